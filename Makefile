@@ -1,0 +1,41 @@
+PYTHON ?= python3
+NODE_TOOLS := tsx@4.23.16 typescript@5.9.3
+
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+# Without npm the tests that run TypeScript are skipped.
+NODE_INSTALLED := $(if $(shell command -v npm),.venv/.node-installed)
+
+.PHONY: demo test lint bench agreement
+
+demo: $(INSTALLED)
+	@$(BIN)/python fixtures/demo/show.py
+
+test: lint $(NODE_INSTALLED)
+	$(BIN)/pytest -n auto $(ARGS)
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(INSTALLED)
+	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+agreement: $(INSTALLED)
+	$(BIN)/python -m benchmarks.agreement $(ARGS)
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+# Even an editable install takes a copy of runner/launch.py.
+$(INSTALLED): pyproject.toml constraints.txt runner/launch.py | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@touch $@
+
+# With a prefix, --global links the programs into .venv/bin and writes no lock file.
+.venv/.node-installed: Makefile | $(BIN)/python
+	npm install --global --prefix .venv --ignore-scripts --no-audit --no-fund $(NODE_TOOLS)
+	@touch $@

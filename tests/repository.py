@@ -1,0 +1,153 @@
+"""A throwaway git repository, and the installed `migrate` run in it as a user would."""
+
+import json
+import os
+import subprocess
+import sysconfig
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+CHECKOUT = Path(__file__).resolve().parent.parent
+SCRIPTS = Path(sysconfig.get_path("scripts"))
+MIGRATE = SCRIPTS / "migrate"
+SEARCH_PATH = f"{SCRIPTS}{os.pathsep}{os.environ.get('PATH', os.defpath)}"
+
+# A developer's own settings must not change an outcome, and their model keys must never be spent.
+_WITHHELD = ("GIT_", "MIGRATE_", "ANTHROPIC_", "OPENAI_", "PYTHONPATH", "FORCE_COLOR", "GITHUB_ACTIONS")
+_GIT_CONFIG = "[user]\nname = Test\nemail = test@example.org\n[init]\ndefaultBranch = main\n"
+_HANG_SECONDS = 120
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    """A finished process."""
+
+    command: tuple[str, ...]
+    code: int
+    stdout_bytes: bytes
+    stderr: str
+
+    @property
+    def stdout(self) -> str:
+        return self.stdout_bytes.decode(errors="replace")
+
+    @property
+    def output(self) -> str:
+        return self.stdout + self.stderr
+
+    @property
+    def report(self) -> Any:
+        """What `--format json` printed."""
+        try:
+            return json.loads(self.stdout_bytes)
+        except ValueError:
+            raise AssertionError(f"stdout is not JSON: {self}") from None
+
+    def sites(self, status: str) -> list[dict[str, Any]]:
+        return [site for site in self.report["sites"] if site["status"] == status]
+
+    def __repr__(self) -> str:
+        return f"`{' '.join(self.command)}` exited {self.code}\n{self.stdout[-3000:]}{self.stderr[-3000:]}"
+
+
+@dataclass(frozen=True)
+class Repo:
+    root: Path
+    env: dict[str, str] = field(repr=False)
+
+    @classmethod
+    def create(
+        cls, home: Path, files: Mapping[str, str | bytes] | None = None, *, git: bool = True, commit: bool = True
+    ) -> "Repo":
+        """Put the work tree in `home/repo`, with a git config and a cache directory of its own beside it."""
+        repo = cls(home / "repo", _isolated_environment(home))
+        repo.root.mkdir(parents=True)
+        (home / "gitconfig").write_text(_GIT_CONFIG)
+        for path, content in (files or {}).items():
+            repo.write(path, content)
+        if git:
+            repo.git("init", "--quiet")
+            if commit:
+                repo.commit()
+        return repo
+
+    def migrate(
+        self, *args: str | Path, cwd: str = ".", env: Mapping[str, str] | None = None, stdin: bytes = b""
+    ) -> Result:
+        return self.run(MIGRATE, *args, cwd=cwd, env=env, stdin=stdin)
+
+    def shell(self, command: str) -> Result:
+        return self.run("sh", "-c", command)
+
+    def git(self, *args: str, stdin: bytes = b"") -> str:
+        result = self.run("git", *args, stdin=stdin)
+        assert result.code == 0, result
+        return result.stdout
+
+    def run(
+        self, *command: str | Path, cwd: str = ".", env: Mapping[str, str] | None = None, stdin: bytes = b""
+    ) -> Result:
+        """Run any program in the work tree. A Python traceback is a failure, whatever the exit code."""
+        words = tuple(map(str, command))
+        done = subprocess.run(
+            words,
+            cwd=self.root / cwd,
+            env={**self.env, **(env or {})},
+            input=stdin,
+            capture_output=True,
+            timeout=_HANG_SECONDS,
+        )
+        result = Result(words, done.returncode, done.stdout, done.stderr.decode(errors="replace"))
+        assert "Traceback (most recent call last)" not in result.output, result
+        return result
+
+    def commit(self, paths: Iterable[str] | None = None) -> None:
+        """Commit all that git does not ignore, or exactly `paths`, ignored or not."""
+        if paths is None:
+            self.git("add", "--all")
+        else:
+            self.git("update-index", "--add", "-z", "--stdin", stdin=b"".join(os.fsencode(p) + b"\0" for p in paths))
+        self.git("commit", "--quiet", "--allow-empty", "--message", "Snapshot")
+
+    def read(self, path: str) -> str:
+        """The file as UTF-8, with its line ends as they are."""
+        return (self.root / path).read_bytes().decode()
+
+    def write(self, path: str, content: str | bytes) -> None:
+        file = self.root / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content.encode() if isinstance(content, str) else content)
+
+    def snapshot(self) -> dict[str, bytes]:
+        """Every file outside `.git`. A symlink is given by its target's name."""
+        return {path.relative_to(self.root).as_posix(): _content(path) for path in _files_under(self.root)}
+
+
+def _content(path: Path) -> bytes:
+    return os.fsencode(os.readlink(path)) if path.is_symlink() else path.read_bytes()
+
+
+def _files_under(folder: Path) -> Iterable[Path]:
+    for entry in sorted(folder.iterdir()):
+        if entry.name == ".git":
+            continue
+        if entry.is_symlink() or entry.is_file():
+            yield entry
+        elif entry.is_dir():
+            yield from _files_under(entry)
+
+
+def _isolated_environment(home: Path) -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if not name.startswith(_WITHHELD)} | {
+        "PATH": SEARCH_PATH,
+        "GIT_CONFIG_GLOBAL": str(home / "gitconfig"),
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "GIT_CEILING_DIRECTORIES": str(home),
+        "XDG_CACHE_HOME": str(home / "cache"),
+        "XDG_CONFIG_HOME": str(home / "config"),
+        "PYTHONDONTWRITEBYTECODE": "1",
+        "NO_COLOR": "1",
+        "COLUMNS": "200",
+    }
