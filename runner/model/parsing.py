@@ -1,0 +1,74 @@
+"""The shape of an answer, and how to find one in what a model wrote."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from runner.model.exchange import Answer, Failure, FailureKind
+
+# Both providers' strict modes want every property required and no others allowed.
+ANSWER_SCHEMA: dict[str, object] = {
+    "type": "object",
+    "properties": {
+        "after": {"anyOf": [{"type": "string"}, {"type": "null"}]},
+        "imports": {"type": "array", "items": {"type": "string"}},
+        "note": {"type": "string"},
+    },
+    "required": ["after", "imports", "note"],
+    "additionalProperties": False,
+}
+# Said in words as well, because some servers take a schema and ignore it.
+FORMAT_INSTRUCTION = (
+    'Reply with one JSON object and nothing else. Its keys are "after" (a string, or null), '
+    '"imports" (a list of strings) and "note" (a string).'
+)
+
+_LEADING_THOUGHTS = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
+_OBJECT_START = re.compile(r'\{\s*"')
+_FENCED = re.compile(r"\s*```[\w+-]*[ \t]*\r?\n(.*?)\r?\n[ \t]*```\s*", re.DOTALL)
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def parse_reply(text: str) -> Answer | Failure:
+    """Take the answer from bare JSON, a fenced block or the middle of prose."""
+    objects = _objects_in(_LEADING_THOUGHTS.sub("", text))
+    candidates = {read_answer(fields) for fields in objects if "after" in fields}
+    if len(candidates) > 1:
+        # One of them may be quoted from the source file, so there is no safe way to choose.
+        return _malformed("the reply holds several different answers; give exactly one")
+    if not candidates:
+        return _malformed('the reply holds no JSON object with the keys "after", "imports" and "note"')
+    return candidates.pop()
+
+
+def read_answer(fields: dict[str, object]) -> Answer | Failure:
+    after, imports, note = fields.get("after", ""), fields.get("imports") or [], fields.get("note") or ""
+    if isinstance(after, str) and (fenced := _FENCED.fullmatch(after)):
+        after = fenced[1]
+    if not (after is None or (isinstance(after, str) and after.strip())):
+        return _malformed('"after" must be the rewritten code as one string, or null')
+    if not isinstance(imports, list) or not all(isinstance(line, str) for line in imports):
+        return _malformed('"imports" must be a list of strings')
+    if not isinstance(note, str):
+        return _malformed('"note" must be a string')
+    if any(_SURROGATE.search(text) for text in (after or "", *imports)):
+        return _malformed("the code holds half of a surrogate pair, which no file can store")
+    return Answer(after, tuple(line.strip() for line in imports if line.strip()), note)
+
+
+def _objects_in(text: str) -> Iterator[dict[str, object]]:
+    decoder = json.JSONDecoder(strict=False)  # small models put real line breaks in strings
+    position = 0
+    while opening := _OBJECT_START.search(text, position):
+        try:
+            fields, position = decoder.raw_decode(text, opening.start())
+        except ValueError:
+            position = opening.end()
+        except RecursionError:
+            return
+        else:
+            yield fields
+
+
+def _malformed(reason: str) -> Failure:
+    return Failure(FailureKind.BAD_REPLY, reason)
