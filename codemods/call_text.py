@@ -1,0 +1,188 @@
+"""The text of a rewritten call: NEW's template, filled with the call's own arguments, comments and layout."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from codemods import layout
+from codemods.calls import Argument, Call, Syntax
+from codemods.edits import Piece, span_of
+from codemods.templates import Filling, Parsed
+from discover.code import Code, descendants, holds, items
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+Pieces = list[Piece | str]
+
+
+class CallText:
+    def __init__(
+        self,
+        syntax: Syntax,
+        code: Code,
+        parsed: Parsed,
+        filling: Filling,
+        call: Call,
+        spelled: Mapping[Node, Pieces],
+        carried: Sequence[Node],
+    ) -> None:
+        """`spelled` gives the head and the free names; `carried` is the old code that those take along."""
+        self.syntax, self.code, self.parsed, self.filling, self.call = syntax, code, parsed, filling, call
+        self.spelled = spelled
+        self.holes = dict(parsed.holes)
+        self.used = [argument for _, name in parsed.holes for argument in self._arguments(name)]
+        moved = [*(argument.value for argument in self.used), *carried]
+        self.comments = (
+            [
+                node
+                for node in descendants(call.node)
+                if node.type == "comment" and not any(holds(one, node) for one in moved)
+            ]
+            if b"#" in code.bytes_of(call.node) or b"/" in code.bytes_of(call.node)
+            else []
+        )
+        self.exploded = self._list_to_explode()
+
+    def pieces(self, replaced: Node) -> Pieces:
+        body = self._node(self.parsed.top)
+        if self.comments:  # they found no list to stand in
+            gap = "\n" + layout.indent_at(self.code, replaced.start_byte)
+            notes = [piece for comment in self.comments for piece in (self.code.spelling(comment), gap)]
+            return ["(", *body, "  ", *notes, ")"]
+        return ["(", *body, ")"] if self.syntax.needs_parentheses(self.parsed.top, replaced) else body
+
+    def _arguments(self, name: str) -> list[Argument]:
+        value = self.filling[name]
+        return [] if isinstance(value, str) else value
+
+    def _list_to_explode(self) -> Node | None:
+        """The template's list that gets one item a line, where the call had that layout or has comments."""
+        arguments = self.call.arguments
+        if not self.comments and not (arguments and layout.starts_line(self.code, arguments[0].node)):
+            return None
+        lists = [node for node in descendants(self.parsed.top) if _is_list(node)]
+        chosen = lists[0] if lists else None
+        while chosen is not None and len(items(chosen)) == 1 and _is_list(items(chosen)[0]):
+            chosen = items(chosen)[0]
+        return chosen
+
+    def _node(self, node: Node) -> Pieces:
+        if node in self.spelled:
+            return self.spelled[node]
+        if node in self.holes:
+            return self._hole(node)
+        if node == self.exploded:
+            return self._exploded(node)
+        text, at = self.parsed.code.text, node.start_byte
+        pieces: Pieces = []
+        for child in self._without_empty_rests(node):
+            gap_start = child.prev_sibling.end_byte if child.prev_sibling else at
+            pieces += [
+                text[gap_start : child.start_byte] if child.prev_sibling is None or gap_start == at else b"",
+                *self._node(child),
+            ]
+            at = child.end_byte
+        return [*pieces, text[at : node.end_byte]]
+
+    def _without_empty_rests(self, node: Node) -> list[Node]:
+        children = list(node.children)
+        for child in node.children:
+            if self.holes.get(child, "").startswith("$$$") and not self._arguments(self.holes[child]):
+                index = children.index(child)
+                comma = next((i for i in (index - 1, index + 1) if children[i].type == ","), index)
+                del children[min(index, comma) : max(index, comma) + 1]
+        return children
+
+    def _hole(self, node: Node) -> Pieces:
+        name = self.holes[node]
+        value = self.filling[name]
+        if isinstance(value, str):
+            parsed = self.syntax.expression_code(value, self.code.repository)
+            return ["(", value, ")"] if parsed and self.syntax.needs_parentheses(parsed[1], node) else [value]
+        if name.startswith("$$$"):
+            return [piece for argument in value for piece in (", ", self._whole(argument))][1:]
+        inner = value[0].value
+        span = span_of(self.code, inner)
+        return ["(", span, ")"] if self.syntax.needs_parentheses(inner, node) else [span]
+
+    def _whole(self, argument: Argument) -> Piece:
+        return span_of(self.code, argument.node)
+
+    def _exploded(self, listed: Node) -> Pieces:
+        code, arguments = self.code, self.call.arguments
+        outer = layout.indent_at(code, self.call.callee.end_byte)
+        own_lines = [argument for argument in arguments if layout.starts_line(code, argument.node)]
+        gap = "\n" + (layout.indent_at(code, own_lines[0].node.start_byte) if own_lines else outer + "    ")
+        lines: list[tuple[Pieces, list[Argument]]] = []
+        for item in items(listed):
+            if self.holes.get(item, "").startswith("$$$"):
+                lines += [([self._whole(argument)], [argument]) for argument in self._arguments(self.holes[item])]
+            else:
+                inside = [
+                    argument
+                    for hole, name in self.parsed.holes
+                    if holds(item, hole)
+                    for argument in self._arguments(name)
+                ]
+                lines.append((self._node(item), inside))
+        first_row = self.call.callee.end_point.row
+        opening = self._take(
+            [one for one in self.comments if one.start_point.row == first_row and self._owner(one) is None]
+        )
+        pieces: Pieces = [
+            listed.children[0].type,
+            *(f"  {text}" for text in opening[-1:]),
+            *(gap + text for text in opening[:-1]),
+        ]
+        last = arguments[-1].node.next_sibling if arguments else None
+        for index, (line, inside) in enumerate(lines):
+            own = [one for one in self.comments if (owner := self._owner(one)) is not None and owner in inside]
+            behind = [
+                one
+                for one in own
+                if not layout.starts_line(code, one)
+                and (owner := self._owner(one))
+                and one.start_byte > owner.node.start_byte
+            ][-1:]
+            pieces += [gap + text for text in self._take([one for one in own if one not in behind])]
+            has_comma = (
+                index < len(lines) - 1 or (last is not None and last.type == ",") or listed.children[-2].type == ","
+            )
+            pieces += [
+                gap,
+                *line,
+                "," if has_comma else "",
+                *(self._spacing(one) + self._take([one])[0] for one in behind),
+            ]
+        pieces += [gap + text for text in self._take(list(self.comments))]
+        return [*pieces, "\n" + outer + listed.children[-1].type]
+
+    def _owner(self, comment: Node) -> Argument | None:
+        """The argument that a comment is about: the one that it follows on a line, or else the next."""
+        arguments, row = self.call.arguments, comment.start_point.row
+        following = next((one for one in arguments if one.node.end_byte > comment.start_byte), None)
+        if following is not None and following.node.start_point.row == comment.end_point.row:
+            return following
+        earlier = [
+            one for one in arguments if one.node.end_byte <= comment.start_byte and one.node.end_point.row == row
+        ]
+        return earlier[-1] if earlier else None if row == self.call.callee.end_point.row else following
+
+    def _spacing(self, comment: Node) -> str:
+        before = self.code.text[layout.line_start(self.code, comment.start_byte) : comment.start_byte]
+        return before[len(before.rstrip()) :].decode() or " "
+
+    def _take(self, comments: list[Node]) -> list[str]:
+        self.comments = [one for one in self.comments if one not in comments]
+        return [self.code.spelling(comment).rstrip("\r") for comment in comments]
+
+
+def _is_list(node: Node) -> bool:
+    return (
+        node.child_count >= 2
+        and node.children[0].type in ("(", "[", "{")
+        and "parenthesized" not in node.type
+        and "block" not in node.type
+    )

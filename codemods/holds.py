@@ -1,0 +1,186 @@
+"""Which uses have to stay as they are, and why."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from codemods.moves import Move, home_places
+from codemods.sites import OUT_OF_SCOPE, Outcome, Policy, kept, review
+from discover.code import Code
+from discover.errors import Refusal
+from discover.generated import why_generated
+from discover.language import Binding, Occurrence
+from discover.resolver import Resolver
+from discover.search import Finding, Verdict
+from discover.values import PRIVATE, PUBLIC, Attr, Instance, Super, Symbol
+
+DEFINITION = kept("the old definition")
+OWN_BODY = kept("inside the old definition")
+_MAX_HELPERS = 50
+
+
+class Holds:
+    def __init__(self, resolver: Resolver, move: Move, policy: Policy, generated: set[str]) -> None:
+        self.resolver, self.move, self.policy, self.generated = resolver, move, policy, generated
+        self.homes = home_places(move)
+        self.bodies: dict[str, list[tuple[int, int, Outcome]]] = {}
+        staying = [symbol for symbol in sorted(move.target.symbols) if not self.is_renamed(symbol)]
+        self._mark([binding for symbol in staying for binding in resolver.bindings(symbol)], OWN_BODY)
+        if staying or not move.target.roots[0].in_repository:
+            self._mark_new()
+
+    def is_renamed(self, place: Symbol) -> bool:
+        new = self.move.new
+        if not self.move.renames_definitions or new is None:
+            return False
+        return not (self.move.target.is_member and self.resolver.bindings(place.renamed(new.name)))
+
+    def _mark(self, bindings: Sequence[Binding], outcome: Outcome) -> None:
+        for binding in bindings:
+            body = binding.declaration
+            span = binding.code.file_span(body.start_byte, body.end_byte)
+            self.bodies.setdefault(binding.code.path, []).append((*span, outcome))
+
+    def _mark_new(self) -> None:
+        resolver, move = self.resolver, self.move
+        news = [variant.new for variant in move.variants if variant.new and variant.new not in move.target.symbols]
+        if move.target.is_member:
+            news += [symbol.renamed(new.name) for new in news for symbol in sorted(move.target.symbols)]
+        steps = [step for new in news for step in resolver.chain(new) if step not in move.target.symbols]
+        bindings = [binding for step in steps for binding in resolver.bindings(step)]
+        own = [one for one in bindings if one.kind != "import" or move.target.successors]
+        self._mark(own, kept("inside the new definition, which would call itself"))
+        for helper in self._helpers([one for one in own if one.kind == "function"]):
+            self._mark(
+                [helper], kept(f"the new definition calls {helper.code.spelling(helper.node)}, so it would call itself")
+            )
+
+    def _helpers(self, functions: list[Binding]) -> Iterator[Binding]:
+        """The functions that NEW calls, directly or not."""
+        resolver, queue = self.resolver, list(functions)
+        for function in queue:
+            body = function.declaration
+            for call in re.compile(rb"([A-Za-z_$][\w$]*)\s*\(").finditer(
+                function.code.text, body.start_byte, body.end_byte
+            ):
+                reads = resolver.language.occurrence(function.code, *call.span(1)).reads
+                called = [value for value in (resolver.values(reads) if reads else []) if isinstance(value, Symbol)]
+                for binding in (one for value in called if value not in self.homes for one in resolver.bindings(value)):
+                    if binding.kind == "function" and binding not in queue and len(queue) < _MAX_HELPERS:
+                        queue.append(binding)
+                        yield binding
+
+    def is_definition(self, use: Finding) -> bool:
+        found = use.occurrence
+        listed_at_home = found.kind == "listing" and use.reads in self.homes
+        implements = found.kind in ("key", "definition") and use.reads in self.homes
+        return use.binds in self.homes or use.feeds in self.homes or listed_at_home or implements
+
+    def outcome(self, use: Finding) -> Outcome | None:
+        found = use.occurrence
+        source, start = found.code.source, found.span[0]
+        place = use.binds if use.binds in self.homes else use.feeds or use.reads
+        if self.is_definition(use) and place and not self.is_renamed(place):
+            return self._override(use, place) or DEFINITION
+        for low, high, outcome in self.bodies.get(source.path, ()):
+            if low <= start < high:
+                return outcome
+        if held := self.policy.hold(source, start):
+            return held
+        if source.problem:
+            return review(source.problem, "make the file available, and run again")
+        generated = why_generated(source) or (
+            "the file is marked linguist-generated" if source.path in self.generated else ""
+        )
+        if generated and self.policy.unsure != "rewrite":
+            return self.policy.unsure_outcome(generated)._replace(
+                advice="migrate what it is made from, then build it again"
+            )
+        if use.verdict is Verdict.UNSURE and (self.policy.unsure != "rewrite" or found.key is not None):
+            return self.policy.unsure_outcome(use.reason)
+        return self._bypassed(found) if self.move.target.is_member and not self.move.renames_definitions else None
+
+    def _lacks_new(self, place: Symbol) -> bool:
+        """Whether a class overrides OLD and not NEW, so that a switched call would miss its behaviour."""
+        new, resolver = self.move.new, self.resolver
+        if new is None or not self.move.target.is_member or self.move.keeps_head or place in self.move.target.roots:
+            return False
+        below_new = len(new.path) < 2 or new.parent in resolver.ancestors(place.parent)
+        return below_new and bool(resolver.bindings(place)) and not resolver.bindings(place.renamed(new.name))
+
+    def _override(self, use: Finding, place: Symbol) -> Outcome | None:
+        if self.move.new is None or use.occurrence.kind != "definition" or not self._lacks_new(place):
+            return None
+        found, name = use.occurrence, self.move.new.name
+        reason = f"it overrides the old method, and callers of {name} would not reach it"
+        return self.policy.hold(found.code.source, found.span[0]) or review(
+            reason, f"override {name} in this class too, and run again"
+        )
+
+    def _bypassed(self, found: Occurrence) -> Outcome | None:
+        values = self.resolver.values(found.reads.base) if isinstance(found.reads, Attr) else []
+        classes = [value.cls for value in values if isinstance(value, Instance | Super)]
+        for place in sorted(filter(self._lacks_new, self.move.target.symbols)):
+            if any(
+                cls in self.resolver.ancestors(place.parent) or place.parent in self.resolver.ancestors(cls)
+                for cls in classes
+            ):
+                return review(f"it may reach the override in {place.parent.name}", "migrate that override first")
+        return None
+
+    def blocked_rename(self, uses: Sequence[Finding], held: dict[int, Outcome]) -> Outcome | None:
+        """Why nothing can be renamed: NEW would not exist, or would skip an override."""
+        if not self.move.renames_definitions:
+            return None
+        for index, outcome in held.items():
+            use = uses[index]
+            found = use.occurrence
+            if outcome is DEFINITION or not (use.binds in self.homes or (found.kind == "key" and use.reads)):
+                continue
+            where = f"{found.code.path}:{found.code.source.position(found.span[0])[0]}"
+            if outcome.reason == OUT_OF_SCOPE and use.binds in self.move.target.roots and not self.policy.partial:
+                raise Refusal(
+                    f"{self.move.variants[0].rule.new} does not exist, and the definition to rename, {where}, is outside"
+                    " the scope. Add its folder with --path, or define NEW first."
+                )
+            return review(
+                f"the definition at {where} cannot be renamed: {outcome.reason}", "free that definition, and run again"
+            )
+        return None
+
+
+def check_room(resolver: Resolver, move: Move) -> None:
+    """Refuse a rename whose new name would hide, or be hidden by, something beside the definition."""
+    new = move.new
+    if new is None or not move.renames_definitions:
+        return
+    for symbol in sorted(move.target.symbols):
+        if move.target.is_member:
+            clashes = _overridden_already(resolver, move, symbol, new.name)
+        else:
+            codes = dict.fromkeys(binding.code for binding in resolver.bindings(symbol))
+            clashes = (one for code in codes for one in _at_module_level(resolver, move, code, symbol, new.name))
+        for clash in clashes:
+            line = clash.code.source.position(clash.span[0])[0]
+            raise Refusal(
+                f"{new.name} already means something else at {clash.code.path}:{line}, so {move.target.name} cannot take"
+                f" that name. Choose another name, or, to switch to that {new.name}, name it as module:{new.name}."
+            )
+
+
+def _overridden_already(resolver: Resolver, move: Move, symbol: Symbol, name: str) -> Iterator[Occurrence]:
+    for found in resolver.everywhere(name) if symbol.in_repository and move.target.roots[0].in_repository else ():
+        place = found.binds or (next(iter(resolver.symbols(found.reads)), None) if found.kind == "assignment" else None)
+        if place and len(place.path) > 1 and symbol.parent in resolver.ancestors(place.parent):
+            yield found
+
+
+def _at_module_level(resolver: Resolver, move: Move, code: Code, symbol: Symbol, name: str) -> Iterator[Occurrence]:
+    for found in resolver.occurrences(code, name):
+        place = found.binds or (found.reads if isinstance(found.reads, Symbol) else None)
+        if place is None or place.is_local or len(place.path) != 1 or resolver.reaches(place, move.target.symbols):
+            continue
+        # A free use of a name that is no builtin is code written ahead of the rename.
+        if (found.binds and place.scope in (symbol.scope, PRIVATE, PUBLIC)) or name in resolver.language.BUILTINS:
+            yield found

@@ -1,0 +1,1 @@
+"""How JavaScript and TypeScript code is rewritten."""

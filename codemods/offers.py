@@ -1,0 +1,217 @@
+"""What becomes of each import and re-export between OLD and its uses.
+
+A use that stays needs the place that it reads, and so every place behind that. A use that moves asks
+the place that it reads under which name it will offer NEW.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from enum import Enum
+
+from codemods.editor import Editor, Importable
+from codemods.holds import DEFINITION, Holds
+from codemods.importer import fresh_name, is_bare, names_another
+from codemods.moves import Move, new_places
+from codemods.sites import Outcome
+from discover.code import holds
+from discover.language import Occurrence
+from discover.resolver import Resolver
+from discover.search import Finding
+from discover.values import DEFAULT, PUBLIC, Symbol
+
+
+class Fate(Enum):
+    MOVE = "rewritten to NEW"
+    BOTH = "kept, with NEW beside it"
+    KEEP = "left as it is"
+    DROP = "removed, since NEW is there already or nothing needs it"
+
+
+class Offers:
+    def __init__(
+        self,
+        editor: Editor,
+        rules: Holds,
+        what: Importable | None,
+        uses: Sequence[Finding],
+        held: Mapping[int, Outcome],
+        blind: bool,
+    ) -> None:
+        """`blind`: there are uses of which nothing is known, so every export has to stay."""
+        self.resolver: Resolver = rules.resolver
+        self.move: Move = rules.move
+        self.editor, self.rules, self.homes = editor, rules, rules.homes
+        self.news = new_places(self.move)
+        new = self.move.new
+        is_name = new is not None and (
+            self.move.target.is_member or self.move.renames_definitions or (what and not what.members)
+        )
+        self.new_name = new.name if new is not None and is_name else None
+        self.links: dict[Symbol, list[Finding]] = {}
+        self.readers: dict[Symbol, list[Occurrence]] = {}
+        self.binders: dict[Symbol, list[Occurrence]] = {}
+        self.frozen: set[Symbol] = set()
+        for index, use in enumerate(uses):
+            if use.feeds:
+                self.links.setdefault(use.feeds, []).append(use)
+            if use.binds and not use.feeds:
+                self.binders.setdefault(use.binds, []).append(use.occurrence)
+            if index in held:
+                self.frozen.update(filter(None, (use.feeds, use.binds)))
+            elif use.reads:
+                self.readers.setdefault(use.reads, []).append(use.occurrence)
+        self._follows: dict[Symbol, bool] = {}
+        self._offers: dict[Symbol, tuple[str | None, Fate]] = {}
+        staying = [uses[index] for index, outcome in held.items() if outcome is not DEFINITION]
+        self.needed = self._behind(self._demands(staying, blind), stop_at_aliases=self.move.renames_definitions)
+        moving = (use.reads for index, use in enumerate(uses) if index not in held and use.reads and not use.feeds)
+        exports = (place for place, links in self.links.items() if links[0].occurrence.kind == "export")
+        self.wanted = self._behind([*moving, *exports], stop_at_aliases=False)
+        self.read = {use.reads for use in uses if use.reads}
+
+    def _demands(self, staying: Sequence[Finding], blind: bool) -> list[Symbol]:
+        places = [place for use in staying if (place := use.reads or use.binds)]
+        unknown = [use.occurrence.code.path for use in staying if not (use.reads or use.binds)]
+        if blind or unknown:
+            places += sorted(self.move.target.symbols)
+            for place, links in self.links.items():
+                is_used_at_home = any(
+                    one.code.path == links[0].occurrence.code.path
+                    for one in self.readers.get(place, ())
+                    if one.kind != "listing"
+                )
+                if (place.scope == PUBLIC and not is_used_at_home) or links[0].occurrence.code.path in unknown:
+                    places += [] if self.move.target.is_member else [place]
+        return places
+
+    def _behind(self, places: Iterable[Symbol], stop_at_aliases: bool) -> set[Symbol]:
+        found: set[Symbol] = set()
+        queue = list(places)
+        for place in queue:
+            # In a rename an alias goes on working, whatever is behind it.
+            if place in found or (stop_at_aliases and not self.follows(place)):
+                continue
+            found.add(place)
+            if place not in self.homes:
+                queue += self._sources(place)
+        return found | self.homes if self.move.target.is_member and found & self.homes else found
+
+    def _sources(self, place: Symbol) -> list[Symbol]:
+        return [link for link in self.resolver.links(place) if self.resolver.reaches(link, self.move.target.symbols)]
+
+    def follows(self, place: Symbol) -> bool:
+        """Whether the place has its name from OLD, and so changes it along with OLD."""
+        if place not in self._follows:
+            kinds = {binding.kind for binding in self.resolver.bindings(place)}
+            is_own_choice = place.is_local and ((kinds != {"import"} and "import" not in kinds) or "parameter" in kinds)
+            named_after = place in self.homes or any(
+                link.name in (place.name, DEFAULT) for link in self._sources(place)
+            )
+            self._follows[place] = place.name == self.move.target.name != DEFAULT and named_after and not is_own_choice
+        return self._follows[place]
+
+    def name(self, place: Symbol) -> str | None:
+        """The name under which the place's namespace will have NEW."""
+        return self._decided(place)[0]
+
+    def fate(self, place: Symbol) -> Fate:
+        return self._decided(place)[1]
+
+    def _decided(self, place: Symbol) -> tuple[str | None, Fate]:
+        if place not in self._offers:
+            self._offers[place] = (None, Fate.KEEP)
+            self._offers[place] = self._at_home(place) if place in self.homes else self._elsewhere(place)
+        return self._offers[place]
+
+    def _has_new(self, place: Symbol) -> bool:
+        if self.new_name is None:
+            return False
+        twin = place.renamed(self.new_name)
+        links = self.links.get(place, [])
+        for link in links:  # a local place is known only once its name has been looked up
+            self.resolver.occurrences(link.occurrence.code, self.new_name)
+        becomes_new = twin in self.links and twin not in self.frozen and twin not in self.needed
+        if not becomes_new and not (
+            self.resolver.reaches(twin, self.news) and (twin not in self.news or not self.move.renames_definitions)
+        ):
+            return False
+        bindings = self.resolver.bindings(twin)
+        nodes = [one for one in self.readers.get(place, ()) if links and one.code is links[0].occurrence.code]
+        return not bindings or all(
+            any(one.code is not b.code or self.editor.serves(b, one.node) for b in bindings) for one in nodes
+        )
+
+    def _at_home(self, place: Symbol) -> tuple[str | None, Fate]:
+        new = self.move.new
+        if self.move.renames_definitions and new is not None:
+            if place.name == DEFAULT and place.in_repository:
+                return DEFAULT, Fate.MOVE
+            return new.name, Fate.DROP if place in self.links and self._has_new(place) else Fate.MOVE
+        if new is not None and self.move.target.is_member:
+            related = new.parent in self.resolver.ancestors(place.parent) or self.resolver.bindings(
+                place.renamed(new.name)
+            )
+            return new.name if related else None, Fate.KEEP
+        return self.new_name if self._has_new(place) else None, Fate.KEEP
+
+    def _elsewhere(self, place: Symbol) -> tuple[str | None, Fate]:
+        links = self.links.get(place)
+        if not links:
+            return self._inherited(place), Fate.MOVE
+        needed, follows = place in self.needed, self.follows(place)
+        is_listed = all(link.occurrence.kind in ("import", "export") for link in links)
+        is_shared = self.is_shared(place)
+        if (
+            follows
+            and self._has_new(place)
+            and not any(self._is_hidden(one, place) for one in self.readers.get(place, ()))
+        ):
+            if needed or place in self.frozen:
+                return self.new_name, Fate.KEEP
+            if is_listed and not is_shared:
+                return self.new_name, Fate.DROP
+        if place in self.frozen or (needed and (is_shared or not follows or place not in self.wanted)):
+            return None, Fate.KEEP
+        if self.new_name is None:
+            is_import = all(link.occurrence.kind == "import" for link in links) and not is_shared
+            return None, Fate.KEEP if needed else Fate.DROP if is_import else Fate.MOVE
+        name = self._free_name(place, links[0].occurrence) if follows else place.name
+        return name, Fate.BOTH if needed else Fate.MOVE
+
+    def is_shared(self, place: Symbol) -> bool:
+        """Whether something besides the links to OLD also gives the place a value."""
+        entries = [link.occurrence.entry for link in self.links.get(place, ())]
+        others = [one for one in self.binders.get(place, ()) if not any(holds(entry, one.node) for entry in entries)]
+        return bool(entries) and any(one.kind != "redirection" for one in others)
+
+    def _inherited(self, place: Symbol) -> str | None:
+        """A place with no import of its own: it comes by a star, or by being declared with `export`."""
+        source = next(iter(self._sources(place)), None)
+        if source is None or self.new_name is None:
+            return None
+        if self.follows(place) and source in self.homes and not self.move.renames_definitions and not place.is_local:
+            return self.new_name if self._has_new(place) else None
+        offered = self.name(source)
+        if not self.follows(place):
+            return place.name if offered else None
+        twin = place.renamed(offered or place.name)
+        is_hidden = self.resolver.bindings(twin) and not self.resolver.reaches(
+            twin, self.news | self.move.target.symbols
+        )
+        return None if is_hidden or offered == DEFAULT else offered
+
+    def _is_hidden(self, found: Occurrence, place: Symbol) -> bool:
+        """Whether, at this reader, something nearer than the place has NEW's name."""
+        if self.new_name is None or not is_bare(found):
+            return False
+        seen = self.resolver.language.lookup(found.code, found.node, self.new_name)
+        return (seen.is_local or len(seen.path) > 1) and seen != place.renamed(self.new_name)
+
+    def _free_name(self, place: Symbol, link: Occurrence) -> str:
+        assert self.new_name is not None
+        readers = self.readers.get(place, ())
+        taken = names_another(self.resolver, link.code, self.new_name, place) or any(
+            self._is_hidden(one, place) for one in readers
+        )
+        return fresh_name(link.code, self.new_name) if taken else self.new_name

@@ -1,0 +1,1 @@
+"""How Python code is rewritten."""

@@ -1,0 +1,323 @@
+"""Adding, removing and repointing Python imports, in the file's own style."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Collection, Sequence
+
+from tree_sitter import Node
+
+from codemods import layout
+from codemods.editor import Importable, Want
+from codemods.edits import Edit, Piece, insert, replace
+from discover.code import Code, climb, enclosing, field, holds, items
+from discover.language import Binding, Occurrence
+from discover.python import grammar, modules
+from discover.python.expressions import imported_module
+from discover.repository import Repository
+from discover.resolver import Resolver
+from discover.values import Symbol
+
+
+def entries(statement: Node) -> list[Node]:
+    return statement.children_by_field_name("name")
+
+
+def import_entry(binding: Binding) -> Node | None:
+    if binding.declaration.type not in grammar.IMPORTS:
+        return None
+    return next(child for child, parent in climb(binding.node) if parent == binding.declaration)
+
+
+def _is_redundant(code: Code, entry: Node | None) -> bool:
+    alias = field(entry, "alias")
+    return alias is not None and code.spelling(alias) == code.spelling(field(entry, "name"))
+
+
+def entry_text(found: Occurrence, source: Piece, source_name: str, local: str) -> list[Piece | str]:
+    alias = field(found.entry, "alias")
+    if local == source_name and not _is_redundant(found.code, found.entry):
+        return [source]
+    return [source, found.code.text[found.end : alias.start_byte] if alias else " as ", local]
+
+
+def _written_module(code: Code, like: Node | None) -> str:
+    if like is None or like.parent is None:
+        return ""
+    return code.spelling(field(like.parent, "module_name") or field(like, "name") or like)
+
+
+def dotted(repository: Repository, module: Symbol, importer: str = "", like: str = "") -> str:
+    """The module's absolute name. `like`, another import of the same file, shows where the root is."""
+    if not module.in_repository:
+        return ".".join([module.module or "builtins", *module.path])
+    roots = (modules.import_root(repository, like, importer) if like else None, None, posixpath.dirname(importer))
+    names = [modules.dotted_name(repository, module.module, root) for root in roots]
+    return next((name for name in names if modules.resolve(repository, name, importer) == module), names[0])
+
+
+def spelled(code: Code, module: Symbol, like: Node | None) -> str:
+    """The module's name for a `from` import: relative, if the import that it stands in for was."""
+    written = _written_module(code, like)
+    absolute = dotted(code.repository, module, code.path, written)
+    here = posixpath.dirname(code.path).split("/")
+    there = modules.stem_of(module.module).split("/")
+    shared = len(posixpath.commonprefix([here, there]))  # type: ignore[type-var]
+    if not written.startswith(".") or not module.in_repository or shared <= len(there) - len(absolute.split(".")):
+        return absolute
+    return "." * (len(here) - shared + 1) + ".".join(there[shared:])
+
+
+def module_local(resolver: Resolver, code: Code, module: Symbol, like: Node | None) -> str:
+    name = spelled(code, module, like)
+    is_plain = like is None or (
+        like.parent is not None and like.parent.type == "import_statement" and not field(like, "alias")
+    )
+    return name if is_plain else name.rpartition(".")[2] or dotted(code.repository, module).rpartition(".")[2]
+
+
+def _parts(code: Code, want: Want) -> tuple[str, str]:
+    """The statement's `from` module, empty for a plain import, and its entry."""
+    module, name = spelled(code, want.what.module, want.like), want.what.name
+    if name is None:
+        parent, dot, name = module.rpartition(".")
+        if not name:
+            parent, dot, name = dotted(code.repository, want.what.module).rpartition(".")
+        was_aliased = (
+            want.like is not None and want.like.parent is not None and want.like.parent.type == "import_statement"
+        )
+        if not dot or want.local == module or (was_aliased and want.local != name):
+            return "", module if want.local == module else f"{module} as {want.local}"
+        module = parent if parent.strip(".") else parent + dot
+    keeps_alias = want.local != name or _is_redundant(code, want.like)
+    return module, f"{name} as {want.local}" if keeps_alias else name
+
+
+def _top_imports(code: Code) -> list[Node]:
+    """The imports that a module begins with."""
+    found: list[Node] = []
+    for statement in items(code.root):
+        if statement.type in grammar.IMPORTS:
+            found.append(statement)
+        elif found or statement.type not in ("expression_statement", "comment"):
+            break
+    return found
+
+
+def _joinable(code: Code, want: Want, module: str, drops: Collection[Node]) -> Node | None:
+    """The last entry that stays, of a `from` import of the same module that runs early enough."""
+    anchor = want.like.parent if want.like else None
+    run = [anchor] if anchor else _top_imports(code)
+    if anchor and anchor.parent:
+        siblings = items(anchor.parent)
+        later = next(
+            (
+                i
+                for i, node in enumerate(siblings)
+                if node.start_byte > anchor.start_byte and node.type not in grammar.IMPORTS
+            ),
+            None,
+        )
+        run = siblings[:later]
+    wanted = modules.resolve(code.repository, module, code.path)
+    for statement in run:
+        if statement.type == "import_from_statement" and imported_module(code, statement) == wanted:
+            if staying := [entry for entry in entries(statement) if entry not in drops]:
+                return staying[-1]
+    return None
+
+
+def import_edits(resolver: Resolver, code: Code, wants: Sequence[Want], drops: Collection[Node]) -> list[Edit]:
+    edits: list[Edit] = []
+    added: dict[Node | None, dict[str, list[str]]] = {}
+    seen = set()
+    for want in sorted(wants, key=lambda want: (want.like is None, want.like.start_byte if want.like else 0)):
+        module, entry = _parts(code, want)
+        statement = want.like.parent if want.like else None
+        block = statement.parent if statement else code.root
+        if (module, entry, block) in seen:
+            continue
+        seen.add((module, entry, block))
+        if module and (last := _joinable(code, want, module, drops)):
+            edits.append(_join(code, last, entry))
+        else:
+            same_block = (
+                other
+                for other, lines in added.items()
+                if module and module in lines and (other.parent if other else code.root) == block
+            )
+            added.setdefault(next(same_block, statement), {}).setdefault(module, []).append(entry)
+    lines = {
+        statement: [
+            line
+            for module, names in found.items()
+            for line in (
+                [f"from {module} import {', '.join(names)}"] if module else [f"import {name}" for name in names]
+            )
+        ]
+        for statement, found in added.items()
+    }
+    emptied = []
+    for holder in dict.fromkeys(entry.parent for entry in drops if entry.parent):
+        listed = entries(holder) if holder.type in grammar.IMPORTS else items(holder)
+        if holder.type in ("module", "block"):
+            emptied += [entry for entry in drops if entry.parent == holder]
+        elif holder.type not in grammar.IMPORTS or any(entry not in drops for entry in listed):
+            edits += layout.remove_items(code, listed, drops)
+        elif holder in lines:
+            edits += _replace_statement(code, holder, lines.pop(holder), added[holder])
+        else:
+            emptied.append(holder)
+    edits += remove_statements(code, emptied)
+    return edits + [edit for statement, texts in lines.items() for edit in _add(code, statement, texts, emptied)]
+
+
+def _join(code: Code, last: Node, entry: str) -> Edit:
+    is_bracketed = last.parent is not None and last.parent.children[-1].type == ")"
+    return layout.item_after(code, last, entry) if is_bracketed else insert(code, last.end_byte, ", ", entry)
+
+
+def _replace_statement(code: Code, statement: Node, lines: list[str], parts: dict[str, list[str]]) -> list[Edit]:
+    (module, names), *others = parts.items()
+    source = field(statement, "module_name")
+    if module and source and not others and len(entries(statement)) == 1:
+        return [replace(code, source, module), replace(code, entries(statement)[0], ", ".join(names))]
+    gap = "\n" + layout.indent_at(code, statement.start_byte) if layout.starts_line(code, statement) else "; "
+    comments = [code.spelling(node).rstrip() for node in statement.children if node.type == "comment"]
+    return [replace(code, statement, gap.join([*comments, *lines]))]
+
+
+def remove_statements(code: Code, statements: Sequence[Node]) -> list[Edit]:
+    def leaves_empty_block(statement: Node) -> bool:
+        block = statement.parent
+        return (
+            block is not None
+            and block.type == "block"
+            and statement == items(block)[0]
+            and set(items(block)) <= set(statements)
+        )
+
+    return [layout.remove_statement(code, one, "pass" if leaves_empty_block(one) else "") for one in statements]
+
+
+def _add(code: Code, statement: Node | None, lines: list[str], removed: Collection[Node]) -> list[Edit]:
+    statement = statement or next((one for one in reversed(_top_imports(code)) if one not in removed), None)
+    if statement is not None:
+        return [layout.statement_after(code, statement, line) for line in lines]
+    first, *rest = items(code.root)
+    if items(first)[:1] and first.type == "expression_statement" and items(first)[0].type == "string" and rest:
+        return [layout.statement_after(code, first, "\n".join(lines), blank_lines=1)]
+    start = first
+    while (
+        (above := start.prev_sibling) and above.end_point.row == start.start_point.row - 1 and above.start_point.row > 1
+    ):
+        start = above  # a comment right above the first statement belongs to it
+    gap = "" if first.type in grammar.IMPORTS else "\n\n" if first.type.endswith("definition") else "\n"
+    return [insert(code, start.start_byte, "\n".join(lines) + "\n" + gap)]
+
+
+def unused_imports(resolver: Resolver, code: Code, paths: Collection[str]) -> list[tuple[Code, Node]]:
+    unused: list[tuple[Code, Node]] = []
+    for head in sorted({path.partition(".")[0] for path in paths}):
+        found = resolver.occurrences(code, head) if head.isidentifier() else []
+        for place in dict.fromkeys(one.binds for one in found if one.binds):
+            bindings = [one for one in resolver.bindings(place) if one.code.path == code.path]
+            readers = [one for one in found if one.reads == place]
+            listed = [
+                (one.code, entry)
+                for one in bindings
+                if (entry := import_entry(one)) and not _is_deliberate(one.code, entry)
+            ]
+            if len(listed) < len(bindings):
+                continue
+            written = {entry: owner.spelling(entry) for owner, entry in listed}
+            for owner, entry in listed:
+                others = [text for other, text in written.items() if other != entry and "." in text]
+                is_released = "." not in written[entry] or any(
+                    f"{path}.".startswith(f"{written[entry]}.") for path in paths
+                )
+                if is_released and all(_goes_through(one, others, written[entry]) for one in readers):
+                    unused.append((owner, entry))
+    return unused
+
+
+def _is_deliberate(code: Code, entry: Node) -> bool:
+    """An import that is there for other modules, or for its side effects."""
+    line = code.text[entry.start_byte : layout.next_line(code, entry.end_byte)]
+    return (
+        _is_redundant(code, entry)
+        or re.search(rb"#.*(?:noqa(?!:)|F401|unused-import|migrate: *ignore)", line) is not None
+    )
+
+
+def _goes_through(reader: Occurrence, modules_imported: list[str], own: str) -> bool:
+    """Whether the reader is served by another `import a.b` than this one."""
+    path = re.compile(rb"[\w.]+").match(reader.code.text, reader.start)
+    text = f"{path[0].decode()}." if path else ""
+    return not text.startswith(f"{own}.") and any(text.startswith(f"{other}.") for other in modules_imported)
+
+
+def parse_import(resolver: Resolver, statement: str) -> list[Want]:
+    import ast
+
+    try:
+        (node,) = ast.parse(statement.strip()).body
+    except (SyntaxError, ValueError):
+        return []
+    repository = resolver.snapshot.repository
+
+    def module(name: str) -> Symbol:
+        return next(iter(modules.modules_named(repository, name)), modules.outside(name))
+
+    if isinstance(node, ast.Import):
+        return [Want(Importable(module(one.name), None), one.asname or one.name) for one in node.names]
+    if isinstance(node, ast.ImportFrom) and node.module and not node.level and node.names[0].name != "*":
+        return [Want(Importable(module(node.module), one.name), one.asname or one.name) for one in node.names]
+    return []
+
+
+_AT_LOAD = re.compile(rb"(?m)^(?:from[ \t]+([\w.]+)[ \t]+import[ \t]+(\([^)]*\)|[^\n#]*)|import[ \t]+([^\n#]*))")
+
+
+def _loaded_by(resolver: Resolver, module: Symbol) -> list[Symbol]:
+    source = resolver.snapshot.source(module.module) if module.in_repository else None
+    repository = resolver.snapshot.repository
+    found: list[Symbol | None] = []
+    for match in _AT_LOAD.finditer(source.text if source else b""):
+        names = [
+            part.split()[0].decode(errors="replace")
+            for part in (match[2] or match[3] or b"").strip(b"()").split(b",")
+            if part.split()
+        ]
+        if match[1] is None:
+            found += [modules.resolve(repository, name, module.module) for name in names]
+        else:
+            parent = modules.resolve(repository, match[1].decode(), module.module)
+            found += [
+                (parent.in_repository and modules.submodule(repository, parent.module, name)) or parent
+                for name in names
+            ]
+    return [one for one in found if one and one.in_repository]
+
+
+def would_cycle(resolver: Resolver, code: Code, module: Symbol, like: Node | None) -> bool:
+    own = modules.module_of(code.repository, code.path)
+    lazy = like is not None and (
+        enclosing(like, grammar.FUNCTIONS) is not None or for_types_only(code, like) is not None
+    )
+    if lazy or code.role != "module" or not module.in_repository or module in _loaded_by(resolver, own):
+        return False
+    queue = [module]
+    for current in queue:
+        queue += [one for one in dict.fromkeys(_loaded_by(resolver, current)) if one not in queue]
+    return own in queue
+
+
+def for_types_only(code: Code, node: Node) -> Node | None:
+    """The block around the node that never runs on import."""
+    for child, parent in climb(node):
+        if parent.type == "if_statement" and holds(field(parent, "consequence"), child):
+            if re.search(r"TYPE_CHECKING|__main__", code.spelling(field(parent, "condition"))):
+                return child
+    return None

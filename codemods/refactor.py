@@ -1,0 +1,223 @@
+"""Uses for which a new name is not enough: which template applies, and the rewritten call."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from codemods import fit, templates
+from codemods.call_text import CallText, Pieces
+from codemods.calls import Argument, Call, Signature, as_called, signatures, syntax_for
+from codemods.editor import Importable
+from codemods.edits import Reference, Span, replace
+from codemods.importer import Fix, Unreachable, combined
+from codemods.moves import Move, Variant
+from codemods.rewrite import Rewriter
+from codemods.rules import SELF
+from codemods.sites import Outcome, needs_refactor
+from codemods.templates import Filling
+from discover.candidates import candidates
+from discover.language import Occurrence
+from discover.resolver import Resolver
+from discover.search import Finding
+from discover.values import Symbol
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_NOT_CALLS = ("import", "export", "listing", "alias", "binding", "definition")
+ALREADY_NEW = Outcome("unrelated", None, "it is not a call in the old form")
+
+
+class Matched(NamedTuple):
+    variant: Variant
+    call: Call
+    filling: Filling
+
+
+class Refactors:
+    def __init__(self, resolver: Resolver, move: Move, refactor_all: bool) -> None:
+        self.resolver, self.move, self.refactor_all = resolver, move, refactor_all
+        self.syntax = syntax_for(resolver.name)
+        self.olds = signatures(resolver, move.target.roots[0])
+        self.news: dict[int, list[Signature]] = {
+            one.index: signatures(resolver, one.new) if one.new else [] for one in move.variants
+        }
+
+    def judge(self, use: Finding) -> Matched | Outcome | None:
+        """The template that applies, or why the use stays; None where a new name is enough."""
+        found, move = use.occurrence, self.move
+        passes_it_on = use.feeds is not None and use.feeds.name in (move.target.name, "default")
+        if found.kind in _NOT_CALLS or passes_it_on or (use.reads is None and use.binds):
+            return ALREADY_NEW if move.keeps_head else None
+        call = self.syntax.call_at(found.code, found.whole) if found.whole else None
+        if self.refactor_all and call:
+            return needs_refactor("--refactor-all tags every call")
+        reasons = []
+        for variant in move.variants:
+            if variant.rule.template is None:
+                return self._plain(use, variant)
+            result = self._match(use, variant, call) if call else ""
+            if not isinstance(result, str):
+                return result
+            reasons.append(result)
+        if move.keeps_head or (move.mode == "ban" and not move.variants[0].rule.codemod):
+            unknown = call is not None and (
+                "spread" in reasons[0] or (call.constructs and move.variants[0].rule.template.constructs)
+            )  # type: ignore[union-attr]
+            return needs_refactor(reasons[0]) if unknown else ALREADY_NEW
+        if (
+            found.kind == "annotation"
+            and move.new
+            and self.news[move.variants[0].index][:1]
+            and self.news[move.variants[0].index][0].is_class
+        ):
+            return None
+        return needs_refactor(reasons[-1] or "it is used as a value, so there are no arguments to rewrite")
+
+    def _plain(self, use: Finding, variant: Variant) -> Outcome | None:
+        if variant.new is None:
+            return needs_refactor("the rule names no replacement")
+        if variant.new != self.move.new:
+            return needs_refactor(
+                "its rule leads elsewhere than the first rule for this API; write that rule as a template"
+            )
+        reason = fit.why_not_enough(
+            self.resolver, use.occurrence, self.olds, self.news[variant.index], variant.new.name
+        )
+        return needs_refactor(reason) if reason else None
+
+    def _match(self, use: Finding, variant: Variant, call: Call) -> Matched | Outcome | str:
+        found, template, parsed = use.occurrence, variant.rule.template, variant.parsed
+        assert template is not None
+        old = self.olds[-1] if self.olds else None
+        if old is not None and as_called(self.resolver, old, found) != old:
+            return "it calls the method through its class"
+        filling = (
+            templates.match_call(self.syntax, found.code, template, call, old)
+            if call.brackets
+            else "it has no arguments in brackets"
+        )
+        if isinstance(filling, str):
+            return filling
+        if variant.rule.new_text is None:
+            return needs_refactor("the rule names no replacement")
+        if parsed is None:
+            return needs_refactor(f"the template is not a valid {self.resolver.language.TITLE} expression")
+        keeps_receiver = variant.new is not None and len(variant.new.path) > 1 and not templates.uses_receiver(parsed)
+        if self.move.target.is_member and not keeps_receiver:
+            if found.receiver is None or found.code.spelling(found.receiver).startswith("super"):
+                return needs_refactor("it has no receiver that could stand for $SELF")
+            filling[SELF] = [Argument(found.receiver, found.receiver)]
+        name = variant.new.name if variant.new else ""
+        reason = (
+            templates.hazard(self.syntax, found.code, parsed, filling, call)
+            or templates.template_misfit(self.syntax, parsed, filling, self.news[variant.index], name)
+            or self._shared_default(filling)
+            or self._unawaited(variant, call)
+        )
+        if reason:
+            return needs_refactor(reason)
+        matched = Matched(variant, call, filling)
+        return ALREADY_NEW if variant.new in self.move.target.symbols and self._is_settled(found, matched) else matched
+
+    def _shared_default(self, filling: Filling) -> str:
+        for text in (value for value in filling.values() if isinstance(value, str)):
+            parsed = self.syntax.expression_code(text, self.resolver.snapshot.repository)
+            if parsed is None or not self.syntax.is_constant(*parsed):
+                return f"it leaves out an argument whose default, `{text}`, is not a literal"
+        return ""
+
+    def _unawaited(self, variant: Variant, call: Call) -> str:
+        news, parsed, template = self.news[variant.index], variant.parsed, variant.rule.template
+        if not (parsed and parsed.head and template and news and self.olds) or template.inferred:
+            return ""
+        alone = (new_call := self.syntax.call_at(parsed.code, parsed.head)) and new_call.node == parsed.top
+        is_lost = alone and all(one.is_async for one in news) and not self.olds[-1].is_async and not call.awaited
+        return "NEW is async, and the template does not await it" if is_lost else ""
+
+    def _is_settled(self, found: Occurrence, matched: Matched) -> bool:
+        """Whether the call already has the template's form."""
+        parsed, call = matched.variant.parsed, matched.call
+        assert parsed is not None and parsed.head is not None
+        new_call = self.syntax.call_at(parsed.code, parsed.head)
+        wanted = {one.keyword for one in new_call.arguments} - {""} if new_call else set()
+        return wanted <= {one.keyword for one in call.arguments} and (not parsed.awaits or call.awaited is not None)
+
+    def fix(self, rewriter: Rewriter, use: Finding, matched: Matched) -> Fix:
+        variant, call, filling = matched
+        found, parsed, template = use.occurrence, variant.parsed, variant.rule.template
+        assert parsed is not None and template is not None
+        code = found.code
+        if use.reads and rewriter.offers.is_shared(use.reads):
+            raise Unreachable("its name is also bound to something else, which the template may not fit")
+        spelled: dict[Node, Pieces] = {}
+        fixes, carried = [], []
+        if parsed.head is not None:
+            spelled[parsed.head], fix, carries = rewriter.callee(use, variant)
+            fixes.append(fix)
+            carried = [call.callee] if carries else []
+        for node in parsed.names:
+            name, fix = self._free_name(rewriter, found, variant, node)
+            spelled[node] = [
+                self.resolver.language.occurrence(parsed.code, node.start_byte, node.end_byte).spell.format(name)
+            ]
+            fixes.append(fix)
+        swallows_await = template.awaited or (parsed.top.children[:1] and parsed.top.children[0].type == "await")
+        replaced = call.awaited if call.awaited and swallows_await else call.node
+        pieces = CallText(self.syntax, code, parsed, filling, call, spelled, carried).pieces(replaced)
+        if not self.syntax.is_valid(
+            "".join(_plain_text(code.source.text, piece, code.segments is None) for piece in pieces)
+        ):
+            raise Unreachable("its arguments do not make a valid call in the template's order")
+        released = tuple((code.path, code.spelling(node)) for node in self.syntax.names_in(code, call.node))
+        return combined(*fixes, Fix((replace(code, replaced, *pieces),), released=released))
+
+    def _free_name(self, rewriter: Rewriter, found: Occurrence, variant: Variant, node: Node) -> tuple[str, Fix]:
+        """A name in the template: from the rule's imports, from the wrapper's module, or as the site has it."""
+        assert variant.parsed is not None and variant.rule.template is not None
+        resolver, editor = self.resolver, rewriter.editor
+        name = variant.parsed.code.spelling(node)
+        if resolver.language.lookup(variant.parsed.code, node, name).is_local:
+            if any(
+                name == found.code.spelling(one)
+                for one in self.syntax.names_in(found.code, (found.whole or found.node).parent or found.node)
+            ):
+                raise Unreachable(f"the template binds `{name}`, which its arguments use too")
+            return name, Fix()
+        for want in (want for statement in variant.rule.imports for want in editor.parse_import(resolver, statement)):
+            if want.local.partition(".")[0] == name:
+                local, fix = rewriter.importer.reach(found, want.what, want.local, beside_use=False)
+                if "." in want.local and local != want.local:
+                    raise Unreachable(f"the name {name} is taken here")
+                return local.partition(".")[0], fix
+        seen = resolver.language.lookup(found.code, found.node, name)
+        if variant.rule.template.inferred:
+            wrapper = resolver.bindings(self.move.target.roots[0])[-1]
+            return self._import(
+                rewriter,
+                found,
+                [*resolver.chain(resolver.language.lookup(wrapper.code, wrapper.code.root, name))][-1],
+                name,
+            )
+        if resolver.bindings(seen) and not (seen.is_local and name in resolver.language.BUILTINS):
+            return name, Fix()
+        if name in resolver.language.BUILTINS:
+            return rewriter.importer.reach(found, Importable(Symbol("", (), "global"), name))
+        defined = [one for one in candidates(resolver, name).things if one.in_repository and resolver.bindings(one)]
+        if len(defined) != 1:
+            raise Unreachable(f"the template needs `{name}`, which is not defined here; pass --import")
+        return self._import(rewriter, found, defined[0], name)
+
+    def _import(self, rewriter: Rewriter, found: Occurrence, symbol: Symbol, name: str) -> tuple[str, Fix]:
+        what = rewriter.editor.importable(self.resolver, symbol, None) if symbol.path else Importable(symbol, None)
+        if what is None or what.members:
+            raise Unreachable(f"the template needs `{name}`, which cannot be imported here")
+        return rewriter.importer.reach(found, what, name, beside_use=False)
+
+
+def _plain_text(text: bytes, piece: bytes | str | Span | Reference, is_verbatim: bool) -> str:
+    if isinstance(piece, Span):  # embedded code is escaped in the file, so a name stands in for it
+        return (
+            text[piece.start : piece.end].decode(errors="replace") if is_verbatim or piece.start == piece.end else "x"
+        )
+    return piece if isinstance(piece, str) else (piece.text if isinstance(piece, Reference) else piece).decode()

@@ -1,0 +1,92 @@
+"""What became of one occurrence, and what a run may touch."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Literal, NamedTuple, TypeAlias
+
+from discover.source import Source
+
+Status: TypeAlias = Literal["migrated", "remaining", "kept", "mention", "unrelated"]
+Action: TypeAlias = Literal["rename", "refactor", "review"] | None
+
+_IGNORE = re.compile(rb"(?:#|//|/\*|<!--).*\bmigrate: *ignore\b")
+OUT_OF_SCOPE = "outside the scope of this run"
+
+
+class Outcome(NamedTuple):
+    status: Status
+    action: Action
+    reason: str
+    advice: str = ""  # what the user can do about a use that remains
+
+
+class Site(NamedTuple):
+    path: str
+    start: int  # bytes into the file's UTF-8 text, as it was when the site was judged
+    line: int
+    column: int
+    kind: str
+    action: Action
+    status: Status
+    reason: str
+    advice: str = ""
+    rule: int = 0  # an index into the run's rules
+    owner: str = ""  # what rewrote it: rename, template, codemod, model or person
+    origin: int = 0  # `start` in the file as it is on disk
+
+
+def site_at(source: Source, start: int, kind: str, outcome: Outcome, rule: int) -> Site:
+    owner = "" if outcome.status != "migrated" else "template" if outcome.action == "refactor" else "rename"
+    line, column = source.position(start)
+    return Site(
+        source.path,
+        start,
+        line,
+        column,
+        kind,
+        outcome.action,
+        outcome.status,
+        outcome.reason,
+        outcome.advice,
+        rule,
+        owner,
+    )
+
+
+def review(reason: str, advice: str) -> Outcome:
+    return Outcome("remaining", "review", reason, advice)
+
+
+def kept(reason: str) -> Outcome:
+    return Outcome("kept", None, reason)
+
+
+def needs_refactor(reason: str) -> Outcome:
+    return Outcome("remaining", "refactor", reason, "rewrite it by hand, with a template, or with --model")
+
+
+class Policy(NamedTuple):
+    in_scope: Callable[[str], bool] = lambda path: True
+    unsure: str = "review"  # or rewrite, or ignore
+    mentions: bool = False
+    remove_old: bool = False
+    refactor_all: bool = False
+    take_all: bool = False
+    partial: bool = False  # the scope is whatever files a hook was given, so it may well leave out the definition
+    held_files: Mapping[str, Outcome] = {}  # files whose uses have to stay
+    held_site: Callable[[str, int], Outcome | None] = lambda path, start: None
+
+    def hold(self, source: Source, start: int) -> Outcome | None:
+        """Why the use at this offset has to stay, whatever it is."""
+        if not self.in_scope(source.path):
+            return kept(OUT_OF_SCOPE)
+        if b"migrate:" in source.text and _IGNORE.search(source.line(source.position(start)[0])):
+            return kept("its line is marked `migrate: ignore`")
+        return self.held_site(source.path, start) or self.held_files.get(source.path)
+
+    def unsure_outcome(self, reason: str) -> Outcome:
+        if self.unsure == "ignore":
+            return kept(f"{reason}; passed over by --unsure ignore")
+        return review(reason, "change it by hand, mark its line `migrate: ignore`, or pass --unsure rewrite|ignore")

@@ -1,0 +1,79 @@
+"""Moving every import of one module to another."""
+
+from __future__ import annotations
+
+from itertools import groupby
+
+from codemods.editor import editor_for
+from codemods.importer import Fix, Unreachable, combined
+from codemods.rules import Rule
+from codemods.sites import Outcome, Policy, Site, kept, needs_refactor, review, site_at
+from discover.code import is_broken
+from discover.errors import Refusal
+from discover.generated import why_generated
+from discover.language import Occurrence
+from discover.resolver import Resolver
+
+
+def plan_module(resolver: Resolver, index: int, rule: Rule, policy: Policy) -> tuple[list[Site], Fix]:
+    old, new = rule.old.module or "", rule.new.module if rule.new else None
+    uses = sorted(resolver.language.module_uses(resolver.snapshot, old), key=lambda use: (use.code.path, use.span))
+    if new and new.startswith((f"{old}.", f"{old}/")):  # what already names NEW also starts with OLD
+        uses = [use for use in uses if not use.code.text.startswith(new.encode(), use.start)]
+    if uses and new:
+        _require(resolver, old, new)
+    generated = resolver.snapshot.repository.marked_generated(sorted({use.code.path for use in uses}))
+    sites, fixes = [], []
+    for path, group in groupby(uses, key=lambda use: use.code.path):
+        found = list(group)
+        held = [_hold(resolver, use, policy, path in generated, new) for use in found]
+        # A path such as `a.b.f()` needs its import, so in such a file all move or none.
+        if any(use.kind == "reference" for use in found) and any(held):
+            held = [outcome or kept("a use that stays needs it") for outcome in held]
+        outcome = Outcome("migrated", "rename", f"loads {old}")
+        try:
+            if new is None:
+                outcome = Outcome("remaining", None, f"loads {old}", "it is banned; remove the use")
+            elif moving := [use for use, hold in zip(found, held, strict=True) if hold is None]:
+                fixes.append(editor_for(resolver.name).move_module(resolver, moving, old, new))
+        except Unreachable as reason:
+            outcome = needs_refactor(str(reason))
+        sites += [
+            site_at(use.code.source, use.span[0], use.kind, hold or outcome, index)
+            for use, hold in zip(found, held, strict=True)
+        ]
+    return sites, combined(*fixes)
+
+
+def _require(resolver: Resolver, old: str, new: str) -> None:
+    repository, named = resolver.snapshot.repository, resolver.language.modules_named
+    if any(module.in_repository for module in named(repository, new)):
+        return
+    package = new.rpartition(".")[0]
+    is_own = any(module.in_repository for module in named(repository, package)) if package else False
+    if (
+        is_own
+        or new.startswith(".")
+        or (
+            any(module.in_repository for module in named(repository, old))
+            and "/" in old
+            and "/" in new
+            and not new.startswith("@")
+        )
+    ):
+        raise Refusal(
+            f"The module {new} does not exist, and migrate moves no files. Create it first, with `git mv` if it is a rename."
+        )
+
+
+def _hold(resolver: Resolver, use: Occurrence, policy: Policy, is_generated: bool, new: str | None) -> Outcome | None:
+    source = use.code.source
+    if new and resolver.language.module_of(use.code) in resolver.language.modules_named(use.code.repository, new):
+        return kept("inside the new module, which would import itself")
+    if held := policy.hold(source, use.span[0]):
+        return held
+    if source.problem:
+        return review(source.problem, "make the file available, and run again")
+    reason = why_generated(source) or ("the file is marked linguist-generated" if is_generated else "")
+    reason = reason or ("the code around it does not parse" if is_broken(use.code, use.node) else "")
+    return policy.unsure_outcome(reason) if reason and policy.unsure != "rewrite" else None

@@ -1,0 +1,49 @@
+"""Running git so that a user's settings cannot change what it prints."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from collections.abc import Sequence
+
+from discover.errors import Refusal
+
+_NEUTRAL = ("color.ui=false", "core.quotePath=false", "core.fsmonitor=false", "submodule.recurse=false")
+_NEUTRAL_GREP = ("grep.fullName=false", "grep.fallbackToNoIndex=false", "color.grep=false")
+_PATHSPEC_SWITCHES = ("GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS")
+
+
+class GitFailed(Refusal):
+    pass
+
+
+def start(directory: str, arguments: Sequence[str], feed: bool = False) -> subprocess.Popen[bytes]:
+    settings = [part for setting in (*_NEUTRAL, *_NEUTRAL_GREP) for part in ("-c", setting)]
+    environment = {name: value for name, value in os.environ.items() if name not in _PATHSPEC_SWITCHES}
+    try:
+        return subprocess.Popen(
+            ["git", "--no-optional-locks", *settings, *arguments],
+            cwd=directory,
+            env={**environment, "LC_ALL": "C"},
+            stdin=subprocess.PIPE if feed else subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+        )
+    except FileNotFoundError:
+        raise Refusal("git is not on the PATH, and migrate finds files with it. Install git and run again.") from None
+
+
+def finish(process: subprocess.Popen[bytes], stdin: bytes | None = None, ok: Sequence[int] = (0,)) -> bytes:
+    output, errors = process.communicate(stdin)
+    if process.returncode not in ok:
+        raise GitFailed(f"git failed: {errors.decode(errors='replace').strip()}")
+    return output
+
+
+def run(directory: str, arguments: Sequence[str], stdin: bytes | None = None, ok: Sequence[int] = (0,)) -> bytes:
+    return finish(start(directory, arguments, stdin is not None), stdin, ok)
+
+
+def paths_in(output: bytes) -> list[str]:
+    """Split what a `-z` command printed."""
+    return os.fsdecode(output).split("\0")[:-1]

@@ -1,0 +1,1 @@
+"""JavaScript and TypeScript: scopes, both module systems, components, and the dynamic forms."""

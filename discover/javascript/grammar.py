@@ -1,0 +1,120 @@
+"""The three parsers of the JavaScript family, and the groups of nodes that several modules ask about."""
+
+from __future__ import annotations
+
+import re
+
+from tree_sitter import Node, Parser, Tree
+
+from discover import parsing
+from discover.code import Code, field, items
+
+FUNCTIONS = frozenset(
+    {"function_declaration", "generator_function_declaration", "function_expression", "generator_function"}
+    | {"arrow_function", "method_definition"}
+)
+SIGNATURES = frozenset(
+    {"function_signature", "method_signature", "abstract_method_signature", "call_signature", "construct_signature"}
+    | {"function_type", "constructor_type"}
+)
+CLASSES = frozenset({"class_declaration", "abstract_class_declaration", "class"})
+NAMESPACES = frozenset({"internal_module", "module"})
+STRINGS = frozenset({"string", "template_string"})
+WRAPPERS = frozenset(
+    {"parenthesized_expression", "non_null_expression", "as_expression", "satisfies_expression", "await_expression"}
+)
+
+# Valid code that the grammars reject. Blanking the groups leaves every name where it is.
+_ATTRIBUTES = rb"""from\s*["'][^"'\n]*["']([ \t]*(?:with|assert)\s*\{[^}]*\})"""
+_TYPESCRIPT_BLANKS = (
+    _ATTRIBUTES,
+    rb"export\s+(type)\s*\*",
+    rb"[<,]\s*((?:in\s+)?out|in)\s+[A-Z]\w*\s*(?:[,>=]|extends)",
+    rb"import\s+(defer)\s*\*",
+)
+_FLOW_BLANKS = (
+    *_TYPESCRIPT_BLANKS,
+    rb"\{(\|)",
+    rb"(\|)\}",
+    rb"(?:[:<|=,]|=>)\s*(\?)(?=[\w({\[$])",
+    rb"(?m)(?:^|[{,;<])\s*(?:static\s+)?([+-])(?=[\w$]+\s*[?:,>]|\[)",
+    rb"import\s+(typeof)\b",
+    rb"[{,]\s*(typeof)\s+[\w$]+\s*(?:[,}]|as\b)",
+    rb"\b(opaque)\s+type\b",
+    rb"(:\s*)?(%checks)",
+    rb"[{,;]\s*(\.\.\.)\s*[,;]?\s*\}",
+    rb"<\s*[\w$]+(\s*:\s*[\w$.]+)\s*[,>=]",
+    rb"[\w$](<\*?>)",
+    rb"(?<=[\w$)\]}'\"])(: *any)\s*\)",
+)
+
+
+def parser_of(dialect: str) -> Parser:
+    if dialect == "js":
+        return parsing.parser_for("tree_sitter_javascript")
+    return parsing.parser_for("tree_sitter_typescript", "language_tsx" if dialect == "tsx" else "language_typescript")
+
+
+def dialect_of(code: Code) -> str:
+    path = code.path.lower()
+    if path.endswith((".vue", ".svelte")):
+        declared = re.search(rb"""<script[^>]*\blang=["']?([jt]sx)""", code.source.text)
+        return "tsx" if declared else "ts"
+    if path.endswith((".ts", ".mts", ".cts")):
+        return "ts"
+    return "tsx" if path.endswith((".tsx", ".flow")) or b"@flow" in code.text[:2000] else "js"
+
+
+def is_typed(code: Code) -> bool:
+    return code.path.endswith((".ts", ".mts", ".cts", ".tsx")) or b'lang="ts' in code.source.text[:5000]
+
+
+def parse(code: Code) -> Tree:
+    dialect = dialect_of(code)
+    if dialect != "js":
+        return parsing.parse(code, parser_of(dialect), _TYPESCRIPT_BLANKS if is_typed(code) else _FLOW_BLANKS)
+    tree = parsing.parse(code, parser_of("js"), (_ATTRIBUTES,))
+    if not tree.root_node.has_error:
+        return tree
+    code.memo["repaired"] = True
+    typed = parsing.parse(code, parser_of("tsx"), _FLOW_BLANKS)  # Flow needs no pragma
+    return min(tree, typed, key=lambda candidate: str(candidate.root_node).count("(ERROR"))
+
+
+def unwrapped(node: Node | None) -> Node | None:
+    while node is not None and node.type in WRAPPERS and items(node):
+        node = items(node)[0]
+    return node
+
+
+def wrapped(node: Node) -> Node:
+    """The node with the parentheses and casts around it."""
+    while node.parent is not None and node.parent.type in WRAPPERS and items(node.parent)[0] == node:
+        node = node.parent
+    return node
+
+
+def arguments(call: Node | None) -> list[Node]:
+    given = field(call, "arguments")
+    return items(given) if given is not None and given.type == "arguments" else []
+
+
+def callee(code: Code, call: Node | None) -> str:
+    function = field(call, "function") if call is not None and call.type == "call_expression" else None
+    return code.spelling(function) if function is not None and function.end_byte - function.start_byte < 80 else ""
+
+
+def literal(code: Code, node: Node | None) -> str | None:
+    """The text of a string that has no substitutions."""
+    if node is None or node.type not in STRINGS or any(part.type == "template_substitution" for part in items(node)):
+        return None
+    return code.spelling(node)[1:-1]
+
+
+def key_name(code: Code, key: Node | None) -> str:
+    text = literal(code, key)
+    return code.spelling(key) if text is None else text
+
+
+def has_token(node: Node, token: str) -> bool:
+    return any(child.type == token for child in node.children)

@@ -1,0 +1,1 @@
+"""Python: scopes, imports, strings that hold code, and the dynamic forms."""

@@ -1,0 +1,27 @@
+"""The strings of `__all__`."""
+
+from __future__ import annotations
+
+from tree_sitter import Node
+
+from discover.code import climb, field
+from discover.language import Occurrence
+from discover.python.expressions import expression
+from discover.values import Symbol, Text
+
+_HOLDERS = frozenset({"list", "tuple", "set", "expression_list", "binary_operator", "parenthesized_expression"})
+
+
+def entry(here: Occurrence, string: Node, module: Symbol) -> Occurrence | None:
+    code = here.code
+    name = code.text[here.start : here.end].decode()
+    for _, parent in climb(string):
+        if parent.type not in _HOLDERS and parent.type != "argument_list":
+            owner = field(parent, "left") or field(field(parent, "function"), "object")
+            if parent.type == "call" and code.spelling(field(parent, "function")) in ("sorted", "list", "tuple"):
+                continue
+            if code.spelling(owner) != "__all__" or expression(code, string) != Text(name):
+                return None
+            listed = string.parent is not None and string.parent.type in ("list", "tuple", "set", "expression_list")
+            return here._replace(kind="listing", reads=module.child(name), entry=string if listed else parent.parent)
+    return None

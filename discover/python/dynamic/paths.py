@@ -1,0 +1,92 @@
+"""Strings that are a full path: patch targets, settings and entry points."""
+
+from __future__ import annotations
+
+import re
+
+from tree_sitter import Node
+
+from discover.code import Code, climb, enclosing
+from discover.language import Occurrence
+from discover.python import grammar, modules, scopes
+from discover.python.expressions import called_name, expression
+from discover.values import Attr, Expr, Joined, Loaded, Text, attribute_path
+
+_BEFORE = re.compile(rb"(?:[\w\x80-\xff]+[.:])+")
+_PATCHERS = ("patch", "patch.dict", "patch.multiple", ".setattr", ".delattr")
+
+
+def is_patch_target(code: Code, node: Node) -> bool:
+    call = enclosing(node, ("call",))
+    return bool(
+        call and node == grammar.argument(code, call, 0, "target") and called_name(code, call).endswith(_PATCHERS)
+    )
+
+
+def _resolve(code: Code, before: str, name: str) -> Expr:
+    module, colon, members = before.rpartition(":")
+    head, *rest = (module if colon else before[:-1]).split(".")
+    for split in range(len(rest), -1, -1):
+        found = modules.resolve(code.repository, ".".join([head, *rest[:split]]), code.path)
+        if found.in_repository or not split:
+            break
+    return attribute_path(found, [*rest[split:], *(members.split(".")[:-1] if colon else []), name])
+
+
+def _full_path(here: Occurrence, start: int, kind: str) -> Occurrence:
+    text = here.code.text
+    before, name = text[start : here.start].decode(errors="replace"), text[here.start : here.end].decode()
+    return here._replace(kind=kind, reads=_resolve(here.code, before, name), path_start=start)
+
+
+def in_string(here: Occurrence, string: Node) -> Occurrence:
+    code = here.code
+    start, end = string.children[0].end_byte, string.children[-1].start_byte
+    before, after = code.text[start : here.start], code.text[here.end : end]
+    name = code.text[here.start : here.end].decode()
+    whole = next(
+        child for child, parent in climb(string) if parent.type not in ("binary_operator", "concatenated_string")
+    )
+    patched = is_patch_target(code, whole)
+    if re.fullmatch(rb"(?:\.\w+)*" if patched or b":" in before else b"", after):
+        if whole == string and _BEFORE.fullmatch(before) and not _is_docstring(string):
+            return _full_path(here, start, "patch" if patched else "string")
+        value = expression(code, whole)
+        if before.endswith(b".") and whole.end_byte == string.end_byte and isinstance(value, Joined | Text):
+            module = _without_suffix(value, f".{name}{after.decode()}")
+            if module is not None and (patched or isinstance(value, Text)):
+                return here._replace(kind="patch" if patched else "string", reads=Attr(Loaded(module, code.path), name))
+    # `"name = package.module:function"`, as setup.py lists its entry points.
+    if not after and (target := re.fullmatch(rb"[\w.-]+ *= *([\w.]+:)", before)):
+        return _full_path(here, start + target.start(1), "string")
+    call = enclosing(string, ("call",))
+    if call and called_name(code, call) in ("eval", "exec") and string == grammar.argument(code, call, 0):
+        path = re.search(rb"(?:\w+\.)*$", before)
+        head, *rest = f"{path[0].decode() if path else ''}{name}".split(".")
+        reads = attribute_path(scopes.lookup(code, string, head), rest)
+        return here._replace(kind="string", reads=reads, doubt="it is in a string that is run as code")
+    return here._replace(kind="text")
+
+
+def _is_docstring(string: Node) -> bool:
+    return string.parent is not None and string.parent.type == "expression_statement"
+
+
+def _without_suffix(value: Expr, suffix: str) -> Expr | None:
+    if isinstance(value, Text):
+        return Text(value.text.removesuffix(suffix)) if value.text.endswith(suffix) else None
+    if isinstance(value, Joined) and (last := _without_suffix(value.parts[-1], suffix)) is not None:
+        return Joined((*value.parts[:-1], last))
+    return None
+
+
+def in_settings(here: Occurrence) -> Occurrence:
+    """A value in pyproject.toml or setup.cfg that is exactly a full path, extras aside."""
+    text = here.code.text
+    line_start = text.rfind(b"\n", 0, here.start) + 1
+    before = re.search(rb"""(?:["'=]|attr:|^)[ \t]*((?:\w+[.:])+)$""", text[line_start : here.start])
+    after = re.compile(rb"""(?:\.\w+)*(?: *\[[\w, -]*\])?(?:["'](?!\s*=)|[ \t]*(?:[#;]|\r?$))""", re.MULTILINE)
+    in_comment = re.match(rb"""(?:[^"'#]|"[^"]*"|'[^']*')*#""", text[line_start : here.start])
+    if before and after.match(text, here.end) and not in_comment:
+        return _full_path(here, line_start + before.start(1), "string")
+    return here._replace(kind="text")

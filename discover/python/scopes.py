@@ -1,0 +1,238 @@
+"""Which place a Python name means. Every binding of a name is an occurrence of it, so no scope tree is built."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from discover.code import Code, climb, enclosing, field, holds, items, per_code
+from discover.python.grammar import COMPREHENSIONS, FUNCTIONS, IMPORTS
+from discover.python.modules import module_of
+from discover.values import GLOBALS, Symbol
+
+_SCOPES = FUNCTIONS | COMPREHENSIONS | {"class_definition", "type_alias_statement"}
+_TARGET_GROUPS = frozenset(
+    {"pattern_list", "tuple_pattern", "list_pattern", "list_splat_pattern", "dictionary_splat_pattern"}
+    | {"tuple", "list", "list_splat", "expression_list", "parenthesized_expression"}
+)
+_TYPE_WRAPPERS = ("type", "splat_type", "constrained_type")
+
+
+class Declared(NamedTuple):
+    code: Code
+    node: Node
+    construct: Node  # what does the binding
+
+
+def scopes_around(code: Code, node: Node) -> Iterator[Node]:
+    """The scopes in which the node is evaluated, innermost first, ending with the module."""
+    for child, parent in climb(node):
+        kind = parent.type
+        if kind not in _SCOPES:
+            continue
+        if kind in COMPREHENSIONS:
+            first = next((clause for clause in parent.named_children if clause.type == "for_in_clause"), None)
+            if child != first or holds(field(first, "left"), node):
+                yield parent
+        elif child == field(parent, "body"):
+            yield parent
+        if (generics := _type_parameters(parent)) and child != field(parent, "name"):
+            yield generics
+    yield code.root
+
+
+def _type_parameters(definition: Node) -> Node | None:
+    if definition.type != "type_alias_statement":
+        return field(definition, "type_parameters")
+    left = items(field(definition, "left"))
+    return items(left[0])[-1] if left and left[0].type == "generic_type" else None
+
+
+def binder(node: Node) -> Node | None:
+    """The construct that binds this identifier, if it is a binding occurrence."""
+    for child, parent in climb(node):
+        kind = parent.type
+        if kind in _TARGET_GROUPS:
+            continue
+        if kind in ("assignment", "augmented_assignment", "for_statement", "for_in_clause"):
+            return parent if child == field(parent, "left") else None
+        if kind in ("function_definition", "class_definition", "named_expression"):
+            return parent if child == field(parent, "name") else None
+        if kind in ("default_parameter", "typed_default_parameter", "typed_parameter"):
+            return parent if child == parent.named_child(0) else None
+        if kind in ("parameters", "lambda_parameters", "as_pattern_target", "delete_statement", "splat_pattern"):
+            return parent
+        if kind == "aliased_import":
+            return parent.parent
+        if kind == "as_pattern":
+            return parent if child != parent.named_child(0) else None
+        if kind == "dotted_name":
+            return _dotted_binder(child, parent)
+        return _type_binder(child, parent) if kind in (*_TYPE_WRAPPERS, "generic_type") else None
+    return None
+
+
+def _dotted_binder(name: Node, dotted: Node) -> Node | None:
+    outer = dotted.parent
+    if outer is None or name != dotted.named_child(0):
+        return None
+    if outer.type in IMPORTS:
+        return None if dotted == field(outer, "module_name") else outer
+    is_capture = outer.type in ("case_pattern", "keyword_pattern", "union_pattern") and dotted.named_child_count == 1
+    return outer if is_capture else None
+
+
+def _type_binder(name: Node, wrapper: Node) -> Node | None:
+    """The name of a `type` statement, or a type parameter."""
+    if name != wrapper.named_child(0):
+        return None
+    for child, parent in climb(wrapper):
+        if parent.type == "type_alias_statement":
+            return parent if child == field(parent, "left") else None
+        if parent.type == "type_parameter":
+            owner = enclosing(parent, ("function_definition", "class_definition", "type_alias_statement"))
+            return parent if owner and _type_parameters(owner) == parent else None
+        if parent.type not in _TYPE_WRAPPERS or child != parent.named_child(0):
+            return None
+    return None
+
+
+def is_parameter(construct: Node) -> bool:
+    return construct.type.endswith(("parameter", "parameters")) and construct.type != "type_parameter"
+
+
+def _home(code: Code, node: Node, construct: Node) -> Node:
+    if is_parameter(construct):
+        return enclosing(node, FUNCTIONS) or code.root
+    if construct.type == "type_parameter":
+        return construct
+    if construct.type == "named_expression":
+        return next(scope for scope in scopes_around(code, node) if scope.type not in COMPREHENSIONS)
+    return next(scopes_around(code, node if construct.type == "for_in_clause" else construct))
+
+
+class _Table(NamedTuple):
+    bound: dict[int, list[Declared]]  # by scope
+    redirected: dict[int, str]  # `global` and `nonlocal`, by scope
+
+
+@per_code
+def _table(code: Code, name: str) -> _Table:
+    width = len(name.encode())
+    found: list[tuple[Node, Declared]] = []
+    redirected: dict[int, str] = {}
+    for at in code.offsets(name):
+        node = code.at(at, at + width)
+        parent = node.parent
+        if node.type != "identifier" or parent is None:
+            continue
+        if parent.type in ("global_statement", "nonlocal_statement"):
+            redirected[next(scopes_around(code, node)).id] = parent.type
+        elif (construct := binder(node)) and (parent.type != "aliased_import" or node == field(parent, "alias")):
+            found.append((_home(code, node, construct), Declared(code, node, construct)))
+    bound: dict[int, list[Declared]] = {}
+    for scope, declared in found:
+        if redirected.get(scope.id) != "nonlocal_statement":
+            bound.setdefault(code.root.id if scope.id in redirected else scope.id, []).append(declared)
+    for scope, declared in found:
+        if redirected.get(scope.id) == "nonlocal_statement":
+            owner = next((outer for outer in scopes_around(code, scope) if outer.id in bound), scope)
+            bound.setdefault(owner.id, []).append(declared)
+    return _Table(bound, redirected)
+
+
+@per_code
+def _superseded(code: Code, name: str) -> tuple[list[Declared], int]:
+    """Module-level imports that a later definition replaces, as in `class Foo(Foo)`, and where that happens."""
+    declared = _table(code, name).bound.get(code.root.id, [])
+    if len(declared) != 2 or declared[0].construct.type not in IMPORTS or code.role != "module":
+        return [], 0
+    later = declared[1].construct
+    if later.type not in IMPORTS | {"function_definition", "class_definition"}:
+        return [], 0
+    statement = later.parent if later.parent and later.parent.type == "decorated_definition" else later
+    if statement.parent != code.root:
+        return [], 0
+    # A function defined in between could run on either side of the change.
+    width = len(name.encode())
+    between = (code.at(at, at + width) for at in code.offsets(name) if at < statement.start_byte)
+    if any(node.type == "identifier" and enclosing(node, FUNCTIONS) for node in between):
+        return [], 0
+    return declared[:1], later.end_byte
+
+
+@per_code
+def declarations(code: Code) -> dict[Symbol, list[Declared]]:
+    """The bindings of the local places that lookups in this file have met."""
+    return {}
+
+
+def module_level(code: Code, name: str) -> list[Declared]:
+    declared = _table(code, name).bound.get(code.root.id, [])
+    return declared[len(_superseded(code, name)[0]) :]
+
+
+def class_level(code: Code, cls: Node, name: str) -> list[Declared]:
+    return _table(code, name).bound.get(cls.id, [])
+
+
+def _place(code: Code, scope: Node, name: str) -> Symbol:
+    if scope.type == "class_definition":
+        return defined(code, scope).child(name)
+    if scope == code.root and code.anchor is None:
+        return module_of(code.repository, code.path).child(name)
+    position = code.file_span(scope.start_byte, scope.end_byte)
+    symbol = Symbol(code.path, (name,), f"@{position[0]}-{position[1]}")
+    declarations(code.outermost)[symbol] = _table(code, name).bound[scope.id]
+    return symbol
+
+
+def defined(code: Code, definition: Node) -> Symbol:
+    """The place that a `def` or `class` binds."""
+    name = field(definition, "name") or definition
+    return lookup(code, name, code.spelling(name), binding=definition)
+
+
+def lookup(code: Code, node: Node, name: str, binding: Node | None = None) -> Symbol:
+    """The place that the name means at this node. `binding` is the construct, where the node binds it."""
+    table = _table(code, name)
+    only_module = table.bound.keys() <= {code.root.id}
+    scopes = [code.root] if only_module else list(scopes_around(code, node))
+    if binding is not None and not only_module:
+        scopes.insert(0, _home(code, node, binding))
+    innermost = True
+    for scope in scopes:
+        if table.redirected.get(scope.id) == "global_statement":
+            break
+        declared = table.bound.get(scope.id)
+        if declared and scope != code.root:
+            if scope.type != "class_definition":
+                return _place(code, scope, name)
+            # A class body reads the outer name until its own binding has run.
+            if innermost and (binding is not None or declared[0].construct.end_byte <= node.start_byte):
+                return _place(code, scope, name)
+        innermost = innermost and scope.type == "type_parameter"
+    if code.root.id in table.bound:
+        early, until = _superseded(code, name)
+        if early and node.start_byte < until and binding in (None, early[0].construct) and not _deferred(code, node):
+            symbol = Symbol(code.path, (name,), "@superseded")
+            declarations(code)[symbol] = early
+            return symbol
+        return _place(code, code.root, name)
+    if code.anchor:
+        host, string = code.anchor
+        return lookup(host, host.root if code.role == "doctest" else string, name)
+    return module_of(code.repository, code.path).child(name) if star_imports(code) else GLOBALS.child(name)
+
+
+def _deferred(code: Code, node: Node) -> bool:
+    return any(scope.type in FUNCTIONS for scope in scopes_around(code, node))
+
+
+@per_code
+def star_imports(code: Code) -> list[Node]:
+    stars = (code.at(match.end() - 1, match.end()) for match in re.finditer(rb"import[\s\\]*\*", code.text))
+    return [statement for star in stars if (statement := enclosing(star, ("import_from_statement",)))]

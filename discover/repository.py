@@ -1,0 +1,165 @@
+"""The files on disk: which there are, which hold a word, and their bytes."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cached_property, wraps
+from typing import Any, NamedTuple, TypeVar, TypeVarTuple
+
+from discover import git
+from discover.limits import MAX_FILE_BYTES
+from discover.location import Location
+from discover.source import Source
+
+T = TypeVar("T")
+Args = TypeVarTuple("Args")
+
+# With no repository there may be no .gitignore either, and installed packages are never the user's code.
+_INSTALLED = ("node_modules/", ".venv/", "venv/", "site-packages/", "__pycache__/", ".tox/")
+_WIDE_ENCODINGS = ("utf-16-le", "utf-32-le")
+
+
+class Listing(NamedTuple):
+    files: frozenset[str]
+    untracked: list[str]
+    links: frozenset[str]
+    nested: list[str]  # submodules and other repositories
+    absent: list[str]  # outside a sparse checkout
+
+
+class Repository:
+    def __init__(self, location: Location, jobs: int | None = None) -> None:
+        self.location = location
+        self.root = location.root
+        self.memo: dict[Hashable, Any] = {}
+        self._threads = [f"--threads={jobs}"] if jobs else []
+        self._sources: dict[str, Source | None] = {}
+        self._hits: dict[tuple[str, tuple[str, ...]], list[str]] = {}
+        self._unreadable: set[str] = set()
+        installed = [] if location.in_git else [f"--exclude={pattern}" for pattern in _INSTALLED]
+        self._tracked = git.start(self.root, [*location.git_options, "ls-files", "-z", "-t", "--stage"])
+        self._untracked = git.start(
+            self.root, [*location.git_options, "ls-files", "-z", "--others", "--exclude-standard", *installed]
+        )
+
+    @cached_property
+    def listing(self) -> Listing:
+        entries = git.paths_in(git.finish(self._tracked))
+        others = git.paths_in(git.finish(self._untracked))
+        files = {entry.partition("\t")[2] for entry in entries}
+        special = [entry for entry in entries if not entry.startswith("H 100")]
+        links = {entry.partition("\t")[2] for entry in special if entry[2:5] == "120"}
+        nested = [entry.partition("\t")[2] for entry in special if entry[2:5] == "160"]
+        skipped = [entry.partition("\t")[2] for entry in special if entry.startswith("S 100")]
+        absent = [path for path in skipped if not os.path.lexists(self.absolute(path))]
+        untracked = [path for path in others if not path.endswith("/")]
+        nested += [path[:-1] for path in others if path.endswith("/")]
+        links.update(path for path in untracked if os.path.islink(self.absolute(path)))
+        # git grep reads the index for a file marked skip-worktree, so those are searched like untracked ones.
+        direct = [path for path in (*untracked, *skipped) if path not in links]
+        return Listing(frozenset(files.difference(nested).union(untracked)), direct, frozenset(links), nested, absent)
+
+    def absolute(self, path: str) -> str:
+        return os.path.join(self.root, path)
+
+    def source(self, path: str) -> Source | None:
+        if path not in self._sources:
+            self._sources[path] = self._read(path)
+        return self._sources[path]
+
+    def _read(self, path: str) -> Source | None:
+        try:
+            with open(self.absolute(path), "rb") as file:
+                raw = file.read()
+        except (FileNotFoundError, IsADirectoryError, NotADirectoryError):
+            if path not in self._absent:
+                return None
+            raw = git.run(self.root, ["cat-file", "blob", f":0:{path}"])
+            return Source(path, raw, "it is outside the sparse checkout")
+        except OSError as error:
+            self._unreadable.add(path)
+            return Source(path, b"", f"it cannot be read ({error.strerror})")
+        too_big = f"it is larger than the limit of {MAX_FILE_BYTES // 1_000_000} MB"
+        return Source(path, raw, too_big if len(raw) > MAX_FILE_BYTES else "")
+
+    @cached_property
+    def _absent(self) -> frozenset[str]:
+        return frozenset(self.listing.absent)
+
+    @property
+    def unreadable(self) -> list[str]:
+        return sorted(self._unreadable)
+
+    def searched(self, word: str) -> bool:
+        return (word, ()) in self._hits
+
+    def holding(self, words: Iterable[str], suffixes: tuple[str, ...] = ()) -> list[str]:
+        """The files that hold any of the words. All the words not yet searched for cost one grep."""
+        keys = {word: (word, () if self.searched(word) else suffixes) for word in words}
+        if missing := sorted(word for word, key in keys.items() if key not in self._hits):
+            paths = self._grep(missing, suffixes)
+            for word in missing:
+                self._hits[keys[word]] = [path for path in paths if self._holds(path, word.encode())]
+        return sorted({path for key in keys.values() for path in self._hits[key]})
+
+    def _holds(self, path: str, word: bytes) -> bool:
+        source = self.source(path)
+        return source is not None and word in source.text
+
+    def _grep(self, words: Sequence[str], suffixes: tuple[str, ...]) -> list[str]:
+        forms = sorted({form for word in words for form in _forms(word)})
+        pathspecs = [f"*{suffix}" for suffix in suffixes]
+        pattern = "|".join("".join(f"\\x{byte:02x}" for byte in form) for form in forms)
+        command = ["grep", "-l", "-z", "-a", "--no-textconv", *self._threads, "-P", "-f", "-", "--", *pathspecs]
+        process = git.start(self.root, [*self.location.git_options, *command], feed=True)
+        output, errors = process.communicate(pattern.encode())
+        if process.returncode in (0, 1):
+            found, direct = git.paths_in(output), self.listing.untracked
+            # git only warns about a file that it may not open.
+            for path in re.findall(r"(?m)^error: '(.*)': ", os.fsdecode(errors)):
+                self.source(path)
+        else:  # a git built without PCRE cannot search for the NUL bytes of UTF-16
+            found, direct = [], sorted(self.listing.files - self.listing.links)
+        found += [path for path in direct if path.endswith(suffixes or "") and self._has_any(path, forms)]
+        return sorted(set(found) - self.listing.links)
+
+    def _has_any(self, path: str, forms: list[bytes]) -> bool:
+        source = self._sources.get(path) or self._read(path)
+        return source is not None and any(form in source.raw for form in forms)
+
+    def marked_generated(self, paths: Sequence[str]) -> set[str]:
+        """The paths that .gitattributes marks `linguist-generated`."""
+        if not paths or not self._mentions_generated:
+            return set()
+        command = [*self.location.git_options, "check-attr", "-z", "--stdin", "linguist-generated"]
+        fields = git.paths_in(git.run(self.root, command, b"".join(os.fsencode(path) + b"\0" for path in paths)))
+        return {path for path, value in zip(fields[::3], fields[2::3], strict=True) if value in ("set", "true")}
+
+    @cached_property
+    def _mentions_generated(self) -> bool:
+        candidates = [path for path in self.listing.files if path.endswith(".gitattributes")]
+        return any(self._holds(path, b"linguist-generated") for path in candidates)
+
+
+def _forms(word: str) -> set[bytes]:
+    """The word's bytes in each encoding that a file may have. A wide form also matches big-endian text."""
+    forms = {word.encode(), *(word.encode(encoding).rstrip(b"\0") for encoding in _WIDE_ENCODINGS)}
+    if not word.isascii():  # a coding line may name any code page, so an ASCII part has to do
+        forms.add(max(re.findall(r"[ -~]+", word), key=len, default=word).encode())
+    return forms
+
+
+def per_repository(function: Callable[[Repository, *Args], T]) -> Callable[[Repository, *Args], T]:
+    """Remember a fact about the repository's layout, which a migration never changes."""
+
+    @wraps(function)
+    def remembered(repository: Repository, *args: *Args) -> T:
+        key = (function, args)
+        if key not in repository.memo:
+            repository.memo[key] = function(repository, *args)
+        result: T = repository.memo[key]
+        return result
+
+    return remembered

@@ -1,0 +1,100 @@
+"""One file's bytes, as UTF-8 text that can be written back the way it was saved."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from bisect import bisect_right
+from functools import cached_property
+
+_BOMS = (
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF8, "utf-8"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+)
+_CODING_LINE = re.compile(rb"(?:[ \t\f]*(?:#[^\n]*)?\r?\n)?[ \t\f]*#[^\n]*?coding[:=][ \t]*([-\w.]+)")
+_WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$")
+
+
+class Source:
+    def __init__(self, path: str, raw: bytes, problem: str = "") -> None:
+        self.path = path
+        self.raw = raw
+        self.problem = problem  # why the file cannot be edited
+        self.bom, self.encoding = _encoding_of(raw)
+        self.text = raw[len(self.bom) :]
+        if self.encoding != "utf-8":
+            try:
+                self.text = self.text.decode(self.encoding).encode()
+                if self.encode(self.text) != raw:
+                    self.problem = f"its bytes do not survive a round trip through {self.encoding}"
+            except (UnicodeError, LookupError):
+                self.text = self.text.replace(b"\0", b"")
+                self.problem = f"it cannot be read as {self.encoding}"
+
+    def encode(self, text: bytes) -> bytes:
+        return self.bom + (text if self.encoding == "utf-8" else text.decode().encode(self.encoding))
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        starts = [0]
+        for line in self.text.splitlines(keepends=True):
+            starts.append(starts[-1] + len(line))
+        return starts if self.text.endswith((b"\n", b"\r")) else starts[:-1] or [0]
+
+    @cached_property
+    def _is_ascii(self) -> bool:
+        return self.text.isascii()
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """Line and column, from 1. Columns count characters."""
+        line = bisect_right(self._line_starts, offset)
+        start = self._line_starts[line - 1]
+        width = offset - start if self._is_ascii else len(self.text[start:offset].decode(errors="replace"))
+        return line, width + 1
+
+    def line(self, number: int) -> bytes:
+        starts = self._line_starts
+        return self.text[starts[number - 1] : starts[number] if number < len(starts) else None]
+
+
+def _encoding_of(raw: bytes) -> tuple[bytes, str]:
+    for bom, encoding in _BOMS:
+        if raw.startswith(bom):
+            return bom, encoding
+    head = raw[:200]
+    if b"\0" in head and len(raw) % 2 == 0:
+        for zeros, text, encoding in ((head[1::2], head[::2], "utf-16-le"), (head[::2], head[1::2], "utf-16-be")):
+            if zeros.count(0) > len(zeros) * 0.8 and 0 not in text:
+                return b"", encoding
+    if b"coding" in head and (declared := _CODING_LINE.match(raw)):
+        try:
+            return b"", codecs.lookup(declared[1].decode()).name.removesuffix("-sig")
+        except LookupError:
+            pass
+    # Bytes that are not UTF-8 pass through untouched, which is right for every ASCII-based code page.
+    return b"", "utf-8"
+
+
+def word_offsets(text: bytes, word: bytes) -> list[int]:
+    """Where the word stands by itself, not as part of a longer name."""
+    offsets = []
+    at = text.find(word) if word else -1
+    while at >= 0:
+        end = at + len(word)
+        if not (at and _joins(text[at - 1], text[max(at - 4, 0) : at], -1)) and not (
+            end < len(text) and _joins(text[end], text[end : end + 4], 0)
+        ):
+            offsets.append(at)
+        at = text.find(word, end)
+    return offsets
+
+
+def _joins(byte: int, nearby: bytes, index: int) -> bool:
+    if byte < 0x80:
+        return byte in _WORD_BYTES
+    characters = nearby.decode(errors="ignore")
+    # Chinese and Japanese prose puts no space around a name.
+    return bool(characters) and characters[index].isalnum() and characters[index] < "\u2e80"

@@ -1,0 +1,125 @@
+"""Rule files: migrate.toml, or [tool.migrate] in pyproject.toml."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from codemods.rules import Rule, nearest, parse_rule
+from discover.errors import Refusal
+from discover.source import Source
+
+VERSION = 1
+_STRINGS = "a list of strings"
+_KEYS = {
+    "version": "a number",
+    "paths": _STRINGS,
+    "exclude": _STRINGS,
+    "verify": "a string",
+    "rules": "a list of tables",
+}
+_RULE_KEYS = {"old": "a string", "new": "a string", "imports": _STRINGS, "note": "a string", "codemod": "a string"}
+_FLAGS_ONLY = ("model", "base_url", "base-url", "allow_codemods", "allow-codemods")
+
+
+class Config(NamedTuple):
+    file: str = ""
+    rules: tuple[Rule, ...] = ()
+    paths: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    verify: str | None = None
+
+    @property
+    def folder(self) -> str:
+        return os.path.dirname(self.file)
+
+
+def load_config(root: str, directory: str, named: str | None = None) -> Config:
+    """The named file, or else the nearest one from the directory up to the repository's root."""
+    if named is not None:
+        path = os.path.abspath(named)
+        return _config(path, _table(path, required=True) or {})
+    while True:
+        for name in ("migrate.toml", "pyproject.toml"):
+            path = os.path.join(directory, name)
+            if os.path.isfile(path) and (table := _table(path, required=name == "migrate.toml")) is not None:
+                return _config(path, table)
+        if directory == root or directory == os.path.dirname(directory):
+            return Config()
+        directory = os.path.dirname(directory)
+
+
+def _table(path: str, required: bool) -> dict[str, Any] | None:
+    try:
+        with open(path, "rb") as file:
+            text = Source(path, file.read()).text
+    except OSError as error:
+        raise Refusal(f"{_shown(path)} cannot be read: {error.strerror}. Check the path given to --config.") from None
+    if not required and b"migrate" not in text:
+        return None
+    import tomllib
+
+    try:
+        data = tomllib.loads(text.decode().replace("\r\n", "\n").replace("\r", "\n"))
+    except UnicodeDecodeError as error:
+        line = text.count(b"\n", 0, error.start) + 1
+        raise Refusal(f"{_shown(path)}, line {line}: this is not UTF-8. Save the file as UTF-8.") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        if not required and b"tool.migrate" not in text:
+            return None
+        raise Refusal(f"{_shown(path)} is not valid TOML: {error}. Correct that line.") from None
+    tool = data.get("tool")
+    if isinstance(tool, dict) and isinstance(tool.get("migrate"), dict):
+        return dict(tool["migrate"])
+    return data if os.path.basename(path) != "pyproject.toml" else None
+
+
+def _shown(path: str) -> str:
+    return os.path.relpath(path)
+
+
+def _checked(table: Mapping[str, Any], keys: Mapping[str, str], where: str) -> None:
+    for key, value in table.items():
+        if key in _FLAGS_ONLY:
+            raise Refusal(
+                f"{where}: a repository may not set `{key}`. Remove it, and pass --{key.replace('_', '-')} yourself."
+            )
+        if key not in keys:
+            raise Refusal(f"{where}: unknown key `{key}`.{nearest(key, list(keys))} The keys are {', '.join(keys)}.")
+        item = {_STRINGS: str, "a list of tables": dict}.get(keys[key])
+        fits = (
+            isinstance(value, list) and all(isinstance(one, item) for one in value)
+            if item
+            else isinstance(value, str if keys[key] == "a string" else int)
+        )
+        if not fits:
+            raise Refusal(f"{where}: `{key}` has to be {keys[key]}.")
+
+
+def _config(path: str, table: dict[str, Any]) -> Config:
+    _checked(table, _KEYS, _shown(path))
+    if table.get("version", VERSION) != VERSION:
+        raise Refusal(
+            f"{_shown(path)} is in format {table['version']}, and this migrate reads format {VERSION}. Upgrade migrate."
+        )
+    rules = tuple(
+        rule_from(entry, f"{_shown(path)}, rule {number}") for number, entry in enumerate(table.get("rules", ()), 1)
+    )
+    return Config(path, rules, tuple(table.get("paths", ())), tuple(table.get("exclude", ())), table.get("verify"))
+
+
+def rule_from(entry: Mapping[str, Any], where: str) -> Rule:
+    _checked(entry, _RULE_KEYS, where)
+    if "old" not in entry:
+        raise Refusal(f'{where}: `old` is missing. Name the API to retire, as in old = "app.auth:legacyAuth".')
+    try:
+        return parse_rule(
+            entry["old"],
+            entry.get("new"),
+            tuple(entry.get("imports", ())),
+            entry.get("note", ""),
+            entry.get("codemod", ""),
+        )
+    except Refusal as refusal:
+        raise Refusal(f"{where}: {refusal}") from None

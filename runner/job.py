@@ -1,0 +1,100 @@
+"""What the user asked for, checked and tied to a repository."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from codemods.rules import Rule, in_order, parse_rule
+from codemods.sites import Policy
+from discover.errors import Refusal
+from discover.location import locate
+from discover.registry import LANGUAGES
+from discover.repository import Repository
+from discover.snapshot import Snapshot
+from runner.config import Config, load_config
+from runner.scope import relative_paths, scope_of
+
+
+class Job(NamedTuple):
+    repository: Repository
+    config: Config
+    rules: tuple[Rule, ...]
+    paths: tuple[str, ...]  # from the repository's root
+    exclude: tuple[str, ...]
+    policy: Policy
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return Snapshot(self.repository)
+
+
+def open_job(
+    old: str | None,
+    new: str | None,
+    *,
+    paths: Sequence[str] = (),
+    exclude: Sequence[str] = (),
+    imports: Sequence[str] = (),
+    note: str = "",
+    config_file: str | None = None,
+    jobs: int | None = None,
+    policy: Policy | None = None,
+) -> Job:
+    """With no OLD the rules come from the config. Flags override what it says."""
+    typed = None if old is None else parse_rule(old, new, tuple(imports), note)
+    directory = os.path.realpath(os.getcwd())
+    location = locate(directory)
+    repository = Repository(location, jobs)
+    config = load_config(location.root, directory, config_file)
+    if typed is None and not config.rules:
+        where = (
+            f"{os.path.relpath(config.file)} has no [[rules]]"
+            if config.file
+            else "There is no migrate.toml or [tool.migrate]"
+        )
+        raise Refusal(f"{where}, so there is nothing to do. Add a rule, or name the API: migrate OLD NEW.")
+    rules = (
+        [typed]
+        if typed
+        else [rule._replace(imports=(*rule.imports, *imports), note=note or rule.note) for rule in config.rules]
+    )
+    if paths or not config.paths:
+        scope = relative_paths(location.root, directory, paths or ["."])
+    else:
+        scope = relative_paths(location.root, config.folder, config.paths, f"{os.path.relpath(config.file)}: the path")
+    base = os.path.relpath(directory if exclude else config.folder or directory, location.root).replace(os.sep, "/")
+    patterns = tuple(_from_root(base, pattern) for pattern in exclude or config.exclude)
+    job = Job(
+        repository,
+        config,
+        tuple(in_order(rules)),
+        scope,
+        patterns,
+        (policy or Policy())._replace(in_scope=scope_of(scope, patterns)),
+    )
+    _check_imports(job)
+    return job
+
+
+def _from_root(base: str, pattern: str) -> str:
+    """A pattern with a slash in it is anchored where it was written."""
+    is_anchored = "/" in pattern.rstrip("/") and not pattern.startswith(("**/", "!"))
+    return (
+        f"{base}/{pattern.removeprefix('./').lstrip('/')}"
+        if is_anchored and base != "." and not base.startswith("..")
+        else pattern
+    )
+
+
+def _check_imports(job: Job) -> None:
+    for statement in (statement for rule in job.rules for statement in rule.imports):
+        from codemods.editor import editor_for
+        from discover.resolver import Resolver
+
+        if not any(editor_for(name).parse_import(Resolver(job.snapshot, name), statement) for name in LANGUAGES):
+            raise Refusal(
+                f"{statement!r} is not an import that migrate can add. Write one absolute import, such as"
+                " 'from datetime import timezone' or 'import { retry } from \"./src/retry.js\"'."
+            )

@@ -1,0 +1,47 @@
+"""What to say when OLD has no use: perhaps it was mistyped."""
+
+from __future__ import annotations
+
+import re
+
+from codemods.rules import nearest
+from discover.registry import LANGUAGES
+from discover.repository import Repository
+from runner.changes import ChangeSet
+
+_MAX_FILES = 300
+
+
+def no_use_hints(repository: Repository, result: ChangeSet) -> list[str]:
+    used = {result.rules[site.rule].old for site in result.sites if site.status in ("migrated", "remaining")}
+    unused = [rule for rule in result.rules if rule.old not in used]
+    if len(result.rules) > 1:
+        return [f"No use of {', '.join(dict.fromkeys(str(rule.old) for rule in unused))} was found."] if unused else []
+    if not unused:
+        return []
+    old = unused[0].old
+    if any(site.status == "kept" for site in result.sites):
+        return [f"No use of {old} is left to migrate."]
+    if any(site.reason.startswith("a member of") for site in result.sites) and old.is_bare:
+        return [f"No use of {old} was found. To migrate a method of that name, write Class.{old}."]
+    return [f"No use of {old} was found.{_near(repository, old.name) if not result.sites else ''}"]
+
+
+def _near(repository: Repository, name: str) -> str:
+    if len(name) < 4:
+        return ""
+    # A typo leaves one end of the name intact.
+    size = max(3, len(name) // 3)
+    suffixes = tuple(suffix for entry in LANGUAGES.values() for suffix in entry.suffixes)
+    paths = repository.holding([name[:size], name[-size:]], suffixes)[:_MAX_FILES]
+    pattern = re.compile(
+        rb"[\w$]*(?:%s|%s)[\w$]*" % (re.escape(name[:size].encode()), re.escape(name[-size:].encode()))
+    )
+    sources = filter(None, map(repository.source, paths))
+    words = {
+        word.decode(errors="replace")
+        for source in sources
+        if not source.problem
+        for word in pattern.findall(source.text)
+    }
+    return nearest(name, sorted(words - {name}))

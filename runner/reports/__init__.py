@@ -1,0 +1,1 @@
+"""What a run shows: the diff, the summary, and the reports for programs."""

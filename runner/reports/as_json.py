@@ -1,0 +1,42 @@
+"""The report for programs. Fields may be added, never removed."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from codemods.sites import Site
+from runner.changes import ChangeSet
+
+VERSION = 1
+
+
+def site_fields(site: Site, result: ChangeSet) -> dict[str, Any]:
+    return {
+        "path": site.path,
+        "line": site.line,
+        "column": site.column,
+        "kind": site.kind,
+        "action": site.action,
+        "status": site.status,
+        "reason": site.reason,
+        "advice": site.advice or None,
+        "owner": site.owner or None,
+        "rule": result.rules[site.rule].old_text,
+    }
+
+
+def report(result: ChangeSet) -> dict[str, Any]:
+    return {
+        "version": VERSION,
+        "stop": result.stop,
+        "passes": result.passes,
+        "changed": [change.path for change in result.changes],
+        "choices": [choice._asdict() for choice in result.choices],
+        "notes": list(result.notes),
+        "sites": [site_fields(site, result) for site in result.sites],
+    }
+
+
+def as_json(result: ChangeSet) -> str:
+    return json.dumps(report(result))

@@ -1,0 +1,42 @@
+"""Writing to a terminal or a pipe."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from typing import TextIO
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
+
+
+def printable(text: str) -> str:
+    """Text from the repository, with what could steer a terminal shown as an escape."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def has_colour(stream: TextIO) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def styled(text: str, style: str, stream: TextIO) -> str:
+    return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if has_colour(stream) else text
+
+
+def say(text: str) -> None:
+    """Progress and hints, which never mix with the result."""
+    print(printable(text), file=sys.stderr)
+
+
+def show_diff(diff: bytes) -> None:
+    if not sys.stdout.isatty():
+        sys.stdout.buffer.write(diff)
+        return
+    for line in diff.decode(errors="replace").replace("\r\n", "\n").split("\n")[:-1]:
+        style = (
+            "bold"
+            if line.startswith(("diff ", "--- ", "+++ "))
+            else {"+": "green", "-": "red", "@": "cyan"}.get(line[:1])
+        )
+        print(styled(printable(line), style, sys.stdout) if style else printable(line))
