@@ -93,11 +93,12 @@ class Holds:
         generated = why_generated(source) or (
             "the file is marked linguist-generated" if source.path in self.generated else ""
         )
-        if generated and self.policy.unsure != "rewrite":
+        is_vouched_for = self.policy.unsure == "rewrite" or self.policy.confirmed(source.path, start)
+        if generated and not is_vouched_for:
             return self.policy.unsure_outcome(generated)._replace(
                 advice="migrate what it is made from, then build it again"
             )
-        if use.verdict is Verdict.UNSURE and (self.policy.unsure != "rewrite" or found.key is not None):
+        if use.verdict is Verdict.UNSURE and (not is_vouched_for or found.key is not None):
             return self.policy.unsure_outcome(use.reason)
         return self._bypassed(found) if self.move.target.is_member and not self.move.renames_definitions else None
 

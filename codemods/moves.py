@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 class Variant(NamedTuple):
     """One of the rules that share an API."""
 
-    index: int
+    number: int  # its index among the run's rules
     rule: Rule
     new: Symbol | None  # None in a ban, and in a template with no head
     parsed: Parsed | None = None

@@ -33,7 +33,7 @@ class Planned(NamedTuple):
 
 def plan_move(resolver: Resolver, move: Move, findings: Sequence[Finding], policy: Policy, blind: bool) -> Planned:
     """`blind`: the name also stands in code that no resolver can read."""
-    editor, index = editor_for(resolver.name), move.variants[0].index
+    editor, index = editor_for(resolver.name), move.variants[0].number
     uses = [finding for finding in findings if finding.verdict in (Verdict.USE, Verdict.UNSURE)]
     check_room(resolver, move)
     generated = resolver.snapshot.repository.marked_generated(sorted({use.occurrence.code.path for use in uses}))
@@ -73,7 +73,7 @@ def plan_move(resolver: Resolver, move: Move, findings: Sequence[Finding], polic
                 use.occurrence.span[0],
                 use.occurrence.kind,
                 by_use[i],
-                matches[i].variant.index if i in matches else index,
+                matches[i].variant.number if i in matches else index,
             ),
         )
         for i, use in enumerate(uses)

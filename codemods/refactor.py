@@ -40,7 +40,7 @@ class Refactors:
         self.syntax = syntax_for(resolver.name)
         self.olds = signatures(resolver, move.target.roots[0])
         self.news: dict[int, list[Signature]] = {
-            one.index: signatures(resolver, one.new) if one.new else [] for one in move.variants
+            one.number: signatures(resolver, one.new) if one.new else [] for one in move.variants
         }
 
     def judge(self, use: Finding) -> Matched | Outcome | None:
@@ -61,15 +61,14 @@ class Refactors:
                 return result
             reasons.append(result)
         if move.keeps_head or (move.mode == "ban" and not move.variants[0].rule.codemod):
-            unknown = call is not None and (
-                "spread" in reasons[0] or (call.constructs and move.variants[0].rule.template.constructs)
-            )  # type: ignore[union-attr]
+            pattern = move.variants[0].rule.template
+            unknown = call and pattern and ("spread" in reasons[0] or (call.constructs and pattern.constructs))
             return needs_refactor(reasons[0]) if unknown else ALREADY_NEW
         if (
             found.kind == "annotation"
             and move.new
-            and self.news[move.variants[0].index][:1]
-            and self.news[move.variants[0].index][0].is_class
+            and self.news[move.variants[0].number][:1]
+            and self.news[move.variants[0].number][0].is_class
         ):
             return None
         return needs_refactor(reasons[-1] or "it is used as a value, so there are no arguments to rewrite")
@@ -82,7 +81,7 @@ class Refactors:
                 "its rule leads elsewhere than the first rule for this API; write that rule as a template"
             )
         reason = fit.why_not_enough(
-            self.resolver, use.occurrence, self.olds, self.news[variant.index], variant.new.name
+            self.resolver, use.occurrence, self.olds, self.news[variant.number], variant.new.name
         )
         return needs_refactor(reason) if reason else None
 
@@ -111,7 +110,7 @@ class Refactors:
         name = variant.new.name if variant.new else ""
         reason = (
             templates.hazard(self.syntax, found.code, parsed, filling, call)
-            or templates.template_misfit(self.syntax, parsed, filling, self.news[variant.index], name)
+            or templates.template_misfit(self.syntax, parsed, filling, self.news[variant.number], name)
             or self._shared_default(filling)
             or self._unawaited(variant, call)
         )
@@ -128,7 +127,7 @@ class Refactors:
         return ""
 
     def _unawaited(self, variant: Variant, call: Call) -> str:
-        news, parsed, template = self.news[variant.index], variant.parsed, variant.rule.template
+        news, parsed, template = self.news[variant.number], variant.parsed, variant.rule.template
         if not (parsed and parsed.head and template and news and self.olds) or template.inferred:
             return ""
         alone = (new_call := self.syntax.call_at(parsed.code, parsed.head)) and new_call.node == parsed.top

@@ -95,7 +95,7 @@ class Rewriter:
         if source is None and is_bare(found):
             source, extra = self.importer.reach(found, self._what())
         # An import that a template's call no longer reads goes, unless other modules take the name from here.
-        unread = ((code.path, local),) if place in offers.read and self._is_private(place) else ()
+        unread = ((code.path, local),) if self._may_go_unread(place) else ()
         extra = combined(extra, Fix(released=unread, introduced=((code.path, local),) if local != place.name else ()))
         if source is not None and (
             pieces := self.editor.entry_text(found, Reference(source.encode(), offers.news), source, local)
@@ -118,7 +118,9 @@ class Rewriter:
             )
         return combined(extra, Fix(wants=((code, Want(what, local, entry)),), drops=dropped, released=released))
 
-    def _is_private(self, place: Symbol) -> bool:
+    def _may_go_unread(self, place: Symbol) -> bool:
+        if place not in self.offers.read or len(self.move.variants) == 1:
+            return False
         path = self.offers.links[place][0].occurrence.code.path
         return all(one.code.path == path for one in self.offers.readers.get(place, ()))
 

@@ -77,6 +77,7 @@ class Policy(NamedTuple):
     partial: bool = False  # the scope is whatever files a hook was given, so it may well leave out the definition
     held_files: Mapping[str, Outcome] = {}  # files whose uses have to stay
     held_site: Callable[[str, int], Outcome | None] = lambda path, start: None
+    confirmed: Callable[[str, int], bool] = lambda path, start: False  # unsure sites that a reviewer said yes to
 
     def hold(self, source: Source, start: int) -> Outcome | None:
         """Why the use at this offset has to stay, whatever it is."""

@@ -14,6 +14,7 @@ class Change(NamedTuple):
     path: str
     before: bytes
     after: bytes
+    depends_on: tuple[str, ...] = ()  # the changed files that it takes NEW from; never a cycle
 
 
 class Choice(NamedTuple):

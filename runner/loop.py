@@ -43,9 +43,13 @@ class Migration:
         self._held_files = dict(policy.held_files)
         self._history: list[dict[str, Rendered]] = []
         self._pinned: Pinned = {}
+        self._reads: dict[str, set[str]] = {}
+        self._depth: dict[str, int] = {}  # how many places lie between a file and the definition
         # The caller names sites by where they are on disk, whatever earlier passes have moved.
         self.policy = policy._replace(
-            held_files=self._held_files, held_site=lambda path, at: policy.held_site(path, self.origin(path, at))
+            held_files=self._held_files,
+            held_site=lambda path, at: policy.held_site(path, self.origin(path, at)),
+            confirmed=lambda path, at: policy.confirmed(path, self.origin(path, at)),
         )
 
     def origin(self, path: str, offset: int) -> int:
@@ -86,7 +90,7 @@ class Migration:
 
     def _announce(self, move: Move) -> None:
         resolver, first = self.resolvers[move.language], move.variants[0]
-        if any(key[:2] == (first.index, move.language) for key in self.choices) and self.passes:
+        if any(key[:2] == (first.number, move.language) for key in self.choices) and self.passes:
             return
         old = ", ".join(map(resolver.describe, move.target.roots))
         new = (
@@ -99,7 +103,7 @@ class Migration:
         inferred = first.rule.template is not None and first.rule.template.inferred
         template = f"{first.rule.old_text} -> {first.rule.new_text}" if inferred else ""
         self._record(
-            (first.index, move.language, old),
+            (first.number, move.language, old),
             Choice(resolver.language.TITLE, move.mode, old, new, template, move.warning),
         )
 
@@ -157,6 +161,7 @@ class Migration:
                 raise Refusal(f"{path} cannot be edited safely: {reason}. Leave it out with --exclude.")
             self.hold_file(path, review(f"the edit was not made, because {reason}", "change it by hand"))
         if not applied.rejected:
+            self._note_reads(batches)
             self.accept(applied, [site for batch in batches for site in batch.sites if site.status == "migrated"])
         return not applied.rejected
 
@@ -186,12 +191,34 @@ class Migration:
         return ChangeSet(
             self.rules,
             tuple(self.choices.values()),
-            tuple(changes),
+            self._with_dependencies(changes),
             tuple(sites),
             self.passes,
             stop,
             (*self.notes, *self._unseen()),
         )
+
+    def _with_dependencies(self, changes: list[Change]) -> tuple[Change, ...]:
+        changed = {change.path for change in changes}
+
+        def sources(path: str) -> tuple[str, ...]:
+            # A file depends only on files that are nearer to the definition, which rules out a cycle.
+            nearer = (
+                other
+                for other in self._reads.get(path, ())
+                if other in changed and self._depth.get(other, 0) < self._depth[path]
+            )
+            return tuple(sorted(nearer))
+
+        return tuple(change._replace(depends_on=sources(change.path)) for change in changes)
+
+    def _note_reads(self, batches: list[Batch]) -> None:
+        for batch in batches:
+            for use, site in batch.planned.uses if batch.planned else ():
+                if use.reads and site.status == "migrated":
+                    depth = len(self.resolvers[batch.language].chain(use.reads)) - (use.reads.module == site.path)
+                    self._depth[site.path] = min(depth, self._depth.get(site.path, depth))
+                    self._reads.setdefault(site.path, set()).add(use.reads.module)
 
     def scan(self) -> ChangeSet:
         """The sites as they are, with every use that a run would move counted as remaining."""

@@ -105,8 +105,7 @@ def serves(binding: Binding, node: Node) -> bool:
         or is_deferred
         or is_hoisted
         or declaration.end_byte <= node.start_byte
-        or (node.parent is not None
-        and node.parent.type == "export_specifier")
+        or (node.parent is not None and node.parent.type == "export_specifier")
     )
 
 

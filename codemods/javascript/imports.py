@@ -279,7 +279,9 @@ def unused_imports(resolver: Resolver, code: Code, paths: Collection[str]) -> li
         found = resolver.occurrences(code, head)
         for place in dict.fromkeys(one.binds for one in found if one.binds and one.binds.scope != PUBLIC):
             bindings = [one for one in resolver.bindings(place) if one.code is code]
-            is_read = any(one.reads == place for one in found) or (head == "React" and b"<" in code.text)
+            is_read = any(place in resolver.symbols(one.reads) for one in found) or (
+                head == "React" and b"<" in code.text
+            )
             if (
                 len(bindings) == 1
                 and not is_read

@@ -63,7 +63,7 @@ def spelled(code: Code, module: Symbol, like: Node | None) -> str:
     absolute = dotted(code.repository, module, code.path, written)
     here = posixpath.dirname(code.path).split("/")
     there = modules.stem_of(module.module).split("/")
-    shared = len(posixpath.commonprefix([here, there]))  # type: ignore[type-var]
+    shared = len(posixpath.commonprefix([here, there]))
     if not written.startswith(".") or not module.in_repository or shared <= len(there) - len(absolute.split(".")):
         return absolute
     return "." * (len(here) - shared + 1) + ".".join(there[shared:])
@@ -223,7 +223,7 @@ def unused_imports(resolver: Resolver, code: Code, paths: Collection[str]) -> li
         found = resolver.occurrences(code, head) if head.isidentifier() else []
         for place in dict.fromkeys(one.binds for one in found if one.binds):
             bindings = [one for one in resolver.bindings(place) if one.code.path == code.path]
-            readers = [one for one in found if one.reads == place]
+            readers = [one for one in found if place in resolver.symbols(one.reads)]
             listed = [
                 (one.code, entry)
                 for one in bindings

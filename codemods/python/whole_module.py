@@ -74,9 +74,7 @@ def _check_paths(resolver: Resolver, uses: Sequence[Occurrence], old: str, new: 
     ):
         raise Unreachable(f"other code here relies on this import for the name `{old_head}`")
     bound = [one for one in resolver.occurrences(code, new_head) if one.binds]
-    if (
-        (names_another(resolver, code, new_head)
-        and not (bound and all(one.kind == "module" for one in bound)))
-        or any(one.kind != "module" for one in bound)
+    if (names_another(resolver, code, new_head) and not (bound and all(one.kind == "module" for one in bound))) or any(
+        one.kind != "module" for one in bound
     ):
         raise Unreachable(f"the name `{new_head}` is taken in this file")

@@ -72,7 +72,7 @@ def aliases(repository: Repository, folder: str) -> list[Aliases]:
     listed = (
         [entry.get("path") for entry in references if isinstance(entry, dict)] if isinstance(references, list) else []
     )
-    others = [join(posixpath.dirname(config), path) for path in listed if str(path).endswith(".json")]
+    others = [join(posixpath.dirname(config), str(path)) for path in listed if str(path).endswith(".json")]
     return [_aliases(repository, path, ()) for path in (config, *others)]
 
 

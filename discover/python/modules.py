@@ -126,11 +126,9 @@ def resolve(repository: Repository, dotted: str, importer: str) -> Symbol:
         stem = posixpath.join(base, *name.split(".")) if name else base
         return module_at(repository, stem) or Symbol(f"{stem}.py")
     found = _find(repository, dotted, folder)
-    return (
-        found[1]
-        if found and (found[1].module != importer or is_package(importer) or "." in dotted)
-        else outside(dotted)
-    )
+    # A file that imports its own name at the top is wrapping the installed package of that name.
+    wraps = found is not None and found[1].module == importer and _may_be_installed(repository, dotted, found[1])
+    return found[1] if found and not (wraps and "." not in dotted and not is_package(importer)) else outside(dotted)
 
 
 def import_root(repository: Repository, dotted: str, importer: str) -> str | None:

@@ -15,6 +15,12 @@ from runner.reports.terminal import say
 COMMANDS = {
     "run": "runner.cli.run",
     "scan": "runner.cli.scan",
+    "check": "runner.cli.check",
+    "plan": "runner.cli.plan",
+    "apply": "runner.cli.apply",
+    "status": "runner.cli.history",
+    "resume": "runner.cli.history",
+    "undo": "runner.cli.history",
 }
 _OWN_OPTIONS = ("--help", "-h", "--version", "--install-completion", "--show-completion")
 _HELP = """Retire an API in Python and JS/TS, and account for every use of it.

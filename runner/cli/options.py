@@ -11,6 +11,12 @@ from runner.loop import MAX_PASSES
 class Format(StrEnum):
     text = "text"
     json = "json"
+    html = "html"
+
+
+class ListFormat(StrEnum):
+    text = "text"
+    json = "json"
 
 
 class Unsure(StrEnum):
@@ -21,6 +27,9 @@ class Unsure(StrEnum):
 
 _SCOPE = "Scope"
 _RULE = "What to change"
+_REVIEW = "Review"
+_SAFETY = "Safety"
+_MODEL = "Model"
 
 Old = Annotated[
     str | None,
@@ -68,9 +77,70 @@ Imports = Annotated[
     ),
 ]
 MaxPasses = Annotated[int, Option("--max-passes", min=1, max=MAX_PASSES, help="Stop after this many rounds of edits.")]
-DryRun = Annotated[bool, Option("--dry-run", "-n", help="Write nothing; print the diff.")]
-OutputFormat = Annotated[Format, Option("--format", help="How to print the result.")]
+DryRun = Annotated[bool, Option("--dry-run", "-n", rich_help_panel=_REVIEW, help="Write nothing; print the diff.")]
+OutputFormat = Annotated[Format, Option("--format", rich_help_panel=_REVIEW, help="How to print the result.")]
+ListingFormat = Annotated[ListFormat, Option("--format", help="How to print the result.")]
 Jobs = Annotated[
     int | None, Option("--jobs", "-j", min=1, show_default=False, help="How many cores to use. Default: all.")
 ]
 NoCache = Annotated[bool, Option("--no-cache", help="Use nothing that earlier runs stored.")]
+AllowCodemods = Annotated[
+    bool,
+    Option(
+        "--allow-codemods", rich_help_panel=_RULE, help="Run the LibCST codemods that the rules name. They are code."
+    ),
+]
+Interactive = Annotated[
+    bool, Option("--interactive", "-i", rich_help_panel=_REVIEW, help="Step through the changes, as in git add -p.")
+]
+Stat = Annotated[bool, Option("--stat", rich_help_panel=_REVIEW, help="Show only counts by file.")]
+Verify = Annotated[
+    str | None,
+    Option("--verify", metavar="COMMAND", rich_help_panel=_SAFETY, help="Keep only what passes this shell command."),
+]
+VerifyTimeout = Annotated[
+    float | None,
+    Option(
+        "--verify-timeout",
+        metavar="SECONDS",
+        min=0.1,
+        rich_help_panel=_SAFETY,
+        help="Count a longer run of it as failed.",
+    ),
+]
+Commit = Annotated[bool, Option("--commit", rich_help_panel=_SAFETY, help="Commit the changed files, and no others.")]
+Model = Annotated[
+    str | None,
+    Option(
+        "--model",
+        metavar="NAME",
+        rich_help_panel=_MODEL,
+        help="Ask this model about sites tagged refactor: NAME or anthropic:NAME.",
+    ),
+]
+BaseUrl = Annotated[
+    str | None, Option("--base-url", metavar="URL", rich_help_panel=_MODEL, help="The model's endpoint.")
+]
+Note = Annotated[
+    str, Option("--note", metavar="TEXT", show_default=False, rich_help_panel=_MODEL, help="How NEW differs from OLD.")
+]
+RefactorAll = Annotated[
+    bool,
+    Option(
+        "--refactor-all", rich_help_panel=_MODEL, help="Tag every call refactor, for a change that no signature shows."
+    ),
+]
+AllowRestructure = Annotated[
+    bool,
+    Option(
+        "--allow-restructure",
+        rich_help_panel=_MODEL,
+        help="Only warn when an answer drops a branch, a call or a comment.",
+    ),
+]
+MaxUsd = Annotated[float, Option("--max-usd", rich_help_panel=_MODEL, help="Spend at most this.")]
+MaxTokens = Annotated[int | None, Option("--max-tokens", rich_help_panel=_MODEL, help="Use at most this many tokens.")]
+Concurrency = Annotated[int, Option("--concurrency", min=1, max=16, rich_help_panel=_MODEL, help="Requests at a time.")]
+ModelTimeout = Annotated[
+    float, Option("--model-timeout", metavar="SECONDS", rich_help_panel=_MODEL, help="How long to wait for a reply.")
+]

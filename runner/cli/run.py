@@ -1,6 +1,6 @@
 """`migrate run`, which is also plain `migrate OLD NEW`."""
 
-import sys
+from contextlib import ExitStack
 
 from typer import Exit
 
@@ -8,12 +8,9 @@ from codemods.sites import Policy
 from discover.errors import Refusal
 from runner.cli import options
 from runner.cli.options import Format, Unsure
-from runner.files import replace_atomically
 from runner.job import open_job
-from runner.loop import DEFAULT_PASSES, Migration
-from runner.near_names import no_use_hints
-from runner.reports import summary, terminal
-from runner.reports.diff import unified_diff
+from runner.loop import DEFAULT_PASSES
+from runner.pipeline import Request, StageMaker, carry_out
 
 
 def run(
@@ -27,8 +24,23 @@ def run(
     mentions: options.Mentions = False,
     unsure: options.UnsureMode = Unsure.review,
     imports: options.Imports = None,
+    allow_codemods: options.AllowCodemods = False,
     dry_run: options.DryRun = False,
+    interactive: options.Interactive = False,
+    stat: options.Stat = False,
     output: options.OutputFormat = Format.text,
+    verify: options.Verify = None,
+    verify_timeout: options.VerifyTimeout = None,
+    commit: options.Commit = False,
+    model: options.Model = None,
+    base_url: options.BaseUrl = None,
+    note: options.Note = "",
+    refactor_all: options.RefactorAll = False,
+    allow_restructure: options.AllowRestructure = False,
+    max_usd: options.MaxUsd = 4.0,
+    max_tokens: options.MaxTokens = None,
+    concurrency: options.Concurrency = 4,
+    model_timeout: options.ModelTimeout = 180.0,
     max_passes: options.MaxPasses = DEFAULT_PASSES,
     jobs: options.Jobs = None,
     no_cache: options.NoCache = False,
@@ -36,31 +48,38 @@ def run(
     """Migrate OLD to NEW, or with neither, by the rules in migrate.toml."""
     if old is not None and new is None:
         raise Refusal(f"NEW is missing. Run `migrate {old} NEW`, or `migrate scan {old}` to list its uses.")
-    policy = Policy(unsure=unsure.value, mentions=mentions, remove_old=remove_old, take_all=take_all)
     job = open_job(
         old,
         new,
         paths=path or (),
         exclude=exclude or (),
         imports=imports or (),
+        note=note,
         config_file=config,
         jobs=jobs,
-        policy=policy,
+        policy=Policy(
+            unsure=unsure.value, mentions=mentions, remove_old=remove_old, refactor_all=refactor_all, take_all=take_all
+        ),
     )
-    result = Migration(job.snapshot, job.rules, job.policy, summary.announce).converge(max_passes)
-    if not dry_run:
-        for change in result.changes:
-            replace_atomically(job.repository.absolute(change.path), change.after)
-    if output is Format.json:
-        from runner.reports.as_json import as_json
+    request = Request(
+        dry_run, output.value, stat, interactive, max_passes, verify or job.config.verify, verify_timeout, commit
+    )
+    stages: list[StageMaker] = []
+    with ExitStack() as resources:
+        if any(rule.codemod for rule in job.rules):
+            from runner.user_codemods import codemod_stage
 
-        print(as_json(result))
-    elif dry_run:
-        terminal.show_diff(unified_diff(result.changes))
-    sys.stdout.flush()
-    summary.print_summary(
-        result, sys.stdout if output is Format.text and not dry_run else sys.stderr, written=not dry_run
-    )
-    for hint in no_use_hints(job.repository, result):
-        terminal.say(hint)
-    raise Exit(result.exit_code)
+            stages.append(codemod_stage(job, allow_codemods))
+        if model is not None:
+            from runner.model.stage import model_stage
+
+            limits = {
+                "max_usd": max_usd,
+                "max_tokens": max_tokens,
+                "concurrency": concurrency,
+                "timeout": model_timeout,
+            }
+            stages.append(
+                resources.enter_context(model_stage(job, model, base_url, limits, not no_cache, allow_restructure))
+            )
+        raise Exit(carry_out(job, request, stages))

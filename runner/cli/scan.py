@@ -6,7 +6,7 @@ from typer import Exit
 
 from codemods.sites import Policy
 from runner.cli import options
-from runner.cli.options import Format, Unsure
+from runner.cli.options import ListFormat, Unsure
 from runner.job import open_job
 from runner.loop import Migration
 from runner.near_names import no_use_hints
@@ -22,7 +22,7 @@ def scan(
     take_all: options.TakeAll = False,
     unsure: options.UnsureMode = Unsure.review,
     imports: options.Imports = None,
-    output: options.OutputFormat = Format.text,
+    output: options.ListingFormat = ListFormat.text,
     jobs: options.Jobs = None,
     no_cache: options.NoCache = False,
 ) -> None:
@@ -39,7 +39,7 @@ def scan(
         policy=policy,
     )
     result = Migration(job.snapshot, job.rules, job.policy, summary.announce if new or not old else None).scan()
-    if output is Format.json:
+    if output is ListFormat.json:
         from runner.reports.as_json import as_json
 
         print(as_json(result))

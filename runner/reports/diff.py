@@ -127,7 +127,7 @@ def _binary(change: Change) -> Iterator[bytes]:
 
     ids = [
         hashlib.sha1(b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest().encode()
-        for data in change[1:]
+        for data in (change.before, change.after)
     ]
     yield b"index %s..%s\nGIT binary patch\n" % (ids[0], ids[1])
     for data in (change.after, change.before):

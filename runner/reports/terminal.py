@@ -27,16 +27,3 @@ def styled(text: str, style: str, stream: TextIO) -> str:
 def say(text: str) -> None:
     """Progress and hints, which never mix with the result."""
     print(printable(text), file=sys.stderr)
-
-
-def show_diff(diff: bytes) -> None:
-    if not sys.stdout.isatty():
-        sys.stdout.buffer.write(diff)
-        return
-    for line in diff.decode(errors="replace").replace("\r\n", "\n").split("\n")[:-1]:
-        style = (
-            "bold"
-            if line.startswith(("diff ", "--- ", "+++ "))
-            else {"+": "green", "-": "red", "@": "cyan"}.get(line[:1])
-        )
-        print(styled(printable(line), style, sys.stdout) if style else printable(line))

@@ -1,0 +1,123 @@
+"""The way of a run, from a job to the diff or the written files. A dry run and a real one share all but the end."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from typing import NamedTuple, TypeAlias
+
+from codemods.sites import Outcome, kept
+from runner.changes import ChangeSet, Choice
+from runner.job import Job
+from runner.loop import DEFAULT_PASSES, Migration, Stage
+from runner.near_names import no_use_hints
+from runner.reports import summary, terminal
+
+
+class Request(NamedTuple):
+    dry_run: bool = False
+    output: str = "text"
+    stat: bool = False
+    interactive: bool = False
+    max_passes: int = DEFAULT_PASSES
+    verify: str | None = None
+    verify_timeout: float | None = None
+    commit: bool = False
+
+
+class Revision(NamedTuple):
+    """What a reviewer or a failed verification changes about a run. Sites are named by (path, origin)."""
+
+    held_files: Mapping[str, Outcome] = {}
+    declined: frozenset[tuple[str, int]] = frozenset()
+    confirmed: frozenset[tuple[str, int]] = frozenset()  # unsure sites to rewrite
+    failures: Mapping[str, str] = {}  # for each blamed file, what the verify command printed
+
+
+# Plans the run again from the untouched files, with this revision on top of the earlier ones.
+Replan: TypeAlias = Callable[[Revision], ChangeSet]
+StageMaker: TypeAlias = Callable[[Revision], Stage]
+
+DECLINED = kept("declined in review")
+
+
+def planner(job: Job, max_passes: int, stages: Sequence[StageMaker] = (), base: Revision | None = None) -> Replan:
+    snapshot, start = job.snapshot, base or Revision()
+    announced: set[Choice] = set()
+
+    def announce(choice: Choice) -> None:
+        if choice not in announced:
+            announced.add(choice)
+            summary.announce(choice)
+
+    def replan(extra: Revision) -> ChangeSet:
+        revision = Revision(
+            {**job.policy.held_files, **start.held_files, **extra.held_files},
+            start.declined | extra.declined,
+            start.confirmed | extra.confirmed,
+            {**start.failures, **extra.failures},
+        )
+        policy = job.policy._replace(
+            held_files=revision.held_files,
+            held_site=lambda path, origin: DECLINED if (path, origin) in revision.declined else None,
+            confirmed=lambda path, origin: (path, origin) in revision.confirmed,
+        )
+        migration = Migration(snapshot, job.rules, policy, announce)
+        with _progress():
+            return migration.converge(max_passes, [make(revision) for make in stages])
+
+    return replan
+
+
+def _progress() -> AbstractContextManager[object]:
+    if not sys.stderr.isatty():
+        return nullcontext()
+    from runner.reports.progress import showing_progress
+
+    return showing_progress()
+
+
+def carry_out(job: Job, request: Request, stages: Sequence[StageMaker] = ()) -> int:
+    with nullcontext() if request.dry_run else _exclusive(job, request):
+        replan = planner(job, request.max_passes, stages)
+        if request.interactive:
+            from runner.review.session import review
+
+            result, revision = review(job, replan)
+            replan = planner(job, request.max_passes, stages, revision)
+        else:
+            result = replan(Revision())
+        if not request.dry_run:
+            from runner.writing import write
+
+            result = write(job, request, result, replan)
+    report(job, request, result)
+    return result.exit_code
+
+
+def _exclusive(job: Job, request: Request) -> AbstractContextManager[object]:
+    from runner.writing import exclusive
+
+    return exclusive(job, request)
+
+
+def report(job: Job, request: Request, result: ChangeSet) -> None:
+    if request.output == "json":
+        from runner.reports.as_json import as_json
+
+        print(as_json(result))
+    elif request.output == "html":
+        from runner.reports.page import as_html
+
+        sys.stdout.buffer.write(as_html(job, result, written=not request.dry_run))
+    elif request.dry_run or request.stat:
+        from runner.reports.changes_view import show_changes
+
+        show_changes(result, request.stat)
+    sys.stdout.flush()
+    is_result = request.output == "text" and not request.dry_run
+    summary.print_summary(result, sys.stdout if is_result else sys.stderr, written=not request.dry_run)
+    sys.stdout.flush()
+    for hint in no_use_hints(job.repository, result):
+        terminal.say(hint)
