@@ -1,0 +1,35 @@
+"""`migrate status`, `migrate resume` and `migrate undo`."""
+
+import os
+from typing import Annotated
+
+from typer import Exit, Option
+
+from discover.location import locate
+from runner.cli import options
+from runner.cli.options import ListFormat
+
+KeepEdited = Annotated[
+    bool, Option("--keep-edited", help="Leave files that were edited since the run as they are, and do the rest.")
+]
+
+
+def status(output: options.ListingFormat = ListFormat.text) -> None:
+    """Show the last run: its steps and their evidence. Exits 1 if it is unfinished."""
+    from runner.journal.status import show_status
+
+    raise Exit(show_status(locate(os.getcwd()), as_json=output is ListFormat.json))
+
+
+def resume(keep_edited: KeepEdited = False) -> None:
+    """Finish a run that was cut short."""
+    from runner.journal.recovery import resume_run
+
+    raise Exit(resume_run(locate(os.getcwd()), keep_edited))
+
+
+def undo(keep_edited: KeepEdited = False) -> None:
+    """Take back the last run, byte for byte. Repeat it to go further back."""
+    from runner.journal.recovery import undo_run
+
+    undo_run(locate(os.getcwd()), keep_edited)
