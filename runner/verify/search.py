@@ -1,0 +1,142 @@
+"""The moves of the policy: bisecting to a file, and the three things that can be done about it."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from codemods.sites import Outcome, review
+from runner.changes import ChangeSet
+from runner.journal.journal import in_dependency_order
+from runner.verify.command import Verdict, indented
+from runner.verify.trials import MAX_TRIES, Trials
+
+_UNTRIED = review(
+    f"verification used up its {MAX_TRIES} tries before it came to this file",
+    "correct the failures that it found, and run again",
+)
+
+
+class Suspect(NamedTuple):
+    """The file whose migration turns a passing trial into a failing one."""
+
+    path: str
+    trial: ChangeSet
+    verdict: Verdict
+
+
+class Search:
+    """Files are let in one after another, in an order in which each can work without those that follow."""
+
+    def __init__(self, whole: ChangeSet, trials: Trials) -> None:
+        self._whole, self._trials = whole, trials
+        self._defining = {site.path for site in whole.sites if site.kind == "definition" and site.status == "migrated"}
+        ordered = [change.path for change in in_dependency_order(whole.changes)]
+        self._order = sorted(ordered, key=lambda path: path not in self._defining)
+        self._settled = 0  # the command passes with this many files let in, but for the guilty ones
+        self._best: ChangeSet | None = None
+        self._guilty: dict[str, Suspect] = {}
+        self._spared: dict[str, Suspect] = {}  # migrated, while the rest is planned as if they still used OLD
+        self._failures: dict[str, str] = {}
+
+    def _trial(self, count: int) -> ChangeSet:
+        held = dict.fromkeys((*self._order[count:], *self._spared), _UNTRIED)
+        held |= {path: self._blame(suspect) for path, suspect in self._guilty.items()}
+        result = self._trials.plan(held, dict(self._failures)) if held or self._failures else self._whole
+        for suspect in self._spared.values():
+            result = _with_file_from(suspect.trial, suspect.path, result)
+        return result
+
+    def _failure_at(self, count: int) -> Suspect | None:
+        trial = self._trial(count)
+        verdict = self._trials.verdict(trial)
+        if verdict.failure:
+            return Suspect(self._order[count - 1], trial, verdict)
+        self._settled, self._best = count, trial
+        return None
+
+    def first_failing_file(self) -> Suspect | None:
+        failing = len(self._order)
+        suspect = self._failure_at(failing) if self._settled < failing else None
+        while suspect and failing - self._settled > 1:
+            middle = (self._settled + failing) // 2
+            if earlier := self._failure_at(middle):
+                suspect, failing = earlier, middle
+        return suspect
+
+    def ask_model_again(self, suspect: Suspect, times: int) -> bool:
+        path, latest = suspect.path, suspect
+        for attempt in range(1, times + 1):
+            if not any(site.path == path and site.owner == "model" for site in latest.trial.sites):
+                break
+            # Numbered, so that the same failure twice is still a new question.
+            heading = f"With answer {attempt}, `{self._trials.check.command}` {latest.verdict.failure}:"
+            self._failures[path] = f"{heading}\n{latest.verdict.output}"
+            trial = self._trial(self._settled + 1)
+            if not any(site.path == path and site.owner == "model" for site in trial.sites):
+                break  # the model gave up, and the failure says more than that does
+            latest = Suspect(path, trial, self._trials.verdict(trial))
+            if not latest.verdict.failure:
+                self._settled, self._best = self._settled + 1, trial
+                return True
+        self._failures.pop(path, None)
+        return False
+
+    def keep_old_name(self, suspect: Suspect) -> bool:
+        """Migrate the file, and keep the aliases that it needed before. Something unseen may rely on them."""
+        if self._best is None or not self._can_move_alone(suspect, self._best):
+            return False
+        trial = _with_file_from(suspect.trial, suspect.path, self._best)
+        if self._trials.verdict(trial).failure:
+            return False
+        self._spared[suspect.path] = suspect
+        self._settled, self._best = self._settled + 1, trial
+        return True
+
+    def _can_move_alone(self, suspect: Suspect, base: ChangeSet) -> bool:
+        """Whether no file takes the name from this one, and those that it takes NEW from have it already."""
+        if suspect.path in self._defining or any(suspect.path in one.depends_on for one in self._whole.changes):
+            return False
+        sources = {path for one in suspect.trial.changes if one.path == suspect.path for path in one.depends_on}
+        return sources <= {change.path for change in base.changes}
+
+    def leave_out(self, suspect: Suspect) -> None:
+        self._guilty[suspect.path] = suspect
+        self._settled += 1
+
+    def _blame(self, suspect: Suspect) -> Outcome:
+        printed = f". It printed:{indented(suspect.verdict.output)}" if suspect.verdict.output else ""
+        return review(
+            f"`{self._trials.check.command}` {suspect.verdict.failure} with {suspect.path} migrated",
+            f"correct the failure and run again, or change {suspect.path} by hand{printed}",
+        )
+
+    def largest_passing(self) -> ChangeSet:
+        # Planned once more, so that every site has its final reason.
+        result = self._trial(self._settled)
+        if not self._trials.has_passed(result):
+            result = self._best or self._trial(0)._replace(changes=())
+        if not self._guilty and not self._spared and self._settled == len(self._order):
+            return result
+        return result._replace(stop="verify-failed", notes=(*result.notes, *self._notes(result)))
+
+    def _notes(self, result: ChangeSet) -> list[str]:
+        command, listed = self._trials.check.command, {site.advice for site in result.remaining}
+        notes = [
+            f"{path} was left out: with it migrated, `{command}` {suspect.verdict.failure}"
+            + ("" if self._blame(suspect).advice in listed else indented(suspect.verdict.output))
+            for path, suspect in self._guilty.items()
+        ]
+        notes += [
+            f"the old name still resolves, because without it `{command}` {suspect.verdict.failure}."
+            f" Look for a use that migrate cannot see{indented(suspect.verdict.output)}"
+            for suspect in self._spared.values()
+        ]
+        if untried := len(self._order) - self._settled:
+            notes.append(f"verification stopped after {MAX_TRIES} tries, with {untried} of the files undecided")
+        return notes
+
+
+def _with_file_from(donor: ChangeSet, path: str, base: ChangeSet) -> ChangeSet:
+    changes = [one for one in base.changes if one.path != path] + [one for one in donor.changes if one.path == path]
+    sites = [one for one in base.sites if one.path != path] + [one for one in donor.sites if one.path == path]
+    return base._replace(changes=tuple(sorted(changes)), sites=tuple(sorted(sites, key=lambda site: site.path)))
