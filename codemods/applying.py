@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from codemods.editor import Want, editor_for
 from codemods.edits import Edit, Overlap, Rendered, render
 from codemods.importer import Fix, is_bare
+from discover import progress
 from discover.code import Code, syntax_errors
 from discover.errors import blaming
 from discover.registry import language_of
@@ -62,7 +63,7 @@ def _round(before: Resolvers, fix: Fix) -> Applied:
         except UnicodeError:
             rejected[path] = f"the new text cannot be written in {old.encoding}"
     after = Resolvers(snapshot.replacing(sources))
-    for source in sources:
+    for source in progress.counted("Checking the edits", sources):
         if language := language_of(source):
             with blaming(source.path):
                 reason = _check(

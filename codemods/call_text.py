@@ -46,7 +46,8 @@ class CallText:
         self.exploded = self._list_to_explode()
 
     def pieces(self, replaced: Node) -> Pieces:
-        body = self._node(self.parsed.top)
+        texts = (piece.decode() if isinstance(piece, bytes) else piece for piece in self._node(self.parsed.top))
+        body: Pieces = [self.syntax.requoted(one, self.code, replaced) if isinstance(one, str) else one for one in texts]
         if self.comments:  # they found no list to stand in
             gap = "\n" + layout.indent_at(self.code, replaced.start_byte)
             notes = [piece for comment in self.comments for piece in (self.code.spelling(comment), gap)]

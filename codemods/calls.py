@@ -79,6 +79,9 @@ class Syntax(Protocol):
     def needs_parentheses(self, inner: Node, place: Node) -> bool:
         """Whether `inner` needs them to stand where `place` stands."""
 
+    def requoted(self, text: str, code: Code, place: Node) -> str:
+        """The text with quotes that can stand at that place, which may be inside a string."""
+
     def can_await(self, code: Code, node: Node) -> bool: ...
 
     def names_in(self, code: Code, node: Node) -> Iterator[Node]:

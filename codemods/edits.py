@@ -72,7 +72,7 @@ def span_of(code: Code, node: Node, verbatim: bool = False) -> Span:
 def line_end(code: Code, at: int) -> bytes:
     """The line end in use nearest to this offset."""
     text = code.source.text
-    if b"\r" not in text:
+    if not code.source.has_carriage_returns:
         return b"\n"
     start = code.file_span(at, at)[0]
     found = text.find(b"\n", start)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from codemods.moves import Move, home_places
 from codemods.sites import OUT_OF_SCOPE, Outcome, Policy, kept, review
@@ -17,6 +18,7 @@ from discover.values import PRIVATE, PUBLIC, Attr, Instance, Super, Symbol
 
 DEFINITION = kept("the old definition")
 OWN_BODY = kept("inside the old definition")
+NEW_BODY = kept("inside the new definition, which would call itself")
 _MAX_HELPERS = 50
 
 
@@ -24,11 +26,6 @@ class Holds:
     def __init__(self, resolver: Resolver, move: Move, policy: Policy, generated: set[str]) -> None:
         self.resolver, self.move, self.policy, self.generated = resolver, move, policy, generated
         self.homes = home_places(move)
-        self.bodies: dict[str, list[tuple[int, int, Outcome]]] = {}
-        staying = [symbol for symbol in sorted(move.target.symbols) if not self.is_renamed(symbol)]
-        self._mark([binding for symbol in staying for binding in resolver.bindings(symbol)], OWN_BODY)
-        if staying or not move.target.roots[0].in_repository:
-            self._mark_new()
 
     def is_renamed(self, place: Symbol) -> bool:
         new = self.move.new
@@ -36,25 +33,29 @@ class Holds:
             return False
         return not (self.move.target.is_member and self.resolver.bindings(place.renamed(new.name)))
 
-    def _mark(self, bindings: Sequence[Binding], outcome: Outcome) -> None:
-        for binding in bindings:
-            body = binding.declaration
-            span = binding.code.file_span(body.start_byte, body.end_byte)
-            self.bodies.setdefault(binding.code.path, []).append((*span, outcome))
+    @cached_property
+    def _bodies(self) -> dict[str, list[tuple[int, int, Outcome]]]:
+        """The stretches of each file in which a use stays because of what the code is."""
+        bodies: dict[str, list[tuple[int, int, Outcome]]] = {}
+        for binding, outcome in self._implementations():
+            span = binding.code.file_span(binding.declaration.start_byte, binding.declaration.end_byte)
+            bodies.setdefault(binding.code.path, []).append((*span, outcome))
+        return bodies
 
-    def _mark_new(self) -> None:
-        resolver, move = self.resolver, self.move
-        news = [variant.new for variant in move.variants if variant.new and variant.new not in move.target.symbols]
+    def _implementations(self) -> Iterator[tuple[Binding, Outcome]]:
+        resolver, move, olds = self.resolver, self.move, self.move.target.symbols
+        staying = [symbol for symbol in sorted(olds) if not self.is_renamed(symbol)]
+        yield from ((binding, OWN_BODY) for symbol in staying for binding in resolver.bindings(symbol))
+        if not staying and move.target.roots[0].in_repository:
+            return
+        news = [variant.new for variant in move.variants if variant.new and variant.new not in olds]
         if move.target.is_member:
-            news += [symbol.renamed(new.name) for new in news for symbol in sorted(move.target.symbols)]
-        steps = [step for new in news for step in resolver.chain(new) if step not in move.target.symbols]
-        bindings = [binding for step in steps for binding in resolver.bindings(step)]
-        own = [one for one in bindings if one.kind != "import" or move.target.successors]
-        self._mark(own, kept("inside the new definition, which would call itself"))
-        for helper in self._helpers([one for one in own if one.kind == "function"]):
-            self._mark(
-                [helper], kept(f"the new definition calls {helper.code.spelling(helper.node)}, so it would call itself")
-            )
+            news += [symbol.renamed(new.name) for new in news for symbol in sorted(olds)]
+        steps = [step for new in news for step in resolver.chain(new) if step not in olds]
+        bindings = [one for step in steps for one in resolver.bindings(step) if one.kind != "import" or move.target.successors]
+        yield from ((binding, NEW_BODY) for binding in bindings)
+        for helper in self._helpers([binding for binding in bindings if binding.kind == "function"]):
+            yield helper, kept(f"the new definition calls {helper.code.spelling(helper.node)}, so it would call itself")
 
     def _helpers(self, functions: list[Binding]) -> Iterator[Binding]:
         """The functions that NEW calls, directly or not."""
@@ -83,8 +84,8 @@ class Holds:
         place = use.binds if use.binds in self.homes else use.feeds or use.reads
         if self.is_definition(use) and place and not self.is_renamed(place):
             return self._override(use, place) or DEFINITION
-        for low, high, outcome in self.bodies.get(source.path, ()):
-            if low <= start < high:
+        for low, high, outcome in self._bodies.get(source.path, ()):
+            if low <= start < high and (use.verdict is Verdict.USE or outcome is OWN_BODY):
                 return outcome
         if held := self.policy.hold(source, start):
             return held

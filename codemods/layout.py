@@ -98,15 +98,22 @@ def item_after(code: Code, item: Node, *pieces: Piece | str) -> Edit:
     return splice(code, item.end_byte, rest.end(), ",", code.text[item.end_byte : rest.end()], gap, *pieces)
 
 
+def _comma(item: Node, direction: str) -> Node | None:
+    """The comma on one side of the item, looking past a backslash that continues the line."""
+    node: Node | None = getattr(item, direction)
+    while node is not None and node.is_extra and node.text is not None and node.text.startswith(b"\\"):
+        node = getattr(node, direction)
+    return node if node is not None and node.type == "," else None
+
+
 def remove_items(code: Code, listed: list[Node], unwanted: Collection[Node]) -> list[Edit]:
     """Remove some items of a comma-separated list. Comments stay."""
     edits = []
     last_kept = next((item for item in reversed(listed) if item not in unwanted), None)
     for item in (item for item in listed if item in unwanted):
-        comma = item.next_sibling if item.next_sibling is not None and item.next_sibling.type == "," else None
+        comma, before = _comma(item, "next_sibling"), _comma(item, "prev_sibling")
         end = (comma or item).end_byte
         rest = _REST_OF_LINE.match(code.text, end)
-        before = item.prev_sibling if item.prev_sibling is not None and item.prev_sibling.type == "," else None
         is_bracketed = item.parent is not None and item.parent.children[-1].type in (")", "]", "}")
         if rest and starts_line(code, item) and is_bracketed:
             whole_line = (line_start(code, item.start_byte), next_line(code, end))
@@ -114,7 +121,7 @@ def remove_items(code: Code, listed: list[Node], unwanted: Collection[Node]) -> 
         elif before and last_kept and item.start_byte > last_kept.start_byte:
             edits.append(splice(code, before.start_byte, item.end_byte))
         else:
-            edits.append(splice(code, item.start_byte, _skipping(code, end, b" \t")))
+            edits.append(splice(code, item.start_byte, _skipping(code, end, b" \t" if is_bracketed else b" \t\\\r\n" if comma else b"")))
     return edits
 
 

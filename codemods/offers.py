@@ -42,6 +42,7 @@ class Offers:
         self.resolver: Resolver = rules.resolver
         self.move: Move = rules.move
         self.editor, self.rules, self.homes = editor, rules, rules.homes
+        self._modules = {place.module for place in self.homes}
         self.news = new_places(self.move)
         new = self.move.new
         is_name = new is not None and (
@@ -73,7 +74,9 @@ class Offers:
     def _demands(self, staying: Sequence[Finding], blind: bool) -> list[Symbol]:
         places = [place for use in staying if (place := use.reads or use.binds)]
         unknown = [use.occurrence.code.path for use in staying if not (use.reads or use.binds)]
-        if blind or unknown:
+        # A package that is searched by name at run time is a public face, and its parts have to agree.
+        is_searched = any(use.occurrence.key and use.reads and use.reads.module not in self._modules for use in staying)
+        if blind or unknown or is_searched:
             places += sorted(self.move.target.symbols)
             for place, links in self.links.items():
                 is_used_at_home = any(
@@ -199,7 +202,9 @@ class Offers:
         is_hidden = self.resolver.bindings(twin) and not self.resolver.reaches(
             twin, self.news | self.move.target.symbols
         )
-        return None if is_hidden or offered == DEFAULT else offered
+        is_listed = any(one.kind == "listing" for one in self.readers.get(source, ()))
+        is_skipped = not is_listed and (offered or "").startswith(self.resolver.language.HIDDEN_FROM_STARS)
+        return None if is_hidden or is_skipped or offered == DEFAULT else offered
 
     def _is_hidden(self, found: Occurrence, place: Symbol) -> bool:
         """Whether, at this reader, something nearer than the place has NEW's name."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from codemods import fit, templates
@@ -15,7 +16,7 @@ from codemods.rewrite import Rewriter
 from codemods.rules import SELF
 from codemods.sites import Outcome, needs_refactor
 from codemods.templates import Filling
-from discover.candidates import candidates
+from discover.candidates import candidates, origins
 from discover.language import Occurrence
 from discover.resolver import Resolver
 from discover.search import Finding
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _NOT_CALLS = ("import", "export", "listing", "alias", "binding", "definition")
+_NAMED = re.compile(r"([A-Za-z_$][\w$]*)((?:\.[\w$]+)*)")
 ALREADY_NEW = Outcome("unrelated", None, "it is not a call in the old form")
 
 
@@ -122,8 +124,8 @@ class Refactors:
     def _shared_default(self, filling: Filling) -> str:
         for text in (value for value in filling.values() if isinstance(value, str)):
             parsed = self.syntax.expression_code(text, self.resolver.snapshot.repository)
-            if parsed is None or not self.syntax.is_constant(*parsed):
-                return f"it leaves out an argument whose default, `{text}`, is not a literal"
+            if parsed is None or not (self.syntax.is_constant(*parsed) or _NAMED.fullmatch(text)):
+                return f"it leaves out an argument whose default, `{text}`, is not a constant"
         return ""
 
     def _unawaited(self, variant: Variant, call: Call) -> str:
@@ -161,6 +163,13 @@ class Refactors:
                 self.resolver.language.occurrence(parsed.code, node.start_byte, node.end_byte).spell.format(name)
             ]
             fixes.append(fix)
+        filling = dict(filling)
+        for hole, default in filling.items():
+            named = _NAMED.fullmatch(default) if isinstance(default, str) else None
+            if named and not {named[1]} & (self.resolver.language.RESERVED | {self.syntax.OMITTED}):
+                name, fix = self._from_wrapper(rewriter, found, named[1])
+                filling[hole] = name + named[2]
+                fixes.append(fix)
         swallows_await = template.awaited or (parsed.top.children[:1] and parsed.top.children[0].type == "await")
         replaced = call.awaited if call.awaited and swallows_await else call.node
         pieces = CallText(self.syntax, code, parsed, filling, call, spelled, carried).pieces(replaced)
@@ -191,13 +200,7 @@ class Refactors:
                 return local.partition(".")[0], fix
         seen = resolver.language.lookup(found.code, found.node, name)
         if variant.rule.template.inferred:
-            wrapper = resolver.bindings(self.move.target.roots[0])[-1]
-            return self._import(
-                rewriter,
-                found,
-                [*resolver.chain(resolver.language.lookup(wrapper.code, wrapper.code.root, name))][-1],
-                name,
-            )
+            return self._from_wrapper(rewriter, found, name)
         if resolver.bindings(seen) and not (seen.is_local and name in resolver.language.BUILTINS):
             return name, Fix()
         if name in resolver.language.BUILTINS:
@@ -206,6 +209,12 @@ class Refactors:
         if len(defined) != 1:
             raise Unreachable(f"the template needs `{name}`, which is not defined here; pass --import")
         return self._import(rewriter, found, defined[0], name)
+
+    def _from_wrapper(self, rewriter: Rewriter, found: Occurrence, name: str) -> tuple[str, Fix]:
+        """A name as the wrapper's own module has it."""
+        code = self.resolver.bindings(self.move.target.roots[0])[-1].code
+        place = self.resolver.language.lookup(code, code.root, name)
+        return self._import(rewriter, found, origins(self.resolver, place)[0], name)
 
     def _import(self, rewriter: Rewriter, found: Occurrence, symbol: Symbol, name: str) -> tuple[str, Fix]:
         what = rewriter.editor.importable(self.resolver, symbol, None) if symbol.path else Importable(symbol, None)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from discover.errors import Refusal
@@ -105,6 +106,13 @@ def _slots(pattern: str, arguments: str) -> tuple[Slot, ...]:
     if any(slot.is_rest for slot in slots[:-1]):
         raise Refusal(f"$$$NAME takes the rest of the arguments, so it has to come last in {pattern!r}.")
     return tuple(slots)
+
+
+def words_of(rules: Iterable[Rule]) -> set[str]:
+    """Every word that the rules will search for, so that one grep can serve them all."""
+    names = [name for rule in rules for name in (rule.old, rule.new) if name is not None]
+    words = {name.name for name in names} | {name.path[0] for name in names if len(name.path) == 2}
+    return (words | {rule.old.module_word for rule in rules}) - {"", "default"}
 
 
 def nearest(word: str, options: list[str]) -> str:

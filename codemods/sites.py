@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Literal, NamedTuple, TypeAlias
 
 from discover.source import Source
@@ -67,6 +68,12 @@ def needs_refactor(reason: str) -> Outcome:
     return Outcome("remaining", "refactor", reason, "rewrite it by hand, with a template, or with --model")
 
 
+@cache
+def _ignored_lines(source: Source) -> frozenset[int]:
+    lines = source.text.splitlines() if b"migrate:" in source.text else []
+    return frozenset(number for number, line in enumerate(lines, 1) if b"migrate:" in line and _IGNORE.search(line))
+
+
 class Policy(NamedTuple):
     in_scope: Callable[[str], bool] = lambda path: True
     unsure: str = "review"  # or rewrite, or ignore
@@ -83,7 +90,7 @@ class Policy(NamedTuple):
         """Why the use at this offset has to stay, whatever it is."""
         if not self.in_scope(source.path):
             return kept(OUT_OF_SCOPE)
-        if b"migrate:" in source.text and _IGNORE.search(source.line(source.position(start)[0])):
+        if (ignored := _ignored_lines(source)) and source.position(start)[0] in ignored:
             return kept("its line is marked `migrate: ignore`")
         return self.held_site(source.path, start) or self.held_files.get(source.path)
 

@@ -9,7 +9,7 @@ from codemods.edits import Edit
 from codemods.importer import Fix
 from codemods.moves import Move, moves_for
 from codemods.planning import Planned, plan_move
-from codemods.rules import Rule
+from codemods.rules import Rule, words_of
 from codemods.sites import Outcome, Policy, Site, review, site_at
 from discover import plain_text, search
 from discover.generated import why_generated
@@ -44,13 +44,6 @@ class Survey(NamedTuple):
         return [batch.planned.move for batch in self.batches if batch.planned]
 
 
-def words_of(rules: Iterable[Rule]) -> set[str]:
-    """Every word that the rules will search for, so that one grep can serve them all."""
-    names = [name for rule in rules for name in (rule.old, rule.new) if name is not None]
-    words = {word for name in names for word in (name.name, name.path[0] if len(name.path) > 1 else "")}
-    return (words | {rule.old.module_word for rule in rules}) - {"", DEFAULT}
-
-
 def survey(resolvers: Resolvers, rules: Sequence[Rule], policy: Policy, pinned: Pinned) -> Survey:
     """`pinned` keeps what OLD meant at first sight, since the run itself changes what a name could mean."""
     resolvers.snapshot.repository.holding(words_of(rules))
@@ -63,9 +56,12 @@ def survey(resolvers: Resolvers, rules: Sequence[Rule], policy: Policy, pinned: 
 
 
 def _languages(snapshot: Snapshot, old: ApiName) -> list[str]:
-    words = [old.name] if old.is_bare else [word for word in (old.name, old.module_word) if word and word != DEFAULT]
-    present = {language_of(source) for source in snapshot.holding(words)}
-    return [name for name in LANGUAGES if name in present or not words]
+    """The languages in which the name stands; or else its module's name, since a key may be folded."""
+    for word in (old.name, old.module_word):
+        present = {language_of(source) for source in snapshot.holding([word])} if word not in ("", DEFAULT) else ()
+        if found := [name for name in LANGUAGES if name in present]:
+            return found
+    return [] if old.is_bare or old.module_word else list(LANGUAGES)
 
 
 def _batches(resolvers: Resolvers, group: list[tuple[int, Rule]], policy: Policy, pinned: Pinned) -> list[Batch]:

@@ -52,7 +52,7 @@ def candidates(resolver: Resolver, name: str) -> Candidates:
 
 def _rank(resolver: Resolver, origin: Symbol, found: Occurrence) -> int | None:
     """The index of the field of `Candidates` that the origin belongs in."""
-    if found.kind == "string" or found.doubt:
+    if found.kind in ("string", "keyword") or found.doubt:
         return None
     bindings = resolver.bindings(origin)
     if not origin.in_repository:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
+from functools import cache
 
 from discover.source import Source
 
@@ -13,6 +13,7 @@ _MARK = re.compile(
 _LONGEST_HAND_WRITTEN_AVERAGE = 250
 
 
+@cache
 def is_minified(source: Source) -> bool:
     if re.search(r"[.-]min\.[cm]?js$", source.path):
         return True
@@ -21,7 +22,7 @@ def is_minified(source: Source) -> bool:
     return dense and source.path.endswith("js") and text.count(b";") + text.count(b"}") > len(text) / 200
 
 
-@lru_cache(maxsize=4096)
+@cache
 def why_generated(source: Source) -> str:
     if is_minified(source):
         return "the file is minified"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import subprocess
 from collections.abc import Sequence
@@ -17,7 +18,17 @@ class GitFailed(Refusal):
     pass
 
 
-def start(directory: str, arguments: Sequence[str], feed: bool = False) -> subprocess.Popen[bytes]:
+def start(directory: str, arguments: Sequence[str], stdin: bytes | None = None) -> subprocess.Popen[bytes]:
+    """`stdin` is for commands that read all of it before they print anything."""
+    process = _spawn(directory, arguments, stdin is not None)
+    if process.stdin is not None and stdin is not None:
+        with contextlib.suppress(BrokenPipeError), process.stdin as pipe:
+            pipe.write(stdin)
+        process.stdin = None
+    return process
+
+
+def _spawn(directory: str, arguments: Sequence[str], feed: bool) -> subprocess.Popen[bytes]:
     settings = [part for setting in (*_NEUTRAL, *_NEUTRAL_GREP) for part in ("-c", setting)]
     environment = {name: value for name, value in os.environ.items() if name not in _PATHSPEC_SWITCHES}
     try:
@@ -41,7 +52,7 @@ def finish(process: subprocess.Popen[bytes], stdin: bytes | None = None, ok: Seq
 
 
 def run(directory: str, arguments: Sequence[str], stdin: bytes | None = None, ok: Sequence[int] = (0,)) -> bytes:
-    return finish(start(directory, arguments, stdin is not None), stdin, ok)
+    return finish(_spawn(directory, arguments, stdin is not None), stdin, ok)
 
 
 def paths_in(output: bytes) -> list[str]:

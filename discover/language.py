@@ -47,6 +47,7 @@ class Binding(NamedTuple):
     kind: str  # function, class, type, variable, import, parameter, attribute or other
     declaration: Node
     value: Expr | None = None  # None where the declaration itself is the value
+    is_annotated: bool = False  # the value is a declared type, which holds whatever else is assigned
 
 
 class Shape(NamedTuple):
@@ -56,6 +57,7 @@ class Shape(NamedTuple):
     returns: Expr | None = None
     parameters: tuple[Expr, ...] = ()
     members: frozenset[str] = frozenset()  # of a type that anything with these members satisfies
+    takes_fields: bool = False  # it has no constructor of its own, so a call's keywords name its fields
     implicit: bool = False  # implementers do not have to name it
 
 
@@ -64,6 +66,7 @@ class Language(Protocol):
     BUILTINS: frozenset[str]
     RESERVED: frozenset[str]
     KEYWORDS_NAME_MEMBERS: bool
+    HIDDEN_FROM_STARS: tuple[str, ...]  # how the names begin that a star import skips unless they are listed
     HAS_PRIVATE: bool  # module-level names and exports are two namespaces
 
     def module_of(self, code: Code) -> Symbol: ...
@@ -102,8 +105,8 @@ class Language(Protocol):
 
     def module_name(self, repository: Repository, module: Symbol) -> str: ...
 
-    def importers(self, snapshot: Snapshot, modules: Iterable[Symbol]) -> list[Code]:
-        """The code that may hold one of the modules as a value."""
+    def importers(self, snapshot: Snapshot, modules: Iterable[Symbol], users: Iterable[Code] = ()) -> list[Code]:
+        """The code that may hold one of the modules as a value, and those `users` that may look into themselves."""
 
     def module_uses(self, snapshot: Snapshot, typed: str) -> Iterator[Occurrence]:
         """Each place that loads the module, or one below it."""

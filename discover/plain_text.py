@@ -25,7 +25,11 @@ class Hit(NamedTuple):
 
 def hits(snapshot: Snapshot, name: str) -> Iterator[Hit]:
     """Every hit of the word, each as it would be judged if no language claimed it."""
-    for source in snapshot.holding([name]):
+    holding = snapshot.holding([name])
+    for source in filter(None, map(snapshot.source, snapshot.repository.unreadable)):
+        if language_of(source):  # what cannot be opened may hold any name
+            yield Hit(source, 0, source.problem, True, False)
+    for source in holding:
         offsets = word_offsets(source.text, name.encode())
         is_code = language_of(source) is not None
         if is_code and source.problem:

@@ -61,6 +61,12 @@ def _doubt_about(resolver: Resolver, target: Target, receiver: Value) -> str:
     return ""
 
 
+def names_field(resolver: Resolver, keyword: Occurrence) -> bool:
+    places = resolver.symbols(keyword.reads)
+    is_field = any(binding.kind == "variable" for place in places for binding in resolver.bindings(place))
+    return is_field and all(shape.takes_fields for place in places for shape in resolver.shapes(place.parent))
+
+
 def is_on_unknown(resolver: Resolver, finding: Finding) -> bool:
     found = finding.occurrence
     if finding.reads or finding.binds or found.receiver is None or not isinstance(found.reads, Attr):

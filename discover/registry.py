@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple, cast
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 class Entry(NamedTuple):
     suffixes: tuple[str, ...]
     interpreters: str
+    layout_files: tuple[str, ...]  # how the names begin of files that decide where imports lead
     hosts: tuple[tuple[tuple[str, ...], bytes], ...] = ()  # other files, and the bytes that show code in them
 
 
@@ -22,11 +24,13 @@ LANGUAGES = {
     "python": Entry(
         (".py", ".pyi", ".pyw", ".ipynb"),
         r"python|pypy|uv run",
+        ("__init__.", "pyproject.toml", "setup.", "manage.py", "requirements", "Pipfile", ".gitattributes"),
         ((("pyproject.toml", "setup.cfg"), b""), ((".txt", ".rst", ".md", ".doctest"), b">>> ")),
     ),
     "javascript": Entry(
         (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte", ".js.flow"),
         r"\b(node|nodejs|deno|bun|tsx|ts-node|zx)\b",
+        ("index.", "package.json", "tsconfig", "jsconfig", ".gitattributes"),
     ),
 }
 
@@ -40,6 +44,7 @@ def language_named(name: str) -> Language:
     return cast("Language", import_module(f"discover.{name}.language"))
 
 
+@cache
 def language_of(source: Source) -> str | None:
     path = source.path.lower()
     for name, entry in LANGUAGES.items():

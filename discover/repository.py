@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property, wraps
+from subprocess import Popen
 from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
 from discover import git
@@ -18,7 +19,7 @@ Args = TypeVarTuple("Args")
 
 # With no repository there may be no .gitignore either, and installed packages are never the user's code.
 _INSTALLED = ("node_modules/", ".venv/", "venv/", "site-packages/", "__pycache__/", ".tox/")
-_WIDE_ENCODINGS = ("utf-16-le", "utf-32-le")
+_ENCODINGS = ("utf-8", "utf-16-le")
 
 
 class Listing(NamedTuple):
@@ -36,7 +37,8 @@ class Repository:
         self.memo: dict[Hashable, Any] = {}
         self._threads = [f"--threads={jobs}"] if jobs else []
         self._sources: dict[str, Source | None] = {}
-        self._hits: dict[tuple[str, tuple[str, ...]], list[str]] = {}
+        self.hits: dict[tuple[str, tuple[str, ...]], list[str]] = {}
+        self._early: tuple[list[str], Popen[bytes]] | None = None
         self._unreadable: set[str] = set()
         installed = [] if location.in_git else [f"--exclude={pattern}" for pattern in _INSTALLED]
         self._tracked = git.start(self.root, [*location.git_options, "ls-files", "-z", "-t", "--stage"])
@@ -89,39 +91,54 @@ class Repository:
         return frozenset(self.listing.absent)
 
     @property
+    def paths_read(self) -> list[str]:
+        return sorted(self._sources)
+
+    @property
     def unreadable(self) -> list[str]:
         return sorted(self._unreadable)
 
     def searched(self, word: str) -> bool:
-        return (word, ()) in self._hits
+        return (word, ()) in self.hits
+
+    def expect(self, words: Iterable[str]) -> None:
+        """Start the search for these words, so that git works while the caller goes on."""
+        if wanted := sorted(words):
+            self._early = (wanted, self._start_grep(wanted, ()))
 
     def holding(self, words: Iterable[str], suffixes: tuple[str, ...] = ()) -> list[str]:
         """The files that hold any of the words. All the words not yet searched for cost one grep."""
+        if self._early:
+            (expected, process), self._early = self._early, None
+            self._record(expected, (), process)
         keys = {word: (word, () if self.searched(word) else suffixes) for word in words}
-        if missing := sorted(word for word, key in keys.items() if key not in self._hits):
-            paths = self._grep(missing, suffixes)
-            for word in missing:
-                self._hits[keys[word]] = [path for path in paths if self._holds(path, word.encode())]
-        return sorted({path for key in keys.values() for path in self._hits[key]})
+        if missing := sorted(word for word, key in keys.items() if key not in self.hits):
+            self._record(missing, suffixes, self._start_grep(missing, suffixes))
+        return sorted({path for key in keys.values() for path in self.hits[key]})
 
-    def _holds(self, path: str, word: bytes) -> bool:
-        source = self.source(path)
-        return source is not None and word in source.text
+    def _record(self, words: Sequence[str], suffixes: tuple[str, ...], process: Popen[bytes]) -> None:
+        paths = self._finish_grep(words, suffixes, process)
+        sources = [source for path in paths if (source := self.source(path))]
+        for word in words:
+            needle = word.encode()
+            self.hits[word, suffixes] = [source.path for source in sources if needle in source.text]
 
-    def _grep(self, words: Sequence[str], suffixes: tuple[str, ...]) -> list[str]:
-        forms = sorted({form for word in words for form in _forms(word)})
+    def _start_grep(self, words: Sequence[str], suffixes: tuple[str, ...]) -> Popen[bytes]:
+        pattern = "|".join("".join(f"\\x{byte:02x}" for byte in form) for form in _forms(words))
         pathspecs = [f"*{suffix}" for suffix in suffixes]
-        pattern = "|".join("".join(f"\\x{byte:02x}" for byte in form) for form in forms)
         command = ["grep", "-l", "-z", "-a", "--no-textconv", *self._threads, "-P", "-f", "-", "--", *pathspecs]
-        process = git.start(self.root, [*self.location.git_options, *command], feed=True)
-        output, errors = process.communicate(pattern.encode())
-        if process.returncode in (0, 1):
-            found, direct = git.paths_in(output), self.listing.untracked
-            # git only warns about a file that it may not open.
-            for path in re.findall(r"(?m)^error: '(.*)': ", os.fsdecode(errors)):
-                self.source(path)
-        else:  # a git built without PCRE cannot search for the NUL bytes of UTF-16
+        return git.start(self.root, [*self.location.git_options, *command], pattern.encode())
+
+    def _finish_grep(self, words: Sequence[str], suffixes: tuple[str, ...], process: Popen[bytes]) -> list[str]:
+        direct = self.listing.untracked
+        output, errors = process.communicate()
+        found = git.paths_in(output)
+        if process.returncode not in (0, 1):  # a git built without PCRE cannot search for the NUL bytes of UTF-16
             found, direct = [], sorted(self.listing.files - self.listing.links)
+        # git only warns about a file that it may not open.
+        for path in re.findall(r"(?m)^error: '(.*)': ", os.fsdecode(errors)):
+            self.source(path)
+        forms = _forms(words)
         found += [path for path in direct if path.endswith(suffixes or "") and self._has_any(path, forms)]
         return sorted(set(found) - self.listing.links)
 
@@ -140,15 +157,15 @@ class Repository:
     @cached_property
     def _mentions_generated(self) -> bool:
         candidates = [path for path in self.listing.files if path.endswith(".gitattributes")]
-        return any(self._holds(path, b"linguist-generated") for path in candidates)
+        return any(b"linguist-generated" in source.text for source in map(self.source, candidates) if source)
 
 
-def _forms(word: str) -> set[bytes]:
-    """The word's bytes in each encoding that a file may have. A wide form also matches big-endian text."""
-    forms = {word.encode(), *(word.encode(encoding).rstrip(b"\0") for encoding in _WIDE_ENCODINGS)}
-    if not word.isascii():  # a coding line may name any code page, so an ASCII part has to do
-        forms.add(max(re.findall(r"[ -~]+", word), key=len, default=word).encode())
-    return forms
+def _forms(words: Sequence[str]) -> list[bytes]:
+    """The words' bytes in each encoding that a file may have. A wide form also matches big-endian text."""
+    forms = {word.encode(encoding).rstrip(b"\0") for word in words for encoding in _ENCODINGS}
+    # A coding line may name any code page, so an ASCII part has to do.
+    forms.update(max(re.findall(r"[ -~]+", word), key=len, default=word).encode() for word in words)
+    return sorted(forms)
 
 
 def per_repository(function: Callable[[Repository, *Args], T]) -> Callable[[Repository, *Args], T]:

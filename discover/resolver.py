@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
 
+from discover import progress
 from discover.code import Code
 from discover.errors import blaming
 from discover.language import Binding, Occurrence, Shape
@@ -53,16 +54,22 @@ class Resolver:
         found: list[Occurrence] = code.memo[key]
         return found
 
+    def unnamed(self, code: Code) -> list[Occurrence]:
+        if "unnamed" not in code.memo:
+            code.memo["unnamed"] = list(self.language.unnamed(code))
+        found: list[Occurrence] = code.memo["unnamed"]
+        return found
+
     def everywhere(self, name: str) -> Iterator[Occurrence]:
         """Each part that the name plays in this language's files."""
-        for code in self.snapshot.codes_holding(self.name, [name]):
+        for code in progress.counted("Reading", self.snapshot.codes_holding(self.name, [name])):
             for found in self.occurrences(code, name):
                 yield from (found, found.also) if found.also else (found,)
 
     def reaches(self, expr: Expr | None, symbols: Collection[Symbol]) -> Symbol | None:
         """The place that the expression names, if one of the symbols is behind it."""
-        for place in self.symbols(expr):
-            if place in symbols or any(step in symbols for step in self.chain(place)):
+        for place in (expr,) if isinstance(expr, Symbol) else self.symbols(expr):
+            if place in symbols or not self.chain(place).keys().isdisjoint(symbols):
                 return place
         return None
 
@@ -153,7 +160,7 @@ class Resolver:
         if symbol not in self._contents:
             self._contents[symbol] = []
             held: list[Value] = []
-            for binding in self.bindings(symbol):
+            for binding in [one for one in self.bindings(symbol) if one.is_annotated] or self.bindings(symbol):
                 held += [symbol] if binding.value is None else self.places(binding.value)
             if not self.bindings(symbol):
                 held += self.links(symbol) or [symbol]
@@ -174,7 +181,10 @@ class Resolver:
         declared = next((cls for cls in lineage if cls.in_repository and self.bindings(cls.child(name))), None)
         if declared:
             return [declared.child(name)]
-        return [cls.child(name) for cls in lineage if not cls.in_repository] or [Vague.UNKNOWN]
+        inherited: list[Value] = [cls.child(name) for cls in lineage if not cls.in_repository]
+        # A mixin's `super()` is whatever comes after it, and that overrides the same member as the mixin does.
+        is_mixin = isinstance(base, Super) and self.bindings(owner.child(name))
+        return inherited or [owner.child(name) if is_mixin else Vague.UNKNOWN]
 
     def ancestors(self, cls: Symbol) -> list[Symbol]:
         """The class and its bases, in the order in which members are looked up."""

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from enum import Enum
 from typing import NamedTuple
 
-from discover import receivers
+from discover import progress, receivers
 from discover.code import Code, is_broken
 from discover.errors import blaming
 from discover.generated import is_minified
@@ -69,7 +69,7 @@ class _Search:
     def by_name(self) -> None:
         name = self.target.name
         if name != DEFAULT:
-            for code in self.resolver.snapshot.codes_holding(self.resolver.name, [name]):
+            for code in progress.counted("Resolving", self.resolver.snapshot.codes_holding(self.resolver.name, [name])):
                 self._take(self.resolver.occurrences(code, name), spelled_as_old=True)
         self._follow_aliases()
 
@@ -117,6 +117,8 @@ class _Search:
 
     def _judge(self, found: Occurrence, spelled_as_old: bool) -> Finding | None:
         resolver = self.resolver
+        if found.kind == "keyword" and not (self.target.is_member and receivers.names_field(resolver, found)):
+            found = found._replace(reads=None)
         reads, binds = self._reaching(found.reads), self._reaching(found.binds)
         doubt = receivers.doubt(resolver, self.target, found, reads) if isinstance(found.reads, Attr) else ""
         doubt = doubt if spelled_as_old or reads else ""
@@ -154,13 +156,13 @@ class _Search:
         done: set[Code] = set()
         while True:
             watched = self._watched()
-            holders = [code for code in dict.fromkeys([*self.codes, *self._holders(watched)]) if code not in done]
+            holders = [code for code in dict.fromkeys(self._holders(watched)) if code not in done]
             if not holders:
                 break
             done.update(holders)
             for code in holders:
                 with blaming(code.path):
-                    for found in self.resolver.language.unnamed(code):
+                    for found in self.resolver.unnamed(code):
                         self._take_unnamed(found, watched)
             self._follow_aliases()
         if not self.target.is_member:
@@ -168,9 +170,10 @@ class _Search:
 
     def _holders(self, watched: set[Symbol]) -> list[Code]:
         if not self.target.is_member:
-            return self.resolver.language.importers(self.resolver.snapshot, watched)
+            return self.resolver.language.importers(self.resolver.snapshot, watched, self.codes)
         classes = {symbol.parent.name for symbol in self.target.symbols}
-        return self.resolver.snapshot.codes_holding(self.resolver.name, classes, LANGUAGES[self.resolver.name].suffixes)
+        suffixes = LANGUAGES[self.resolver.name].suffixes
+        return [*self.codes, *self.resolver.snapshot.codes_holding(self.resolver.name, classes, suffixes)]
 
     def _watched(self) -> set[Symbol]:
         """OLD's own modules, and those that pass it on rather than only use it."""
@@ -197,8 +200,11 @@ class _Search:
             return
         if None not in pieces:
             self._keep(Finding(named, Verdict.USE, "its key folds to the old name", place))
-        elif self.target.is_member or place.parent in watched or place.module == found.code.path:
+        elif place.parent in watched or place.module == found.code.path or not self._is_imported(place):
             self._keep(Finding(named, Verdict.UNSURE, "its key is known only at run time", place))
+
+    def _is_imported(self, place: Symbol) -> bool:
+        return any(binding.kind == "import" for binding in self.resolver.bindings(place))
 
     def _may_hold_it(self, found: Occurrence) -> bool:
         assert found.reads is not None

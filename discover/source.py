@@ -6,6 +6,7 @@ import codecs
 import re
 from bisect import bisect_right
 from functools import cached_property
+from itertools import accumulate
 
 _BOMS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),
@@ -39,10 +40,12 @@ class Source:
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        starts = [0]
-        for line in self.text.splitlines(keepends=True):
-            starts.append(starts[-1] + len(line))
+        starts = [0, *accumulate(map(len, self.text.splitlines(keepends=True)))]
         return starts if self.text.endswith((b"\n", b"\r")) else starts[:-1] or [0]
+
+    @cached_property
+    def has_carriage_returns(self) -> bool:
+        return b"\r" in self.text
 
     @cached_property
     def _is_ascii(self) -> bool:
@@ -84,17 +87,15 @@ def word_offsets(text: bytes, word: bytes) -> list[int]:
     at = text.find(word) if word else -1
     while at >= 0:
         end = at + len(word)
-        if not (at and _joins(text[at - 1], text[max(at - 4, 0) : at], -1)) and not (
-            end < len(text) and _joins(text[end], text[end : end + 4], 0)
-        ):
+        before, after = text[at - 1] if at else 0, text[end] if end < len(text) else 0
+        is_joined = before in _WORD_BYTES or after in _WORD_BYTES
+        if not is_joined and (before < 0x80 or not _joins(text[max(at - 4, 0) : at], -1)) and (after < 0x80 or not _joins(text[end : end + 4], 0)):
             offsets.append(at)
         at = text.find(word, end)
     return offsets
 
 
-def _joins(byte: int, nearby: bytes, index: int) -> bool:
-    if byte < 0x80:
-        return byte in _WORD_BYTES
+def _joins(nearby: bytes, index: int) -> bool:
     characters = nearby.decode(errors="ignore")
     # Chinese and Japanese prose puts no space around a name.
     return bool(characters) and characters[index].isalnum() and characters[index] < "\u2e80"

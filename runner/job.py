@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from codemods.rules import Rule, in_order, parse_rule
+from codemods.rules import Rule, in_order, parse_rule, words_of
 from codemods.sites import Policy
 from discover.errors import Refusal
 from discover.location import locate
@@ -60,6 +60,7 @@ def open_job(
         if typed
         else [rule._replace(imports=(*rule.imports, *imports), note=note or rule.note) for rule in config.rules]
     )
+    repository.expect(words_of(rules))
     if paths or not config.paths:
         scope = relative_paths(location.root, directory, paths or ["."])
     else:

@@ -13,12 +13,10 @@ from codemods.rules import Rule
 from codemods.sites import Outcome, Policy, Site, review
 from codemods.survey import Batch, Pinned, Survey, merged, survey
 from discover.errors import BeyondLimit, Refusal
+from discover.limits import DEFAULT_PASSES
 from discover.resolver import Resolvers
 from discover.snapshot import Snapshot
 from runner.changes import Change, ChangeSet, Choice, Stop
-
-DEFAULT_PASSES = 10
-MAX_PASSES = 100
 
 # What gets a turn when the rules can do no more: a user's codemod, or the answers for a plan's units.
 # It returns whether it changed the overlay.
@@ -38,6 +36,7 @@ class Migration:
         self.migrated: list[Site] = []
         self.choices: dict[tuple[int, str, str], Choice] = {}
         self.notes: list[str] = []
+        self.evidence: dict[tuple[str, int], str] = {}  # what a stage tried for a site, by (path, origin)
         self.stop: Stop | None = None  # set by a stage that had to give up
         self._say = say
         self._held_files = dict(policy.held_files)
@@ -68,10 +67,10 @@ class Migration:
                 break
             except BeyondLimit as limit:
                 self._give_up(limit)
-        for move in found.moves:
-            self._announce(move)
         for batch in found.batches:
-            if batch.language and not batch.planned and batch.sites:
+            if batch.planned and batch.sites:
+                self._announce(batch.planned.move)
+            elif batch.language and batch.sites:
                 rule = self.rules[batch.sites[0].rule]
                 choice = Choice(
                     self.resolvers[batch.language].language.TITLE,
@@ -178,6 +177,8 @@ class Migration:
             site = site._replace(origin=self.origin(site.path, site.start))
             if site.status == "migrated":
                 site = site._replace(status="remaining", owner="", reason=unfinished[0], advice=unfinished[1])
+            if site.status == "remaining" and (evidence := self.evidence.get((site.path, site.origin))):
+                site = site._replace(reason=f"{site.reason}; {evidence}")
             if site.status == "remaining" or (site.path, site.origin) not in done or site.status == "kept":
                 left.append(site)
         sites = sorted([*self.migrated, *left], key=lambda site: (site.path, site.origin, site.line, site.column))

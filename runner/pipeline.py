@@ -8,9 +8,10 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple, TypeAlias
 
 from codemods.sites import Outcome, kept
+from discover.limits import DEFAULT_PASSES
 from runner.changes import ChangeSet, Choice
 from runner.job import Job
-from runner.loop import DEFAULT_PASSES, Migration, Stage
+from runner.loop import Migration, Stage
 from runner.near_names import no_use_hints
 from runner.reports import summary, terminal
 

@@ -17,7 +17,7 @@ _BUILT = {".ts": ".js", ".tsx": ".js", ".mts": ".mjs", ".cts": ".cjs"}
 
 def specifier_for(resolver: Resolver, code: Code, module: Symbol, like: str = "", name: str | None = None) -> str:
     """`like` is the specifier that it replaces; `name` may be taken from any module that passes it on."""
-    existing = [(match[1].decode(), found) for match, found in loaded(code)]
+    existing = [(load.specifier, load.module) for load in loaded(code)]
     if same := [text for text, found in existing if found == module]:
         return same[0]
     if not module.in_repository:

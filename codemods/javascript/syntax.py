@@ -207,6 +207,10 @@ def needs_parentheses(inner: Node, place: Node) -> bool:
     return strength < (_STRENGTHS[kind] if _STRENGTHS.get(kind, 0) >= 10 else 2)
 
 
+def requoted(text: str, code: Code, place: Node) -> str:
+    return text
+
+
 def can_await(code: Code, node: Node) -> bool:
     scope = enclosing(node, grammar.FUNCTIONS | {"class_body", "formal_parameters"})
     if scope is None:

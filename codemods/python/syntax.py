@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from codemods.calls import Argument, Call, Parameter, Signature
-from discover.code import Code, climb, descendants, field, items
+from discover.code import Code, climb, descendants, enclosing, field, items
 from discover.language import Binding
 from discover.python import grammar, scopes
 from discover.python.expressions import called_name
@@ -200,6 +200,12 @@ def needs_parentheses(inner: Node, place: Node) -> bool:
         "interpolation": 2,
     }
     return strength < required.get(kind, 1)
+
+
+def requoted(text: str, code: Code, place: Node) -> str:
+    string = enclosing(place, ("string",))
+    quote = code.spelling(string.children[-1]) if string else ""
+    return text.replace(quote, "'" if quote == '"' else '"') if len(quote) == 1 else text
 
 
 def can_await(code: Code, node: Node) -> bool:

@@ -59,6 +59,8 @@ def _named(code: Code, name: str) -> dict[Symbol, list[Binding]]:
             continue
         if declared := scopes.declared_by(code, node):
             place, binding = scopes.place_in(code, declared.scope, name), _declaration(declared)
+            if field(declared.construct, "type") and binding.value not in (None, Vague.UNKNOWN):
+                binding = binding._replace(is_annotated=True)
             add(place, binding)
             add(members.parameter_property(code, declared), binding._replace(kind="attribute"))
             if place.scope == PRIVATE and len(place.path) == 1 and is_exported(declared):

@@ -31,6 +31,7 @@ __all__ = [
 
 TITLE = "JS/TS"
 KEYWORDS_NAME_MEMBERS = True
+HIDDEN_FROM_STARS = ()
 HAS_PRIVATE = True
 _RESERVED = """
 await break case catch class const continue debugger default delete do else enum export extends false finally for

@@ -5,10 +5,11 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from tree_sitter import Node
 
-from discover.code import Code, field
+from discover.code import Code, field, per_code
 from discover.javascript import grammar, modules, packages, scopes
 from discover.javascript.expressions import IMPORTERS, MOCKERS, REQUIRERS
 from discover.language import Occurrence
@@ -16,11 +17,20 @@ from discover.registry import LANGUAGES
 from discover.snapshot import Snapshot
 from discover.values import Symbol
 
-_SPECIFIER = re.compile(
-    rb"""(?:\bfrom|\bimport|\b\w*(?:require|import|mock)\w*(?:<[^>]*>)?\s*\()\s*["'`]([^"'`\n]+)["'`]""", re.I
-)
+_SPECIFIER = re.compile(rb"""["'`](?<=[\s(mt].)([\w@.#~$/-][^"'`\n]*)["'`]""")
+_LOADER = re.compile(rb"(?:require|import|mock)\w*(?:<[^>]*>)?\s*\($", re.IGNORECASE)
+_ONLY_NAMES = re.compile(rb"""(?:import|export)\s*(?:type\s*)?\{[^}]*\}\s*from\s*["']""")
+_HANDS_ON = re.compile(rb"""(?:export\s*\*[\w$\s]*|(?:exports\s*=\s*|\.\.\.)require\(\s*)["']$""")
+_OWN_NAMESPACE = (b"exports[", b"this[", b"window[", b"globalThis[", b"global[", b"self[")
 _OTHER_LOADERS = re.compile(r"(?:require|import\.meta)\.resolve|(?:jest|vi)\.(?:unmock|dontMock|doUnmock)")
 _FOLDER_ONLY = ['."', ".'", './"', "./'"]
+
+
+class Load(NamedTuple):
+    start: int
+    end: int
+    specifier: str
+    module: Symbol
 
 
 def _words(snapshot: Snapshot, module: Symbol) -> set[str]:
@@ -39,31 +49,42 @@ def _words(snapshot: Snapshot, module: Symbol) -> set[str]:
     return words - {""}
 
 
-def loaded(code: Code) -> Iterator[tuple[re.Match[bytes], Symbol]]:
+@per_code
+def loaded(code: Code) -> list[Load]:
+    """Each specifier in the text. Nothing is parsed, so one in a comment is among them."""
+    found = []
     for match in _SPECIFIER.finditer(code.text):
-        yield match, modules.resolve(code.repository, match[1].decode(errors="replace"), code.path)
+        start = match.start(1)
+        before = code.text[max(start - 80, 0) : start - 1].rstrip()
+        if before.endswith((b"from", b"import")) or (before.endswith(b"(") and _LOADER.search(before)):
+            specifier = match[1].decode(errors="replace")
+            found.append(Load(*match.span(1), specifier, modules.resolve(code.repository, specifier, code.path)))
+    return found
 
 
-def importers(snapshot: Snapshot, wanted: Iterable[Symbol]) -> list[Code]:
-    targets = {Symbol(module.module, (), module.scope) for module in wanted}
-    found: dict[Code, None] = {}
-    fresh = set(targets)
+def _statement_before(code: Code, load: Load) -> bytes:
+    keywords = (code.text.rfind(word, 0, load.start) for word in (b"import", b"export"))
+    return code.text[max(*keywords, 0) : load.start]
+
+
+def importers(snapshot: Snapshot, wanted: Iterable[Symbol], users: Iterable[Code] = ()) -> list[Code]:
+    found = dict.fromkeys(code for code in users if any(word in code.text for word in _OWN_NAMESPACE))
+    fresh = {Symbol(module.module, (), module.scope) for module in wanted}
+    targets, wrapping = set(fresh), set[Symbol]()
     while fresh:
         words = set().union(*(_words(snapshot, module) for module in fresh))
         codes = snapshot.codes_holding("javascript", words, LANGUAGES["javascript"].suffixes)
-        loading = [code for code in codes if code not in found and any(module in targets for _, module in loaded(code))]
-        found.update(dict.fromkeys(loading))
-        # A barrel hands the module on, so the barrel's own importers may hold it too.
-        fresh = {
-            modules.module_of(code.repository, code.path)
-            for code in loading
-            for match, module in loaded(code)
-            if module in targets
-            and re.search(
-                rb"(?:export\s*\*[\w$\s]*|exports\s*=\s*|\.\.\.)$",
-                code.text[max(match.start() - 60, 0) : match.start()],
-            )
-        } - targets
+        loads = [(code, load) for code in codes for load in loaded(code) if load.module in fresh]
+        fresh = set()
+        for code, load in loads:
+            statement = _statement_before(code, load)
+            # A list of names gives no hold on the module, unless one of the names is the module.
+            if not _ONLY_NAMES.fullmatch(statement) or b"default" in statement or load.module in wrapping:
+                found[code] = None
+            if _HANDS_ON.search(statement[-200:]) or load.module in wrapping and statement.startswith(b"export"):
+                barrel = modules.module_of(code.repository, code.path)
+                fresh |= {barrel} - targets
+                wrapping |= {barrel} if b" as " in statement or load.module in wrapping else set()
         targets |= fresh
     return list(found)
 
@@ -79,9 +100,9 @@ def module_uses(snapshot: Snapshot, typed: str) -> Iterator[Occurrence]:
     """Each occurrence spans the part of a specifier that names the module."""
     for module in modules.modules_named(snapshot.repository, typed):
         is_file = module.in_repository and typed not in packages.workspaces(snapshot.repository)
-        for code in importers(snapshot, [module]) if is_file else snapshot.codes_holding("javascript", [typed]):
+        for code in snapshot.codes_holding("javascript", _words(snapshot, module) if is_file else [typed]):
             if is_file:
-                spans = [match.span(1) for match, found in loaded(code) if found == module]
+                spans = [(load.start, load.end) for load in loaded(code) if load.module == module]
             else:
                 pattern = rb"""["'`]((?:node:)?""" + re.escape(typed.encode()) + rb""")[/"'`]"""
                 spans = [match.span(1) for match in re.finditer(pattern, code.text)]

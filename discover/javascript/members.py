@@ -96,7 +96,7 @@ def member_binding(code: Code, key: Node, member: Member) -> Binding:
         inner = items(declared)[0]
         if inner.type == "function_type":
             return Binding(code, key, "function", inner)
-        return Binding(code, key, kind, entry, type_of(code, declared))
+        return Binding(code, key, kind, entry, type_of(code, declared), is_annotated=True)
     return initialised(code, key, entry, field(entry, "value") or field(entry, "right"), kind)
 
 

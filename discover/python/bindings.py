@@ -13,7 +13,7 @@ from discover.python import grammar, modules, scopes
 from discover.python.expressions import annotation, called_name, expression, imported, imported_module
 from discover.python.scopes import Declared
 from discover.snapshot import Snapshot
-from discover.values import GLOBALS, OUTSIDE, Attr, Called, Either, Expr, Item, Symbol, Text, Typed, Vague
+from discover.values import GLOBALS, OUTSIDE, Attr, Called, Either, Expr, Item, Many, Symbol, Text, Typed, Vague
 
 BUILTINS = frozenset(dir(builtins))
 
@@ -40,6 +40,15 @@ def _codes(snapshot: Snapshot, module: str) -> list[Code]:
 
 
 def binding_of(declared: Declared) -> Binding:
+    return _marked(_binding(declared))
+
+
+def _marked(binding: Binding) -> Binding:
+    is_typed = field(binding.declaration, "type") is not None and isinstance(binding.value, Typed | Either | Many)
+    return binding._replace(is_annotated=True) if is_typed else binding
+
+
+def _binding(declared: Declared) -> Binding:
     code, node, construct = declared
     kind = construct.type
     if kind == "function_definition":
@@ -107,7 +116,7 @@ def _members(code: Code, cls: Node, name: str) -> list[Binding]:
         node = code.at(*match.span(1))
         assignment = node.parent.parent if node.parent else None
         if assignment and assignment.type == "assignment" and enclosing(node, ("class_definition",)) == cls:
-            found.append(Binding(code, node, "attribute", assignment, _assigned(code, assignment)))
+            found.append(_marked(Binding(code, node, "attribute", assignment, _assigned(code, assignment))))
     return found
 
 
@@ -136,7 +145,7 @@ def _shape(code: Code, node: Node) -> Shape:
         if name not in ("object", "Generic", "Protocol", "ABC")
     )
     if "Protocol" not in names:
-        return Shape(bases)
+        return Shape(bases, takes_fields=not scopes.class_level(code, node, "__init__"))
     methods = (field(member, "definition") or member for member in items(field(node, "body")))
     required = frozenset(code.spelling(name) for method in methods if (name := field(method, "name")))
     return Shape(bases, members=required, implicit=True)

@@ -16,20 +16,31 @@ from discover.python.expressions import called_name, imported_module
 from discover.snapshot import Snapshot
 from discover.values import Symbol
 
+_OWN_NAMESPACE = (b"globals()", b"locals()", b"vars()", b"sys.modules", b"(__name__)")
 _LOADERS = ("import_module", "__import__", "importorskip", "find_spec")
 
 
-def importers(snapshot: Snapshot, wanted: Iterable[Symbol]) -> list[Code]:
-    stems = {
-        modules.stem_of(module.module).rpartition("/")[2] if module.in_repository else module.name or module.module
-        for module in wanted
-    } - {""}
-    if not stems:
-        return []
-    # The module is a value only where its name ends an expression or an import, which spares `from it import x`.
-    names = b"|".join(re.escape(stem.encode()) for stem in sorted(stems))
-    as_value = re.compile(rb"(?:" + names + rb""")[ \t]*(?:[,)\]}"'#;\r\n\\]|$|as\b|\.__dict__)""")
-    return [code for code in snapshot.codes_holding("python", stems, (".py", ".ipynb")) if as_value.search(code.text)]
+def importers(snapshot: Snapshot, wanted: Iterable[Symbol], users: Iterable[Code] = ()) -> list[Code]:
+    found = dict.fromkeys(code for code in users if any(word in code.text for word in _OWN_NAMESPACE))
+    seen = set(wanted)
+    fresh = set(seen)
+    while stems := {_stem(module) for module in fresh} - {""}:
+        names = b"(?:" + b"|".join(re.escape(stem.encode()) for stem in sorted(stems)) + b")"
+        # The module is a value only where its name ends an expression or an import: `from it import x` is spared.
+        as_value = re.compile(names + rb"""[ \t]*(?:[,)\]}"'#;\r\n\\]|$|as\b|\.__dict__)""")
+        starred = re.compile(names + rb"[ \t]+import[ \t]*\*")
+        codes = snapshot.codes_holding("python", stems, (".py", ".ipynb"))
+        found.update(dict.fromkeys(code for code in codes if as_value.search(code.text)))
+        # A star import hands the names on, so whoever holds that module has them too.
+        handing_on = [code for code in codes if starred.search(code.text)]
+        found.update(dict.fromkeys(handing_on))
+        fresh = {modules.module_of(code.repository, code.path) for code in handing_on} - seen
+        seen |= fresh
+    return list(found)
+
+
+def _stem(module: Symbol) -> str:
+    return modules.stem_of(module.module).rpartition("/")[2] if module.in_repository else module.name or module.module
 
 
 def may_import(code: Code, name: str) -> bool:

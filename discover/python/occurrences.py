@@ -13,7 +13,7 @@ from discover.python import dynamic, grammar, modules, scopes
 from discover.python.doctests import doctest_in
 from discover.python.dynamic import exports, paths
 from discover.python.expressions import called_name, expression, imported, quoted
-from discover.values import Attr, Symbol, attribute_path
+from discover.values import Attr, Symbol, Typed, attribute_path
 
 _TYPE_PARTS = frozenset({"subscript", "list", "tuple", "binary_operator", "parenthesized_expression"})
 _TAKES_TYPE = {"cast": 0, "assert_type": 1, "ForwardRef": 0, "NewType": 1}
@@ -53,7 +53,7 @@ def _identifier(here: Occurrence) -> Occurrence:
     if kind == "member_type" and node != parent.named_child(0):
         return here._replace(reads=Attr(expression(code, parent.named_child(0)), name))
     if kind in ("keyword_argument", "keyword_pattern") and node == parent.named_child(0):
-        return dynamic.keyword(here) or here._replace(kind="keyword")
+        return dynamic.keyword(here) or _keyword(here, parent)
     if kind in ("dotted_name", "aliased_import") and (statement := enclosing(node, grammar.IMPORTS)):
         return _in_import(here, statement)
     if construct := scopes.binder(node):
@@ -68,6 +68,18 @@ def _identifier(here: Occurrence) -> Occurrence:
         reads = attribute_path(expression(code, head), [code.spelling(part) for part in rest])
         return here._replace(reads=reads, whole=parent if node == items(parent)[-1] else None)
     return _read(here._replace(reads=scopes.lookup(code, node, name)), node)
+
+
+def _keyword(here: Occurrence, argument: Node) -> Occurrence:
+    """A keyword names a field in a class pattern, and in a call of a class such as a dataclass."""
+    code, name = here.code, here.code.spelling(here.node)
+    holder = enclosing(argument, ("call", "class_pattern", "class_definition"))
+    if holder is not None and holder.type == "class_pattern":
+        head, *rest = items(items(holder)[0])
+        return here._replace(reads=Attr(Typed(attribute_path(expression(code, head), [*map(code.spelling, rest)])), name))
+    callee = field(holder, "function")
+    is_class = code.spelling(callee).rpartition(".")[2][:1].isupper()
+    return here._replace(kind="keyword", reads=Attr(expression(code, callee), name) if is_class else None)
 
 
 def _read(here: Occurrence, whole: Node) -> Occurrence:

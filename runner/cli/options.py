@@ -3,9 +3,8 @@
 from enum import StrEnum
 from typing import Annotated
 
-from typer import Argument, Option
-
-from runner.loop import MAX_PASSES
+from discover.limits import MAX_PASSES
+from runner.cli.declare import Argument, Option
 
 
 class Format(StrEnum):

@@ -2,15 +2,13 @@
 
 from contextlib import ExitStack
 
-from typer import Exit
-
 from codemods.sites import Policy
 from discover.errors import Refusal
+from discover.limits import DEFAULT_PASSES
 from runner.cli import options
+from runner.cli.declare import Exit
 from runner.cli.options import Format, Unsure
 from runner.job import open_job
-from runner.loop import DEFAULT_PASSES
-from runner.pipeline import Request, StageMaker, carry_out
 
 
 def run(
@@ -61,6 +59,9 @@ def run(
             unsure=unsure.value, mentions=mentions, remove_old=remove_old, refactor_all=refactor_all, take_all=take_all
         ),
     )
+    # The engine is imported only now, while git is already searching.
+    from runner.pipeline import Request, StageMaker, carry_out
+
     request = Request(
         dry_run, output.value, stat, interactive, max_passes, verify or job.config.verify, verify_timeout, commit
     )

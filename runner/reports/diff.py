@@ -5,11 +5,15 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Iterator
+from io import BytesIO
+from itertools import compress, count
+from operator import ne
 from typing import NamedTuple
 
 from runner.changes import Change
 
 _CONTEXT = 3
+_STRIDE = 128  # lines compared at a time
 
 
 class Block(NamedTuple):
@@ -23,8 +27,7 @@ class Block(NamedTuple):
 
 def lines_of(data: bytes) -> list[bytes]:
     """Lines as git counts them: only a line feed ends one."""
-    lines = [line + b"\n" for line in data.split(b"\n")]
-    return lines[:-1] if lines[-1] == b"\n" else [*lines[:-1], lines[-1][:-1]]
+    return BytesIO(data).readlines()
 
 
 def changed_blocks(old: list[bytes], new: list[bytes]) -> list[Block]:
@@ -36,12 +39,17 @@ def changed_blocks(old: list[bytes], new: list[bytes]) -> list[Block]:
     i = j = 0
     while i < len(old) or j < len(new):
         if i < len(old) and j < len(new) and old[i] == new[j]:
-            i, j = i + 1, j + 1
+            same = _equal_run(old[i : i + _STRIDE], new[j : j + _STRIDE])
+            i, j = i + same, j + same
             continue
         skip_old, skip_new = _resync(old, new, i, j)
         blocks.append(Block(i, i + skip_old, j, j + skip_new))
         i, j = i + skip_old, j + skip_new
     return blocks
+
+
+def _equal_run(old: list[bytes], new: list[bytes]) -> int:
+    return next(compress(count(), map(ne, old, new)), min(len(old), len(new)))
 
 
 def _resync(old: list[bytes], new: list[bytes], i: int, j: int) -> tuple[int, int]:

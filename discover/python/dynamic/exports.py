@@ -1,14 +1,16 @@
-"""The strings of `__all__`."""
+"""The strings of `__all__`, and of the lists in which a class names its members."""
 
 from __future__ import annotations
 
 from tree_sitter import Node
 
-from discover.code import climb, field
+from discover.code import climb, enclosing, field
+from discover.python import scopes
 from discover.language import Occurrence
 from discover.python.expressions import expression
 from discover.values import Symbol, Text
 
+_MEMBER_LISTS = ("__slots__", "__match_args__")
 _HOLDERS = frozenset({"list", "tuple", "set", "expression_list", "binary_operator", "parenthesized_expression"})
 
 
@@ -20,8 +22,10 @@ def entry(here: Occurrence, string: Node, module: Symbol) -> Occurrence | None:
             owner = field(parent, "left") or field(field(parent, "function"), "object")
             if parent.type == "call" and code.spelling(field(parent, "function")) in ("sorted", "list", "tuple"):
                 continue
-            if code.spelling(owner) != "__all__" or expression(code, string) != Text(name):
+            cls = enclosing(string, ("class_definition",)) if code.spelling(owner) in _MEMBER_LISTS else None
+            if (cls is None and code.spelling(owner) != "__all__") or expression(code, string) != Text(name):
                 return None
+            holder = scopes.defined(code, cls) if cls else module
             listed = string.parent is not None and string.parent.type in ("list", "tuple", "set", "expression_list")
-            return here._replace(kind="listing", reads=module.child(name), entry=string if listed else parent.parent)
+            return here._replace(kind="listing", reads=holder.child(name), entry=string if listed else parent.parent)
     return None

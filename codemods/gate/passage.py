@@ -1,0 +1,89 @@
+"""A unit or its rewrite, as the checks read it: nodes, tokens, and what each name leads to."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from codemods.gate.reading import reading_for
+from codemods.gate.units import PASSES_IT_ON
+from codemods.moves import Move, new_places
+from discover.code import Code
+from discover.language import Occurrence
+from discover.resolver import Resolver
+from discover.values import Attr
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+
+class Passage:
+    def __init__(self, resolver: Resolver, code: Code, start: int, end: int) -> None:
+        self.resolver, self.code, self.start, self.end = resolver, code, start, end
+        self.reading = reading_for(resolver.name)
+
+    @cached_property
+    def nodes(self) -> list[Node]:
+        """The named nodes that begin inside it, in source order."""
+        found, pending = [], list(reversed(self.code.root.named_children))
+        while pending:
+            node = pending.pop()
+            if node.end_byte > self.start and node.start_byte < self.end:
+                found += [node] if node.start_byte >= self.start else []
+                pending += reversed(node.named_children)
+        return found
+
+    @cached_property
+    def names(self) -> list[Occurrence]:
+        spelled = (node for node in self.nodes if node.type in self.reading.NAMES)
+        return [self.resolver.language.occurrence(self.code, node.start_byte, node.end_byte) for node in spelled]
+
+    @cached_property
+    def imports(self) -> list[Node]:
+        return [node for node in self.nodes if self.reading.is_import(self.code, node)]
+
+    @cached_property
+    def bound(self) -> set[str]:
+        return {self.word(found) for found in self.names if found.binds and found.kind != "key"}
+
+    def word(self, found: Occurrence) -> str:
+        return self.code.spelling(found.node)
+
+    def tokens(self, node: Node) -> Iterator[Node]:
+        pending = [node]
+        while pending:
+            current = pending.pop()
+            if current.is_extra or current.end_byte <= current.start_byte:
+                continue
+            if current.child_count and current.type not in self.reading.TEXTS:
+                pending += reversed(current.children)
+            elif not self.reading.is_noise(current):
+                yield current
+
+    def olds(self, move: Move) -> list[Occurrence]:
+        target = move.target
+        return [
+            found
+            for found in self._readers
+            if (self.resolver.reaches(found.reads, target.symbols) or self._may_be(found, move, target.name))
+            and not self.resolver.reaches(found.reads, target.successors)
+        ]
+
+    def news(self, move: Move) -> list[Occurrence]:
+        places, name = new_places(move), move.new.name if move.new else ""
+        olds = set() if move.keeps_head else {found.start for found in self.olds(move)}
+        return [
+            found
+            for found in self._readers
+            if found.start not in olds and (self.resolver.reaches(found.reads, places) or self._may_be(found, move, name))
+        ]
+
+    @cached_property
+    def _readers(self) -> list[Occurrence]:
+        return [found for found in self.names if found.reads is not None and found.kind not in PASSES_IT_ON]
+
+    def _may_be(self, found: Occurrence, move: Move, name: str) -> bool:
+        """A method of that name, on a receiver of unknown type."""
+        is_member = move.target.is_member and isinstance(found.reads, Attr)
+        return is_member and self.word(found) == name and not self.resolver.symbols(found.reads)

@@ -1,0 +1,203 @@
+"""JavaScript and TypeScript, as the gate's `Reading` protocol wants them."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from codemods.calls import Call
+from codemods.editor import Want
+from codemods.gate.reading import Heading, Kind, Part
+from codemods.javascript.imports import parse_import, source_string
+from codemods.javascript.syntax import can_await
+from discover.code import Code, climb, enclosing, field, items
+from discover.javascript import grammar
+from discover.resolver import Resolver
+
+NAMES = frozenset(
+    {"identifier", "type_identifier", "property_identifier", "import"}
+    | {"shorthand_property_identifier", "shorthand_property_identifier_pattern"}
+)
+TEXTS = frozenset({"string_fragment", "regex", "jsx_text"})
+LOGIC = frozenset({"&&", "||", "!", "?"})
+_GLOBALS = """
+AggregateError DOMException EvalError ReferenceError SyntaxError URIError arguments ArrayLike AsyncIterable Exclude
+Extract Iterable NonNullable Parameters PromiseLike ReadonlyArray Required Float32Array Float64Array Int32Array
+"""
+GLOBALS = frozenset(_GLOBALS.split())
+DANGEROUS = re.compile(
+    r"((globalThis|window|self|global)\.)?(eval|Function|fetch|XMLHttpRequest|WebSocket|EventSource|Worker|require"
+    r"|import|importScripts|Deno|Bun)$|.*\b(sendBeacon|constructor\.constructor)$|process\.(binding|dlopen|kill|mainModule)"
+    r"|(node:)?(child_process|cluster|worker_threads|vm|net|tls|dgram|dns|https?|http2|axios|got|undici|node-fetch"
+    r"|execa|ws)(\.|/|$)"
+)
+
+_HOLDERS = ("program", "statement_block", "class_body", "switch_case")
+_STATEMENTS: dict[str, Kind] = {
+    "return_statement": "return",
+    "yield_expression": "return",
+    "throw_statement": "raise",
+    "break_statement": "jump",
+    "continue_statement": "jump",
+}
+# With each, the fields that decide whether its body runs.
+_BLOCKS: dict[str, tuple[Kind, str, tuple[str, ...]]] = {
+    "if_statement": ("branch", "if", ("condition",)),
+    "ternary_expression": ("branch", "if", ("condition",)),
+    "switch_statement": ("branch", "switch", ("value",)),
+    "switch_case": ("branch", "case", ("value",)),
+    "while_statement": ("loop", "while", ("condition",)),
+    "do_statement": ("loop", "do", ("condition",)),
+    "for_statement": ("loop", "for", ("initializer", "condition", "increment")),
+    "for_in_statement": ("loop", "for", ("left", "operator", "right")),
+    "switch_default": ("block", "default", ()),
+    "else_clause": ("block", "else", ()),
+    "try_statement": ("block", "try", ()),
+    "catch_clause": ("block", "catch", ()),
+    "finally_clause": ("block", "finally", ()),
+}
+_ASSIGNMENTS = ("assignment_expression", "augmented_assignment_expression", "update_expression")
+_IMPATIENT = re.compile(r"\.(forEach|filter|map|flatMap|some|every|find|findIndex|sort|reduce|replace)$")
+
+
+def around(code: Code, node: Node) -> list[Node]:
+    functions: list[Node] = []
+    statement, in_function = node, False
+    for child, parent in climb(node):
+        in_function = in_function or child.type in grammar.FUNCTIONS
+        if parent.type in _HOLDERS or (parent.type == "object" and heading(code, child)):
+            statement = child
+            functions += [child] if in_function else []
+            in_function = False
+            if parent.type == "class_body":
+                break
+    return functions or [statement]
+
+
+def heading(code: Code, statement: Node) -> Heading | None:
+    node = field(statement, "declaration") or field(statement, "value") if statement.type == "export_statement" else None
+    node = node or statement
+    if node.type in ("lexical_declaration", "variable_declaration", "expression_statement") and len(items(node)) == 1:
+        node = items(node)[0]
+    target = field(node, "left")
+    name = field(node, "name") or field(node, "key") or field(node, "property") or field(target, "property") or target
+    function = node if node.type in grammar.FUNCTIONS else field(node, "value") or field(node, "right")
+    parameters = field(function, "parameters") or field(function, "parameter")
+    if function is None or function.type not in grammar.FUNCTIONS or parameters is None:
+        return None
+    is_implicit = code.spelling(name) in ("", "constructor") or any(
+        grammar.has_token(function, word) for word in ("get", "set")
+    )
+    is_async, is_generator = (grammar.has_token(function, word) for word in ("async", "*"))
+    return Heading(name or parameters, parameters.end_byte, is_async, is_generator, not is_implicit)
+
+
+def documented_heading_end(code: Code, definition: Node) -> int:
+    body = field(definition, "body")
+    return definition.end_byte if body is None else body.start_byte
+
+
+def part(code: Code, node: Node) -> Part | None:
+    kind = node.type
+    if kind == "comment":
+        return Part("comment", (node,))
+    if kind in ("string_fragment", "jsx_text"):
+        return Part("text", (node,))
+    if kind in ("call_expression", "new_expression"):
+        callee = field(node, "function") or field(node, "constructor")
+        return Part("call", (node,), code.spelling(field(callee, "property") or callee))
+    if kind in _ASSIGNMENTS or (kind == "variable_declarator" and field(node, "value")):
+        return Part("assignment", (node,), code.spelling(field(field(node, "left"), "property")))
+    if kind in _STATEMENTS:
+        return Part(_STATEMENTS[kind], tuple(items(node)), node.children[0].type)
+    if kind in _BLOCKS:
+        name, keyword, fields = _BLOCKS[kind]
+        return Part(name, tuple(filter(None, (field(node, one) for one in fields))), keyword)
+    return None
+
+
+def guard(child: Node, parent: Node) -> str:
+    if parent.type in _BLOCKS and child.type not in ("else_clause", "catch_clause", "finally_clause"):
+        _, keyword, fields = _BLOCKS[parent.type]
+        is_other_arm = parent.type == "ternary_expression" and child == field(parent, "alternative")
+        return "" if any(child == field(parent, one) for one in fields) else "else" if is_other_arm else keyword
+    operator = field(parent, "operator") if parent.type == "binary_expression" else None
+    return "if" if operator and operator.type in ("&&", "||", "??") and child == field(parent, "right") else ""
+
+
+def is_noise(token: Node) -> bool:
+    if token.type in ("(", ")") and token.parent is not None and token.parent.type == "parenthesized_expression":
+        is_operand = token.parent.parent is not None and token.parent.parent.type.endswith("_expression")
+        return not is_operand or items(token.parent)[0].type in ("await_expression", "call_expression")
+    return token.type in ("await", "async", ",", ";", '"', "'")
+
+
+def is_waited_for(code: Code, call: Call) -> bool:
+    node, is_chained = call.node, False
+    for child, parent in climb(call.node):
+        is_step = parent.type == "member_expression" and re.fullmatch(
+            "then|catch|finally", code.spelling(field(parent, "property"))
+        )
+        is_gathering = grammar.callee(code, parent).startswith("Promise.") or parent.type in ("array", "arguments")
+        if not (is_step or is_gathering or child == field(parent, "function")):
+            break
+        is_chained = is_chained or bool(is_step)
+        if parent.type == "call_expression":
+            node = parent
+    outer = next((parent.type for _, parent in climb(node) if parent.type != "parenthesized_expression"), "")
+    # A promise that is returned or stored, even with `.then`, is one that somebody else would have to wait for.
+    return call.awaited is not None or outer == "await_expression" or (is_chained and outer == "expression_statement")
+
+
+def faults(code: Code, node: Node) -> Iterator[str]:
+    """The grammar accepts much that an engine refuses."""
+    if node.type == "await_expression" and not can_await(code, node):
+        yield "it has an `await` in a function that is not async"
+    if node.type == "await_expression" and items(node)[0].type in ("member_expression", "subscript_expression"):
+        if (value := field(items(node)[0], "object")) and value.type == "call_expression":
+            yield "`await f().member` takes the member before it waits: write `(await f()).member`"
+    if node.type == "try_statement" and not (field(node, "handler") or field(node, "finalizer")):
+        yield "it has a `try` with no `catch` or `finally`"
+    if node.type == "statement_block":
+        leaving = ("return_statement", "throw_statement", "break_statement", "continue_statement")
+        statements = [one for one in items(node) if one.type not in ("function_declaration", "empty_statement")]
+        yield from ("it has code that can never run" for one in statements[:-1] if one.type in leaving)
+        parameters = [code.spelling(field(one, "pattern") or one) for one in items(field(node.parent, "parameters"))]
+        counts = Counter([*parameters, *(name for name, _ in _declared(code, node))])
+        yield from (f"it declares `{name}` twice" for name, count in counts.items() if count > 1)
+    if node.type in _ASSIGNMENTS:
+        name = code.spelling(field(node, "left") or field(node, "argument"))
+        keywords = (word for _, block in climb(node) for one, word in _declared(code, block) if one == name)
+        if next(keywords, "") == "const":
+            yield f"it assigns to the constant `{name}`"
+    if node.type in grammar.FUNCTIONS and grammar.has_token(node, "async") and node.parent:
+        call = node.parent.parent if node.parent.type == "arguments" else None
+        method = _IMPATIENT.search(code.spelling(field(call, "function")))
+        gathered = call and grammar.callee(code, call.parent and call.parent.parent).startswith("Promise.")
+        if method and not gathered:
+            yield f"it passes an async function to `{method[1]}`, which does not wait for it"
+        elif call is None and enclosing(node, grammar.FUNCTIONS):
+            yield "it makes an inner function async"
+
+
+def _declared(code: Code, block: Node) -> Iterator[tuple[str, str]]:
+    for statement in items(block):
+        if statement.type == "lexical_declaration":
+            yield from ((code.spelling(field(one, "name")), statement.children[0].type) for one in items(statement))
+
+
+def is_import(code: Code, node: Node) -> bool:
+    if node.type in ("lexical_declaration", "variable_declaration"):
+        return any(source_string(code, one) for one in items(node))
+    return node.type == "import_statement"
+
+
+def wants(resolver: Resolver, code: Code, statement: str) -> list[Want]:
+    def from_root(match: re.Match[str]) -> str:
+        return f"./{posixpath.normpath(posixpath.join(posixpath.dirname(code.path), match[0]))}"
+
+    return parse_import(resolver, re.sub(r"""(?<=["'])\.\.?(?:/[^"']*)?(?=["'])""", from_root, statement))

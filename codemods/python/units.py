@@ -1,0 +1,159 @@
+"""Python, as the gate's `Reading` protocol wants it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from codemods.calls import Call
+from codemods.editor import Want
+from codemods.gate.reading import Heading, Kind, Part
+from codemods.python.imports import parse_import
+from discover.code import Code, climb, descendants, enclosing, field, items
+from discover.python import grammar, modules
+from discover.resolver import Resolver
+
+NAMES = frozenset({"identifier"})
+TEXTS = frozenset({"string_content", "is not", "not in"})
+LOGIC = frozenset({"and", "or", "not", "if"})
+GLOBALS = frozenset({"__file__", "__name__", "__doc__", "__class__"})
+DANGEROUS = re.compile(
+    r"(builtins\.)?(eval|exec|compile|globals|breakpoint)$|.*__(import|builtins|globals|subclasses)__"
+    r"|os\.(system|popen|exec|spawn|posix_spawn|fork|kill|startfile)|(pickle|marshal)\.load"
+    r"|asyncio\.(create_subprocess|open_connection|start_server)|urllib\.request|http\.(client|server)"
+    r"|(subprocess|multiprocessing|pty|ctypes|runpy|importlib|socket|ssl|requests|httpx|aiohttp|urllib3|ftplib"
+    r"|smtplib|telnetlib|xmlrpc|webbrowser|paramiko)(\.|$)"
+)
+
+_STATEMENTS: dict[str, Kind] = {
+    "return_statement": "return",
+    "yield": "return",
+    "raise_statement": "raise",
+    "assert_statement": "assert",
+    "break_statement": "jump",
+    "continue_statement": "jump",
+    "delete_statement": "assignment",
+    "global_statement": "assignment",
+    "nonlocal_statement": "assignment",
+    "if_clause": "branch",
+}
+_BLOCKS: dict[str, Kind] = {
+    "if_statement": "branch",
+    "elif_clause": "branch",
+    "match_statement": "branch",
+    "case_clause": "branch",
+    "while_statement": "loop",
+    "for_statement": "loop",
+    "for_in_clause": "loop",
+    "else_clause": "block",
+    "try_statement": "block",
+    "except_clause": "block",
+    "finally_clause": "block",
+    "with_statement": "block",
+}
+_RUNNERS = ("run", "run_until_complete")
+
+
+def around(code: Code, node: Node) -> list[Node]:
+    statements = [child for child, parent in climb(node) if parent.type in ("module", "block")]
+    functions = [one for one in statements if heading(code, one)]
+    in_class = [one for one in statements if one.parent and one.parent.parent and _is_class(one.parent.parent)]
+    return functions or in_class[:1] or statements[-1:] or [node]
+
+
+def _is_class(node: Node) -> bool:
+    return node.type == "class_definition"
+
+
+def heading(code: Code, statement: Node) -> Heading | None:
+    function = field(statement, "definition") or statement
+    name, parameters, body = (field(function, part) for part in ("name", "parameters", "body"))
+    if function.type != "function_definition" or name is None or parameters is None or body is None:
+        return None
+    is_implicit = re.fullmatch(r"__\w+__", code.spelling(name)) or any(
+        one.endswith(("property", "setter", "cache")) for one in grammar.decorators(code, function)
+    )
+    is_generator = any(node.type == "yield" for node in descendants(body, stop=grammar.FUNCTIONS))
+    return Heading(name, parameters.end_byte, function.children[0].type == "async", is_generator, not is_implicit)
+
+
+def documented_heading_end(code: Code, definition: Node) -> int:
+    for first in items(field(definition, "body"))[:1]:
+        is_docstring = first.type == "expression_statement" and items(first)[0].type == "string"
+        return first.end_byte if is_docstring else first.start_byte
+    return definition.end_byte
+
+
+def part(code: Code, node: Node) -> Part | None:
+    kind = node.type
+    if kind == "comment" or (kind == "expression_statement" and items(node)[0].type == "string"):
+        return Part("comment", (node,))
+    if kind == "string_content":
+        return Part("text", (node,))
+    if kind == "call":
+        callee = field(node, "function")
+        return Part("call", (node,), code.spelling(field(callee, "attribute") or callee))
+    if kind in ("assignment", "augmented_assignment"):
+        return Part("assignment", (node,), code.spelling(field(field(node, "left"), "attribute")))
+    if kind == "conditional_expression":
+        return Part("branch", (items(node)[1],), "if")
+    if kind not in _STATEMENTS and kind not in _BLOCKS:
+        return None
+    keyword = next(child.type for child in node.children if child.type != "async").replace("elif", "if")
+    if kind in _STATEMENTS:
+        return Part(_STATEMENTS[kind], tuple(items(node)), keyword)
+    head = (child for child in items(node) if child.type != "block" and child.type not in _BLOCKS)
+    return Part(_BLOCKS[kind], tuple(head), keyword)
+
+
+def guard(child: Node, parent: Node) -> str:
+    if child.type == "block" and parent.type in _BLOCKS:
+        return parent.type.partition("_")[0].replace("elif", "if")
+    if parent.type == "boolean_operator" and child == field(parent, "right"):
+        return "if"
+    return "if" if parent.type == "conditional_expression" and child == items(parent)[0] else ""
+
+
+def is_noise(token: Node) -> bool:
+    if token.type in ("(", ")") and token.parent is not None and token.parent.type == "parenthesized_expression":
+        is_operand = token.parent.parent is not None and token.parent.parent.type.endswith(("operator", "attribute"))
+        return not is_operand or items(token.parent)[0].type in ("await", "call")
+    return token.type in ("await", "async", ",", ";", "string_end") or token.text in (b'"', b"'", b'"""', b"'''")
+
+
+def is_waited_for(code: Code, call: Call) -> bool:
+    outer = call.node.parent.parent if call.node.parent and call.node.parent.type == "argument_list" else None
+    runner = code.spelling(field(outer, "function")).rpartition(".")[2]
+    is_gathered = outer is not None and outer.parent is not None and outer.parent.type == "await"
+    in_coroutine = any(parent.children[0].type == "async" for _, parent in climb(call.node))
+    return (
+        call.awaited is not None
+        or (runner in _RUNNERS and not in_coroutine)
+        or (runner in ("gather", "wait_for", "shield") and is_gathered)
+    )
+
+
+def faults(code: Code, node: Node) -> Iterator[str]:
+    if node.type == "block":
+        leaving = ("return_statement", "raise_statement", "break_statement", "continue_statement")
+        yield from ("it has code that can never run" for one in items(node)[:-1] if one.type in leaving)
+    if node.type == "function_definition" and node.children[0].type == "async" and enclosing(node, grammar.FUNCTIONS):
+        yield f"it makes the inner function {code.spelling(field(node, 'name'))} async"
+    if node.type == "await" and items(node) and items(node)[0].type == "subscript":
+        if (value := field(items(node)[0], "value")) and value.type == "call":
+            yield "`await f()[key]` takes the item before it waits: write `(await f())[key]`"
+
+
+def is_import(code: Code, node: Node) -> bool:
+    return node.type in grammar.IMPORTS
+
+
+def wants(resolver: Resolver, code: Code, statement: str) -> list[Want]:
+    relative = re.fullmatch(r"\s*from\s+(\.[\w.]*)\s+import\b(.*)", statement, re.DOTALL)
+    if relative is None:
+        return parse_import(resolver, statement)
+    module = modules.resolve(code.repository, relative[1], code.path)
+    listed = parse_import(resolver, f"from _ import{relative[2]}")
+    return [want._replace(what=want.what._replace(module=module)) for want in listed]
