@@ -3,17 +3,67 @@
 from __future__ import annotations
 
 import sys
+from collections import Counter
+from collections.abc import Iterator
 
-from runner.changes import ChangeSet
-from runner.reports.diff import unified_diff
-from runner.reports.terminal import printable, styled
+from runner.changes import Change, ChangeSet
+from runner.reports.diff import hunks, unified_diff
+from runner.reports.terminal import has_colour, styled
+
+_CONTEXT = 3
 
 
 def show_changes(result: ChangeSet, stat: bool) -> None:
-    diff = unified_diff(result.changes)
-    if not sys.stdout.isatty():
-        sys.stdout.buffer.write(diff)
+    if not stat and not sys.stdout.isatty():
+        sys.stdout.buffer.write(unified_diff(result.changes))
         return
-    for line in diff.decode(errors="replace").replace("\r\n", "\n").split("\n")[:-1]:
-        style = {"+": "green", "-": "red", "@": "cyan", "d": "bold"}.get(line[:1])
-        print(styled(printable(line), style, sys.stdout) if style else printable(line))
+    lines = _counts(result) if stat else (line for change in result.changes for line in _diff(change))
+    text = "".join(f"{line}\n" for line in lines)
+    if text and sys.stdout.isatty():
+        from runner.reports.pager import page
+
+        page(text)
+    else:
+        sys.stdout.write(text)
+
+
+def _diff(change: Change) -> Iterator[str]:
+    from runner.reports.excerpts import changed_lines, sides_of, unchanged_line
+    from runner.reports.painting import one_line, painted
+
+    sides, colour = sides_of(change), has_colour(sys.stdout)
+    yield styled(f"--- a/{one_line(change.path)}", "bold", sys.stdout)
+    yield styled(f"+++ b/{one_line(change.path)}", "bold", sys.stdout)
+    for group in hunks(sides.pieces):
+        first, last = group[0], group[-1]
+        lead, trail = min(_CONTEXT, first.old_start), min(_CONTEXT, len(sides.old) - last.old_end)
+        old = f"{first.old_start - lead + 1},{last.old_end - first.old_start + lead + trail}"
+        new = f"{first.new_start - lead + 1},{last.new_end - first.new_start + lead + trail}"
+        yield styled(f"@@ -{old} +{new} @@", "cyan", sys.stdout)
+        lines, at = [], first.old_start - lead
+        for piece in group:
+            lines += [unchanged_line(sides, index) for index in range(at, piece.old_start)]
+            lines += changed_lines(sides, piece)
+            at = piece.old_end
+        lines += [unchanged_line(sides, index) for index in range(at, at + trail)]
+        yield from (painted(line.sign, line.words, colour) for line in lines)
+
+
+def _counts(result: ChangeSet) -> Iterator[str]:
+    from runner.reports.excerpts import sides_of
+    from runner.reports.painting import one_line
+
+    pieces = {change.path: sides_of(change).pieces for change in result.changes}
+    tally = Counter((site.path, site.status) for site in result.sites)
+    names = {path: one_line(path) for path in sorted({*pieces, *(site.path for site in result.remaining)})}
+    width = max(map(len, names.values()), default=0)
+    for path, name in names.items():
+        added = sum(piece.new_end - piece.new_start for piece in pieces.get(path, ()))
+        removed = sum(piece.old_end - piece.old_start for piece in pieces.get(path, ()))
+        parts = [
+            f"{name:<{width}} | {tally[path, 'migrated']:>3} migrated",
+            f"{styled(f'+{added}', 'green', sys.stdout)} {styled(f'-{removed}', 'red', sys.stdout)}",
+        ]
+        if left := tally[path, "remaining"]:
+            parts.append(styled(f"{left} remaining", "yellow", sys.stdout))
+        yield "  ".join(parts)

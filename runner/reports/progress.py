@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,7 +16,7 @@ _REFRESH_SECONDS = 0.1
 
 @contextmanager
 def showing_progress() -> Iterator[None]:
-    if os.environ.get("TERM") == "dumb":
+    if not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
         yield
         return
     finished = threading.Event()
@@ -36,12 +37,11 @@ def _paint_until(finished: threading.Event) -> None:
 
     if finished.is_set():
         return
-    text = TextColumn("{task.description}", markup=False), TextColumn("{task.fields[count]}")
     # While the bar is up, rich takes over sys.stderr and prints each line above it.
     with Progress(
-        text[0],
+        TextColumn("{task.description}", markup=False),
         BarColumn(),
-        text[1],
+        TextColumn("{task.fields[count]}"),
         TimeElapsedColumn(),
         console=Console(stderr=True, soft_wrap=True, highlight=False),
         transient=True,

@@ -1,0 +1,52 @@
+"""SARIF 2.1.0, for code scanning services."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import Any
+from urllib.parse import quote
+
+from codemods.rules import Rule
+from runner.check.verdicts import Verdict
+
+_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+
+
+def as_sarif(rules: Sequence[Rule], verdicts: Sequence[Verdict]) -> str:
+    by_id = {rule.old_text: rule for rule in rules}
+    indexes = {rule_id: index for index, rule_id in enumerate(by_id)}
+    driver = {"name": "migrate", "version": version("cst-migrate"), "rules": list(map(_descriptor, by_id.values()))}
+    run = {
+        "tool": {"driver": driver},
+        "columnKind": "unicodeCodePoints",
+        "results": [_result(verdict, indexes[verdict.rule.old_text]) for verdict in verdicts],
+    }
+    return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
+
+
+def _descriptor(rule: Rule) -> dict[str, Any]:
+    summary = f"{rule.old_text} is " + (f"replaced by {rule.new_text}" if rule.new_text else "banned")
+    return {
+        "id": rule.old_text,
+        "shortDescription": {"text": summary},
+        "help": {"text": rule.note or summary},
+        "defaultConfiguration": {"level": "error"},
+    }
+
+
+def _result(verdict: Verdict, rule_index: int) -> dict[str, Any]:
+    site = verdict.site
+    location = {
+        "artifactLocation": {"uri": quote(os.fsencode(site.path)), "uriBaseId": "%SRCROOT%"},
+        "region": {"startLine": site.line, "startColumn": site.column},
+    }
+    return {
+        "ruleId": verdict.rule.old_text,
+        "ruleIndex": rule_index,
+        "level": verdict.level,
+        "message": {"text": verdict.message.replace("](", "]\\(")},  # or a call such as a[0](1) would be a link
+        "locations": [{"physicalLocation": location}],
+    }

@@ -1,0 +1,1 @@
+"""Stepping through a run's changes on a terminal."""

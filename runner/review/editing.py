@@ -1,0 +1,149 @@
+"""A reviewer's own version of a step's lines."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from discover import git
+from discover.code import syntax_errors
+from discover.source import Source, word_offsets
+from runner.changes import Change, ChangeSet
+from runner.job import Job
+from runner.loop import Migration
+from runner.reports.diff import Block
+from runner.reports.excerpts import Sides, sides_of
+from runner.review.screen import tell
+from runner.review.steps import Step, covering, key_of
+
+
+class HandEdit(NamedTuple):
+    step: Step
+    text: bytes
+
+
+def edit(job: Job, step: Step) -> HandEdit | None:
+    """None, with the reason told, if nothing usable came back."""
+    proposed = _proposed(step.sides, step.piece)
+    typed = _from_editor(job.repository.root, step.path, b"\n".join(proposed.splitlines()) + b"\n")
+    if typed is None:
+        return None
+    ending = re.search(rb"\r\n?|\n", proposed) or re.search(rb"\r\n?|\n", step.sides.source.text)
+    newline = ending[0] if ending else b"\n"
+    text = newline.join(typed.splitlines()) + (newline if proposed.endswith((b"\n", b"\r")) or not proposed else b"")
+    if objection := _objection(job, step, text):
+        tell(f"The edit was not taken: {objection}.")
+        return None
+    return HandEdit(step, text)
+
+
+def _proposed(sides: Sides, piece: Block) -> bytes:
+    return b"".join(sides.new[piece.new_start : piece.new_end])
+
+
+def _from_editor(root: str, path: str, text: bytes) -> bytes | None:
+    editor = os.fsdecode(git.run(root, ["var", "GIT_EDITOR"], ok=(0, 1, 128))).strip()
+    if not editor:
+        tell("There is no editor. Set EDITOR, or git's core.editor.")
+        return None
+    suffix = re.search(r"\.\w+\Z", path)
+    with tempfile.TemporaryDirectory(prefix="migrate-") as folder:
+        file = Path(folder, f"lines{suffix[0] if suffix else ''}")
+        file.write_bytes(text)
+        # As in git, the setting is a shell command; the file's name is never part of it.
+        command = ["sh", "-c", f'{editor} "$@"', editor] if shutil.which("sh") else shlex.split(editor)
+        try:
+            subprocess.run([*command, file], stdout=sys.stderr, check=True)
+            return Source(path, file.read_bytes()).text
+        except (OSError, subprocess.CalledProcessError):
+            tell(f"The edit was not taken: the editor, {editor}, failed.")
+            return None
+
+
+def _objection(job: Job, step: Step, text: bytes) -> str:
+    sides, proposed = step.sides, _proposed(step.sides, step.piece)
+    if not text.strip():
+        return "it is empty"
+    if text == proposed and not step.is_change:
+        return "it changes nothing"
+    for name in {job.rules[site.rule].old.name for site in step.sites} if step.is_change else ():
+        if len(word_offsets(text, name.encode())) > len(word_offsets(proposed, name.encode())):
+            return f"it brings back {name}, which may no longer be imported. To keep a use, answer n"
+    try:
+        versions = [_with_lines(sides, [(step.piece, lines)]) for lines in (proposed, text)]
+    except UnicodeError:
+        return f"the file is in {sides.source.encoding}, which cannot hold it"
+    codes = [job.snapshot.replacing([Source(step.path, raw)]).code(step.path) for raw in versions]
+    before, after = (len(syntax_errors(code)) if code else 0 for code in codes)
+    return "the file would no longer parse" if after > before else ""
+
+
+def _with_lines(sides: Sides, replacements: Sequence[tuple[Block, bytes]]) -> bytes:
+    lines = list(sides.new)
+    for piece, text in sorted(replacements, reverse=True):
+        lines[piece.new_start : piece.new_end] = [text]
+    return sides.source.encode(b"".join(lines))
+
+
+def with_edits(job: Job, result: ChangeSet, edits: Sequence[HandEdit]) -> ChangeSet:
+    """The planned run with the reviewer's lines in place of the proposed ones."""
+    changes = {change.path: change for change in result.changes}
+    migrated = {key_of(site) for site in result.sites if site.status == "migrated"}
+    taken: list[HandEdit] = []
+    for path in dict.fromkeys(one.step.path for one in edits):
+        raw = next(one.step.sides.source.raw for one in edits if one.step.path == path)
+        change = changes.get(path) or Change(path, raw, raw)
+        sides = sides_of(change)
+        current = (_brought_up_to_date(job, one, sides, migrated) for one in edits if one.step.path == path)
+        latest = {one.step.piece: one for one in current if one}
+        taken += latest.values()
+        changes[path] = change._replace(after=_with_lines(sides, [(piece, one.text) for piece, one in latest.items()]))
+    changed = tuple(change for _, change in sorted(changes.items()) if change.before != change.after)
+    return _accounted_for(job, result._replace(changes=changed), taken)
+
+
+def _brought_up_to_date(job: Job, one: HandEdit, sides: Sides, migrated: set[tuple[str, int]]) -> HandEdit | None:
+    step = one.step
+    where = f"{step.path}:{step.sites[0].line}"
+    if step.is_change and not step.keys & migrated:
+        tell(f"Your edit at {where} is left out, since a later answer took that change back.")
+        return None
+    now = step._replace(sides=sides, piece=covering(sides, step.piece.old_start, step.piece.old_end))
+    if now.piece[:2] == step.piece[:2] and _proposed(sides, now.piece) == _proposed(step.sides, step.piece):
+        return HandEdit(now, one.text)
+    tell(f"Later answers changed the lines at {where}, so they open again. You had written:")
+    tell(one.text.decode(errors="replace").replace("\r\n", "\n").rstrip(), "dim")
+    return edit(job, now)
+
+
+def _accounted_for(job: Job, result: ChangeSet, edits: Sequence[HandEdit]) -> ChangeSet:
+    """An edited site counts as migrated only if a fresh scan finds no use in its lines."""
+    after = job.snapshot.replacing(Source(change.path, change.after) for change in result.changes)
+    left = Migration(after, job.rules, job.policy._replace(partial=True)).scan().remaining
+    solved: set[tuple[str, int]] = set()
+    for one in edits:
+        step, earlier = one.step, [other for other in edits if other.step.path == one.step.path]
+        start = step.piece.new_start + sum(
+            len(other.text.splitlines()) - (other.step.piece.new_end - other.step.piece.new_start)
+            for other in earlier
+            if other.step.piece < step.piece
+        )
+        lines = range(start + 1, start + 1 + len(one.text.splitlines()))
+        if step.is_change or not any(site.path == step.path and site.line in lines for site in left):
+            solved |= step.keys
+    sites = tuple(
+        site._replace(status="migrated", action="refactor", owner="person", reason="edited in review", advice="")
+        if key_of(site) in solved
+        else site
+        for site in result.sites
+    )
+    is_done = all(site.status != "remaining" for site in sites)
+    return result._replace(sites=sites, stop="converged" if is_done else result.stop)

@@ -1,0 +1,112 @@
+"""The questions of a review: one for each changed line or block, and for each unsure site, the riskiest first."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple, TypeAlias
+
+from codemods.sites import Site
+from discover.snapshot import Snapshot
+from runner.changes import Change, ChangeSet
+from runner.reports.diff import Block
+from runner.reports.excerpts import Sides, sides_of
+from runner.reports.risk import RENAME, UNSURE, Risk, risk_of
+
+Key: TypeAlias = tuple[str, int]  # a site's path and origin
+
+
+class Step(NamedTuple):
+    sides: Sides
+    sites: tuple[Site, ...]
+    piece: Block  # the lines of its sites, and what is proposed for them
+    is_change: bool  # False where no rewrite is known
+    risk: Risk
+    companions: tuple[Block, ...] = ()  # changes with no site of their own, such as an added import
+
+    @property
+    def path(self) -> str:
+        return self.sides.source.path
+
+    @property
+    def keys(self) -> frozenset[Key]:
+        return frozenset(map(key_of, self.sites))
+
+    @property
+    def renames_definition(self) -> bool:
+        return self.is_change and any(site.kind == "definition" for site in self.sites)
+
+
+def key_of(site: Site) -> Key:
+    return site.path, site.origin
+
+
+def steps_of(snapshot: Snapshot, preview: ChangeSet, doubts: Collection[Site]) -> list[Step]:
+    """`preview` is the run with a yes to everything. `doubts` are the unsure sites, with their own reasons."""
+    unsure = {key_of(site): site for site in doubts}
+    by_path: dict[str, list[Site]] = {}
+    for site in preview.sites:
+        if site.status == "migrated":
+            doubt = unsure.get(key_of(site))
+            by_path.setdefault(site.path, []).append(site._replace(reason=doubt.reason) if doubt else site)
+        elif site.status == "remaining" and site.action == "review":
+            by_path.setdefault(site.path, []).append(site)
+    changes = {change.path: change for change in preview.changes}
+    steps: list[Step] = []
+    for path, sites in by_path.items():
+        source = snapshot.source(path)
+        if source and not source.problem:
+            steps += _in_file(sides_of(changes.get(path) or Change(path, source.raw, source.raw)), sites, unsure)
+    # A no to a definition settles all its uses, so its file comes before theirs.
+    defining = {step.path for step in steps if step.renames_definition}
+    return sorted(steps, key=lambda step: (step.risk, step.path not in defining, step.path, step.piece))
+
+
+def _in_file(sides: Sides, sites: Sequence[Site], unsure: Collection[Key]) -> Iterator[Step]:
+    groups: dict[tuple[Block, bool], list[Site]] = {}
+    for site in sites:
+        line, column = sides.source.position(site.origin)
+        is_change = site.status == "migrated"
+        piece = piece_at(sides, line - 1) or _unchanged(sides, line - 1)
+        groups.setdefault((piece, is_change), []).append(site._replace(line=line, column=column))
+    steps = [
+        Step(
+            sides,
+            tuple(group),
+            piece,
+            is_change,
+            min(UNSURE if key_of(one) in unsure else risk_of(one) for one in group),
+        )
+        for (piece, is_change), group in groups.items()
+    ]
+    changing = [step for step in steps if step.is_change]
+    hosts = [step for step in changing if step.risk != RENAME] or changing
+    companions: dict[Block, list[Block]] = {}
+    for piece in sides.pieces:
+        if hosts and (piece, True) not in groups:
+            nearest = min(hosts, key=lambda step: abs(step.piece.old_start - piece.old_start))
+            companions.setdefault(nearest.piece, []).append(piece)
+    for step in steps:
+        yield step._replace(companions=tuple(companions.get(step.piece, ()))) if step.is_change else step
+
+
+def piece_at(sides: Sides, index: int) -> Block | None:
+    before = _last_from(sides, index)
+    return before if before and index < before.old_end else None
+
+
+def _last_from(sides: Sides, index: int) -> Block | None:
+    found = bisect_right(sides.pieces, index, key=lambda piece: piece.old_start)
+    return sides.pieces[found - 1] if found else None
+
+
+def _unchanged(sides: Sides, index: int) -> Block:
+    before = _last_from(sides, index)
+    moved = index + (before.new_end - before.old_end if before else 0)
+    return Block(index, index + 1, moved, moved + 1)
+
+
+def covering(sides: Sides, start: int, end: int) -> Block:
+    """What became of these old lines, widened to whole pieces."""
+    first, last = (piece_at(sides, index) or _unchanged(sides, index) for index in (start, end - 1))
+    return Block(first.old_start, last.old_end, first.new_start, last.new_end)
