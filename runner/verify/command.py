@@ -8,6 +8,7 @@ import re
 import signal
 import subprocess
 import sys
+from collections.abc import Iterator
 from typing import IO, NamedTuple
 
 from runner.reports.terminal import say
@@ -33,25 +34,43 @@ def run_check(check: Check, root: str, tried: str) -> Verdict:
 
     say(f"verify: `{check.command}` on {tried}")
     # A file, unlike a pipe, does not wait for a server that the command leaves running.
-    with tempfile.TemporaryFile() as output:
-        process = subprocess.Popen(
-            check.command,
-            shell=True,
-            cwd=os.path.join(root, check.directory),
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=subprocess.STDOUT,
-            start_new_session=True,
-        )
+    with tempfile.TemporaryFile() as output, contextlib.ExitStack() as cleanup:
+        with _interrupts_deferred():
+            process = subprocess.Popen(
+                check.command,
+                shell=True,
+                cwd=os.path.join(root, check.directory),
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=subprocess.STDOUT,
+                start_new_session=True,
+            )
+            cleanup.callback(_kill_with_children, process)
         try:
             code = process.wait(check.timeout)
-            failure = f"exited {code}" if code > 0 else f"died of signal {-code}" if code else ""
         except subprocess.TimeoutExpired:
-            failure = f"timed out after {check.timeout:g} s"
-        finally:
-            if process.returncode is None:
-                _kill_with_children(process)
-        return Verdict(failure, _tail(output) if failure else "")
+            cleanup.close()
+            return Verdict(f"timed out after {check.timeout:g} s", _tail(output))
+        cleanup.pop_all()
+        if code == 0:
+            return Verdict("")
+        return Verdict(f"exited {code}" if code > 0 else f"died of signal {-code}", _tail(output))
+
+
+@contextlib.contextmanager
+def _interrupts_deferred() -> Iterator[None]:
+    """Ctrl-C in the middle of starting the command would leave it running with nobody to end it."""
+    received: list[int] = []
+    interrupts = [one for one in signal.valid_signals() if signal.getsignal(one) is signal.default_int_handler]
+    for number in interrupts:
+        signal.signal(number, lambda number, frame: received.append(number))
+    try:
+        yield
+    finally:
+        for number in interrupts:
+            signal.signal(number, signal.default_int_handler)
+    if received:
+        raise KeyboardInterrupt
 
 
 def _kill_with_children(process: subprocess.Popen[bytes]) -> None:

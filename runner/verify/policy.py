@@ -37,6 +37,7 @@ def verified(whole: ChangeSet, trials: Trials) -> ChangeSet:
                 continue
             # Replan: leave the guilty file out, and go on with the rest.
             search.leave_out(suspect)
+            search.clear_others(suspect)
 
     # Stop: this is the untouched tree if no part passed.
     return search.largest_passing()

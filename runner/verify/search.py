@@ -1,4 +1,4 @@
-"""The moves of the policy: bisecting to a file, and the three things that can be done about it."""
+"""The moves of the policy: bisecting to a file, and what can be done about it."""
 
 from __future__ import annotations
 
@@ -38,9 +38,9 @@ class Search:
         self._spared: dict[str, Suspect] = {}  # migrated, while the rest is planned as if they still used OLD
         self._failures: dict[str, str] = {}
 
-    def _trial(self, count: int) -> ChangeSet:
+    def _trial(self, count: int, guilty: dict[str, Suspect] | None = None) -> ChangeSet:
         held = dict.fromkeys((*self._order[count:], *self._spared), _UNTRIED)
-        held |= {path: self._blame(suspect) for path, suspect in self._guilty.items()}
+        held |= {path: self._blame(suspect) for path, suspect in (guilty or self._guilty).items()}
         result = self._trials.plan(held, dict(self._failures)) if held or self._failures else self._whole
         for suspect in self._spared.values():
             result = _with_file_from(suspect.trial, suspect.path, result)
@@ -102,6 +102,13 @@ class Search:
     def leave_out(self, suspect: Suspect) -> None:
         self._guilty[suspect.path] = suspect
         self._settled += 1
+
+    def clear_others(self, suspect: Suspect) -> None:
+        """Try the run without this file alone. An earlier one may have failed only for want of a later one."""
+        if len(self._guilty) > 1:
+            trial = self._trial(len(self._order), {suspect.path: suspect})
+            if not self._trials.verdict(trial).failure:
+                self._guilty, self._settled, self._best = {suspect.path: suspect}, len(self._order), trial
 
     def _blame(self, suspect: Suspect) -> Outcome:
         printed = f". It printed:{indented(suspect.verdict.output)}" if suspect.verdict.output else ""

@@ -119,3 +119,15 @@ def test_the_number_of_tries_is_bounded(repo):
     assert "used up its 40 tries" in result.sites("remaining")[-1]["reason"]
     assert result.report["notes"][-1].startswith("verification stopped after 40 tries")
     assert project.git("diff", "--name-only").split() == result.report["changed"]
+
+
+def test_a_file_that_fails_only_until_its_test_is_migrated_too_is_cleared(repo):
+    patched = (
+        "from unittest import mock\nimport app\n\n"
+        "with mock.patch('app.legacyAuth', return_value=2):\n    assert app.login() == 2\n"
+    )
+    app = "from auth import legacyAuth\n\n\ndef login():\n    return legacyAuth()\n"
+    project = repo(users(5) | {"app.py": app, "test_app.py": patched})
+    result = verify(project, f"python test_app.py 2> /dev/null || exit 1; {failing_for('user03.py')}")
+    assert remaining(result) == ["user03.py"]
+    assert project.read("test_app.py") == patched.replace(*RENAME)
