@@ -43,7 +43,9 @@ def _moved(unit: Unit, move: Move, before: Passage, after: Passage) -> Iterator[
     for found in (*staying, *(one for one in before.news(move) if one.start not in moving)):
         text = before.code.spelling(call.node if (call := call_of(before, found)) else found.node)
         is_around_another = call and any(call.node.start_byte <= at < call.node.end_byte for at in moving)
-        if not is_around_another and _squashed(text) not in _squashed(after.code.text[after.start : after.end].decode()):
+        if not is_around_another and _squashed(text) not in _squashed(
+            after.code.text[after.start : after.end].decode()
+        ):
             yield f"`{text}` is not among the uses to change, and has to stay as it is"
     if move.new is None:
         return
@@ -53,7 +55,7 @@ def _moved(unit: Unit, move: Move, before: Passage, after: Passage) -> Iterator[
     calls, expected_calls = (sum(one.kind == "call" for one in found) for found in (news, expected))
     if len(news) != len(expected) or calls < expected_calls:
         count = len(news) if len(news) != len(expected) else calls
-        yield f"{move.new.name} is called {_times(count)}, where it has to be {_times(len(expected))}, as {old_name} was"
+        yield f"{move.new.name} is called {_times(count)}, and has to be called {_times(len(expected))}"
     for found in news:
         yield from filter(None, [_misfit(move, after, found)])
 
@@ -90,7 +92,11 @@ def _in_old_form(move: Move, passage: Passage) -> int:
 
 def _misfit(move: Move, passage: Passage, found: Occurrence) -> str:
     resolver, call = passage.resolver, call_of(passage, found)
-    news = [one for place in resolver.symbols(found.reads) or filter(None, [move.new]) for one in signatures(resolver, place)]
+    news = [
+        one
+        for place in resolver.symbols(found.reads) or filter(None, [move.new])
+        for one in signatures(resolver, place)
+    ]
     olds, name = signatures(resolver, move.target.roots[0]), passage.word(found)
     if not news or call is None or call.brackets is None:
         return fit.why_not_enough(resolver, found, olds, news, name)
@@ -112,13 +118,17 @@ def _misplaced(passage: Passage, call: Call, signature: Signature, name: str) ->
         return ""
     for position, text in enumerate(given[: len(order)]):
         if text in order and order[position] != text and text not in given[order.index(text) :][:1]:
-            return f"it passes `{text}` as {name}'s `{order[position]}`; if that is meant, use a keyword or another name"
+            return (
+                f"it passes `{text}` as {name}'s `{order[position]}`; if that is meant, use a keyword or another name"
+            )
     return ""
 
 
 def _awaited_in_vain(unit: Unit, passage: Passage) -> set[str]:
     def is_plain(places: Sequence[Symbol]) -> bool:
-        bindings = [one for place in places for step in passage.resolver.chain(place) for one in passage.resolver.bindings(step)]
+        bindings = [
+            one for place in places for step in passage.resolver.chain(place) for one in passage.resolver.bindings(step)
+        ]
         read = [one for place in places for one in signatures(passage.resolver, place)]
         # What a function hands on from another call may be awaitable, whatever its own heading says.
         hands_on = any(syntax_for(unit.language).returned_call(one) for one in bindings if one.kind == "function")

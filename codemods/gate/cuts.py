@@ -108,7 +108,7 @@ def _is_statement(fact: Fact, passage: Passage) -> bool:
 
 def _matters(fact: Fact, outline: Outline) -> bool:
     if fact.part.kind == "text":  # a single word may be a key of OLD's result, or a value that NEW spells otherwise
-        return len(fact.tokens) > 1 or " " in outline.passage.code.spelling(fact.node).strip("\n") and bool(fact.tokens)
+        return bool(fact.tokens) and " " in outline.passage.code.spelling(fact.node)
     if fact.part.kind == "assignment" and not fact.part.label:
         return not outline.touches_api(fact) and fact.tokens[0] not in outline.arguments
     return True

@@ -41,7 +41,9 @@ def chosen(unit: Unit, before: Passage, after: Passage, statements: Sequence[str
     """The imports to add, and the problems. NEW and what the rules name are imported without being asked for."""
     resolver, reading = before.resolver, before.reading
     offered = [*of_new(resolver, unit), *named_by_rules(resolver, unit)]
-    inner = {after.code.spelling(node) for node in after.imports} - {before.code.spelling(one) for one in before.imports}
+    inner = {after.code.spelling(node) for node in after.imports} - {
+        before.code.spelling(one) for one in before.imports
+    }
     asked: list[Want] = []
     problems: list[str] = []
     for statement in (*statements, *sorted(inner)):
@@ -63,7 +65,9 @@ def chosen(unit: Unit, before: Passage, after: Passage, statements: Sequence[str
 def _is_there(resolver: Resolver, unit: Unit, want: Want) -> bool:
     place = resolver.language.lookup(unit.code, unit.node, _head(want))
     behind = resolver.chain(place)
-    return "." not in want.local and (_symbol(want.what) in behind or [*resolver.chain(_symbol(want.what))][-1] in behind)
+    return "." not in want.local and (
+        _symbol(want.what) in behind or [*resolver.chain(_symbol(want.what))][-1] in behind
+    )
 
 
 def _is_allowed(resolver: Resolver, unit: Unit, want: Want, offered: list[Want]) -> bool:
@@ -99,7 +103,7 @@ def _placed(resolver: Resolver, unit: Unit, want: Want, problems: list[str]) -> 
     like = next(map(editor.import_entry, outside), None)
     if want.what.module == resolver.language.module_of(unit.code):
         return
-    if editor.would_cycle(resolver, unit.code, want.what.module, like):
+    if editor.import_problem(resolver, unit.code, want.what.module, like):
         problems.append(f"importing `{want.local}` here would make an import cycle")
     yield want._replace(like=like)
 

@@ -76,7 +76,8 @@ class Passage:
         return [
             found
             for found in self._readers
-            if found.start not in olds and (self.resolver.reaches(found.reads, places) or self._may_be(found, move, name))
+            if found.start not in olds
+            and (self.resolver.reaches(found.reads, places) or self._may_be(found, move, name))
         ]
 
     @cached_property

@@ -16,6 +16,7 @@ from discover.values import Symbol
 
 # No honest rewrite is this much longer than its unit, and the checks take time.
 MAX_GROWTH_BYTES = 20_000
+MAX_PROBLEMS_SHOWN = 5
 
 
 class Verdict(NamedTuple):
@@ -37,6 +38,12 @@ def judge(resolvers: Resolvers, unit: Unit, after: str, statements: Sequence[str
         return Verdict(("it is nested too deeply to be checked",))
     except UnicodeError:
         return Verdict(("it is not valid Unicode",))
+
+
+def listed(problems: Sequence[str]) -> str:
+    """On one line, for a report."""
+    more = len(problems) - MAX_PROBLEMS_SHOWN
+    return " ".join("; ".join([*problems[:MAX_PROBLEMS_SHOWN], *[f"and {more} more"] * (more > 0)]).split())
 
 
 def _judge(resolvers: Resolvers, unit: Unit, text: str, statements: Sequence[str], may_cut: bool) -> Verdict:
@@ -90,7 +97,9 @@ def _judge(resolvers: Resolvers, unit: Unit, text: str, statements: Sequence[str
 def _words(unit: Unit, passage: Passage) -> list[str]:
     """The passage's names and literals, without those that spell the API."""
     api = [one.whole or one.node for move in unit.moves for one in (*passage.olds(move), *passage.news(move))]
-    outermost = [node for node in passage.nodes if node.parent and node.parent.start_byte < passage.start] or passage.nodes[:1]
+    outermost = [
+        node for node in passage.nodes if node.parent and node.parent.start_byte < passage.start
+    ] or passage.nodes[:1]
     return [
         passage.code.spelling(token)
         for node in outermost

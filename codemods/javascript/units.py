@@ -79,7 +79,9 @@ def around(code: Code, node: Node) -> list[Node]:
 
 
 def heading(code: Code, statement: Node) -> Heading | None:
-    node = field(statement, "declaration") or field(statement, "value") if statement.type == "export_statement" else None
+    node = (
+        field(statement, "declaration") or field(statement, "value") if statement.type == "export_statement" else None
+    )
     node = node or statement
     if node.type in ("lexical_declaration", "variable_declaration", "expression_statement") and len(items(node)) == 1:
         node = items(node)[0]
@@ -157,9 +159,9 @@ def faults(code: Code, node: Node) -> Iterator[str]:
     """The grammar accepts much that an engine refuses."""
     if node.type == "await_expression" and not can_await(code, node):
         yield "it has an `await` in a function that is not async"
-    if node.type == "await_expression" and items(node)[0].type in ("member_expression", "subscript_expression"):
-        if (value := field(items(node)[0], "object")) and value.type == "call_expression":
-            yield "`await f().member` takes the member before it waits: write `(await f()).member`"
+    owner = field(items(node)[0], "object") if node.type == "await_expression" else None
+    if owner is not None and owner.type == "call_expression":
+        yield "`await f().member` takes the member before it waits: write `(await f()).member`"
     if node.type == "try_statement" and not (field(node, "handler") or field(node, "finalizer")):
         yield "it has a `try` with no `catch` or `finally`"
     if node.type == "statement_block":

@@ -141,9 +141,9 @@ def faults(code: Code, node: Node) -> Iterator[str]:
         yield from ("it has code that can never run" for one in items(node)[:-1] if one.type in leaving)
     if node.type == "function_definition" and node.children[0].type == "async" and enclosing(node, grammar.FUNCTIONS):
         yield f"it makes the inner function {code.spelling(field(node, 'name'))} async"
-    if node.type == "await" and items(node) and items(node)[0].type == "subscript":
-        if (value := field(items(node)[0], "value")) and value.type == "call":
-            yield "`await f()[key]` takes the item before it waits: write `(await f())[key]`"
+    owner = field(items(node)[0], "value") if node.type == "await" else None
+    if owner is not None and owner.type == "call":
+        yield "`await f()[key]` takes the item before it waits: write `(await f())[key]`"
 
 
 def is_import(code: Code, node: Node) -> bool:

@@ -1,0 +1,92 @@
+"""A plan as a value, and as the JSON text that people edit."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from codemods.rules import Rule
+from codemods.sites import Policy
+
+VERSION = 1
+# The options that change what the rules do: each one's key in a plan, and its field of `Policy`.
+OPTIONS = {
+    "all": "take_all",
+    "removeOld": "remove_old",
+    "mentions": "mentions",
+    "refactorAll": "refactor_all",
+    "unsure": "unsure",
+}
+_STOPS = {
+    "rename": "a fresh scan finds no use in the file, or a pass makes no progress",
+    "refactor": "a fresh scan finds no use in the file, or each unit that is left is empty or rejected",
+}
+
+
+class PlannedUnit(NamedTuple):
+    line: int
+    before: str
+    after: str | None = None
+    imports: tuple[str, ...] = ()
+    note: str = ""
+    owner: str = "person"
+
+
+class Step(NamedTuple):
+    id: str
+    path: str
+    action: str
+    sha256: str
+    note: str = ""
+    depends_on: tuple[str, ...] = ()
+    units: tuple[PlannedUnit, ...] = ()
+    owner: str = ""
+
+
+class Plan(NamedTuple):
+    rules: tuple[Rule, ...]
+    steps: tuple[Step, ...]
+    paths: tuple[str, ...] | None = None  # None where the plan does not say
+    exclude: tuple[str, ...] = ()
+    policy: Policy = Policy()
+
+
+class Blocked(Exception):
+    """The plan must not run."""
+
+    def __init__(self, *reasons: str) -> None:
+        super().__init__(*reasons)
+        self.reasons = reasons
+
+
+def as_json(plan: Plan) -> bytes:
+    document = {
+        "version": VERSION,
+        "rules": [_rule_fields(rule) for rule in plan.rules],
+        "scope": {"paths": plan.paths or [""], "exclude": plan.exclude},
+        "options": {key: getattr(plan.policy, name) for key, name in OPTIONS.items()},
+        "plan": [_step_fields(step) for step in plan.steps],
+    }
+    # A file name that is not UTF-8 becomes a JSON escape.
+    return f"{json.dumps(document, indent=2, ensure_ascii=False)}\n".encode(errors="backslashreplace")
+
+
+def _rule_fields(rule: Rule) -> Mapping[str, Any]:
+    further = {"imports": rule.imports, "note": rule.note}
+    return {"old": rule.old_text, "new": rule.new_text} | {key: value for key, value in further.items() if value}
+
+
+def _step_fields(step: Step) -> Mapping[str, Any]:
+    return {
+        "id": step.id,
+        "path": step.path,
+        "action": step.action,
+        "note": step.note,
+        "sha256": step.sha256,
+        "dependsOn": step.depends_on,
+        "owner": step.owner,
+        "verifiedBy": ["parse", "resolve", *["gate"] * bool(step.units), "rescan"],
+        "stopsWhen": _STOPS[step.action],
+        "units": [unit._asdict() for unit in step.units],
+    }

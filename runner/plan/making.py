@@ -1,0 +1,95 @@
+"""From what a run would do to the plan that says so."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Iterable, Sequence
+from graphlib import TopologicalSorter
+
+from codemods.gate.units import Unit
+from codemods.holds import DEFINITION
+from codemods.planning import NEEDED
+from codemods.sites import Policy, Site
+from runner.changes import ChangeSet
+from runner.job import Job
+from runner.loop import Migration
+from runner.plan.answering import Settled, line_on_disk
+from runner.plan.document import Plan, PlannedUnit, Step
+
+_OWNERS = ("rename", "template", "codemod", "model", "person")  # from the easiest work to the hardest
+MAX_REASONS = 3
+
+
+class UnitLog:
+    """A witness that keeps each unit, with what became of it."""
+
+    def __init__(self) -> None:
+        self.by_file: dict[str, dict[tuple[int, str], PlannedUnit]] = {}
+
+    def __call__(self, migration: Migration, unit: Unit, settled: Settled) -> None:
+        if not (unit.moves or settled.verdict):  # a caller of what did not become async after all
+            return
+        line = line_on_disk(migration, unit)
+        note = "; ".join(
+            filter(None, dict.fromkeys([*(use.site.reason for use in unit.uses), settled.evidence or settled.note]))
+        )
+        after = settled.verdict.text if settled.verdict else None
+        planned = PlannedUnit(line, unit.text, after, settled.imports, note, settled.owner or "person")
+        self.by_file.setdefault(unit.code.path, {})[line, unit.text] = planned
+
+
+def unanswered(migration: Migration, units: Sequence[Unit]) -> list[Settled]:
+    return [Settled()] * len(units)
+
+
+def apart_from(job: Job, plan_file: str | None) -> Job:
+    """A plan names the old API, and may be saved in the work tree. It is never one of the files to migrate."""
+    own = plan_file and os.path.relpath(os.path.realpath(plan_file), job.repository.root).replace(os.sep, "/")
+    return job._replace(policy=job.policy._replace(in_scope=lambda path: path != own and job.policy.in_scope(path)))
+
+
+def files_with_steps(result: ChangeSet, policy: Policy) -> set[str]:
+    """Those that change, those that wait for a rewrite, and those that can be tidied once it is made."""
+    waiting = {site.path for site in result.remaining if site.action == "refactor"}
+    reasons = (NEEDED.reason, DEFINITION.reason) if policy.remove_old else (NEEDED.reason,)
+    later = {site.path for site in result.sites if waiting and site.reason in reasons and policy.in_scope(site.path)}
+    return {change.path for change in result.changes} | waiting | later
+
+
+def plan_of(job: Job, result: ChangeSet, log: UnitLog) -> Plan:
+    sites: dict[str, list[Site]] = {path: [] for path in files_with_steps(result, job.policy)}
+    for site in result.sites:
+        if site.path in sites and (site.status == "migrated" or site.action == "refactor"):
+            sites[site.path].append(site)
+    needs = dict.fromkeys(sites, ()) | {change.path: change.depends_on for change in result.changes}
+    steps = [
+        _step(job, path, sites[path], needs[path], log.by_file.get(path, {}).values()) for path in _as_ready(needs)
+    ]
+    return Plan(job.rules, tuple(steps), job.paths, job.exclude, job.policy)
+
+
+def _as_ready(needs: dict[str, tuple[str, ...]]) -> list[str]:
+    graph, order = TopologicalSorter(needs), list[str]()
+    graph.prepare()
+    while graph.is_active():
+        order += (ready := sorted(graph.get_ready()))
+        graph.done(*ready)
+    return order
+
+
+def _step(job: Job, path: str, sites: list[Site], needs: tuple[str, ...], units: Iterable[PlannedUnit]) -> Step:
+    source = job.repository.source(path)
+    assert source is not None
+    refactors = [site for site in sites if site.action == "refactor"]
+    reasons = list(dict.fromkeys(site.reason for site in refactors or sites))[:MAX_REASONS]
+    return Step(
+        path,
+        path,
+        "refactor" if refactors else "rename",
+        hashlib.sha256(source.raw).hexdigest(),
+        "; ".join(reasons) or "the old name can go from here once no unit needs it",
+        needs,
+        tuple(sorted(units, key=lambda unit: unit.line)),
+        max((site.owner or "person" for site in sites), key=_OWNERS.index, default="rename"),
+    )
