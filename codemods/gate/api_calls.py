@@ -38,21 +38,20 @@ def _moved(unit: Unit, move: Move, before: Passage, after: Passage) -> Iterator[
     if move.keeps_head:
         if _in_old_form(move, after) > len([found for found in staying if _is_old_form(move, before, found)]):
             yield f"it still calls {old_name} in the old form"
-    elif len(after.olds(move)) > len(staying) or _in_strings(after, move):
+    elif len(after.olds(move)) > len(staying):
         yield f"it still uses {old_name}"
     for found in (*staying, *(one for one in before.news(move) if one.start not in moving)):
         text = before.code.spelling(call.node if (call := call_of(before, found)) else found.node)
         is_around_another = call and any(call.node.start_byte <= at < call.node.end_byte for at in moving)
-        if not is_around_another and _squashed(text) not in _squashed(
-            after.code.text[after.start : after.end].decode()
-        ):
+        if not is_around_another and _squashed(text) not in _squashed(after.text.decode()):
             yield f"`{text}` is not among the uses to change, and has to stay as it is"
     if move.new is None:
         return
     sharing = [use.found for use in unit.uses if use.move and use.move.new == move.new]
     expected = [*sharing, *(one for one in before.news(move) if one.start not in {use.start for use in sharing})]
     news = after.news(move)
-    calls, expected_calls = (sum(one.kind == "call" for one in found) for found in (news, expected))
+    calls = sum(call_of(after, one) is not None for one in news)
+    expected_calls = sum(call_of(before, one) is not None for one in expected)
     if len(news) != len(expected) or calls < expected_calls:
         count = len(news) if len(news) != len(expected) else calls
         yield f"{move.new.name} is called {_times(count)}, and has to be called {_times(len(expected))}"
@@ -66,19 +65,6 @@ def _times(count: int) -> str:
 
 def _squashed(text: str) -> str:
     return "".join(text.split())
-
-
-def _in_strings(passage: Passage, move: Move) -> bool:
-    """Such as `getattr(auth, "old")`."""
-    named = {found.start for found in passage.names}
-    return any(
-        passage.start <= found.start < passage.end
-        and found.start not in named
-        and found.code is passage.code
-        and found.kind != "annotation"
-        and passage.resolver.reaches(found.reads, move.target.symbols)
-        for found in passage.resolver.occurrences(passage.code, move.target.name)
-    )
 
 
 def _is_old_form(move: Move, passage: Passage, found: Occurrence) -> bool:

@@ -40,7 +40,11 @@ class Outline:
         nodes = (call.node if (call := call_of(passage, one)) else one.whole or one.node for one in found)
         self.uses = sorted(dict.fromkeys(nodes), key=lambda node: node.start_byte)
         self._variables = {one.start for one in passage.names if is_bare(one)}
-        parts = ((node, passage.reading.part(passage.code, node)) for node in passage.nodes if node not in self.uses)
+        api = {*self.uses, *(one.whole for one in found)}
+        others = (
+            node for node in passage.nodes if node not in api and not any(holds(one, node) for one in passage.imports)
+        )
+        parts = ((node, passage.reading.part(passage.code, node)) for node in others)
         self.facts = [self._fact(node, part) for node, part in parts if part]
         self.arguments = {passage.word(one) for one in passage.names if any(holds(use, one.node) for use in self.uses)}
         self.results: set[str] = set()  # the variables whose values come from the API

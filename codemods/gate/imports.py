@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from codemods.editor import Importable, Want, editor_for
 from codemods.gate.names import undefined
@@ -14,6 +15,9 @@ from codemods.moves import new_places
 from discover.code import holds
 from discover.resolver import Resolver
 from discover.values import Symbol
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 
 def _symbol(what: Importable) -> Symbol:
@@ -103,9 +107,16 @@ def _placed(resolver: Resolver, unit: Unit, want: Want, problems: list[str]) -> 
     like = next(map(editor.import_entry, outside), None)
     if want.what.module == resolver.language.module_of(unit.code):
         return
-    if editor.import_problem(resolver, unit.code, want.what.module, like):
-        problems.append(f"importing `{want.local}` here would make an import cycle")
+    if problem := editor.import_problem(resolver, unit.code, want.what.module, like):
+        problems.append(f"`{want.local}` cannot be imported here: {problem}")
     yield want._replace(like=like)
+
+
+def inner_import_of_old(unit: Unit, after: Passage) -> Node | None:
+    """Its entry, if the unit imports OLD for itself. NEW's import then belongs there too: it may be late on purpose."""
+    olds = {symbol for move in unit.moves for symbol in move.target.symbols}
+    imported = (one for one in after.names if one.kind == "import" and after.resolver.reaches(one.reads, olds))
+    return next((one.entry for one in imported if any(holds(node, one.node) for node in after.imports)), None)
 
 
 def spelling_of_new(resolver: Resolver, unit: Unit) -> list[str]:

@@ -22,6 +22,7 @@ class Passage:
     def __init__(self, resolver: Resolver, code: Code, start: int, end: int) -> None:
         self.resolver, self.code, self.start, self.end = resolver, code, start, end
         self.reading = reading_for(resolver.name)
+        self.text = code.text[start:end]
 
     @cached_property
     def nodes(self) -> list[Node]:
@@ -65,7 +66,7 @@ class Passage:
         target = move.target
         return [
             found
-            for found in self._readers
+            for found in self._readers(target.name)
             if (self.resolver.reaches(found.reads, target.symbols) or self._may_be(found, move, target.name))
             and not self.resolver.reaches(found.reads, target.successors)
         ]
@@ -75,14 +76,17 @@ class Passage:
         olds = set() if move.keeps_head else {found.start for found in self.olds(move)}
         return [
             found
-            for found in self._readers
+            for found in self._readers(name)
             if found.start not in olds
             and (self.resolver.reaches(found.reads, places) or self._may_be(found, move, name))
         ]
 
-    @cached_property
-    def _readers(self) -> list[Occurrence]:
-        return [found for found in self.names if found.reads is not None and found.kind not in PASSES_IT_ON]
+    def _readers(self, name: str) -> list[Occurrence]:
+        """Every name that is read, and the strings that look this one up, as `getattr` does."""
+        spelled = self.resolver.occurrences(self.code, name) if name else []
+        inside = (one for one in spelled if one.code is self.code and self.start <= one.start < self.end)
+        found = {one.start: one for one in (*inside, *self.names)}
+        return [one for _, one in sorted(found.items()) if one.reads is not None and one.kind not in PASSES_IT_ON]
 
     def _may_be(self, found: Occurrence, move: Move, name: str) -> bool:
         """A method of that name, on a receiver of unknown type."""

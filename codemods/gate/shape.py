@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -31,8 +32,8 @@ def problems(unit: Unit, before: Passage, after: Passage, statements: list[Node]
             yield f"{name} would be another kind of function to its callers"
         elif new.is_async > old.is_async and (new.is_generator or not new.is_called_by_name):
             yield f"{name} cannot become async, because what calls it cannot be made to wait"
-        elif new.is_async > old.is_async and b"await" not in (text := after.code.text[new.end : after.end]):
-            yield from [f"{name} becomes async, and awaits nothing"] * (b"async" not in text)
+        elif new.is_async > old.is_async and not re.search(rb"await|async", after.code.text[new.end : after.end]):
+            yield f"{name} becomes async, and awaits nothing"
     yield from (_faults(after) - _faults(before))
 
 

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from codemods.applying import apply_fix
 from codemods.gate import api_calls, cuts, imports, names, placing, shape
 from codemods.gate.passage import Passage
-from codemods.gate.units import Unit
+from codemods.gate.units import Unit, with_plain_line_ends
 from codemods.importer import Fix
+from discover.code import Code, holds, syntax_errors
 from discover.errors import BeyondLimit
 from discover.resolver import Resolvers
 from discover.values import Symbol
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 # No honest rewrite is this much longer than its unit, and the checks take time.
 MAX_GROWTH_BYTES = 20_000
@@ -34,6 +38,8 @@ def judge(resolvers: Resolvers, unit: Unit, after: str, statements: Sequence[str
         return Verdict(("it is far longer than its unit",))
     try:
         return _judge(resolvers, unit, placing.indented_like(unit, after), statements, may_cut)
+    except _Rejected as reason:
+        return Verdict((str(reason),))
     except (BeyondLimit, RecursionError):
         return Verdict(("it is nested too deeply to be checked",))
     except UnicodeError:
@@ -46,63 +52,84 @@ def listed(problems: Sequence[str]) -> str:
     return " ".join("; ".join([*problems[:MAX_PROBLEMS_SHOWN], *[f"and {more} more"] * (more > 0)]).split())
 
 
+class _Rejected(Exception):
+    """No further check would make sense."""
+
+
 def _judge(resolvers: Resolvers, unit: Unit, text: str, statements: Sequence[str], may_cut: bool) -> Verdict:
-    path, start = unit.code.path, unit.node.start_byte
     if not text.strip():
-        return Verdict(("it is empty",))
+        raise _Rejected("it is empty")
     if text == unit.text:
-        return Verdict(("it is the same as before, so it still uses the old API",))
+        raise _Rejected("it is the same as before, so it still uses the old API")
+    before = Passage(resolvers[unit.language], unit.code, unit.node.start_byte, unit.node.end_byte)
     fix = Fix(placing.edits_for(unit, text))
-    bare = apply_fix(resolvers, fix)
-    code = None if bare.rejected else bare.resolvers.snapshot.code(path)
-    if code is None:
-        return Verdict((bare.rejected.get(path, "it would no longer parse"),))
-    end = unit.node.end_byte + len(code.text) - len(unit.code.text)
-    placed = placing.statements_in_place(unit, code, end) if end > start else []
+    after = _edited(before, fix)
+    placed = placing.statements_in_place(unit, after.code, after.end) if after.end > after.start else []
     if not placed:
-        return Verdict(("it changes something outside its unit",))
-    before = Passage(resolvers[unit.language], unit.code, start, unit.node.end_byte)
-    after = Passage(bare.resolvers[unit.language], code, start, end)
+        raise _Rejected("it changes something outside its unit")
     wants, problems = imports.chosen(unit, before, after, statements)
-    fix = fix._replace(wants=tuple((unit.code, want) for want in wants))
+    if wants and not problems and (entry := imports.inner_import_of_old(unit, after)):
+        grown = _edited(after, Fix(wants=tuple((after.code, want._replace(like=entry)) for want in wants)))
+        if grown.code.text.startswith(after.code.text[: after.start]) and grown.text != after.text:
+            return _judge(resolvers, unit, unit.indent + with_plain_line_ends(grown.text.decode()), (), may_cut)
     if wants:
-        whole = apply_fix(resolvers, fix)
-        if whole.rejected or (full := whole.resolvers.snapshot.code(path)) is None:
-            return Verdict((*problems, f"with its imports, {whole.rejected.get(path)}"))
-        shift = full.text.rfind(code.text[start:end], start, end + len(full.text) - len(code.text)) - start
-        after = Passage(whole.resolvers[unit.language], full, start + shift, end + shift)
-        spans = {(node.start_byte + shift, node.type) for node in placed}
-        placed = [node for node in after.nodes if (node.start_byte, node.type) in spans]
+        fix = fix._replace(wants=tuple((unit.code, want) for want in wants))
+        whole = _edited(before, fix)
+        shift = whole.code.text.rfind(after.text, after.start, whole.end) - after.start
+        after = Passage(whole.resolver, whole.code, after.start + shift, after.end + shift)
+        starts = {(node.start_byte + shift, node.type) for node in placed}
+        placed = [node for node in after.nodes if (node.start_byte, node.type) in starts]
     problems += shape.problems(unit, before, after, placed)
     problems += api_calls.problems(unit, before, after)
     problems += names.problems(unit, before, after)
     cut = tuple(cuts.problems(unit, before, after))
-    old, new = before.reading.heading(unit.code, unit.node), after.reading.heading(after.code, placed[0])
-    made_async = None
-    if old and new and new.is_async > old.is_async:
-        made_async = before.resolver.language.occurrence(unit.code, old.name.start_byte, old.name.end_byte).binds
-        if made_async is None:
-            problems.append("it makes a function async whose callers cannot be found")
-    released = {(path, before.word(found)) for found in before.names} - {(path, m.target.name) for m in unit.moves}
     return Verdict(
         tuple(dict.fromkeys((*problems, *(() if may_cut else cut)))),
         cut if may_cut else (),
-        fix._replace(released=tuple(sorted(released - {(path, after.word(found)) for found in after.names}))),
+        fix._replace(released=_released(unit, before, after)),
         text,
-        made_async,
-        _words(unit, before) == _words(unit, after),
+        _made_async(unit, before, after, placed[0]),
+        _words(unit, before, [unit.node]) == _words(unit, after, placed),
     )
 
 
-def _words(unit: Unit, passage: Passage) -> list[str]:
-    """The passage's names and literals, without those that spell the API."""
+def _edited(passage: Passage, fix: Fix) -> Passage:
+    """The passage in a copy of the file that has the fix. All that the fix adds is taken to be in it."""
+    path = passage.code.path
+    applied = apply_fix(Resolvers(passage.resolver.snapshot), fix)
+    code = applied.resolvers.snapshot.code(path)
+    if code is None or applied.rejected:
+        errors = syntax_errors(code) if code and not syntax_errors(passage.code) else []
+        near = f", near `{_line_at(code, errors[0])}`" if code and errors else ""
+        raise _Rejected(applied.rejected.get(path, "it cannot be read") + near)
+    end = passage.end + len(code.text) - len(passage.code.text)
+    return Passage(applied.resolvers[passage.resolver.name], code, passage.start, end)
+
+
+def _line_at(code: Code, node: Node) -> str:
+    offset = code.file_span(node.start_byte, node.start_byte)[0]
+    return code.source.line(code.source.position(offset)[0]).decode(errors="replace").strip()[:80]
+
+
+def _made_async(unit: Unit, before: Passage, after: Passage, statement: Node) -> Symbol | None:
+    old, new = before.reading.heading(unit.code, unit.node), after.reading.heading(after.code, statement)
+    if not (old and new and new.is_async > old.is_async):
+        return None
+    function = before.resolver.language.occurrence(unit.code, old.name.start_byte, old.name.end_byte).binds
+    if function is None:
+        raise _Rejected("it makes a function async whose callers cannot be found")
+    return function
+
+
+def _released(unit: Unit, before: Passage, after: Passage) -> tuple[tuple[str, str], ...]:
+    """The names that may have lost their last reader. OLD's own import is left to the next pass."""
+    gone = set(map(before.word, before.names)) - set(map(after.word, after.names))
+    return tuple((unit.code.path, name) for name in sorted(gone - {move.target.name for move in unit.moves}))
+
+
+def _words(unit: Unit, passage: Passage, statements: list[Node]) -> list[str]:
+    """The passage's tokens, without those that spell the API."""
     api = [one.whole or one.node for move in unit.moves for one in (*passage.olds(move), *passage.news(move))]
-    outermost = [
-        node for node in passage.nodes if node.parent and node.parent.start_byte < passage.start
-    ] or passage.nodes[:1]
-    return [
-        passage.code.spelling(token)
-        for node in outermost
-        for token in passage.tokens(node)
-        if token.end_byte <= passage.end and not any(one.start_byte <= token.start_byte < one.end_byte for one in api)
-    ] + ["await"] * passage.code.text.count(b"await", passage.start, passage.end)
+    tokens = (token for statement in statements for token in passage.tokens(statement))
+    words = [passage.code.spelling(token) for token in tokens if not any(holds(node, token) for node in api)]
+    return words + ["await"] * passage.text.count(b"await")

@@ -179,6 +179,18 @@ def test_a_unit_keeps_what_the_rules_did_and_what_is_ignored(repo, apply):
     assert apply(project, fill(plan)).code == 0
 
 
+def test_a_late_import_stays_late_and_a_lookup_by_name_can_be_rewritten(repo, apply):
+    late = "def f(user):\n    from auth import legacy\n    return legacy(user)\n"
+    lookup = "import auth\n\n\ndef f(user):\n    return getattr(auth, 'legacy')(user)\n"
+    project = repo({"auth.py": AUTH, "late.py": late, "lookup.py": lookup})
+    plan = fill(planned(project), shape=lambda text: text.replace("'legacy')(user", "'authorize')(user, 1"))
+    assert apply(project, plan).code == 0
+    assert (
+        project.read("late.py") == "def f(user):\n    from auth import authorize\n    return authorize(user, 'read')\n"
+    )
+    assert project.read("lookup.py") == lookup.replace("'legacy')(user", "'authorize')(user, 1")
+
+
 def test_a_plan_by_hand_needs_only_the_basic_fields(repo, apply):
     text = "import { legacy } from './auth.js'\n\nexport function login(user) {\n  return legacy(user)\n}\n"
     project = repo({"auth.js": "export function legacy(a) {}\nexport function authorize(a, b) {}\n", "a.js": text})
