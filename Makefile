@@ -6,7 +6,7 @@ INSTALLED := .venv/.installed
 # Without npm the tests that run TypeScript are skipped.
 NODE_INSTALLED := $(if $(shell command -v npm),.venv/.node-installed)
 
-.PHONY: demo test lint bench agreement
+.PHONY: demo test lint bench agreement pictures
 
 demo: $(INSTALLED)
 	@$(BIN)/python fixtures/demo/show.py
@@ -25,6 +25,9 @@ bench: $(INSTALLED)
 
 agreement: $(INSTALLED)
 	$(BIN)/python -m benchmarks.agreement $(ARGS)
+
+pictures: $(INSTALLED)
+	$(BIN)/python docs/pictures.py
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'

@@ -16,10 +16,13 @@ from discover.source import Source, word_offsets
 
 _DEFAULT = "default"
 _MAX_ALIAS_DEPTH = 3
+_MAX_ALIASES = 20  # beyond that, guessing from the text is slower than parsing
 _REACH = 300  # how far from a name its alias is looked for, in bytes
 _WORD = r"[\w$]+"
+_OWN_FOLDER = rb"""(?:from|require\(|import\() ?["']\.\.?/?(?:index[.\w]*)?["']"""  # an import that names no module
+_CLASS = rb"(?m)^[ \t]*(?:(?:export|default|abstract|declare) )*(?:class|interface) +(\w+)"
 _LOOKUPS = {
-    "python": rb"attr\b|attrgetter|methodcaller|vars\(|globals\(|__dict__|__getattribute__|patch|import_module",
+    "python": rb"attr\b|attrgetter|methodcaller|vars\(|globals\(|__dict__|__getattribute__|\bpatch\b|import_module",
     "javascript": rb"[\w$)\].]\[(?![\]\d])|Reflect|spyOn|\]\s*:",
 }
 
@@ -49,17 +52,45 @@ def _reach_indirectly(snapshot: Snapshot, code: Sequence[Source], apis: Sequence
     names = {api.name for api in apis}
     owners = {word for api in apis for word in (api.module_word, *api.path[:-1]) if word}
     fresh = names - {_DEFAULT}
+    spelling: list[tuple[Source, str]] = []
     for _ in range(_MAX_ALIAS_DEPTH):
         holders = [source for source in snapshot.holding(fresh) if language_of(source)]
-        owners.update(_module_word(source.path) for source in holders)
-        aliases = {alias for source in holders for name in fresh for alias in _aliases(source.text, name)}
+        pairs = [(source, name) for source in holders for name in fresh]
+        spelling += pairs
+        aliases = {alias for source, name in pairs for alias in _aliases(source.text, name)}
         fresh = aliases - names - {_DEFAULT}
         names |= aliases
-        if _spell(code, fresh):
+        if len(fresh) > _MAX_ALIASES or _spell(code, fresh):
             return True
     if fresh or (_DEFAULT in names and any(language_of(source) == "javascript" for source in code)):
         return True
-    return any(_may_compute(source, owners, apis) for source in code)
+    looking_up = [source for source in code if re.search(_LOOKUPS.get(language_of(source) or "", b""), source.text)]
+    if looking_up:
+        owners.update(owner for source, name in spelling for owner in _owners(source, name))
+    return any(_may_compute(source, owners, apis) for source in looking_up)
+
+
+def _owners(source: Source, name: str) -> Iterator[str]:
+    """The modules and classes that the file shows to offer the name. A module that merely calls it offers nothing."""
+    text, word = source.text, name.encode()
+    offsets = word_offsets(text, word)
+    befores = [text[max(at - _REACH, 0) : at] for at in offsets]
+    leads = [before.rpartition(b"\n")[2] for before in befores]
+    is_called = any(
+        lead.endswith(b"@") or text.startswith(b"(", at + len(word)) for lead, at in zip(leads, offsets, strict=True)
+    )
+    imported_from = [
+        found[1].decode(errors="replace").rpartition(".")[2]
+        for before in befores
+        if b" import" in before and (found := re.search(rb"(?m)^[ \t]*from (\S+) import (?:\([^)]*|.*)\Z", before))
+    ]
+    yield from filter(None, imported_from)
+    is_defined = any(lead.endswith((b"def ", b"class ")) for lead in leads)
+    is_listed = b"__all__" in text and any(lead.endswith((b"'", b'"')) for lead in leads)
+    if is_defined or is_listed or not (is_called and imported_from):
+        yield _module_word(source.path)
+        if any(re.fullmatch(rb"[ \t]+(?:[a-z]+ )*\*?", lead) for lead in leads):  # it may be a method
+            yield from (found.decode() for found in re.findall(_CLASS, text))
 
 
 def _module_word(path: str) -> str:
@@ -85,13 +116,10 @@ def _aliases(text: bytes, name: str) -> Iterator[str]:
 
 
 def _may_compute(source: Source, owners: Collection[str], apis: Sequence[ApiName]) -> bool:
-    """Whether it looks something up by a key, and names either where the API lives or the start of its name."""
-    lookups = _LOOKUPS.get(language_of(source) or "")
-    if lookups and not re.search(lookups, source.text):
-        return False
-    if _spell([source], owners) or re.search(
-        rb"""from \.+ import|["']\.\.?/?(?:index[.\w]*)?["']\)?;?\r?\n""", source.text
-    ):
+    """Whether a file that looks something up by a key names where the API lives, or the start of its name."""
+    # `from a import b` gives no hold on the module a, so only the rest of the file can name an owner.
+    rest = Source(source.path, re.sub(rb"(?m)^from \S+ import (?!\*)", b"", source.text))
+    if _spell([rest], owners) or re.search(_OWN_FOLDER, source.text):
         return True
     starts = {api.name[:length].encode() for api in apis for length in range(1, len(api.name))}
     return any(piece in starts for piece in re.findall(rb"""["'`](\w+)(?=["'`{$%])""", source.text))

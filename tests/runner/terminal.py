@@ -1,0 +1,64 @@
+"""`migrate` on a real pseudo-terminal."""
+
+import re
+import sys
+from dataclasses import dataclass
+
+import pexpect
+import pytest
+
+from tests.repository import MIGRATE
+
+needs_terminal = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no pseudo-terminals")
+
+_PROMPT = r"\[y,n,a,d,e,q,\?\]\? "
+_HANG_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class Session:
+    code: int
+    screens: list[str]  # what was printed before each prompt, and after the last
+
+    @property
+    def raw(self):
+        return "".join(self.screens)
+
+    @property
+    def text(self):
+        return without_colour(self.raw)
+
+    @property
+    def questions(self):
+        """The place and the label of each step, in the order in which they were shown."""
+        return re.findall(r"(?m)^\(\d+/\d+\) (\S+:\d+):\d+  (.*)$", self.text)
+
+
+def without_colour(text):
+    return re.sub(r"\x1b\[[\d;]*m", "", text)
+
+
+def spawn(repo, *command, env=None):
+    settings = repo.env | {"TERM": "xterm", "NO_COLOR": "", "GIT_PAGER": "cat"} | (env or {})
+    words = list(map(str, command))
+    child = pexpect.spawn(words[0], words[1:], cwd=repo.root, env=settings, encoding="utf-8", timeout=_HANG_SECONDS)
+    child.delaybeforesend = None
+    return child
+
+
+def on_terminal(repo, *arguments, keys="", env=None):
+    """Each key answers one prompt. A control character is sent as it is, with no Enter."""
+    child = spawn(repo, MIGRATE, *arguments, env=env)
+    screens = []
+    try:
+        for key in keys:
+            assert child.expect([_PROMPT, pexpect.EOF]) == 0, f"no prompt for {key}: {screens} {child.before}"
+            screens.append(child.before + child.after)
+            child.send(f"{key}\n" if key.isprintable() else key)
+        assert child.expect([pexpect.EOF, _PROMPT]) == 0, f"one more prompt: {child.before}"
+        child.wait()
+    finally:
+        child.close(force=True)
+    session = Session(child.exitstatus, [screen.replace("\r\n", "\n") for screen in (*screens, child.before)])
+    assert "Traceback" not in session.raw, session.text
+    return session
