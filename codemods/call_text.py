@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from codemods import layout
 from codemods.calls import Argument, Call, Syntax
-from codemods.edits import Piece, span_of
+from codemods.edits import Piece, Reference, Span, span_of
 from codemods.templates import Filling, Parsed
 from discover.code import Code, descendants, holds, items
 
@@ -46,6 +46,11 @@ class CallText:
         self.exploded = self._list_to_explode()
 
     def pieces(self, replaced: Node) -> Pieces:
+        pieces = self._expression(replaced)
+        opening = plain_text(self.code, pieces)[:1]
+        return [self.syntax.separator(self.code, replaced, opening), *pieces]
+
+    def _expression(self, replaced: Node) -> Pieces:
         texts = (piece.decode() if isinstance(piece, bytes) else piece for piece in self._node(self.parsed.top))
         body: Pieces = [self.syntax.requoted(one, self.code, replaced) if isinstance(one, str) else one for one in texts]
         if self.comments:  # they found no list to stand in
@@ -178,6 +183,19 @@ class CallText:
     def _take(self, comments: list[Node]) -> list[str]:
         self.comments = [one for one in self.comments if one not in comments]
         return [self.code.spelling(comment).rstrip("\r") for comment in comments]
+
+
+def plain_text(code: Code, pieces: Pieces) -> str:
+    """The pieces as one text. Embedded code is escaped in its file, so a name stands in for what is moved."""
+    texts = []
+    for piece in pieces:
+        if isinstance(piece, Span):
+            moved = code.source.text[piece.start : piece.end]
+            texts.append(moved.decode(errors="replace") if code.segments is None or not moved else "x")
+        else:
+            text = piece.text if isinstance(piece, Reference) else piece
+            texts.append(text if isinstance(text, str) else text.decode())
+    return "".join(texts)
 
 
 def _is_list(node: Node) -> bool:

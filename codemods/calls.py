@@ -82,6 +82,9 @@ class Syntax(Protocol):
     def requoted(self, text: str, code: Code, place: Node) -> str:
         """The text with quotes that can stand at that place, which may be inside a string."""
 
+    def separator(self, code: Code, place: Node, opening: str) -> str:
+        """What has to precede an expression with this first character, so that it does not continue the line above."""
+
     def can_await(self, code: Code, node: Node) -> bool: ...
 
     def names_in(self, code: Code, node: Node) -> Iterator[Node]:

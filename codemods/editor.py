@@ -75,10 +75,14 @@ class Editor(Protocol):
     def serves(self, binding: Binding, node: Node) -> bool:
         """Whether the binding has its value by the time that the node, in the same file, is evaluated."""
 
-    def would_cycle(self, resolver: Resolver, code: Code, module: Symbol, like: Node | None) -> bool: ...
+    def import_problem(self, resolver: Resolver, code: Code, module: Symbol, like: Node | None) -> str:
+        """Why importing the module here would break something; empty if it would not."""
 
     def forward(self, binding: Binding, place: Symbol, new: str) -> Edit | None:
         """Keep the place's old name as an alias of the renamed definition."""
+
+    def export_as(self, bindings: Sequence[Binding], local: str, name: str) -> list[Edit]:
+        """Export under `name` a definition that declares itself exported, and has to be called `local`."""
 
     def second_name(self, binding: Binding, name: str, alias: str) -> Edit: ...
 

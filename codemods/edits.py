@@ -54,7 +54,7 @@ def splice(code: Code, start: int, end: int, *pieces: Piece | str) -> Edit:
         text = piece.encode() if isinstance(piece, str) else piece
         return code.escaped(text, start).replace(b"\r\n", b"\n").replace(b"\n", newline)
 
-    return Edit(code.path, *code.file_span(start, end), tuple(map(written, pieces)))
+    return Edit(code.path, *code.file_span(start, end), tuple(written(piece) for piece in pieces if piece))
 
 
 def replace(code: Code, node: Node, *pieces: Piece | str) -> Edit:

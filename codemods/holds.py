@@ -8,13 +8,12 @@ from functools import cached_property
 
 from codemods.moves import Move, home_places
 from codemods.sites import OUT_OF_SCOPE, Outcome, Policy, kept, review
-from discover.code import Code
 from discover.errors import Refusal
 from discover.generated import why_generated
 from discover.language import Binding, Occurrence
 from discover.resolver import Resolver
 from discover.search import Finding, Verdict
-from discover.values import PRIVATE, PUBLIC, Attr, Instance, Super, Symbol
+from discover.values import Attr, Instance, Super, Symbol
 
 DEFINITION = kept("the old definition")
 OWN_BODY = kept("inside the old definition")
@@ -150,39 +149,3 @@ class Holds:
                 f"the definition at {where} cannot be renamed: {outcome.reason}", "free that definition, and run again"
             )
         return None
-
-
-def check_room(resolver: Resolver, move: Move) -> None:
-    """Refuse a rename whose new name would hide, or be hidden by, something beside the definition."""
-    new = move.new
-    if new is None or not move.renames_definitions:
-        return
-    for symbol in sorted(move.target.symbols):
-        if move.target.is_member:
-            clashes = _overridden_already(resolver, move, symbol, new.name)
-        else:
-            codes = dict.fromkeys(binding.code for binding in resolver.bindings(symbol))
-            clashes = (one for code in codes for one in _at_module_level(resolver, move, code, symbol, new.name))
-        for clash in clashes:
-            line = clash.code.source.position(clash.span[0])[0]
-            raise Refusal(
-                f"{new.name} already means something else at {clash.code.path}:{line}, so {move.target.name} cannot take"
-                f" that name. Choose another name, or, to switch to that {new.name}, name it as module:{new.name}."
-            )
-
-
-def _overridden_already(resolver: Resolver, move: Move, symbol: Symbol, name: str) -> Iterator[Occurrence]:
-    for found in resolver.everywhere(name) if symbol.in_repository and move.target.roots[0].in_repository else ():
-        place = found.binds or (next(iter(resolver.symbols(found.reads)), None) if found.kind == "assignment" else None)
-        if place and len(place.path) > 1 and symbol.parent in resolver.ancestors(place.parent):
-            yield found
-
-
-def _at_module_level(resolver: Resolver, move: Move, code: Code, symbol: Symbol, name: str) -> Iterator[Occurrence]:
-    for found in resolver.occurrences(code, name):
-        place = found.binds or (found.reads if isinstance(found.reads, Symbol) else None)
-        if place is None or place.is_local or len(place.path) != 1 or resolver.reaches(place, move.target.symbols):
-            continue
-        # A free use of a name that is no builtin is code written ahead of the rename.
-        if (found.binds and place.scope in (symbol.scope, PRIVATE, PUBLIC)) or name in resolver.language.BUILTINS:
-            yield found

@@ -64,6 +64,11 @@ def fresh_name(code: Code, name: str) -> str:
     return next(candidate for candidate in candidates if not code.outermost.offsets(candidate))
 
 
+def unused_name(resolver: Resolver, code: Code, name: str) -> str:
+    is_bound = any(found.binds or is_bare(found) for found in resolver.occurrences(code, name))
+    return fresh_name(code, name) if is_bound else name
+
+
 class Importer:
     def __init__(self, resolver: Resolver, editor: Editor) -> None:
         self.resolver, self.editor = resolver, editor
@@ -98,8 +103,7 @@ class Importer:
             raise Unreachable(f"the name {local} is taken here")
         if what.name and what.module == self.resolver.language.module_of(code):
             return self.second_name(found, resolver.language.lookup(code, code.root, what.name), what.name)
-        if self.editor.would_cycle(resolver, host, what.module, like):
-            raise Unreachable(f"importing {resolver.describe(what.module).rstrip(':')} here would make an import cycle")
+        self.check_import(host, what.module, like)
         head = local.partition(".")[0]
         seen = resolver.language.lookup(code, found.node, head)
         if (
@@ -113,6 +117,10 @@ class Importer:
             is_free = not (seen.is_local or len(seen.path) > 1 or names_another(resolver, host, head))
         local = local if is_free else fresh_name(code, local.rpartition(".")[2])
         return local, Fix(wants=((host, Want(what, local, like)),))
+
+    def check_import(self, code: Code, module: Symbol, like: Node | None) -> None:
+        if problem := self.editor.import_problem(self.resolver, code, module, like):
+            raise Unreachable(f"{self.resolver.describe(module).rstrip(':')} cannot be imported here: {problem}")
 
     def second_name(self, found: Occurrence, place: Symbol, name: str) -> tuple[str, Fix]:
         """Reach a definition in the same file, whose name is hidden at the use."""

@@ -11,7 +11,7 @@ from discover.errors import Refusal
 from discover.names import ApiName
 from discover.resolver import Resolver
 from discover.target import Target
-from discover.values import DEFAULT, GLOBAL, GLOBALS, OUTSIDE, PRIVATE, PUBLIC, Symbol
+from discover.values import DEFAULT, GLOBAL, GLOBALS, OUTSIDE, PRIVATE, PUBLIC, Symbol, attribute_path
 
 if TYPE_CHECKING:
     from codemods.templates import Parsed
@@ -135,6 +135,8 @@ def _variant(resolver: Resolver, index: int, rule: Rule, target: Target) -> Vari
             f"$SELF stands for a method's receiver, and {resolver.describe(root)} is not a method. Name OLD as Class.method."
         )
     new = _imported(resolver, rule, rule.new) or targets.new_symbol(resolver, rule.new, rule.old, root, on_receiver)
+    if rule.later and not targets.exists(resolver, new):  # another rule has already moved it on
+        return _variant(resolver, index, rule._replace(new=rule.later[0], later=rule.later[1:]), target)
     if template is None:
         return Variant(index, rule, new)
     if rule.new.is_bare and not template.on_receiver and not (new.in_repository and targets.exists(resolver, new)):
@@ -158,7 +160,9 @@ def _imported(resolver: Resolver, rule: Rule, new: ApiName) -> Symbol | None:
         for want in editor_for(resolver.name).parse_import(resolver, statement):
             local = tuple(want.local.split("."))
             if new.path[: len(local)] == local and (want.what.name or len(new.path) > len(local)):
-                return want.what.module.child(*filter(None, [want.what.name]), *new.path[len(local) :])
+                path = (*filter(None, [want.what.name]), *new.path[len(local) :])
+                found = resolver.symbols(attribute_path(want.what.module, path)) if want.what.module.in_repository else []
+                return found[0] if found else want.what.module.child(*path)
     return None
 
 

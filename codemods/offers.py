@@ -9,9 +9,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum
 
+from codemods.clashes import stand_in_names
 from codemods.editor import Editor, Importable
 from codemods.holds import DEFINITION, Holds
-from codemods.importer import fresh_name, is_bare, names_another
+from codemods.importer import fresh_name, is_bare, names_another, unused_name
 from codemods.moves import Move, new_places
 from codemods.sites import Outcome
 from discover.code import holds
@@ -43,10 +44,11 @@ class Offers:
         self.move: Move = rules.move
         self.editor, self.rules, self.homes = editor, rules, rules.homes
         self._modules = {place.module for place in self.homes}
-        self.news = new_places(self.move)
+        self.stand_ins = stand_in_names(self.resolver, self.move)
+        self.news = new_places(self.move) | {place.renamed(name) for place, name in self.stand_ins.items()}
         new = self.move.new
         is_name = new is not None and (
-            self.move.target.is_member or self.move.renames_definitions or (what and not what.members)
+            self.move.target.is_member or self.move.renames_definitions or (not what.members if what else len(new.path) == 1)
         )
         self.new_name = new.name if new is not None and is_name else None
         self.links: dict[Symbol, list[Finding]] = {}
@@ -62,13 +64,16 @@ class Offers:
                 self.frozen.update(filter(None, (use.feeds, use.binds)))
             elif use.reads:
                 self.readers.setdefault(use.reads, []).append(use.occurrence)
+        read_at_home = {
+            use.reads for use in uses if use.reads and use.occurrence.kind != "listing" and use.reads.module == use.occurrence.code.path
+        }
+        self.re_exports = [place for place in self.links if place.scope == PUBLIC and place not in read_at_home]
         self._follows: dict[Symbol, bool] = {}
         self._offers: dict[Symbol, tuple[str | None, Fate]] = {}
         staying = [uses[index] for index, outcome in held.items() if outcome is not DEFINITION]
         self.needed = self._behind(self._demands(staying, blind), stop_at_aliases=self.move.renames_definitions)
         moving = (use.reads for index, use in enumerate(uses) if index not in held and use.reads and not use.feeds)
-        exports = (place for place, links in self.links.items() if links[0].occurrence.kind == "export")
-        self.wanted = self._behind([*moving, *exports], stop_at_aliases=False)
+        self.wanted = self._behind([*moving, *self.re_exports], stop_at_aliases=False)
         self.read = {use.reads for use in uses if use.reads}
 
     def _demands(self, staying: Sequence[Finding], blind: bool) -> list[Symbol]:
@@ -78,14 +83,8 @@ class Offers:
         is_searched = any(use.occurrence.key and use.reads and use.reads.module not in self._modules for use in staying)
         if blind or unknown or is_searched:
             places += sorted(self.move.target.symbols)
-            for place, links in self.links.items():
-                is_used_at_home = any(
-                    one.code.path == links[0].occurrence.code.path
-                    for one in self.readers.get(place, ())
-                    if one.kind != "listing"
-                )
-                if (place.scope == PUBLIC and not is_used_at_home) or links[0].occurrence.code.path in unknown:
-                    places += [] if self.move.target.is_member else [place]
+            nearby = (place for place, links in self.links.items() if links[0].occurrence.code.path in unknown)
+            places += [] if self.move.target.is_member else [*self.re_exports, *nearby]
         return places
 
     def _behind(self, places: Iterable[Symbol], stop_at_aliases: bool) -> set[Symbol]:
@@ -150,7 +149,8 @@ class Offers:
         if self.move.renames_definitions and new is not None:
             if place.name == DEFAULT and place.in_repository:
                 return DEFAULT, Fate.MOVE
-            return new.name, Fate.DROP if place in self.links and self._has_new(place) else Fate.MOVE
+            name = self.stand_ins.get(place, new.name)
+            return name, Fate.DROP if place in self.links and self._has_new(place) else Fate.MOVE
         if new is not None and self.move.target.is_member:
             related = new.parent in self.resolver.ancestors(place.parent) or self.resolver.bindings(
                 place.renamed(new.name)
@@ -214,7 +214,10 @@ class Offers:
         return (seen.is_local or len(seen.path) > 1) and seen != place.renamed(self.new_name)
 
     def _free_name(self, place: Symbol, link: Occurrence) -> str:
-        assert self.new_name is not None
+        assert self.new_name is not None and self.move.new is not None
+        if self.new_name == DEFAULT:  # importers have to name it for themselves
+            chosen = self.editor.module_local(self.resolver, link.code, self.move.new.parent, None)
+            return place.name if place.scope == PUBLIC else unused_name(self.resolver, link.code, chosen)
         readers = self.readers.get(place, ())
         taken = names_another(self.resolver, link.code, self.new_name, place) or any(
             self._is_hidden(one, place) for one in readers

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from codemods.editor import Editor, editor_for
-from codemods.holds import DEFINITION, OWN_BODY, Holds, check_room
+from codemods.edits import Edit
+from codemods.holds import DEFINITION, OWN_BODY, Holds
 from codemods.importer import Fix, Unreachable, combined
 from codemods.moves import Move
 from codemods.offers import Fate, Offers
@@ -17,6 +18,7 @@ from discover.errors import blaming
 from discover.language import Binding
 from discover.resolver import Resolver
 from discover.search import Finding, Verdict
+from discover.values import PRIVATE
 
 if TYPE_CHECKING:
     from codemods.refactor import Matched, Refactors
@@ -35,7 +37,6 @@ def plan_move(resolver: Resolver, move: Move, findings: Sequence[Finding], polic
     """`blind`: the name also stands in code that no resolver can read."""
     editor, index = editor_for(resolver.name), move.variants[0].number
     uses = [finding for finding in findings if finding.verdict in (Verdict.USE, Verdict.UNSURE)]
-    check_room(resolver, move)
     generated = resolver.snapshot.repository.marked_generated(sorted({use.occurrence.code.path for use in uses}))
     rules = Holds(resolver, move, policy, generated)
     held = {i: outcome for i, use in enumerate(uses) if (outcome := rules.outcome(use))}
@@ -178,12 +179,13 @@ def _aliases(editor: Editor, offers: Offers, uses: list[Finding], held: dict[int
     move, resolver = offers.move, offers.resolver
     if not move.renames_definitions or move.new is None or all(i in held for i in range(len(uses))):
         return Fix()
-    edits = []
+    edits: list[Edit | None] = []
     for place in sorted(offers.needed & offers.homes):
-        bindings = (
-            resolver.bindings(place) if offers.rules.is_renamed(place) and offers.fate(place) is not Fate.KEEP else []
-        )
-        edits += [editor.forward(binding, place, move.new.name) for binding in _last_of_each_block(editor, bindings)]
+        if offers.rules.is_renamed(place) and offers.fate(place) is not Fate.KEEP:
+            for binding in _last_of_each_block(editor, resolver.bindings(place)):
+                edits.append(editor.forward(binding, place, offers.stand_ins.get(place._replace(scope=PRIVATE), move.new.name)))
+    for place, local in offers.stand_ins.items():
+        edits += editor.export_as(resolver.bindings(place), local, move.new.name)
     for i, use in enumerate(uses):  # an object literal that implements the interface
         found = use.occurrence
         if (

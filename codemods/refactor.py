@@ -6,10 +6,10 @@ import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from codemods import fit, templates
-from codemods.call_text import CallText, Pieces
+from codemods.call_text import CallText, Pieces, plain_text
 from codemods.calls import Argument, Call, Signature, as_called, signatures, syntax_for
 from codemods.editor import Importable
-from codemods.edits import Reference, Span, replace
+from codemods.edits import replace
 from codemods.importer import Fix, Unreachable, combined
 from codemods.moves import Move, Variant
 from codemods.rewrite import Rewriter
@@ -173,9 +173,7 @@ class Refactors:
         swallows_await = template.awaited or (parsed.top.children[:1] and parsed.top.children[0].type == "await")
         replaced = call.awaited if call.awaited and swallows_await else call.node
         pieces = CallText(self.syntax, code, parsed, filling, call, spelled, carried).pieces(replaced)
-        if not self.syntax.is_valid(
-            "".join(_plain_text(code.source.text, piece, code.segments is None) for piece in pieces)
-        ):
+        if not self.syntax.is_valid(plain_text(code, pieces)):
             raise Unreachable("its arguments do not make a valid call in the template's order")
         released = tuple((code.path, code.spelling(node)) for node in self.syntax.names_in(code, call.node))
         return combined(*fixes, Fix((replace(code, replaced, *pieces),), released=released))
@@ -201,6 +199,8 @@ class Refactors:
         seen = resolver.language.lookup(found.code, found.node, name)
         if variant.rule.template.inferred:
             return self._from_wrapper(rewriter, found, name)
+        if (module := self._named_module(variant, name)) is not None:
+            return rewriter.importer.reach(found, Importable(module, None), name, beside_use=False)
         if resolver.bindings(seen) and not (seen.is_local and name in resolver.language.BUILTINS):
             return name, Fix()
         if name in resolver.language.BUILTINS:
@@ -209,6 +209,13 @@ class Refactors:
         if len(defined) != 1:
             raise Unreachable(f"the template needs `{name}`, which is not defined here; pass --import")
         return self._import(rewriter, found, defined[0], name)
+
+    def _named_module(self, variant: Variant, name: str) -> Symbol | None:
+        """The module, where the name begins the rule's own full path: `datetime` in `datetime.datetime.now`."""
+        typed, new = variant.rule.new, variant.new
+        if typed is None or new is None or new.in_repository or typed.path != (name, *new.path) or new.module != name:
+            return None
+        return new._replace(path=())
 
     def _from_wrapper(self, rewriter: Rewriter, found: Occurrence, name: str) -> tuple[str, Fix]:
         """A name as the wrapper's own module has it."""
@@ -221,11 +228,3 @@ class Refactors:
         if what is None or what.members:
             raise Unreachable(f"the template needs `{name}`, which cannot be imported here")
         return rewriter.importer.reach(found, what, name, beside_use=False)
-
-
-def _plain_text(text: bytes, piece: bytes | str | Span | Reference, is_verbatim: bool) -> str:
-    if isinstance(piece, Span):  # embedded code is escaped in the file, so a name stands in for it
-        return (
-            text[piece.start : piece.end].decode(errors="replace") if is_verbatim or piece.start == piece.end else "x"
-        )
-    return piece if isinstance(piece, str) else (piece.text if isinstance(piece, Reference) else piece).decode()

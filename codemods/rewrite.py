@@ -64,7 +64,11 @@ class Rewriter:
         )
         if is_part_of_link:
             return Fix()
-        return self._token(found, name)._replace(introduced=((found.code.path, name),))
+        fix = self._token(found, name)
+        if found.kind in ("import", "export") and found.entry:  # it imports something else, which keeps its name
+            pieces = self.editor.entry_text(found, place.name.encode(), place.name, name)
+            fix = Fix((replace(found.code, found.entry, *pieces),)) if pieces else fix
+        return fix._replace(introduced=((found.code.path, name),))
 
     def _listing(self, found: Occurrence, place: Symbol) -> Fix | None:
         name, needed = self.offers.name(place), place in self.offers.needed
@@ -112,10 +116,7 @@ class Rewriter:
             if local != what.name or found.kind == "export":
                 raise Unreachable(f"{what.name} needs no import here, so it cannot be given the name {local}")
             return Fix(drops=dropped)
-        if self.editor.would_cycle(self.resolver, code, what.module, entry):
-            raise Unreachable(
-                f"importing {self.resolver.describe(what.module).rstrip(':')} here would make an import cycle"
-            )
+        self.importer.check_import(code, what.module, entry)
         return combined(extra, Fix(wants=((code, Want(what, local, entry)),), drops=dropped, released=released))
 
     def _may_go_unread(self, place: Symbol) -> bool:
@@ -170,7 +171,8 @@ class Rewriter:
                 )
             )
         is_keyed = found.whole is None or found.whole.end_byte != found.end
-        if found.receiver is not None and is_keyed and found.kind != "call":
+        is_inline = self.what is not None and self.editor.respecify(self.resolver, found, self.what.module)
+        if found.receiver is not None and (is_inline or (is_keyed and found.kind != "call")):
             return self._on_other_object(found)
         if found.whole is None:
             raise Unreachable("it can name only something in the old module, and NEW is not there")
@@ -232,7 +234,7 @@ class Rewriter:
                 ),
             )
         head, dot, last = ".".join([name, *members]).rpartition(".")
-        goal = self.offers.news | {variant.new} if variant.new else self.offers.news
+        goal = self.offers.news | {variant.new, what.module.child(last)} if variant.new else self.offers.news
         return [head + dot, Reference(last.encode(), goal)], combined(fix, Fix(released=self._released(found)))
 
     def _prefers_module(self, found: Occurrence, what: Importable) -> bool:

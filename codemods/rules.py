@@ -48,6 +48,7 @@ class Rule(NamedTuple):
     imports: tuple[str, ...] = ()
     note: str = ""
     codemod: str = ""
+    later: tuple[ApiName, ...] = ()  # what other rules turn NEW into, one after the other
 
 
 def placeholders(text: str) -> list[str]:
@@ -141,4 +142,9 @@ def in_order(rules: list[Rule]) -> list[Rule]:
         cycle = " -> ".join(str(rules[index].old) for index in reversed(error.args[1]))
         raise Refusal(f"The rules form a cycle, so no run could finish: {cycle}. Remove one of them.") from None
     rank = {rules[index].old: position for position, index in enumerate(order)}
-    return sorted(rules, key=lambda rule: rank[rule.old])
+    chained = dict(enumerate(rules))
+    for index in order:
+        renames = (chained[other] for other in graph[index] if rules[other].template is None)
+        if (following := next(renames, None)) and following.new:
+            chained[index] = rules[index]._replace(later=(following.new, *following.later))
+    return sorted(chained.values(), key=lambda rule: rank[rule.old])

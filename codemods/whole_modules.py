@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from itertools import groupby
 
+from codemods import leftovers
 from codemods.editor import editor_for
 from codemods.importer import Fix, Unreachable, combined
 from codemods.rules import Rule
 from codemods.sites import Outcome, Policy, Site, kept, needs_refactor, review, site_at
+from discover import plain_text
 from discover.code import is_broken
 from discover.errors import Refusal
 from discover.generated import why_generated
 from discover.language import Occurrence
 from discover.resolver import Resolver
+from discover.snapshot import Snapshot
 
 
 def plan_module(resolver: Resolver, index: int, rule: Rule, policy: Policy) -> tuple[list[Site], Fix]:
@@ -77,3 +81,21 @@ def _hold(resolver: Resolver, use: Occurrence, policy: Policy, is_generated: boo
     reason = why_generated(source) or ("the file is marked linguist-generated" if is_generated else "")
     reason = reason or ("the code around it does not parse" if is_broken(use.code, use.node) else "")
     return policy.unsure_outcome(reason) if reason and policy.unsure != "rewrite" else None
+
+
+def other_hits(snapshot: Snapshot, index: int, rule: Rule, policy: Policy, sites: list[Site]) -> tuple[list[Site], Fix]:
+    """The places that spell the module's name and do not load it, as far as can be told."""
+    old, new = rule.old.module or "", (rule.new.module if rule.new else None) or ""
+    lines = {(site.path, site.line) for site in sites}
+    hits = []
+    for hit in plain_text.hits(snapshot, old):
+        number = hit.source.position(hit.start)[0]
+        line, rest = hit.source.line(number), hit.source.text[hit.start + len(old.encode()) :][:1]
+        if (hit.source.path, number) in lines or rest == b"-" or (new and new.encode() in line):
+            continue
+        if hit.may_be_use and (hit.source.problem or re.search(rb"\b(?:import|require)\b", line)):
+            hits.append(hit)
+        else:
+            is_doc = hit.editable and hit.source.path.endswith((".md", ".rst"))
+            hits.append(plain_text.Hit(hit.source, hit.start, "it does not load the module", False, is_doc))
+    return leftovers.judge(index, old, new, policy, set(), [], hits)

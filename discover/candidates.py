@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from discover.generated import why_generated
 from discover.language import Occurrence
 from discover.names import ApiName
 from discover.resolver import Resolver
-from discover.values import DEFAULT, GLOBAL, GLOBALS, PRIVATE, Attr, Instance, Symbol, attribute_path
+from discover.values import DEFAULT, GLOBAL, GLOBALS, PRIVATE, PUBLIC, Attr, Instance, Symbol, attribute_path
 
 
 class Candidates(NamedTuple):
@@ -17,24 +18,27 @@ class Candidates(NamedTuple):
     methods: list[Symbol]
 
 
-def origins(resolver: Resolver, place: Symbol) -> list[Symbol]:
-    """Follow imports and re-exports for as long as they keep the name."""
+def origins(resolver: Resolver, place: Symbol, known: Mapping[Symbol, list[Symbol]] | None = None) -> list[Symbol]:
+    """Follow imports and re-exports for as long as they keep the name. `known` holds earlier answers."""
     found: list[Symbol] = []
     seen = {place}
     queue = [place]
     for current in queue:
+        if known and known.get(current):
+            found += known[current]
+            continue
         links = [link for link in resolver.links(current) if _keeps_name(resolver, link, place.name)]
         if not links:
             found.append(current)
         queue += [link for link in links if link not in seen]
         seen.update(links)
-    return found or [min(seen)]
+    return list(dict.fromkeys(found)) or [min(seen)]
 
 
 def _keeps_name(resolver: Resolver, link: Symbol, name: str) -> bool:
     if link.name == DEFAULT:
         return not link.in_repository or any(step.name == name for step in resolver.chain(link))
-    return link.name == name
+    return link.name == name and (len(link.path) == 1 or not link.in_repository)
 
 
 def candidates(resolver: Resolver, name: str) -> Candidates:
@@ -43,7 +47,7 @@ def candidates(resolver: Resolver, name: str) -> Candidates:
     for found in resolver.everywhere(name):
         for place in (*resolver.symbols(found.reads), *filter(None, [found.binds])):
             if place not in known:
-                known[place] = origins(resolver, place) if place.name == name else []
+                known[place] = origins(resolver, place, known) if place.name == name else []
             for origin in known[place]:
                 if ranks.get(origin) != 0 and (rank := _rank(resolver, origin, found)) is not None:
                     ranks[origin] = min(rank, ranks.get(origin, rank))
@@ -52,7 +56,7 @@ def candidates(resolver: Resolver, name: str) -> Candidates:
 
 def _rank(resolver: Resolver, origin: Symbol, found: Occurrence) -> int | None:
     """The index of the field of `Candidates` that the origin belongs in."""
-    if found.kind in ("string", "keyword") or found.doubt:
+    if found.kind in ("string", "keyword"):
         return None
     bindings = resolver.bindings(origin)
     if not origin.in_repository:
@@ -74,10 +78,10 @@ def _rank(resolver: Resolver, origin: Symbol, found: Occurrence) -> int | None:
         return 1
     if all(binding.kind == "import" for binding in bindings):
         links = resolver.links(origin)
-        if not any(link.path for link in links) or (
-            origin.scope == PRIVATE and any(link.parent.path for link in links)
-        ):
-            return None
+        if not any(len(link.path) == 1 or (link.path and not link.in_repository) for link in links) or (origin.scope == PRIVATE and any(link.parent.path for link in links)):
+            # It names a module, or is a piece of some object: a constant of its own only if it is exported.
+            is_piece = origin.scope == PRIVATE and all(link.path for link in links)
+            return 0 if is_piece and origin in resolver.chain(origin._replace(scope=PUBLIC)) else None
         is_own = any(link.module == origin.module for link in links)
         return 0 if is_own or found.code.path != bindings[0].code.path else 1
     return 0
@@ -103,7 +107,7 @@ def qualified(resolver: Resolver, api: ApiName) -> list[Symbol]:
         for place in options
         if any(resolver.reaches(one.reads or one.binds, {place}) for one in resolver.everywhere(api.name))
     ]
-    return used or [place for place in options if place.in_repository] or options[:1]
+    return used or [place for place in options if place.in_repository][:1] or options[:1]
 
 
 def _heads(resolver: Resolver, api: ApiName) -> list[Symbol]:

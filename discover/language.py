@@ -103,7 +103,8 @@ class Language(Protocol):
     def modules_named(self, repository: Repository, typed: str) -> list[Symbol]:
         """The modules that a user may mean."""
 
-    def module_name(self, repository: Repository, module: Symbol) -> str: ...
+    def describe(self, repository: Repository, symbol: Symbol) -> str:
+        """The form in which a user can name the symbol."""
 
     def importers(self, snapshot: Snapshot, modules: Iterable[Symbol], users: Iterable[Code] = ()) -> list[Code]:
         """The code that may hold one of the modules as a value, and those `users` that may look into themselves."""

@@ -19,12 +19,15 @@ def parser_for(wheel: str, entry: str = "language") -> Parser:
     return Parser(Language(getattr(import_module(wheel), entry)()))
 
 
-def parse(code: Code, parser: Parser, blanks: Sequence[bytes] = ()) -> Tree:
-    """Parse the code. If that fails, blank what the groups of the patterns match and try again: offsets stay."""
+def parse(code: Code, parser: Parser, blanks: Sequence[bytes] = (), misread: bool = False) -> Tree:
+    """Parse the code. If that fails, blank what the groups of the patterns match and try again: offsets stay.
+
+    `misread`: the code holds something that the grammar gets wrong without reporting an error.
+    """
     text = _LONE_CR.sub(b"\n", code.text) if b"\r" in code.text else code.text
     previous, code.previous_tree = code.previous_tree, None
     tree = parser.parse(text, previous) if previous else parser.parse(text)
-    if not tree.root_node.has_error:
+    if not (tree.root_node.has_error or misread):
         return tree
     repaired = bytearray(text)
     for pattern in blanks:

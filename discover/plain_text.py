@@ -48,3 +48,10 @@ def hits(snapshot: Snapshot, name: str) -> Iterator[Hit]:
                 scripted = any(start <= at < end for start, end in scripts)
                 reason = "code inside a page is not supported" if scripted else "in text or data"
                 yield Hit(source, at, reason, scripted, not source.problem)
+
+
+def names_a_rule(source: Source, offset: int) -> bool:
+    """Whether the hit is in migrate's own settings, where the old name has to stay."""
+    before = source.text[source.text.rfind(b"\n", 0, offset) + 1 : offset][-200:]
+    is_value = source.path.endswith(".toml") and re.search(rb"""\b(?:old|new|note)\s*=\s*["']""", before)
+    return bool(is_value or re.search(rb"""--ban[\s=,"']+[\w.:/@-]*$""", before))

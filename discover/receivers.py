@@ -10,11 +10,12 @@ from discover.code import Code
 from discover.language import Occurrence
 from discover.resolver import Resolver
 from discover.target import Target
-from discover.values import Attr, Instance, Passed, Super, Symbol, Vague, Value
+from discover.values import Attr, Expr, Instance, Passed, Super, Symbol, Vague, Value
 
 if TYPE_CHECKING:
     from discover.search import Finding
 
+_LONE_NAME = re.compile(rb"(?<![\w$])([A-Za-z_$][\w$]*)(?=[ \t]*[,)\]};\r\n])")
 _UNKNOWN = "its receiver's type is not known"
 
 
@@ -32,7 +33,8 @@ def doubt(resolver: Resolver, target: Target, found: Occurrence, reads: Symbol |
         is_mixed = reads is not None and any(one.module != reads.module for one in modules)
         return "its object is the old module in some runs and another in others" if is_mixed else ""
     if reads is not None:
-        return "its receiver may also be of another type"
+        is_module = all(isinstance(one, Symbol) and not one.path for one in others)  # beside its whole export
+        return "" if is_module else "its receiver may also be of another type"
     if found.kind in ("key", "definition"):
         has_interface = any(shape.implicit for symbol in target.symbols for shape in resolver.shapes(symbol.parent))
         is_passed = isinstance(found.reads.base, Passed) and Vague.UNKNOWN in others
@@ -75,12 +77,24 @@ def is_on_unknown(resolver: Resolver, finding: Finding) -> bool:
 
 
 def passing_modules(resolver: Resolver, code: Code, modules: set[Symbol]) -> Iterator[Occurrence]:
-    """Where one of the modules is an argument of one of the repository's own functions."""
-    for match in re.finditer(rb"([A-Za-z_$][\w$]*)\(((?:[^()]|\([^()]*\))*)\)", code.text):
-        for word in re.finditer(rb"[A-Za-z_$][\w$]*(?=\s*(?:,|$))", match[2]):
-            start = match.start(2) + word.start()
-            found = resolver.language.occurrence(code, start, start + len(word[0]))
-            if found.kind == "argument" and found.reads and modules.intersection(resolver.values(found.reads)):
-                callee = resolver.language.occurrence(code, *match.span(1)).reads
-                if callee and any(isinstance(one, Symbol) and one.in_repository for one in resolver.values(callee)):
-                    yield found
+    """Where one of the modules is stored, returned or passed on, so that it may turn up as any object."""
+    verdicts: dict[Expr, bool] = {}
+    for word in _LONE_NAME.finditer(code.text):
+        found = resolver.language.occurrence(code, *word.span(1))
+        if found.kind not in ("reference", "argument") or found.reads is None or found.feeds:
+            continue
+        if found.reads not in verdicts:
+            verdicts[found.reads] = not modules.isdisjoint(resolver.values(found.reads))
+        if verdicts[found.reads] and not (found.kind == "argument" and _is_only_inspected(resolver, found)):
+            yield found
+
+
+def _is_only_inspected(resolver: Resolver, argument: Occurrence) -> bool:
+    """Whether the call takes a member's name next, or belongs to a library, as `dir` and `Object.keys` do."""
+    text = argument.code.text
+    callee = re.search(rb"([\w$]+)\([^()]*$", text[max(argument.start - 200, 0) : argument.start])
+    if re.match(rb"""\s*,\s*["']""", text[argument.end : argument.end + 80]) or callee is None:
+        return callee is not None
+    offset = max(argument.start - 200, 0)
+    reads = resolver.language.occurrence(argument.code, callee.start(1) + offset, callee.end(1) + offset).reads
+    return reads is not None and all(isinstance(one, Symbol) and not one.in_repository for one in resolver.values(reads))

@@ -11,6 +11,7 @@ from discover.language import Binding, Occurrence, Shape
 from discover.registry import language_named
 from discover.snapshot import Snapshot
 from discover.values import (
+    DEFAULT,
     Attr,
     Called,
     Either,
@@ -102,6 +103,9 @@ class Resolver:
             seen = {symbol: None}
             queue = [symbol]
             for place in queue:
+                if place is queue[-1] and place in self._chains:
+                    seen |= self._chains[place]  # the rest of the way is known
+                    break
                 fresh = [link for link in self.links(place) if link not in seen]
                 seen.update(dict.fromkeys(fresh))
                 queue += fresh
@@ -175,6 +179,8 @@ class Resolver:
         owner = base if isinstance(base, Symbol) else base.cls
         if len(owner.path) > _MAX_PATH:
             return [Vague.UNKNOWN]
+        if owner.path == (DEFAULT,) and not owner.in_repository:  # a package's default export is, as a rule, itself
+            return [owner.renamed(name)]
         if not owner.path or not owner.in_repository:
             return [owner.child(name)]
         lineage = self.ancestors(owner)[isinstance(base, Super) :]
@@ -211,6 +217,8 @@ class Resolver:
     def _result(self, callee: Value) -> list[Value]:
         if not isinstance(callee, Symbol):
             return [Vague.UNKNOWN]
+        if not callee.path:
+            return []
         if not callee.in_repository:
             # An outside definition cannot be read, so its name has to say whether it is a class.
             is_class = callee.name[:1].isupper() or callee.name == (callee.parent.name or callee.module)
@@ -221,8 +229,8 @@ class Resolver:
         return [place for expr in returns for place in self.places(expr)] or [Vague.UNKNOWN]
 
     def _instance(self, named: Value) -> list[Value]:
-        if isinstance(named, Symbol):
-            return [Instance(named)]
+        if isinstance(named, Symbol):  # a required module stands beside its whole export, and is no class itself
+            return [Instance(named)] if named.path else []
         return [named if isinstance(named, Instance | Many | Vague) else Vague.UNKNOWN]
 
     def fold(self, expr: Expr, depth: int = 0) -> list[str | None]:
@@ -235,8 +243,7 @@ class Resolver:
         return [None]
 
     def describe(self, symbol: Symbol) -> str:
-        """The form in which a user can name the symbol."""
-        return f"{self.language.module_name(self.snapshot.repository, symbol)}:{'.'.join(symbol.path)}"
+        return self.language.describe(self.snapshot.repository, symbol)
 
 
 def _unique(values: Iterable[Value]) -> list[Value]:

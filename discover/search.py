@@ -64,7 +64,7 @@ class _Search:
         self.followed: set[Symbol] = set()
         self.pending: list[Symbol] = []  # places where the symbol has gained another name
         self.codes: dict[Code, None] = {}
-        self.reasons: dict[Symbol, str] = {}
+        self.reasons: dict[tuple[Symbol, str], str] = {}
 
     def by_name(self) -> None:
         name = self.target.name
@@ -121,12 +121,7 @@ class _Search:
             found = found._replace(reads=None)
         reads, binds = self._reaching(found.reads), self._reaching(found.binds)
         doubt = receivers.doubt(resolver, self.target, found, reads) if isinstance(found.reads, Attr) else ""
-        doubt = doubt if spelled_as_old or reads else ""
-        if spelled_as_old and found.kind not in ("comment", "text"):
-            if is_broken(found.code, found.node):
-                doubt = "the code around it does not parse"
-            elif is_minified(found.code.source):
-                doubt = "the file is minified"
+        doubt = _illegible(found) or doubt if spelled_as_old else doubt if reads else ""
         if not (reads or binds or doubt):
             return None
         feeds = self._reaching(found.feeds) if reads else None
@@ -142,14 +137,14 @@ class _Search:
                 if place in self.target.roots or not self.target.is_member
                 else "an override or a base of it"
             )
-        if place not in self.reasons:
-            chain = [step for step in self.resolver.chain(place) if step.module != found.code.path]
-            if self.target.is_member or not chain:
-                self.reasons[place] = f"bound to {self.resolver.describe(place)}"
+        key = (place, found.code.path)
+        if key not in self.reasons:
+            source = next((step for step in self.resolver.chain(place) if step.module != found.code.path), None)
+            if self.target.is_member or source is None or source.parent == GLOBALS:
+                self.reasons[key] = f"bound to {self.resolver.describe(place)}"
             else:
-                module = self.resolver.describe(chain[0]).rpartition(":")[0]
-                self.reasons[place] = f"imported from {'.'.join([module, *chain[0].path[:-1]])}"
-        return self.reasons[place]
+                self.reasons[key] = f"imported from {self.resolver.describe(source).rpartition(':')[0]}"
+        return self.reasons[key]
 
     def unnamed(self) -> None:
         """Default imports and computed keys, which are found through whoever holds the module or the class."""
@@ -227,9 +222,16 @@ class _Search:
 
 def outsider(resolver: Resolver, found: Occurrence) -> Finding:
     """An occurrence in a language in which OLD means nothing, as far as that can be told."""
-    if found.kind not in ("comment", "text") and is_broken(found.code, found.node):
-        return Finding(found, Verdict.UNSURE, "the code around it does not parse")
-    return bystander(resolver, found)
+    reason = _illegible(found)
+    return Finding(found, Verdict.UNSURE, reason) if reason else bystander(resolver, found)
+
+
+def _illegible(found: Occurrence) -> str:
+    if found.kind in ("comment", "text"):
+        return ""
+    if is_broken(found.code, found.node):
+        return "the code around it does not parse"
+    return "the file is minified" if is_minified(found.code.source) else ""
 
 
 def is_data(found: Occurrence) -> bool:

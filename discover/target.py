@@ -67,8 +67,11 @@ def _defining(resolver: Resolver, place: Symbol) -> list[Symbol]:
     if place.name == DEFAULT:
         return [place]
     found = origins(resolver, place)
+    if not place.in_repository or any(origin.in_repository for origin in found):
+        return [origin for origin in found if origin.in_repository == place.in_repository] or found
     # Naming the repository's own module means its own name for the thing, even if that comes from outside.
-    return [origin for origin in found if origin.in_repository or not place.in_repository] or found[:1]
+    inside = [step for step in resolver.chain(place) if step.in_repository and resolver.bindings(step)]
+    return inside[-1:] or found[:1]
 
 
 def _bare(resolver: Resolver, name: str, new_name: str) -> list[Symbol]:

@@ -1,4 +1,4 @@
-"""What to say when OLD has no use: perhaps it was mistyped."""
+"""Hints after a result: an unfinished run, or an OLD with no use, which was perhaps mistyped."""
 
 from __future__ import annotations
 
@@ -8,8 +8,15 @@ from codemods.rules import nearest
 from discover.registry import LANGUAGES
 from discover.repository import Repository
 from runner.changes import ChangeSet
+from runner.journal.shelf import unfinished_hint
 
 _MAX_FILES = 300
+
+
+def hints_after(repository: Repository, result: ChangeSet) -> list[str]:
+    """What to add when a command has shown its result without writing."""
+    unfinished = unfinished_hint(repository.location)
+    return [*([unfinished] if unfinished else []), *no_use_hints(repository, result)]
 
 
 def no_use_hints(repository: Repository, result: ChangeSet) -> list[str]:

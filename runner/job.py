@@ -75,7 +75,9 @@ def open_job(
         patterns,
         (policy or Policy())._replace(in_scope=scope_of(scope, patterns)),
     )
-    _check_imports(job)
+    for rule in job.rules:
+        if rule.imports or (rule.template and rule.new_text):
+            _check_code(job, rule)
     return job
 
 
@@ -89,13 +91,20 @@ def _from_root(base: str, pattern: str) -> str:
     )
 
 
-def _check_imports(job: Job) -> None:
-    for statement in (statement for rule in job.rules for statement in rule.imports):
-        from codemods.editor import editor_for
-        from discover.resolver import Resolver
+def _check_code(job: Job, rule: Rule) -> None:
+    """A rule's code may be meant for one language, but it has to be valid in at least one."""
+    from codemods.calls import syntax_for
+    from codemods.editor import editor_for
+    from codemods.templates import parse_template
+    from discover.resolver import Resolver
 
+    where = f"{os.path.relpath(job.config.file)}, the rule for {rule.old_text}: " if rule.old_text in {one.old_text for one in job.config.rules} else ""
+    for statement in rule.imports:
         if not any(editor_for(name).parse_import(Resolver(job.snapshot, name), statement) for name in LANGUAGES):
             raise Refusal(
-                f"{statement!r} is not an import that migrate can add. Write one absolute import, such as"
+                f"{where}{statement!r} is not an import that migrate can add. Write one absolute import, such as"
                 " 'from datetime import timezone' or 'import { retry } from \"./src/retry.js\"'."
             )
+    template, has_head = rule.template, rule.new is not None
+    if template and rule.new_text and not any(parse_template(syntax_for(name), template, has_head, job.repository) for name in LANGUAGES):
+        raise Refusal(f"{where}{rule.new_text!r} is not a valid expression in Python or JS/TS. Correct the template.")

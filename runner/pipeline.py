@@ -7,12 +7,12 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple, TypeAlias
 
-from codemods.sites import Outcome, kept
+from codemods.sites import Outcome, Site, kept
 from discover.limits import DEFAULT_PASSES
 from runner.changes import ChangeSet, Choice
+from runner.hints import hints_after, no_use_hints
 from runner.job import Job
 from runner.loop import Migration, Stage
-from runner.near_names import no_use_hints
 from runner.reports import summary, terminal
 
 
@@ -104,6 +104,8 @@ def _exclusive(job: Job, request: Request) -> AbstractContextManager[object]:
 
 
 def report(job: Job, request: Request, result: ChangeSet) -> None:
+    if request.dry_run and request.output != "html":
+        result = result._replace(sites=tuple(_as_on_disk(job, site) for site in result.sites))
     if request.output == "json":
         from runner.reports.as_json import as_json
 
@@ -120,5 +122,14 @@ def report(job: Job, request: Request, result: ChangeSet) -> None:
     is_result = request.output == "text" and not request.dry_run
     summary.print_summary(result, sys.stdout if is_result else sys.stderr, written=not request.dry_run)
     sys.stdout.flush()
-    for hint in no_use_hints(job.repository, result):
+    for hint in (hints_after if request.dry_run else no_use_hints)(job.repository, result):
         terminal.say(hint)
+
+
+def _as_on_disk(job: Job, site: Site) -> Site:
+    """After a dry run, a position has to be one that the reader can open."""
+    source = job.repository.source(site.path)
+    if source is None or site.status == "migrated":
+        return site
+    line, column = source.position(site.origin)
+    return site._replace(line=line, column=column)

@@ -61,7 +61,7 @@ def _file(job: Job) -> str:
 
 def _content(repository: Repository, path: str) -> str | None:
     source = repository.source(path)
-    return source and _digest(source.raw + source.problem.encode())
+    return None if source is None else _digest(source.raw + source.problem.encode())
 
 
 def recall(job: Job) -> tuple[ChangeSet | None, list[str]]:
@@ -85,7 +85,7 @@ def _changes(job: Job, entry: dict[str, Any]) -> list[str]:
     if changed := [f"{name} changed" for name, value in _settings(job).items() if entry["settings"][name] != value]:
         return changed
     contents: dict[str, str | None] = entry["contents"]
-    reasons = {}
+    reasons: dict[str, str] = {}
     for suffixes in sorted({tuple(suffixes) for _, suffixes in entry["searches"]}):
         words = [word for word, own in entry["searches"] if tuple(own) == suffixes]
         holding = repository.holding(words, suffixes)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from codemods import layout
-from codemods.edits import Edit, insert
+from codemods.edits import Edit, insert, splice
 from codemods.javascript.imports import at_top, removals, statement_of
 from discover.code import Code, enclosing, field, items
 from discover.javascript import grammar, scopes
@@ -34,6 +34,8 @@ def _after(code: Code, statement: Node, new: str, *lines: str, blank_lines: int 
 def forward(binding: Binding, place: Symbol, new: str) -> Edit | None:
     code, old, statement = binding.code, place.name, statement_of(binding.node)
     holder, end = statement.parent, _end(code)
+    if binding.node.type == "comment":
+        return layout.statement_after(code, binding.node, f"/** @typedef {{{new}}} {old} */")
     if binding.declaration.type == "export_specifier":
         prefix = "type " if grammar.has_token(binding.declaration, "type") else ""
         return layout.item_after(code, binding.declaration, f"{prefix}{new} as {old}")
@@ -78,8 +80,12 @@ def _member(binding: Binding, member: Node, old: str, new: str, end: str) -> str
     kept_words = ("accessibility_modifier", "static", "override_modifier")
     modifiers = "".join(f"{code.spelling(part)} " for part in member.children if part.type in kept_words)
     # A getter has the member's own type, overloads and type parameters included.
-    if grammar.is_typed(code) or binding.kind != "function" or binding.value is not None:
-        return f"{modifiers}get {old}() {{ return this.{new}{end} }}"
+    if grammar.is_typed(code) or binding.kind != "function" or binding.value is not None or grammar.has_token(member, "set"):
+        getter = f"{modifiers}get {old}() {{ return this.{new}{end} }}"
+        setter = f"\n{layout.indent_at(code, member.start_byte)}{modifiers}set {old}(value) {{ this.{new} = value{end} }}"
+        namesakes = [one for one in items(member.parent) if code.spelling(field(one, "name") or field(one, "property")) == old]
+        is_field = member.type.endswith("field_definition") and binding.kind != "function" and not grammar.has_token(member, "readonly")
+        return getter + setter if is_field or any(grammar.has_token(one, "set") for one in namesakes) else getter
     return f"{modifiers}{old}(...args) {{ return this.{new}(...args){end} }}"
 
 
@@ -102,6 +108,18 @@ def _local(binding: Binding, alias: str, name: str, notes: list[str], prefix: st
     ):
         return at_top(code, "\n".join(lines))
     return layout.statement_after(code, statement, ("\n" + layout.indent_at(code, statement.start_byte)).join(lines))
+
+
+def export_as(bindings: Sequence[Binding], local: str, name: str) -> list[Edit]:
+    edits: list[Edit] = []
+    last: dict[Code, Node] = {}
+    for code, statement in ((binding.code, statement_of(binding.node)) for binding in bindings):
+        declaration = field(statement, "declaration")
+        if declaration is not None and not grammar.has_token(statement, "default"):
+            edits.append(splice(code, statement.start_byte, declaration.start_byte))
+            last[code] = statement
+    lines = {code: f"export {{ {local} as {name} }}{_end(code)}" for code in last}
+    return edits + [layout.statement_after(code, statement, lines[code]) for code, statement in last.items()]
 
 
 def second_name(binding: Binding, name: str, alias: str) -> Edit:

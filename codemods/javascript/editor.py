@@ -10,7 +10,7 @@ from codemods import layout
 from codemods.editor import Importable
 from codemods.edits import Edit, insert, span_of, splice
 from codemods.importer import Fix, Unreachable
-from codemods.javascript.definitions import forward, remove_definitions, second_name
+from codemods.javascript.definitions import export_as, forward, remove_definitions, second_name
 from codemods.javascript.imports import (
     entry_text,
     import_edits,
@@ -19,8 +19,8 @@ from codemods.javascript.imports import (
     parse_import,
     statement_of,
     unused_imports,
-    would_cycle,
 )
+from codemods.javascript.load_order import import_problem
 from codemods.javascript.specifiers import specifier_for
 from discover.code import Code, climb, holds
 from discover.javascript import grammar, modules
@@ -32,16 +32,17 @@ from discover.values import DEFAULT, GLOBALS, PRIVATE, Symbol
 
 __all__ = [
     "entry_text",
+    "export_as",
     "forward",
     "import_edits",
     "import_entry",
+    "import_problem",
     "module_local",
     "parse_import",
     "remove_definitions",
     "second_name",
     "statement_of",
     "unused_imports",
-    "would_cycle",
 ]
 
 KEEPS_QUALIFIED = False

@@ -12,10 +12,10 @@ from tree_sitter import Node
 from codemods import layout
 from codemods.editor import Importable, Want
 from codemods.edits import Edit, Piece, insert, replace, splice
-from codemods.javascript.specifiers import specifier_for
+from codemods.javascript.specifiers import is_in_es_package, specifier_for
 from discover.code import Code, climb, descendants, enclosing, field, items
 from discover.javascript import grammar, modules, scopes
-from discover.javascript.expressions import IMPORTERS, REQUIRERS, own_module
+from discover.javascript.expressions import IMPORTERS, REQUIRERS
 from discover.language import Binding, Occurrence
 from discover.resolver import Resolver
 from discover.source import Source
@@ -85,12 +85,18 @@ def entry_text(found: Occurrence, source: Piece, source_name: str, local: str) -
     return [before, source, between, code.bytes_of(alias) if local == grammar.key_name(code, alias) else local, tail]
 
 
+def uses_es_modules(code: Code) -> bool:
+    if scopes.has_module_syntax(code) or grammar.is_typed(code):
+        return True
+    return scopes.is_script(code) and (b"import(" in code.text or is_in_es_package(code))
+
+
 def _form(code: Code, like: Node | None) -> tuple[Form, Node | None]:
     """The form for a new import, and the statement that it goes after."""
     string = source_string(code, like) if like else None
     if like is None or string is None:
         statements = _top_imports(code)
-        if scopes.has_module_syntax(code) or grammar.is_typed(code):
+        if uses_es_modules(code):
             return Form("import"), statements[-1] if statements else None
         keyword = "var" if statements and statements[-1].type == "variable_declaration" else "const"
         return Form(keyword, "require"), statements[-1] if statements else None
@@ -319,25 +325,3 @@ def module_local(resolver: Resolver, code: Code, module: Symbol, like: Node | No
     first, *rest = re.findall(r"[A-Za-z][A-Za-z0-9]*", posixpath.basename(stem)) or ["imported"]
     name = first + "".join(word.capitalize() for word in rest)
     return f"{name}Module" if name in resolver.language.RESERVED else name
-
-
-def _required_by(resolver: Resolver, module: Symbol) -> list[Symbol]:
-    source = resolver.snapshot.source(module.module) if module.in_repository else None
-    texts = re.findall(
-        rb"""(?m)^(?:var|let|const|\}|module\.exports)[^\n(]*=\s*require\(\s*["']([^"']+)""",
-        source.text if source else b"",
-    )
-    return [
-        modules.resolve(resolver.snapshot.repository, text.decode(errors="replace"), module.module) for text in texts
-    ]
-
-
-def would_cycle(resolver: Resolver, code: Code, module: Symbol, like: Node | None) -> bool:
-    """ES modules bind late, so only `require` at load time can see a half-built module."""
-    own = own_module(code)
-    if (like is not None and enclosing(like, grammar.FUNCTIONS)) or module in _required_by(resolver, own):
-        return False
-    queue = [module]
-    for current in queue:
-        queue += [one for one in dict.fromkeys(_required_by(resolver, current)) if one not in queue]
-    return own in queue

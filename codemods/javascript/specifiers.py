@@ -50,13 +50,15 @@ def _package_of(code: Code, path: str) -> str | None:
     return packages.nearest(code.repository, posixpath.dirname(path), "package.json")
 
 
+def is_in_es_package(code: Code) -> bool:
+    manifest = _package_of(code, code.path)
+    return manifest is not None and packages.read_json(code.repository, manifest).get("type") == "module"
+
+
 def _with_ending(code: Code, path: str, sample: str | None) -> str:
     stem = modules.without_ending(path)
     ending = path[len(stem) :].removeprefix(".d")
-    manifest = _package_of(code, code.path)
-    is_esm = code.path.endswith((".mjs", ".mts")) or bool(
-        manifest and packages.read_json(code.repository, manifest).get("type") == "module"
-    )
+    is_esm = code.path.endswith((".mjs", ".mts")) or is_in_es_package(code)
     sample_ending = sample[len(modules.without_ending(sample)) :] if sample is not None else ".js" if is_esm else ""
     if not sample_ending and ending not in (".mjs", ".cjs", ".mts", ".cts"):
         return stem if (sample or "").endswith("/index") else re.sub(r"/index$", "", stem)

@@ -211,6 +211,15 @@ def requoted(text: str, code: Code, place: Node) -> str:
     return text
 
 
+def separator(code: Code, place: Node, opening: str) -> str:
+    statement = enclosing(place, ("expression_statement",))
+    if opening not in "([`+-/" or statement is None or statement.start_byte != place.start_byte:
+        return ""
+    earlier = [one for one in items(statement.parent) if one.end_byte <= statement.start_byte]
+    is_listed = statement.parent is not None and statement.parent.type in ("program", "statement_block", "switch_case")
+    return ";" if is_listed and earlier and not code.spelling(earlier[-1]).endswith(";") else ""
+
+
 def can_await(code: Code, node: Node) -> bool:
     scope = enclosing(node, grammar.FUNCTIONS | {"class_body", "formal_parameters"})
     if scope is None:

@@ -13,32 +13,31 @@ from codemods.edits import Edit, replace, span_of
 from codemods.python.imports import (
     dotted,
     entry_text,
-    for_types_only,
     import_edits,
     import_entry,
     module_local,
     parse_import,
     remove_statements,
     unused_imports,
-    would_cycle,
 )
+from codemods.python.load_order import for_types_only, import_problem
 from codemods.python.whole_module import move_module
 from discover.code import Code, climb, holds, items
 from discover.language import Binding, Occurrence
 from discover.names import ApiName
-from discover.python import grammar, scopes
+from discover.python import grammar, modules, scopes
 from discover.resolver import Resolver
-from discover.values import GLOBAL, Symbol
+from discover.values import OUTSIDE, Symbol
 
 __all__ = [
     "entry_text",
     "import_edits",
     "import_entry",
+    "import_problem",
     "module_local",
     "move_module",
     "parse_import",
     "unused_imports",
-    "would_cycle",
 ]
 
 KEEPS_QUALIFIED = True
@@ -48,13 +47,8 @@ def importable(resolver: Resolver, symbol: Symbol, typed: ApiName | None) -> Imp
     path = symbol.path
     if not path or symbol.is_local:
         return None
-    split = 0
-    if not symbol.in_repository and symbol.scope != GLOBAL:
-        if typed is not None and typed.module is not None and path[-len(typed.path) :] == typed.path:
-            split = len(path) - len(typed.path)
-        else:  # classes begin with a capital, or are named after their module
-            names = (symbol.module, *path)
-            split = next((i for i, name in enumerate(path) if name[:1].isupper() or name == names[i]), len(path) - 1)
+    is_spelled_out = typed is not None and typed.module is not None and path[-len(typed.path) :] == typed.path
+    split = len(path) - len(typed.path) if typed and is_spelled_out and symbol.scope == OUTSIDE else modules.module_depth(symbol)
     return Importable(Symbol(symbol.module, path[:split], symbol.scope), path[split], path[split + 1 :])
 
 
@@ -105,6 +99,10 @@ def forward(binding: Binding, place: Symbol, new: str) -> Edit | None:
     # A member set on the instance is forwarded on the instance.
     owner = f"{binding.code.spelling(binding.node.prev_named_sibling)}." if binding.kind == "attribute" else ""
     return _assignment_after(binding, owner + place.name, owner + new)
+
+
+def export_as(bindings: Sequence[Binding], local: str, name: str) -> list[Edit]:
+    return []  # a module-level name is its own export
 
 
 def second_name(binding: Binding, name: str, alias: str) -> Edit:

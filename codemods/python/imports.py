@@ -11,7 +11,7 @@ from tree_sitter import Node
 from codemods import layout
 from codemods.editor import Importable, Want
 from codemods.edits import Edit, Piece, insert, replace
-from discover.code import Code, climb, enclosing, field, holds, items
+from discover.code import Code, climb, field, items
 from discover.language import Binding, Occurrence
 from discover.python import grammar, modules
 from discover.python.expressions import imported_module
@@ -275,49 +275,3 @@ def parse_import(resolver: Resolver, statement: str) -> list[Want]:
     if isinstance(node, ast.ImportFrom) and node.module and not node.level and node.names[0].name != "*":
         return [Want(Importable(module(node.module), one.name), one.asname or one.name) for one in node.names]
     return []
-
-
-_AT_LOAD = re.compile(rb"(?m)^(?:from[ \t]+([\w.]+)[ \t]+import[ \t]+(\([^)]*\)|[^\n#]*)|import[ \t]+([^\n#]*))")
-
-
-def _loaded_by(resolver: Resolver, module: Symbol) -> list[Symbol]:
-    source = resolver.snapshot.source(module.module) if module.in_repository else None
-    repository = resolver.snapshot.repository
-    found: list[Symbol | None] = []
-    for match in _AT_LOAD.finditer(source.text if source else b""):
-        names = [
-            part.split()[0].decode(errors="replace")
-            for part in (match[2] or match[3] or b"").strip(b"()").split(b",")
-            if part.split()
-        ]
-        if match[1] is None:
-            found += [modules.resolve(repository, name, module.module) for name in names]
-        else:
-            parent = modules.resolve(repository, match[1].decode(), module.module)
-            found += [
-                (parent.in_repository and modules.submodule(repository, parent.module, name)) or parent
-                for name in names
-            ]
-    return [one for one in found if one and one.in_repository]
-
-
-def would_cycle(resolver: Resolver, code: Code, module: Symbol, like: Node | None) -> bool:
-    own = modules.module_of(code.repository, code.path)
-    lazy = like is not None and (
-        enclosing(like, grammar.FUNCTIONS) is not None or for_types_only(code, like) is not None
-    )
-    if lazy or code.role != "module" or not module.in_repository or module in _loaded_by(resolver, own):
-        return False
-    queue = [module]
-    for current in queue:
-        queue += [one for one in dict.fromkeys(_loaded_by(resolver, current)) if one not in queue]
-    return own in queue
-
-
-def for_types_only(code: Code, node: Node) -> Node | None:
-    """The block around the node that never runs on import."""
-    for child, parent in climb(node):
-        if parent.type == "if_statement" and holds(field(parent, "consequence"), child):
-            if re.search(r"TYPE_CHECKING|__main__", code.spelling(field(parent, "condition"))):
-                return child
-    return None

@@ -208,6 +208,10 @@ def requoted(text: str, code: Code, place: Node) -> str:
     return text.replace(quote, "'" if quote == '"' else '"') if len(quote) == 1 else text
 
 
+def separator(code: Code, place: Node, opening: str) -> str:
+    return ""
+
+
 def can_await(code: Code, node: Node) -> bool:
     scope = next(
         one

@@ -7,7 +7,7 @@ import re
 from tree_sitter import Node
 
 from discover.code import Code, descendants, enclosing, field, items, per_code
-from discover.javascript import grammar, members, modules, scopes
+from discover.javascript import grammar, jsdoc, members, modules, scopes
 from discover.javascript.expressions import (
     default_of,
     expression,
@@ -55,6 +55,8 @@ def _named(code: Code, name: str) -> dict[Symbol, list[Binding]]:
         node = code.at(at, at + len(name.encode()))
         key = node.parent if node.type == "string_fragment" and node.parent else node
         parent = key.parent
+        if node.type == "comment" and jsdoc.defines_type(code, code.bytes_of(node), name):
+            found[own_module(code).child(name)] = [Binding(code, node, "type", node, Vague.UNKNOWN)]
         if parent is None or grammar.key_name(code, key) != name:
             continue
         if declared := scopes.declared_by(code, node):
@@ -199,7 +201,7 @@ def _default(code: Code) -> list[Binding]:
             found.append(Binding(code, value, "import", statement, own))
         elif value.type == "identifier":
             found.append(Binding(code, value, "import", statement, scopes.lookup(code, value, code.spelling(value))))
-        elif value.type != "object" or statement.type == "export_statement":
+        elif value.type != "object" or grammar.has_token(statement, "default"):
             found.append(members.initialised(code, value, statement, value))
     return found
 

@@ -146,9 +146,23 @@ def _call(code: Code, call: Node) -> Expr:
         return module if name in IMPORTERS else required(code.repository, module)
     if given and _PASS_THROUGH.fullmatch(name):
         return expression(code, given[0])
+    if not given and (original := _mocked_original(code, call, name)):
+        return original
     if name == "Promise.all" and given:
         return expression(code, given[0])
     return Called(expression(code, field(call, "function")))
+
+
+def _mocked_original(code: Code, call: Node, name: str) -> Symbol | None:
+    """The module that a `vi.mock` factory gets by calling its own parameter."""
+    factory = enclosing(call, grammar.FUNCTIONS) if b".mock(" in code.text or b".doMock(" in code.text else None
+    mock = factory.parent.parent if factory is not None and factory.parent is not None else None
+    parameters = code.spelling(field(factory, "parameters") or field(factory, "parameter"))
+    if not MOCKERS.fullmatch(grammar.callee(code, mock)) or not name or name != parameters.strip("() "):
+        return None
+    named = grammar.arguments(mock)[0]
+    specifier = grammar.literal(code, next(iter(grammar.arguments(named)), named))
+    return modules.resolve(code.repository, specifier, code.path) if specifier else None
 
 
 @per_repository
@@ -188,7 +202,8 @@ def owner_of(code: Code, container: Node) -> Symbol | None:
         elif outer.type == "assignment_expression" and name is None:
             return _assigned_place(code, field(outer, "left"), container)
         elif outer.type == "export_statement" and name is None:
-            return own_module(code).child(DEFAULT)
+            is_exports_object = container.type == "object" and not grammar.has_token(outer, "default")
+            return own_module(code) if is_exports_object else own_module(code).child(DEFAULT)
     declared = scopes.declared_by(code, name) if name is not None else None
     if declared is None:
         return None

@@ -31,6 +31,9 @@ _TYPESCRIPT_BLANKS = (
     rb"export\s+(type)\s*\*",
     rb"[<,]\s*((?:in\s+)?out|in)\s+[A-Z]\w*\s*(?:[,>=]|extends)",
     rb"import\s+(defer)\s*\*",
+    rb"import\([^)]*\)(?:\.[\w$]+)+((?:\[\])+|<[\w$\s,]*>)",
+    rb"[\w$](<typeof import\([^)]*\)>)\(",
+    rb"\b(keyof|readonly)\s+import\(",
 )
 _FLOW_BLANKS = (
     *_TYPESCRIPT_BLANKS,
@@ -45,6 +48,7 @@ _FLOW_BLANKS = (
     rb"[{,;]\s*(\.\.\.)\s*[,;]?\s*\}",
     rb"<\s*[\w$]+(\s*:\s*[\w$.]+)\s*[,>=]",
     rb"[\w$](<\*?>)",
+    rb":\s*(\()[\w$.]+(?:<[^()]*>|\[\])(\)\s*=>\s*\w+)",
     rb"(?<=[\w$)\]}'\"])(: *any)\s*\)",
 )
 
@@ -72,7 +76,8 @@ def is_typed(code: Code) -> bool:
 def parse(code: Code) -> Tree:
     dialect = dialect_of(code)
     if dialect != "js":
-        return parsing.parse(code, parser_of(dialect), _TYPESCRIPT_BLANKS if is_typed(code) else _FLOW_BLANKS)
+        blanks = _TYPESCRIPT_BLANKS if is_typed(code) else _FLOW_BLANKS
+        return parsing.parse(code, parser_of(dialect), blanks, misread=b"<typeof import(" in code.text)
     tree = parsing.parse(code, parser_of("js"), (_ATTRIBUTES,))
     if not tree.root_node.has_error:
         return tree
@@ -101,6 +106,8 @@ def arguments(call: Node | None) -> list[Node]:
 
 def callee(code: Code, call: Node | None) -> str:
     function = field(call, "function") if call is not None and call.type == "call_expression" else None
+    if function is not None and function.type == "await_expression":  # how the grammar reads `await f<T>()`
+        function = items(function)[0]
     return code.spelling(function) if function is not None and function.end_byte - function.start_byte < 80 else ""
 
 

@@ -31,8 +31,10 @@ def in_comment(here: Occurrence) -> Occurrence:
         if tag.start(1) <= start < tag.end(1) and not re.search(rb"\bas\s+$", text[:start]):
             module = modules.resolve(code.repository, tag[2].decode(), code.path)
             return here._replace(kind="annotation", reads=Attr(module, name))
-    if re.search(_TYPEDEF + rb"$", text[:start]) and (same := _imported_type(code, name)):
-        return here._replace(kind="annotation", reads=same)
+    if re.search(_TYPEDEF + rb"$", text[:start]):
+        if same := _imported_type(code, name):
+            return here._replace(kind="annotation", reads=same)
+        return here._replace(kind="definition", binds=modules.module_of(code.repository, code.path).child(name))
     tags = [tag for tag in _TYPE_TAG.finditer(text, 0, start)]
     inside = text[tags[-1].end() : start] if tags else b"}"
     depths = (inside.count(b"{", 0, at + 1) - inside.count(b"}", 0, at + 1) for at in range(len(inside)))
@@ -50,7 +52,16 @@ def _named(code: Code, comment: Node, before: bytes, name: str) -> Expr:
     if path[1] is not None:
         return attribute_path(modules.resolve(code.repository, path[1].decode(), code.path), names)
     place = scopes.lookup(code, comment, names[0], "type")
-    return attribute_path(place if place.in_repository else _imported_type(code, names[0]) or place, names[1:])
+    if place.in_repository:
+        return attribute_path(place, names[1:])
+    own = modules.module_of(code.repository, code.path).child(names[0]) if defines_type(code, code.text, names[0]) else place
+    return attribute_path(_imported_type(code, names[0]) or own, names[1:])
+
+
+def defines_type(code: Code, text: bytes, name: str) -> bool:
+    """Whether a `@typedef` or `@callback` in the text defines the name."""
+    found = re.search(_TYPEDEF + re.escape(name.encode()) + rb"(?![\w$])", text) if b"@" in text else None
+    return found is not None and _imported_type(code, name) is None
 
 
 def _imported_type(code: Code, name: str) -> Expr | None:

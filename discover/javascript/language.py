@@ -7,7 +7,7 @@ from discover.javascript import grammar, modules
 from discover.javascript.bindings import bindings, inherited, shape
 from discover.javascript.expressions import own_module, required
 from discover.javascript.loads import importers, may_import, module_uses
-from discover.javascript.modules import module_name, modules_named
+from discover.javascript.modules import describe, modules_named
 from discover.javascript.occurrences import occurrence, subclass_at, unnamed
 from discover.javascript.scopes import lookup
 from discover.repository import Repository
@@ -16,11 +16,11 @@ from discover.values import Expr
 
 __all__ = [
     "bindings",
+    "describe",
     "importers",
     "inherited",
     "lookup",
     "may_import",
-    "module_name",
     "module_uses",
     "modules_named",
     "occurrence",

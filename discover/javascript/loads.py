@@ -119,6 +119,8 @@ def _is_specifier(code: Code, node: Node, start: int) -> bool:
             re.search(rb"""(?:^/\*\*[\s\S]*(?:import\(|@import\b.*from\s*)|^///\s*<reference\s+types=)["']$""", before)
             is not None
         )
+    if code.text[: start - 1].endswith(b"<typeof import("):  # blanked before parsing
+        return True
     string = node.parent if node.type == "string_fragment" else None
     outer = string.parent if string is not None else None
     if string is None or outer is None:

@@ -126,5 +126,5 @@ def modules_named(repository: Repository, typed: str) -> list[Symbol]:
     return [found, beside] if beside else [found]
 
 
-def module_name(repository: Repository, symbol: Symbol) -> str:
-    return symbol.module or "globalThis"
+def describe(repository: Repository, symbol: Symbol) -> str:
+    return f"{symbol.module or 'globalThis'}:{'.'.join(symbol.path)}"

@@ -121,9 +121,17 @@ def table(code: Code, name: str) -> dict[int, list[Declared]]:
     width = len(name.encode())
     bound: dict[int, list[Declared]] = {}
     for at in code.offsets(name):
-        if declared := declared_by(code, code.at(at, at + width)):
+        node = code.at(at, at + width)
+        if declared := declared_by(code, node) or _enum_member(code, node):
             bound.setdefault(declared.scope.id, []).append(declared)
     return bound
+
+
+def _enum_member(code: Code, node: Node) -> Declared | None:
+    """Inside an enum, its members go by their bare names."""
+    entry = node.parent if node.type == "property_identifier" else None
+    body = entry.parent if entry is not None and entry.type == "enum_assignment" else entry
+    return Declared(code, node, node, body, "value") if body is not None and body.type == "enum_body" else None
 
 
 @per_code
@@ -135,6 +143,8 @@ def local_scopes(code: Code) -> dict[Symbol, Node]:
 def place_in(code: Code, scope: Node, name: str) -> Symbol:
     if scope == code.root:
         return Symbol(modules.module_of(code.repository, code.path).module, (name,), PRIVATE)
+    if scope.type == "enum_body" and scope.parent is not None:
+        return lookup(code, scope.parent, code.spelling(field(scope.parent, "name"))).child(name)
     owner = scope.parent if scope.type == "statement_block" else None
     if owner is not None and owner.type == "ambient_declaration":
         return GLOBALS.child(name)
@@ -154,7 +164,9 @@ def place_in(code: Code, scope: Node, name: str) -> Symbol:
 def lookup(code: Code, node: Node, name: str, space: str = "") -> Symbol:
     bound = table(code, name)
     if bound.keys() - {code.root.id}:
-        for _, scope in climb(node):
+        for child, scope in climb(node):
+            if scope.type == "conditional_type" and child == field(scope, "alternative"):
+                continue  # what `infer` names is known only where the condition held
             if any(not space or declared.space in ("", space) for declared in bound.get(scope.id, ())):
                 return place_in(code, scope, name)
     if code.root.id in bound:
@@ -172,7 +184,6 @@ def export_aliases(code: Code) -> frozenset[str]:
         rb"\b(?:var|let|const)\s+([\w$]+)\s*=\s*\(?(?:exports\s*=\s*)?(?:module\.)?exports\s*(?:=|;|\r?\n)",
     )
     names = {match[1].decode() for pattern in patterns for match in re.finditer(pattern, code.text)}
-    # A class or function that is the whole export keeps its members as members.
-    return frozenset(
-        name for name in names if not re.search(rb"\bclass\s+" + re.escape(name.encode()) + rb"\b", code.text)
-    )
+    # A class or a constructor function that is the whole export keeps its members as members.
+    classes = re.findall(rb"\bclass\s+([\w$]+)|([\w$]+)\.prototype\b", code.text) if names else []
+    return frozenset(names - {(declared or extended).decode() for declared, extended in classes})

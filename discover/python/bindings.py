@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import builtins
 import re
 
 from tree_sitter import Node
@@ -11,11 +10,9 @@ from discover.code import Code, descendants, enclosing, field, holds, items, per
 from discover.language import Binding, Shape
 from discover.python import grammar, modules, scopes
 from discover.python.expressions import annotation, called_name, expression, imported, imported_module
-from discover.python.scopes import Declared
+from discover.python.scopes import BUILTINS, Declared
 from discover.snapshot import Snapshot
 from discover.values import GLOBALS, OUTSIDE, Attr, Called, Either, Expr, Item, Many, Symbol, Text, Typed, Vague
-
-BUILTINS = frozenset(dir(builtins))
 
 
 def bindings(snapshot: Snapshot, symbol: Symbol) -> list[Binding]:

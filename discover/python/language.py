@@ -6,12 +6,12 @@ import keyword
 
 from discover.code import Code
 from discover.python import grammar, modules
-from discover.python.bindings import BUILTINS, bindings, inherited, shape
+from discover.python.bindings import bindings, inherited, shape
 from discover.python.doctests import examples
 from discover.python.loads import importers, may_import, module_uses
-from discover.python.modules import module_name, modules_named
+from discover.python.modules import describe, modules_named
 from discover.python.occurrences import occurrence, subclass_at, unnamed
-from discover.python.scopes import lookup
+from discover.python.scopes import BUILTINS, lookup
 from discover.repository import Repository
 from discover.source import Source
 from discover.values import Symbol
@@ -19,11 +19,11 @@ from discover.values import Symbol
 __all__ = [
     "BUILTINS",
     "bindings",
+    "describe",
     "importers",
     "inherited",
     "lookup",
     "may_import",
-    "module_name",
     "module_uses",
     "modules_named",
     "occurrence",

@@ -182,7 +182,21 @@ def modules_named(repository: Repository, typed: str) -> list[Symbol]:
     return likely or others or [outside(typed)]
 
 
-def module_name(repository: Repository, symbol: Symbol) -> str:
+def module_depth(symbol: Symbol) -> int:
+    """How many names of an outside path are modules. A class has a capital, or is named after its module."""
+    if symbol.scope != OUTSIDE:
+        return 0
+    above = (symbol.module, *symbol.path)
+    classes = (depth for depth, name in enumerate(symbol.path) if name[:1].isupper() or name == above[depth])
+    return next(classes, max(len(symbol.path) - 1, 0))
+
+
+def describe(repository: Repository, symbol: Symbol) -> str:
+    depth = module_depth(symbol)
+    return f"{'.'.join([_module_name(repository, symbol), *symbol.path[:depth]])}:{'.'.join(symbol.path[depth:])}"
+
+
+def _module_name(repository: Repository, symbol: Symbol) -> str:
     if not symbol.in_repository:
         return symbol.module or "builtins"
     dotted = dotted_name(repository, symbol.module)

@@ -60,6 +60,8 @@ def _identifier(here: Occurrence) -> Occurrence:
         place = scopes.lookup(code, node, name, construct)
         if construct.type in ("augmented_assignment", "delete_statement"):
             return here._replace(kind="binding", binds=place)
+        if "fixture" in grammar.decorators(code, construct):
+            here = here._replace(doubt="it is a pytest fixture, which tests ask for by a parameter's name")
         return here._replace(kind="parameter" if scopes.is_parameter(construct) else "definition", binds=place)
     if kind in ("global_statement", "nonlocal_statement"):
         return here._replace(kind="redirection", binds=scopes.lookup(code, node, name))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from discover.python.grammar import COMPREHENSIONS, FUNCTIONS, IMPORTS
 from discover.python.modules import module_of
 from discover.values import GLOBALS, Symbol
 
+BUILTINS = frozenset(dir(builtins))
 _SCOPES = FUNCTIONS | COMPREHENSIONS | {"class_definition", "type_alias_statement"}
 _TARGET_GROUPS = frozenset(
     {"pattern_list", "tuple_pattern", "list_pattern", "list_splat_pattern", "dictionary_splat_pattern"}
@@ -215,7 +217,7 @@ def lookup(code: Code, node: Node, name: str, binding: Node | None = None) -> Sy
             if innermost and (binding is not None or declared[0].construct.end_byte <= node.start_byte):
                 return _place(code, scope, name)
         innermost = innermost and scope.type == "type_parameter"
-    if code.root.id in table.bound:
+    if code.root.id in table.bound and not (binding is None and _precedes(code, node, name)):
         early, until = _superseded(code, name)
         if early and node.start_byte < until and binding in (None, early[0].construct) and not _deferred(code, node):
             symbol = Symbol(code.path, (name,), "@superseded")
@@ -226,6 +228,13 @@ def lookup(code: Code, node: Node, name: str, binding: Node | None = None) -> Sy
         host, string = code.anchor
         return lookup(host, host.root if code.role == "doctest" else string, name)
     return module_of(code.repository, code.path).child(name) if star_imports(code) else GLOBALS.child(name)
+
+
+def _precedes(code: Code, node: Node, name: str) -> bool:
+    """Whether the node reads a builtin before the module has bound the name, as in `map = map`."""
+    first = _table(code, name).bound[code.root.id][0]
+    is_early = name in BUILTINS and node != code.root and node.start_byte < first.construct.end_byte
+    return is_early and first.construct.type == "assignment" and not _deferred(code, node)
 
 
 def _deferred(code: Code, node: Node) -> bool:

@@ -3,10 +3,9 @@
 import os
 from typing import Annotated
 
-from typer import Exit, Option
-
 from discover.location import locate
 from runner.cli import options
+from runner.cli.declare import Exit, Option
 from runner.cli.options import ListFormat
 
 KeepEdited = Annotated[

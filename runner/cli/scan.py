@@ -9,8 +9,8 @@ from runner.changes import ChangeSet
 from runner.cli import options
 from runner.cli.declare import Exit, Option
 from runner.cli.options import ListFormat, Unsure
+from runner.hints import hints_after
 from runner.job import Job, open_job
-from runner.near_names import no_use_hints
 from runner.reports import summary, terminal
 
 
@@ -43,7 +43,7 @@ def scan(
         summary.print_sites(result, sys.stdout)
     sys.stdout.flush()
     print(f"{summary.counts(result, sys.stderr)}.", file=sys.stderr)
-    for hint in (*(f"note: {note}" for note in result.notes), *no_use_hints(job.repository, result)):
+    for hint in (*(f"note: {note}" for note in result.notes), *hints_after(job.repository, result)):
         terminal.say(hint)
     raise Exit(result.exit_code)
 

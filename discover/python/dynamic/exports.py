@@ -5,8 +5,8 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from discover.code import climb, enclosing, field
-from discover.python import scopes
 from discover.language import Occurrence
+from discover.python import scopes
 from discover.python.expressions import expression
 from discover.values import Symbol, Text
 

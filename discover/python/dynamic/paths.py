@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from discover.code import Code, climb, enclosing
 from discover.language import Occurrence
+from discover.plain_text import names_a_rule
 from discover.python import grammar, modules, scopes
 from discover.python.expressions import called_name, expression
 from discover.values import Attr, Expr, Joined, Loaded, Text, attribute_path
@@ -87,6 +88,6 @@ def in_settings(here: Occurrence) -> Occurrence:
     before = re.search(rb"""(?:["'=]|attr:|^)[ \t]*((?:\w+[.:])+)$""", text[line_start : here.start])
     after = re.compile(rb"""(?:\.\w+)*(?: *\[[\w, -]*\])?(?:["'](?!\s*=)|[ \t]*(?:[#;]|\r?$))""", re.MULTILINE)
     in_comment = re.match(rb"""(?:[^"'#]|"[^"]*"|'[^']*')*#""", text[line_start : here.start])
-    if before and after.match(text, here.end) and not in_comment:
+    if before and after.match(text, here.end) and not in_comment and not names_a_rule(here.code.source, here.start):
         return _full_path(here, line_start + before.start(1), "string")
     return here._replace(kind="text")
