@@ -50,7 +50,7 @@ def _spell(sources: Sequence[Source], words: Collection[str]) -> bool:
 
 def _reach_indirectly(snapshot: Snapshot, code: Sequence[Source], apis: Sequence[ApiName]) -> bool:
     names = {api.name for api in apis}
-    owners = {word for api in apis for word in (api.module_word, *api.path[:-1]) if word}
+    owners = {word for api in apis for word in (api.module_word, *api.path[-2:-1]) if word}
     fresh = names - {_DEFAULT}
     spelling: list[tuple[Source, str]] = []
     for _ in range(_MAX_ALIAS_DEPTH):

@@ -23,7 +23,7 @@ class CheckFormat(StrEnum):
 def check(
     files: Annotated[
         list[str] | None,
-        Argument(metavar="[FILE]...", show_default=False, help="Files or folders. Default: the current directory."),
+        Argument(metavar="FILE", show_default=False, help="Files or folders. Default: the current directory."),
     ] = None,
     ban: Annotated[
         list[str] | None, Option("--ban", metavar="OLD", help="Ban this API, besides the config's rules. Repeatable.")

@@ -173,3 +173,21 @@ def test_source_text_cannot_steer_the_terminal(repo):
     assert "\x1b[2J" not in session.raw
     assert "\x1b]" not in session.raw
     assert session.raw.count("+auth.authorize('\\x1b]0;title\\x07')") == 2
+
+
+def test_an_accepted_call_gets_its_import_even_if_that_was_left(repo):
+    service = repo({"auth.py": OLD + NEW, "a.py": "from auth import legacyAuth\n\nprint(legacyAuth('ada'))\n"})
+
+    on_terminal(service, *REVIEW, keys="ny")
+
+    assert (service.read("a.py").splitlines()[-1], prints(service, "a")) == ("print(authorize('ada'))", ["ada"])
+
+
+def test_a_failed_verification_does_not_bring_back_what_an_edit_replaced(repo):
+    service = repo({"auth.py": OLD + NEW, "a.py": USE, "b.py": USE})
+    verify = ("--verify", "! grep -q authorize b.py")
+
+    session = on_terminal(service, *REVIEW, *verify, keys="eya", env=typing("print(auth.authorize('eve'))\n"))
+
+    assert (session.code, service.read("b.py")) == (1, USE)
+    assert service.read("a.py") == USE.replace("legacyAuth('bob')", "authorize('bob')")
