@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -165,3 +166,6 @@ def _reuse_tree(old: Code, new: Code, rendered: Rendered) -> None:
                 (row, column + new_to - new_from),
             )
     new.previous_tree = tree
+    for edge in old.gaps:  # what was left out has not been edited, only moved
+        copy = rendered.copies[bisect_right(starts, (edge, len(new.text))) - 1]
+        new.gaps.append(edge - copy.old_start + copy.new_start)

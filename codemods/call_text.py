@@ -52,7 +52,9 @@ class CallText:
 
     def _expression(self, replaced: Node) -> Pieces:
         texts = (piece.decode() if isinstance(piece, bytes) else piece for piece in self._node(self.parsed.top))
-        body: Pieces = [self.syntax.requoted(one, self.code, replaced) if isinstance(one, str) else one for one in texts]
+        body: Pieces = [
+            self.syntax.requoted(one, self.code, replaced) if isinstance(one, str) else one for one in texts
+        ]
         if self.comments:  # they found no list to stand in
             gap = "\n" + layout.indent_at(self.code, replaced.start_byte)
             notes = [piece for comment in self.comments for piece in (self.code.spelling(comment), gap)]

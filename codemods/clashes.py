@@ -39,7 +39,9 @@ def _clashes(resolver: Resolver, move: Move, symbol: Symbol, name: str) -> Itera
             yield from _at_module_level(resolver, move, code, symbol, name)
     elif symbol.in_repository and move.target.roots[0].in_repository:
         for found in resolver.everywhere(name):
-            place = found.binds or next(iter(resolver.symbols(found.reads if found.kind == "assignment" else None)), None)
+            place = found.binds or next(
+                iter(resolver.symbols(found.reads if found.kind == "assignment" else None)), None
+            )
             if place and len(place.path) > 1 and symbol.parent in resolver.ancestors(place.parent):
                 yield found
 

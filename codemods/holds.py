@@ -51,7 +51,9 @@ class Holds:
         if move.target.is_member:
             news += [symbol.renamed(new.name) for new in news for symbol in sorted(olds)]
         steps = [step for new in news for step in resolver.chain(new) if step not in olds]
-        bindings = [one for step in steps for one in resolver.bindings(step) if one.kind != "import" or move.target.successors]
+        bindings = [
+            one for step in steps for one in resolver.bindings(step) if one.kind != "import" or move.target.successors
+        ]
         yield from ((binding, NEW_BODY) for binding in bindings)
         for helper in self._helpers([binding for binding in bindings if binding.kind == "function"]):
             yield helper, kept(f"the new definition calls {helper.code.spelling(helper.node)}, so it would call itself")

@@ -121,7 +121,13 @@ def remove_items(code: Code, listed: list[Node], unwanted: Collection[Node]) -> 
         elif before and last_kept and item.start_byte > last_kept.start_byte:
             edits.append(splice(code, before.start_byte, item.end_byte))
         else:
-            edits.append(splice(code, item.start_byte, _skipping(code, end, b" \t" if is_bracketed else b" \t\\\r\n" if comma else b"")))
+            edits.append(
+                splice(
+                    code,
+                    item.start_byte,
+                    _skipping(code, end, b" \t" if is_bracketed else b" \t\\\r\n" if comma else b""),
+                )
+            )
     return edits
 
 

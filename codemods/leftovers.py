@@ -56,7 +56,13 @@ def _leftovers(policy: Policy, findings: Sequence[Finding], hits: Sequence[Hit])
 
 
 def judge(
-    index: int, old_name: str, new_name: str, policy: Policy, claimed: set[tuple[str, int]], findings: Sequence[Finding], hits: Sequence[Hit]
+    index: int,
+    old_name: str,
+    new_name: str,
+    policy: Policy,
+    claimed: set[tuple[str, int]],
+    findings: Sequence[Finding],
+    hits: Sequence[Hit],
 ) -> tuple[list[Site], Fix]:
     old, new = old_name.encode(), new_name.encode()
     if new in (b"", old):  # there is no other word to put in
@@ -67,4 +73,6 @@ def judge(
         if is_of_interest and (source.path, start) not in claimed:
             sites.setdefault((source.path, start), site_at(source, start, kind, outcome, index))
     rewritten = (site for site in sites.values() if site.status == "migrated")
-    return list(sites.values()), Fix(tuple(Edit(site.path, site.start, site.start + len(old), (new,)) for site in rewritten))
+    return list(sites.values()), Fix(
+        tuple(Edit(site.path, site.start, site.start + len(old), (new,)) for site in rewritten)
+    )

@@ -161,7 +161,9 @@ def _imported(resolver: Resolver, rule: Rule, new: ApiName) -> Symbol | None:
             local = tuple(want.local.split("."))
             if new.path[: len(local)] == local and (want.what.name or len(new.path) > len(local)):
                 path = (*filter(None, [want.what.name]), *new.path[len(local) :])
-                found = resolver.symbols(attribute_path(want.what.module, path)) if want.what.module.in_repository else []
+                found = (
+                    resolver.symbols(attribute_path(want.what.module, path)) if want.what.module.in_repository else []
+                )
                 return found[0] if found else want.what.module.child(*path)
     return None
 

@@ -48,7 +48,9 @@ class Offers:
         self.news = new_places(self.move) | {place.renamed(name) for place, name in self.stand_ins.items()}
         new = self.move.new
         is_name = new is not None and (
-            self.move.target.is_member or self.move.renames_definitions or (not what.members if what else len(new.path) == 1)
+            self.move.target.is_member
+            or self.move.renames_definitions
+            or (not what.members if what else len(new.path) == 1)
         )
         self.new_name = new.name if new is not None and is_name else None
         self.links: dict[Symbol, list[Finding]] = {}
@@ -65,7 +67,9 @@ class Offers:
             elif use.reads:
                 self.readers.setdefault(use.reads, []).append(use.occurrence)
         read_at_home = {
-            use.reads for use in uses if use.reads and use.occurrence.kind != "listing" and use.reads.module == use.occurrence.code.path
+            use.reads
+            for use in uses
+            if use.reads and use.occurrence.kind != "listing" and use.reads.module == use.occurrence.code.path
         }
         self.re_exports = [place for place in self.links if place.scope == PUBLIC and place not in read_at_home]
         self._follows: dict[Symbol, bool] = {}

@@ -183,7 +183,9 @@ def _aliases(editor: Editor, offers: Offers, uses: list[Finding], held: dict[int
     for place in sorted(offers.needed & offers.homes):
         if offers.rules.is_renamed(place) and offers.fate(place) is not Fate.KEEP:
             for binding in _last_of_each_block(editor, resolver.bindings(place)):
-                edits.append(editor.forward(binding, place, offers.stand_ins.get(place._replace(scope=PRIVATE), move.new.name)))
+                edits.append(
+                    editor.forward(binding, place, offers.stand_ins.get(place._replace(scope=PRIVATE), move.new.name))
+                )
     for place, local in offers.stand_ins.items():
         edits += editor.export_as(resolver.bindings(place), local, move.new.name)
     for i, use in enumerate(uses):  # an object literal that implements the interface

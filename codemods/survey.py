@@ -72,7 +72,9 @@ def _batches(resolvers: Resolvers, group: list[tuple[int, Rule]], policy: Policy
         sites = [site for batch in planned_modules for site in batch.sites]
         return [*planned_modules, Batch("", *other_hits(snapshot, index, rule, policy, sites))]
     hits = list(plain_text.hits(snapshot, rule.old.name)) if rule.old.name != DEFAULT else []
-    blind = any(hit.may_be_use and not (hit.editable and leftovers.unread(hit, policy).status == "migrated") for hit in hits)
+    blind = any(
+        hit.may_be_use and not (hit.editable and leftovers.unread(hit, policy).status == "migrated") for hit in hits
+    )
     batches: list[Batch] = []
     others: list[Finding] = []
     for name in languages:
@@ -86,7 +88,12 @@ def _batches(resolvers: Resolvers, group: list[tuple[int, Rule]], policy: Policy
         if not moves and rule.old.name != DEFAULT:
             others += [search.outsider(resolver, found) for found in resolver.everywhere(rule.old.name)]
     claimed = {(site.path, site.start) for batch in batches for site in batch.sites}
-    return [*batches, Batch("", *leftovers.judge(index, rule.old.name, rule.new.name if rule.new else "", policy, claimed, others, hits))]
+    return [
+        *batches,
+        Batch(
+            "", *leftovers.judge(index, rule.old.name, rule.new.name if rule.new else "", policy, claimed, others, hits)
+        ),
+    ]
 
 
 def _targets(resolver: Resolver, rule: Rule, policy: Policy, pinned: Pinned) -> list[Target]:

@@ -78,7 +78,9 @@ def _rank(resolver: Resolver, origin: Symbol, found: Occurrence) -> int | None:
         return 1
     if all(binding.kind == "import" for binding in bindings):
         links = resolver.links(origin)
-        if not any(len(link.path) == 1 or (link.path and not link.in_repository) for link in links) or (origin.scope == PRIVATE and any(link.parent.path for link in links)):
+        if not any(len(link.path) == 1 or (link.path and not link.in_repository) for link in links) or (
+            origin.scope == PRIVATE and any(link.parent.path for link in links)
+        ):
             # It names a module, or is a piece of some object: a constant of its own only if it is exported.
             is_piece = origin.scope == PRIVATE and all(link.path for link in links)
             return 0 if is_piece and origin in resolver.chain(origin._replace(scope=PUBLIC)) else None

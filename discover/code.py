@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property, wraps
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, TypeVarTuple
 
-from discover.errors import BeyondLimit
+from discover.errors import BeyondLimit, NeedsWholeFile
 from discover.limits import MAX_NESTING
 from discover.source import Source, word_offsets
 
@@ -70,6 +70,8 @@ class Code:
         self.role = role
         self.memo: dict[Hashable, Any] = {}
         self.previous_tree: Tree | None = None  # edited to match, so that parsing can reuse it
+        self.focus: tuple[bytes, ...] = ()  # if set, the parser may leave out what holds none of these
+        self.gaps: list[int] = []  # the starts and ends of what it left out
         self._parse = parse
 
     @cached_property
@@ -87,8 +89,14 @@ class Code:
     def offsets(self, name: str) -> list[int]:
         return word_offsets(self.text, name.encode())
 
+    def is_parsed(self, offset: int) -> bool:
+        return self.root is not None and bisect_right(self.gaps, offset) % 2 == 0
+
     def at(self, start: int, end: int) -> Node:
-        return self.root.descendant_for_byte_range(start, end) or self.root
+        root = self.root
+        if self.gaps and not self.is_parsed(start):
+            raise NeedsWholeFile
+        return root.descendant_for_byte_range(start, end) or root
 
     def bytes_of(self, node: Node) -> bytes:
         return self.text[node.start_byte : node.end_byte]

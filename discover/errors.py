@@ -1,4 +1,4 @@
-"""The two ways in which work stops on purpose."""
+"""The ways in which work stops on purpose."""
 
 from types import TracebackType
 
@@ -11,6 +11,10 @@ class BeyondLimit(Exception):
     """One file cannot be analysed. It stays as it is, and the rest of the run goes on."""
 
     path = ""
+
+
+class NeedsWholeFile(Exception):
+    """Something looked into a part of a file that was left out when it was parsed."""
 
 
 class blaming:

@@ -97,4 +97,6 @@ def _is_only_inspected(resolver: Resolver, argument: Occurrence) -> bool:
         return callee is not None
     offset = max(argument.start - 200, 0)
     reads = resolver.language.occurrence(argument.code, callee.start(1) + offset, callee.end(1) + offset).reads
-    return reads is not None and all(isinstance(one, Symbol) and not one.in_repository for one in resolver.values(reads))
+    return reads is not None and all(
+        isinstance(one, Symbol) and not one.in_repository for one in resolver.values(reads)
+    )

@@ -17,13 +17,21 @@ class Snapshot:
         repository: Repository,
         overlay: Mapping[str, Source] | None = None,
         codes: dict[Source, Code | None] | None = None,
+        focus: tuple[bytes, ...] = (),
     ) -> None:
         self.repository = repository
+        self.focus = focus
         self.overlay = dict(overlay or {})
         self._codes = {} if codes is None else codes  # shared between snapshots, so a file is parsed once
 
     def replacing(self, sources: Iterable[Source]) -> Snapshot:
-        return Snapshot(self.repository, self.overlay | {source.path: source for source in sources}, self._codes)
+        return Snapshot(
+            self.repository, self.overlay | {source.path: source for source in sources}, self._codes, self.focus
+        )
+
+    def focused_on(self, words: Iterable[str]) -> Snapshot:
+        """The same files, of which a language may parse just the parts that bear on these words."""
+        return Snapshot(self.repository, self.overlay, None, tuple(word.encode() for word in words))
 
     def source(self, path: str) -> Source | None:
         return self.overlay.get(path) or self.repository.source(path)
@@ -36,6 +44,8 @@ class Snapshot:
             name = None if source.problem and source.path not in self.repository.listing.absent else language_of(source)
             with blaming(path):
                 self._codes[source] = language_named(name).code_of(source, self.repository) if name else None
+            if (code := self._codes[source]) and self.focus:
+                code.focus = self.focus
         return self._codes[source]
 
     def giving_up_on(self, path: str, reason: str) -> Snapshot:

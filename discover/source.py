@@ -89,7 +89,11 @@ def word_offsets(text: bytes, word: bytes) -> list[int]:
         end = at + len(word)
         before, after = text[at - 1] if at else 0, text[end] if end < len(text) else 0
         is_joined = before in _WORD_BYTES or after in _WORD_BYTES
-        if not is_joined and (before < 0x80 or not _joins(text[max(at - 4, 0) : at], -1)) and (after < 0x80 or not _joins(text[end : end + 4], 0)):
+        if (
+            not is_joined
+            and (before < 0x80 or not _joins(text[max(at - 4, 0) : at], -1))
+            and (after < 0x80 or not _joins(text[end : end + 4], 0))
+        ):
             offsets.append(at)
         at = text.find(word, end)
     return offsets

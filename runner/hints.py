@@ -23,7 +23,9 @@ def no_use_hints(repository: Repository, result: ChangeSet) -> list[str]:
     used = {result.rules[site.rule].old for site in result.sites if site.status in ("migrated", "remaining")}
     unused = [rule for rule in result.rules if rule.old not in used]
     if len(result.rules) > 1:
-        return [f"No use of {', '.join(dict.fromkeys(str(rule.old) for rule in unused))} was found."] if unused else []
+        names = list(dict.fromkeys(str(rule.old) for rule in unused))
+        listed = ", ".join(names) if len(names) <= 3 else f"{len(names)} of the rules' APIs"
+        return [f"No use of {listed} was found."] if names else []
     if not unused:
         return []
     old = unused[0].old

@@ -98,7 +98,11 @@ def _check_code(job: Job, rule: Rule) -> None:
     from codemods.templates import parse_template
     from discover.resolver import Resolver
 
-    where = f"{os.path.relpath(job.config.file)}, the rule for {rule.old_text}: " if rule.old_text in {one.old_text for one in job.config.rules} else ""
+    where = (
+        f"{os.path.relpath(job.config.file)}, the rule for {rule.old_text}: "
+        if rule.old_text in {one.old_text for one in job.config.rules}
+        else ""
+    )
     for statement in rule.imports:
         if not any(editor_for(name).parse_import(Resolver(job.snapshot, name), statement) for name in LANGUAGES):
             raise Refusal(
@@ -106,5 +110,9 @@ def _check_code(job: Job, rule: Rule) -> None:
                 " 'from datetime import timezone' or 'import { retry } from \"./src/retry.js\"'."
             )
     template, has_head = rule.template, rule.new is not None
-    if template and rule.new_text and not any(parse_template(syntax_for(name), template, has_head, job.repository) for name in LANGUAGES):
+    if (
+        template
+        and rule.new_text
+        and not any(parse_template(syntax_for(name), template, has_head, job.repository) for name in LANGUAGES)
+    ):
         raise Refusal(f"{where}{rule.new_text!r} is not a valid expression in Python or JS/TS. Correct the template.")

@@ -9,10 +9,12 @@ from typing import NamedTuple, TypeAlias
 
 from codemods.sites import Outcome, Site, kept
 from discover.limits import DEFAULT_PASSES
+from discover.snapshot import Snapshot
 from runner.changes import ChangeSet, Choice
 from runner.hints import hints_after, no_use_hints
 from runner.job import Job
 from runner.loop import Migration, Stage
+from runner.outlines import on_outlines
 from runner.reports import summary, terminal
 
 
@@ -64,9 +66,14 @@ def planner(job: Job, max_passes: int, stages: Sequence[StageMaker] = (), base: 
             held_site=lambda path, origin: DECLINED if (path, origin) in revision.declined else None,
             confirmed=lambda path, origin: (path, origin) in revision.confirmed,
         )
-        migration = Migration(snapshot, job.rules, policy, announce)
+
+        def converge(files: Snapshot) -> ChangeSet:
+            return Migration(files, job.rules, policy, announce).converge(
+                max_passes, [make(revision) for make in stages]
+            )
+
         with _progress():
-            return migration.converge(max_passes, [make(revision) for make in stages])
+            return converge(snapshot) if stages else on_outlines(snapshot, job.rules, converge)
 
     return replan
 

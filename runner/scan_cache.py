@@ -104,7 +104,9 @@ def _relevant(repository: Repository, before: frozenset[str], read: list[str]) -
     now = repository.listing.files
     suffixes = tuple(suffix for language in LANGUAGES.values() for suffix in language.suffixes)
     layout = tuple(name for language in LANGUAGES.values() for name in language.layout_files)
-    moved = sorted(path for path in before ^ now if path.endswith(suffixes) or posixpath.basename(path).startswith(layout))
+    moved = sorted(
+        path for path in before ^ now if path.endswith(suffixes) or posixpath.basename(path).startswith(layout)
+    )
     if not moved:
         return []
     text = b"\n".join(source.text for source in map(repository.source, read) if source)

@@ -111,9 +111,19 @@ def _run(migration: Migration, planned: Planned, transform: Transform, path: str
     if applied is None or applied.rejected:
         reason = applied.rejected[path] if applied else "it cannot be analysed"
         return _failed(migration, sites, f"the codemod's result was not used, because {reason}")
-    left = {(edit.start, edit.end) for edit in edits if any(name.encode() + b"(" in text for text in edit.pieces if isinstance(text, bytes))}
+    left = {
+        (edit.start, edit.end)
+        for edit in edits
+        if any(name.encode() + b"(" in text for text in edit.pieces if isinstance(text, bytes))
+    }
     gone = [site for site in sites if any(one.start <= site.start < one.end and one[1:3] not in left for one in edits)]
-    migration.accept(applied, [site._replace(status="migrated", owner="codemod", advice="", reason="rewritten by the rule's codemod") for site in gone])
+    migration.accept(
+        applied,
+        [
+            site._replace(status="migrated", owner="codemod", advice="", reason="rewritten by the rule's codemod")
+            for site in gone
+        ],
+    )
     return True
 
 

@@ -80,11 +80,24 @@ def _member(binding: Binding, member: Node, old: str, new: str, end: str) -> str
     kept_words = ("accessibility_modifier", "static", "override_modifier")
     modifiers = "".join(f"{code.spelling(part)} " for part in member.children if part.type in kept_words)
     # A getter has the member's own type, overloads and type parameters included.
-    if grammar.is_typed(code) or binding.kind != "function" or binding.value is not None or grammar.has_token(member, "set"):
+    if (
+        grammar.is_typed(code)
+        or binding.kind != "function"
+        or binding.value is not None
+        or grammar.has_token(member, "set")
+    ):
         getter = f"{modifiers}get {old}() {{ return this.{new}{end} }}"
-        setter = f"\n{layout.indent_at(code, member.start_byte)}{modifiers}set {old}(value) {{ this.{new} = value{end} }}"
-        namesakes = [one for one in items(member.parent) if code.spelling(field(one, "name") or field(one, "property")) == old]
-        is_field = member.type.endswith("field_definition") and binding.kind != "function" and not grammar.has_token(member, "readonly")
+        setter = (
+            f"\n{layout.indent_at(code, member.start_byte)}{modifiers}set {old}(value) {{ this.{new} = value{end} }}"
+        )
+        namesakes = [
+            one for one in items(member.parent) if code.spelling(field(one, "name") or field(one, "property")) == old
+        ]
+        is_field = (
+            member.type.endswith("field_definition")
+            and binding.kind != "function"
+            and not grammar.has_token(member, "readonly")
+        )
         return getter + setter if is_field or any(grammar.has_token(one, "set") for one in namesakes) else getter
     return f"{modifiers}{old}(...args) {{ return this.{new}(...args){end} }}"
 

@@ -36,7 +36,9 @@ def import_problem(resolver: Resolver, code: Code, module: Symbol, like: Node | 
         return "the file mocks the old module, and that one would not be mocked"
     # ES modules bind late, so only `require` at load time can see a half-built module.
     is_late = like is not None and enclosing(like, grammar.FUNCTIONS)
-    return CYCLE if not is_late and would_cycle(own_module(code), module, lambda one: _required_by(resolver, one)) else ""
+    return (
+        CYCLE if not is_late and would_cycle(own_module(code), module, lambda one: _required_by(resolver, one)) else ""
+    )
 
 
 def _mocked(code: Code) -> set[Symbol]:

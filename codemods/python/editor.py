@@ -48,7 +48,11 @@ def importable(resolver: Resolver, symbol: Symbol, typed: ApiName | None) -> Imp
     if not path or symbol.is_local:
         return None
     is_spelled_out = typed is not None and typed.module is not None and path[-len(typed.path) :] == typed.path
-    split = len(path) - len(typed.path) if typed and is_spelled_out and symbol.scope == OUTSIDE else modules.module_depth(symbol)
+    split = (
+        len(path) - len(typed.path)
+        if typed and is_spelled_out and symbol.scope == OUTSIDE
+        else modules.module_depth(symbol)
+    )
     return Importable(Symbol(symbol.module, path[:split], symbol.scope), path[split], path[split + 1 :])
 
 

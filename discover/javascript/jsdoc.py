@@ -54,7 +54,11 @@ def _named(code: Code, comment: Node, before: bytes, name: str) -> Expr:
     place = scopes.lookup(code, comment, names[0], "type")
     if place.in_repository:
         return attribute_path(place, names[1:])
-    own = modules.module_of(code.repository, code.path).child(names[0]) if defines_type(code, code.text, names[0]) else place
+    own = (
+        modules.module_of(code.repository, code.path).child(names[0])
+        if defines_type(code, code.text, names[0])
+        else place
+    )
     return attribute_path(_imported_type(code, names[0]) or own, names[1:])
 
 

@@ -81,7 +81,7 @@ def importers(snapshot: Snapshot, wanted: Iterable[Symbol], users: Iterable[Code
             # A list of names gives no hold on the module, unless one of the names is the module.
             if not _ONLY_NAMES.fullmatch(statement) or b"default" in statement or load.module in wrapping:
                 found[code] = None
-            if _HANDS_ON.search(statement[-200:]) or load.module in wrapping and statement.startswith(b"export"):
+            if _HANDS_ON.search(statement[-200:]) or (load.module in wrapping and statement.startswith(b"export")):
                 barrel = modules.module_of(code.repository, code.path)
                 fresh |= {barrel} - targets
                 wrapping |= {barrel} if b" as " in statement or load.module in wrapping else set()

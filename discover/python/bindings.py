@@ -120,6 +120,7 @@ def _members(code: Code, cls: Node, name: str) -> list[Binding]:
 def _returns(code: Code, function: Node) -> Expr:
     if declared := field(function, "return_type"):
         return annotation(code, declared)
+    code.at(function.end_byte - 1, function.end_byte)  # the body has to be there
     body = descendants(field(function, "body") or function, stop=grammar.FUNCTIONS | {"class_definition"})
     returned = [items(node)[0] for node in body if node.type == "return_statement" and items(node)]
     return Either(tuple(expression(code, node) for node in returned)) if returned else Vague.UNKNOWN

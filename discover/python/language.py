@@ -5,7 +5,7 @@ from __future__ import annotations
 import keyword
 
 from discover.code import Code
-from discover.python import grammar, modules
+from discover.python import grammar, modules, outline
 from discover.python.bindings import bindings, inherited, shape
 from discover.python.doctests import examples
 from discover.python.loads import importers, may_import, module_uses
@@ -55,4 +55,4 @@ def code_of(source: Source, repository: Repository) -> Code:
         return Code(source, repository, lambda _: grammar.parser().parse(b""), role="settings")
     if path.endswith((".txt", ".rst", ".md", ".doctest")):
         return Code(source, repository, grammar.parse, examples(source.text, 0, len(source.text)), role="doctest")
-    return Code(source, repository, grammar.parse)
+    return Code(source, repository, outline.parse)

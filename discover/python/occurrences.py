@@ -78,7 +78,9 @@ def _keyword(here: Occurrence, argument: Node) -> Occurrence:
     holder = enclosing(argument, ("call", "class_pattern", "class_definition"))
     if holder is not None and holder.type == "class_pattern":
         head, *rest = items(items(holder)[0])
-        return here._replace(reads=Attr(Typed(attribute_path(expression(code, head), [*map(code.spelling, rest)])), name))
+        return here._replace(
+            reads=Attr(Typed(attribute_path(expression(code, head), [*map(code.spelling, rest)])), name)
+        )
     callee = field(holder, "function")
     is_class = code.spelling(callee).rpartition(".")[2][:1].isupper()
     return here._replace(kind="keyword", reads=Attr(expression(code, callee), name) if is_class else None)

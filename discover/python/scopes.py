@@ -126,7 +126,7 @@ def _table(code: Code, name: str) -> _Table:
     width = len(name.encode())
     found: list[tuple[Node, Declared]] = []
     redirected: dict[int, str] = {}
-    for at in code.offsets(name):
+    for at in filter(code.is_parsed, code.offsets(name)):
         node = code.at(at, at + width)
         parent = node.parent
         if node.type != "identifier" or parent is None:
@@ -243,5 +243,9 @@ def _deferred(code: Code, node: Node) -> bool:
 
 @per_code
 def star_imports(code: Code) -> list[Node]:
-    stars = (code.at(match.end() - 1, match.end()) for match in re.finditer(rb"import[\s\\]*\*", code.text))
+    stars = (
+        code.at(match.end() - 1, match.end())
+        for match in re.finditer(rb"import[\s\\]*\*", code.text)
+        if code.is_parsed(match.start())
+    )
     return [statement for star in stars if (statement := enclosing(star, ("import_from_statement",)))]

@@ -30,7 +30,16 @@ def scan(
 ) -> None:
     """List every occurrence of OLD, with what a run would do. Writes nothing."""
     policy = Policy(unsure=unsure.value, take_all=take_all, partial=True)
-    job = open_job(old, new, paths=path or (), exclude=exclude or (), imports=imports or (), config_file=config, jobs=jobs, policy=policy)
+    job = open_job(
+        old,
+        new,
+        paths=path or (),
+        exclude=exclude or (),
+        imports=imports or (),
+        config_file=config,
+        jobs=jobs,
+        policy=policy,
+    )
     result = _fresh(job) if no_cache else _cached(job, why_stale)
     for choice in result.choices:
         if choice.mode != "ban":
@@ -50,8 +59,9 @@ def scan(
 
 def _fresh(job: Job) -> ChangeSet:
     from runner.loop import Migration
+    from runner.outlines import on_outlines
 
-    return Migration(job.snapshot, job.rules, job.policy).scan()
+    return on_outlines(job.snapshot, job.rules, lambda files: Migration(files, job.rules, job.policy).scan())
 
 
 def _cached(job: Job, why_stale: bool) -> ChangeSet:

@@ -18,7 +18,16 @@ from discover.values import Symbol
 
 READS = ["x()", "print(x)", "y = [x for z in x]", "f'{x}'", "y = lambda z=x: x", "y = {z: x for z in y if x}"]
 HIDDEN = ["y = [x for x in y]", "y = lambda x: x", "y = lambda *x: x", "y = (x for z in y for x in z)"]
-BINDS = ["x = 1", "x: int", "x += 1", "for x in y: pass", "with y as x: pass", "import os as x", "(x := 1)", "y, *x = z"]
+BINDS = [
+    "x = 1",
+    "x: int",
+    "x += 1",
+    "for x in y: pass",
+    "with y as x: pass",
+    "import os as x",
+    "(x := 1)",
+    "y, *x = z",
+]
 
 
 def body(rng, depth, may_bind, assigns):
@@ -45,7 +54,11 @@ def program(seed, assigns=True):
 def uses(repository, text):
     resolver = Resolver(Snapshot(repository).replacing([Source("m.py", text.encode())]), "python")
     findings = find(resolver, target_of(resolver, (Symbol("m.py", ("x",)),)))
-    return [finding.occurrence for finding in findings if finding.verdict is Verdict.USE and finding.occurrence.end - finding.occurrence.start == 1]
+    return [
+        finding.occurrence
+        for finding in findings
+        if finding.verdict is Verdict.USE and finding.occurrence.end - finding.occurrence.start == 1
+    ]
 
 
 @pytest.fixture
@@ -79,7 +92,9 @@ def test_reads_agree_with_libcst(repository):
         scope = next(one for one in wrapper.resolve(ScopeProvider).values() if isinstance(one, GlobalScope))
         starts = (positions[access.node].start for assignment in scope["x"] for access in assignment.references)
         ours = (one for one in uses(repository, text) if one.reads and text[one.start] == "x")
-        assert {one.code.source.position(one.start) for one in ours} == {(at.line, at.column + 1) for at in starts}, text
+        assert {one.code.source.position(one.start) for one in ours} == {(at.line, at.column + 1) for at in starts}, (
+            text
+        )
 
 
 def modules(rng, language):
@@ -117,7 +132,9 @@ def test_the_lazy_search_finds_what_reading_every_word_of_every_file_finds(repo,
     repository = Repository(locate(str(repo(files, commit=False).root)))
     root = Symbol("m0.py", ("target",)) if language == "python" else Symbol("m0.js", ("target",), "private")
     lazy, eager = Resolver(Snapshot(repository), language), Resolver(Snapshot(repository), language)
-    found = {(one.occurrence.code.path, one.occurrence.start) for one in find(lazy, target_of(lazy, (root,))) if one.reads}
+    found = {
+        (one.occurrence.code.path, one.occurrence.start) for one in find(lazy, target_of(lazy, (root,))) if one.reads
+    }
     words = ["target", "alias", "default", "held", *(f"name{number}" for number in range(9))]
     everything = (one for path in files for word in words for one in eager.occurrences(eager.snapshot.code(path), word))
     assert found == {(one.code.path, one.start) for one in everything if eager.reaches(one.reads, {root})}

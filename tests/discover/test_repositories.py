@@ -40,7 +40,9 @@ def test_git_settings_change_nothing(repo, setting):
 
 
 def test_mixed_and_old_line_ends_stay(repo):
-    made = repo({"auth.py": AUTH, "a.py": "from auth import legacyAuth\r\n\nlegacyAuth(1)\r\n", "b.py": USE.replace("\n", "\r")})
+    made = repo(
+        {"auth.py": AUTH, "a.py": "from auth import legacyAuth\r\n\nlegacyAuth(1)\r\n", "b.py": USE.replace("\n", "\r")}
+    )
     assert made.migrate("legacyAuth", "authorize").code == 0
     assert made.read("a.py") == "from auth import authorize\r\n\nauthorize(1)\r\n"
     assert made.read("b.py") == MOVED.replace("\n", "\r")
