@@ -36,6 +36,7 @@ $(BIN)/python:
 # Even an editable install takes a copy of runner/launch.py.
 $(INSTALLED): pyproject.toml constraints.txt runner/launch.py | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@$(BIN)/python -m compileall -q codemods discover runner
 	@touch $@
 
 # With a prefix, --global links the programs into .venv/bin and writes no lock file.

@@ -32,6 +32,9 @@ class Want(NamedTuple):
     local: str
     like: Node | None = None  # the import that it stands in for, which gives it its place and its style
 
+    def position(self) -> tuple[bool, int]:
+        return self.like is None, self.like.start_byte if self.like else 0
+
 
 class Editor(Protocol):
     """Imports and definitions."""

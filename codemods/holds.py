@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 
 from codemods.moves import Move, home_places
@@ -132,22 +132,17 @@ class Holds:
                 return review(f"it may reach the override in {place.parent.name}", "migrate that override first")
         return None
 
-    def blocked_rename(self, uses: Sequence[Finding], held: dict[int, Outcome]) -> Outcome | None:
-        """Why nothing can be renamed: NEW would not exist, or would skip an override."""
-        if not self.move.renames_definitions:
+    def blocks_rename(self, use: Finding, held: Outcome) -> Outcome | None:
+        """Why this held use keeps everything from being renamed: NEW would not exist, or would skip an override."""
+        found = use.occurrence
+        defines = use.binds in self.homes or (found.kind == "key" and use.reads)
+        if not (self.move.renames_definitions and defines) or held is DEFINITION:
             return None
-        for index, outcome in held.items():
-            use = uses[index]
-            found = use.occurrence
-            if outcome is DEFINITION or not (use.binds in self.homes or (found.kind == "key" and use.reads)):
-                continue
-            where = f"{found.code.path}:{found.code.source.position(found.span[0])[0]}"
-            if outcome.reason == OUT_OF_SCOPE and use.binds in self.move.target.roots and not self.policy.partial:
-                raise Refusal(
-                    f"{self.move.variants[0].rule.new} does not exist, and the definition to rename, {where}, is outside"
-                    " the scope. Add its folder with --path, or define NEW first."
-                )
-            return review(
-                f"the definition at {where} cannot be renamed: {outcome.reason}", "free that definition, and run again"
+        where = f"{found.code.path}:{found.code.source.position(found.span[0])[0]}"
+        if held.reason == OUT_OF_SCOPE and use.binds in self.move.target.roots and not self.policy.partial:
+            raise Refusal(
+                f"{self.move.variants[0].rule.new} does not exist, and the definition to rename, {where}, is outside"
+                " the scope. Add its folder with --path, or define NEW first."
             )
-        return None
+        reason = f"the definition at {where} cannot be renamed: {held.reason}"
+        return review(reason, "free that definition, and run again")

@@ -132,7 +132,8 @@ def _variant(resolver: Resolver, index: int, rule: Rule, target: Target) -> Vari
     on_receiver = template is None or SELF not in placeholders(template.after)
     if template and not target.is_member and not (on_receiver and not template.on_receiver):
         raise Refusal(
-            f"$SELF stands for a method's receiver, and {resolver.describe(root)} is not a method. Name OLD as Class.method."
+            f"$SELF stands for a method's receiver, and {resolver.describe(root)} is not a method."
+            " Name OLD as Class.method."
         )
     new = _imported(resolver, rule, rule.new) or targets.new_symbol(resolver, rule.new, rule.old, root, on_receiver)
     if rule.later and not targets.exists(resolver, new):  # another rule has already moved it on

@@ -6,8 +6,9 @@ the place that it reads under which name it will offer NEW.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from enum import Enum
+from typing import TypeVar
 
 from codemods.clashes import stand_in_names
 from codemods.editor import Editor, Importable
@@ -15,11 +16,12 @@ from codemods.holds import DEFINITION, Holds
 from codemods.importer import fresh_name, is_bare, names_another, unused_name
 from codemods.moves import Move, new_places
 from codemods.sites import Outcome
-from discover.code import holds
+from discover import code
 from discover.language import Occurrence
-from discover.resolver import Resolver
 from discover.search import Finding
 from discover.values import DEFAULT, PUBLIC, Symbol
+
+T = TypeVar("T")
 
 
 class Fate(Enum):
@@ -29,65 +31,62 @@ class Fate(Enum):
     DROP = "removed, since NEW is there already or nothing needs it"
 
 
+def _grouped(pairs: Iterable[tuple[Symbol | None, T]]) -> dict[Symbol, list[T]]:
+    groups: dict[Symbol, list[T]] = {}
+    for place, value in pairs:
+        if place is not None:
+            groups.setdefault(place, []).append(value)
+    return groups
+
+
+def _name_of_new(move: Move, what: Importable | None) -> str | None:
+    """None where NEW is more than a name, such as a member of what has to be imported."""
+    if move.new is None:
+        return None
+    is_whole = not what.members if what else len(move.new.path) == 1
+    return move.new.name if is_whole or move.target.is_member or move.renames_definitions else None
+
+
 class Offers:
     def __init__(
         self,
         editor: Editor,
-        rules: Holds,
+        holds: Holds,
         what: Importable | None,
-        uses: Sequence[Finding],
-        held: Mapping[int, Outcome],
+        moving: Sequence[Finding],
+        held: Sequence[tuple[Finding, Outcome]],
         blind: bool,
     ) -> None:
         """`blind`: there are uses of which nothing is known, so every export has to stay."""
-        self.resolver: Resolver = rules.resolver
-        self.move: Move = rules.move
-        self.editor, self.rules, self.homes = editor, rules, rules.homes
-        self._modules = {place.module for place in self.homes}
+        self.editor, self.holds, self.homes = editor, holds, holds.homes
+        self.resolver, self.move = holds.resolver, holds.move
         self.stand_ins = stand_in_names(self.resolver, self.move)
         self.news = new_places(self.move) | {place.renamed(name) for place, name in self.stand_ins.items()}
-        new = self.move.new
-        is_name = new is not None and (
-            self.move.target.is_member
-            or self.move.renames_definitions
-            or (not what.members if what else len(new.path) == 1)
-        )
-        self.new_name = new.name if new is not None and is_name else None
-        self.links: dict[Symbol, list[Finding]] = {}
-        self.readers: dict[Symbol, list[Occurrence]] = {}
-        self.binders: dict[Symbol, list[Occurrence]] = {}
-        self.frozen: set[Symbol] = set()
-        for index, use in enumerate(uses):
-            if use.feeds:
-                self.links.setdefault(use.feeds, []).append(use)
-            if use.binds and not use.feeds:
-                self.binders.setdefault(use.binds, []).append(use.occurrence)
-            if index in held:
-                self.frozen.update(filter(None, (use.feeds, use.binds)))
-            elif use.reads:
-                self.readers.setdefault(use.reads, []).append(use.occurrence)
-        read_at_home = {
-            use.reads
-            for use in uses
-            if use.reads and use.occurrence.kind != "listing" and use.reads.module == use.occurrence.code.path
-        }
-        self.re_exports = [place for place in self.links if place.scope == PUBLIC and place not in read_at_home]
+        self.new_name = _name_of_new(self.move, what)
+        uses = [*moving, *(use for use, _ in held)]
+        self.links = _grouped((use.feeds, use) for use in uses)
+        self.binders = _grouped((use.binds, use.occurrence) for use in uses if not use.feeds)
+        self.readers = _grouped((use.reads, use.occurrence) for use in moving)
+        self.read = {use.reads for use in uses}
+        self.frozen = {place for use, _ in held for place in (use.feeds, use.binds)}
+        used_at_home = {use.reads for use in uses if use.is_at_home}
+        self.re_exports = [place for place in self.links if place.scope == PUBLIC and place not in used_at_home]
         self._follows: dict[Symbol, bool] = {}
         self._offers: dict[Symbol, tuple[str | None, Fate]] = {}
-        staying = [uses[index] for index, outcome in held.items() if outcome is not DEFINITION]
+        staying = [use for use, outcome in held if outcome is not DEFINITION]
         self.needed = self._behind(self._demands(staying, blind), stop_at_aliases=self.move.renames_definitions)
-        moving = (use.reads for index, use in enumerate(uses) if index not in held and use.reads and not use.feeds)
-        self.wanted = self._behind([*moving, *self.re_exports], stop_at_aliases=False)
-        self.read = {use.reads for use in uses if use.reads}
+        read_by_movers = (use.reads for use in moving if use.reads and not use.feeds)
+        self.wanted = self._behind([*read_by_movers, *self.re_exports], stop_at_aliases=False)
 
     def _demands(self, staying: Sequence[Finding], blind: bool) -> list[Symbol]:
         places = [place for use in staying if (place := use.reads or use.binds)]
-        unknown = [use.occurrence.code.path for use in staying if not (use.reads or use.binds)]
+        unknown = {use.occurrence.code.path for use in staying if not (use.reads or use.binds)}
         # A package that is searched by name at run time is a public face, and its parts have to agree.
-        is_searched = any(use.occurrence.key and use.reads and use.reads.module not in self._modules for use in staying)
+        own = {place.module for place in self.homes}
+        is_searched = any(use.occurrence.key and use.reads and use.reads.module not in own for use in staying)
         if blind or unknown or is_searched:
-            places += sorted(self.move.target.symbols)
             nearby = (place for place, links in self.links.items() if links[0].occurrence.code.path in unknown)
+            places += sorted(self.move.target.symbols)
             places += [] if self.move.target.is_member else [*self.re_exports, *nearby]
         return places
 
@@ -110,7 +109,7 @@ class Offers:
         """Whether the place has its name from OLD, and so changes it along with OLD."""
         if place not in self._follows:
             kinds = {binding.kind for binding in self.resolver.bindings(place)}
-            is_own_choice = place.is_local and ((kinds != {"import"} and "import" not in kinds) or "parameter" in kinds)
+            is_own_choice = place.is_local and ("import" not in kinds or "parameter" in kinds)
             named_after = place in self.homes or any(
                 link.name in (place.name, DEFAULT) for link in self._sources(place)
             )
@@ -131,21 +130,20 @@ class Offers:
         return self._offers[place]
 
     def _has_new(self, place: Symbol) -> bool:
+        """Whether the place's namespace has NEW already, or is getting it, in time for the place's readers."""
         if self.new_name is None:
             return False
         twin = place.renamed(self.new_name)
-        links = self.links.get(place, [])
-        for link in links:  # a local place is known only once its name has been looked up
+        for link in self.links.get(place, ()):  # a local place is known only once its name has been looked up
             self.resolver.occurrences(link.occurrence.code, self.new_name)
-        becomes_new = twin in self.links and twin not in self.frozen and twin not in self.needed
-        if not becomes_new and not (
-            self.resolver.reaches(twin, self.news) and (twin not in self.news or not self.move.renames_definitions)
-        ):
+        is_getting_it = twin in self.links and twin not in self.frozen and twin not in self.needed
+        is_yet_to_be = self.move.renames_definitions and twin in self.news
+        if not is_getting_it and (is_yet_to_be or not self.resolver.reaches(twin, self.news)):
             return False
         bindings = self.resolver.bindings(twin)
-        nodes = [one for one in self.readers.get(place, ()) if links and one.code is links[0].occurrence.code]
-        return not bindings or all(
-            any(one.code is not b.code or self.editor.serves(b, one.node) for b in bindings) for one in nodes
+        return not (bindings and place in self.links) or all(
+            any(one.code is not binding.code or self.editor.serves(binding, one.node) for binding in bindings)
+            for one in self.readers.get(place, ())
         )
 
     def _at_home(self, place: Symbol) -> tuple[str | None, Fate]:
@@ -189,7 +187,9 @@ class Offers:
     def is_shared(self, place: Symbol) -> bool:
         """Whether something besides the links to OLD also gives the place a value."""
         entries = [link.occurrence.entry for link in self.links.get(place, ())]
-        others = [one for one in self.binders.get(place, ()) if not any(holds(entry, one.node) for entry in entries)]
+        others = [
+            one for one in self.binders.get(place, ()) if not any(code.holds(entry, one.node) for entry in entries)
+        ]
         return bool(entries) and any(one.kind != "redirection" for one in others)
 
     def _inherited(self, place: Symbol) -> str | None:

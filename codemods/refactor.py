@@ -1,32 +1,22 @@
-"""Uses for which a new name is not enough: which template applies, and the rewritten call."""
+"""Uses for which a new name is not enough: which template applies, or why none does."""
 
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from codemods import fit, templates
-from codemods.call_text import CallText, Pieces, plain_text
 from codemods.calls import Argument, Call, Signature, as_called, signatures, syntax_for
-from codemods.editor import Importable
-from codemods.edits import replace
-from codemods.importer import Fix, Unreachable, combined
 from codemods.moves import Move, Variant
-from codemods.rewrite import Rewriter
 from codemods.rules import SELF
 from codemods.sites import Outcome, needs_refactor
 from codemods.templates import Filling
-from discover.candidates import candidates, origins
 from discover.language import Occurrence
 from discover.resolver import Resolver
 from discover.search import Finding
-from discover.values import Symbol
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 _NOT_CALLS = ("import", "export", "listing", "alias", "binding", "definition")
-_NAMED = re.compile(r"([A-Za-z_$][\w$]*)((?:\.[\w$]+)*)")
+NAMED_CONSTANT = re.compile(r"([A-Za-z_$][\w$]*)((?:\.[\w$]+)*)")
 ALREADY_NEW = Outcome("unrelated", None, "it is not a call in the old form")
 
 
@@ -124,7 +114,7 @@ class Refactors:
     def _shared_default(self, filling: Filling) -> str:
         for text in (value for value in filling.values() if isinstance(value, str)):
             parsed = self.syntax.expression_code(text, self.resolver.snapshot.repository)
-            if parsed is None or not (self.syntax.is_constant(*parsed) or _NAMED.fullmatch(text)):
+            if parsed is None or not (self.syntax.is_constant(*parsed) or NAMED_CONSTANT.fullmatch(text)):
                 return f"it leaves out an argument whose default, `{text}`, is not a constant"
         return ""
 
@@ -143,88 +133,3 @@ class Refactors:
         new_call = self.syntax.call_at(parsed.code, parsed.head)
         wanted = {one.keyword for one in new_call.arguments} - {""} if new_call else set()
         return wanted <= {one.keyword for one in call.arguments} and (not parsed.awaits or call.awaited is not None)
-
-    def fix(self, rewriter: Rewriter, use: Finding, matched: Matched) -> Fix:
-        variant, call, filling = matched
-        found, parsed, template = use.occurrence, variant.parsed, variant.rule.template
-        assert parsed is not None and template is not None
-        code = found.code
-        if use.reads and rewriter.offers.is_shared(use.reads):
-            raise Unreachable("its name is also bound to something else, which the template may not fit")
-        spelled: dict[Node, Pieces] = {}
-        fixes, carried = [], []
-        if parsed.head is not None:
-            spelled[parsed.head], fix, carries = rewriter.callee(use, variant)
-            fixes.append(fix)
-            carried = [call.callee] if carries else []
-        for node in parsed.names:
-            name, fix = self._free_name(rewriter, found, variant, node)
-            spelled[node] = [
-                self.resolver.language.occurrence(parsed.code, node.start_byte, node.end_byte).spell.format(name)
-            ]
-            fixes.append(fix)
-        filling = dict(filling)
-        for hole, default in filling.items():
-            named = _NAMED.fullmatch(default) if isinstance(default, str) else None
-            if named and not {named[1]} & (self.resolver.language.RESERVED | {self.syntax.OMITTED}):
-                name, fix = self._from_wrapper(rewriter, found, named[1])
-                filling[hole] = name + named[2]
-                fixes.append(fix)
-        swallows_await = template.awaited or (parsed.top.children[:1] and parsed.top.children[0].type == "await")
-        replaced = call.awaited if call.awaited and swallows_await else call.node
-        pieces = CallText(self.syntax, code, parsed, filling, call, spelled, carried).pieces(replaced)
-        if not self.syntax.is_valid(plain_text(code, pieces)):
-            raise Unreachable("its arguments do not make a valid call in the template's order")
-        released = tuple((code.path, code.spelling(node)) for node in self.syntax.names_in(code, call.node))
-        return combined(*fixes, Fix((replace(code, replaced, *pieces),), released=released))
-
-    def _free_name(self, rewriter: Rewriter, found: Occurrence, variant: Variant, node: Node) -> tuple[str, Fix]:
-        """A name in the template: from the rule's imports, from the wrapper's module, or as the site has it."""
-        assert variant.parsed is not None and variant.rule.template is not None
-        resolver, editor = self.resolver, rewriter.editor
-        name = variant.parsed.code.spelling(node)
-        if resolver.language.lookup(variant.parsed.code, node, name).is_local:
-            if any(
-                name == found.code.spelling(one)
-                for one in self.syntax.names_in(found.code, (found.whole or found.node).parent or found.node)
-            ):
-                raise Unreachable(f"the template binds `{name}`, which its arguments use too")
-            return name, Fix()
-        for want in (want for statement in variant.rule.imports for want in editor.parse_import(resolver, statement)):
-            if want.local.partition(".")[0] == name:
-                local, fix = rewriter.importer.reach(found, want.what, want.local, beside_use=False)
-                if "." in want.local and local != want.local:
-                    raise Unreachable(f"the name {name} is taken here")
-                return local.partition(".")[0], fix
-        seen = resolver.language.lookup(found.code, found.node, name)
-        if variant.rule.template.inferred:
-            return self._from_wrapper(rewriter, found, name)
-        if (module := self._named_module(variant, name)) is not None:
-            return rewriter.importer.reach(found, Importable(module, None), name, beside_use=False)
-        if resolver.bindings(seen) and not (seen.is_local and name in resolver.language.BUILTINS):
-            return name, Fix()
-        if name in resolver.language.BUILTINS:
-            return rewriter.importer.reach(found, Importable(Symbol("", (), "global"), name))
-        defined = [one for one in candidates(resolver, name).things if one.in_repository and resolver.bindings(one)]
-        if len(defined) != 1:
-            raise Unreachable(f"the template needs `{name}`, which is not defined here; pass --import")
-        return self._import(rewriter, found, defined[0], name)
-
-    def _named_module(self, variant: Variant, name: str) -> Symbol | None:
-        """The module, where the name begins the rule's own full path: `datetime` in `datetime.datetime.now`."""
-        typed, new = variant.rule.new, variant.new
-        if typed is None or new is None or new.in_repository or typed.path != (name, *new.path) or new.module != name:
-            return None
-        return new._replace(path=())
-
-    def _from_wrapper(self, rewriter: Rewriter, found: Occurrence, name: str) -> tuple[str, Fix]:
-        """A name as the wrapper's own module has it."""
-        code = self.resolver.bindings(self.move.target.roots[0])[-1].code
-        place = self.resolver.language.lookup(code, code.root, name)
-        return self._import(rewriter, found, origins(self.resolver, place)[0], name)
-
-    def _import(self, rewriter: Rewriter, found: Occurrence, symbol: Symbol, name: str) -> tuple[str, Fix]:
-        what = rewriter.editor.importable(self.resolver, symbol, None) if symbol.path else Importable(symbol, None)
-        if what is None or what.members:
-            raise Unreachable(f"the template needs `{name}`, which cannot be imported here")
-        return rewriter.importer.reach(found, what, name, beside_use=False)

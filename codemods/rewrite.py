@@ -220,22 +220,17 @@ class Rewriter:
             name, fix = self.importer.reach(found, Importable(what.module, None))
             members = (what.name or "", *members)
         else:
-            local = (
-                variant.new.path[0] if what.name == DEFAULT and variant.new and variant.new.path[0] != DEFAULT else None
-            )
-            name, fix = self.importer.reach(
-                found,
-                what,
-                local
-                or (
-                    self.editor.module_local(self.resolver, found.code, what.module, None)
-                    if what.name == DEFAULT
-                    else None
-                ),
-            )
+            name, fix = self.importer.reach(found, what, self._default_name(found, variant, what))
         head, dot, last = ".".join([name, *members]).rpartition(".")
         goal = self.offers.news | {variant.new, what.module.child(last)} if variant.new else self.offers.news
         return [head + dot, Reference(last.encode(), goal)], combined(fix, Fix(released=self._released(found)))
+
+    def _default_name(self, found: Occurrence, variant: Variant, what: Importable) -> str | None:
+        """What to call a default export: its own name, or else its module's."""
+        if what.name != DEFAULT:
+            return None
+        own = variant.new.path[0] if variant.new else DEFAULT
+        return own if own != DEFAULT else self.editor.module_local(self.resolver, found.code, what.module, None)
 
     def _prefers_module(self, found: Occurrence, what: Importable) -> bool:
         if (

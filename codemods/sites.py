@@ -64,6 +64,9 @@ def kept(reason: str) -> Outcome:
     return Outcome("kept", None, reason)
 
 
+NEEDED = kept("a use that stays needs it")
+
+
 def needs_refactor(reason: str) -> Outcome:
     return Outcome("remaining", "refactor", reason, "rewrite it by hand, with a template, or with --model")
 

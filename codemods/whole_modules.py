@@ -9,7 +9,7 @@ from codemods import leftovers
 from codemods.editor import editor_for
 from codemods.importer import Fix, Unreachable, combined
 from codemods.rules import Rule
-from codemods.sites import Outcome, Policy, Site, kept, needs_refactor, review, site_at
+from codemods.sites import NEEDED, Outcome, Policy, Site, kept, needs_refactor, review, site_at
 from discover import plain_text
 from discover.code import is_broken
 from discover.errors import Refusal
@@ -33,7 +33,7 @@ def plan_module(resolver: Resolver, index: int, rule: Rule, policy: Policy) -> t
         held = [_hold(resolver, use, policy, path in generated, new) for use in found]
         # A path such as `a.b.f()` needs its import, so in such a file all move or none.
         if any(use.kind == "reference" for use in found) and any(held):
-            held = [outcome or kept("a use that stays needs it") for outcome in held]
+            held = [outcome or NEEDED for outcome in held]
         outcome = Outcome("migrated", "rename", f"loads {old}")
         try:
             if new is None:
@@ -50,24 +50,12 @@ def plan_module(resolver: Resolver, index: int, rule: Rule, policy: Policy) -> t
 
 
 def _require(resolver: Resolver, old: str, new: str) -> None:
-    repository, named = resolver.snapshot.repository, resolver.language.modules_named
-    if any(module.in_repository for module in named(repository, new)):
-        return
-    package = new.rpartition(".")[0]
-    is_own = any(module.in_repository for module in named(repository, package)) if package else False
-    if (
-        is_own
-        or new.startswith(".")
-        or (
-            any(module.in_repository for module in named(repository, old))
-            and "/" in old
-            and "/" in new
-            and not new.startswith("@")
-        )
-    ):
-        raise Refusal(
-            f"The module {new} does not exist, and migrate moves no files. Create it first, with `git mv` if it is a rename."
-        )
+    def is_own(name: str) -> bool:
+        return any(one.in_repository for one in resolver.language.modules_named(resolver.snapshot.repository, name))
+
+    is_file_path = new.startswith(".") or ("/" in old and "/" in new and not new.startswith("@") and is_own(old))
+    if not is_own(new) and (is_file_path or ("." in new and is_own(new.rpartition(".")[0]))):
+        raise Refusal(f"The module {new} does not exist, and migrate moves no files. Create it, or `git mv` it, first.")
 
 
 def _hold(resolver: Resolver, use: Occurrence, policy: Policy, is_generated: bool, new: str | None) -> Outcome | None:

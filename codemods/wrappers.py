@@ -98,5 +98,5 @@ def warning(resolver: Resolver, old: Symbol, new: Symbol) -> str:
     for binding in definitions(resolver, old):
         inside = (one for one in resolver.occurrences(binding.code, new.name) if holds(binding.declaration, one.node))
         if any(one.kind == "call" and resolver.reaches(one.reads, {new}) for one in inside):
-            return f"{old.name} does more than call {new.name}, and switched calls skip the rest. Give a template if they need it."
+            return f"{old.name} does more than call {new.name}, and switched calls skip the rest"
     return ""

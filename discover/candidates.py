@@ -11,6 +11,8 @@ from discover.names import ApiName
 from discover.resolver import Resolver
 from discover.values import DEFAULT, GLOBAL, GLOBALS, PRIVATE, PUBLIC, Attr, Instance, Symbol, attribute_path
 
+_THING, _ALIAS, _METHOD = range(3)  # the fields of `Candidates`
+
 
 class Candidates(NamedTuple):
     things: list[Symbol]  # module-level definitions, imports from outside, and globals
@@ -49,13 +51,12 @@ def candidates(resolver: Resolver, name: str) -> Candidates:
             if place not in known:
                 known[place] = origins(resolver, place, known) if place.name == name else []
             for origin in known[place]:
-                if ranks.get(origin) != 0 and (rank := _rank(resolver, origin, found)) is not None:
+                if ranks.get(origin) != _THING and (rank := _rank(resolver, origin, found)) is not None:
                     ranks[origin] = min(rank, ranks.get(origin, rank))
     return Candidates(*(sorted(symbol for symbol in ranks if ranks[symbol] == rank) for rank in range(3)))
 
 
 def _rank(resolver: Resolver, origin: Symbol, found: Occurrence) -> int | None:
-    """The index of the field of `Candidates` that the origin belongs in."""
     if found.kind in ("string", "keyword"):
         return None
     bindings = resolver.bindings(origin)
@@ -64,29 +65,28 @@ def _rank(resolver: Resolver, origin: Symbol, found: Occurrence) -> int | None:
             isinstance(value, Instance) for value in resolver.values(found.reads.base)
         )
         if on_instance or origin.parent.name[:1].isupper() or (origin.scope == GLOBAL and len(origin.path) > 1):
-            return 2
+            return _METHOD
         if origin.scope == GLOBAL and found.code.role == "doctest":
             return None
-        return 1 if why_generated(found.code.source) else 0
+        return _ALIAS if why_generated(found.code.source) else _THING
     if len(origin.path) > 1:
-        return 2 if any(binding.kind == "function" for binding in bindings) else None
+        return _METHOD if any(binding.kind == "function" for binding in bindings) else None
     if origin.is_local or (not bindings and resolver.links(origin)):
         return None
     if not bindings:  # an import of something that is gone
-        return 0 if found.kind in ("import", "export", "call") else None
+        return _THING if found.kind in ("import", "export", "call") else None
     if all(why_generated(binding.code.source) or binding.kind == "other" for binding in bindings):
-        return 1
-    if all(binding.kind == "import" for binding in bindings):
-        links = resolver.links(origin)
-        if not any(len(link.path) == 1 or (link.path and not link.in_repository) for link in links) or (
-            origin.scope == PRIVATE and any(link.parent.path for link in links)
-        ):
-            # It names a module, or is a piece of some object: a constant of its own only if it is exported.
-            is_piece = origin.scope == PRIVATE and all(link.path for link in links)
-            return 0 if is_piece and origin in resolver.chain(origin._replace(scope=PUBLIC)) else None
-        is_own = any(link.module == origin.module for link in links)
-        return 0 if is_own or found.code.path != bindings[0].code.path else 1
-    return 0
+        return _ALIAS
+    if any(binding.kind != "import" for binding in bindings):
+        return _THING
+    links = resolver.links(origin)
+    named = [link for link in links if link.path and (len(link.path) == 1 or not link.in_repository)]
+    if not named or (origin.scope == PRIVATE and any(link.parent.path for link in links)):
+        # It names a module, or is a piece of some object: a constant of its own only if it is exported.
+        is_piece = origin.scope == PRIVATE and all(link.path for link in links)
+        return _THING if is_piece and origin in resolver.chain(origin._replace(scope=PUBLIC)) else None
+    is_own = any(link.module == origin.module for link in links)
+    return _THING if is_own or found.code.path != bindings[0].code.path else _ALIAS
 
 
 def qualified(resolver: Resolver, api: ApiName) -> list[Symbol]:
@@ -96,19 +96,16 @@ def qualified(resolver: Resolver, api: ApiName) -> list[Symbol]:
         return _below(resolver, language.modules_named(repository, api.module), api.path)
     for split in range(len(api.path) - 1, 0, -1):
         modules = language.modules_named(repository, ".".join(api.path[:split]))
-        if places := _below(resolver, [module for module in modules if module.in_repository], api.path[split:]):
-            if any(resolver.bindings(place) or resolver.links(place) for place in places) or not _heads(resolver, api):
-                return places
-    places = _below(resolver, _heads(resolver, api), api.path[1:])
+        places = _below(resolver, [module for module in modules if module.in_repository], api.path[split:])
+        is_there = any(resolver.bindings(place) or resolver.links(place) for place in places)
+        if places and (is_there or not _heads(resolver, api)):
+            return places
     outside = _below(resolver, language.modules_named(repository, api.path[0]), api.path[1:])
     if api.path[0] in language.BUILTINS:
         outside = [GLOBALS.child(*api.path)]
-    options = list(dict.fromkeys([*places, *outside]))
-    used = [
-        place
-        for place in options
-        if any(resolver.reaches(one.reads or one.binds, {place}) for one in resolver.everywhere(api.name))
-    ]
+    options = list(dict.fromkeys([*_below(resolver, _heads(resolver, api), api.path[1:]), *outside]))
+    seen = [found.reads or found.binds for found in resolver.everywhere(api.name)]
+    used = [place for place in options if any(resolver.reaches(expr, {place}) for expr in seen)]
     return used or [place for place in options if place.in_repository][:1] or options[:1]
 
 

@@ -8,7 +8,8 @@ from functools import cache
 from discover.source import Source
 
 _MARK = re.compile(
-    rb"(?im)^[ \t]*(?:#|//|/?\*|<!--|\"\"\").*(?:@generated\b|generated.*\bdo not (?:edit|modify)|do not edit.*generated)"
+    rb"(?im)^[ \t]*(?:#|//|/?\*|<!--|\"\"\").*"
+    rb"(?:@generated\b|generated.*\bdo not (?:edit|modify)|do not edit.*generated)"
 )
 _LONGEST_HAND_WRITTEN_AVERAGE = 250
 

@@ -33,6 +33,12 @@ class Finding(NamedTuple):
     binds: Symbol | None = None  # the place that it names, which leads to OLD
     feeds: Symbol | None = None  # the place that it hands OLD to
 
+    @property
+    def is_at_home(self) -> bool:
+        """Whether it uses a place of its own module, which an export list does not."""
+        found = self.occurrence
+        return self.reads is not None and self.reads.module == found.code.path and found.kind != "listing"
+
 
 def find(resolver: Resolver, target: Target) -> list[Finding]:
     search = _Search(resolver, target)
@@ -173,15 +179,11 @@ class _Search:
     def _watched(self) -> set[Symbol]:
         """OLD's own modules, and those that pass it on rather than only use it."""
         watched = {Symbol(root.module) if root.in_repository else root.parent for root in self.target.roots}
-        used_at_home: set[Symbol] = set()
-        imported: set[Symbol] = set()
-        for finding in self.found.values():
-            if finding.reads and finding.reads.scope == PUBLIC:
-                at_home = finding.reads.module == finding.occurrence.code.path and finding.occurrence.kind != "listing"
-                (used_at_home if at_home else watched).add(finding.reads if at_home else Symbol(finding.reads.module))
-            if finding.feeds and finding.feeds.scope == PUBLIC:
-                imported.add(finding.feeds)
-        return watched.union(Symbol(place.module) for place in imported - used_at_home) - {GLOBALS}
+        findings = self.found.values()
+        read_from_afar = {finding.reads for finding in findings if not finding.is_at_home}
+        unused = {finding.feeds for finding in findings} - {one.reads for one in findings if one.is_at_home}
+        passed_on = (place for place in read_from_afar | unused if place and place.scope == PUBLIC)
+        return watched.union(Symbol(place.module) for place in passed_on) - {GLOBALS}
 
     def _take_unnamed(self, found: Occurrence, watched: set[Symbol]) -> None:
         if found.key is None or found.reads is None:

@@ -9,7 +9,9 @@ from tree_sitter import Node
 
 from codemods import layout
 from codemods.edits import Edit, insert, splice
-from codemods.javascript.imports import at_top, removals, statement_of
+from codemods.javascript.entries import statement_of
+from codemods.javascript.imports import at_top
+from codemods.javascript.removals import removals
 from discover.code import Code, enclosing, field, items
 from discover.javascript import grammar, scopes
 from discover.language import Binding

@@ -11,16 +11,10 @@ from codemods.editor import Importable
 from codemods.edits import Edit, insert, span_of, splice
 from codemods.importer import Fix, Unreachable
 from codemods.javascript.definitions import export_as, forward, remove_definitions, second_name
-from codemods.javascript.imports import (
-    entry_text,
-    import_edits,
-    import_entry,
-    module_local,
-    parse_import,
-    statement_of,
-    unused_imports,
-)
+from codemods.javascript.entries import entry_text, import_entry, parse_import, statement_of
+from codemods.javascript.imports import import_edits, module_local
 from codemods.javascript.load_order import import_problem
+from codemods.javascript.removals import unused_imports
 from codemods.javascript.specifiers import specifier_for
 from discover.code import Code, climb, holds
 from discover.javascript import grammar, modules

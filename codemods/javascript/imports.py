@@ -1,4 +1,4 @@
-"""Adding, removing and repointing imports and requires, in the file's own style."""
+"""Adding and repointing imports and requires, in the file's own style."""
 
 from __future__ import annotations
 
@@ -10,20 +10,15 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from codemods import layout
-from codemods.editor import Importable, Want
-from codemods.edits import Edit, Piece, insert, replace, splice
+from codemods.editor import Want
+from codemods.edits import Edit, insert, replace, splice
+from codemods.javascript.entries import DECLARATIONS, LISTS, source_module, source_string, statement_of
+from codemods.javascript.removals import removals, with_emptied
 from codemods.javascript.specifiers import is_in_es_package, specifier_for
-from discover.code import Code, climb, descendants, enclosing, field, items
+from discover.code import Code, descendants, enclosing, field, items
 from discover.javascript import grammar, modules, scopes
-from discover.javascript.expressions import IMPORTERS, REQUIRERS
-from discover.language import Binding, Occurrence
 from discover.resolver import Resolver
-from discover.source import Source
-from discover.values import DEFAULT, PUBLIC, Symbol
-
-_BLOCKS = ("program", "statement_block", "class_body", "interface_body", "object_type", "object", "switch_case")
-_GOES_WHEN_EMPTY = ("named_imports", "import_clause", "export_clause", "object_pattern")
-_DECLARATIONS = ("lexical_declaration", "variable_declaration", "import_statement", "export_statement")
+from discover.values import DEFAULT, Symbol
 
 
 class Form(NamedTuple):
@@ -31,58 +26,6 @@ class Form(NamedTuple):
 
     keyword: str  # import, import type, export, export type, const, let or var
     loader: str = ""  # what stands before the specifier's bracket in a declaration: require, await import
-
-
-def statement_of(node: Node) -> Node:
-    return next((child for child, parent in climb(node) if parent.type in _BLOCKS), node)
-
-
-def source_string(code: Code, entry: Node) -> Node | None:
-    """The specifier of the import, export or require that the entry is part of."""
-    holder = (
-        entry
-        if entry.type == "variable_declarator"
-        else enclosing(entry, ("variable_declarator", "import_statement", "export_statement", "formal_parameters"))
-    )
-    if holder is None or holder.type != "variable_declarator":
-        return field(entry, "source") or field(holder, "source")
-    call = grammar.unwrapped(field(holder, "value"))
-    name = grammar.callee(code, call)
-    return (
-        grammar.arguments(call)[0]
-        if (name in IMPORTERS or REQUIRERS.fullmatch(name)) and grammar.literal(code, grammar.arguments(call)[0])
-        else None
-    )
-
-
-def import_entry(binding: Binding) -> Node | None:
-    construct, node = binding.declaration, binding.node
-    if construct.type in scopes.IMPORTS:
-        return node if construct.type == "import_clause" else construct
-    if construct.type != "variable_declarator" or source_string(binding.code, construct) is None:
-        return None
-    return next((child for child, parent in climb(node) if parent.type == "object_pattern"), construct)
-
-
-def entry_text(found: Occurrence, source: Piece, source_name: str, local: str) -> list[Piece | str] | None:
-    code, entry = found.code, found.entry
-    assert entry is not None
-    before, after = code.text[entry.start_byte : found.start], code.text[found.end : entry.end_byte]
-    alias = field(entry, "alias") or (
-        field(field(entry, "value"), "left") or field(entry, "value") if entry.type == "pair_pattern" else None
-    )
-    if entry.type in ("identifier", "variable_declarator", "import_require_clause"):
-        return [before, local, after] if source_name == DEFAULT else None
-    if entry.type == "shorthand_property_identifier":
-        return [source] if local == source_name else [f"{local}: ", source]
-    if alias is None:
-        link = " as " if entry.type.endswith("specifier") else ": "
-        return [before, source, "" if local == source_name else link + local, after]
-    between, tail = code.text[found.end : alias.start_byte], code.text[alias.end_byte : entry.end_byte]
-    was_redundant = code.bytes_of(alias) == code.text[found.start : found.end]
-    if local == source_name and not was_redundant and found.node.type != "string_fragment":
-        return [before, source, tail]
-    return [before, source, between, code.bytes_of(alias) if local == grammar.key_name(code, alias) else local, tail]
 
 
 def uses_es_modules(code: Code) -> bool:
@@ -126,16 +69,6 @@ def _top_imports(code: Code) -> list[Node]:
     return found
 
 
-def _list_of(statement: Node) -> list[Node]:
-    return [
-        node
-        for node in descendants(
-            statement, stop=("named_imports", "export_clause", "object_pattern", "call_expression", "statement_block")
-        )
-        if node.type in ("named_imports", "export_clause", "object_pattern")
-    ]
-
-
 def _item(form: Form, want: Want) -> str:
     name = want.what.name or ""
     return name if name == want.local else f"{name}{': ' if form.loader else ' as '}{want.local}"
@@ -148,16 +81,18 @@ def _is_listed(form: Form, want: Want) -> bool:
 
 
 def _joinable(code: Code, form: Form, anchor: Node | None, module: Symbol, drops: Collection[Node]) -> Node | None:
-    siblings = items(anchor.parent) if anchor is not None else []
-    for statement in (
-        one
-        for one in siblings
-        if one.type in _DECLARATIONS and (not form.loader or (anchor and one.start_byte <= anchor.start_byte))
-    ):
-        for listed in _list_of(statement):
-            staying = [entry for entry in items(listed) if entry not in drops and entry.type != "rest_pattern"]
-            string = source_string(code, staying[-1]) if staying else None
-            if string and modules.resolve(code.repository, grammar.literal(code, string) or "", code.path) == module:
+    """The last entry that stays, in a list that takes names from the module in the same way and early enough."""
+    for statement in items(anchor.parent) if anchor else ():
+        if (
+            anchor is None
+            or statement.type not in DECLARATIONS
+            or (form.loader and statement.start_byte > anchor.start_byte)
+        ):
+            continue
+        for listed in descendants(statement, stop=(*LISTS, "call_expression", "statement_block")):
+            entries = items(listed) if listed.type in LISTS else []
+            staying = [entry for entry in entries if entry not in drops and entry.type != "rest_pattern"]
+            if staying and source_module(code, staying[-1]) == module:
                 theirs = _form(code, listed)[0]
                 if theirs.loader == form.loader and (form.loader or theirs.keyword == form.keyword):
                     return staying[-1]
@@ -180,89 +115,53 @@ def _statements(resolver: Resolver, code: Code, form: Form, model: Node | None, 
     return [f"{form.keyword} {target} {source}{end}" for target in targets]
 
 
+def _repointed(resolver: Resolver, code: Code, form: Form, wants: list[Want], dropped: list[Node]) -> list[Edit]:
+    """Reuse a statement whose only entry goes, so that its layout and comments stay."""
+    like, what = wants[0].like, wants[0].what
+    string = source_string(code, like) if like and like.parent and like.parent.type in LISTS else None
+    if like is None or string is None or dropped != [like] or not all(_is_listed(form, want) for want in wants):
+        return []
+    prefix = "type " if grammar.has_token(like, "type") else ""
+    specifier = specifier_for(resolver, code, what.module, grammar.literal(code, string) or "", what.name)
+    return [
+        replace(code, like, ", ".join(prefix + _item(form, want) for want in wants)),
+        splice(code, string.start_byte + 1, string.end_byte - 1, specifier),
+    ]
+
+
 def import_edits(resolver: Resolver, code: Code, wants: Sequence[Want], drops: Collection[Node]) -> list[Edit]:
     edits: list[Edit] = []
     groups: dict[tuple[Form, Node | None, Symbol], list[Want]] = {}
     seen = set()
-    for want in sorted(wants, key=lambda want: (want.like is None, want.like.start_byte if want.like else 0)):
+    for want in sorted(wants, key=Want.position):
         form, anchor = _form(code, want.like)
         key = (want.what, want.local, form.keyword.startswith("export"), anchor.parent if anchor else code.root)
-        if key not in seen:
-            seen.add(key)
-            if _is_listed(form, want) and (last := _joinable(code, form, anchor, want.what.module, drops)):
-                edits.append(layout.item_after(code, last, _item(form, want)))
-            else:
-                groups.setdefault((form, anchor, want.what.module), []).append(want)
-    gone = _with_emptied(drops)
+        if key in seen:
+            continue
+        seen.add(key)
+        if _is_listed(form, want) and (last := _joinable(code, form, anchor, want.what.module, drops)):
+            edits.append(layout.item_after(code, last, _item(form, want)))
+        else:
+            groups.setdefault((form, anchor, want.what.module), []).append(want)
+    emptied = {node for node in with_emptied(drops) if node == statement_of(node)}
+    reused: set[Node | None] = set()
     added: dict[Node | None, list[str]] = {}
     for (form, anchor, _), group in groups.items():
-        like = group[0].like
-        is_sole = (
-            like is not None
-            and anchor in gone
-            and like in drops
-            and len([one for one in drops if statement_of(one) == anchor]) == 1
-        )
-        if (
-            like
-            and is_sole
-            and like.parent
-            and like.parent.type in _GOES_WHEN_EMPTY[::2] + _GOES_WHEN_EMPTY[3:]
-            and all(_is_listed(form, one) for one in group)
-            and (string := source_string(code, like))
-        ):
-            gone = {node for node in gone if statement_of(node) != anchor}
-            prefix = "type " if grammar.has_token(like, "type") else ""
-            specifier = specifier_for(
-                resolver, code, group[0].what.module, grammar.literal(code, string) or "", group[0].what.name
-            )
-            edits += [
-                replace(code, like, ", ".join(prefix + _item(form, one) for one in group)),
-                splice(code, string.start_byte + 1, string.end_byte - 1, specifier),
-            ]
+        dropped = [node for node in drops if statement_of(node) == anchor] if anchor in emptied - reused else []
+        if in_place := _repointed(resolver, code, form, group, dropped):
+            reused.add(anchor)
+            edits += in_place
         else:
             added.setdefault(anchor, []).extend(_statements(resolver, code, form, anchor, group))
     for anchor, lines in added.items():
         if anchor is None:
             edits.append(at_top(code, "\n".join(lines)))
-        elif anchor in gone:
-            gone = {node for node in gone if statement_of(node) != anchor}
+        elif anchor in emptied - reused:
+            reused.add(anchor)
             edits.append(replace(code, anchor, ("\n" + layout.indent_at(code, anchor.start_byte)).join(lines)))
         else:
             edits += [layout.statement_after(code, anchor, line) for line in lines]
-    return edits + removals(code, gone)
-
-
-def _with_emptied(drops: Collection[Node]) -> set[Node]:
-    """The dropped nodes, with each list and statement that has nothing left."""
-    gone = set(drops)
-    for node in drops:
-        for child, parent in climb(node):
-            if parent.type in ("variable_declarator", "import_statement", "export_statement"):
-                is_empty = child == items(parent)[0] or child == field(parent, "declaration")
-            else:
-                is_empty = parent.type in (*_GOES_WHEN_EMPTY, *_DECLARATIONS) and all(
-                    one in gone for one in items(parent)
-                )
-                is_empty = is_empty and not (
-                    parent.type == "object_pattern" and parent.parent and parent.parent.type != "variable_declarator"
-                )
-            if not is_empty:
-                break
-            gone.add(parent)
-    return gone
-
-
-def removals(code: Code, drops: Collection[Node]) -> list[Edit]:
-    gone = _with_emptied(drops)
-    edits = []
-    for parent in dict.fromkeys(node.parent for node in sorted(gone, key=lambda node: node.start_byte)):
-        if parent is not None and parent not in gone and not any(outer in gone for _, outer in climb(parent)):
-            if parent.type in _BLOCKS and parent.type != "object":
-                edits += [layout.remove_statement(code, node) for node in items(parent) if node in gone]
-            else:
-                edits += layout.remove_items(code, items(parent), gone)
-    return edits
+    return edits + removals(code, [node for node in drops if statement_of(node) not in reused])
 
 
 def at_top(code: Code, text: str) -> Edit:
@@ -277,47 +176,6 @@ def at_top(code: Code, text: str) -> Edit:
     is_header = start == 0 and not code.text.startswith(b"/**")
     start = statements[0].start_byte if is_header else start
     return insert(code, start, text + "\n\n" + layout.indent_at(code, start))
-
-
-def unused_imports(resolver: Resolver, code: Code, paths: Collection[str]) -> list[tuple[Code, Node]]:
-    unused = []
-    for head in sorted({re.split(r"[^\w$]", path)[0] for path in paths} - {""}):
-        found = resolver.occurrences(code, head)
-        for place in dict.fromkeys(one.binds for one in found if one.binds and one.binds.scope != PUBLIC):
-            bindings = [one for one in resolver.bindings(place) if one.code is code]
-            is_read = any(place in resolver.symbols(one.reads) for one in found) or (
-                head == "React" and b"<" in code.text
-            )
-            if (
-                len(bindings) == 1
-                and not is_read
-                and (entry := import_entry(bindings[0]))
-                and statement_of(entry).type != "export_statement"
-            ):
-                unused.append((code, entry))
-    return unused
-
-
-def parse_import(resolver: Resolver, statement: str) -> list[Want]:
-    """A relative specifier is read from the repository's root."""
-    code = Code(Source("rule.ts", statement.strip().encode()), resolver.snapshot.repository, grammar.parse)
-    wants = []
-    for node in descendants(code.root) if not code.root.has_error else ():
-        declared = scopes.declared_by(code, node)
-        entry = import_entry(Binding(code, node, "import", declared.construct)) if declared else None
-        string = source_string(code, entry) if entry else None
-        if entry is not None and string is not None:
-            module = modules.resolve(code.repository, grammar.literal(code, string) or "", code.path)
-            whole = entry.type in ("namespace_import", "variable_declarator", "import_require_clause")
-            name = (
-                None
-                if whole
-                else DEFAULT
-                if entry.type == "identifier"
-                else code.spelling(field(entry, "name") or field(entry, "key") or entry)
-            )
-            wants.append(Want(Importable(module, name), code.spelling(node)))
-    return wants
 
 
 def module_local(resolver: Resolver, code: Code, module: Symbol, like: Node | None) -> str:

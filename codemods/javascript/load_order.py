@@ -6,7 +6,8 @@ import re
 
 from tree_sitter import Node
 
-from codemods.javascript.imports import source_string, uses_es_modules
+from codemods.javascript.entries import source_module
+from codemods.javascript.imports import uses_es_modules
 from codemods.load_order import CYCLE, would_cycle
 from discover.code import Code, descendants, enclosing, items
 from discover.javascript import grammar, modules, scopes
@@ -30,9 +31,8 @@ def _required_by(resolver: Resolver, module: Symbol) -> list[Symbol]:
 def import_problem(resolver: Resolver, code: Code, module: Symbol, like: Node | None) -> str:
     if like is None and scopes.is_script(code) and not uses_es_modules(code) and module.in_repository:
         return "the file is a classic script, which has no imports"
-    specifier = grammar.literal(code, source_string(code, like)) if like else None
     mocked = _mocked(code) if b"ock" in code.text else set()
-    if specifier and modules.resolve(code.repository, specifier, code.path) in mocked and module not in mocked:
+    if like is not None and source_module(code, like) in mocked and module not in mocked:
         return "the file mocks the old module, and that one would not be mocked"
     # ES modules bind late, so only `require` at load time can see a half-built module.
     is_late = like is not None and enclosing(like, grammar.FUNCTIONS)

@@ -12,7 +12,7 @@ from tree_sitter import Node
 from codemods.calls import Call
 from codemods.editor import Want
 from codemods.gate.reading import Heading, Kind, Part
-from codemods.javascript.imports import parse_import, source_string
+from codemods.javascript.entries import parse_import, source_string
 from codemods.javascript.syntax import can_await
 from discover.code import Code, climb, enclosing, field, items
 from discover.javascript import grammar

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Collection, Sequence
+from itertools import takewhile
 
 from tree_sitter import Node
 
@@ -18,6 +19,8 @@ from discover.python.expressions import imported_module
 from discover.repository import Repository
 from discover.resolver import Resolver
 from discover.values import Symbol
+
+ByModule = dict[str, list[str]]  # the entries of new imports; those of a plain `import` are under the empty name
 
 
 def entries(statement: Node) -> list[Node]:
@@ -108,56 +111,22 @@ def _top_imports(code: Code) -> list[Node]:
 def _joinable(code: Code, want: Want, module: str, drops: Collection[Node]) -> Node | None:
     """The last entry that stays, of a `from` import of the same module that runs early enough."""
     anchor = want.like.parent if want.like else None
-    run = [anchor] if anchor else _top_imports(code)
-    if anchor and anchor.parent:
+    early = _top_imports(code)
+    if anchor is not None:
         siblings = items(anchor.parent)
-        later = next(
-            (
-                i
-                for i, node in enumerate(siblings)
-                if node.start_byte > anchor.start_byte and node.type not in grammar.IMPORTS
-            ),
-            None,
+        early = list(
+            takewhile(lambda one: one.start_byte <= anchor.start_byte or one.type in grammar.IMPORTS, siblings)
         )
-        run = siblings[:later]
     wanted = modules.resolve(code.repository, module, code.path)
-    for statement in run:
-        if statement.type == "import_from_statement" and imported_module(code, statement) == wanted:
-            if staying := [entry for entry in entries(statement) if entry not in drops]:
-                return staying[-1]
+    for statement in (one for one in early if one.type == "import_from_statement"):
+        staying = [entry for entry in entries(statement) if entry not in drops]
+        if staying and imported_module(code, statement) == wanted:
+            return staying[-1]
     return None
 
 
 def import_edits(resolver: Resolver, code: Code, wants: Sequence[Want], drops: Collection[Node]) -> list[Edit]:
-    edits: list[Edit] = []
-    added: dict[Node | None, dict[str, list[str]]] = {}
-    seen = set()
-    for want in sorted(wants, key=lambda want: (want.like is None, want.like.start_byte if want.like else 0)):
-        module, entry = _parts(code, want)
-        statement = want.like.parent if want.like else None
-        block = statement.parent if statement else code.root
-        if (module, entry, block) in seen:
-            continue
-        seen.add((module, entry, block))
-        if module and (last := _joinable(code, want, module, drops)):
-            edits.append(_join(code, last, entry))
-        else:
-            same_block = (
-                other
-                for other, lines in added.items()
-                if module and module in lines and (other.parent if other else code.root) == block
-            )
-            added.setdefault(next(same_block, statement), {}).setdefault(module, []).append(entry)
-    lines = {
-        statement: [
-            line
-            for module, names in found.items()
-            for line in (
-                [f"from {module} import {', '.join(names)}"] if module else [f"import {name}" for name in names]
-            )
-        ]
-        for statement, found in added.items()
-    }
+    edits, added = _placed(code, wants, drops)
     emptied = []
     for holder in dict.fromkeys(entry.parent for entry in drops if entry.parent):
         listed = entries(holder) if holder.type in grammar.IMPORTS else items(holder)
@@ -165,12 +134,40 @@ def import_edits(resolver: Resolver, code: Code, wants: Sequence[Want], drops: C
             emptied += [entry for entry in drops if entry.parent == holder]
         elif holder.type not in grammar.IMPORTS or any(entry not in drops for entry in listed):
             edits += layout.remove_items(code, listed, drops)
-        elif holder in lines:
-            edits += _replace_statement(code, holder, lines.pop(holder), added[holder])
+        elif holder in added:
+            edits += _replace_statement(code, holder, added.pop(holder))
         else:
             emptied.append(holder)
     edits += remove_statements(code, emptied)
-    return edits + [edit for statement, texts in lines.items() for edit in _add(code, statement, texts, emptied)]
+    return edits + [edit for anchor, new in added.items() for edit in _add(code, anchor, _lines(new), emptied)]
+
+
+def _placed(
+    code: Code, wants: Sequence[Want], drops: Collection[Node]
+) -> tuple[list[Edit], dict[Node | None, ByModule]]:
+    """Edits for the wants that join a statement; and the others, by the statement that they go after."""
+    edits = []
+    added: dict[Node | None, ByModule] = {}
+    anchors: dict[tuple[str, Node | None], Node | None] = {}  # one new `from` statement a module and block
+    seen = set()
+    for want in sorted(wants, key=Want.position):
+        module, entry = _parts(code, want)
+        anchor = want.like.parent if want.like else None
+        block = anchor.parent if anchor else code.root
+        if (module, entry, block) in seen:
+            continue
+        seen.add((module, entry, block))
+        if module and (last := _joinable(code, want, module, drops)):
+            edits.append(_join(code, last, entry))
+        else:
+            anchor = anchors.setdefault((module, block), anchor) if module else anchor
+            added.setdefault(anchor, {}).setdefault(module, []).append(entry)
+    return edits, added
+
+
+def _lines(new: ByModule) -> list[str]:
+    plain = [f"import {name}" for name in new.get("", ())]
+    return plain + [f"from {module} import {', '.join(names)}" for module, names in new.items() if module]
 
 
 def _join(code: Code, last: Node, entry: str) -> Edit:
@@ -178,14 +175,14 @@ def _join(code: Code, last: Node, entry: str) -> Edit:
     return layout.item_after(code, last, entry) if is_bracketed else insert(code, last.end_byte, ", ", entry)
 
 
-def _replace_statement(code: Code, statement: Node, lines: list[str], parts: dict[str, list[str]]) -> list[Edit]:
-    (module, names), *others = parts.items()
+def _replace_statement(code: Code, statement: Node, new: ByModule) -> list[Edit]:
+    (module, names), *others = new.items()
     source = field(statement, "module_name")
     if module and source and not others and len(entries(statement)) == 1:
         return [replace(code, source, module), replace(code, entries(statement)[0], ", ".join(names))]
     gap = "\n" + layout.indent_at(code, statement.start_byte) if layout.starts_line(code, statement) else "; "
     comments = [code.spelling(node).rstrip() for node in statement.children if node.type == "comment"]
-    return [replace(code, statement, gap.join([*comments, *lines]))]
+    return [replace(code, statement, gap.join([*comments, *_lines(new)]))]
 
 
 def remove_statements(code: Code, statements: Sequence[Node]) -> list[Edit]:

@@ -47,7 +47,7 @@ def import_problem(resolver: Resolver, code: Code, module: Symbol, like: Node | 
 def for_types_only(code: Code, node: Node) -> Node | None:
     """The block around the node that never runs on import."""
     for child, parent in climb(node):
-        if parent.type == "if_statement" and holds(field(parent, "consequence"), child):
-            if re.search(r"TYPE_CHECKING|__main__", code.spelling(field(parent, "condition"))):
-                return child
+        is_guarded = parent.type == "if_statement" and holds(field(parent, "consequence"), child)
+        if is_guarded and re.search(r"TYPE_CHECKING|__main__", code.spelling(field(parent, "condition"))):
+            return child
     return None

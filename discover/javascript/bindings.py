@@ -8,16 +8,9 @@ from tree_sitter import Node
 
 from discover.code import Code, descendants, enclosing, field, items, per_code
 from discover.javascript import grammar, jsdoc, members, modules, scopes
-from discover.javascript.expressions import (
-    default_of,
-    expression,
-    is_exports,
-    matched,
-    own_module,
-    owner_of,
-    required,
-    type_of,
-)
+from discover.javascript.expressions import expression, is_exports, own_module, owner_of, type_of
+from discover.javascript.interop import default_of, required
+from discover.javascript.patterns import matched
 from discover.javascript.scopes import Declared
 from discover.language import Binding, Shape
 from discover.snapshot import Snapshot

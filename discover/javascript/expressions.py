@@ -8,8 +8,7 @@ from tree_sitter import Node
 
 from discover.code import Code, climb, enclosing, field, items
 from discover.javascript import grammar, modules, scopes
-from discover.javascript.jsdoc import documented_parameter
-from discover.repository import Repository, per_repository
+from discover.javascript.interop import required
 from discover.values import (
     DEFAULT,
     GLOBALS,
@@ -38,7 +37,6 @@ _PASS_THROUGH = re.compile(
 )
 _GLOBAL_OBJECTS = ("window", "globalThis", "global", "self")
 _LITERALS = frozenset({"number", "true", "false", "regex", "object", "arrow_function", "function_expression"})
-_ARRAY_CALLBACKS = ("map", "forEach", "filter", "find", "some", "every", "flatMap", "findIndex")
 _TRANSPARENT_TYPES = frozenset(
     {"Promise", "Awaited", "Readonly", "Partial", "Required", "NonNullable", "Pick", "Omit", "InstanceType"}
     | {"Mocked", "MockedObject", "DeepReadonly"}
@@ -163,29 +161,6 @@ def _mocked_original(code: Code, call: Node, name: str) -> Symbol | None:
     named = grammar.arguments(mock)[0]
     specifier = grammar.literal(code, next(iter(grammar.arguments(named)), named))
     return modules.resolve(code.repository, specifier, code.path) if specifier else None
-
-
-@per_repository
-def _export_style(repository: Repository, module: Symbol) -> str:
-    """`default` for an ES default export, `whole` where one value replaces the exports, otherwise `named`."""
-    if not module.in_repository:
-        return "whole"
-    sources = (repository.source(path) for path in modules.files_of(repository, module.module))
-    text = b"\n".join(source.text for source in sources if source)
-    if re.search(rb"(?m)^\s*(?:module\.exports|export)\s*=\s*[^\s{]", text):
-        return "whole"
-    has_default = re.search(
-        rb"\bexport\s+default\b|\bas\s+default\b|[{,]\s*default\s*[,}]|\bexports\.default\s*=", text
-    )
-    return "default" if has_default or module.module.endswith((".vue", ".svelte")) else "named"
-
-
-def required(repository: Repository, module: Symbol) -> Expr:
-    return Either((module.child(DEFAULT), module)) if _export_style(repository, module) == "whole" else module
-
-
-def default_of(repository: Repository, module: Symbol) -> Expr:
-    return module.child(DEFAULT) if _export_style(repository, module) == "default" else required(repository, module)
 
 
 def owner_of(code: Code, container: Node) -> Symbol | None:
@@ -316,54 +291,3 @@ def type_of(code: Code, node: Node | None) -> Expr:
         text = code.spelling(node)
         return Vague.UNKNOWN if text in ("any", "unknown", "object") else NOTHING if text == "void" else Vague.OPAQUE
     return Vague.OPAQUE if kind in ("tuple_type", "function_type") else Vague.UNKNOWN
-
-
-def matched(code: Code, pattern: Node) -> Expr:
-    """The value that a name or a pattern receives."""
-    parent = pattern.parent
-    if parent is None:
-        return Vague.UNKNOWN
-    kind = parent.type
-    if kind == "object_pattern":
-        name = field(pattern, "left") or pattern
-        return (
-            matched(code, parent)
-            if pattern.type == "rest_pattern"
-            else Attr(matched(code, parent), code.spelling(name))
-        )
-    if kind == "pair_pattern" and parent.parent:
-        return Attr(matched(code, parent.parent), grammar.key_name(code, field(parent, "key")))
-    if kind in ("assignment_pattern", "object_assignment_pattern", "rest_pattern"):
-        return matched(code, parent)
-    if kind == "array_pattern":
-        whole = matched(code, parent)
-        listed = whole.element.options if isinstance(whole, Many) and isinstance(whole.element, Either) else ()
-        position = items(parent).index(pattern)
-        return listed[position] if position < len(listed) else Item(whole)
-    if kind == "variable_declarator":
-        promised, value = type_of(code, field(parent, "type")), field(parent, "value")
-        given = NOTHING if value is None else expression(code, value)
-        return given if promised is Vague.UNKNOWN or isinstance(given, Text) else promised
-    if kind == "assignment_expression":
-        return expression(code, field(parent, "right"))
-    if kind == "for_in_statement":
-        is_of = code.spelling(field(parent, "operator")) == "of"
-        return Item(expression(code, field(parent, "right"))) if is_of else Vague.UNKNOWN
-    return _parameter(code, pattern, parent)
-
-
-def _parameter(code: Code, pattern: Node, parent: Node) -> Expr:
-    promised = type_of(code, field(parent, "type")) if parent.type.endswith("_parameter") else Vague.UNKNOWN
-    function = parent if parent.type == "arrow_function" else enclosing(pattern, grammar.FUNCTIONS)
-    if promised is not Vague.UNKNOWN or function is None or parent.type == "catch_clause":
-        return promised
-    call = function.parent.parent if function.parent and function.parent.type == "arguments" else None
-    first = field(function, "parameter") or next(iter(items(field(function, "parameters"))), None)
-    if call is not None and first in (pattern, parent):
-        called = field(call, "function")
-        method = code.spelling(field(called, "property"))
-        if method == "then" and function == grammar.arguments(call)[0]:
-            return expression(code, field(called, "object"))
-        if method in _ARRAY_CALLBACKS:
-            return Item(expression(code, field(called, "object")))
-    return documented_parameter(code, function, code.spelling(pattern))

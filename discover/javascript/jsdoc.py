@@ -35,7 +35,7 @@ def in_comment(here: Occurrence) -> Occurrence:
         if same := _imported_type(code, name):
             return here._replace(kind="annotation", reads=same)
         return here._replace(kind="definition", binds=modules.module_of(code.repository, code.path).child(name))
-    tags = [tag for tag in _TYPE_TAG.finditer(text, 0, start)]
+    tags = list(_TYPE_TAG.finditer(text, 0, start))
     inside = text[tags[-1].end() : start] if tags else b"}"
     depths = (inside.count(b"{", 0, at + 1) - inside.count(b"}", 0, at + 1) for at in range(len(inside)))
     is_key = re.match(rb"\??\s*:", text[end:]) and re.search(rb"[{(,;][\s*]*$", inside)

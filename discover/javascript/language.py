@@ -5,7 +5,8 @@ from __future__ import annotations
 from discover.code import Code
 from discover.javascript import grammar, modules
 from discover.javascript.bindings import bindings, inherited, shape
-from discover.javascript.expressions import own_module, required
+from discover.javascript.expressions import own_module
+from discover.javascript.interop import required
 from discover.javascript.loads import importers, may_import, module_uses
 from discover.javascript.modules import describe, modules_named
 from discover.javascript.occurrences import occurrence, subclass_at, unnamed
@@ -39,12 +40,13 @@ function if implements import in instanceof interface let new null package priva
 switch this throw true try typeof var void while with yield arguments eval
 """
 _BUILTINS = """
-AbortController AbortSignal Array ArrayBuffer BigInt Blob Boolean Buffer DataView Date Error Event File FormData Function
-Headers Infinity Intl JSON Map Math NaN Number Object Promise Proxy RangeError Reflect RegExp Request Response Set String
-Symbol TextDecoder TextEncoder TypeError URL URLSearchParams Uint8Array WeakMap WeakRef WeakSet atob btoa clearInterval
-clearTimeout console crypto decodeURI decodeURIComponent document encodeURI encodeURIComponent exports fetch globalThis
-isFinite isNaN localStorage location module navigator parseFloat parseInt performance process queueMicrotask require
-setImmediate setInterval setTimeout structuredClone undefined window Awaited Omit Partial Pick Readonly Record ReturnType
+AbortController AbortSignal Array ArrayBuffer BigInt Blob Boolean Buffer DataView Date Error Event File FormData
+Function Headers Infinity Intl JSON Map Math NaN Number Object Promise Proxy RangeError Reflect RegExp Request
+Response Set String Symbol TextDecoder TextEncoder TypeError URL URLSearchParams Uint8Array WeakMap WeakRef WeakSet
+atob btoa clearInterval clearTimeout console crypto decodeURI decodeURIComponent document encodeURI
+encodeURIComponent exports fetch globalThis isFinite isNaN localStorage location module navigator parseFloat
+parseInt performance process queueMicrotask require setImmediate setInterval setTimeout structuredClone undefined
+window Awaited Omit Partial Pick Readonly Record ReturnType escape unescape
 """
 RESERVED = frozenset(_RESERVED.split())
 BUILTINS = frozenset(_BUILTINS.split())

@@ -11,7 +11,9 @@ from discover.code import Code, enclosing, field, items
 from discover.javascript import dynamic, grammar, jsdoc, members, modules, scopes
 from discover.javascript.bindings import default_entry, export_of, source_of, specified
 from discover.javascript.dynamic import mocks
-from discover.javascript.expressions import REQUIRERS, context_of, default_of, expression, matched, own_module, owner_of
+from discover.javascript.expressions import REQUIRERS, context_of, expression, own_module, owner_of
+from discover.javascript.interop import default_of
+from discover.javascript.patterns import matched
 from discover.language import Occurrence
 from discover.values import DEFAULT, GLOBALS, Attr, Symbol, attribute_path
 
@@ -146,9 +148,8 @@ def _declaration(here: Occurrence, declared: scopes.Declared) -> Occurrence:
     if node.type == "shorthand_property_identifier_pattern":
         entry = node.parent if node.parent and node.parent.type == "object_assignment_pattern" else node
         return here._replace(kind="import", reads=matched(code, node), feeds=place, entry=entry)
-    if pair := enclosing(node, ("pair_pattern", construct.type)):
-        if pair != construct:
-            return here._replace(kind="alias", entry=pair)
+    if (pair := enclosing(node, ("pair_pattern", construct.type))) and pair != construct:
+        return here._replace(kind="alias", entry=pair)
     value = field(construct, "value") if construct.type == "variable_declarator" else None
     if REQUIRERS.fullmatch(grammar.callee(code, value)) or construct.type == "import_require_clause":
         reads = expression(code, value) if value else default_of(code.repository, source_of(code, construct) or GLOBALS)

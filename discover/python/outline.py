@@ -33,7 +33,7 @@ def parse(code: Code) -> Tree:
 def _gaps(text: bytes, words: tuple[bytes, ...]) -> list[int]:
     """The start and the end of each body that can be left out."""
     marks = sorted(match.start() for word in words if word in text for match in re.finditer(re.escape(word), text))
-    gaps = []
+    gaps: list[int] = []
     for function in _FUNCTION.finditer(text):
         start, end = function.span()
         if bisect_left(marks, start) != bisect_left(marks, end):

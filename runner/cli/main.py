@@ -64,8 +64,6 @@ def _exit_code(words: list[str]) -> int:
     except OSError as error:
         say(f"error: {error.filename or 'a file'}: {error.strerror or error}. Correct that, and run again.")
     except Exception as error:
-        if type(error).__name__ == "Exit":  # TYPER-EXIT
-            return int(error.exit_code)  # type: ignore[attr-defined]
         if os.environ.get("MIGRATE_DEBUG"):
             raise
         say(f"error: migrate has a fault ({type(error).__name__}: {error}). Please report it, with the output of")

@@ -9,8 +9,7 @@ from graphlib import TopologicalSorter
 
 from codemods.gate.units import Unit
 from codemods.holds import DEFINITION
-from codemods.planning import NEEDED
-from codemods.sites import Policy, Site
+from codemods.sites import NEEDED, Policy, Site
 from runner.changes import ChangeSet
 from runner.job import Job
 from runner.loop import Migration

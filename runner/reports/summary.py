@@ -6,11 +6,17 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TextIO
 
-from codemods.sites import Site
+from codemods.sites import Site, Status
 from runner.changes import ChangeSet, Choice
 from runner.reports.terminal import printable, say, styled
 
-_STATUSES = {"migrated": "green", "remaining": "yellow", "kept": "cyan", "mention": "dim", "unrelated": "dim"}
+_STATUSES: dict[Status, str] = {
+    "migrated": "green",
+    "remaining": "yellow",
+    "kept": "cyan",
+    "mention": "dim",
+    "unrelated": "dim",
+}
 
 
 def counted(number: int, noun: str) -> str:
@@ -35,15 +41,16 @@ def _remaining(result: ChangeSet, stream: TextIO) -> Iterator[str]:
         by_advice.setdefault(site.advice, []).append(site)
     for advice, sites in by_advice.items():
         for site in sites:
-            yield f"{styled(place(site), 'bold', stream)}: {styled(site.action or 'use', 'yellow', stream)}: {printable(site.reason)}"
+            action = styled(site.action or "use", "yellow", stream)
+            yield f"{styled(place(site), 'bold', stream)}: {action}: {printable(site.reason)}"
         if advice:
             yield styled(f"  -> {printable(advice)}", "dim", stream)
 
 
 def counts(result: ChangeSet, stream: TextIO) -> str:
     tally = Counter(site.status for site in result.sites)
-    shown = [status for status in _STATUSES if tally[status] or status == "remaining"]  # type: ignore[index]
-    return ", ".join(styled(f"{tally[status]} {status}", _STATUSES[status], stream) for status in shown)  # type: ignore[index]
+    shown = [status for status in _STATUSES if tally[status] or status == "remaining"]
+    return ", ".join(styled(f"{tally[status]} {status}", _STATUSES[status], stream) for status in shown)
 
 
 def print_summary(result: ChangeSet, stream: TextIO, written: bool) -> None:

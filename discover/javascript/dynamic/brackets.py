@@ -6,7 +6,8 @@ from tree_sitter import Node
 
 from discover.access import Access
 from discover.code import Code, field, items
-from discover.javascript.expressions import expression, matched, type_of
+from discover.javascript.expressions import expression, type_of
+from discover.javascript.patterns import matched
 
 MARKER: bytes = rb"(?:[\w$)\].!]|[{,]\s*)\[(?![\d\]])"
 
