@@ -39,6 +39,11 @@ def is_bare(found: Occurrence) -> bool:
     return isinstance(found.reads, Symbol) and found.kind not in ("listing", "import")
 
 
+def is_nested(place: Symbol) -> bool:
+    """Whether the place is inside a function or a class, where it hides a module-level name."""
+    return place.is_local or len(place.path) > 1
+
+
 def names_another(resolver: Resolver, code: Code, name: str, beside: Symbol | None = None) -> bool:
     """Whether binding the name at the top of the code, or next to a place, would collide with something."""
     for host in dict.fromkeys((code, code.outermost)):
@@ -114,7 +119,7 @@ class Importer:
         ):
             is_free = any(isinstance(one, Symbol) and not one.path for one in resolver.values(seen))
         else:
-            is_free = not (seen.is_local or len(seen.path) > 1 or names_another(resolver, host, head))
+            is_free = not (is_nested(seen) or names_another(resolver, host, head))
         local = local if is_free else fresh_name(code, local.rpartition(".")[2])
         return local, Fix(wants=((host, Want(what, local, like)),))
 

@@ -13,7 +13,7 @@ from typing import TypeVar
 from codemods.clashes import stand_in_names
 from codemods.editor import Editor, Importable
 from codemods.holds import DEFINITION, Holds
-from codemods.importer import fresh_name, is_bare, names_another, unused_name
+from codemods.importer import fresh_name, is_bare, is_nested, names_another, unused_name
 from codemods.moves import Move, new_places
 from codemods.sites import Outcome
 from discover import code
@@ -215,7 +215,7 @@ class Offers:
         if self.new_name is None or not is_bare(found):
             return False
         seen = self.resolver.language.lookup(found.code, found.node, self.new_name)
-        return (seen.is_local or len(seen.path) > 1) and seen != place.renamed(self.new_name)
+        return is_nested(seen) and seen != place.renamed(self.new_name)
 
     def _free_name(self, place: Symbol, link: Occurrence) -> str:
         assert self.new_name is not None and self.move.new is not None

@@ -9,6 +9,7 @@ from codemods import definitions
 from codemods.editor import editor_for
 from codemods.holds import DEFINITION, OWN_BODY, Holds
 from codemods.importer import Fix, Unreachable, combined
+from codemods.links import plain_fix
 from codemods.moves import Move
 from codemods.offers import Offers
 from codemods.rewrite import Rewriter
@@ -118,7 +119,7 @@ def _fix(rewriter: Rewriter, use: _Use) -> Fix | None:
         serves_held_use = (finding.feeds or finding.binds) in rewriter.offers.needed
         return None if serves_held_use and finding.occurrence.kind != "call" else Fix()
     if use.matched is None:
-        return rewriter.fix(finding)
+        return plain_fix(rewriter, finding)
     from codemods.filling import template_fix
 
     return template_fix(rewriter, finding, use.matched)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from codemods import leftovers
 from codemods.importer import Fix
-from codemods.moves import Move, moves_for
+from codemods.moves import moves_for
 from codemods.planning import Planned, plan_move
 from codemods.rules import Rule, words_of
 from codemods.sites import Policy, Site
@@ -36,10 +36,6 @@ class Batch(NamedTuple):
 class Survey(NamedTuple):
     resolvers: Resolvers
     batches: list[Batch]
-
-    @property
-    def moves(self) -> list[Move]:
-        return [batch.planned.move for batch in self.batches if batch.planned]
 
 
 def survey(resolvers: Resolvers, rules: Sequence[Rule], policy: Policy, pinned: Pinned) -> Survey:
