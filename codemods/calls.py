@@ -76,6 +76,9 @@ class Syntax(Protocol):
     def is_conditional(self, node: Node, top: Node) -> bool:
         """Whether evaluating `top` may skip the node, or put it off."""
 
+    def is_deferred(self, node: Node) -> bool:
+        """Whether the node is evaluated later, inside a function."""
+
     def needs_parentheses(self, inner: Node, place: Node) -> bool:
         """Whether `inner` needs them to stand where `place` stands."""
 

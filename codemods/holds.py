@@ -18,13 +18,15 @@ from discover.values import Attr, Instance, Super, Symbol
 DEFINITION = kept("the old definition")
 OWN_BODY = kept("inside the old definition")
 NEW_BODY = kept("inside the new definition, which would call itself")
+_SETS_MEMBER = re.compile(rb"(?:\.[\w$]+)+\s*=(?![=>])")
+_CALL = re.compile(rb"([A-Za-z_$][\w$]*)\s*\(")
 _MAX_HELPERS = 50
 
 
 class Holds:
     def __init__(self, resolver: Resolver, move: Move, policy: Policy, generated: set[str]) -> None:
         self.resolver, self.move, self.policy, self.generated = resolver, move, policy, generated
-        self.homes = home_places(move)
+        self.homes = home_places(resolver, move)
 
     def is_renamed(self, place: Symbol) -> bool:
         new = self.move.new
@@ -63,9 +65,7 @@ class Holds:
         resolver, queue = self.resolver, list(functions)
         for function in queue:
             body = function.declaration
-            for call in re.compile(rb"([A-Za-z_$][\w$]*)\s*\(").finditer(
-                function.code.text, body.start_byte, body.end_byte
-            ):
+            for call in _CALL.finditer(function.code.text, body.start_byte, body.end_byte):
                 reads = resolver.language.occurrence(function.code, *call.span(1)).reads
                 called = [value for value in (resolver.values(reads) if reads else []) if isinstance(value, Symbol)]
                 for binding in (one for value in called if value not in self.homes for one in resolver.bindings(value)):
@@ -88,6 +88,8 @@ class Holds:
         for low, high, outcome in self._bodies.get(source.path, ()):
             if low <= start < high and (use.verdict is Verdict.USE or outcome is OWN_BODY):
                 return outcome
+        if use.reads in self.homes and not self.move.renames_definitions and self._decorates(found):
+            return kept("it sets something on the old definition")
         if held := self.policy.hold(source, start):
             return held
         if source.problem:
@@ -103,6 +105,13 @@ class Holds:
         if use.verdict is Verdict.UNSURE and (not is_vouched_for or found.key is not None):
             return self.policy.unsure_outcome(use.reason)
         return self._bypassed(found) if self.move.target.is_member and not self.move.renames_definitions else None
+
+    def _decorates(self, found: Occurrence) -> bool:
+        """`old.__doc__ = ...` or `@old.register` beside the definition, which is part of defining it."""
+        text = found.code.text
+        is_home = any(root.module == found.code.path for root in self.move.target.roots)
+        registers = text[found.start - 1 : found.start] == b"@" and text[found.end : found.end + 1] == b"."
+        return is_home and not self.move.target.is_member and bool(registers or _SETS_MEMBER.match(text, found.end))
 
     def _lacks_new(self, place: Symbol) -> bool:
         """Whether a class overrides OLD and not NEW, so that a switched call would miss its behaviour."""
@@ -135,7 +144,7 @@ class Holds:
     def blocks_rename(self, use: Finding, held: Outcome) -> Outcome | None:
         """Why this held use keeps everything from being renamed: NEW would not exist, or would skip an override."""
         found = use.occurrence
-        defines = use.binds in self.homes or (found.kind == "key" and use.reads)
+        defines = use.binds in self.homes or (found.kind in ("key", "definition") and use.reads)
         if not (self.move.renames_definitions and defines) or held is DEFINITION:
             return None
         where = f"{found.code.path}:{found.code.source.position(found.span[0])[0]}"

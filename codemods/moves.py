@@ -11,7 +11,7 @@ from discover.errors import Refusal
 from discover.names import ApiName
 from discover.resolver import Resolver
 from discover.target import Target
-from discover.values import DEFAULT, GLOBAL, GLOBALS, OUTSIDE, PRIVATE, PUBLIC, Symbol, attribute_path
+from discover.values import GLOBAL, GLOBALS, OUTSIDE, PRIVATE, PUBLIC, Symbol, attribute_path
 
 if TYPE_CHECKING:
     from codemods.templates import Parsed
@@ -91,16 +91,31 @@ def _move(resolver: Resolver, rules: Sequence[tuple[int, Rule]], target: Target)
             f"{first.rule.old} and {first.rule.new} are the same thing, {resolver.describe(new)}. Name a different NEW."
         )
     if beside and (root.scope == OUTSIDE or not targets.exists(resolver, new)):
-        if root.in_repository and root.name == DEFAULT:
-            raise Refusal(
-                f"{resolver.describe(new)} does not exist. Export it first, or name the default export's own function."
-            )
+        if root.in_repository and target.is_default:
+            named = [step for step in resolver.chain(root) if step.module == root.module and step != root]
+            other = f", or rename {resolver.describe(named[-1])} instead" if named else ""
+            raise Refusal(f"{resolver.describe(new)} does not exist. Export it first{other}.")
         is_switch = not root.in_repository and first.rule.new is not None and not first.rule.new.is_bare
-        return Move(resolver.name, target, "switch" if is_switch else "rename", (first,), renames_definitions=True)
+        return Move(
+            resolver.name,
+            target,
+            "switch" if is_switch else "rename",
+            (first,),
+            True,
+            _unseen_callers(resolver, target),
+        )
     _require(resolver, new, first.rule)
     if resolver.reaches(new, target.symbols):
         target = target._replace(successors=frozenset({new, new._replace(scope=PUBLIC)}))
     return _with_wrapper(resolver, Move(resolver.name, target, "switch", (first,)), new)
+
+
+def _unseen_callers(resolver: Resolver, target: Target) -> str:
+    owners = [root.parent for root in target.roots if target.is_member and root.in_repository]
+    bases = [cls for owner in owners for cls in resolver.ancestors(owner) if cls.scope == OUTSIDE]
+    if not bases:
+        return ""
+    return f"the base {resolver.describe(bases[0])} cannot be read. If it calls {target.name}, it will miss your method"
 
 
 def _with_wrapper(resolver: Resolver, move: Move, new: Symbol) -> Move:
@@ -171,8 +186,9 @@ def _imported(resolver: Resolver, rule: Rule, new: ApiName) -> Symbol | None:
 
 def _check_name(resolver: Resolver, new: ApiName, target: Target) -> None:
     language = resolver.language
-    may_be_keyword = new.name == DEFAULT or ((len(new.path) > 1 or target.is_member) and language.KEYWORDS_NAME_MEMBERS)
-    if new.name in language.RESERVED and not (may_be_keyword and not (new.is_bare and new.name == DEFAULT)):
+    names_member = (len(new.path) > 1 or target.is_member) and language.KEYWORDS_NAME_MEMBERS
+    names_default = new.name == resolver.default and not new.is_bare
+    if new.name in language.RESERVED and not (names_member or names_default):
         raise Refusal(f"{new.name!r} is a reserved word in {language.TITLE}. Choose another name for NEW.")
     if not language.is_identifier(new.name):
         raise Refusal(f"{new.name!r} is not an identifier in {language.TITLE}. Choose another name for NEW.")
@@ -213,10 +229,14 @@ def _refuse_endless(resolver: Resolver, variant: Variant, root: Symbol) -> None:
         )
 
 
-def home_places(move: Move) -> frozenset[Symbol]:
+def home_places(resolver: Resolver, move: Move) -> frozenset[Symbol]:
     """OLD's own places: its definitions, and its module's exports of it."""
-    defaults = {Symbol(root.module, (DEFAULT,)) for root in move.target.roots if root.scope in (PRIVATE, PUBLIC)}
-    return move.target.symbols if move.target.is_member else move.target.symbols | defaults
+    target, default = move.target, resolver.default
+    if default is None or target.is_member:
+        return target.symbols
+    return target.symbols | {
+        Symbol(root.module, (default,)) for root in target.roots if root.scope in (PRIVATE, PUBLIC)
+    }
 
 
 def new_places(move: Move) -> frozenset[Symbol]:

@@ -75,8 +75,9 @@ class Offers:
         self._offers: dict[Symbol, tuple[str | None, Fate]] = {}
         staying = [use for use, outcome in held if outcome is not DEFINITION]
         self.needed = self._behind(self._demands(staying, blind), stop_at_aliases=self.move.renames_definitions)
-        read_by_movers = (use.reads for use in moving if use.reads and not use.feeds)
-        self.wanted = self._behind([*read_by_movers, *self.re_exports], stop_at_aliases=False)
+        read_by_movers = [use.reads for use in moving if use.reads and not use.feeds]
+        self.wanted_by_uses = self._behind(read_by_movers, stop_at_aliases=False)
+        self.wanted = self.wanted_by_uses | self._behind(set(self.re_exports) - self.frozen, stop_at_aliases=False)
 
     def _demands(self, staying: Sequence[Finding], blind: bool) -> list[Symbol]:
         places = [place for use in staying if (place := use.reads or use.binds)]
@@ -86,7 +87,7 @@ class Offers:
         is_searched = any(use.occurrence.key and use.reads and use.reads.module not in own for use in staying)
         if blind or unknown or is_searched:
             nearby = (place for place, links in self.links.items() if links[0].occurrence.code.path in unknown)
-            places += sorted(self.move.target.symbols)
+            places += sorted(self.move.target.symbols) if blind or unknown else []
             places += [] if self.move.target.is_member else [*self.re_exports, *nearby]
         return places
 
@@ -111,9 +112,14 @@ class Offers:
             kinds = {binding.kind for binding in self.resolver.bindings(place)}
             is_own_choice = place.is_local and ("import" not in kinds or "parameter" in kinds)
             named_after = place in self.homes or any(
-                link.name in (place.name, DEFAULT) for link in self._sources(place)
+                link.name in (place.name, self.resolver.default) for link in self._sources(place)
             )
-            self._follows[place] = place.name == self.move.target.name != DEFAULT and named_after and not is_own_choice
+            self._follows[place] = (
+                place.name == self.move.target.name
+                and not self.move.target.is_default
+                and named_after
+                and not is_own_choice
+            )
         return self._follows[place]
 
     def name(self, place: Symbol) -> str | None:
@@ -136,7 +142,7 @@ class Offers:
         twin = place.renamed(self.new_name)
         for link in self.links.get(place, ()):  # a local place is known only once its name has been looked up
             self.resolver.occurrences(link.occurrence.code, self.new_name)
-        is_getting_it = twin in self.links and twin not in self.frozen and twin not in self.needed
+        is_getting_it = twin != place and twin in self.links and twin not in self.frozen and twin not in self.needed
         is_yet_to_be = self.move.renames_definitions and twin in self.news
         if not is_getting_it and (is_yet_to_be or not self.resolver.reaches(twin, self.news)):
             return False
@@ -149,8 +155,8 @@ class Offers:
     def _at_home(self, place: Symbol) -> tuple[str | None, Fate]:
         new = self.move.new
         if self.move.renames_definitions and new is not None:
-            if place.name == DEFAULT and place.in_repository:
-                return DEFAULT, Fate.MOVE
+            if place.path == (self.resolver.default,) and place.in_repository:
+                return place.name, Fate.MOVE
             name = self.stand_ins.get(place, new.name)
             return name, Fate.DROP if place in self.links and self._has_new(place) else Fate.MOVE
         if new is not None and self.move.target.is_member:
@@ -181,7 +187,10 @@ class Offers:
         if self.new_name is None:
             is_import = all(link.occurrence.kind == "import" for link in links) and not is_shared
             return None, Fate.KEEP if needed else Fate.DROP if is_import else Fate.MOVE
-        name = self._free_name(place, links[0].occurrence) if follows else place.name
+        keeps_name = not follows or (self.new_name == place.name and not needed)
+        name = place.name if keeps_name else self._free_name(place, links[0].occurrence)
+        if needed and name != self.new_name and place not in self.wanted_by_uses:
+            return None, Fate.KEEP  # nobody would ask for NEW under a made-up name
         return name, Fate.BOTH if needed else Fate.MOVE
 
     def is_shared(self, place: Symbol) -> bool:
@@ -208,7 +217,7 @@ class Offers:
         )
         is_listed = any(one.kind == "listing" for one in self.readers.get(source, ()))
         is_skipped = not is_listed and (offered or "").startswith(self.resolver.language.HIDDEN_FROM_STARS)
-        return None if is_hidden or is_skipped or offered == DEFAULT else offered
+        return None if is_hidden or is_skipped or offered == self.resolver.default else offered
 
     def _is_hidden(self, found: Occurrence, place: Symbol) -> bool:
         """Whether, at this reader, something nearer than the place has NEW's name."""

@@ -10,7 +10,7 @@ from codemods.calls import Argument, Call, Signature, as_called, signatures, syn
 from codemods.moves import Move, Variant
 from codemods.rules import SELF
 from codemods.sites import Outcome, needs_refactor
-from codemods.templates import Filling
+from codemods.templates import Filling, Parsed
 from discover.language import Occurrence
 from discover.resolver import Resolver
 from discover.search import Finding
@@ -38,7 +38,7 @@ class Refactors:
     def judge(self, use: Finding) -> Matched | Outcome | None:
         """The template that applies, or why the use stays; None where a new name is enough."""
         found, move = use.occurrence, self.move
-        passes_it_on = use.feeds is not None and use.feeds.name in (move.target.name, "default")
+        passes_it_on = use.feeds is not None and use.feeds.name in (move.target.name, self.resolver.default)
         if found.kind in _NOT_CALLS or passes_it_on or (use.reads is None and use.binds):
             return ALREADY_NEW if move.keeps_head else None
         call = self.syntax.call_at(found.code, found.whole) if found.whole else None
@@ -103,6 +103,7 @@ class Refactors:
         reason = (
             templates.hazard(self.syntax, found.code, parsed, filling, call)
             or templates.template_misfit(self.syntax, parsed, filling, self.news[variant.number], name)
+            or self._read_too_late(found, parsed, filling)
             or self._shared_default(filling)
             or self._unawaited(variant, call)
         )
@@ -110,6 +111,20 @@ class Refactors:
             return needs_refactor(reason)
         matched = Matched(variant, call, filling)
         return ALREADY_NEW if variant.new in self.move.target.symbols and self._is_settled(found, matched) else matched
+
+    def _read_too_late(self, found: Occurrence, parsed: Parsed, filling: Filling) -> str:
+        """An argument that moves into a closure has to have the same value whenever that runs."""
+        code, deferred = found.code, (filling[name] for hole, name in parsed.holes if self.syntax.is_deferred(hole))
+        for value in (one.value for given in deferred if not isinstance(given, str) for one in given):
+            place = self.resolver.language.lookup(code, value, code.spelling(value)) if not value.child_count else None
+            bindings = self.resolver.bindings(place) if place else []
+            rebound = (
+                [one for one in self.resolver.occurrences(code, place.name) if one.binds == place] if place else []
+            )
+            is_steady = len(bindings) == 1 and len(rebound) <= 1 and bindings[0].kind != "other"
+            if not (is_steady or self.syntax.is_constant(code, value)):
+                return f"the template would read `{templates.brief(code, value)}` later, when it may have changed"
+        return ""
 
     def _shared_default(self, filling: Filling) -> str:
         for text in (value for value in filling.values() if isinstance(value, str)):

@@ -88,7 +88,9 @@ class Rewriter:
 
     def _is_spelled(self, found: Occurrence, name: str) -> bool:
         """A call of a module's whole export has no name to change."""
-        return found.code.text[found.start : found.end] == name.encode() or (name == DEFAULT and found.kind == "call")
+        return found.code.text[found.start : found.end] == name.encode() or (
+            name == self.resolver.default and found.node.child_count > 0 and found.key is None
+        )
 
     def _named(self, found: Occurrence, name: str) -> Pieces:
         """The name as this token has to spell it, marked for the check that follows the edit."""
@@ -143,7 +145,7 @@ class Rewriter:
 
     def _default_name(self, found: Occurrence, variant: Variant, what: Importable) -> str | None:
         """What to call a default export: its own name, or else its module's."""
-        if what.name != DEFAULT:
+        if what.name != self.resolver.default:
             return None
         own = variant.new.path[0] if variant.new else DEFAULT
         return own if own != DEFAULT else self.editor.module_local(self.resolver, found.code, what.module, None)

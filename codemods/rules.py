@@ -113,6 +113,7 @@ def words_of(rules: Iterable[Rule]) -> set[str]:
     """Every word that the rules will search for, so that one grep can serve them all."""
     names = [name for rule in rules for name in (rule.old, rule.new) if name is not None]
     words = {name.name for name in names} | {name.path[0] for name in names if len(name.path) == 2}
+    # As the name of an export, `default` is in most files and finds nothing.
     return (words | {rule.old.module_word for rule in rules}) - {"", "default"}
 
 

@@ -51,53 +51,48 @@ def survey(resolvers: Resolvers, rules: Sequence[Rule], policy: Policy, pinned: 
 
 def _languages(snapshot: Snapshot, old: ApiName) -> list[str]:
     """The languages in which the name stands; or else its module's name, since a key may be folded."""
-    for word in (old.name, old.module_word):
-        present = {language_of(source) for source in snapshot.holding([word])} if word not in ("", DEFAULT) else ()
+    words = [old.module_word] if old.path == (DEFAULT,) and old.module else [old.name, old.module_word]
+    for word in filter(None, words):
+        present = {language_of(source) for source in snapshot.holding([word])}
         if found := [name for name in LANGUAGES if name in present]:
             return found
-    return [] if old.is_bare or old.module_word else list(LANGUAGES)
+    return [] if old.is_bare or (old.module_word and old.name != DEFAULT) else list(LANGUAGES)
 
 
 def _batches(resolvers: Resolvers, group: list[tuple[int, Rule]], policy: Policy, pinned: Pinned) -> list[Batch]:
     snapshot, (index, rule) = resolvers.snapshot, group[0]
-    languages = _languages(snapshot, rule.old)
+    present = [resolvers[name] for name in _languages(snapshot, rule.old)]
     if not rule.old.path:
         from codemods.whole_modules import other_hits, plan_module
 
-        planned_modules = [Batch(name, *plan_module(resolvers[name], index, rule, policy)) for name in languages]
-        sites = [site for batch in planned_modules for site in batch.sites]
-        return [*planned_modules, Batch("", *other_hits(snapshot, index, rule, policy, sites))]
-    hits = list(plain_text.hits(snapshot, rule.old.name)) if rule.old.name != DEFAULT else []
-    blind = any(
-        hit.may_be_use and not (hit.editable and leftovers.unread(hit, policy).status == "migrated") for hit in hits
-    )
-    batches: list[Batch] = []
+        batches = [Batch(resolver.name, *plan_module(resolver, index, rule, policy)) for resolver in present]
+        sites = [site for batch in batches for site in batch.sites]
+        return [*batches, Batch("", *other_hits(snapshot, index, rule, policy, sites))]
+    targets = {resolver: _targets(resolver, rule, policy, pinned) for resolver in present}
+    is_nameless = any(target.is_default for found in targets.values() for target in found)
+    hits = [] if is_nameless else list(plain_text.hits(snapshot, rule.old.name))
+    blind = any(hit.may_be_use and leftovers.unread(hit, policy).status != "migrated" for hit in hits)
+    batches = []
     others: list[Finding] = []
-    for name in languages:
-        resolver = resolvers[name]
-        moves = moves_for(resolver, group, _targets(resolver, rule, policy, pinned))
-        for move in moves:
+    for resolver in present:
+        for move in moves_for(resolver, group, targets[resolver]):
             findings = search.find(resolver, move.target)
             planned = plan_move(resolver, move, findings, policy, blind)
-            batches.append(Batch(name, planned.sites, planned.fix, planned))
+            batches.append(Batch(resolver.name, planned.sites, planned.fix, planned))
             others += [finding for finding in findings if finding.verdict in (Verdict.MENTION, Verdict.UNRELATED)]
-        if not moves and rule.old.name != DEFAULT:
+        if not targets[resolver] and not is_nameless:
             others += [search.outsider(resolver, found) for found in resolver.everywhere(rule.old.name)]
     claimed = {(site.path, site.start) for batch in batches for site in batch.sites}
-    return [
-        *batches,
-        Batch(
-            "", *leftovers.judge(index, rule.old.name, rule.new.name if rule.new else "", policy, claimed, others, hits)
-        ),
-    ]
+    new_name = rule.new.name if rule.new else ""
+    return [*batches, Batch("", *leftovers.judge(index, rule.old.name, new_name, policy, claimed, others, hits))]
 
 
 def _targets(resolver: Resolver, rule: Rule, policy: Policy, pinned: Pinned) -> list[Target]:
     key = (rule.old, resolver.name)
     if pinned.get(key):
         return [target_of(resolver, old.roots, frozenset() if old.is_member else old.symbols) for old in pinned[key]]
-    new_name = rule.new.name if rule.new and rule.template is None else ""
-    roots = old_symbols(resolver, rule.old, new_name, policy.take_all or rule.new_text is None)
+    plain_new = rule.new if rule.template is None else None
+    roots = old_symbols(resolver, rule.old, plain_new, policy.take_all or rule.new_text is None)
     pinned[key] = [target_of(resolver, (root,)) for root in roots]
     return pinned[key]
 

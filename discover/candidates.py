@@ -9,7 +9,7 @@ from discover.generated import why_generated
 from discover.language import Occurrence
 from discover.names import ApiName
 from discover.resolver import Resolver
-from discover.values import DEFAULT, GLOBAL, GLOBALS, PRIVATE, PUBLIC, Attr, Instance, Symbol, attribute_path
+from discover.values import GLOBAL, GLOBALS, PRIVATE, PUBLIC, Attr, Instance, Symbol, attribute_path
 
 _THING, _ALIAS, _METHOD = range(3)  # the fields of `Candidates`
 
@@ -38,7 +38,7 @@ def origins(resolver: Resolver, place: Symbol, known: Mapping[Symbol, list[Symbo
 
 
 def _keeps_name(resolver: Resolver, link: Symbol, name: str) -> bool:
-    if link.name == DEFAULT:
+    if link.path == (resolver.default,):
         return not link.in_repository or any(step.name == name for step in resolver.chain(link))
     return link.name == name and (len(link.path) == 1 or not link.in_repository)
 

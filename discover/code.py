@@ -72,6 +72,7 @@ class Code:
         self.previous_tree: Tree | None = None  # edited to match, so that parsing can reuse it
         self.focus: tuple[bytes, ...] = ()  # if set, the parser may leave out what holds none of these
         self.gaps: list[int] = []  # the starts and ends of what it left out
+        self.blanks: list[tuple[int, int]] = []  # what had to be hidden from the parser
         self._parse = parse
 
     @cached_property

@@ -67,6 +67,7 @@ class Language(Protocol):
     RESERVED: frozenset[str]
     KEYWORDS_NAME_MEMBERS: bool
     HIDDEN_FROM_STARS: tuple[str, ...]  # how the names begin that a star import skips unless they are listed
+    DEFAULT_EXPORT: str | None  # the export that importers name for themselves
     HAS_PRIVATE: bool  # module-level names and exports are two namespaces
 
     def module_of(self, code: Code) -> Symbol: ...

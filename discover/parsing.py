@@ -30,12 +30,14 @@ def parse(code: Code, parser: Parser, blanks: Sequence[bytes] = (), misread: boo
     if not (tree.root_node.has_error or misread):
         return tree
     repaired = bytearray(text)
+    code.blanks = []
     for pattern in blanks:
         for match in re.finditer(pattern, bytes(repaired)):
             for group in range(1, len(match.groups()) + 1):
                 start, end = match.span(group)
                 if start >= 0 and not _is_text(tree, start):
                     repaired[start:end] = re.sub(rb"[^\n]", b" ", text[start:end])
+                    code.blanks.append((start, end))
     if repaired == text:
         return tree
     code.memo["repaired"] = True

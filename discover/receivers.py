@@ -32,6 +32,8 @@ def doubt(resolver: Resolver, target: Target, found: Occurrence, reads: Symbol |
         modules = [one for one in others if isinstance(one, Symbol) and not (one.path and one.in_repository)]
         is_mixed = reads is not None and any(one.module != reads.module for one in modules)
         return "its object is the old module in some runs and another in others" if is_mixed else ""
+    if reads is not None and found.kind in ("key", "definition") and set(others) == {Vague.UNKNOWN}:
+        return ""  # whatever else the literal is, it implements the member
     if reads is not None:
         is_module = all(isinstance(one, Symbol) and not one.path for one in others)  # beside its whole export
         return "" if is_module else "its receiver may also be of another type"

@@ -11,7 +11,6 @@ from discover.language import Binding, Occurrence, Shape
 from discover.registry import language_named
 from discover.snapshot import Snapshot
 from discover.values import (
-    DEFAULT,
     Attr,
     Called,
     Either,
@@ -40,6 +39,7 @@ class Resolver:
         self.snapshot = snapshot
         self.name = language
         self.language = language_named(language)
+        self.default = self.language.DEFAULT_EXPORT
         self._bindings: dict[Symbol, list[Binding]] = {}
         self._links: dict[Symbol, list[Symbol]] = {}
         self._contents: dict[Symbol, list[Value]] = {}
@@ -179,7 +179,9 @@ class Resolver:
         owner = base if isinstance(base, Symbol) else base.cls
         if len(owner.path) > _MAX_PATH:
             return [Vague.UNKNOWN]
-        if owner.path == (DEFAULT,) and not owner.in_repository:  # a package's default export is, as a rule, itself
+        if (
+            owner.path == (self.default,) and not owner.in_repository
+        ):  # a package's default export is, as a rule, itself
             return [owner.renamed(name)]
         if not owner.path or not owner.in_repository:
             return [owner.child(name)]

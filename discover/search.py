@@ -15,7 +15,7 @@ from discover.language import Occurrence
 from discover.registry import LANGUAGES
 from discover.resolver import Resolver
 from discover.target import Target
-from discover.values import DEFAULT, GLOBALS, PUBLIC, Attr, Expr, Symbol
+from discover.values import GLOBALS, PUBLIC, Attr, Expr, Symbol
 
 
 class Verdict(Enum):
@@ -74,7 +74,7 @@ class _Search:
 
     def by_name(self) -> None:
         name = self.target.name
-        if name != DEFAULT:
+        if not self.target.is_default:
             for code in progress.counted("Resolving", self.resolver.snapshot.codes_holding(self.resolver.name, [name])):
                 self._take(self.resolver.occurrences(code, name), spelled_as_old=True)
         self._follow_aliases()
@@ -117,7 +117,7 @@ class _Search:
         self.found.setdefault((found.code.path, found.span[0]), finding)
         if finding.reads or finding.binds:
             self.codes[found.code.outermost] = None
-        if alias and alias.name not in (self.target.name, DEFAULT) and alias not in self.followed:
+        if alias and alias.name not in (self.target.name, self.resolver.default) and alias not in self.followed:
             self.followed.add(alias)
             self.pending.append(alias)
 
@@ -231,7 +231,7 @@ def outsider(resolver: Resolver, found: Occurrence) -> Finding:
 def _illegible(found: Occurrence) -> str:
     if found.kind in ("comment", "text"):
         return ""
-    if is_broken(found.code, found.node):
+    if is_broken(found.code, found.node) or any(start <= found.start < end for start, end in found.code.blanks):
         return "the code around it does not parse"
     return "the file is minified" if is_minified(found.code.source) else ""
 

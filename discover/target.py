@@ -19,6 +19,7 @@ class Target(NamedTuple):
     roots: tuple[Symbol, ...]
     symbols: frozenset[Symbol]  # the roots with their exports and overrides
     is_member: bool
+    is_default: bool  # a default export, which has no name to search for
     successors: frozenset[Symbol] = frozenset()  # NEW, where it is so far only another name for OLD
 
 
@@ -37,12 +38,15 @@ def target_of(resolver: Resolver, roots: tuple[Symbol, ...], known: frozenset[Sy
             symbols |= family(resolver, root)
         elif root.scope == PRIVATE and root in resolver.chain(exported := root._replace(scope=PUBLIC)):
             symbols.add(exported)
-    return Target(roots[0].name, roots, frozenset(symbols), member)
+    return Target(roots[0].name, roots, frozenset(symbols), member, roots[0].path == (resolver.default,))
 
 
-def old_symbols(resolver: Resolver, api: ApiName, new_name: str, take_all: bool) -> list[Symbol]:
+def old_symbols(resolver: Resolver, api: ApiName, new: ApiName | None, take_all: bool) -> list[Symbol]:
     if api.is_bare:
-        found = _bare(resolver, api.name, new_name)
+        found = _bare(resolver, api.name, new.name if new else "")
+        if new is not None and new.name == api.name:  # it moves to another module, where NEW has its name too
+            moved = {step for place in _new_places(resolver, new) for step in resolver.chain(place)}
+            found = [symbol for symbol in found if symbol not in moved]
     else:
         found = [origin for place in qualified(resolver, api) for origin in _defining(resolver, place)]
     distinct: list[Symbol] = []
@@ -57,14 +61,19 @@ def old_symbols(resolver: Resolver, api: ApiName, new_name: str, take_all: bool)
     return distinct
 
 
+def _or_private(resolver: Resolver, place: Symbol) -> Symbol:
+    """`module:name` also means a name that the module defines without exporting it under that name."""
+    own = place._replace(scope=PRIVATE)
+    return own if place.scope == PUBLIC and not resolver.bindings(place) and resolver.bindings(own) else place
+
+
+def _new_places(resolver: Resolver, api: ApiName) -> list[Symbol]:
+    return [_or_private(resolver, place) for place in qualified(resolver, api)]
+
+
 def _defining(resolver: Resolver, place: Symbol) -> list[Symbol]:
-    if (
-        place.scope == PUBLIC
-        and not resolver.bindings(place)
-        and resolver.bindings(own := place._replace(scope=PRIVATE))
-    ):
-        place = own
-    if place.name == DEFAULT:
+    place = _or_private(resolver, place)
+    if place.path == (resolver.default,):
         return [place]
     found = origins(resolver, place)
     if not place.in_repository or any(origin.in_repository for origin in found):
@@ -95,7 +104,7 @@ def new_symbol(resolver: Resolver, api: ApiName, old_api: ApiName, old: Symbol, 
     if api.module == old_api.module and api.path[: len(old_api.path)] == old_api.path:
         return old.child(*api.path[len(old_api.path) :])
     if not api.is_bare:
-        places = qualified(resolver, api)
+        places = _new_places(resolver, api)
         if len(places) != 1:
             options = "".join(f"\n  {resolver.describe(place)}" for place in places)
             raise Refusal(

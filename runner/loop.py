@@ -46,6 +46,7 @@ class Migration:
         self._held_files = dict(policy.held_files)
         self._history: list[dict[str, Rendered]] = []
         self._pinned: Pinned = {}
+        self._unsure: dict[tuple[str, int], Site] = {}
         self._dependencies = Dependencies()
         # The caller names sites by where they are on disk, whatever earlier passes have moved.
         self.policy = policy._replace(
@@ -131,6 +132,8 @@ class Migration:
             self._held_files[path] = review(f"the edit was not made, because {reason}", "change it by hand")
         if not applied.rejected:
             for batch in batches:
+                unsure = (self._on_disk(site) for site in batch.sites if site.action == "review")
+                self._unsure |= {(site.path, site.origin): site for site in unsure}
                 if batch.planned:
                     self._dependencies.note(self.resolvers[batch.language], batch.planned)
             self.accept(applied, [site for batch in batches for site in batch.sites if site.status == "migrated"])
@@ -148,6 +151,11 @@ class Migration:
                 site = site._replace(reason=f"{site.reason}; {evidence}")
             if site.status in ("remaining", "kept") or (site.path, site.origin) not in done:
                 sites.append(site)
+        # An edit can hide why a site was unsure, without making it any surer.
+        settled = {(site.path, site.origin) for site in sites if site.status != "unrelated"}
+        rewritten = {site.path for site in self.migrated if site.owner not in ("rename", "template")}
+        lost = {key: site for key, site in self._unsure.items() if key not in settled and site.path not in rewritten}
+        sites = [*(site for site in sites if (site.path, site.origin) not in lost), *lost.values()]
         sites.sort(key=lambda site: (site.path, site.origin, site.line, site.column))
         return self._change_set(sites, self.stop or stop)
 

@@ -54,6 +54,8 @@ def forward(binding: Binding, place: Symbol, new: str) -> Edit | None:
     )
     if access is not None and access.type in ("member_expression", "subscript_expression", "arguments"):
         owner = code.spelling(items(access)[0])
+        if owner == "this" and _namesakes(code, enclosing(access, ("class_body",)), old):
+            return None  # the class's own alias forwards to whatever is assigned here
         return _after(code, statement, new, f"{owner}.{old} = {owner}.{new}{end}")
     if place.scope != PRIVATE and len(place.path) == 1 and statement.type == "export_statement":
         only_type = binding.declaration.type in ("interface_declaration", "type_alias_declaration")
@@ -75,6 +77,10 @@ def _in_literal(binding: Binding, place: Symbol, new: str, entry: Node) -> Edit:
     return _after(code, statement_of(literal), new, f"{owner}.{old} = {owner}.{new}{_end(code)}")
 
 
+def _namesakes(code: Code, body: Node | None, name: str) -> list[Node]:
+    return [one for one in items(body) if code.spelling(field(one, "name") or field(one, "property")) == name]
+
+
 def _member(binding: Binding, member: Node, old: str, new: str, end: str) -> str:
     code = binding.code
     if member.type in ("method_signature", "property_signature") or code.path.endswith(".d.ts"):
@@ -92,15 +98,9 @@ def _member(binding: Binding, member: Node, old: str, new: str, end: str) -> str
         setter = (
             f"\n{layout.indent_at(code, member.start_byte)}{modifiers}set {old}(value) {{ this.{new} = value{end} }}"
         )
-        namesakes = [
-            one for one in items(member.parent) if code.spelling(field(one, "name") or field(one, "property")) == old
-        ]
-        is_field = (
-            member.type.endswith("field_definition")
-            and binding.kind != "function"
-            and not grammar.has_token(member, "readonly")
-        )
-        return getter + setter if is_field or any(grammar.has_token(one, "set") for one in namesakes) else getter
+        is_accessor = grammar.has_token(member, "get") or grammar.has_token(member, "set")
+        is_writable = any(grammar.has_token(one, "set") for one in _namesakes(code, member.parent, old))
+        return getter + setter if is_writable or not (is_accessor or grammar.has_token(member, "readonly")) else getter
     return f"{modifiers}{old}(...args) {{ return this.{new}(...args){end} }}"
 
 

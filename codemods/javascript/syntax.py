@@ -162,6 +162,10 @@ def is_conditional(node: Node, top: Node) -> bool:
     return False
 
 
+def is_deferred(node: Node) -> bool:
+    return enclosing(node, grammar.FUNCTIONS) is not None
+
+
 def _operator(node: Node) -> str:
     operator = field(node, "operator") if node.type == "binary_expression" else None
     return operator.type if operator else ""

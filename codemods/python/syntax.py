@@ -175,6 +175,10 @@ def is_conditional(node: Node, top: Node) -> bool:
     return False
 
 
+def is_deferred(node: Node) -> bool:
+    return enclosing(node, ("lambda", "generator_expression")) is not None
+
+
 def _strength(node: Node) -> int:
     if operator := field(node, "operator") if node.type in ("binary_operator", "boolean_operator") else None:
         return _OPERATORS.get(operator.type, 12)

@@ -33,6 +33,7 @@ _TYPESCRIPT_BLANKS = (
     rb"import\s+(defer)\s*\*",
     rb"import\([^)]*\)(?:\.[\w$]+)+((?:\[\])+|<[\w$\s,]*>)",
     rb"[\w$](<typeof import\([^)]*\)>)\(",
+    rb"(?m)(?<=[\w>\]])\r?\n[ \t]*(<[\w$, ]+>)\(",
     rb"\b(keyof|readonly)\s+import\(",
 )
 _FLOW_BLANKS = (

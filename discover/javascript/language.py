@@ -13,7 +13,7 @@ from discover.javascript.occurrences import occurrence, subclass_at, unnamed
 from discover.javascript.scopes import lookup
 from discover.repository import Repository
 from discover.source import Source
-from discover.values import Expr
+from discover.values import DEFAULT, Expr
 
 __all__ = [
     "bindings",
@@ -33,6 +33,7 @@ __all__ = [
 TITLE = "JS/TS"
 KEYWORDS_NAME_MEMBERS = True
 HIDDEN_FROM_STARS = ()
+DEFAULT_EXPORT = DEFAULT
 HAS_PRIVATE = True
 _RESERVED = """
 await break case catch class const continue debugger default delete do else enum export extends false finally for

@@ -38,6 +38,8 @@ def declared_member(code: Code, key: Node) -> Member | None:
         if container is None:
             return None
         return Member(own_module(code) if _extends_exports(code, container) else owner_of(code, container), entry, body)
+    if key.type == "identifier":  # in brackets or as an argument it is a variable, not a name
+        return None
     if entry.type in ("member_expression", "subscript_expression") and key != field(entry, "object"):
         assignment = entry.parent
         if assignment.type == "assignment_expression" and entry == field(assignment, "left"):

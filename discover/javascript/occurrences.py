@@ -134,8 +134,12 @@ def _token(here: Occurrence, node: Node) -> Occurrence:
         return here
     in_type = node.type == "type_identifier" or parent.type == "nested_type_identifier"
     place = scopes.lookup(code, node, name, "type" if in_type else "" if parent.type == "export_statement" else "value")
-    if parent.type == "assignment_expression" and node == field(parent, "left"):
-        return here._replace(kind="definition" if place.parent == GLOBALS else "binding", binds=place)
+    is_assigned = parent.type.endswith("assignment_expression") and node == field(parent, "left")
+    if is_assigned or parent.type == "update_expression":
+        return here._replace(
+            kind="definition" if place.parent == GLOBALS and parent.type == "assignment_expression" else "binding",
+            binds=place,
+        )
     return _read(here._replace(reads=place), node)
 
 

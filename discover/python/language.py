@@ -35,6 +35,7 @@ __all__ = [
 TITLE = "Python"
 KEYWORDS_NAME_MEMBERS = False
 HIDDEN_FROM_STARS = ("_",)
+DEFAULT_EXPORT = None
 HAS_PRIVATE = False
 RESERVED = frozenset(keyword.kwlist)
 is_identifier = str.isidentifier

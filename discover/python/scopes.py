@@ -153,7 +153,8 @@ def _superseded(code: Code, name: str) -> tuple[list[Declared], int]:
     if len(declared) != 2 or declared[0].construct.type not in IMPORTS or code.role != "module":
         return [], 0
     later = declared[1].construct
-    if later.type not in IMPORTS | {"function_definition", "class_definition"}:
+    # `import a.b` after `import a.c` binds the same package again, and replaces nothing.
+    if later.type not in ("import_from_statement", "function_definition", "class_definition"):
         return [], 0
     statement = later.parent if later.parent and later.parent.type == "decorated_definition" else later
     if statement.parent != code.root:
