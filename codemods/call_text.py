@@ -32,17 +32,9 @@ class CallText:
         self.syntax, self.code, self.parsed, self.filling, self.call = syntax, code, parsed, filling, call
         self.spelled = spelled
         self.holes = dict(parsed.holes)
-        self.used = [argument for _, name in parsed.holes for argument in self._arguments(name)]
-        moved = [*(argument.value for argument in self.used), *carried]
-        self.comments = (
-            [
-                node
-                for node in descendants(call.node)
-                if node.type == "comment" and not any(holds(one, node) for one in moved)
-            ]
-            if b"#" in code.bytes_of(call.node) or b"/" in code.bytes_of(call.node)
-            else []
-        )
+        moved = [*(argument.value for _, name in parsed.holes for argument in self._arguments(name)), *carried]
+        comments = syntax.comments_in(call.node)
+        self.comments = [comment for comment in comments if not any(holds(node, comment) for node in moved)]
         self.exploded = self._list_to_explode()
 
     def pieces(self, replaced: Node) -> Pieces:
@@ -70,9 +62,9 @@ class CallText:
         arguments = self.call.arguments
         if not self.comments and not (arguments and layout.starts_line(self.code, arguments[0].node)):
             return None
-        lists = [node for node in descendants(self.parsed.top) if _is_list(node)]
+        lists = [node for node in descendants(self.parsed.top) if self.syntax.is_list(node)]
         chosen = lists[0] if lists else None
-        while chosen is not None and len(items(chosen)) == 1 and _is_list(items(chosen)[0]):
+        while chosen is not None and len(items(chosen)) == 1 and self.syntax.is_list(items(chosen)[0]):
             chosen = items(chosen)[0]
         return chosen
 
@@ -110,62 +102,45 @@ class CallText:
             parsed = self.syntax.expression_code(value, self.code.repository)
             return ["(", value, ")"] if parsed and self.syntax.needs_parentheses(parsed[1], node) else [value]
         if name.startswith("$$$"):
-            return [piece for argument in value for piece in (", ", self._whole(argument))][1:]
+            pieces: Pieces = [piece for argument in value for piece in (", ", span_of(self.code, argument.node))]
+            return pieces[1:]
         inner = value[0].value
         span = span_of(self.code, inner)
         return ["(", span, ")"] if self.syntax.needs_parentheses(inner, node) else [span]
 
-    def _whole(self, argument: Argument) -> Piece:
-        return span_of(self.code, argument.node)
-
-    def _exploded(self, listed: Node) -> Pieces:
-        code, arguments = self.code, self.call.arguments
-        outer = layout.indent_at(code, self.call.callee.end_byte)
-        own_lines = [argument for argument in arguments if layout.starts_line(code, argument.node)]
-        gap = "\n" + (layout.indent_at(code, own_lines[0].node.start_byte) if own_lines else outer + "    ")
+    def _lines(self, listed: Node) -> list[tuple[Pieces, list[Argument]]]:
+        """Each item of the list, with the arguments that went into it."""
         lines: list[tuple[Pieces, list[Argument]]] = []
         for item in items(listed):
+            inside = [one for hole, name in self.parsed.holes if holds(item, hole) for one in self._arguments(name)]
             if self.holes.get(item, "").startswith("$$$"):
-                lines += [([self._whole(argument)], [argument]) for argument in self._arguments(self.holes[item])]
+                lines += [([span_of(self.code, argument.node)], [argument]) for argument in inside]
             else:
-                inside = [
-                    argument
-                    for hole, name in self.parsed.holes
-                    if holds(item, hole)
-                    for argument in self._arguments(name)
-                ]
                 lines.append((self._node(item), inside))
-        first_row = self.call.callee.end_point.row
-        opening = self._take(
-            [one for one in self.comments if one.start_point.row == first_row and self._owner(one) is None]
-        )
-        pieces: Pieces = [
-            listed.children[0].type,
-            *(f"  {text}" for text in opening[-1:]),
-            *(gap + text for text in opening[:-1]),
-        ]
+        return lines
+
+    def _exploded(self, listed: Node) -> Pieces:
+        code, arguments, callee = self.code, self.call.arguments, self.call.callee
+        outer = layout.indent_at(code, callee.end_byte)
+        own_lines = [argument.node for argument in arguments if layout.starts_line(code, argument.node)]
+        gap = "\n" + (layout.indent_at(code, own_lines[0].start_byte) if own_lines else outer + "    ")
         last = arguments[-1].node.next_sibling if arguments else None
-        for index, (line, inside) in enumerate(lines):
-            own = [one for one in self.comments if (owner := self._owner(one)) is not None and owner in inside]
-            behind = [
-                one
-                for one in own
-                if not layout.starts_line(code, one)
-                and (owner := self._owner(one))
-                and one.start_byte > owner.node.start_byte
-            ][-1:]
-            pieces += [gap + text for text in self._take([one for one in own if one not in behind])]
-            has_comma = (
-                index < len(lines) - 1 or (last is not None and last.type == ",") or listed.children[-2].type == ","
-            )
-            pieces += [
-                gap,
-                *line,
-                "," if has_comma else "",
-                *(self._spacing(one) + self._take([one])[0] for one in behind),
-            ]
-        pieces += [gap + text for text in self._take(list(self.comments))]
+        ends_with_comma = (last is not None and last.type == ",") or listed.children[-2].type == ","
+        lines = self._lines(listed)
+        opening = [one for one in self.comments if one.start_point.row == callee.end_point.row and not self._owner(one)]
+        pieces: Pieces = [listed.children[0].type, *(f"  {text}" for text in self._take(opening[-1:]))]
+        for number, (line, inside) in enumerate(lines, 1):
+            own = [comment for comment in self.comments if self._owner(comment) in inside]
+            behind = [comment for comment in own if self._trails(comment)][-1:]
+            pieces += [gap + text for text in self._take([comment for comment in own if comment not in behind])]
+            pieces += [gap, *line, "," * (number < len(lines) or ends_with_comma)]
+            pieces += [self._spacing(comment) + self._take([comment])[0] for comment in behind]
+        pieces += [gap + text for text in self._take(self.comments)]
         return [*pieces, "\n" + outer + listed.children[-1].type]
+
+    def _trails(self, comment: Node) -> bool:
+        owner = self._owner(comment)
+        return owner is not None and comment.start_byte > owner.node.start_byte
 
     def _owner(self, comment: Node) -> Argument | None:
         """The argument that a comment is about: the one that it follows on a line, or else the next."""
@@ -198,12 +173,3 @@ def plain_text(code: Code, pieces: Pieces) -> str:
             text = piece.text if isinstance(piece, Reference) else piece
             texts.append(text if isinstance(text, str) else text.decode())
     return "".join(texts)
-
-
-def _is_list(node: Node) -> bool:
-    return (
-        node.child_count >= 2
-        and node.children[0].type in ("(", "[", "{")
-        and "parenthesized" not in node.type
-        and "block" not in node.type
-    )

@@ -88,6 +88,13 @@ class Syntax(Protocol):
     def separator(self, code: Code, place: Node, opening: str) -> str:
         """What has to precede an expression with this first character, so that it does not continue the line above."""
 
+    def comments_in(self, node: Node) -> list[Node]: ...
+
+    def is_list(self, node: Node) -> bool:
+        """Whether the node is items between brackets, which may each stand on a line."""
+
+    def is_await(self, node: Node) -> bool: ...
+
     def can_await(self, code: Code, node: Node) -> bool: ...
 
     def names_in(self, code: Code, node: Node) -> Iterator[Node]:

@@ -49,8 +49,7 @@ def template_fix(rewriter: Rewriter, use: Finding, matched: Matched) -> Fix:
             name, fix = _from_wrapper(rewriter, found, named[1])
             filling[hole] = name + named[2]
             fixes.append(fix)
-    begins_with_await = parsed.top.child_count > 0 and parsed.top.children[0].type == "await"
-    replaced = call.awaited if call.awaited and (template.awaited or begins_with_await) else call.node
+    replaced = call.awaited if call.awaited and (template.awaited or syntax.is_await(parsed.top)) else call.node
     carried = [call.callee] if carries_callee else []
     pieces = CallText(syntax, code, parsed, filling, call, spelled, carried).pieces(replaced)
     if not syntax.is_valid(plain_text(code, pieces)):

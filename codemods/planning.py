@@ -131,7 +131,9 @@ def _outcome(use: _Use, offers: Offers) -> Outcome:
         return NEEDED
     if move.mode == "ban":
         has_codemod = bool(move.variants[0].rule.codemod)
-        return Outcome("remaining", "refactor" if has_codemod else None, reason, "it is banned; remove the use")
+        return Outcome(
+            "remaining", "refactor" if has_codemod else None, reason, move.warning or "it is banned; remove the use"
+        )
     if use.matched:
         return Outcome("migrated", "refactor", f"{reason}; rewritten by the template")
     place = use.finding.reads or use.finding.binds

@@ -42,8 +42,8 @@ class Refactors:
         if found.kind in _NOT_CALLS or passes_it_on or (use.reads is None and use.binds):
             return ALREADY_NEW if move.keeps_head else None
         call = self.syntax.call_at(found.code, found.whole) if found.whole else None
-        if self.refactor_all and call:
-            return needs_refactor("--refactor-all tags every call")
+        if self.refactor_all and (call or found.kind in ("reference", "argument", "decorator")):
+            return needs_refactor("--refactor-all tags every call" if call else "--refactor-all tags it, as a value")
         reasons = []
         for variant in move.variants:
             if variant.rule.template is None:

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from codemods import leftovers
 from codemods.importer import Fix
-from codemods.moves import moves_for
+from codemods.moves import Move, moves_for
 from codemods.planning import Planned, plan_move
 from codemods.rules import Rule, words_of
 from codemods.sites import Policy, Site
 from discover import plain_text, search
 from discover.names import ApiName
-from discover.registry import LANGUAGES, language_of
+from discover.registry import LANGUAGES, language_named, language_of
 from discover.resolver import Resolver, Resolvers
 from discover.search import Finding, Verdict
 from discover.snapshot import Snapshot
@@ -68,14 +68,17 @@ def _batches(resolvers: Resolvers, group: list[tuple[int, Rule]], policy: Policy
         batches = [Batch(resolver.name, *plan_module(resolver, index, rule, policy)) for resolver in present]
         sites = [site for batch in batches for site in batch.sites]
         return [*batches, Batch("", *other_hits(snapshot, index, rule, policy, sites))]
-    targets = {resolver: _targets(resolver, rule, policy, pinned) for resolver in present}
+    targets = {
+        resolver: [] if _is_foreign(resolvers, resolver, rule.old) else _targets(resolver, rule, policy, pinned)
+        for resolver in present
+    }
     is_nameless = any(target.is_default for found in targets.values() for target in found)
     hits = [] if is_nameless else list(plain_text.hits(snapshot, rule.old.name))
     blind = any(hit.may_be_use and leftovers.unread(hit, policy).status != "migrated" for hit in hits)
     batches = []
     others: list[Finding] = []
     for resolver in present:
-        for move in moves_for(resolver, group, targets[resolver]):
+        for move in _moves(resolvers, resolver, group, targets[resolver]):
             findings = search.find(resolver, move.target)
             planned = plan_move(resolver, move, findings, policy, blind)
             batches.append(Batch(resolver.name, planned.sites, planned.fix, planned))
@@ -85,6 +88,28 @@ def _batches(resolvers: Resolvers, group: list[tuple[int, Rule]], policy: Policy
     claimed = {(site.path, site.start) for batch in batches for site in batch.sites}
     new_name = rule.new.name if rule.new else ""
     return [*batches, Batch("", *leftovers.judge(index, rule.old.name, new_name, policy, claimed, others, hits))]
+
+
+def _is_foreign(resolvers: Resolvers, resolver: Resolver, api: ApiName | None) -> bool:
+    """Whether the name's module is one of the repository's, but in another language."""
+    if api is None or (api.module is None and len(api.path) < 3):
+        return False
+    module = api.module or ".".join(api.path[:-1])
+
+    def is_own(language: str) -> bool:
+        found = language_named(language).modules_named(resolvers.snapshot.repository, module)
+        return any(one.in_repository for one in found)
+
+    return not is_own(resolver.name) and any(map(is_own, LANGUAGES))
+
+
+def _moves(resolvers: Resolvers, resolver: Resolver, group: list[tuple[int, Rule]], olds: list[Target]) -> list[Move]:
+    new = group[0][1].new
+    if not olds or not _is_foreign(resolvers, resolver, new):
+        return moves_for(resolver, group, olds)
+    bans = [(index, rule._replace(new=None, new_text=None)) for index, rule in group]
+    warning = f"{new} is not {resolver.language.TITLE}; name a NEW for that language in a second run"
+    return [move._replace(warning=warning) for move in moves_for(resolver, bans, olds)]
 
 
 def _targets(resolver: Resolver, rule: Rule, policy: Policy, pinned: Pinned) -> list[Target]:

@@ -49,11 +49,11 @@ def parse_template(syntax: Syntax, template: Template, has_head: bool, repositor
         if (match := re.fullmatch(r"_migrate_(one|rest)_(\w+)", code.spelling(node)))
     ]
     for node, name in holes:
-        if name.startswith("$$$") and (node.parent is None or node.parent.children[0].type not in ("(", "[")):
+        if name.startswith("$$$") and (node.parent is None or not syntax.is_list(node.parent)):
             raise Refusal(f"{name} stands for several arguments, so it has to be an item of a call or a list.")
     head = next((node for node in leaves if code.spelling(node) == HEAD), None)
     names = [node for node in syntax.names_in(code, top) if not code.spelling(node).startswith("_migrate_")]
-    awaits = any(node.children[0].type == "await" for node in descendants(top) if node.child_count)
+    awaits = any(map(syntax.is_await, descendants(top)))
     return Parsed(code, top, head, holes, names, awaits)
 
 

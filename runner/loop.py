@@ -116,6 +116,9 @@ class Migration:
                 self.passes += self._apply(batches)
             elif any(stage(self, found) for stage in stages):
                 self.passes += 1
+                if all(choice.mode == "rename" for _, choice in self.choices):
+                    # All that is left of OLD is this run's own alias, which can go with its last use.
+                    self.policy = self.policy._replace(remove_old=True)
             else:
                 return self._result(found, "no-progress")
 

@@ -224,6 +224,18 @@ def separator(code: Code, place: Node, opening: str) -> str:
     return ";" if is_listed and earlier and not code.spelling(earlier[-1]).endswith(";") else ""
 
 
+def comments_in(node: Node) -> list[Node]:
+    return [one for one in descendants(node) if one.type == "comment"]
+
+
+def is_list(node: Node) -> bool:
+    return node.type in ("arguments", "array", "object")
+
+
+def is_await(node: Node) -> bool:
+    return node.type == "await_expression"
+
+
 def can_await(code: Code, node: Node) -> bool:
     scope = enclosing(node, grammar.FUNCTIONS | {"class_body", "formal_parameters"})
     if scope is None:

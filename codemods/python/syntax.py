@@ -216,6 +216,18 @@ def separator(code: Code, place: Node, opening: str) -> str:
     return ""
 
 
+def comments_in(node: Node) -> list[Node]:
+    return [one for one in descendants(node) if one.type == "comment"]
+
+
+def is_list(node: Node) -> bool:
+    return node.type in ("argument_list", "list", "tuple", "set", "dictionary")
+
+
+def is_await(node: Node) -> bool:
+    return node.type == "await"
+
+
 def can_await(code: Code, node: Node) -> bool:
     scope = next(
         one

@@ -21,6 +21,9 @@ _REACH = 300  # how far from a name its alias is looked for, in bytes
 _WORD = r"[\w$]+"
 _OWN_FOLDER = rb"""(?:from|require\(|import\() ?["']\.\.?/?(?:index[.\w]*)?["']"""  # an import that names no module
 _CLASS = rb"(?m)^[ \t]*(?:(?:export|default|abstract|declare) )*(?:class|interface) +(\w+)"
+_LOOKED_INTO = rb"(?:attr|vars|object|spyOn|get)\(\s*(?:[\w$]+\.)*([\w$]+)|([\w$]+)(?:\.__dict__|\[)"
+_LOADS = rb"(?m)^.*\b(?:import|import_module|require)\b.*$"
+_STAR = rb"(?:import|export)\s*\*|(?:exports\s*=\s*|\.\.\.|Star\()require\("
 _LOOKUPS = {
     "python": rb"attr\b|attrgetter|methodcaller|vars\(|globals\(|__dict__|__getattribute__|\bpatch\b|import_module",
     "javascript": rb"[\w$)\].]\[(?![\]\d])|Reflect|spyOn|\]\s*:",
@@ -32,7 +35,7 @@ def may_use(snapshot: Snapshot, files: Collection[str], apis: Sequence[ApiName])
     if any(source.problem for source in sources):
         return True
     words = {api.name or api.module_word for api in apis}
-    if "" in words or _spell(sources, words - {_DEFAULT}):
+    if words & {"", _DEFAULT} or _spell(sources, words):
         return True
     code = [source for source in sources if language_of(source)]
     if not code:
@@ -51,7 +54,7 @@ def _spell(sources: Sequence[Source], words: Collection[str]) -> bool:
 def _reach_indirectly(snapshot: Snapshot, code: Sequence[Source], apis: Sequence[ApiName]) -> bool:
     names = {api.name for api in apis}
     owners = {word for api in apis for word in (api.module_word, *api.path[-2:-1]) if word}
-    fresh = names - {_DEFAULT}
+    fresh = set(names)
     spelling: list[tuple[Source, str]] = []
     for _ in range(_MAX_ALIAS_DEPTH):
         holders = [source for source in snapshot.holding(fresh) if language_of(source)]
@@ -67,7 +70,18 @@ def _reach_indirectly(snapshot: Snapshot, code: Sequence[Source], apis: Sequence
     looking_up = [source for source in code if re.search(_LOOKUPS.get(language_of(source) or "", b""), source.text)]
     if looking_up:
         owners.update(owner for source, name in spelling for owner in _owners(source, name))
-    return any(_may_compute(source, owners, apis) for source in looking_up)
+    return any(_may_compute(source, owners, apis) or _holds_a_barrel(snapshot, source) for source in looking_up)
+
+
+def _holds_a_barrel(snapshot: Snapshot, source: Source) -> bool:
+    """Whether the file may look into a module that takes names from others by a star, without spelling them."""
+    objects = re.findall(_LOOKED_INTO, source.text)
+    lines = [
+        line for line in re.findall(_LOADS, source.text) if any(word_offsets(line, b"".join(one)) for one in objects)
+    ]
+    words = {word.decode() for line in lines for word in re.findall(rb"[\w$-]+", line)}
+    paths = (path for path in snapshot.repository.listing.files if _module_word(path) in words) if words else ()
+    return any(re.search(_STAR, other.text) for other in map(snapshot.source, paths) if other)
 
 
 def _owners(source: Source, name: str) -> Iterator[str]:

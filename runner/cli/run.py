@@ -81,6 +81,8 @@ def run(
                 "timeout": model_timeout,
             }
             stages.append(
-                resources.enter_context(model_stage(job, model, base_url, limits, not no_cache, allow_restructure))
+                resources.enter_context(
+                    model_stage(job, model, base_url, limits, not no_cache, allow_restructure, dry_run)
+                )
             )
         raise Exit(carry_out(job, request, stages))

@@ -280,3 +280,22 @@ def test_a_function_becomes_async_with_all_its_callers_or_not_at_all(repo, files
         result = migrate(repo(files), server)
     assert (result.code, result.report["changed"]) == (1, [])
     assert reason in reasons(result)[0]
+
+
+def test_what_failed_in_a_dry_run_is_not_written_unseen_by_the_next_run(repo):
+    project = repo(FILES)
+    with ModelServer(answer(None), answer(AFTER)) as server:
+        assert [migrate(project, server, *flags).code for flags in (["--dry-run"], [], [])] == [1, 1, 0]
+    assert len(server.requests) == 2
+
+
+def test_a_rename_keeps_no_alias_once_the_model_has_moved_the_last_use(repo):
+    before = "def total():\n    return wait(2)"
+    project = repo({"clock.py": f"def wait(seconds):\n    return seconds\n\n\n{before}\n"})
+    with ModelServer(answer(before.replace("wait(2)", "pause(2000)"))) as server:
+        result = project.migrate("wait", "pause", "--refactor-all", "--model", "m", "--base-url", server.url)
+    assert result.code == 0
+    assert (
+        project.read("clock.py")
+        == "def pause(seconds):\n    return seconds\n\n\ndef total():\n    return pause(2000)\n"
+    )
