@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from codemods.editor import Want, editor_for
 from codemods.edits import Edit, Overlap, Rendered, render
 from codemods.importer import Fix, is_bare
+from codemods.sites import is_ignored
 from discover import progress
 from discover.code import Code, syntax_errors
 from discover.errors import blaming
@@ -39,6 +40,7 @@ def apply_fix(before: Resolvers, fix: Fix) -> Applied:
         code = first.resolvers.snapshot.code(path)
         if code is not None and (language := language_of(code.source)):
             drops += editor_for(language).unused_imports(first.resolvers[language], code, names)
+    drops = [(code, node) for code, node in drops if not is_ignored(code.source, code.file_span(*node.byte_range)[0])]
     if not drops:
         return first
     second = _round(first.resolvers, Fix(drops=tuple(drops)))
@@ -113,14 +115,14 @@ def _check(before: Resolver, after: Resolver, path: str, edits: Sequence[Edit], 
                     after.reaches(one.reads, marks[at].symbols) or after.reaches(one.binds, marks[at].symbols)
                     for one in parts
                 ):
-                    return f"`{name}` on line {new.source.position(at)[0]} would not lead to NEW"
+                    return f"`{name}` near line {old.source.position(origin)[0]} would not lead to NEW"
             elif (
                 is_same
                 and origin in earlier
                 and is_bare(found)
                 and _is_captured(before, earlier[origin].reads, found.reads)
             ):
-                return f"`{name}` on line {new.source.position(at)[0]} would change its meaning"
+                return f"`{name}` on line {old.source.position(origin)[0]} would change its meaning"
     return ""
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from codemods import layout
 from codemods.calls import Argument, Call, Syntax
-from codemods.edits import Piece, Reference, Span, span_of
+from codemods.edits import Edit, Piece, Reference, Span, replace, span_of
 from codemods.templates import Filling, Parsed
 from discover.code import Code, descendants, holds, items
 
@@ -37,10 +37,21 @@ class CallText:
         self.comments = [comment for comment in comments if not any(holds(node, comment) for node in moved)]
         self.exploded = self._list_to_explode()
 
-    def pieces(self, replaced: Node) -> Pieces:
+    def edit(self, replaced: Node) -> Edit | None:
+        """None if the result is no valid expression."""
         pieces = self._expression(replaced)
-        opening = plain_text(self.code, pieces)[:1]
-        return [self.syntax.separator(self.code, replaced, opening), *pieces]
+        text = _plain_text(self.code, pieces)
+        if not self.syntax.is_valid(text):
+            return None
+        is_operation = not (self.syntax.is_primary(self._top) or self.syntax.needs_parentheses(self._top, replaced))
+        edit = replace(self.code, replaced, self.syntax.separator(self.code, replaced, text[:1]), *pieces)
+        return edit._replace(is_operation=is_operation)
+
+    @property
+    def _top(self) -> Node:
+        """The outermost expression of the result: an argument, if the template is just its placeholder."""
+        given = self._arguments(self.holes[self.parsed.top]) if self.parsed.top in self.holes else []
+        return given[0].value if given else self.parsed.top
 
     def _expression(self, replaced: Node) -> Pieces:
         texts = (piece.decode() if isinstance(piece, bytes) else piece for piece in self._node(self.parsed.top))
@@ -51,7 +62,7 @@ class CallText:
             gap = "\n" + layout.indent_at(self.code, replaced.start_byte)
             notes = [piece for comment in self.comments for piece in (self.code.spelling(comment), gap)]
             return ["(", *body, "  ", *notes, ")"]
-        return ["(", *body, ")"] if self.syntax.needs_parentheses(self.parsed.top, replaced) else body
+        return ["(", *body, ")"] if self.syntax.needs_parentheses(self._top, replaced) else body
 
     def _arguments(self, name: str) -> list[Argument]:
         value = self.filling[name]
@@ -106,7 +117,11 @@ class CallText:
             return pieces[1:]
         inner = value[0].value
         span = span_of(self.code, inner)
-        return ["(", span, ")"] if self.syntax.needs_parentheses(inner, node) else [span]
+        return (
+            ["(", span, ")"]
+            if self.syntax.needs_parentheses(inner, node)
+            else [span._replace(is_operand=self.syntax.is_operand(node) or node == self.parsed.top)]
+        )
 
     def _lines(self, listed: Node) -> list[tuple[Pieces, list[Argument]]]:
         """Each item of the list, with the arguments that went into it."""
@@ -162,7 +177,7 @@ class CallText:
         return [self.code.spelling(comment).rstrip("\r") for comment in comments]
 
 
-def plain_text(code: Code, pieces: Pieces) -> str:
+def _plain_text(code: Code, pieces: Pieces) -> str:
     """The pieces as one text. Embedded code is escaped in its file, so a name stands in for what is moved."""
     texts = []
     for piece in pieces:

@@ -95,6 +95,12 @@ class Syntax(Protocol):
 
     def is_await(self, node: Node) -> bool: ...
 
+    def is_primary(self, node: Node) -> bool:
+        """Whether the expression can stand anywhere without parentheses."""
+
+    def is_operand(self, place: Node) -> bool:
+        """Whether some expressions would need parentheses to stand here."""
+
     def can_await(self, code: Code, node: Node) -> bool: ...
 
     def names_in(self, code: Code, node: Node) -> Iterator[Node]:

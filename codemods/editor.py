@@ -39,7 +39,7 @@ class Want(NamedTuple):
 class Editor(Protocol):
     """Imports and definitions."""
 
-    KEEPS_QUALIFIED: bool  # `old.f()` becomes `new.g()` rather than `g()`
+    KEEPS_QUALIFIED: bool  # `old.f()` becomes `new.g()` rather than `g()`, also for an outside package
 
     def importable(self, resolver: Resolver, symbol: Symbol, typed: ApiName | None) -> Importable | None:
         """What to import to get at the symbol; None if its module does not export it."""
@@ -80,6 +80,9 @@ class Editor(Protocol):
 
     def import_problem(self, resolver: Resolver, code: Code, module: Symbol, like: Node | None) -> str:
         """Why importing the module here would break something; empty if it would not."""
+
+    def star_would_clash(self, resolver: Resolver, place: Symbol, twin: Symbol) -> bool:
+        """Whether the twin would lose its meaning if the star that brings the place brought the twin's name."""
 
     def forward(self, binding: Binding, place: Symbol, new: str) -> Edit | None:
         """Keep the place's old name as an alias of the renamed definition."""

@@ -19,6 +19,7 @@ class Span(NamedTuple):
     start: int
     end: int
     verbatim: bool = False
+    is_operand: bool = False  # it lands beside an operator
 
 
 class Reference(NamedTuple):
@@ -36,6 +37,7 @@ class Edit(NamedTuple):
     start: int
     end: int
     pieces: tuple[Piece, ...]
+    is_operation: bool = False  # it needs parentheses if another edit moves it beside an operator
 
 
 class Overlap(Exception):
@@ -103,6 +105,7 @@ class Rendered(NamedTuple):
 def render(text: bytes, edits: Iterable[Edit]) -> Rendered:
     ordered = sorted(dict.fromkeys(edits), key=lambda edit: (edit.start, edit.end > edit.start, -edit.end))
     starts = [edit.start for edit in ordered]
+    operations = {(edit.start, edit.end) for edit in ordered if edit.is_operation}
     output = bytearray()
     result = Rendered(b"", [], [])
 
@@ -124,7 +127,10 @@ def render(text: bytes, edits: Iterable[Edit]) -> Rendered:
             copy(at, edit.start)
             for piece in edit.pieces:
                 if isinstance(piece, Span) and not piece.verbatim:
+                    bracketed = piece.is_operand and piece[:2] in operations
+                    output.extend(b"(" * bracketed)
                     emit(piece.start, piece.end, index)
+                    output.extend(b")" * bracketed)
                 elif isinstance(piece, Span):
                     output.extend(text[piece.start : piece.end])
                 elif isinstance(piece, Reference):

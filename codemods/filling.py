@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from codemods.call_text import CallText, Pieces, plain_text
+from codemods.call_text import CallText, Pieces
 from codemods.calls import syntax_for
 from codemods.editor import Importable
-from codemods.edits import replace
 from codemods.importer import Fix, Unreachable, combined
 from codemods.moves import Variant
 from codemods.refactor import NAMED_CONSTANT, Matched
@@ -51,11 +50,11 @@ def template_fix(rewriter: Rewriter, use: Finding, matched: Matched) -> Fix:
             fixes.append(fix)
     replaced = call.awaited if call.awaited and (template.awaited or syntax.is_await(parsed.top)) else call.node
     carried = [call.callee] if carries_callee else []
-    pieces = CallText(syntax, code, parsed, filling, call, spelled, carried).pieces(replaced)
-    if not syntax.is_valid(plain_text(code, pieces)):
+    edit = CallText(syntax, code, parsed, filling, call, spelled, carried).edit(replaced)
+    if edit is None:
         raise Unreachable("its arguments do not make a valid call in the template's order")
     released = tuple((code.path, name) for name in in_call)
-    return combined(*fixes, Fix((replace(code, replaced, *pieces),), released=released))
+    return combined(*fixes, Fix((edit,), released=released))
 
 
 def _free_name(rewriter: Rewriter, found: Occurrence, variant: Variant, name: str) -> tuple[str, Fix]:

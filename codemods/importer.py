@@ -36,7 +36,9 @@ class Unreachable(Exception):
 
 def is_bare(found: Occurrence) -> bool:
     """Whether the token is looked up in the scopes around it."""
-    return isinstance(found.reads, Symbol) and found.kind not in ("listing", "import")
+    if not isinstance(found.reads, Symbol) or found.kind in ("listing", "import"):
+        return False
+    return found.kind != "export" or found.reads.scope != PUBLIC  # not `export { default } from`
 
 
 def is_nested(place: Symbol) -> bool:

@@ -17,6 +17,8 @@ from codemods.importer import fresh_name, is_bare, is_nested, names_another, unu
 from codemods.moves import Move, new_places
 from codemods.sites import Outcome
 from discover import code
+from discover.errors import Refusal
+from discover.families import family
 from discover.language import Occurrence
 from discover.search import Finding
 from discover.values import DEFAULT, PUBLIC, Symbol
@@ -62,6 +64,8 @@ class Offers:
         self.resolver, self.move = holds.resolver, holds.move
         self.stand_ins = stand_in_names(self.resolver, self.move)
         self.news = new_places(self.move) | {place.renamed(name) for place, name in self.stand_ins.items()}
+        if self.move.target.is_member and self.move.new and not self.move.renames_definitions:
+            self.news |= family(self.resolver, self.move.new)  # a call may reach an override of NEW
         self.new_name = _name_of_new(self.move, what)
         uses = [*moving, *(use for use, _ in held)]
         self.links = _grouped((use.feeds, use) for use in uses)
@@ -212,12 +216,20 @@ class Offers:
         if not self.follows(place):
             return place.name if offered else None
         twin = place.renamed(offered or place.name)
-        is_hidden = self.resolver.bindings(twin) and not self.resolver.reaches(
-            twin, self.news | self.move.target.symbols
-        )
+        is_hidden = self._is_another(twin)
+        if is_hidden and offered and self.editor.star_would_clash(self.resolver, place, twin):
+            raise Refusal(
+                f"{place.module} takes {place.name} by a star, and has another {offered} that it would then clash"
+                " with. Choose another name, or list the names there instead of the star."
+            )
         is_listed = any(one.kind == "listing" for one in self.readers.get(source, ()))
         is_skipped = not is_listed and (offered or "").startswith(self.resolver.language.HIDDEN_FROM_STARS)
         return None if is_hidden or is_skipped or offered == self.resolver.default else offered
+
+    def _is_another(self, place: Symbol) -> bool:
+        """Whether the place holds, by itself or through a star, something of the repository's that is not the API."""
+        is_filled = any(self.resolver.bindings(step) for step in self.resolver.chain(place))
+        return is_filled and not self.resolver.reaches(place, self.news | self.move.target.symbols)
 
     def _is_hidden(self, found: Occurrence, place: Symbol) -> bool:
         """Whether, at this reader, something nearer than the place has NEW's name."""
@@ -232,7 +244,9 @@ class Offers:
             chosen = self.editor.module_local(self.resolver, link.code, self.move.new.parent, None)
             return place.name if place.scope == PUBLIC else unused_name(self.resolver, link.code, chosen)
         readers = self.readers.get(place, ())
-        taken = names_another(self.resolver, link.code, self.new_name, place) or any(
-            self._is_hidden(one, place) for one in readers
+        taken = (
+            self._is_another(place.renamed(self.new_name))
+            or names_another(self.resolver, link.code, self.new_name, place)
+            or any(self._is_hidden(one, place) for one in readers)
         )
         return fresh_name(link.code, self.new_name) if taken else self.new_name

@@ -41,6 +41,8 @@ class Refactors:
         passes_it_on = use.feeds is not None and use.feeds.name in (move.target.name, self.resolver.default)
         if found.kind in _NOT_CALLS or passes_it_on or (use.reads is None and use.binds):
             return ALREADY_NEW if move.keeps_head else None
+        if found.kind == "patch" and move.new and not move.keeps_head and len(move.variants) == 1:
+            return None  # a mock has to follow the calls, or it would catch none
         call = self.syntax.call_at(found.code, found.whole) if found.whole else None
         if self.refactor_all and (call or found.kind in ("reference", "argument", "decorator")):
             return needs_refactor("--refactor-all tags every call" if call else "--refactor-all tags it, as a value")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from codemods.editor import Editor, Importable
 from codemods.edits import Piece, Reference, Span, replace, splice
-from codemods.importer import Fix, Importer, Unreachable, combined, is_bare, is_nested
+from codemods.importer import Fix, Importer, Unreachable, combined, fresh_name, is_bare, is_nested
 from codemods.moves import Variant
 from codemods.offers import Fate, Offers
 from discover.language import Occurrence
@@ -59,7 +59,9 @@ class Rewriter:
             return Fix((splice(code, found.path_start, found.end, path),))
         self._check_receiver(found)
         is_keyed = found.kind != "call" and (found.whole is None or found.whole.end_byte != found.end)
-        if found.receiver and (is_keyed or self.editor.respecify(self.resolver, found, self.importable().module)):
+        is_member_of_module = self.importable().name != self.resolver.default
+        is_inline = found.receiver and self.editor.respecify(self.resolver, found, self.importable().module)
+        if found.receiver and is_member_of_module and (is_keyed or is_inline):
             return self._on_other_object(found)
         if found.whole is None:
             raise Unreachable("it can name only something in the old module, and NEW is not there")
@@ -130,15 +132,18 @@ class Rewriter:
         """An expression for NEW that does not go through the place that the use reads."""
         found, place, members = use.occurrence, use.reads, what.members
         is_beside_definition = self.move.renames_definitions and place in self.offers.homes and is_bare(found)
-        if provided := self._provided(found, what):
-            name, fix = provided, Fix()
+        rewritten = None if self.move.target.is_member else self._rewritten_import(found, what)
+        if rewritten and self._serves(rewritten, found):
+            name, fix = self.offers.name(rewritten) or "", Fix()
         elif is_beside_definition and place is not None and place.in_repository:
             name, fix = self.importer.second_name(found, place, self.offers.new_name or "")
         elif self._prefers_module(found, what):
             name, fix = self.importer.reach(found, Importable(what.module, None))
             members = (what.name or "", *members)
         else:
-            name, fix = self.importer.reach(found, what, self._default_name(found, variant, what))
+            local = self._default_name(found, variant, what)
+            local = fresh_name(found.code, local or what.name or "") if rewritten else local
+            name, fix = self.importer.reach(found, what, local)
         head, dot, last = ".".join([name, *members]).rpartition(".")
         goal = self.offers.news | {what.module.child(last)}
         return [head + dot, Reference(last.encode(), goal)], combined(fix, Fix(released=released(found)))
@@ -152,18 +157,21 @@ class Rewriter:
 
     def _prefers_module(self, found: Occurrence, what: Importable) -> bool:
         is_qualified = found.receiver is not None and not self.move.target.is_member
-        if not (self.editor.KEEPS_QUALIFIED and is_qualified and what.module.module):
+        # A package may have its functions only as named exports. The repository's own modules are known.
+        is_namespace = self.editor.KEEPS_QUALIFIED or (what.module.in_repository and self.importer.origin(found))
+        if not (is_qualified and is_namespace and what.module.module) or what.name == self.resolver.default:
             return False
         place = self.resolver.language.lookup(found.code, found.node, what.name or "")
         is_at_hand = self.resolver.reaches(place, {what.module.child(what.name or "")})
         return not is_at_hand and what.module != self.resolver.language.module_of(found.code)
 
-    def _provided(self, found: Occurrence, what: Importable) -> str | None:
-        """NEW's name, where another import of this file is being rewritten to it."""
-        name, lookup = self.offers.new_name, self.resolver.language.lookup
-        if name is None or what != self._what or self.move.target.is_member:
-            return None
-        place = lookup(found.code, found.code.root, self.move.target.name)
-        if place not in self.offers.links or self.offers.name(place) != name or self.offers.fate(place) is Fate.DROP:
-            return None
-        return None if is_nested(lookup(found.code, found.node, name)) else name
+    def _rewritten_import(self, found: Occurrence, what: Importable) -> Symbol | None:
+        """Another import of this file that is being rewritten to NEW."""
+        place = self.resolver.language.lookup(found.code, found.code.root, self.move.target.name)
+        is_moving = place in self.offers.links and self.offers.fate(place) in (Fate.MOVE, Fate.BOTH)
+        return place if is_moving and what == self._what and self.offers.name(place) else None
+
+    def _serves(self, place: Symbol, found: Occurrence) -> bool:
+        is_hidden = is_nested(self.resolver.language.lookup(found.code, found.node, self.offers.name(place) or ""))
+        own = [one for one in self.resolver.bindings(place) if one.code is found.code]
+        return not is_hidden and all(self.editor.serves(binding, found.node) for binding in own)

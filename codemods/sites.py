@@ -77,6 +77,10 @@ def _ignored_lines(source: Source) -> frozenset[int]:
     return frozenset(number for number, line in enumerate(lines, 1) if b"migrate:" in line and _IGNORE.search(line))
 
 
+def is_ignored(source: Source, start: int) -> bool:
+    return bool(lines := _ignored_lines(source)) and source.position(start)[0] in lines
+
+
 class Policy(NamedTuple):
     in_scope: Callable[[str], bool] = lambda path: True
     unsure: str = "review"  # or rewrite, or ignore
@@ -93,7 +97,7 @@ class Policy(NamedTuple):
         """Why the use at this offset has to stay, whatever it is."""
         if not self.in_scope(source.path):
             return kept(OUT_OF_SCOPE)
-        if (ignored := _ignored_lines(source)) and source.position(start)[0] in ignored:
+        if is_ignored(source, start):
             return kept("its line is marked `migrate: ignore`")
         return self.held_site(source.path, start) or self.held_files.get(source.path)
 

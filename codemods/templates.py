@@ -105,7 +105,8 @@ def match_call(syntax: Syntax, code: Code, template: Template, call: Call, old: 
         left.remove(argument)
         if slot.is_literal and code.spelling(argument.value).replace("'", '"') != slot.text.replace("'", '"'):
             return f"its argument is not {slot.text}"
-        filling[slot.text] = [argument]
+        takes_default = template.inferred and code.spelling(argument.value) == syntax.OMITTED
+        filling[slot.text] = declared.default if takes_default and declared and declared.default else [argument]
     if left:
         return (
             "a spread hides its arguments"

@@ -8,6 +8,7 @@ from itertools import groupby
 from codemods import leftovers
 from codemods.editor import editor_for
 from codemods.importer import Fix, Unreachable, combined
+from codemods.load_order import CYCLE
 from codemods.rules import Rule
 from codemods.sites import NEEDED, Outcome, Policy, Site, kept, needs_refactor, review, site_at
 from discover import plain_text
@@ -39,6 +40,7 @@ def plan_module(resolver: Resolver, index: int, rule: Rule, policy: Policy) -> t
             if new is None:
                 outcome = Outcome("remaining", None, f"loads {old}", "it is banned; remove the use")
             elif moving := [use for use, hold in zip(found, held, strict=True) if hold is None]:
+                _check_loading(resolver, moving, new)
                 fixes.append(editor_for(resolver.name).move_module(resolver, moving, old, new))
         except Unreachable as reason:
             outcome = needs_refactor(str(reason))
@@ -56,6 +58,13 @@ def _require(resolver: Resolver, old: str, new: str) -> None:
     is_file_path = new.startswith(".") or ("/" in old and "/" in new and not new.startswith("@") and is_own(old))
     if not is_own(new) and (is_file_path or ("." in new and is_own(new.rpartition(".")[0]))):
         raise Refusal(f"The module {new} does not exist, and migrate moves no files. Create it, or `git mv` it, first.")
+
+
+def _check_loading(resolver: Resolver, uses: list[Occurrence], new: str) -> None:
+    for module in resolver.language.modules_named(resolver.snapshot.repository, new):
+        for use in (use for use in uses if use.kind == "import"):
+            if editor_for(resolver.name).import_problem(resolver, use.code, module, use.entry) == CYCLE:
+                raise Unreachable(f"{new} cannot be imported here: {CYCLE}")
 
 
 def _hold(resolver: Resolver, use: Occurrence, policy: Policy, is_generated: bool, new: str | None) -> Outcome | None:

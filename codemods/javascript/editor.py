@@ -104,6 +104,10 @@ def serves(binding: Binding, node: Node) -> bool:
     )
 
 
+def star_would_clash(resolver: Resolver, place: Symbol, twin: Symbol) -> bool:
+    return not resolver.bindings(place) and not resolver.bindings(twin)  # two stars cancel each other out
+
+
 def move_module(resolver: Resolver, uses: Sequence[Occurrence], old: str, new: str) -> Fix:
     module = next(iter(modules.modules_named(resolver.snapshot.repository, new)), None)
     if module is None:

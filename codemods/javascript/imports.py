@@ -158,7 +158,11 @@ def import_edits(resolver: Resolver, code: Code, wants: Sequence[Want], drops: C
             edits.append(at_top(code, "\n".join(lines)))
         elif anchor in emptied - reused:
             reused.add(anchor)
-            edits.append(replace(code, anchor, ("\n" + layout.indent_at(code, anchor.start_byte)).join(lines)))
+            comments = [code.spelling(node).rstrip() for node in descendants(anchor) if node.type == "comment"]
+            gap = "\n" + layout.indent_at(code, anchor.start_byte)
+            edits.append(replace(code, anchor, gap.join([*comments, *lines])))
+        elif anchor.type.endswith("_declaration") and len(items(anchor)) > 1:  # a later declarator may need it
+            edits += [layout.statement_before(code, anchor, line) for line in lines]
         else:
             edits += [layout.statement_after(code, anchor, line) for line in lines]
     return edits + removals(code, [node for node in drops if statement_of(node) not in reused])

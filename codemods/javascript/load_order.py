@@ -6,7 +6,7 @@ import re
 
 from tree_sitter import Node
 
-from codemods.javascript.entries import source_module
+from codemods.javascript.entries import DECLARATIONS, source_module, statement_of
 from codemods.javascript.imports import uses_es_modules
 from codemods.load_order import CYCLE, would_cycle
 from discover.code import Code, descendants, enclosing, items
@@ -34,11 +34,27 @@ def import_problem(resolver: Resolver, code: Code, module: Symbol, like: Node | 
     mocked = _mocked(code) if b"ock" in code.text else set()
     if like is not None and source_module(code, like) in mocked and module not in mocked:
         return "the file mocks the old module, and that one would not be mocked"
-    # ES modules bind late, so only `require` at load time can see a half-built module.
-    is_late = like is not None and enclosing(like, grammar.FUNCTIONS)
-    return (
-        CYCLE if not is_late and would_cycle(own_module(code), module, lambda one: _required_by(resolver, one)) else ""
+    if like is not None and statement_of(like).type not in DECLARATIONS and source_module(code, like):
+        return "the old import is not a statement of its own"
+    if like is not None and like.parent and any(entry.type == "rest_pattern" for entry in items(like.parent)):
+        return "the rest element beside the old import would gain the old name"
+    if like is not None and enclosing(like, grammar.FUNCTIONS):
+        return ""
+    # ES modules bind late, and long circles of them are common and harmless. A direct one may be met half-built.
+    other = resolver.snapshot.code(module.module) if module.in_repository else None
+    is_mutual = other is not None and scopes.has_module_syntax(other) and _imports(other, own_module(code))
+    is_cycle = would_cycle(own_module(code), module, lambda one: _required_by(resolver, one))
+    return CYCLE if is_cycle or (is_mutual and not _imports(code, module)) else ""
+
+
+def _imports(code: Code, module: Symbol) -> bool:
+    """Whether the code loads the module for more than its types."""
+    statements = (
+        code.text[code.text.rfind(b"import", 0, load.start) : load.start]
+        for load in loaded(code)
+        if load.module == module
     )
+    return any(not re.match(rb"import\s*(?:type\b|\()", statement) for statement in statements)
 
 
 def _mocked(code: Code) -> set[Symbol]:

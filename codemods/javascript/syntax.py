@@ -236,6 +236,19 @@ def is_await(node: Node) -> bool:
     return node.type == "await_expression"
 
 
+def is_primary(node: Node) -> bool:
+    return _strength(node) == _PRIMARY
+
+
+def is_operand(place: Node) -> bool:
+    outer = place.parent
+    return (
+        outer is not None
+        and not is_list(outer)
+        and outer.type not in ("pair", "parenthesized_expression", "template_substitution")
+    )
+
+
 def can_await(code: Code, node: Node) -> bool:
     scope = enclosing(node, grammar.FUNCTIONS | {"class_body", "formal_parameters"})
     if scope is None:

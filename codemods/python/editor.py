@@ -26,6 +26,7 @@ from discover.code import Code, climb, holds, items
 from discover.language import Binding, Occurrence
 from discover.names import ApiName
 from discover.python import grammar, modules, scopes
+from discover.python.expressions import imported_module
 from discover.resolver import Resolver
 from discover.values import OUTSIDE, Symbol
 
@@ -41,6 +42,7 @@ __all__ = [
 ]
 
 KEEPS_QUALIFIED = True
+_BRANCHES = ("if_statement", "elif_clause", "else_clause", "for_statement", "while_statement")
 
 
 def importable(resolver: Resolver, symbol: Symbol, typed: ApiName | None) -> Importable | None:
@@ -85,11 +87,26 @@ def serves(binding: Binding, node: Node) -> bool:
     hidden = for_types_only(code, binding.declaration)
     if hidden is not None and not holds(hidden, node):
         return any(parent.type == "type" for _, parent in climb(node))
+    block = statement_of(binding.node).parent
+    is_conditional = block is not None and block.parent is not None and block.parent.type in _BRANCHES
+    if binding.kind == "import" and is_conditional and not holds(block, node):
+        return False
     own_scope = next(scopes.scopes_around(code, binding.declaration))
     is_deferred = any(
         scope.type in grammar.FUNCTIONS and not holds(scope, own_scope) for scope in scopes.scopes_around(code, node)
     )
     return is_deferred or binding.declaration.end_byte <= node.start_byte or code.path.endswith(".pyi")
+
+
+def star_would_clash(resolver: Resolver, place: Symbol, twin: Symbol) -> bool:
+    code = resolver.snapshot.code(place.module)
+    stars = {imported_module(code, star): star.start_byte for star in scopes.star_imports(code)} if code else {}
+
+    def position(symbol: Symbol) -> int:
+        own = [binding.node.start_byte for binding in resolver.bindings(symbol)]
+        return max(own or [stars.get(link.parent, -1) for link in resolver.links(symbol)], default=-1)
+
+    return position(place) > position(twin)  # the later binding wins
 
 
 def _assignment_after(binding: Binding, left: str, right: str) -> Edit:

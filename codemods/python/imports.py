@@ -226,7 +226,7 @@ def unused_imports(resolver: Resolver, code: Code, paths: Collection[str]) -> li
                 for one in bindings
                 if (entry := import_entry(one)) and not _is_deliberate(one.code, entry)
             ]
-            if len(listed) < len(bindings):
+            if len(listed) < len(bindings) or (listed and not readers and _is_read_from_afar(resolver, code, place)):
                 continue
             written = {entry: owner.spelling(entry) for owner, entry in listed}
             for owner, entry in listed:
@@ -239,13 +239,20 @@ def unused_imports(resolver: Resolver, code: Code, paths: Collection[str]) -> li
     return unused
 
 
+def _is_read_from_afar(resolver: Resolver, code: Code, place: Symbol) -> bool:
+    """Whether another module imports or patches the name here."""
+    stem = modules.stem_of(code.path).rpartition("/")[2].encode()
+    holding = [] if place.is_local else resolver.snapshot.codes_holding("python", [place.name], (".py",))
+    others = (one for one in holding if one is not code and (stem in one.text or modules.is_package(code.path)))
+    return any(
+        resolver.reaches(found.reads, {place}) for one in others for found in resolver.occurrences(one, place.name)
+    )
+
+
 def _is_deliberate(code: Code, entry: Node) -> bool:
     """An import that is there for other modules, or for its side effects."""
     line = code.text[entry.start_byte : layout.next_line(code, entry.end_byte)]
-    return (
-        _is_redundant(code, entry)
-        or re.search(rb"#.*(?:noqa(?!:)|F401|unused-import|migrate: *ignore)", line) is not None
-    )
+    return _is_redundant(code, entry) or re.search(rb"#.*(?:noqa(?!:)|F401|unused-import)", line) is not None
 
 
 def _goes_through(reader: Occurrence, modules_imported: list[str], own: str) -> bool:

@@ -228,6 +228,19 @@ def is_await(node: Node) -> bool:
     return node.type == "await"
 
 
+def is_primary(node: Node) -> bool:
+    return _strength(node) == _PRIMARY
+
+
+def is_operand(place: Node) -> bool:
+    outer = place.parent
+    return (
+        outer is not None
+        and not is_list(outer)
+        and outer.type not in ("keyword_argument", "pair", "parenthesized_expression")
+    )
+
+
 def can_await(code: Code, node: Node) -> bool:
     scope = next(
         one

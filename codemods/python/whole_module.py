@@ -43,6 +43,13 @@ def move_module(resolver: Resolver, uses: Sequence[Occurrence], old: str, new: s
             fixes.append(Fix(wants=((code, Want(Importable(target, None), local, entry)),), drops=((code, entry),)))
         else:
             fixes.append(_plain_import(use, entry, name, by_path))
+    plain = (
+        use.entry for use in uses if use.entry and use.entry.parent and use.entry.parent.type == "import_statement"
+    )
+    if by_path and all(
+        field(entry, "alias") for entry in plain
+    ):  # it came along with its package, and the new one may not
+        fixes.append(Fix(wants=((uses[0].code.outermost, Want(Importable(target, None), name)),)))
     return combined(*fixes)
 
 

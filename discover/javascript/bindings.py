@@ -279,7 +279,8 @@ def star_exports(code: Code) -> list[Symbol]:
             specifiers.append(match[1].decode(errors="replace"))
     found = [modules.resolve(code.repository, specifier, code.path) for specifier in specifiers]
     for match in re.finditer(
-        rb"(?:\.\.\.|\bmodule\.exports\s*=\s*)([\w$]+)\s*[,};\r\n]", code.text if b"exports" in code.text else b""
+        rb"(?:\.\.\.|\bmodule\.exports\s*=\s*|assign\([\w.]*exports,\s*)([\w$]+)\s*[,});\r\n]",
+        code.text if b"exports" in code.text else b"",
     ):
         found += _required_as(code, code.at(*match.span(1)))
     return found
@@ -289,7 +290,8 @@ def _required_as(code: Code, name: Node) -> list[Symbol]:
     """The module behind `module.exports = { ...name }` or `module.exports = name`."""
     outer = name.parent
     literal = outer.parent if outer is not None and outer.type == "spread_element" else None
-    if not (literal and owner_of(code, literal) == own_module(code)) and not is_exports(code, field(outer, "left")):
+    target = items(outer)[0] if outer is not None and outer.type == "arguments" else field(outer, "left")
+    if not (literal and owner_of(code, literal) == own_module(code)) and not is_exports(code, target):
         return []
     declared = scopes.table(code, code.spelling(name)).get(code.root.id, [])
     calls = [field(one.construct, "value") for one in declared]

@@ -18,7 +18,7 @@ from discover.snapshot import Snapshot
 from discover.values import Symbol
 
 _SPECIFIER = re.compile(rb"""["'`](?<=[\s(mt].)([\w@.#~$/-][^"'`\n]*)["'`]""")
-_LOADER = re.compile(rb"(?:require|import|mock)\w*(?:<[^>]*>)?\s*\($", re.IGNORECASE)
+_LOADER = re.compile(rb"(?:require|import|mock|resolve)\w*(?:<[^>]*>)?\s*\($", re.IGNORECASE)
 _ONLY_NAMES = re.compile(rb"""(?:import|export)\s*(?:type\s*)?\{[^}]*\}\s*from\s*["']""")
 _HANDS_ON = re.compile(rb"""(?:export\s*\*[\w$\s]*|(?:exports\s*=\s*|\.\.\.)require\(\s*)["']$""")
 _OWN_NAMESPACE = (b"exports[", b"this[", b"window[", b"globalThis[", b"global[", b"self[")
