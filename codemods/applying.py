@@ -150,14 +150,14 @@ def _reuse_tree(old: Code, new: Code, rendered: Rendered) -> None:
         or b"\r" in old.text
     ):
         return
-    tree = old.tree.copy()
+    tree, row, counted = old.tree.copy(), 0, 0
     ends = [(copy.old_start + copy.length, copy.new_start + copy.length) for copy in rendered.copies]
     starts = [(copy.old_start, copy.new_start) for copy in rendered.copies]
     for (old_from, new_from), (old_to, new_to) in zip(
         [(0, 0), *ends], [*starts, (len(old.text), len(new.text))], strict=True
     ):
         if old_to > old_from:
-            row = old.source.position(old_from)[0] - 1
+            row, counted = row + old.text.count(b"\n", counted, old_from), old_from
             column = new_from - new.text.rfind(b"\n", 0, new_from) - 1
             tree.edit(
                 new_from,

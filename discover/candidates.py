@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from discover.generated import why_generated
@@ -43,6 +44,7 @@ def _keeps_name(resolver: Resolver, link: Symbol, name: str) -> bool:
     return link.name == name and (len(link.path) == 1 or not link.in_repository)
 
 
+@lru_cache(maxsize=8)  # with --all, each of the old definitions asks for the same NEW
 def candidates(resolver: Resolver, name: str) -> Candidates:
     ranks: dict[Symbol, int] = {}
     known: dict[Symbol, list[Symbol]] = {}

@@ -40,6 +40,11 @@ _UNSUPPORTED = """
 """
 
 
+def commonest_language(index: bytes) -> str:
+    """The language with the most files in a list of paths that each end in a NUL."""
+    return max(LANGUAGES, key=lambda name: sum(index.count(f"{end}\0".encode()) for end in LANGUAGES[name].suffixes))
+
+
 def language_named(name: str) -> Language:
     return cast("Language", import_module(f"discover.{name}.language"))
 

@@ -47,8 +47,13 @@ class Repository:
         )
 
     @cached_property
+    def index(self) -> bytes:
+        """What git tracks, as it prints it. This is known long before a search is done."""
+        return git.finish(self._tracked)
+
+    @cached_property
     def listing(self) -> Listing:
-        entries = git.paths_in(git.finish(self._tracked))
+        entries = git.paths_in(self.index)
         others = git.paths_in(git.finish(self._untracked))
         files = {entry.partition("\t")[2] for entry in entries}
         special = [entry for entry in entries if not entry.startswith("H 100")]

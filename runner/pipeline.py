@@ -7,8 +7,10 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple, TypeAlias
 
+from codemods.editor import editor_for
 from codemods.sites import Outcome, Site, kept
 from discover.limits import DEFAULT_PASSES
+from discover.registry import commonest_language
 from discover.snapshot import Snapshot
 from runner.changes import ChangeSet, Choice
 from runner.hints import hints_after, no_use_hints
@@ -47,6 +49,8 @@ DECLINED = kept("declined in review")
 
 def planner(job: Job, max_passes: int, stages: Sequence[StageMaker] = (), base: Revision | None = None) -> Replan:
     snapshot, start = job.snapshot, base or Revision()
+    # git is still searching, so this import is free if the guess is right.
+    editor_for(commonest_language(job.repository.index))
     announced: set[Choice] = set()
 
     def announce(choice: Choice) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from tree_sitter import Node
 
-from discover.code import Code, climb, enclosing, field, items
+from discover.code import Code, climb, enclosing, field, items, per_code
 from discover.language import Occurrence
 from discover.python import grammar, modules, scopes
 from discover.python.doctests import doctest_in
@@ -30,13 +30,18 @@ def importers(snapshot: Snapshot, wanted: Iterable[Symbol], users: Iterable[Code
         as_value = re.compile(names + rb"""[ \t]*(?:[,)\]}"'#;\r\n\\]|$|as\b|\.__dict__)""")
         starred = re.compile(names + rb"[ \t]+import[ \t]*\*")
         codes = snapshot.codes_holding("python", stems, (".py", ".ipynb"))
-        found.update(dict.fromkeys(code for code in codes if as_value.search(code.text)))
+        found.update(dict.fromkeys(code for code in codes if _matches(code, as_value)))
         # A star import hands the names on, so whoever holds that module has them too.
-        handing_on = [code for code in codes if starred.search(code.text)]
+        handing_on = [code for code in codes if _matches(code, starred)]
         found.update(dict.fromkeys(handing_on))
         fresh = {modules.module_of(code.repository, code.path) for code in handing_on} - seen
         seen |= fresh
     return list(found)
+
+
+@per_code
+def _matches(code: Code, pattern: re.Pattern[bytes]) -> bool:
+    return pattern.search(code.text) is not None
 
 
 def _stem(module: Symbol) -> str:

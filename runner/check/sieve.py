@@ -10,7 +10,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from discover.names import ApiName
-from discover.registry import language_of
+from discover.registry import LANGUAGES, language_of
 from discover.snapshot import Snapshot
 from discover.source import Source, word_offsets
 
@@ -75,12 +75,16 @@ def _reach_indirectly(snapshot: Snapshot, code: Sequence[Source], apis: Sequence
 
 def _holds_a_barrel(snapshot: Snapshot, source: Source) -> bool:
     """Whether the file may look into a module that takes names from others by a star, without spelling them."""
-    objects = re.findall(_LOOKED_INTO, source.text)
-    lines = [
-        line for line in re.findall(_LOADS, source.text) if any(word_offsets(line, b"".join(one)) for one in objects)
-    ]
-    words = {word.decode() for line in lines for word in re.findall(rb"[\w$-]+", line)}
-    paths = (path for path in snapshot.repository.listing.files if _module_word(path) in words) if words else ()
+    looked_into = {b"".join(groups) for groups in re.findall(_LOOKED_INTO, source.text)}
+    words: set[str] = set()
+    for line in re.findall(_LOADS, source.text):
+        named = set(re.findall(rb"[\w$-]+", line))
+        # Where the line gives the module a name of its own choosing, any of its words may be the module's.
+        is_renamed = named & looked_into and re.search(rb"""\bas\b|["']""", line)
+        words.update(word.decode() for word in (named if is_renamed else named & looked_into))
+    endings = tuple(suffix for language in LANGUAGES.values() for suffix in language.suffixes)
+    files = snapshot.repository.listing.files if words else ()
+    paths = (path for path in files if path.endswith(endings) and _module_word(path) in words)
     return any(re.search(_STAR, other.text) for other in map(snapshot.source, paths) if other)
 
 

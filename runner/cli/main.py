@@ -1,5 +1,6 @@
 """Dispatch, and the one place where errors become messages and exit codes."""
 
+import atexit
 import gc
 import os
 import sys
@@ -79,5 +80,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     code = _exit_code(sys.argv[1:])
-    gc.freeze()  # so that the interpreter does not walk it all once more on its way out
-    sys.exit(code)
+    # Freeing every module and syntax tree one by one would add a tenth to the run.
+    atexit._run_exitfuncs()
+    sys.stderr.flush()
+    os._exit(code)
