@@ -218,7 +218,9 @@ def lookup(code: Code, node: Node, name: str, binding: Node | None = None) -> Sy
             if innermost and (binding is not None or declared[0].construct.end_byte <= node.start_byte):
                 return _place(code, scope, name)
         innermost = innermost and scope.type == "type_parameter"
-    if code.root.id in table.bound and not (binding is None and _precedes(code, node, name)):
+    if code.root.id in table.bound:
+        if binding is None and _precedes(code, node, name):
+            return GLOBALS.child(name)
         early, until = _superseded(code, name)
         if early and node.start_byte < until and binding in (None, early[0].construct) and not _deferred(code, node):
             symbol = Symbol(code.path, (name,), "@superseded")
