@@ -1,6 +1,5 @@
 """Dispatch, and the one place where errors become messages and exit codes."""
 
-import atexit
 import gc
 import os
 import sys
@@ -80,7 +79,5 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     code = _exit_code(sys.argv[1:])
-    # Freeing every module and syntax tree one by one would add a tenth to the run.
-    atexit._run_exitfuncs()
-    sys.stderr.flush()
-    os._exit(code)
+    gc.freeze()  # or the interpreter, as it ends, looks for cycles among all the syntax trees
+    sys.exit(code)
