@@ -5,13 +5,14 @@ import shutil
 
 import pytest
 
+from tests.forking import PACKAGES
 from tests.repository import CHECKOUT, SEARCH_PATH, Repo
 
 
 def pytest_sessionstart():
     # Subprocesses write no bytecode, to keep work trees clean. Without this each one would compile the tool again.
     if "PYTEST_XDIST_WORKER" not in os.environ:
-        for package in ("codemods", "discover", "runner"):
+        for package in PACKAGES:
             compileall.compile_dir(CHECKOUT / package, quiet=2)
 
 

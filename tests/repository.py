@@ -1,13 +1,16 @@
-"""A throwaway git repository, and the installed `migrate` run in it as a user would."""
+"""A throwaway git repository, and `migrate` run in it as a user would."""
 
 import json
 import os
+import shutil
 import subprocess
 import sysconfig
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
+
+from tests.forking import run_forked
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 SCRIPTS = Path(sysconfig.get_path("scripts"))
@@ -16,7 +19,15 @@ SEARCH_PATH = f"{SCRIPTS}{os.pathsep}{os.environ.get('PATH', os.defpath)}"
 
 # A developer's own settings must not change an outcome, and their model keys must never be spent.
 _WITHHELD = ("GIT_", "MIGRATE_", "ANTHROPIC_", "OPENAI_", "PYTHONPATH", "FORCE_COLOR", "GITHUB_ACTIONS")
-_GIT_CONFIG = "[user]\nname = Test\nemail = test@example.org\n[init]\ndefaultBranch = main\n"
+_GIT_CONFIG = """
+[user]
+name = Test
+email = test@example.org
+[init]
+defaultBranch = main
+[maintenance]
+auto = false
+"""
 _HANG_SECONDS = 120
 
 
@@ -28,6 +39,13 @@ class Result:
     code: int
     stdout_bytes: bytes
     stderr: str
+
+    @classmethod
+    def of(cls, command: tuple[str, ...], code: int, stdout: bytes, stderr: bytes) -> "Result":
+        """A Python traceback is a failure, whatever the exit code."""
+        result = cls(command, code, stdout, stderr.decode(errors="replace"))
+        assert "Traceback (most recent call last)" not in result.output, result
+        return result
 
     @property
     def stdout(self) -> str:
@@ -68,7 +86,7 @@ class Repo:
         for path, content in (files or {}).items():
             repo.write(path, content)
         if git:
-            repo.git("init", "--quiet")
+            _init_git(repo.root / ".git")
             if commit:
                 repo.commit()
         return repo
@@ -76,7 +94,10 @@ class Repo:
     def migrate(
         self, *args: str | Path, cwd: str = ".", env: Mapping[str, str] | None = None, stdin: bytes = b""
     ) -> Result:
-        return self.run(MIGRATE, *args, cwd=cwd, env=env, stdin=stdin)
+        """Run the entry point in a fork of this process. `run(MIGRATE, ...)` starts the installed command."""
+        words = tuple(map(str, args))
+        ended = run_forked(words, self.root / cwd, {**self.env, **(env or {})}, stdin, _HANG_SECONDS)
+        return Result.of(("migrate", *words), *ended)
 
     def shell(self, command: str) -> Result:
         return self.run("sh", "-c", command)
@@ -89,7 +110,7 @@ class Repo:
     def run(
         self, *command: str | Path, cwd: str = ".", env: Mapping[str, str] | None = None, stdin: bytes = b""
     ) -> Result:
-        """Run any program in the work tree. A Python traceback is a failure, whatever the exit code."""
+        """Run any program in the work tree."""
         words = tuple(map(str, command))
         done = subprocess.run(
             words,
@@ -99,9 +120,7 @@ class Repo:
             capture_output=True,
             timeout=_HANG_SECONDS,
         )
-        result = Result(words, done.returncode, done.stdout, done.stderr.decode(errors="replace"))
-        assert "Traceback (most recent call last)" not in result.output, result
-        return result
+        return Result.of(words, done.returncode, done.stdout, done.stderr)
 
     def commit(self, paths: Iterable[str] | None = None) -> None:
         """Commit all that git does not ignore, or exactly `paths`, ignored or not."""
@@ -110,6 +129,10 @@ class Repo:
         else:
             self.git("update-index", "--add", "-z", "--stdin", stdin=b"".join(os.fsencode(p) + b"\0" for p in paths))
         self.git("commit", "--quiet", "--allow-empty", "--message", "Snapshot")
+
+    def copy(self, name: str) -> "Repo":
+        """The work tree and its git directory once more, in a folder beside this one."""
+        return replace(self, root=shutil.copytree(self.root, self.root.with_name(name), symlinks=True))
 
     def read(self, path: str) -> str:
         """The file as UTF-8, with its line ends as they are."""
@@ -123,6 +146,14 @@ class Repo:
     def snapshot(self) -> dict[str, bytes]:
         """Every file outside `.git`. A symlink is given by its target's name."""
         return {path.relative_to(self.root).as_posix(): _content(path) for path in _files_under(self.root)}
+
+
+def _init_git(git_dir: Path) -> None:
+    """What `git init` makes, without a process and the sample hooks."""
+    for folder in ("hooks", "info", "objects", "refs"):
+        (git_dir / folder).mkdir(parents=True)
+    (git_dir / "HEAD").write_text("ref: refs/heads/main\n")
+    (git_dir / "config").write_text("[core]\nrepositoryformatversion = 0\nfilemode = true\nlogallrefupdates = true\n")
 
 
 def _content(path: Path) -> bytes:

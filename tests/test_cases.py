@@ -1,14 +1,19 @@
-"""Every case under fixtures/cases, run through the installed command."""
+"""Every case under fixtures/cases."""
 
 import re
+import stat
 from collections import Counter
+from functools import partial
 
 import pytest
 
 from tests import txtar
-from tests.repository import CHECKOUT
+from tests.repository import CHECKOUT, MIGRATE
 
 CASES = CHECKOUT / "fixtures/cases"
+PATHS = sorted(CASES.rglob("*.txtar"))
+# Twenty, spread over the folders. A new process imports for itself, and has a hash seed of its own.
+THROUGH_THE_INSTALLED_COMMAND = frozenset(PATHS[:: len(PATHS) // 20])
 PROGRAMS_NEEDED = {"node": ["node"], "tsx": ["node", "tsx"], "tsc": ["node", "tsc"]}
 
 
@@ -16,40 +21,59 @@ def case_id(path):
     return path.relative_to(CASES).with_suffix("").as_posix()
 
 
-@pytest.mark.parametrize("path", sorted(CASES.rglob("*.txtar")), ids=case_id)
+@pytest.mark.parametrize("path", PATHS, ids=case_id)
 def test_case(path, tmp_path, needs):
     case = txtar.load(path)
-    repo = txtar.lay_out(case, tmp_path / "real")
-    modes = file_modes(case, repo)
+    repo = txtar.lay_out(case, tmp_path)
+    command = partial(repo.run, MIGRATE) if path in THROUGH_THE_INSTALLED_COMMAND else repo.migrate
 
-    result = migrate(case, repo, "--format", "json")
+    def migrate(*options):
+        result = command(*case.args, *options)
+        assert result.code == case.exit, result
+        return result
+
+    diff = migrate("--dry-run").stdout_bytes
+    assert repo.snapshot() == case.before, "--dry-run wrote to the work tree"
+    patched = repo.copy("patched")
+
+    result = migrate("--format", "json")
     migrated = repo.snapshot()
-    assert migrated.keys() == case.before.keys(), "files were added or lost"
-    for name, content in migrated.items():
-        check_file(case, name, content)
-    assert file_modes(case, repo) == modes
+    check_files(case, repo)
     check_report(case, result)
 
-    migrate(case, repo)
+    migrate()
     assert repo.snapshot() == migrated, "a second run changed files"
 
-    check_dry_run(case, txtar.lay_out(case, tmp_path / "dry"), migrated)
+    if diff.strip():
+        patched.git("apply", stdin=diff)
+    assert patched.snapshot() == migrated, "the dry run's diff differs from the real run"
     # Last, so that a machine without Node still makes every other check before it skips.
     check_behaviour(case, repo, needs)
 
 
-def migrate(case, repo, *options):
-    result = repo.migrate(*case.args, *options)
-    assert result.code == case.exit, result
-    return result
+def check_files(case, repo):
+    files = repo.snapshot()
+    assert files.keys() == case.after.keys(), "files are wrongly there or missing"
+    for name, content in files.items():
+        check_content(case, name, content)
+        check_mode(case, name, (repo.root / name).lstat().st_mode)
 
 
-def file_modes(case, repo):
-    return {name: oct((repo.root / name).lstat().st_mode) for name in case.before}
+def check_mode(case, name, mode):
+    storage = case.storage[name]
+    assert stat.S_ISLNK(mode) == storage.symlink, f"{name} has the wrong type"
+    if storage.symlink:
+        return
+    if name in case.before:
+        assert stat.S_IMODE(mode) == storage.permissions, f"{name} has another mode"
+    else:  # the rest of a new file's mode is up to the umask
+        assert bool(mode & stat.S_IXUSR) == storage.exec, f"{name} has the wrong executable bit"
 
 
-def check_file(case, name, content):
-    before, want = case.before[name], case.after[name]
+def check_content(case, name, content):
+    before, want = case.before.get(name, b""), case.after[name]
+    if content == want:
+        return
     if case.match == "exact" or name not in case.want:
         assert as_text(content) == as_text(want), f"{name} {'differs' if name in case.want else 'must not change'}"
         return
@@ -70,8 +94,8 @@ def line_counts(content):
 
 
 def count_old_name(case, content):
-    old = case.args[1] if case.args[0] == "run" else case.args[0]
-    name = re.findall(r"[\w$-]+", old.partition("(")[0])[-1]
+    old = case.args[1] if case.args[0] == "run" and len(case.args) > 1 else case.args[0]
+    name = re.findall(r"[\w$-]+", old.partition("(")[0] or old)[-1]
     return len(re.findall(rf"(?<![\w$]){re.escape(name)}(?![\w$])".encode(), content))
 
 
@@ -79,14 +103,6 @@ def check_report(case, result):
     assert case.headers.get("says", "") in result.output, result
     if case.exit != 2:
         assert {site["path"] for site in result.sites("remaining")} == case.remaining, result.sites("remaining")
-
-
-def check_dry_run(case, repo, migrated):
-    diff = migrate(case, repo, "--dry-run").stdout_bytes
-    assert repo.snapshot() == case.before, "--dry-run wrote to the work tree"
-    if diff.strip():
-        repo.git("apply", stdin=diff)
-    assert repo.snapshot() == migrated, "the dry run's diff differs from the real run"
 
 
 def check_behaviour(case, repo, needs):

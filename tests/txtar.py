@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tests.repository import Repo
 
-HEADERS = frozenset({"args", "exit", "run", "remaining", "says", "match"})
+HEADERS = frozenset({"args", "exit", "run", "remaining", "says", "match", "gone"})
 _SWITCHES = frozenset({"crlf", "bom", "noeol", "exec", "untracked", "symlink"})
 _SECTION_TITLE = re.compile(r"^-- (.+) --\n", re.MULTILINE)
 
@@ -25,6 +25,10 @@ class Storage:
     symlink: bool = False
     encoding: str = "utf-8"
 
+    @property
+    def permissions(self) -> int:
+        return 0o755 if self.exec else 0o644
+
     def encode(self, text: str) -> bytes:
         body = text.removesuffix("\n") if self.noeol or self.symlink else text
         mark = "\ufeff" if self.bom else ""
@@ -35,7 +39,7 @@ class Storage:
 class Case:
     headers: Mapping[str, str]
     before: Mapping[str, bytes]
-    want: Mapping[str, bytes]  # only the files that change
+    want: Mapping[str, bytes]  # only the files that change or are created
     storage: Mapping[str, Storage]
     stdout: str
 
@@ -56,8 +60,12 @@ class Case:
         return self.headers.get("match", "exact")
 
     @property
+    def gone(self) -> set[str]:
+        return set(shlex.split(self.headers.get("gone", "")))
+
+    @property
     def after(self) -> dict[str, bytes]:
-        return {**self.before, **self.want}
+        return {name: content for name, content in {**self.before, **self.want}.items() if name not in self.gone}
 
 
 def load(path: Path, known_headers: Collection[str] = HEADERS) -> Case:
@@ -73,30 +81,33 @@ def load(path: Path, known_headers: Collection[str] = HEADERS) -> Case:
             stdout = text
         elif name.startswith("want/"):
             twin = name.removeprefix("want/")
-            if twin not in before:
-                raise ValueError(f"{name} must come after a file named {twin}")
-            want[twin] = storage[twin].encode(text)
+            want[twin] = storage.setdefault(twin, _parse_flags(flags)).encode(text)
+        elif name in storage:
+            raise ValueError(f"{name} must come once, and before want/{name}")
         else:
             storage[name] = _parse_flags(flags)
             before[name] = storage[name].encode(text)
     case = Case(_parse_headers(preamble, known_headers), before, want, storage, stdout)
     if case.match not in ("exact", "loose", "behaviour"):
         raise ValueError(f"unknown match {case.match!r}")
+    if strays := case.gone - before.keys():
+        raise ValueError(f"`gone` names files that the case lacks: {sorted(strays)}")
     return case
 
 
 def lay_out(case: Case, home: Path, files: Mapping[str, bytes] | None = None) -> Repo:
     """Make a repository under `home` of the case's files, or of another version of them such as `case.after`."""
     repo = Repo.create(home, commit=False)
-    for name, content in (case.before if files is None else files).items():
+    files = case.before if files is None else files
+    for name, content in files.items():
         path = repo.root / name
         if case.storage[name].symlink:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.symlink_to(content.decode())
         else:
             repo.write(name, content)
-            path.chmod(0o755 if case.storage[name].exec else 0o644)
-    repo.commit(name for name, storage in case.storage.items() if not storage.untracked)
+            path.chmod(case.storage[name].permissions)
+    repo.commit(name for name in files if not case.storage[name].untracked)
     return repo
 
 

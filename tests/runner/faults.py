@@ -1,21 +1,41 @@
-"""The real command line in a process of its own, with a fault at one of its writes.
+"""A run with a fault at one of its writes.
 
-    python faults.py FAULT WHERE ARGUMENT...
-
-A boundary is a call of os.fsync or os.replace. WHERE is the number of one, or `fsync:N` or `replace:N` for the
+A boundary is a call of os.fsync or os.replace. `where` is the number of one, or `fsync:N` or `replace:N` for the
 Nth of that kind, or `replace:NAME` for the first rename onto that file. The fault strikes just before the call.
 """
 
 import errno
 import os
 import signal
-import sys
 from collections import Counter
 from pathlib import Path
 
+import pytest
+
+_BOUNDARIES = ("fsync", "replace")
+
 
 def migrate_with(repo, fault, where, *arguments):
-    return repo.run(sys.executable, "-P", __file__, fault, str(where), *arguments)
+    """`fault` is a signal's name, an errno's, or `edit:PATH`. With a + it strikes at every later call of the kind."""
+    calls, struck = Counter(), []
+
+    def faulty(name):
+        real = getattr(os, name)
+
+        def call(*arguments, **options):
+            calls[name] += 1
+            places = (str(calls.total()), f"{name}:{calls[name]}", f"{name}:{Path(str(arguments[-1])).name}")
+            if (str(where) in places and not struck) or (name in struck and fault.endswith("+")):
+                struck.append(name)
+                _strike(fault)
+            return real(*arguments, **options)
+
+        return call
+
+    with pytest.MonkeyPatch.context() as patch:
+        for name in _BOUNDARIES:
+            patch.setattr(os, name, faulty(name))
+        return repo.migrate(*arguments)
 
 
 def _strike(fault):
@@ -27,33 +47,3 @@ def _strike(fault):
     else:
         number = getattr(errno, fault.removesuffix("+"))
         raise OSError(number, os.strerror(number))
-
-
-def _install(fault, where):
-    """A fault that ends in + goes on striking at every later call of the same kind."""
-    calls, struck = Counter(), []
-
-    def wrap(name):
-        real = getattr(os, name)
-
-        def call(*arguments):
-            calls[name] += 1
-            places = (str(calls.total()), f"{name}:{calls[name]}", f"{name}:{Path(str(arguments[-1])).name}")
-            if (where in places and not struck) or (name in struck and fault.endswith("+")):
-                struck.append(name)
-                _strike(fault)
-            return real(*arguments)
-
-        setattr(os, name, call)
-
-    wrap("fsync")
-    wrap("replace")
-
-
-if __name__ == "__main__":
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # a test run in the background inherits it ignored
-    _install(sys.argv[1], sys.argv[2])
-    sys.argv[1:] = sys.argv[3:]
-    from runner.cli.main import main
-
-    main()

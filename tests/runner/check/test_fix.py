@@ -3,6 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.repository import MIGRATE
+
 OLD = "def legacyAuth(user):\n    return user\n"
 NEW = "\n\ndef authorize(user):\n    return str(user)\n"
 RULE = '[[rules]]\nold = "legacyAuth"\nnew = "authorize"\n'
@@ -59,7 +61,7 @@ def test_batches_at_once_leave_the_program_working(repo, auth):
     batches = [("auth.py", "api.py", "a.py"), ("b.py",), ("c.py",)]
 
     with ThreadPoolExecutor() as pool:
-        results = list(pool.map(lambda batch: service.migrate("check", "--fix", *batch), batches))
+        results = list(pool.map(lambda batch: service.run(MIGRATE, "check", "--fix", *batch), batches))
 
     assert [result.code for result in results] == [1, 1, 1]
     assert "legacyAuth" not in service.read("a.py")

@@ -1,8 +1,5 @@
 """A small rename whose files differ in what has to survive it, and whose definition sorts last."""
 
-import shutil
-from dataclasses import replace
-
 RENAME = ("legacyAuth", "authorize")
 BEFORE = {
     "app.py": b"\xef\xbb\xbffrom security import legacyAuth\r\nlegacyAuth()\r\n",
@@ -10,10 +7,6 @@ BEFORE = {
     "security.py": b"def legacyAuth():\n    return 1\n",
 }
 AFTER = {path: content.replace(b"legacyAuth", b"authorize") for path, content in BEFORE.items()}
-
-
-def copy_of(repo, name):
-    return replace(repo, root=shutil.copytree(repo.root, repo.root.with_name(name), symlinks=True))
 
 
 def journals(repo):

@@ -5,12 +5,12 @@ import signal
 import pytest
 
 from tests.runner.faults import migrate_with
-from tests.runner.journal.sample import AFTER, BEFORE, RENAME, copy_of, journals, last_run
+from tests.runner.journal.sample import AFTER, BEFORE, RENAME, journals, last_run
 
 
 def killed_at_each_boundary(start, *arguments):
     for boundary in itertools.count(1):
-        project = copy_of(start, f"killed-{boundary}")
+        project = start.copy(f"killed-{boundary}")
         result = migrate_with(project, "SIGKILL", boundary, *arguments)
         if result.code == 0:
             return
@@ -28,7 +28,7 @@ def test_a_run_killed_at_any_write_can_be_resumed_and_can_be_undone(repo):
         if journals(project) == ["000001.draft"]:
             assert written == ()
             continue
-        twin = copy_of(project, f"{project.root.name}-twin")
+        twin = project.copy(f"{project.root.name}-twin")
         assert project.migrate("resume").code == (2 if journals(twin) == ["000001.finished"] else 0)
         assert project.snapshot() == AFTER
         assert twin.migrate("undo").code == 0

@@ -4,6 +4,7 @@ import signal
 
 import pytest
 
+from tests.repository import MIGRATE
 from tests.runner.journal.sample import AFTER, BEFORE, RENAME, last_run
 
 ONCE_MIGRATED = "! grep -q authorize jobs.py || "
@@ -21,7 +22,7 @@ def test_a_timeout_or_a_signal_ends_the_command_with_its_children(repo, action, 
     os.mkfifo(project.root.parent / "held")
     held = os.open(project.root.parent / "held", os.O_RDONLY | os.O_NONBLOCK)
     os.close(os.open(project.root.parent / "held", os.O_WRONLY))  # in case the command is killed before it opens it
-    result = project.migrate(*RENAME, "--verify", f"exec 3> ../held; sleep 100 & {action}; wait", *options)
+    result = project.run(MIGRATE, *RENAME, "--verify", f"exec 3> ../held; sleep 100 & {action}; wait", *options)
     assert (result.code, message in result.stderr) == (code, True)
     # The pipe comes to its end only when no process has it open.
     assert select.select([held], [], [], 30)[0] == [held]
@@ -31,7 +32,7 @@ def test_a_timeout_or_a_signal_ends_the_command_with_its_children(repo, action, 
 
 def test_a_signal_during_verification_restores_the_tree(repo):
     project = repo(BEFORE)
-    assert project.migrate(*RENAME, "--verify", ONCE_MIGRATED + "{ kill -TERM $PPID; sleep 100; }").code == 130
+    assert project.run(MIGRATE, *RENAME, "--verify", ONCE_MIGRATED + "{ kill -TERM $PPID; sleep 100; }").code == 130
     assert project.snapshot() == BEFORE
 
 
