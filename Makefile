@@ -2,13 +2,16 @@ PYTHON ?= python3
 NODE_TOOLS := tsx@4.23.16 typescript@5.9.3
 
 BIN := .venv/bin
+TOOL_INSTALLED := .venv/.tool-installed
 INSTALLED := .venv/.installed
+# Compiling every module of every package takes longer than the rest of the install, and few of them are imported.
+PIP_INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt
 # Without npm the tests that run TypeScript are skipped.
 NODE_INSTALLED := $(if $(shell command -v npm),.venv/.node-installed)
 
 .PHONY: demo test lint bench agreement pictures
 
-demo: $(INSTALLED)
+demo: $(TOOL_INSTALLED)
 	@$(BIN)/python fixtures/demo/show.py
 
 test: lint $(NODE_INSTALLED)
@@ -34,10 +37,14 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 # Even an editable install takes a copy of runner/launch.py.
-$(INSTALLED): pyproject.toml constraints.txt runner/launch.py | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
-	@$(BIN)/python -m compileall -q codemods discover runner
+$(TOOL_INSTALLED): pyproject.toml constraints.txt runner/launch.py | $(BIN)/python
+	$(PIP_INSTALL) --editable .
 	@touch $@
+
+$(INSTALLED): pyproject.toml constraints.txt runner/launch.py | $(BIN)/python
+	$(PIP_INSTALL) --editable '.[dev]'
+	@$(BIN)/python -m compileall -q codemods discover runner
+	@touch $(TOOL_INSTALLED) $@
 
 # With a prefix, --global links the programs into .venv/bin and writes no lock file.
 .venv/.node-installed: Makefile | $(BIN)/python
