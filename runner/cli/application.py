@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Annotated, Any, get_args, get_type_hints
 
 import typer
+from typer.core import TyperCommand, TyperGroup, TyperOption
 
 from runner.cli.declare import Argument, Declared
 
@@ -22,6 +23,24 @@ Examples:
   migrate 'legacyAuth($USER, $PW)' 'authorize({ user: $USER, password: $PW })'
   migrate check --ban legacyAuth
 """
+
+
+def _with_bare_flags(parameters: list[Any]) -> list[Any]:
+    """Typer shows `--commit <bool>`, as if the flag took a value."""
+    for parameter in parameters:
+        if isinstance(parameter, TyperOption) and parameter.is_flag:
+            parameter.metavar = ""
+    return parameters
+
+
+class _Command(TyperCommand):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _with_bare_flags(super().get_params(ctx))
+
+
+class _Group(TyperGroup):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _with_bare_flags(super().get_params(ctx))
 
 
 def _show_version(wanted: bool) -> None:
@@ -63,6 +82,7 @@ def _for_typer(command: Callable[..., None]) -> Callable[..., None]:
 def application(commands: Mapping[str, Callable[..., None]]) -> typer.Typer:
     app = typer.Typer(
         name="migrate",
+        cls=_Group,
         help=_HELP,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
@@ -70,5 +90,5 @@ def application(commands: Mapping[str, Callable[..., None]]) -> typer.Typer:
     )
     app.callback()(_root)
     for name, command in commands.items():
-        app.command(name)(_for_typer(command))
+        app.command(name, cls=_Command)(_for_typer(command))
     return app

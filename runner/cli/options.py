@@ -75,12 +75,15 @@ Imports = Annotated[
         "--import", metavar="STATEMENT", rich_help_panel=_RULE, help="An import that the template needs. Repeatable."
     ),
 ]
-MaxPasses = Annotated[int, Option("--max-passes", min=1, max=MAX_PASSES, help="Stop after this many rounds of edits.")]
+MaxPasses = Annotated[
+    int, Option("--max-passes", metavar="N", min=1, max=MAX_PASSES, help="Stop after this many rounds of edits.")
+]
 DryRun = Annotated[bool, Option("--dry-run", "-n", rich_help_panel=_REVIEW, help="Write nothing; print the diff.")]
 OutputFormat = Annotated[Format, Option("--format", rich_help_panel=_REVIEW, help="How to print the result.")]
 ListingFormat = Annotated[ListFormat, Option("--format", help="How to print the result.")]
 Jobs = Annotated[
-    int | None, Option("--jobs", "-j", min=1, show_default=False, help="How many cores to use. Default: all.")
+    int | None,
+    Option("--jobs", "-j", metavar="N", min=1, show_default=False, help="How many threads git grep searches with."),
 ]
 NoCache = Annotated[bool, Option("--no-cache", help="Use nothing that earlier runs stored.")]
 AllowCodemods = Annotated[
@@ -137,9 +140,13 @@ AllowRestructure = Annotated[
         help="Only warn when an answer drops a branch, a call or a comment.",
     ),
 ]
-MaxUsd = Annotated[float, Option("--max-usd", rich_help_panel=_MODEL, help="Spend at most this.")]
-MaxTokens = Annotated[int | None, Option("--max-tokens", rich_help_panel=_MODEL, help="Use at most this many tokens.")]
-Concurrency = Annotated[int, Option("--concurrency", min=1, max=16, rich_help_panel=_MODEL, help="Requests at a time.")]
+MaxUsd = Annotated[float, Option("--max-usd", metavar="DOLLARS", rich_help_panel=_MODEL, help="Spend at most this.")]
+MaxTokens = Annotated[
+    int | None, Option("--max-tokens", metavar="N", rich_help_panel=_MODEL, help="Use at most this many tokens.")
+]
+Concurrency = Annotated[
+    int, Option("--concurrency", metavar="N", min=1, max=16, rich_help_panel=_MODEL, help="Requests at a time.")
+]
 ModelTimeout = Annotated[
     float, Option("--model-timeout", metavar="SECONDS", rich_help_panel=_MODEL, help="How long to wait for a reply.")
 ]

@@ -103,6 +103,13 @@ def test_help_has_examples_and_version_a_number(repo):
     assert made.migrate("--version").stdout.startswith("migrate 0.")
 
 
+@pytest.mark.parametrize("command", [[], *([name] for name in main.COMMANDS)], ids=str)
+def test_help_shows_no_value_beside_a_flag(repo, command):
+    shown = repo().migrate(*command, "--help").stdout
+    assert "--help" in shown
+    assert "bool" not in shown
+
+
 def test_a_closed_pipe_is_quiet(repo):
     made = repo(FILES | {"src/many.py": "from auth import legacyAuth\n" + "legacyAuth(1)\n" * 5000})
     result = made.shell(f"'{MIGRATE}' scan legacyAuth | head -n 1")
