@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tests import txtar
-from tests.repository import MIGRATE, SEARCH_PATH
+from tests.repository import SEARCH_PATH
 
 TASKS = Path(__file__).parent / "tasks"
 RIGHT, REJECTED, WRONG, UNANSWERED = "right", "rejected by the gate", "wrong but accepted", "no answer"
@@ -34,15 +34,13 @@ def score(task: Path, options: list[str], home: Path) -> Score:
     case = txtar.load(task)
     repo = txtar.lay_out(case, home)
     keys = {name: value for name, value in os.environ.items() if name.startswith(("OPENAI_", "ANTHROPIC_"))}
-    run = subprocess.run(
-        [MIGRATE, *case.args, *options], cwd=repo.root, env=repo.env | keys, capture_output=True, text=True
-    )
+    run = repo.migrate(*case.args, *options, env=keys, timeout=None)
     spent = re.search(r"^Model: .*?([\d,]+) tokens", run.stderr, re.MULTILINE)
     tokens = int(spent[1].replace(",", "")) if spent else 0
     log = run.stderr + run.stdout + repo.git("diff")
-    if run.returncode == 2:
+    if run.code == 2:
         raise SystemExit(f"{task.stem}: {run.stderr}")
-    if run.returncode:
+    if run.code:
         is_rejected = "answer was rejected" in run.stdout or "the rewrite makes" in run.stdout
         return Score(REJECTED if is_rejected else UNANSWERED, tokens, log)
     try:

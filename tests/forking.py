@@ -23,7 +23,7 @@ _IMPORTED_ON_DEMAND = ("filelock", "json5", "pathspec", "platformdirs", "tomllib
 
 
 def run_forked(
-    arguments: Sequence[str], cwd: Path, env: Mapping[str, str], stdin: bytes, timeout: float
+    arguments: Sequence[str], cwd: Path, env: Mapping[str, str], stdin: bytes, timeout: float | None
 ) -> tuple[int, bytes, bytes]:
     """The exit code, stdout and stderr. A negative code is a signal, as in `subprocess`."""
     _import_the_tool()

@@ -92,11 +92,16 @@ class Repo:
         return repo
 
     def migrate(
-        self, *args: str | Path, cwd: str = ".", env: Mapping[str, str] | None = None, stdin: bytes = b""
+        self,
+        *args: str | Path,
+        cwd: str = ".",
+        env: Mapping[str, str] | None = None,
+        stdin: bytes = b"",
+        timeout: float | None = _HANG_SECONDS,
     ) -> Result:
         """Run the entry point in a fork of this process. `run(MIGRATE, ...)` starts the installed command."""
         words = tuple(map(str, args))
-        ended = run_forked(words, self.root / cwd, {**self.env, **(env or {})}, stdin, _HANG_SECONDS)
+        ended = run_forked(words, self.root / cwd, {**self.env, **(env or {})}, stdin, timeout)
         return Result.of(("migrate", *words), *ended)
 
     def shell(self, command: str) -> Result:
