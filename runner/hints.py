@@ -8,7 +8,7 @@ from codemods.rules import nearest
 from discover.registry import LANGUAGES
 from discover.repository import Repository
 from runner.changes import ChangeSet
-from runner.journal.shelf import unfinished_hint
+from runner.journal.store import unfinished_hint
 
 _MAX_FILES = 300
 

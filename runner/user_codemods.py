@@ -18,7 +18,7 @@ from discover.errors import Refusal
 from discover.source import Source
 from runner.job import Job
 from runner.loop import Migration, Stage
-from runner.pipeline import Revision, StageMaker
+from runner.planning import Revision, StageMaker
 from runner.reports.diff import changed_blocks, lines_of
 
 Transform = Callable[[Source], bytes]

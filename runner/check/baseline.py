@@ -17,7 +17,7 @@ from typing import TypeAlias
 
 from discover.errors import Refusal
 from discover.source import Source
-from runner.check.verdicts import Verdict
+from runner.check.violations import Violation
 from runner.files import replace_atomically
 
 VERSION = 1
@@ -84,25 +84,25 @@ def _storable(text: str) -> str:
     return text.encode(errors="backslashreplace").decode()
 
 
-def _key(verdict: Verdict) -> tuple[str, str]:
-    rule = verdict.rule.old_text if verdict.rule.template else str(verdict.rule.old)
-    return _storable(verdict.site.path), _storable(rule) + (" (unsure)" if verdict.is_unsure else "")
+def _key(violation: Violation) -> tuple[str, str]:
+    rule = violation.rule.old_text if violation.rule.template else str(violation.rule.old)
+    return _storable(violation.site.path), _storable(rule) + (" (unsure)" if violation.is_unsure else "")
 
 
-def excused(verdicts: Sequence[Verdict], allowed: Counts) -> list[Verdict]:
+def excused(violations: Sequence[Violation], allowed: Counts) -> list[Violation]:
     """Counts cannot tell which use is the new one, so where a count rose all its uses are shown."""
-    counts = Counter(map(_key, verdicts))
+    counts = Counter(map(_key, violations))
 
-    def judged(verdict: Verdict) -> Verdict:
-        count, limit = counts[_key(verdict)], allowed.get(_key(verdict), 0)
+    def judged(violation: Violation) -> Violation:
+        count, limit = counts[_key(violation)], allowed.get(_key(violation), 0)
         if count <= limit:
-            return verdict._replace(level="baselined")
-        return verdict._replace(excess=f"This file has {count}, and the baseline allows {limit}" if limit else "")
+            return violation._replace(level="baselined")
+        return violation._replace(excess=f"This file has {count}, and the baseline allows {limit}" if limit else "")
 
-    return list(map(judged, verdicts))
+    return list(map(judged, violations))
 
 
-def update_baseline(file: str, verdicts: Sequence[Verdict], unjudged: Collection[str], is_whole: bool) -> Counts:
+def update_baseline(file: str, violations: Sequence[Violation], unjudged: Collection[str], is_whole: bool) -> Counts:
     """Count the judged files again. What the baseline says about the `unjudged` ones stays."""
     exists = os.path.exists(file)
     try:  # reading it also keeps a file that is no baseline from being overwritten
@@ -112,7 +112,7 @@ def update_baseline(file: str, verdicts: Sequence[Verdict], unjudged: Collection
             raise
         earlier = {}
     staying = set() if is_whole else set(map(_storable, unjudged))
-    counts = {key: count for key, count in earlier.items() if key[0] in staying} | Counter(map(_key, verdicts))
+    counts = {key: count for key, count in earlier.items() if key[0] in staying} | Counter(map(_key, violations))
     if exists:
         replace_atomically(os.path.realpath(file), format_baseline(counts))
     else:

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from codemods.rules import Rule
 from discover.source import Source
 from runner.changes import Change
-from runner.check.printing import print_verdicts
+from runner.check.printing import print_violations
 from runner.check.selection import Selection
 from runner.check.sieve import may_use
-from runner.check.verdicts import Verdict
+from runner.check.violations import Violation
 from runner.reports.summary import counted
 from runner.reports.terminal import say
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from runner.check.baseline import Counts
 
 
-class Request(NamedTuple):
+class CheckOptions(NamedTuple):
     strict: bool
     fix: bool
     output: str
@@ -27,33 +27,33 @@ class Request(NamedTuple):
 
 
 class _Judged(NamedTuple):
-    verdicts: list[Verdict]
+    violations: list[Violation]
     fixable: list[Rule]
     notes: list[str]
 
 
-def carry_out(selection: Selection, request: Request) -> int:
+def carry_out(selection: Selection, options: CheckOptions) -> int:
     allowed: Counts = {}
-    if request.baseline is not None and not request.update_baseline:
+    if options.baseline is not None and not options.update_baseline:
         from runner.check.baseline import read_baseline
 
-        allowed = read_baseline(request.baseline)
+        allowed = read_baseline(options.baseline)
     judged = _Judged([], [], [])
     changes: tuple[Change, ...] = ()
     # Reading every file to spare the engine's one grep would not pay.
     if selection.is_whole or may_use(selection.snapshot, selection.files, [rule.old for rule in selection.job.rules]):
-        if request.fix:
-            judged, changes = _fix(selection, request, allowed)
+        if options.fix:
+            judged, changes = _fix(selection, options, allowed)
         else:
-            judged = _judge(selection, request, allowed)
-    verdicts = judged.verdicts
-    if request.baseline is not None and request.update_baseline:
-        verdicts = _record(selection, request.baseline, verdicts)
-    print_verdicts(request.output, selection.job.rules, verdicts, changes, judged.notes)
-    return int(bool(changes) or any(verdict.level == "error" for verdict in verdicts))
+            judged = _judge(selection, options, allowed)
+    violations = judged.violations
+    if options.baseline is not None and options.update_baseline:
+        violations = _record(selection, options.baseline, violations)
+    print_violations(options.output, selection.job.rules, violations, changes, judged.notes)
+    return int(bool(changes) or any(violation.level == "error" for violation in violations))
 
 
-def _judge(selection: Selection, request: Request, allowed: Counts) -> _Judged:
+def _judge(selection: Selection, options: CheckOptions, allowed: Counts) -> _Judged:
     from runner.check.baseline import excused
     from runner.check.finding import find_uses
     from runner.reports.progress import showing_progress
@@ -61,34 +61,34 @@ def _judge(selection: Selection, request: Request, allowed: Counts) -> _Judged:
     job = selection.job
     with showing_progress():
         found = find_uses(selection.snapshot, job.rules, job.policy, selection.files)
-    verdicts = [
-        Verdict(site, job.rules[site.rule], "warning" if site.action == "review" and not request.strict else "error")
+    violations = [
+        Violation(site, job.rules[site.rule], "warning" if site.action == "review" and not options.strict else "error")
         for site in found.sites
     ]
-    return _Judged(excused(verdicts, allowed), found.fixable, found.notes)
+    return _Judged(excused(violations, allowed), found.fixable, found.notes)
 
 
-def _fix(selection: Selection, request: Request, allowed: Counts) -> tuple[_Judged, tuple[Change, ...]]:
+def _fix(selection: Selection, options: CheckOptions, allowed: Counts) -> tuple[_Judged, tuple[Change, ...]]:
     from runner.check.fixing import fix, in_turn
 
     with in_turn(selection) as current:
-        judged = _judge(current, request, allowed)
-        failing = [verdict for verdict in judged.verdicts if verdict.level == "error"]
-        broken = {verdict.rule.old for verdict in failing}
+        judged = _judge(current, options, allowed)
+        failing = [violation for violation in judged.violations if violation.level == "error"]
+        broken = {violation.rule.old for violation in failing}
         rules = [rule for rule in judged.fixable if rule.old in broken]
-        baselined = {verdict.site.path for verdict in judged.verdicts if verdict.level == "baselined"}
-        untouched = baselined.difference(verdict.site.path for verdict in failing)
+        baselined = {violation.site.path for violation in judged.violations if violation.level == "baselined"}
+        untouched = baselined.difference(violation.site.path for violation in failing)
         changes = fix(current, rules, current.files - untouched) if rules else ()
         if changes:
             fixed = current.snapshot.replacing(Source(change.path, change.after) for change in changes)
-            judged = _judge(current._replace(snapshot=fixed), request, allowed)
+            judged = _judge(current._replace(snapshot=fixed), options, allowed)
     return judged, changes
 
 
-def _record(selection: Selection, file: str, verdicts: list[Verdict]) -> list[Verdict]:
+def _record(selection: Selection, file: str, violations: list[Violation]) -> list[Violation]:
     from runner.check.baseline import excused, update_baseline
 
     unjudged = selection.job.repository.listing.files - selection.files
-    counts = update_baseline(file, verdicts, unjudged, selection.is_whole)
+    counts = update_baseline(file, violations, unjudged, selection.is_whole)
     say(f"Wrote {file}: {counted(sum(counts.values()), 'use')} in {counted(len({key[0] for key in counts}), 'file')}.")
-    return excused(verdicts, counts)
+    return excused(violations, counts)

@@ -1,13 +1,13 @@
 """The Typer application: help, usage errors and shell completion."""
 
 import inspect
-from collections.abc import Callable, Mapping
-from typing import Annotated, Any, get_args, get_type_hints
+from collections.abc import Mapping
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand, TyperGroup, TyperOption
 
-from runner.cli.declare import Argument, Declared
+from runner.cli.declare import REQUIRED, Argument, Command, Parameter, invoke, parameters_of
 
 _HELP = """Retire an API in Python and JS/TS, and account for every use of it.
 
@@ -59,27 +59,29 @@ def _root(
     pass
 
 
-def _translated(hint: Any) -> Any:
-    kind, declared = get_args(hint) if len(get_args(hint)) == 2 else (hint, None)
-    if not isinstance(declared, Declared):
-        return hint
+def _translated(name: str, parameter: Parameter) -> inspect.Parameter:
+    declared = parameter.declared
     make: Any = typer.Argument if isinstance(declared, Argument) else typer.Option
-    return Annotated[kind, make(*declared.names, **declared.settings)]
+    return inspect.Parameter(
+        name,
+        inspect.Parameter.KEYWORD_ONLY,
+        default=inspect.Parameter.empty if parameter.default is REQUIRED else parameter.default,
+        annotation=Annotated[parameter.type, make(*declared.names, **declared.settings)],
+    )
 
 
-def _for_typer(command: Callable[..., None]) -> Callable[..., None]:
-    def call(**arguments: Any) -> None:
-        command(**arguments)
+def _for_typer(command: Command) -> Command:
+    def call(**values: Any) -> None:
+        invoke(command, values)
 
-    hints = {name: _translated(hint) for name, hint in get_type_hints(command, include_extras=True).items()}
-    signature = inspect.signature(command)
-    parameters = [parameter.replace(annotation=hints[name]) for name, parameter in signature.parameters.items()]
-    call.__doc__, call.__annotations__ = command.__doc__, hints
-    vars(call)["__signature__"] = signature.replace(parameters=parameters)
+    parameters = [_translated(name, parameter) for name, parameter in parameters_of(command).items()]
+    call.__doc__ = command.__doc__
+    call.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    vars(call)["__signature__"] = inspect.Signature(parameters)
     return call
 
 
-def application(commands: Mapping[str, Callable[..., None]]) -> typer.Typer:
+def application(commands: Mapping[str, Command]) -> typer.Typer:
     app = typer.Typer(
         name="migrate",
         cls=_Group,

@@ -8,6 +8,7 @@ from typing import Annotated, TextIO
 from discover.limits import DEFAULT_PASSES
 from runner.cli import options
 from runner.cli.declare import Argument, Exit, Option
+from runner.cli.groups import SafetyOptions
 from runner.cli.options import Format
 from runner.reports.terminal import printable
 
@@ -17,21 +18,20 @@ CheckOnly = Annotated[bool, Option("--check", help="Only gate the plan and its u
 
 def apply(
     file: PlanFile,
+    safety: SafetyOptions,
     check: CheckOnly = False,
     path: options.Paths = None,
     dry_run: options.DryRun = False,
     stat: options.Stat = False,
     output: options.OutputFormat = Format.text,
     allow_restructure: options.AllowRestructure = False,
-    verify: options.Verify = None,
-    verify_timeout: options.VerifyTimeout = None,
-    commit: options.Commit = False,
 ) -> None:
     """Gate a plan, and run it."""
-    from runner.pipeline import Request, Revision, carry_out, planner
+    from runner.pipeline import RunOptions, carry_out
     from runner.plan.document import Blocked
     from runner.plan.reader import read_plan
     from runner.plan.running import PlanAnswers, gated_job
+    from runner.planning import Revision, planner
 
     as_json = output is Format.json
     try:
@@ -46,12 +46,9 @@ def apply(
         rejected = [f"{place}: {reason}" for place, reason in answers.rejected.items()]
         warnings = [note for note in result.notes if note not in rejected]
         _print_verdict("PASS", rejected, warnings, as_json, sys.stdout)
-        raise Exit(int(bool(rejected)))
+        raise Exit(1 if rejected else 0)
     _print_verdict("PASS", (), (), False, sys.stderr)
-    request = Request(
-        dry_run, output.value, stat, verify=verify or job.config.verify, verify_timeout=verify_timeout, commit=commit
-    )
-    raise Exit(carry_out(job, request, [answers]))
+    raise Exit(carry_out(job, RunOptions(safety.for_job(job), dry_run, output.value, stat), [answers]))
 
 
 def _print_verdict(verdict: str, reasons: Sequence[str], notes: Sequence[str], as_json: bool, stream: TextIO) -> None:

@@ -4,7 +4,7 @@ from enum import StrEnum
 from typing import Annotated
 
 from discover.errors import Refusal
-from runner.check.checking import Request, carry_out
+from runner.check.checking import CheckOptions, carry_out
 from runner.check.selection import open_check
 from runner.cli import options
 from runner.cli.declare import Argument, Exit, Option
@@ -62,4 +62,4 @@ def check(
     if update_baseline and fix:
         raise Refusal("--fix and --update-baseline do not go together. Run --fix first, then --update-baseline.")
     selection = open_check(files or (), ban or (), path or (), exclude or (), config, jobs, staged, since)
-    raise Exit(carry_out(selection, Request(strict, fix, output.value, baseline, update_baseline)))
+    raise Exit(carry_out(selection, CheckOptions(strict, fix, output.value, baseline, update_baseline)))

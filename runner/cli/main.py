@@ -3,12 +3,12 @@
 import gc
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Iterable
 from importlib import import_module
 
 from discover.errors import Refusal
-from runner.cli.declare import Exit
-from runner.cli.quick import quick_arguments
+from runner.cli.declare import Command, Exit, invoke, parameters_of
+from runner.cli.quick import quick_values
 from runner.reports.terminal import say
 
 # Each command's module is imported only when it is the one to run, or when help is asked for.
@@ -28,22 +28,29 @@ _RECURSION_LIMIT = 8000
 _BROKEN_PIPE = 141
 
 
-def _command(name: str) -> Callable[..., None]:
-    command: Callable[..., None] = getattr(import_module(COMMANDS[name]), name)
+def _command(name: str) -> Command:
+    command: Command = getattr(import_module(COMMANDS[name]), name)
     return command
 
 
 def _dispatch(words: list[str]) -> None:
-    if words and words[0] not in COMMANDS and words[0].partition("=")[0] not in _OWN_OPTIONS:
+    if not words or words[0].partition("=")[0] in _OWN_OPTIONS:
+        _dispatch_by_typer(COMMANDS, words)
+        return
+    if words[0] not in COMMANDS:
         words = ["run", *words]
-    names = words[:1] if words and words[0] in COMMANDS else list(COMMANDS)
-    arguments = quick_arguments(_command(names[0]), words[1:]) if len(names) == 1 else None
-    if arguments is not None:
-        _command(names[0])(**arguments)
+    command = _command(words[0])
+    values = quick_values(parameters_of(command), words[1:])
+    if values is None:
+        _dispatch_by_typer(words[:1], words)
     else:
-        from runner.cli.application import application
+        invoke(command, values)
 
-        application({name: _command(name) for name in names})(words, prog_name="migrate")
+
+def _dispatch_by_typer(names: Iterable[str], words: list[str]) -> None:
+    from runner.cli.application import application
+
+    application({name: _command(name) for name in names})(words, prog_name="migrate")
 
 
 def _exit_code(words: list[str]) -> int:

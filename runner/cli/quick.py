@@ -4,66 +4,74 @@ Typer and the pydantic that it loads take longer to start than most runs take. S
 declarations, and gives up on anything out of the ordinary: help, errors and completion are Typer's.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum
+from types import NoneType
 from typing import Any, get_args, get_origin
 
-from runner.cli.declare import Argument, Declared
+from runner.cli.declare import REQUIRED, Argument, Declared, Parameter
 
 
 class _Unusual(Exception):
     pass
 
 
-def quick_arguments(command: Callable[..., None], words: Sequence[str]) -> dict[str, Any] | None:
-    """The command's keyword arguments, or None if Typer has to look at the words."""
+def quick_values(parameters: Mapping[str, Parameter], words: Sequence[str]) -> dict[str, Any] | None:
+    """A value for each parameter, or None if Typer has to look at the words."""
     try:
-        return _read(command, words)
+        given = _given_values(parameters, words)
     except (_Unusual, ValueError):
         return None
+    values = {name: given.get(name, parameter.default) for name, parameter in parameters.items()}
+    return None if REQUIRED in values.values() else values
 
 
-def _read(command: Callable[..., None], words: Sequence[str]) -> dict[str, Any]:
-    hints = {name: get_args(hint) for name, hint in command.__annotations__.items() if name != "return"}
-    if not all(len(hint) == 2 and isinstance(hint[1], Declared) for hint in hints.values()):
-        raise _Unusual
-    flags = {flag: name for name, (_, declared) in hints.items() for flag in declared.names}
-    positional = [name for name, (_, declared) in hints.items() if isinstance(declared, Argument)]
+def _given_values(parameters: Mapping[str, Parameter], words: Sequence[str]) -> dict[str, Any]:
     values: dict[str, Any] = {}
-    rest = iter(words)
-    for word in rest:
-        flag, equals, attached = word.partition("=") if word.startswith("--") else (word, "", "")
-        name = flags.get(flag) if word.startswith("-") else next(iter(positional), None)
-        if name is None:
-            raise _Unusual
-        kind, declared = hints[name]
-        kind = (
-            next(option for option in get_args(kind) if option is not type(None))
-            if type(None) in get_args(kind)
-            else kind
-        )
-        text = word if name in positional else attached if equals else "" if kind is bool else next(rest, None)
-        if text is None or (kind is bool and equals):
-            raise _Unusual
-        if get_origin(kind) is list:
-            values.setdefault(name, []).append(_converted(get_args(kind)[0], text, declared))
+    for name, text in _texts(parameters, words):
+        value_type, declared = _type_of(parameters[name]), parameters[name].declared
+        if get_origin(value_type) is list:
+            values.setdefault(name, []).append(_converted(get_args(value_type)[0], text, declared))
         else:
-            values[name] = _converted(kind, text, declared)
-            positional = [other for other in positional if other != name]
-    required = list(hints)[: len(hints) - len(command.__defaults__ or ())]
-    if any(name not in values for name in required):
-        raise _Unusual
+            values[name] = _converted(value_type, text, declared)
     return values
 
 
-def _converted(kind: type, text: str, declared: Declared) -> Any:
-    if kind is bool:
+def _texts(parameters: Mapping[str, Parameter], words: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Each parameter that is given, with its text. A flag's text is empty."""
+    by_flag = {flag: name for name, parameter in parameters.items() for flag in parameter.declared.names}
+    positional = [name for name, parameter in parameters.items() if isinstance(parameter.declared, Argument)]
+    rest = iter(words)
+    for word in rest:
+        flag, _, attached = word.partition("=")
+        if word in by_flag and _type_of(parameters[by_flag[word]]) is bool:
+            yield by_flag[word], ""
+        elif word in by_flag and (text := next(rest, None)) is not None:
+            yield by_flag[word], text
+        elif attached and flag.startswith("--") and flag in by_flag:
+            yield by_flag[flag], attached
+        elif word.startswith("-") or not positional:
+            raise _Unusual
+        elif get_origin(_type_of(parameters[positional[0]])) is list:
+            yield positional[0], word
+        else:
+            yield positional.pop(0), word
+
+
+def _type_of(parameter: Parameter) -> Any:
+    """`str` for `str | None`."""
+    choices = get_args(parameter.type)
+    return choices[0] if NoneType in choices else parameter.type
+
+
+def _converted(value_type: type, text: str, declared: Declared) -> Any:
+    if value_type is bool and not text:
         return True
-    if kind is str or issubclass(kind, Enum):
-        return kind(text)
-    if kind not in (int, float) or not text.replace(".", "", 1).isdecimal():
+    if value_type is str or issubclass(value_type, Enum):
+        return value_type(text)
+    if value_type not in (int, float) or not text.replace(".", "", 1).isdecimal():
         raise _Unusual
-    number = kind(text)
+    number = value_type(text)
     if not declared.settings.get("min", number) <= number <= declared.settings.get("max", number):
         raise _Unusual
     return number

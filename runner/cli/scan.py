@@ -3,43 +3,25 @@
 import sys
 from typing import Annotated
 
-from codemods.sites import Policy
 from runner import scan_cache
 from runner.changes import ChangeSet
 from runner.cli import options
 from runner.cli.declare import Exit, Option
-from runner.cli.options import ListFormat, Unsure
+from runner.cli.groups import JobOptions, RewriteOptions
+from runner.cli.options import ListFormat
 from runner.hints import hints_after
-from runner.job import Job, open_job
+from runner.job import Job
 from runner.reports import summary, terminal
 
 
 def scan(
-    old: options.Old = None,
-    new: options.New = None,
-    path: options.Paths = None,
-    exclude: options.Exclude = None,
-    config: options.ConfigFile = None,
-    take_all: options.TakeAll = False,
-    unsure: options.UnsureMode = Unsure.review,
-    imports: options.Imports = None,
+    target: JobOptions,
     output: options.ListingFormat = ListFormat.text,
-    jobs: options.Jobs = None,
     no_cache: options.NoCache = False,
     why_stale: Annotated[bool, Option("--why-stale", help="Say what has changed since the stored scan.")] = False,
 ) -> None:
     """List every occurrence of OLD, with what a run would do. Writes nothing."""
-    policy = Policy(unsure=unsure.value, take_all=take_all, partial=True)
-    job = open_job(
-        old,
-        new,
-        paths=path or (),
-        exclude=exclude or (),
-        imports=imports or (),
-        config_file=config,
-        jobs=jobs,
-        policy=policy,
-    )
+    job = target.open(RewriteOptions(), partial=True)
     result = _fresh(job) if no_cache else _cached(job, why_stale)
     for choice in result.choices:
         if choice.mode != "ban":

@@ -11,9 +11,10 @@ from graphlib import TopologicalSorter
 from discover.location import Location
 from runner import files
 from runner.changes import Change, ChangeSet
-from runner.journal import shelf, tree
+from runner.journal import store, tree
 from runner.journal.record import BLOBS, VERSION, Event, Plan, Record, Step, append_event, damaged, digest
-from runner.verify.command import Check, Verdict
+from runner.safeguards import VerifyCommand
+from runner.verify.command import VerifyResult
 
 
 def in_dependency_order(changes: Iterable[Change]) -> list[Change]:
@@ -30,7 +31,7 @@ def in_dependency_order(changes: Iterable[Change]) -> list[Change]:
 
 
 class Journal:
-    def __init__(self, location: Location, entry: shelf.Entry) -> None:
+    def __init__(self, location: Location, entry: store.StoredRun) -> None:
         self.location = location
         self.entry = entry
         self._blobs: dict[str, Sequence[int]] = {}
@@ -39,8 +40,10 @@ class Journal:
         self._current: dict[str, str] = {}  # what is there now, unless someone else has been at it
 
     @classmethod
-    def begin(cls, location: Location, command: str, check: Check | None, commit_message: str | None) -> Journal:
-        journal = cls(location, shelf.new_entry(location))
+    def begin(
+        cls, location: Location, command: str, check: VerifyCommand | None, commit_message: str | None
+    ) -> Journal:
+        journal = cls(location, store.new_entry(location))
         started = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
         verify = check._asdict() if check else None
         journal._log(
@@ -49,7 +52,7 @@ class Journal:
         return journal
 
     @classmethod
-    def reopen(cls, location: Location, entry: shelf.Entry, record: Record) -> Journal:
+    def reopen(cls, location: Location, entry: store.StoredRun, record: Record) -> Journal:
         journal = cls(location, entry)
         journal._blobs.update(record.blobs)
         # Once a run has ended, the files that it only tried are no longer its business.
@@ -83,7 +86,7 @@ class Journal:
     def record_trial(self, result: ChangeSet) -> dict[str, str]:
         return {step.path: step.after for step in self._record(result, {"event": "trial"})}
 
-    def record_verdict(self, tried: str, verdict: Verdict) -> None:
+    def record_verdict(self, tried: str, verdict: VerifyResult) -> None:
         self._log_evidence({"event": "verdict", "tried": tried, **verdict._asdict()})
 
     def record_commit(self, commit: str) -> None:
@@ -161,12 +164,12 @@ class Journal:
         self._current[path] = name
         self._log_evidence({"event": "wrote", "path": path, "sha256": name})
 
-    def mark(self, state: shelf.State) -> None:
-        self.entry = shelf.moved_to(self.entry, state)
+    def mark(self, state: store.State) -> None:
+        self.entry = store.moved_to(self.entry, state)
 
-    def close(self, state: shelf.State) -> None:
+    def close(self, state: store.State) -> None:
         if state == "finished":
             self._log({"event": "finished"}, durable=True)
         self.mark(state)
         with contextlib.suppress(OSError):
-            shelf.prune(self.location)
+            store.prune(self.location)

@@ -9,7 +9,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from discover.errors import Refusal
-from runner.verify.command import Check, Verdict
+from runner.safeguards import VerifyCommand
+from runner.verify.command import VerifyResult
 
 VERSION = 1
 LOG = "events.jsonl"
@@ -47,7 +48,7 @@ class Plan(NamedTuple):
 class Record(NamedTuple):
     command: str
     started: str
-    check: Check | None
+    check: VerifyCommand | None
     commit_message: str | None
     plan: Plan
     is_verified: bool  # nothing is left to do for the plan but to write and commit it
@@ -55,7 +56,7 @@ class Record(NamedTuple):
     steps: Sequence[Step]  # of every plan and trial: all that the run may have written
     blobs: Mapping[str, Sequence[int]]  # offset and length
     checkpoints: Mapping[str, str]  # what was last written to each path
-    verdicts: Sequence[tuple[str, Verdict]]  # with what was tried
+    verdicts: Sequence[tuple[str, VerifyResult]]  # with what was tried
     commit: str | None
 
 
@@ -104,7 +105,7 @@ def _record(header: Event, events: list[Event]) -> Record:
     return Record(
         command=header["command"],
         started=header["started"],
-        check=Check(**header["verify"]) if header["verify"] else None,
+        check=VerifyCommand(**header["verify"]) if header["verify"] else None,
         commit_message=header["commit"],
         plan=Plan([Step(**step) for step in plan["steps"]], plan["remaining"], plan["stop"], plan["notes"]),
         is_verified=plan["verified"],
@@ -112,6 +113,6 @@ def _record(header: Event, events: list[Event]) -> Record:
         steps=[Step(**step) for event in of("plan", "trial") for step in event["steps"]],
         blobs={name: place for event in of("plan", "trial") for name, place in event["blobs"].items()},
         checkpoints={event["path"]: event["sha256"] for event in of("wrote")},
-        verdicts=[(event["tried"], Verdict(event["failure"], event["output"])) for event in of("verdict")],
+        verdicts=[(event["tried"], VerifyResult(event["failure"], event["output"])) for event in of("verdict")],
         commit=next((event["commit"] for event in of("committed")), None),
     )

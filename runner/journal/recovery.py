@@ -7,20 +7,21 @@ from contextlib import contextmanager
 
 from discover.errors import Refusal
 from discover.location import Location
-from runner.journal import shelf
+from runner.journal import store
 from runner.journal.ending import cause_of, conclude
 from runner.journal.journal import Journal
 from runner.journal.lock import locked
 from runner.journal.record import Plan, Record, read_record
 from runner.reports.summary import counted
 from runner.reports.terminal import printable, say
-from runner.verify.command import Check, Verdict, indented, run_check
+from runner.safeguards import VerifyCommand
+from runner.verify.command import VerifyResult, indented, run_verify
 
 
 def undo_run(location: Location, keep_edited: bool) -> None:
     with locked(location):
-        finished = [entry for entry in shelf.entries(location) if entry.state == "finished"]
-        entry = shelf.open_entry(location) or (finished[-1] if finished else None)
+        finished = [entry for entry in store.entries(location) if entry.state == "finished"]
+        entry = store.open_entry(location) or (finished[-1] if finished else None)
         if entry is None:
             raise Refusal(f"There is no run to undo in {location.root}. `migrate status` shows the last one.")
         _undo(location, entry, keep_edited)
@@ -28,7 +29,7 @@ def undo_run(location: Location, keep_edited: bool) -> None:
 
 def resume_run(location: Location, keep_edited: bool) -> int:
     with locked(location):
-        entry = shelf.open_entry(location)
+        entry = store.open_entry(location)
         if entry is None:
             raise Refusal(f"No run is unfinished in {location.root}. `migrate status` shows the last one.")
         if entry.state == "undoing":
@@ -46,7 +47,7 @@ def resume_run(location: Location, keep_edited: bool) -> int:
     return record.plan.exit_code
 
 
-def _undo(location: Location, entry: shelf.Entry, keep_edited: bool) -> None:
+def _undo(location: Location, entry: store.StoredRun, keep_edited: bool) -> None:
     record = read_record(entry.folder)
     journal = Journal.reopen(location, entry, record)
     edited = _edited_files(journal, "undo", keep_edited)
@@ -80,22 +81,22 @@ def _still_open_on_failure(location: Location) -> Iterator[None]:
     try:
         yield
     except (OSError, Refusal) as error:
-        raise Refusal(f"{cause_of(error)}\n{shelf.unfinished_hint(location)}".rstrip()) from None
+        raise Refusal(f"{cause_of(error)}\n{store.unfinished_hint(location)}".rstrip()) from None
     except KeyboardInterrupt:
-        say(shelf.unfinished_hint(location))
+        say(store.unfinished_hint(location))
         raise
 
 
-def _verdict(journal: Journal, check: Check) -> Verdict:
+def _verdict(journal: Journal, check: VerifyCommand) -> VerifyResult:
     for tried in ("every change, on resuming", "every change, once more"):
-        verdict = run_check(check, journal.location.root, tried)
+        verdict = run_verify(check, journal.location.root, tried)
         journal.record_verdict(tried, verdict)
         if not verdict.failure:
             break
     return verdict
 
 
-def _give_up(journal: Journal, record: Record, verdict: Verdict, edited: list[str]) -> int:
+def _give_up(journal: Journal, record: Record, verdict: VerifyResult, edited: list[str]) -> int:
     """A journal holds bytes and no rules, and looking for the guilty file means planning again."""
     journal.put({}, leave=edited)
     journal.close("restored")

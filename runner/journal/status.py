@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from discover.location import Location
-from runner.journal import shelf, tree
+from runner.journal import store, tree
 from runner.journal.lock import Busy, locked
 from runner.journal.record import Record, Step, read_record
 from runner.reports.summary import counted
@@ -18,8 +18,8 @@ VERSION = 1
 
 
 def show_status(location: Location, as_json: bool) -> int:
-    entries = shelf.entries(location)
-    entry = shelf.open_entry(location) or (entries[-1] if entries else None)
+    entries = store.entries(location)
+    entry = store.open_entry(location) or (entries[-1] if entries else None)
     run = entry and _run_fields(location, entry)
     undoable = [other.number for other in entries if other.state == "finished" or other.is_open]
     if as_json:
@@ -39,7 +39,7 @@ def _is_running(location: Location) -> bool:
         return True
 
 
-def _run_fields(location: Location, entry: shelf.Entry) -> dict[str, Any]:
+def _run_fields(location: Location, entry: store.StoredRun) -> dict[str, Any]:
     record = read_record(entry.folder)
     on_disk = tree.digests_on_disk(location, list(record.plan.contents))
     return {
@@ -59,7 +59,7 @@ def _run_fields(location: Location, entry: shelf.Entry) -> dict[str, Any]:
     }
 
 
-def _step_fields(record: Record, step: Step, found: str | None, entry: shelf.Entry) -> dict[str, Any]:
+def _step_fields(record: Record, step: Step, found: str | None, entry: store.StoredRun) -> dict[str, Any]:
     if found == step.after:
         state = "written"
     elif found == step.before:
@@ -100,4 +100,4 @@ def _next_step(location: Location, run: dict[str, Any], undoable: list[int]) -> 
     if run["state"] == "running":
         return "It is still going."
     undo = f"`migrate undo` takes back run {undoable[-1]}." if undoable else "There is nothing to undo."
-    return shelf.unfinished_hint(location) or undo
+    return store.unfinished_hint(location) or undo

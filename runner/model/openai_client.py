@@ -25,15 +25,8 @@ class OpenAIClient:
         )
 
     def send(self, question: Question, dialect: Dialect) -> wire.Reply | wire.RequestError:
-        try:
-            raw = self._sdk.chat.completions.with_raw_response.create(**self._parameters(question, dialect))
-        except openai.APIStatusError as error:
-            return wire.response_error(error.status_code, error.response.headers, error.response.text)
-        except openai.APIConnectionError as error:
-            return wire.connection_error(error)
-        response = raw.http_response
-        reply = _read(wire.decode_body(response.text))
-        return reply or wire.response_error(response.status_code, response.headers, response.text)
+        parameters = self._parameters(question, dialect)
+        return wire.exchange(openai, lambda: self._sdk.chat.completions.with_raw_response.create(**parameters), _read)
 
     def close(self) -> None:
         self._sdk.close()

@@ -2,9 +2,10 @@
 
 import json
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
+from types import ModuleType
 from typing import Any, Protocol
 
 from runner.model.dialect import Dialect
@@ -64,23 +65,34 @@ def text_of(content: Any) -> str:
     return content if isinstance(content, str) else ""
 
 
-def decode_body(text: str) -> Any:
+def exchange(sdk: ModuleType, post: Callable[[], Any], read: Callable[[Any], Reply | None]) -> Reply | RequestError:
+    """Make a request. The two SDKs name their errors alike, and `post` returns either one's raw response."""
+    try:
+        response = post().http_response
+    except sdk.APIStatusError as error:
+        return _response_error(error.response)
+    except sdk.APIConnectionError as error:
+        return _connection_error(error)
+    return read(_decoded(response.text)) or _response_error(response)
+
+
+def _decoded(text: str) -> Any:
     try:
         return json.loads(text)
     except (ValueError, RecursionError):
         return None
 
 
-def response_error(status: int, headers: Mapping[str, str], text: str) -> RequestError:
-    body = decode_body(text)
+def _response_error(response: Any) -> RequestError:
+    body = _decoded(response.text)
     messages = (field_at(body, *path) for path in (("error", "message"), ("error",), ("message",), ("detail",)))
-    detail = next((message for message in messages if isinstance(message, str)), text)
+    detail = next((message for message in messages if isinstance(message, str)), response.text)
     if isinstance(code := field_at(body, "error", "code"), str):
         detail += f" ({code})"
-    return RequestError(detail, status, _retry_after(headers))
+    return RequestError(detail, response.status_code, retry_after_in(response.headers))
 
 
-def connection_error(error: Exception) -> RequestError:
+def _connection_error(error: Exception) -> RequestError:
     # By name, because the SDKs have changed their HTTP library between the versions we support.
     cause = error.__cause__ or error
     name = type(cause).__name__
@@ -88,7 +100,7 @@ def connection_error(error: Exception) -> RequestError:
     return RequestError("timed out" if "Timeout" in name else str(cause) or name, connected=connected)
 
 
-def _retry_after(headers: Mapping[str, str]) -> float | None:
+def retry_after_in(headers: Mapping[str, str]) -> float | None:
     for name, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
         try:
             return max(0.0, float(headers[name]) / per_second)

@@ -11,11 +11,11 @@ from codemods.survey import Survey
 from discover.errors import Refusal
 from runner.job import Job, open_job
 from runner.loop import Migration, Stage
-from runner.pipeline import Revision
 from runner.plan.answering import Answering, Settled, line_on_disk, place_of
 from runner.plan.document import Blocked, Plan, PlannedUnit
 from runner.plan.gate import block_reasons
 from runner.plan.making import apart_from, files_with_steps
+from runner.planning import Revision
 from runner.scope import scope_of
 
 NO_STEP = kept("the plan has no step for its file")

@@ -1,4 +1,4 @@
-"""A reviewer's own version of a step's lines."""
+"""A reviewer's own version of a proposal's lines."""
 
 from __future__ import annotations
 
@@ -21,28 +21,28 @@ from runner.job import Job
 from runner.loop import Migration
 from runner.reports.diff import Block
 from runner.reports.excerpts import Sides, sides_of
+from runner.review.proposals import Proposal, covering, key_of
 from runner.review.screen import tell
-from runner.review.steps import Step, covering, key_of
 
 
 class HandEdit(NamedTuple):
-    step: Step
+    proposal: Proposal
     text: bytes
 
 
-def edit(job: Job, step: Step) -> HandEdit | None:
+def edit(job: Job, proposal: Proposal) -> HandEdit | None:
     """None, with the reason told, if nothing usable came back."""
-    proposed = _proposed(step.sides, step.piece)
-    typed = _from_editor(job.repository.root, step.path, b"\n".join(proposed.splitlines()) + b"\n")
+    proposed = _proposed(proposal.sides, proposal.piece)
+    typed = _from_editor(job.repository.root, proposal.path, b"\n".join(proposed.splitlines()) + b"\n")
     if typed is None:
         return None
-    ending = re.search(rb"\r\n?|\n", proposed) or re.search(rb"\r\n?|\n", step.sides.source.text)
+    ending = re.search(rb"\r\n?|\n", proposed) or re.search(rb"\r\n?|\n", proposal.sides.source.text)
     newline = ending[0] if ending else b"\n"
     text = newline.join(typed.splitlines()) + (newline if proposed.endswith((b"\n", b"\r")) or not proposed else b"")
-    if objection := _objection(job, step, text):
+    if objection := _objection(job, proposal, text):
         tell(f"The edit was not taken: {objection}.")
         return None
-    return HandEdit(step, text)
+    return HandEdit(proposal, text)
 
 
 def _proposed(sides: Sides, piece: Block) -> bytes:
@@ -68,20 +68,20 @@ def _from_editor(root: str, path: str, text: bytes) -> bytes | None:
             return None
 
 
-def _objection(job: Job, step: Step, text: bytes) -> str:
-    sides, proposed = step.sides, _proposed(step.sides, step.piece)
+def _objection(job: Job, proposal: Proposal, text: bytes) -> str:
+    sides, proposed = proposal.sides, _proposed(proposal.sides, proposal.piece)
     if not text.strip():
         return "it is empty"
-    if text == proposed and not step.is_change:
+    if text == proposed and not proposal.is_change:
         return "it changes nothing"
-    for name in {job.rules[site.rule].old.name for site in step.sites} if step.is_change else ():
+    for name in {job.rules[site.rule].old.name for site in proposal.sites} if proposal.is_change else ():
         if len(word_offsets(text, name.encode())) > len(word_offsets(proposed, name.encode())):
             return f"it brings back {name}, which may no longer be imported. To keep a use, answer n"
     try:
-        versions = [_with_lines(sides, [(step.piece, lines)]) for lines in (proposed, text)]
+        versions = [_with_lines(sides, [(proposal.piece, lines)]) for lines in (proposed, text)]
     except UnicodeError:
         return f"the file is in {sides.source.encoding}, which cannot hold it"
-    codes = [job.snapshot.replacing([Source(step.path, raw)]).code(step.path) for raw in versions]
+    codes = [job.snapshot.replacing([Source(proposal.path, raw)]).code(proposal.path) for raw in versions]
     before, after = (len(syntax_errors(code)) if code else 0 for code in codes)
     return "the file would no longer parse" if after > before else ""
 
@@ -98,12 +98,12 @@ def with_edits(job: Job, result: ChangeSet, edits: Sequence[HandEdit]) -> Change
     changes = {change.path: change for change in result.changes}
     migrated = {key_of(site) for site in result.sites if site.status == "migrated"}
     taken: list[HandEdit] = []
-    for path in dict.fromkeys(one.step.path for one in edits):
-        raw = next(one.step.sides.source.raw for one in edits if one.step.path == path)
+    for path in dict.fromkeys(one.proposal.path for one in edits):
+        raw = next(one.proposal.sides.source.raw for one in edits if one.proposal.path == path)
         change = changes.get(path) or Change(path, raw, raw)
         sides = sides_of(change)
-        current = (_brought_up_to_date(job, one, sides, migrated) for one in edits if one.step.path == path)
-        latest = {one.step.piece: one for one in current if one}
+        current = (_brought_up_to_date(job, one, sides, migrated) for one in edits if one.proposal.path == path)
+        latest = {one.proposal.piece: one for one in current if one}
         taken += latest.values()
         changes[path] = change._replace(after=_with_lines(sides, [(piece, one.text) for piece, one in latest.items()]))
     changed = tuple(change for _, change in sorted(changes.items()) if change.before != change.after)
@@ -111,13 +111,13 @@ def with_edits(job: Job, result: ChangeSet, edits: Sequence[HandEdit]) -> Change
 
 
 def _brought_up_to_date(job: Job, one: HandEdit, sides: Sides, migrated: set[tuple[str, int]]) -> HandEdit | None:
-    step = one.step
-    where = f"{step.path}:{step.sites[0].line}"
-    if step.is_change and not step.keys & migrated:
+    proposal = one.proposal
+    where = f"{proposal.path}:{proposal.sites[0].line}"
+    if proposal.is_change and not proposal.keys & migrated:
         tell(f"Your edit at {where} is left out, since a later answer took that change back.")
         return None
-    now = step._replace(sides=sides, piece=covering(sides, step.piece.old_start, step.piece.old_end))
-    if now.piece[:2] == step.piece[:2] and _proposed(sides, now.piece) == _proposed(step.sides, step.piece):
+    now = proposal._replace(sides=sides, piece=covering(sides, proposal.piece.old_start, proposal.piece.old_end))
+    if now.piece[:2] == proposal.piece[:2] and _proposed(sides, now.piece) == _proposed(proposal.sides, proposal.piece):
         return HandEdit(now, one.text)
     tell(f"Later answers changed the lines at {where}, so they open again. You had written:")
     tell(one.text.decode(errors="replace").replace("\r\n", "\n").rstrip(), "dim")
@@ -130,15 +130,15 @@ def _accounted_for(job: Job, result: ChangeSet, edits: Sequence[HandEdit]) -> Ch
     left = Migration(after, job.rules, job.policy._replace(partial=True)).scan().remaining
     solved: set[tuple[str, int]] = set()
     for one in edits:
-        step, earlier = one.step, [other for other in edits if other.step.path == one.step.path]
-        start = step.piece.new_start + sum(
-            len(other.text.splitlines()) - (other.step.piece.new_end - other.step.piece.new_start)
+        proposal, earlier = one.proposal, [other for other in edits if other.proposal.path == one.proposal.path]
+        start = proposal.piece.new_start + sum(
+            len(other.text.splitlines()) - (other.proposal.piece.new_end - other.proposal.piece.new_start)
             for other in earlier
-            if other.step.piece < step.piece
+            if other.proposal.piece < proposal.piece
         )
         lines = range(start + 1, start + 1 + len(one.text.splitlines()))
-        if step.is_change or not any(site.path == step.path and site.line in lines for site in left):
-            solved |= step.keys
+        if proposal.is_change or not any(site.path == proposal.path and site.line in lines for site in left):
+            solved |= proposal.keys
     sites = tuple(
         site._replace(status="migrated", action="refactor", owner="person", reason="edited in review", advice="")
         if key_of(site) in solved

@@ -10,7 +10,7 @@ from runner.reports.painting import one_line, painted
 from runner.reports.risk import RENAME, why
 from runner.reports.summary import place
 from runner.reports.terminal import has_colour, printable, styled
-from runner.review.steps import Step
+from runner.review.proposals import Proposal
 
 KEYS = "ynadeq"
 _CONTEXT = 3
@@ -28,43 +28,43 @@ def tell(text: str, style: str = "yellow") -> None:
     print(styled(printable(text), style, sys.stderr), file=sys.stderr)
 
 
-def show(step: Step, number: int, total: int) -> None:
-    label = styled(step.risk.label, "dim" if step.risk == RENAME else "yellow", sys.stderr)
-    rows = ["", f"{styled(f'({number}/{total}) {place(step.sites[0])}', 'bold', sys.stderr)}  {label}"]
-    width, colour = len(str(len(step.sides.old))), has_colour(sys.stderr)
-    for line in _lines(step):
+def show(proposal: Proposal, number: int, total: int) -> None:
+    label = styled(proposal.risk.label, "dim" if proposal.risk == RENAME else "yellow", sys.stderr)
+    rows = ["", f"{styled(f'({number}/{total}) {place(proposal.sites[0])}', 'bold', sys.stderr)}  {label}"]
+    width, colour = len(str(len(proposal.sides.old))), has_colour(sys.stderr)
+    for line in _lines(proposal):
         gutter = styled(f"{(line.number or '') if line else ':':>{width + 1}}", "dim", sys.stderr)
         rows.append(f"{gutter} {painted(line.sign, clipped(line.words), colour)}" if line else gutter)
-    reasons = dict.fromkeys(map(why, step.sites))
+    reasons = dict.fromkeys(map(why, proposal.sites))
     rows += [f"{styled('why:', 'cyan', sys.stderr)} {one_line(reason)}" for reason in reasons]
     print("\n".join(rows), file=sys.stderr)
-    if step.renames_definition:
+    if proposal.renames_definition:
         tell("This is a definition. If it stays, the whole rename is off, and none of its uses changes.")
 
 
-def _lines(step: Step) -> Iterator[Line | None]:
+def _lines(proposal: Proposal) -> Iterator[Line | None]:
     """None stands for lines left out."""
-    sides, shown = step.sides, 0
-    pieces = sorted([step.piece, *step.companions])
+    sides, shown = proposal.sides, 0
+    pieces = sorted([proposal.piece, *proposal.companions])
     for position, piece in enumerate(pieces):
         start = max(piece.old_start - _CONTEXT, shown)
         if position and start > shown:
             yield None
         yield from (unchanged_line(sides, index) for index in range(start, piece.old_start))
-        if step.is_change:
+        if proposal.is_change:
             yield from changed_lines(sides, piece)
         else:
             for index in range(piece.old_start, piece.old_end):
-                columns = [site.column for site in step.sites if site.line == index + 1]
+                columns = [site.column for site in proposal.sites if site.line == index + 1]
                 yield unchanged_line(sides, index, columns)._replace(sign=">")
         limit = pieces[position + 1].old_start if position + 1 < len(pieces) else len(sides.old)
         shown = min(piece.old_end + _CONTEXT, limit)
         yield from (unchanged_line(sides, index) for index in range(piece.old_end, shown))
 
 
-def ask(step: Step) -> str:
+def ask(proposal: Proposal) -> str:
     """One of KEYS. The end of input counts as q, as in git."""
-    question = "Make this change" if step.is_change else "No rewrite is known. List it as a use that remains"
+    question = "Make this change" if proposal.is_change else "No rewrite is known. List it as a use that remains"
     while True:
         print(styled(f"{question} [{','.join(KEYS)},?]? ", "bold", sys.stderr), end="", file=sys.stderr, flush=True)
         typed = sys.stdin.buffer.readline()

@@ -12,24 +12,19 @@ from collections.abc import Iterator
 from typing import IO, NamedTuple
 
 from runner.reports.terminal import say
+from runner.safeguards import VerifyCommand
 
 _TAIL_BYTES = 4000
 _TAIL_LINES = 30
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 
 
-class Check(NamedTuple):
-    command: str
-    directory: str  # from the repository's root
-    timeout: float | None
-
-
-class Verdict(NamedTuple):
+class VerifyResult(NamedTuple):
     failure: str  # such as "exited 1"; empty if it passed
     output: str = ""  # the end of what a failed command printed
 
 
-def run_check(check: Check, root: str, tried: str) -> Verdict:
+def run_verify(check: VerifyCommand, root: str, tried: str) -> VerifyResult:
     import tempfile
 
     say(f"verify: `{check.command}` on {tried}")
@@ -50,11 +45,11 @@ def run_check(check: Check, root: str, tried: str) -> Verdict:
             code = process.wait(check.timeout)
         except subprocess.TimeoutExpired:
             cleanup.close()
-            return Verdict(f"timed out after {check.timeout:g} s", _tail(output))
+            return VerifyResult(f"timed out after {check.timeout:g} s", _tail(output))
         cleanup.pop_all()
         if code == 0:
-            return Verdict("")
-        return Verdict(f"exited {code}" if code > 0 else f"died of signal {-code}", _tail(output))
+            return VerifyResult("")
+        return VerifyResult(f"exited {code}" if code > 0 else f"died of signal {-code}", _tail(output))
 
 
 @contextlib.contextmanager

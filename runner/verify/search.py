@@ -7,7 +7,7 @@ from typing import NamedTuple
 from codemods.sites import Outcome, review
 from runner.changes import ChangeSet
 from runner.journal.journal import in_dependency_order
-from runner.verify.command import Verdict, indented
+from runner.verify.command import VerifyResult, indented
 from runner.verify.trials import MAX_TRIES, Trials
 
 _UNTRIED = review(
@@ -21,7 +21,7 @@ class Suspect(NamedTuple):
 
     path: str
     trial: ChangeSet
-    verdict: Verdict
+    verdict: VerifyResult
 
 
 class Search:

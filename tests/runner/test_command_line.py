@@ -4,7 +4,8 @@ import pytest
 
 from runner.cli import main
 from runner.cli.application import application
-from runner.cli.quick import quick_arguments
+from runner.cli.declare import invoke, parameters_of
+from runner.cli.quick import quick_values
 from tests.repository import MIGRATE, SCRIPTS
 
 FILES = {
@@ -144,20 +145,18 @@ def test_a_plain_dry_run_loads_nothing_heavy(repo):
 )
 def test_the_quick_reader_agrees_with_typer(line):
     name, *words = line.split()
-    command, seen = main._command(name), {}
+    command, calls = main._command(name), []
 
     def spy(**arguments):
-        seen.update(arguments)
+        calls.append(arguments)
 
-    spy.__annotations__, spy.__wrapped__ = command.__annotations__, command
+    spy.__annotations__, spy.__defaults__ = command.__annotations__, command.__defaults__
     application({name: spy})([name, *words], standalone_mode=False)
-    quick = quick_arguments(command, words)
-    defaults = dict(zip(reversed(seen), reversed(command.__defaults__ or ()), strict=False))
-    assert {key: value or None for key, value in (defaults | quick).items()} == {
-        key: value or None for key, value in seen.items()
-    }
+    invoke(spy, quick_values(parameters_of(command), words))
+    by_typer, by_quick_reader = calls
+    assert by_quick_reader == by_typer
 
 
 @pytest.mark.parametrize("line", ["a b c", "--nope", "--path", "--all=1", "--max-passes 0", "--format xml", "-h", "--"])
 def test_the_quick_reader_leaves_the_unusual_to_typer(line):
-    assert quick_arguments(main._command("run"), line.split()) is None
+    assert quick_values(parameters_of(main._command("run")), line.split()) is None

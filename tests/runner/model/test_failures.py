@@ -43,7 +43,7 @@ def test_retry_after_is_honoured(connect, model, question, monkeypatch, headers)
 @pytest.mark.parametrize(("value", "seconds"), [(formatdate(1030, usegmt=True), 30), ("-1", 0), ("soon", None)])
 def test_other_forms_of_retry_after(monkeypatch, value, seconds):
     monkeypatch.setattr(wire.time, "time", lambda: 1000)
-    assert wire.response_error(429, {"retry-after": value}, "").retry_after == seconds
+    assert wire.retry_after_in({"retry-after": value}) == seconds
 
 
 def test_oversized_unit_fails_alone_and_without_retries(connect, model, question):

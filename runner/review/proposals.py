@@ -16,7 +16,7 @@ from runner.reports.risk import RENAME, UNSURE, Risk, risk_of
 Key: TypeAlias = tuple[str, int]  # a site's path and origin
 
 
-class Step(NamedTuple):
+class Proposal(NamedTuple):
     sides: Sides
     sites: tuple[Site, ...]
     piece: Block  # the lines of its sites, and what is proposed for them
@@ -41,7 +41,7 @@ def key_of(site: Site) -> Key:
     return site.path, site.origin
 
 
-def steps_of(snapshot: Snapshot, preview: ChangeSet, doubts: Collection[Site]) -> list[Step]:
+def proposals_of(snapshot: Snapshot, preview: ChangeSet, doubts: Collection[Site]) -> list[Proposal]:
     """`preview` is the run with a yes to everything. `doubts` are the unsure sites, with their own reasons."""
     unsure = {key_of(site): site for site in doubts}
     by_path: dict[str, list[Site]] = {}
@@ -52,25 +52,27 @@ def steps_of(snapshot: Snapshot, preview: ChangeSet, doubts: Collection[Site]) -
         elif site.status == "remaining" and site.action == "review":
             by_path.setdefault(site.path, []).append(site)
     changes = {change.path: change for change in preview.changes}
-    steps: list[Step] = []
+    proposals: list[Proposal] = []
     for path, sites in by_path.items():
         source = snapshot.source(path)
         if source and not source.problem:
-            steps += _in_file(sides_of(changes.get(path) or Change(path, source.raw, source.raw)), sites, unsure)
+            proposals += _in_file(sides_of(changes.get(path) or Change(path, source.raw, source.raw)), sites, unsure)
     # A no to a definition settles all its uses, so its file comes before theirs.
-    defining = {step.path for step in steps if step.renames_definition}
-    return sorted(steps, key=lambda step: (step.risk, step.path not in defining, step.path, step.piece))
+    defining = {proposal.path for proposal in proposals if proposal.renames_definition}
+    return sorted(
+        proposals, key=lambda proposal: (proposal.risk, proposal.path not in defining, proposal.path, proposal.piece)
+    )
 
 
-def _in_file(sides: Sides, sites: Sequence[Site], unsure: Collection[Key]) -> Iterator[Step]:
+def _in_file(sides: Sides, sites: Sequence[Site], unsure: Collection[Key]) -> Iterator[Proposal]:
     groups: dict[tuple[Block, bool], list[Site]] = {}
     for site in sites:
         line, column = sides.source.position(site.origin)
         is_change = site.status == "migrated"
         piece = piece_at(sides, line - 1) or _unchanged(sides, line - 1)
         groups.setdefault((piece, is_change), []).append(site._replace(line=line, column=column))
-    steps = [
-        Step(
+    proposals = [
+        Proposal(
             sides,
             tuple(group),
             piece,
@@ -79,15 +81,17 @@ def _in_file(sides: Sides, sites: Sequence[Site], unsure: Collection[Key]) -> It
         )
         for (piece, is_change), group in groups.items()
     ]
-    changing = [step for step in steps if step.is_change]
-    hosts = [step for step in changing if step.risk != RENAME] or changing
+    changing = [proposal for proposal in proposals if proposal.is_change]
+    hosts = [proposal for proposal in changing if proposal.risk != RENAME] or changing
     companions: dict[Block, list[Block]] = {}
     for piece in sides.pieces:
         if hosts and (piece, True) not in groups:
-            nearest = min(hosts, key=lambda step: abs(step.piece.old_start - piece.old_start))
+            nearest = min(hosts, key=lambda proposal: abs(proposal.piece.old_start - piece.old_start))
             companions.setdefault(nearest.piece, []).append(piece)
-    for step in steps:
-        yield step._replace(companions=tuple(companions.get(step.piece, ()))) if step.is_change else step
+    for proposal in proposals:
+        yield (
+            proposal._replace(companions=tuple(companions.get(proposal.piece, ()))) if proposal.is_change else proposal
+        )
 
 
 def piece_at(sides: Sides, index: int) -> Block | None:

@@ -19,39 +19,39 @@ KEPT_RUNS = 10
 _NAME = re.compile(r"(\d+)\.(draft|unfinished|finished|restored|undoing|undone)")
 
 
-class Entry(NamedTuple):
-    shelf: str
+class StoredRun(NamedTuple):
+    store: str
     number: int
     state: State
 
     @property
     def folder(self) -> str:
-        return os.path.join(self.shelf, f"{self.number:06}.{self.state}")
+        return os.path.join(self.store, f"{self.number:06}.{self.state}")
 
     @property
     def is_open(self) -> bool:
         return self.state in ("unfinished", "undoing")
 
 
-def _shelf(location: Location) -> str:
+def _store(location: Location) -> str:
     return os.path.join(location.state_dir, "runs")
 
 
-def _listed(shelf: str) -> list[Entry]:
+def _listed(store: str) -> list[StoredRun]:
     try:
-        names = os.listdir(shelf)
+        names = os.listdir(store)
     except FileNotFoundError:
         return []
     matches = filter(None, map(_NAME.fullmatch, names))
-    return sorted(Entry(shelf, int(match[1]), cast(State, match[2])) for match in matches)
+    return sorted(StoredRun(store, int(match[1]), cast(State, match[2])) for match in matches)
 
 
-def entries(location: Location) -> list[Entry]:
+def entries(location: Location) -> list[StoredRun]:
     """Oldest first."""
-    return [entry for entry in _listed(_shelf(location)) if entry.state != "draft"]
+    return [entry for entry in _listed(_store(location)) if entry.state != "draft"]
 
 
-def open_entry(location: Location) -> Entry | None:
+def open_entry(location: Location) -> StoredRun | None:
     return next((entry for entry in reversed(entries(location)) if entry.is_open), None)
 
 
@@ -65,25 +65,25 @@ def unfinished_hint(location: Location) -> str:
     return "The last run is unfinished. Run `migrate resume` to finish it, or `migrate undo` to take it back."
 
 
-def new_entry(location: Location) -> Entry:
-    shelf = _shelf(location)
-    os.makedirs(shelf, mode=0o700, exist_ok=True)  # it holds copies of files that may be private
-    entry = Entry(shelf, max((entry.number for entry in _listed(shelf)), default=0) + 1, "draft")
+def new_entry(location: Location) -> StoredRun:
+    store = _store(location)
+    os.makedirs(store, mode=0o700, exist_ok=True)  # it holds copies of files that may be private
+    entry = StoredRun(store, max((entry.number for entry in _listed(store)), default=0) + 1, "draft")
     os.mkdir(entry.folder)
     return entry
 
 
-def moved_to(entry: Entry, state: State) -> Entry:
+def moved_to(entry: StoredRun, state: State) -> StoredRun:
     moved = entry._replace(state=state)
     if moved != entry:
         os.replace(entry.folder, moved.folder)
-        sync_folder(entry.shelf)
+        sync_folder(entry.store)
     return moved
 
 
 def prune(location: Location) -> None:
     """Keep the runs that can still be undone, up to a limit, and the latest of any kind for `migrate status`."""
-    listed = _listed(_shelf(location))
+    listed = _listed(_store(location))
     runs = [entry for entry in listed if entry.state != "draft"]
     finished = [entry for entry in runs if entry.state == "finished"]
     for entry in listed:

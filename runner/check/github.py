@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from runner.check.verdicts import Verdict
+from runner.check.violations import Violation
 from runner.reports.terminal import printable
 
 
-def annotation(verdict: Verdict) -> str:
-    site = verdict.site
-    properties = {"file": site.path, "line": site.line, "col": site.column, "title": f"Old API {verdict.rule.old}"}
+def annotation(violation: Violation) -> str:
+    site = violation.site
+    properties = {"file": site.path, "line": site.line, "col": site.column, "title": f"Old API {violation.rule.old}"}
     listed = ",".join(f"{name}={_property(str(value))}" for name, value in properties.items())
-    return f"::{verdict.level} {listed}::{_data(verdict.message)}"
+    return f"::{violation.level} {listed}::{_data(violation.message)}"
 
 
 def _data(text: str) -> str:

@@ -1,0 +1,107 @@
+"""The options that go together in several commands, and what is made of them."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, NamedTuple
+
+from codemods.sites import Policy
+from discover.errors import Refusal
+from runner.cli import options
+from runner.cli.options import Unsure
+from runner.job import Job, open_job
+from runner.safeguards import Safeguards, VerifyCommand
+
+if TYPE_CHECKING:
+    from runner.plan.answering import Witness
+    from runner.planning import StageMaker
+
+
+class RewriteOptions(NamedTuple):
+    remove_old: options.RemoveOld = False
+    mentions: options.Mentions = False
+    note: options.Note = ""
+    refactor_all: options.RefactorAll = False
+
+
+class JobOptions(NamedTuple):
+    old: options.Old = None
+    new: options.New = None
+    path: options.Paths = None
+    exclude: options.Exclude = None
+    config: options.ConfigFile = None
+    take_all: options.TakeAll = False
+    unsure: options.UnsureMode = Unsure.review
+    imports: options.Imports = None
+    jobs: options.Jobs = None
+
+    def open(self, rewrite: RewriteOptions, partial: bool = False) -> Job:
+        policy = Policy(
+            unsure=self.unsure.value,
+            take_all=self.take_all,
+            partial=partial,
+            mentions=rewrite.mentions,
+            remove_old=rewrite.remove_old,
+            refactor_all=rewrite.refactor_all,
+        )
+        return open_job(
+            self.old,
+            self.new,
+            paths=self.path or (),
+            exclude=self.exclude or (),
+            imports=self.imports or (),
+            note=rewrite.note,
+            config_file=self.config,
+            jobs=self.jobs,
+            policy=policy,
+        )
+
+
+class SafetyOptions(NamedTuple):
+    verify: options.Verify = None
+    verify_timeout: options.VerifyTimeout = None
+    commit: options.Commit = False
+
+    def for_job(self, job: Job) -> Safeguards:
+        command = self.verify or job.config.verify
+        if not command:
+            return Safeguards(None, self.commit)
+        # A command from the config runs where the config is, as its paths do.
+        folder = job.config.folder if command == job.config.verify else os.getcwd()
+        directory = os.path.relpath(os.path.realpath(folder), job.repository.root)
+        return Safeguards(VerifyCommand(command, directory, self.verify_timeout), self.commit)
+
+
+class ModelOptions(NamedTuple):
+    model: options.Model = None
+    base_url: options.BaseUrl = None
+    allow_restructure: options.AllowRestructure = False
+    max_usd: options.MaxUsd = 4.0
+    max_tokens: options.MaxTokens = None
+    concurrency: options.Concurrency = 4
+    model_timeout: options.ModelTimeout = 180.0
+    no_cache: options.NoCache = False
+
+    @contextmanager
+    def stages(self, job: Job, dry_run: bool = False, witness: "Witness | None" = None) -> "Iterator[list[StageMaker]]":
+        """The model's stage, or none without --model."""
+        if self.model is None:
+            yield []
+            return
+        from runner.model.settings import ModelSettings
+        from runner.model.stage import model_stage
+
+        try:
+            settings = ModelSettings(
+                self.model,
+                self.base_url,
+                max_usd=self.max_usd,
+                max_tokens=self.max_tokens,
+                concurrency=self.concurrency,
+                timeout=self.model_timeout,
+                use_cache=not self.no_cache,
+            )
+        except ValueError as error:
+            raise Refusal(f"{error}.") from None
+        with model_stage(job, settings, self.allow_restructure, dry_run, witness) as stage:
+            yield [stage]

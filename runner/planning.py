@@ -1,0 +1,77 @@
+"""Planning a run, as often as a review or a verification asks for it."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from typing import NamedTuple, TypeAlias
+
+from codemods.editor import editor_for
+from codemods.sites import Outcome, kept
+from discover.registry import commonest_language
+from discover.snapshot import Snapshot
+from runner.changes import ChangeSet, Choice
+from runner.job import Job
+from runner.loop import Migration, Stage
+from runner.outlines import on_outlines
+from runner.reports import summary
+
+
+class Revision(NamedTuple):
+    """What a reviewer or a failed verification changes about a run. Sites are named by (path, origin)."""
+
+    held_files: Mapping[str, Outcome] = {}
+    declined: frozenset[tuple[str, int]] = frozenset()
+    confirmed: frozenset[tuple[str, int]] = frozenset()  # unsure sites to rewrite
+    failures: Mapping[str, str] = {}  # for each blamed file, what the verify command printed
+
+
+# Plans the run again from the untouched files, with this revision on top of the earlier ones.
+Replan: TypeAlias = Callable[[Revision], ChangeSet]
+StageMaker: TypeAlias = Callable[[Revision], Stage]
+
+DECLINED = kept("declined in review")
+
+
+def planner(job: Job, max_passes: int, stages: Sequence[StageMaker] = (), base: Revision | None = None) -> Replan:
+    snapshot, start = job.snapshot, base or Revision()
+    # git is still searching, so this import is free if the guess is right.
+    editor_for(commonest_language(job.repository.index))
+    announced: set[Choice] = set()
+
+    def announce(choice: Choice) -> None:
+        if choice not in announced:
+            announced.add(choice)
+            summary.announce(choice)
+
+    def replan(extra: Revision) -> ChangeSet:
+        revision = Revision(
+            {**job.policy.held_files, **start.held_files, **extra.held_files},
+            start.declined | extra.declined,
+            start.confirmed | extra.confirmed,
+            {**start.failures, **extra.failures},
+        )
+        policy = job.policy._replace(
+            held_files=revision.held_files,
+            held_site=lambda path, origin: DECLINED if (path, origin) in revision.declined else None,
+            confirmed=lambda path, origin: (path, origin) in revision.confirmed,
+        )
+
+        def converge(files: Snapshot) -> ChangeSet:
+            return Migration(files, job.rules, policy, announce).converge(
+                max_passes, [make(revision) for make in stages]
+            )
+
+        with _progress():
+            return converge(snapshot) if stages else on_outlines(snapshot, job.rules, converge)
+
+    return replan
+
+
+def _progress() -> AbstractContextManager[object]:
+    if not sys.stderr.isatty():
+        return nullcontext()
+    from runner.reports.progress import showing_progress
+
+    return showing_progress()
