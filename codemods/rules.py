@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from discover.errors import Refusal
-from discover.names import ApiName, parse_name
+from discover.model.api_names import ApiName, parse_name
 
 PLACEHOLDER = re.compile(r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')|(?<![\w$])(\$(?:\$\$)?[A-Z][A-Z0-9_]*)(?![\w$])""")
 SELF = "$SELF"

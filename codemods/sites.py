@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
-from functools import cache
 from typing import Literal, NamedTuple, TypeAlias
 
-from discover.source import Source
+from discover.memo import memoized
+from discover.workspace.source import Position, Source
 
 Status: TypeAlias = Literal["migrated", "remaining", "kept", "mention", "unrelated"]
 Action: TypeAlias = Literal["rename", "refactor", "review"] | None
 
 _IGNORE = re.compile(rb"(?:#|//|/\*|<!--).*\bmigrate: *ignore\b")
-OUT_OF_SCOPE = "outside the scope of this run"
 
 
 class Outcome(NamedTuple):
@@ -21,6 +20,27 @@ class Outcome(NamedTuple):
     action: Action
     reason: str
     advice: str = ""  # what the user can do about a use that remains
+
+
+def review(reason: str, advice: str) -> Outcome:
+    return Outcome("remaining", "review", reason, advice)
+
+
+def kept(reason: str) -> Outcome:
+    return Outcome("kept", None, reason)
+
+
+def renamed(reason: str) -> Outcome:
+    return Outcome("migrated", "rename", reason)
+
+
+def needs_refactor(reason: str) -> Outcome:
+    return Outcome("remaining", "refactor", reason, "rewrite it by hand, with a template, or with --model")
+
+
+NEEDED = kept("a use that stays needs it")
+OUT_OF_SCOPE = kept("outside the scope of this run")
+IGNORED = kept("its line is marked `migrate: ignore`")
 
 
 class Site(NamedTuple):
@@ -37,48 +57,29 @@ class Site(NamedTuple):
     owner: str = ""  # what rewrote it: rename, template, codemod, model or person
     origin: int = 0  # `start` in the file as it is on disk
 
+    @property
+    def position(self) -> Position:
+        return Position(self.path, self.start)
+
 
 def site_at(source: Source, start: int, kind: str, outcome: Outcome, rule: int) -> Site:
-    owner = "" if outcome.status != "migrated" else "template" if outcome.action == "refactor" else "rename"
     line, column = source.position(start)
-    return Site(
-        source.path,
-        start,
-        line,
-        column,
-        kind,
-        outcome.action,
-        outcome.status,
-        outcome.reason,
-        outcome.advice,
-        rule,
-        owner,
-    )
+    status, action, reason, advice = outcome
+    site = Site(source.path, start, line, column, kind, action, status, reason, advice, rule)
+    if status != "migrated":
+        return site
+    return site._replace(owner="template" if action == "refactor" else "rename")
 
 
-def review(reason: str, advice: str) -> Outcome:
-    return Outcome("remaining", "review", reason, advice)
-
-
-def kept(reason: str) -> Outcome:
-    return Outcome("kept", None, reason)
-
-
-NEEDED = kept("a use that stays needs it")
-
-
-def needs_refactor(reason: str) -> Outcome:
-    return Outcome("remaining", "refactor", reason, "rewrite it by hand, with a template, or with --model")
-
-
-@cache
+@memoized
 def _ignored_lines(source: Source) -> frozenset[int]:
     lines = source.text.splitlines() if b"migrate:" in source.text else []
     return frozenset(number for number, line in enumerate(lines, 1) if b"migrate:" in line and _IGNORE.search(line))
 
 
 def is_ignored(source: Source, start: int) -> bool:
-    return bool(lines := _ignored_lines(source)) and source.position(start)[0] in lines
+    lines = _ignored_lines(source)
+    return bool(lines) and source.position(start)[0] in lines
 
 
 class Policy(NamedTuple):
@@ -93,12 +94,12 @@ class Policy(NamedTuple):
     held_site: Callable[[str, int], Outcome | None] = lambda path, start: None
     confirmed: Callable[[str, int], bool] = lambda path, start: False  # unsure sites that a reviewer said yes to
 
-    def hold(self, source: Source, start: int) -> Outcome | None:
+    def skip_reason(self, source: Source, start: int) -> Outcome | None:
         """Why the use at this offset has to stay, whatever it is."""
         if not self.in_scope(source.path):
-            return kept(OUT_OF_SCOPE)
+            return OUT_OF_SCOPE
         if is_ignored(source, start):
-            return kept("its line is marked `migrate: ignore`")
+            return IGNORED
         return self.held_site(source.path, start) or self.held_files.get(source.path)
 
     def unsure_outcome(self, reason: str) -> Outcome:

@@ -13,10 +13,6 @@ class BeyondLimit(Exception):
     path = ""
 
 
-class NeedsWholeFile(Exception):
-    """Something looked into a part of a file that was left out when it was parsed."""
-
-
 class blaming:
     """Within this block, running into a limit is the named file's doing."""
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from codemods.rules import Rule, nearest, parse_rule
 from discover.errors import Refusal
-from discover.source import Source
+from discover.workspace.source import Source
 
 VERSION = 1
 _STRINGS = "a list of strings"

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
-from codemods.planning import Planned
-from discover.resolver import Resolver
+from codemods.sites import Site
+from discover.model.findings import Finding
+from discover.resolve.resolver import Resolver
 
 
 class Dependencies:
@@ -13,8 +14,8 @@ class Dependencies:
         self._reads: dict[str, set[str]] = {}
         self._depth: dict[str, int] = {}  # how many places lie between a file and the definition
 
-    def note(self, resolver: Resolver, planned: Planned) -> None:
-        for use, site in planned.uses:
+    def note(self, resolver: Resolver, uses: Sequence[tuple[Finding, Site]]) -> None:
+        for use, site in uses:
             if use.reads and site.status == "migrated":
                 depth = len(resolver.chain(use.reads)) - (use.reads.module == site.path)
                 self._depth[site.path] = min(depth, self._depth.get(site.path, depth))

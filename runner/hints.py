@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from codemods.rules import nearest
-from discover.registry import LANGUAGES
-from discover.repository import Repository
+from discover.languages import LANGUAGES
+from discover.workspace.repository import Repository
 from runner.changes import ChangeSet
 from runner.journal.store import unfinished_hint
 

@@ -9,10 +9,10 @@ from typing import NamedTuple
 from codemods.rules import Rule, in_order, parse_rule, words_of
 from codemods.sites import Policy
 from discover.errors import Refusal
-from discover.location import locate
-from discover.registry import LANGUAGES
-from discover.repository import Repository
-from discover.snapshot import Snapshot
+from discover.languages import LANGUAGES
+from discover.workspace.location import locate
+from discover.workspace.repository import Repository
+from discover.workspace.snapshot import Snapshot
 from runner.config import Config, load_config
 from runner.scope import relative_paths, scope_of
 
@@ -27,7 +27,7 @@ class Job(NamedTuple):
 
     @property
     def snapshot(self) -> Snapshot:
-        return Snapshot(self.repository)
+        return Snapshot.of(self.repository, words_of(self.rules))
 
 
 def open_job(
@@ -93,10 +93,9 @@ def _from_root(base: str, pattern: str) -> str:
 
 def _check_code(job: Job, rule: Rule) -> None:
     """A rule's code may be meant for one language, but it has to be valid in at least one."""
-    from codemods.calls import syntax_for
-    from codemods.editor import editor_for
-    from codemods.templates import parse_template
-    from discover.resolver import Resolver
+    from codemods.calls.templates import parse_template
+    from codemods.language import editor_for
+    from discover.resolve.resolver import Resolver
 
     where = (
         f"{os.path.relpath(job.config.file)}, the rule for {rule.old_text}: "
@@ -113,6 +112,6 @@ def _check_code(job: Job, rule: Rule) -> None:
     if (
         template
         and rule.new_text
-        and not any(parse_template(syntax_for(name), template, has_head, job.repository) for name in LANGUAGES)
+        and not any(parse_template(Resolver(job.snapshot, name), template, has_head) for name in LANGUAGES)
     ):
         raise Refusal(f"{where}{rule.new_text!r} is not a valid expression in Python or JS/TS. Correct the template.")

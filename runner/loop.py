@@ -1,30 +1,46 @@
-"""The convergence loop: scan, edit the overlay, and scan again until no use is left."""
+"""The convergence loop: analyse, edit the overlay, check the result, and analyse again until no use is left."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
-from codemods.applying import Applied, apply_fix
-from codemods.edits import Rendered
-from codemods.importer import Fix, combined
+from codemods.analysis import Analysis, Pinned, analyse, merged
+from codemods.edits.apply import Applied, apply_fix
+from codemods.edits.postconditions import Claim, Violation, violations
+from codemods.edits.splicing import History
+from codemods.fix import Fix, combined
+from codemods.refactorings.planning import Batch
 from codemods.rules import Rule
-from codemods.sites import Policy, Site, review
-from codemods.survey import Batch, Pinned, Survey, merged, survey
+from codemods.sites import Outcome, Policy, Site, review
 from discover.errors import BeyondLimit, Refusal
 from discover.limits import DEFAULT_PASSES
-from discover.resolver import Resolvers
-from discover.snapshot import Snapshot
-from runner.changes import Change, ChangeSet, Choice, Stop
+from discover.model.api_names import ApiName
+from discover.resolve.resolver import Resolvers
+from discover.workspace.snapshot import Snapshot
+from discover.workspace.source import Position
+from runner.changes import ChangeSet, Choice, Stop
 from runner.choices import choices_in
 from runner.dependencies import Dependencies
+from runner.refusals import Refusals
+from runner.results import changes_between, final_sites
+
+# What gets a turn when the rules can do no more: a user's codemod, or the answers for a plan's units.
+# It returns whether it changed the overlay.
+Stage: TypeAlias = Callable[["Migration", Analysis], bool]
 
 _OUT_OF_PASSES = review("the run stopped at --max-passes", "run again")
 _NO_EDIT = review("no edit could be found for it", "change it by hand")
 
-# What gets a turn when the rules can do no more: a user's codemod, or the answers for a plan's units.
-# It returns whether it changed the overlay.
-Stage: TypeAlias = Callable[["Migration", Survey], bool]
+
+class Attempt(NamedTuple):
+    applied: Applied
+    violations: list[Violation]
+
+    @property
+    def rejected(self) -> dict[str, str]:
+        """The files that are to blame, each with a reason."""
+        return {violation.path: violation.reason for violation in reversed(self.violations)}
 
 
 class Migration:
@@ -40,42 +56,45 @@ class Migration:
         self.migrated: list[Site] = []
         self.choices: list[tuple[int, Choice]] = []
         self.notes: list[str] = []
-        self.evidence: dict[tuple[str, int], str] = {}  # what a stage tried for a site, by (path, origin)
+        self.evidence: dict[Position, str] = {}  # what a stage tried for a site, by where that is on disk
         self.stop: Stop | None = None  # set by a stage that had to give up
         self._say = say
-        self._held_files = dict(policy.held_files)
-        self._history: list[dict[str, Rendered]] = []
+        self._history = History()
         self._pinned: Pinned = {}
-        self._unsure: dict[tuple[str, int], Site] = {}
+        self._unsure: list[Site] = []
+        self._refusals = Refusals()
         self._dependencies = Dependencies()
         # The caller names sites by where they are on disk, whatever earlier passes have moved.
         self.policy = policy._replace(
-            held_files=self._held_files,
-            held_site=lambda path, at: policy.held_site(path, self.origin(path, at)),
-            confirmed=lambda path, at: policy.confirmed(path, self.origin(path, at)),
+            held_site=lambda path, at: policy.held_site(*self.on_disk(path, at)),
+            confirmed=lambda path, at: policy.confirmed(*self.on_disk(path, at)),
         )
 
-    def origin(self, path: str, offset: int) -> int:
+    def on_disk(self, path: str, offset: int) -> Position:
         """Where a byte of the overlay was when the run began."""
-        for edits in reversed(self._history):
-            offset = edits[path].origin(offset)[0] if path in edits else offset
-        return offset
+        return self._history.trace(Position(path, offset)).position
 
-    def survey(self) -> Survey:
+    def analyse(self) -> Analysis:
         while True:
             try:
-                found = survey(self.resolvers, self.rules, self.policy, self._pinned)
+                analysis = analyse(self.resolvers, self.rules, self._policy_for, self._pinned)
                 break
             except BeyondLimit as limit:
                 self._give_up(limit)
         # Later passes see a finished rename as a switch, so only the first word on a rule counts.
         known = {(number, choice.language) for number, choice in self.choices}
-        for number, choice in choices_in(found, self.rules):
+        for number, choice in choices_in(analysis, self.rules):
             if (number, choice.language) not in known:
                 self.choices.append((number, choice))
                 if self._say:
                     self._say(choice)
-        return found
+        return analysis
+
+    def _policy_for(self, old: ApiName) -> Policy:
+        def held_site(path: str, at: int) -> Outcome | None:
+            return self.policy.held_site(path, at) or self._refusals.of(old, self.on_disk(path, at))
+
+        return self.policy._replace(held_site=held_site) if self._refusals.concern(old) else self.policy
 
     def _give_up(self, limit: BeyondLimit) -> None:
         source = self.resolvers.snapshot.source(limit.path)
@@ -83,125 +102,109 @@ class Migration:
             raise Refusal(f"{limit.path or 'A file'} cannot be analysed: {limit}. Leave it out with .gitignore.")
         self.resolvers = Resolvers(self.resolvers.snapshot.giving_up_on(limit.path, str(limit)))
 
-    def attempt(self, fix: Fix) -> Applied | None:
-        """Apply the fix to a copy of the overlay. None if a file proved to be beyond a limit."""
+    def attempt(self, fix: Fix, claims: Sequence[Claim] = ()) -> Attempt | None:
+        """Apply the fix to a copy of the overlay, and check it. None if a file proved to be beyond a limit."""
         try:
-            return apply_fix(self.resolvers, fix)
+            applied = apply_fix(self.resolvers, fix)
+            return Attempt(applied, violations(applied, claims))
         except BeyondLimit as limit:
             self._give_up(limit)
             return None
 
-    def accept(self, applied: Applied, sites: Sequence[Site]) -> None:
-        """Make an attempt the overlay. `sites` are the ones that it migrated, as the last survey had them."""
-        self.migrated += [self._on_disk(site) for site in sites]
-        self.resolvers = applied.resolvers
-        self._history += applied.history
+    def accept(self, attempt: Attempt, sites: Sequence[Site]) -> None:
+        """Make an attempt the overlay. `sites` are the ones that it migrated, as the last analysis had them."""
+        assert not attempt.violations
+        self.migrated += map(self._as_on_disk, sites)
+        self.resolvers = attempt.applied.after
+        self._history = self._history.then(attempt.applied.history)
 
-    def _on_disk(self, site: Site) -> Site:
-        origin, source = self.origin(site.path, site.start), self.start.source(site.path)
-        if (origin == site.start and not self._history) or source is None:
-            return site._replace(origin=origin)
-        line, column = source.position(origin)
-        return site._replace(origin=origin, line=line, column=column)
+    def _as_on_disk(self, site: Site) -> Site:
+        path, origin = self.on_disk(site.path, site.start)
+        source = self.start.source(path)
+        line, column = source.position(origin) if source else (site.line, site.column)
+        return site._replace(path=path, origin=origin, line=line, column=column)
 
     def converge(self, max_passes: int = DEFAULT_PASSES, stages: Sequence[Stage] = ()) -> ChangeSet:
         while True:
-            found = self.survey()
-            batches = _compatible(
-                [batch for batch in found.batches if batch.fix.edits or batch.fix.wants or batch.fix.drops]
-            )
+            analysis = self.analyse()
+            batches = _compatible([batch for batch in analysis.batches if batch.fix.paths])
             if self.passes >= max_passes:
-                return self._result(found, "max-passes" if batches else "no-progress")
+                return self._result(analysis, "max-passes" if batches else "no-progress")
             if batches:
-                self.passes += self._apply(batches)
-            elif any(stage(self, found) for stage in stages):
+                self._apply(batches)
+            elif any(stage(self, analysis) for stage in stages):
                 self.passes += 1
                 if all(choice.mode == "rename" for _, choice in self.choices):
                     # All that is left of OLD is this run's own alias, which can go with its last use.
                     self.policy = self.policy._replace(remove_old=True)
             else:
-                return self._result(found, "no-progress")
+                return self._result(analysis, "no-progress")
 
-    def _apply(self, batches: list[Batch]) -> bool:
-        applied = self.attempt(combined(*(batch.fix for batch in batches)))
-        if applied is not None and applied.rejected and len(batches) > 1:  # perhaps they only got in each other's way
-            batches = batches[:1]
-            applied = self.attempt(batches[0].fix)
-        if applied is None:
-            return False
-        for path, reason in applied.rejected.items():
-            if path in self._held_files:
-                raise Refusal(f"{path} cannot be edited safely: {reason}. Leave it out with --exclude.")
-            self._held_files[path] = review(f"the edit was not made, because {reason}", "change it by hand")
-        if not applied.rejected:
-            for batch in batches:
-                unsure = (self._on_disk(site) for site in batch.sites if site.action == "review")
-                self._unsure |= {(site.path, site.origin): site for site in unsure}
-                if batch.planned:
-                    self._dependencies.note(self.resolvers[batch.language], batch.planned)
-            self.accept(applied, [site for batch in batches for site in batch.sites if site.status == "migrated"])
-        return not applied.rejected
+    def _apply(self, batches: list[Batch]) -> None:
+        """Make the pass; or else note which parts have to stay, so that the next analysis plans without them."""
+        claims = [batch.claim for batch in batches if batch.claim]
+        attempt = self.attempt(combined(batch.fix for batch in batches), claims)
+        if attempt is None:
+            return
+        if not attempt.violations:
+            self._record(attempt, batches)
+            return
+        suspects = [batch for batch in batches if not batch.fix.paths.isdisjoint(attempt.rejected)] or batches
+        if len(suspects) > 1:  # perhaps they only got in each other's way
+            postponed = {id(batch) for batch in suspects[len(suspects) // 2 :]}
+            self._apply([batch for batch in batches if id(batch) not in postponed])
+            return
+        sites = suspects[0].sites
+        self._refusals.add(self.rules[sites[0].rule].old, attempt.violations, sites, self.on_disk)
 
-    def _result(self, found: Survey, stop: Stop) -> ChangeSet:
-        """What the last, fresh scan found is what is left."""
+    def _record(self, attempt: Attempt, batches: list[Batch]) -> None:
+        sites = [site for batch in batches for site in batch.sites]
+        self._unsure += (self._as_on_disk(site) for site in sites if site.action == "review")
+        for batch in (batch for batch in batches if batch.uses):
+            self._dependencies.note(self.resolvers[batch.language], batch.uses)
+        self.accept(attempt, [site for site in sites if site.status == "migrated"])
+        self.passes += 1
+
+    def _result(self, analysis: Analysis, stop: Stop) -> ChangeSet:
+        """What the last, fresh analysis found is what is left."""
         unfinished = _OUT_OF_PASSES if stop == "max-passes" else _NO_EDIT
-        done = {(site.path, site.origin) for site in self.migrated}
-        sites = list(self.migrated)
-        for site in self._sites(found):
-            if site.status == "migrated":
-                site = site._replace(status="remaining", owner="", reason=unfinished.reason, advice=unfinished.advice)
-            if site.status == "remaining" and (evidence := self.evidence.get((site.path, site.origin))):
-                site = site._replace(reason=f"{site.reason}; {evidence}")
-            if site.status in ("remaining", "kept") or (site.path, site.origin) not in done:
-                sites.append(site)
-        # An edit can hide why a site was unsure, without making it any surer.
-        settled = {(site.path, site.origin) for site in sites if site.status != "unrelated"}
-        rewritten = {site.path for site in self.migrated if site.owner not in ("rename", "template")}
-        lost = {key: site for key, site in self._unsure.items() if key not in settled and site.path not in rewritten}
-        sites = [*(site for site in sites if (site.path, site.origin) not in lost), *lost.values()]
-        sites.sort(key=lambda site: (site.path, site.origin, site.line, site.column))
+        left = [(self.on_disk(site.path, site.start), site) for site in self._sites(analysis)]
+        sites = final_sites(self.migrated, left, self._unsure, self.evidence, unfinished)
+        self.notes += self._refusals.unmentioned(sites)
         return self._change_set(sites, self.stop or stop)
 
     def scan(self) -> ChangeSet:
         """The sites as they are, with every use that a run would move counted as remaining."""
-        sites = self._sites(self.survey())
+        sites = self._sites(self.analyse())
         pending = [site._replace(status="remaining", owner="") if site.status == "migrated" else site for site in sites]
         return self._change_set(pending, "no-progress")
 
-    def _sites(self, found: Survey) -> list[Site]:
-        sites = merged(site for batch in found.batches for site in batch.sites)
-        return [site._replace(origin=self.origin(site.path, site.start)) for site in sites]
+    def _sites(self, analysis: Analysis) -> list[Site]:
+        sites = merged(site for batch in analysis.batches for site in batch.sites)
+        return [site._replace(origin=self.on_disk(site.path, site.start).offset) for site in sites]
 
     def _change_set(self, sites: list[Site], stop: Stop) -> ChangeSet:
         """`stop` is the reason to give if a use remains."""
-        contents = {
-            path: (before.raw, after.raw)
-            for path, after in sorted(self.resolvers.snapshot.overlay.items())
-            if (before := self.start.source(path)) and before.raw != after.raw
-        }
-        changes = tuple(Change(path, *contents[path], self._dependencies.of(path, contents)) for path in contents)
+        changes = changes_between(self.start, self.resolvers.snapshot, self._history, self._dependencies)
         nested = filter(self.policy.in_scope, self.start.repository.listing.nested)
-        notes = (
-            *self.notes,
-            *(f"{path} is a submodule or a repository of its own, and was left alone" for path in nested),
-        )
-        stop = stop if any(site.status == "remaining" for site in sites) else "converged"
+        notes = [f"{path} is a submodule or a repository of its own, and was left alone" for path in nested]
+        if not any(site.status == "remaining" for site in sites):
+            stop = "converged"
         choices = tuple(choice for _, choice in self.choices)
-        return ChangeSet(self.rules, choices, changes, tuple(sites), self.passes, stop, notes)
+        return ChangeSet(self.rules, choices, changes, tuple(sites), self.passes, stop, (*self.notes, *notes))
 
 
 def _compatible(batches: list[Batch]) -> list[Batch]:
     """The batches that can go in one pass. One that binds a name that another binds in the same file waits."""
     chosen: list[Batch] = []
     bound: dict[tuple[str, str], object] = {}
-    moved: set[object] = set()
+    renamed: set[object] = set()
     for batch in batches:
-        names: dict[tuple[str, str], object] = {(code.path, want.local): want.what for code, want in batch.fix.wants}
-        names |= dict.fromkeys(batch.fix.introduced, id(batch))
-        move = batch.planned.move if batch.planned else None
-        leads_to_moved = move is not None and any(variant.new in moved for variant in move.variants)
-        if not leads_to_moved and all(bound.get(key, meaning) == meaning for key, meaning in names.items()):
+        names: dict[tuple[str, str], object] = dict.fromkeys(batch.fix.introduced, id(batch))
+        names = {(file.path, request.local): request.what for file, request in batch.fix.requests} | names
+        leads_to_renamed = batch.rule is not None and any(variant.new in renamed for variant in batch.rule.variants)
+        if not leads_to_renamed and all(bound.get(key, meaning) == meaning for key, meaning in names.items()):
             chosen.append(batch)
             bound |= names
-            moved |= move.target.symbols if move and move.renames_definitions else set()
+            renamed.update(batch.rule.renamed if batch.rule else ())
     return chosen

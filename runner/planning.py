@@ -7,14 +7,10 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple, TypeAlias
 
-from codemods.editor import editor_for
 from codemods.sites import Outcome, kept
-from discover.registry import commonest_language
-from discover.snapshot import Snapshot
 from runner.changes import ChangeSet, Choice
 from runner.job import Job
 from runner.loop import Migration, Stage
-from runner.outlines import on_outlines
 from runner.reports import summary
 
 
@@ -36,8 +32,6 @@ DECLINED = kept("declined in review")
 
 def planner(job: Job, max_passes: int, stages: Sequence[StageMaker] = (), base: Revision | None = None) -> Replan:
     snapshot, start = job.snapshot, base or Revision()
-    # git is still searching, so this import is free if the guess is right.
-    editor_for(commonest_language(job.repository.index))
     announced: set[Choice] = set()
 
     def announce(choice: Choice) -> None:
@@ -58,13 +52,9 @@ def planner(job: Job, max_passes: int, stages: Sequence[StageMaker] = (), base: 
             confirmed=lambda path, origin: (path, origin) in revision.confirmed,
         )
 
-        def converge(files: Snapshot) -> ChangeSet:
-            return Migration(files, job.rules, policy, announce).converge(
-                max_passes, [make(revision) for make in stages]
-            )
-
         with _progress():
-            return converge(snapshot) if stages else on_outlines(snapshot, job.rules, converge)
+            migration = Migration(snapshot, job.rules, policy, announce)
+            return migration.converge(max_passes, [make(revision) for make in stages])
 
     return replan
 

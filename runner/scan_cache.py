@@ -18,9 +18,9 @@ from typing import Any
 import codemods
 import discover
 from codemods.sites import Site
-from discover.registry import LANGUAGES
-from discover.repository import Repository
-from discover.source import word_offsets
+from discover.languages import LANGUAGES
+from discover.workspace.repository import Repository
+from discover.workspace.source import word_offsets
 from runner.changes import ChangeSet, Choice
 from runner.job import Job
 
@@ -103,7 +103,7 @@ def _relevant(repository: Repository, before: frozenset[str], read: list[str]) -
     """The added and removed files that could change where an import of the files that were read leads."""
     now = repository.listing.files
     suffixes = tuple(suffix for language in LANGUAGES.values() for suffix in language.suffixes)
-    layout = tuple(name for language in LANGUAGES.values() for name in language.layout_files)
+    layout = tuple(name for language in LANGUAGES.values() for name in language.settings)
     moved = sorted(
         path for path in before ^ now if path.endswith(suffixes) or posixpath.basename(path).startswith(layout)
     )

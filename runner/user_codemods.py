@@ -9,13 +9,12 @@ from contextlib import redirect_stdout
 from importlib.util import module_from_spec, spec_from_file_location
 from itertools import accumulate
 
-from codemods.edits import Edit
-from codemods.importer import Fix
-from codemods.planning import Planned
+from codemods.analysis import Analysis
+from codemods.fix import Edit, Fix
+from codemods.refactorings.planning import Batch
 from codemods.sites import Site
-from codemods.survey import Survey
 from discover.errors import Refusal
-from discover.source import Source
+from discover.workspace.source import Source
 from runner.job import Job
 from runner.loop import Migration, Stage
 from runner.planning import Revision, StageMaker
@@ -36,10 +35,12 @@ def codemod_stage(job: Job, allowed: bool) -> StageMaker:
     def make(revision: Revision) -> Stage:
         tried: set[tuple[str, str]] = set()
 
-        def stage(migration: Migration, found: Survey) -> bool:
+        def stage(migration: Migration, found: Analysis) -> bool:
             changed = False
-            for planned in (batch.planned for batch in found.batches if batch.planned):
-                for name in dict.fromkeys(one.rule.codemod for one in planned.move.variants if one.rule.codemod):
+            for planned in (batch for batch in found.batches if batch.rule):
+                for name in dict.fromkeys(
+                    one.rule.codemod for one in (planned.rule.variants if planned.rule else ()) if one.rule.codemod
+                ):
                     for path, sites in _tagged(planned).items():
                         if (name, path) not in tried:
                             tried.add((name, path))
@@ -53,7 +54,7 @@ def codemod_stage(job: Job, allowed: bool) -> StageMaker:
     return make
 
 
-def _tagged(planned: Planned) -> dict[str, list[Site]]:
+def _tagged(planned: Batch) -> dict[str, list[Site]]:
     files: dict[str, list[Site]] = {}
     for site in planned.sites:
         if site.status == "remaining" and site.action == "refactor" and site.path.endswith((".py", ".pyi")):
@@ -88,7 +89,7 @@ def _load(job: Job, name: str) -> Transform:
     return transform
 
 
-def _run(migration: Migration, planned: Planned, transform: Transform, path: str, sites: list[Site]) -> bool:
+def _run(migration: Migration, planned: Batch, transform: Transform, path: str, sites: list[Site]) -> bool:
     source = migration.resolvers.snapshot.source(path)
     assert source is not None
     old = lines_of(source.text)
@@ -106,10 +107,10 @@ def _run(migration: Migration, planned: Planned, transform: Transform, path: str
     others = [site for site in planned.sites if site.path == path and site.status == "kept" and site.kind == "call"]
     if any(edit.start <= site.start < edit.end for edit in edits for site in others):
         return _failed(migration, sites, "the codemod also changed a use that has to stay")
-    name = planned.move.target.name
-    applied = migration.attempt(Fix(edits, released=((path, name),)))
-    if applied is None or applied.rejected:
-        reason = applied.rejected[path] if applied else "it cannot be analysed"
+    name = migration.rules[sites[0].rule].old.name
+    attempt = migration.attempt(Fix(edits, released=((path, name),)))
+    if attempt is None or attempt.rejected:
+        reason = attempt.violations[0].reason if attempt else "it cannot be analysed"
         return _failed(migration, sites, f"the codemod's result was not used, because {reason}")
     left = {
         (edit.start, edit.end)
@@ -118,7 +119,7 @@ def _run(migration: Migration, planned: Planned, transform: Transform, path: str
     }
     gone = [site for site in sites if any(one.start <= site.start < one.end and one[1:3] not in left for one in edits)]
     migration.accept(
-        applied,
+        attempt,
         [
             site._replace(status="migrated", owner="codemod", advice="", reason="rewritten by the rule's codemod")
             for site in gone
@@ -129,5 +130,5 @@ def _run(migration: Migration, planned: Planned, transform: Transform, path: str
 
 def _failed(migration: Migration, sites: list[Site], reason: str) -> bool:
     for site in sites:
-        migration.evidence[site.path, migration.origin(site.path, site.start)] = reason
+        migration.evidence[migration.on_disk(site.path, site.start)] = reason
     return False

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from codemods import fit
-from codemods.calls import Call, Signature, as_called, misfit, signatures, syntax_for
+from codemods.calls.compatibility import as_called, misfit, signatures, why_not_enough
+from codemods.calls.selection import ALREADY_NEW, Selection
 from codemods.gate.passage import Passage
 from codemods.gate.units import Unit
-from codemods.moves import Move
-from codemods.refactor import ALREADY_NEW, Refactors
-from discover.language import Occurrence
-from discover.search import Finding, Verdict
-from discover.values import Symbol
+from codemods.language import editor_for
+from codemods.resolved import ResolvedRule
+from discover.model.findings import Finding, Match
+from discover.model.occurrences import Occurrence
+from discover.model.signatures import Call, Signature
+from discover.symbols import Kind, Symbol
 
 
 def call_of(passage: Passage, found: Occurrence) -> Call | None:
-    return syntax_for(passage.resolver.name).call_at(found.code, found.whole) if found.whole else None
+    return passage.resolver.call_of(found)
 
 
 def problems(unit: Unit, before: Passage, after: Passage) -> Iterator[str]:
@@ -24,14 +25,14 @@ def problems(unit: Unit, before: Passage, after: Passage) -> Iterator[str]:
         yield from _moved(unit, move, before, after)
     for function in unit.awaits:
         calls = (call_of(after, found) for found in after.names if after.resolver.reaches(found.reads, {function}))
-        if any(call and not after.reading.is_waited_for(after.code, call) for call in calls):
+        if any(call and not after.reading.is_waited_for(after.file, call) for call in calls):
             yield f"{function.name} is async now, and a call does not await it"
-    if not syntax_for(unit.language).AWAITS_ANYTHING:
+    if not editor_for(unit.language).GRAMMAR.is_loose:
         needless = _awaited_in_vain(unit, after) - _awaited_in_vain(unit, before)
         yield from (f"it awaits {name}, which is not async" for name in sorted(needless))
 
 
-def _moved(unit: Unit, move: Move, before: Passage, after: Passage) -> Iterator[str]:
+def _moved(unit: Unit, move: ResolvedRule, before: Passage, after: Passage) -> Iterator[str]:
     moving = {use.found.start for use in unit.uses if use.move is move}
     staying = [found for found in before.olds(move) if found.start not in moving]
     old_name = move.target.name
@@ -41,7 +42,7 @@ def _moved(unit: Unit, move: Move, before: Passage, after: Passage) -> Iterator[
     elif len(after.olds(move)) > len(staying):
         yield f"it still uses {old_name}"
     for found in (*staying, *(one for one in before.news(move) if one.start not in moving)):
-        text = before.code.spelling(call.node if (call := call_of(before, found)) else found.node)
+        text = before.file.spelling(call.node if (call := call_of(before, found)) else found.node)
         is_around_another = call and any(call.node.start_byte <= at < call.node.end_byte for at in moving)
         if not is_around_another and _squashed(text) not in _squashed(after.text.decode()):
             yield f"`{text}` is not among the uses to change, and has to stay as it is"
@@ -67,16 +68,16 @@ def _squashed(text: str) -> str:
     return "".join(text.split())
 
 
-def _is_old_form(move: Move, passage: Passage, found: Occurrence) -> bool:
-    use = Finding(found, Verdict.USE, "", passage.resolver.reaches(found.reads, move.target.symbols))
-    return Refactors(passage.resolver, move, refactor_all=False).judge(use) is not ALREADY_NEW
+def _is_old_form(move: ResolvedRule, passage: Passage, found: Occurrence) -> bool:
+    use = Finding(found, Match.USE, "", passage.resolver.reaches(found.reads, move.target.symbols))
+    return Selection(passage.resolver, move, refactor_all=False).judge(use) is not ALREADY_NEW
 
 
-def _in_old_form(move: Move, passage: Passage) -> int:
+def _in_old_form(move: ResolvedRule, passage: Passage) -> int:
     return sum(_is_old_form(move, passage, found) for found in passage.olds(move))
 
 
-def _misfit(move: Move, passage: Passage, found: Occurrence) -> str:
+def _misfit(move: ResolvedRule, passage: Passage, found: Occurrence) -> str | None:
     resolver, call = passage.resolver, call_of(passage, found)
     news = [
         one
@@ -85,11 +86,11 @@ def _misfit(move: Move, passage: Passage, found: Occurrence) -> str:
     ]
     olds, name = signatures(resolver, move.target.roots[0]), passage.word(found)
     if not news or call is None or call.brackets is None:
-        return fit.why_not_enough(resolver, found, olds, news, name)
+        return why_not_enough(resolver, found, olds, news, name)
     was_async = bool(olds) and olds[-1].is_async
-    if all(new.is_async for new in news) and not was_async and not passage.reading.is_waited_for(passage.code, call):
+    if all(new.is_async for new in news) and not was_async and not passage.reading.is_waited_for(passage.file, call):
         return f"{name} is async, and a call does not await it"
-    if syntax_for(resolver.name).AWAITS_ANYTHING and news[0].is_class > call.constructs:
+    if editor_for(resolver.name).GRAMMAR.is_loose and news[0].is_class > call.constructs:
         return f"{name} is a class, so it needs `new`"
     called = [as_called(resolver, new, found) for new in news]
     reasons = [misfit(call.arguments, new, name) or _misplaced(passage, call, new, name) for new in called]
@@ -99,7 +100,7 @@ def _misfit(move: Move, passage: Passage, found: Occurrence) -> str:
 def _misplaced(passage: Passage, call: Call, signature: Signature, name: str) -> str:
     """An argument that is named like one parameter and passed as another."""
     order = [parameter.name for parameter in signature.parameters if parameter.by_position]
-    given = [passage.code.spelling(one.value) for one in call.arguments if not one.keyword]
+    given = [passage.file.spelling(one.value) for one in call.arguments if not one.keyword]
     if any(one.spread for one in call.arguments):
         return ""
     for position, text in enumerate(given[: len(order)]):
@@ -117,7 +118,7 @@ def _awaited_in_vain(unit: Unit, passage: Passage) -> set[str]:
         ]
         read = [one for place in places for one in signatures(passage.resolver, place)]
         # What a function hands on from another call may be awaitable, whatever its own heading says.
-        hands_on = any(syntax_for(unit.language).returned_call(one) for one in bindings if one.kind == "function")
+        hands_on = any(editor_for(unit.language).returned_call(one) for one in bindings if one.kind is Kind.FUNCTION)
         return bool(read) and not any(one.is_async or one.is_class for one in read) and not hands_on
 
     return {

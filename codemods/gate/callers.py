@@ -2,38 +2,39 @@
 
 from __future__ import annotations
 
-from codemods.calls import syntax_for
 from codemods.gate.reading import reading_for
-from codemods.gate.units import PASSES_IT_ON, Use, unit_node
+from codemods.gate.units import Use, unit_node
 from codemods.sites import Policy, needs_refactor, site_at
-from discover import search
-from discover.resolver import Resolver
-from discover.target import target_of
-from discover.values import Symbol
+from discover.model.findings import Match
+from discover.model.occurrences import Role
+from discover.resolve.references import find
+from discover.resolve.resolver import Resolver
+from discover.resolve.targets import target_of
+from discover.symbols import Symbol
 
 
 def callers(resolver: Resolver, function: Symbol, policy: Policy, rule: int) -> list[Use] | str:
     """The calls that do not wait for it yet, or why some of its uses cannot be made to."""
     uses, definitions = [], 0
-    for finding in search.find(resolver, target_of(resolver, (function,))):
+    for finding in find(resolver, target_of(resolver, (function,))):
         found = finding.occurrence
-        if finding.verdict not in (search.Verdict.USE, search.Verdict.UNSURE):
+        if finding.match not in (Match.USE, Match.UNSURE):
             continue
-        source, start = found.code.source, found.span[0]
+        source, start = found.file.source, found.span[0]
         where = f"{source.path}:{source.position(start)[0]}"
-        definitions += found.kind == "definition" and len(function.path) > 1
+        definitions += found.role is Role.DEFINITION and len(function.path) > 1
         if definitions > 1:
             return f"{where} has another method of that name, which would not be"
-        if found.kind in (*PASSES_IT_ON, "definition") or finding.feeds:
+        if found.role.passes_on or found.role is Role.DEFINITION or finding.assigned_to:
             continue
-        call = syntax_for(resolver.name).call_at(found.code, found.whole) if found.whole else None
-        if call and reading_for(resolver.name).is_waited_for(found.code, call):
+        call = resolver.call_of(found)
+        if call and reading_for(resolver.name).is_waited_for(found.file, call):
             continue
-        if finding.verdict is search.Verdict.UNSURE:
+        if finding.match is Match.UNSURE:
             return f"{where} may call it: {finding.reason}"
         if call is None or unit_node(resolver.name, found) is None:
             return f"{where} uses it in a way that cannot be made to wait"
-        if held := policy.hold(source, start):
+        if held := policy.skip_reason(source, start):
             return f"its call at {where} has to stay: {held.reason}"
         reason = needs_refactor(f"{function.name} has become async, so this call has to await it")
         uses.append(Use(found, site_at(source, start, "call", reason, rule), awaits=function))

@@ -13,8 +13,7 @@ from codemods.gate.api_calls import call_of
 from codemods.gate.passage import Passage
 from codemods.gate.reading import Part
 from codemods.gate.units import Unit
-from codemods.importer import is_bare
-from discover.code import climb, holds
+from discover.syntax.nodes import climb, contains
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -39,21 +38,25 @@ class Outline:
         found = [one for move in unit.moves for one in (*passage.olds(move), *passage.news(move))]
         nodes = (call.node if (call := call_of(passage, one)) else one.whole or one.node for one in found)
         self.uses = sorted(dict.fromkeys(nodes), key=lambda node: node.start_byte)
-        self._variables = {one.start for one in passage.names if is_bare(one)}
+        self._variables = {one.start for one in passage.names if one.variable}
         api = {*self.uses, *(one.whole for one in found)}
         others = (
-            node for node in passage.nodes if node not in api and not any(holds(one, node) for one in passage.imports)
+            node
+            for node in passage.nodes
+            if node not in api and not any(contains(one, node) for one in passage.imports)
         )
-        parts = ((node, passage.reading.part(passage.code, node)) for node in others)
+        parts = ((node, passage.reading.part(passage.file, node)) for node in others)
         self.facts = [self._fact(node, part) for node, part in parts if part]
-        self.arguments = {passage.word(one) for one in passage.names if any(holds(use, one.node) for use in self.uses)}
+        self.arguments = {
+            passage.word(one) for one in passage.names if any(contains(use, one.node) for use in self.uses)
+        }
         self.results: set[str] = set()  # the variables whose values come from the API
         for fact in self.facts:
             if fact.part.kind in ("assignment", "loop", "block") and self.touches_api(fact):
                 self.results |= {
                     passage.word(one)
                     for one in passage.names
-                    if one.binds and any(holds(subject, one.node) for subject in fact.part.subject)
+                    if one.binds and any(contains(subject, one.node) for subject in fact.part.subject)
                 }
 
     def touches_api(self, fact: Fact) -> bool:
@@ -64,14 +67,14 @@ class Outline:
         return tuple(filter(None, (self.passage.reading.guard(*step) for step in inside)))
 
     def _fact(self, node: Node, part: Part) -> Fact:
-        code, tokens, variables = self.passage.code, [], set()
+        file, tokens, variables = self.passage.file, [], set()
         if part.kind in ("comment", "text"):
-            return Fact(node, part, tuple(code.spelling(node).split()), frozenset(), ())
-        uses = [use for use in self.uses if any(holds(subject, use) for subject in part.subject)]
+            return Fact(node, part, tuple(file.spelling(node).split()), frozenset(), ())
+        uses = [use for use in self.uses if any(contains(subject, use) for subject in part.subject)]
         for token in (token for subject in part.subject for token in self.passage.tokens(subject)):
-            use = next((use for use in uses if holds(use, token)), None)
+            use = next((use for use in uses if contains(use, token)), None)
             if use is None:
-                tokens.append(code.spelling(token))
+                tokens.append(file.spelling(token))
                 variables |= {tokens[-1]} if token.start_byte in self._variables else set()
             elif tokens[-1:] != [USE]:
                 tokens.append(USE)
@@ -95,24 +98,24 @@ def problems(unit: Unit, before: Passage, after: Passage) -> Iterator[str]:
             free.remove(match)
             if fact.part.kind in _IN_ORDER and _is_statement(fact, before):
                 reached = match.node.start_byte
-        elif fact.part.kind == "comment" or not any(holds(node, fact.node) for node in lost):
+        elif fact.part.kind == "comment" or not any(contains(node, fact.node) for node in lost):
             lost.append(fact.node)
-            line = before.code.spelling(fact.node).strip().splitlines()[0][:80]
+            line = before.file.spelling(fact.node).strip().splitlines()[0][:80]
             yield f"{_NOUNS.get(fact.part.kind, f'the {fact.part.kind}')} `{line}` is cut, changed or moved"
     if not lost and len(old.uses) == len(new.uses):
         for was, now in zip(old.uses, new.uses, strict=True):
             if not _is_within(old.guards(was), new.guards(now)) or _exits_before(new, now) < _exits_before(old, was):
-                yield f"`{after.code.spelling(now).splitlines()[0][:80]}` is moved out from behind its guard"
+                yield f"`{after.file.spelling(now).splitlines()[0][:80]}` is moved out from behind its guard"
 
 
 def _is_statement(fact: Fact, passage: Passage) -> bool:
     """An expression may move with the argument that it is part of."""
-    return passage.code.spelling(fact.node).replace("elif", "if").removeprefix("async ").startswith(fact.part.label)
+    return passage.file.spelling(fact.node).replace("elif", "if").removeprefix("async ").startswith(fact.part.label)
 
 
 def _matters(fact: Fact, outline: Outline) -> bool:
     if fact.part.kind == "text":  # a single word may be a key of OLD's result, or a value that NEW spells otherwise
-        return bool(fact.tokens) and " " in outline.passage.code.spelling(fact.node)
+        return bool(fact.tokens) and " " in outline.passage.file.spelling(fact.node)
     if fact.part.kind == "assignment" and not fact.part.label:
         return not outline.touches_api(fact) and fact.tokens[0] not in outline.arguments
     return True

@@ -5,9 +5,11 @@ from __future__ import annotations
 from difflib import SequenceMatcher
 from typing import TYPE_CHECKING
 
-from codemods.edits import Edit, splice
+from codemods.edits.edit import splice
+from codemods.fix import Edit
 from codemods.gate.units import Unit, with_plain_line_ends
-from discover.code import Code, climb, items
+from discover.syntax.nodes import climb, items
+from discover.syntax.parsed_file import ParsedFile
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -39,14 +41,14 @@ def indented_like(unit: Unit, text: str) -> str:
 
 def edits_for(unit: Unit, text: str) -> tuple[Edit, ...]:
     """Only the lines that differ are replaced, so the others keep their bytes and their sites' identity."""
-    old = unit.code.bytes_of(unit.node).splitlines(keepends=True)
+    old = unit.file.bytes_of(unit.node).splitlines(keepends=True)
     new = text.removeprefix(unit.indent).encode().splitlines(keepends=True)
     starts = [unit.node.start_byte]
     for line in old:
         starts.append(starts[-1] + len(line))
     plain = [with_plain_line_ends(line.decode()).encode() for line in old]
     return tuple(
-        splice(unit.code, starts[low], starts[high], b"".join(new[first:last]))
+        splice(unit.file, starts[low], starts[high], b"".join(new[first:last]))
         for change, low, high, first, last in SequenceMatcher(None, plain, new).get_opcodes()
         if change != "equal"
     )
@@ -59,7 +61,7 @@ def _code_end(node: Node) -> int:
     return node.end_byte
 
 
-def statements_in_place(unit: Unit, edited: Code, end: int) -> list[Node]:
+def statements_in_place(unit: Unit, edited: ParsedFile, end: int) -> list[Node]:
     """What stands where the unit stood. Nothing, if the code around it is no longer read the same way."""
     *outer, (own, holder) = reversed(list(climb(unit.node)))
     here = edited.root

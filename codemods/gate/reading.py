@@ -7,10 +7,8 @@ from collections.abc import Iterator
 from importlib import import_module
 from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol, TypeAlias, cast
 
-from codemods.calls import Call
-from codemods.editor import Want
-from discover.code import Code
-from discover.resolver import Resolver
+from discover.model.signatures import Call
+from discover.syntax.parsed_file import ParsedFile
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -42,19 +40,18 @@ class Reading(Protocol):
     NAMES: frozenset[str]  # the node types that spell a variable or a member
     TEXTS: frozenset[str]  # the node types that are one token, whatever is below them
     LOGIC: frozenset[str]  # the tokens that turn a condition round, or add another to it
-    GLOBALS: frozenset[str]  # always defined, beyond the language's builtins
     DANGEROUS: re.Pattern[str]  # dotted names that run text, start a process or reach the network
 
-    def around(self, code: Code, node: Node) -> list[Node]:
+    def around(self, file: ParsedFile, node: Node) -> list[Node]:
         """The statements that could be the node's unit, innermost first. There is at least one."""
 
-    def heading(self, code: Code, statement: Node) -> Heading | None:
+    def heading(self, file: ParsedFile, statement: Node) -> Heading | None:
         """None unless the statement defines one function."""
 
-    def documented_heading_end(self, code: Code, definition: Node) -> int:
+    def documented_heading_end(self, file: ParsedFile, definition: Node) -> int:
         """Where a function's or a class's signature ends, with any documentation that stands inside it."""
 
-    def part(self, code: Code, node: Node) -> Part | None: ...
+    def part(self, file: ParsedFile, node: Node) -> Part | None: ...
 
     def guard(self, child: Node, parent: Node) -> str:
         """A word for how the parent decides whether the child runs; empty if it does not."""
@@ -62,16 +59,13 @@ class Reading(Protocol):
     def is_noise(self, token: Node) -> bool:
         """Whether two spellings of the same code may differ in this token. `await` and `async` count as noise."""
 
-    def is_waited_for(self, code: Code, call: Call) -> bool:
+    def is_waited_for(self, file: ParsedFile, call: Call) -> bool:
         """Whether the code deals with the call's result coming later."""
 
-    def faults(self, code: Code, node: Node) -> Iterator[str]:
+    def faults(self, file: ParsedFile, node: Node) -> Iterator[str]:
         """What is wrong at this node although it parses."""
 
-    def is_import(self, code: Code, node: Node) -> bool: ...
-
-    def wants(self, resolver: Resolver, code: Code, statement: str) -> list[Want]:
-        """What an import statement would bring in if it stood in this code; nothing if it is not one."""
+    def is_import(self, file: ParsedFile, node: Node) -> bool: ...
 
 
 def reading_for(language: str) -> Reading:

@@ -9,22 +9,22 @@ from typing import TYPE_CHECKING
 
 from codemods.gate.passage import Passage
 from codemods.gate.units import Unit
-from codemods.importer import is_bare
-from discover.values import Symbol
+from discover.model.occurrences import Role
+from discover.symbols import Symbol
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
 
 def problems(unit: Unit, before: Passage, after: Passage, statements: list[Node]) -> Iterator[str]:
-    old = before.reading.heading(before.code, unit.node)
+    old = before.reading.heading(before.file, unit.node)
     if old is None:
         yield from _bindings(before, after)
-    elif len(statements) > 1 or (new := after.reading.heading(after.code, statements[0])) is None:
+    elif len(statements) > 1 or (new := after.reading.heading(after.file, statements[0])) is None:
         yield "it changes something outside its unit: give the one function, and nothing before or after it"
     else:
-        name = before.code.spelling(old.name)
-        if name != after.code.spelling(new.name):
+        name = before.file.spelling(old.name)
+        if name != after.file.spelling(new.name):
             yield f"the function's name has to stay `{name}`"
         elif _outside(unit, before, unit.node, old.end) != _outside(unit, after, statements[0], new.end):
             yield f"the parameters, decorators and modifiers of {name} have to stay as they are"
@@ -32,7 +32,7 @@ def problems(unit: Unit, before: Passage, after: Passage, statements: list[Node]
             yield f"{name} would be another kind of function to its callers"
         elif new.is_async > old.is_async and (new.is_generator or not new.is_called_by_name):
             yield f"{name} cannot become async, because what calls it cannot be made to wait"
-        elif new.is_async > old.is_async and not re.search(rb"await|async", after.code.text[new.end : after.end]):
+        elif new.is_async > old.is_async and not re.search(rb"await|async", after.file.text[new.end : after.end]):
             yield f"{name} becomes async, and awaits nothing"
     yield from (_faults(after) - _faults(before))
 
@@ -40,9 +40,9 @@ def problems(unit: Unit, before: Passage, after: Passage, statements: list[Node]
 def _outside(unit: Unit, passage: Passage, statement: Node, end: int) -> list[str]:
     """The tokens up to the last parameter. A decorator, a default or a type that uses the API is left out."""
     uses = [one for move in unit.moves for one in (*passage.olds(move), *passage.news(move)) if one.start < end]
-    wholes = [one.whole.parent if one.kind == "call" and one.whole else one.whole for one in uses]
+    wholes = [one.whole.parent if one.role is Role.CALL and one.whole else one.whole for one in uses]
     return [
-        passage.code.spelling(token)
+        passage.file.spelling(token)
         for token in passage.tokens(statement)
         if token.start_byte < end
         and not any(whole and whole.start_byte <= token.start_byte < whole.end_byte for whole in wholes)
@@ -56,26 +56,26 @@ def _bindings(before: Passage, after: Passage) -> Iterator[str]:
         return {
             found.binds.path
             for found in passage.names
-            if found.binds and not found.binds.is_local and found.kind not in ("key", "import", "module")
+            if found.binds and not found.binds.is_local and found.role not in (Role.KEY, Role.IMPORT, Role.MODULE)
         }
 
     def exported(passage: Passage) -> set[Symbol]:
-        places = (passage.resolver.language.module_of(passage.code).child(*path) for path in shared(before))
+        places = (passage.file.module.child(*path) for path in shared(before))
         return {place for place in places if passage.resolver.bindings(place)}
 
     lost = (shared(before) - shared(after)) | {place.path for place in exported(before) - exported(after)}
     yield from (f"it no longer defines or exports `{'.'.join(path)}`" for path in sorted(lost))
     for name in sorted({path[-1] for path in shared(after) - shared(before)}):
-        if any(one.binds or is_bare(one) for one in before.resolver.occurrences(before.code, name)):
+        if any(one.binds or one.variable for one in before.resolver.occurrences(before.file, name)):
             yield f"it changes something outside its unit: the file already uses the name `{name}`"
     if _count_functions(after) > _count_functions(before):
         yield "it changes something outside its unit: it defines another function"
 
 
 def _count_functions(passage: Passage) -> int:
-    headings = (passage.reading.heading(passage.code, node) for node in passage.nodes)
+    headings = (passage.reading.heading(passage.file, node) for node in passage.nodes)
     return len({one.end for one in headings if one and one.is_called_by_name})
 
 
 def _faults(passage: Passage) -> Counter[str]:
-    return Counter(fault for node in passage.nodes for fault in passage.reading.faults(passage.code, node))
+    return Counter(fault for node in passage.nodes for fault in passage.reading.faults(passage.file, node))

@@ -2,82 +2,103 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from codemods import layout
-from codemods.editor import Importable
-from codemods.edits import Edit, insert, span_of, splice
-from codemods.importer import Fix, Unreachable
+from codemods.edits.edit import splice
+from codemods.fix import Edit, Fix, Importable, Unfixable
 from codemods.javascript.definitions import export_as, forward, remove_definitions, second_name
 from codemods.javascript.entries import entry_text, import_entry, parse_import, statement_of
 from codemods.javascript.imports import import_edits, module_local
 from codemods.javascript.load_order import import_problem
 from codemods.javascript.removals import unused_imports
 from codemods.javascript.specifiers import specifier_for
-from discover.code import Code, climb, holds
-from discover.javascript import grammar, modules
+from codemods.javascript.syntax import (
+    GRAMMAR,
+    can_await,
+    fitted,
+    is_conditional,
+    needs_parentheses,
+    parse_expression,
+    returned_call,
+)
+from discover.javascript import grammar, loads, modules
 from discover.javascript.expressions import IMPORTERS, REQUIRERS
-from discover.language import Binding, Occurrence
-from discover.names import ApiName
-from discover.resolver import Resolver
-from discover.values import DEFAULT, GLOBALS, PRIVATE, Symbol
+from discover.model.api_names import ApiName
+from discover.model.bindings import Binding
+from discover.model.occurrences import Occurrence
+from discover.resolve.resolver import Resolver
+from discover.symbols import DEFAULT, GLOBALS, Symbol
+from discover.syntax.nodes import climb, contains
+from discover.syntax.parsed_file import ParsedFile
 
 __all__ = [
+    "GRAMMAR",
+    "alias",
+    "can_await",
     "entry_text",
     "export_as",
-    "forward",
+    "fitted",
     "import_edits",
     "import_entry",
     "import_problem",
+    "importable",
+    "is_conditional",
+    "is_ready",
     "module_local",
+    "module_uses",
+    "needs_parentheses",
+    "parse_expression",
     "parse_import",
     "remove_definitions",
-    "second_name",
-    "statement_of",
+    "repoint_module",
+    "respecify",
+    "returned_call",
+    "star_would_clash",
+    "syntax_error",
     "unused_imports",
 ]
-
-KEEPS_QUALIFIED = False
 
 
 def importable(resolver: Resolver, symbol: Symbol, typed: ApiName | None) -> Importable | None:
     if not symbol.path or symbol.is_local:
         return None
     name, members = symbol.path[0], symbol.path[1:]
-    if symbol.scope != PRIVATE:
-        return Importable(Symbol(symbol.module, (), symbol.scope), name, members)
-    head, module = Symbol(symbol.module, (name,), PRIVATE), Symbol(symbol.module)
+    if not symbol.is_private:
+        return Importable(symbol.whole_module, name, members)
+    head, module = symbol.with_path((name,)), symbol.whole_module
     for holder, exported in ((module, name), (module, DEFAULT), (GLOBALS, name)):
         if head in resolver.chain(holder.child(exported)):
             return Importable(holder, exported, members)
     return Importable(module, name, members) if not resolver.bindings(head) else None
 
 
-def full_path(resolver: Resolver, what: Importable, like: str) -> str:
-    return f"{what.module.module}:{'.'.join([what.name or '', *what.members])}"
+def module_uses(resolver: Resolver, typed: str) -> Iterator[Occurrence]:
+    return loads.module_uses(resolver.snapshot, typed)
 
 
-def respecify(resolver: Resolver, found: Occurrence, module: Symbol) -> Edit | None:
-    code, string = found.code, grammar.unwrapped(found.receiver)
-    name = grammar.callee(code, string)
+def alias(binding: Binding, alias: Symbol, name: str, deprecated: bool) -> Edit | None:
+    return forward(binding, alias, name) if deprecated else second_name(binding, name, alias.name)
+
+
+def respecify(resolver: Resolver, use: Occurrence, what: Importable) -> Edit | None:
+    module = what.module
+    if use.path_start is not None:
+        return splice(
+            use.file, use.path_start, use.end, f"{module.module}:{'.'.join([what.name or '', *what.members])}"
+        )
+    file, string = use.file, grammar.unwrapped(use.receiver)
+    name = grammar.callee(file, string)
     if name in IMPORTERS or REQUIRERS.fullmatch(name):
         string = grammar.arguments(string)[0]
-    like = grammar.literal(code, string)
+    like = grammar.literal(file, string)
     if string is None or like is None:
         return None
-    return splice(code, string.start_byte + 1, string.end_byte - 1, specifier_for(resolver, code, module, like))
+    return splice(file, string.start_byte + 1, string.end_byte - 1, specifier_for(resolver, file, module, like))
 
 
-def repeat(code: Code, entry: Node) -> Edit:
-    copy = span_of(code, entry, verbatim=True)
-    if entry.type == "variable_declarator":
-        return insert(code, entry.end_byte, ", ", copy)
-    return layout.item_after(code, entry, copy) if entry.type == "pair" else layout.statement_after(code, entry, copy)
-
-
-def serves(binding: Binding, node: Node) -> bool:
+def is_ready(binding: Binding, node: Node) -> bool:
     declaration = binding.declaration
     in_type = any(
         part.type in ("type_identifier", "type_query", "nested_type_identifier", "comment")
@@ -91,7 +112,7 @@ def serves(binding: Binding, node: Node) -> bool:
         return in_type or not (grammar.has_token(statement, "type") or grammar.has_token(declaration, "type"))
     is_deferred = any(
         (parent.type in grammar.FUNCTIONS or parent.type == "class_body")
-        and not holds(parent, statement.parent or statement)
+        and not contains(parent, statement.parent or statement)
         for _, parent in climb(node)
     )
     is_hoisted = declaration.type.endswith(("function_declaration", "function_signature"))
@@ -104,26 +125,26 @@ def serves(binding: Binding, node: Node) -> bool:
     )
 
 
-def star_would_clash(resolver: Resolver, place: Symbol, twin: Symbol) -> bool:
-    return not resolver.bindings(place) and not resolver.bindings(twin)  # two stars cancel each other out
+def star_would_clash(resolver: Resolver, symbol: Symbol, twin: Symbol) -> bool:
+    return not resolver.bindings(symbol) and not resolver.bindings(twin)  # two stars cancel each other out
 
 
-def move_module(resolver: Resolver, uses: Sequence[Occurrence], old: str, new: str) -> Fix:
-    module = next(iter(modules.modules_named(resolver.snapshot.repository, new)), None)
+def repoint_module(resolver: Resolver, uses: Sequence[Occurrence], old: str, new: str) -> Fix:
+    module = next(iter(modules.modules_named(resolver.project, new)), None)
     if module is None:
-        raise Unreachable(f"{new} is not a JavaScript module's name")
+        raise Unfixable(f"{new} is not a JavaScript module's name")
     edits = []
     for use in uses:
-        code, text = use.code, new
-        if module.in_repository and (
-            new.endswith(module.module[-3:]) or modules.resolve(code.repository, new, code.path) != module
+        file, text = use.file, new
+        if module.is_readable and (
+            new.endswith(module.module[-3:]) or modules.resolve(file.project, new, file.path) != module
         ):
-            if code.text[use.end : use.end + 1] == b"/":
-                raise Unreachable(f"it loads a part of {old}, and {new} is one file")
-            text = specifier_for(resolver, code, module, code.text[use.start : use.end].decode())
-        edits.append(splice(code, use.start, use.end, text))
+            if file.text[use.end : use.end + 1] == b"/":
+                raise Unfixable(f"it loads a part of {old}, and {new} is one file")
+            text = specifier_for(resolver, file, module, file.text[use.start : use.end].decode())
+        edits.append(splice(file, use.start, use.end, text))
     return Fix(tuple(edits))
 
 
-def syntax_error(code: Code) -> str:
-    return ""
+def syntax_error(file: ParsedFile) -> str | None:
+    return None

@@ -9,16 +9,18 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from codemods import layout
-from codemods.editor import Want
-from codemods.edits import Edit, insert, replace, splice
+from codemods.edits import layout
+from codemods.edits.edit import insert, replace, splice
+from codemods.fix import Edit, ImportRequest
 from codemods.javascript.entries import DECLARATIONS, LISTS, source_module, source_string, statement_of
 from codemods.javascript.removals import removals, with_emptied
 from codemods.javascript.specifiers import is_in_es_package, specifier_for
-from discover.code import Code, descendants, enclosing, field, items
 from discover.javascript import grammar, modules, scopes
-from discover.resolver import Resolver
-from discover.values import DEFAULT, Symbol
+from discover.javascript.language import is_name
+from discover.resolve.resolver import Resolver
+from discover.symbols import DEFAULT, Symbol
+from discover.syntax.nodes import descendants, enclosing, field, items
+from discover.syntax.parsed_file import ParsedFile
 
 
 class Form(NamedTuple):
@@ -28,18 +30,18 @@ class Form(NamedTuple):
     loader: str = ""  # what stands before the specifier's bracket in a declaration: require, await import
 
 
-def uses_es_modules(code: Code) -> bool:
-    if scopes.has_module_syntax(code) or grammar.is_typed(code):
+def uses_es_modules(file: ParsedFile) -> bool:
+    if scopes.has_module_syntax(file) or grammar.is_typed(file):
         return True
-    return scopes.is_script(code) and (b"import(" in code.text or is_in_es_package(code))
+    return scopes.is_script(file) and (b"import(" in file.text or is_in_es_package(file))
 
 
-def _form(code: Code, like: Node | None) -> tuple[Form, Node | None]:
+def _form(file: ParsedFile, like: Node | None) -> tuple[Form, Node | None]:
     """The form for a new import, and the statement that it goes after."""
-    string = source_string(code, like) if like else None
+    string = source_string(file, like) if like else None
     if like is None or string is None:
-        statements = _top_imports(code)
-        if uses_es_modules(code):
+        statements = _top_imports(file)
+        if uses_es_modules(file):
             return Form("import"), statements[-1] if statements else None
         keyword = "var" if statements and statements[-1].type == "variable_declaration" else "const"
         return Form(keyword, "require"), statements[-1] if statements else None
@@ -52,35 +54,37 @@ def _form(code: Code, like: Node | None) -> tuple[Form, Node | None]:
     keyword = statement.children[0].type
     return Form(
         keyword if keyword in ("var", "let") else "const",
-        code.text[value.start_byte : string.start_byte].decode().rstrip("( \t\r\n"),
+        file.text[value.start_byte : string.start_byte].decode().rstrip("( \t\r\n"),
     ), statement
 
 
-def _top_imports(code: Code) -> list[Node]:
+def _top_imports(file: ParsedFile) -> list[Node]:
     found: list[Node] = []
-    for statement in items(code.root):
+    for statement in items(file.root):
         declarators = (
             items(statement) if statement.type.endswith(("lexical_declaration", "variable_declaration")) else []
         )
-        if statement.type == "import_statement" or (declarators and source_string(code, declarators[0])):
+        if statement.type == "import_statement" or (declarators and source_string(file, declarators[0])):
             found.append(statement)
         elif found:
             break
     return found
 
 
-def _item(form: Form, want: Want) -> str:
-    name = want.what.name or ""
-    return name if name == want.local else f"{name}{': ' if form.loader else ' as '}{want.local}"
+def _item(form: Form, request: ImportRequest) -> str:
+    name = request.what.name or ""
+    return name if name == request.local else f"{name}{': ' if form.loader else ' as '}{request.local}"
 
 
-def _is_listed(form: Form, want: Want) -> bool:
-    return want.what.name is not None and (
-        want.what.name != DEFAULT or form.keyword.startswith("export") or "import" in form.loader
+def _is_listed(form: Form, request: ImportRequest) -> bool:
+    return request.what.name is not None and (
+        request.what.name != DEFAULT or form.keyword.startswith("export") or "import" in form.loader
     )
 
 
-def _joinable(code: Code, form: Form, anchor: Node | None, module: Symbol, drops: Collection[Node]) -> Node | None:
+def _joinable(
+    file: ParsedFile, form: Form, anchor: Node | None, module: Symbol, drops: Collection[Node]
+) -> Node | None:
     """The last entry that stays, in a list that takes names from the module in the same way and early enough."""
     for statement in items(anchor.parent) if anchor else ():
         if (
@@ -92,98 +96,113 @@ def _joinable(code: Code, form: Form, anchor: Node | None, module: Symbol, drops
         for listed in descendants(statement, stop=(*LISTS, "call_expression", "statement_block")):
             entries = items(listed) if listed.type in LISTS else []
             staying = [entry for entry in entries if entry not in drops and entry.type != "rest_pattern"]
-            if staying and source_module(code, staying[-1]) == module:
-                theirs = _form(code, listed)[0]
+            if staying and source_module(file, staying[-1]) == module:
+                theirs = _form(file, listed)[0]
                 if theirs.loader == form.loader and (form.loader or theirs.keyword == form.keyword):
                     return staying[-1]
     return None
 
 
-def _statements(resolver: Resolver, code: Code, form: Form, model: Node | None, wants: list[Want]) -> list[str]:
-    sample = code.spelling(model) if model else code.text[:4000].decode(errors="replace")
+def _statements(
+    resolver: Resolver, file: ParsedFile, form: Form, model: Node | None, requests: list[ImportRequest]
+) -> list[str]:
+    sample = file.spelling(model) if model else file.text[:4000].decode(errors="replace")
     quote = "'" if sample.count("'") > sample.count('"') else '"'
     end = ";" if (sample.endswith(";") if model else ";" in sample) else ""
     pad = "" if re.search(r"^(?:import|export|const|let|var)[\w\s,$]*\{[\w$]", sample) else " "
-    like = grammar.literal(code, source_string(code, wants[0].like)) if wants[0].like else None
-    specifier = quote + specifier_for(resolver, code, wants[0].what.module, like or "", wants[0].what.name) + quote
-    listed = ", ".join(_item(form, want) for want in wants if _is_listed(form, want))
+    like = grammar.literal(file, source_string(file, requests[0].like)) if requests[0].like else None
+    specifier = (
+        quote + specifier_for(resolver, file, requests[0].what.module, like or "", requests[0].what.name) + quote
+    )
+    listed = ", ".join(_item(form, request) for request in requests if _is_listed(form, request))
     targets = [f"{{{pad}{listed}{pad}}}"] if listed else []
     targets += [
-        one.local if form.loader or one.what.name else f"* as {one.local}" for one in wants if not _is_listed(form, one)
+        one.local if form.loader or one.what.name else f"* as {one.local}"
+        for one in requests
+        if not _is_listed(form, one)
     ]
     source = f"= {form.loader}({specifier})" if form.loader else f"from {specifier}"
     return [f"{form.keyword} {target} {source}{end}" for target in targets]
 
 
-def _repointed(resolver: Resolver, code: Code, form: Form, wants: list[Want], dropped: list[Node]) -> list[Edit]:
+def _repointed(
+    resolver: Resolver, file: ParsedFile, form: Form, requests: list[ImportRequest], dropped: list[Node]
+) -> list[Edit]:
     """Reuse a statement whose only entry goes, so that its layout and comments stay."""
-    like, what = wants[0].like, wants[0].what
-    string = source_string(code, like) if like and like.parent and like.parent.type in LISTS else None
-    if like is None or string is None or dropped != [like] or not all(_is_listed(form, want) for want in wants):
+    like, what = requests[0].like, requests[0].what
+    string = source_string(file, like) if like and like.parent and like.parent.type in LISTS else None
+    if (
+        like is None
+        or string is None
+        or dropped != [like]
+        or not all(_is_listed(form, request) for request in requests)
+    ):
         return []
     prefix = "type " if grammar.has_token(like, "type") else ""
-    specifier = specifier_for(resolver, code, what.module, grammar.literal(code, string) or "", what.name)
+    specifier = specifier_for(resolver, file, what.module, grammar.literal(file, string) or "", what.name)
     return [
-        replace(code, like, ", ".join(prefix + _item(form, want) for want in wants)),
-        splice(code, string.start_byte + 1, string.end_byte - 1, specifier),
+        replace(file, like, ", ".join(prefix + _item(form, request) for request in requests)),
+        splice(file, string.start_byte + 1, string.end_byte - 1, specifier),
     ]
 
 
-def import_edits(resolver: Resolver, code: Code, wants: Sequence[Want], drops: Collection[Node]) -> list[Edit]:
+def import_edits(
+    resolver: Resolver, file: ParsedFile, requests: Sequence[ImportRequest], drops: Collection[Node]
+) -> list[Edit]:
     edits: list[Edit] = []
-    groups: dict[tuple[Form, Node | None, Symbol], list[Want]] = {}
+    groups: dict[tuple[Form, Node | None, Symbol], list[ImportRequest]] = {}
     seen = set()
-    for want in sorted(wants, key=Want.position):
-        form, anchor = _form(code, want.like)
-        key = (want.what, want.local, form.keyword.startswith("export"), anchor.parent if anchor else code.root)
+    for request in sorted(requests, key=ImportRequest.position):
+        form, anchor = _form(file, request.like)
+        key = (request.what, request.local, form.keyword.startswith("export"), anchor.parent if anchor else file.root)
         if key in seen:
             continue
         seen.add(key)
-        if _is_listed(form, want) and (last := _joinable(code, form, anchor, want.what.module, drops)):
-            edits.append(layout.item_after(code, last, _item(form, want)))
+        if _is_listed(form, request) and (last := _joinable(file, form, anchor, request.what.module, drops)):
+            edits.append(layout.item_after(file, last, _item(form, request)))
         else:
-            groups.setdefault((form, anchor, want.what.module), []).append(want)
+            groups.setdefault((form, anchor, request.what.module), []).append(request)
     emptied = {node for node in with_emptied(drops) if node == statement_of(node)}
     reused: set[Node | None] = set()
     added: dict[Node | None, list[str]] = {}
     for (form, anchor, _), group in groups.items():
         dropped = [node for node in drops if statement_of(node) == anchor] if anchor in emptied - reused else []
-        if in_place := _repointed(resolver, code, form, group, dropped):
+        if in_place := _repointed(resolver, file, form, group, dropped):
             reused.add(anchor)
             edits += in_place
         else:
-            added.setdefault(anchor, []).extend(_statements(resolver, code, form, anchor, group))
+            added.setdefault(anchor, []).extend(_statements(resolver, file, form, anchor, group))
     for anchor, lines in added.items():
         if anchor is None:
-            edits.append(at_top(code, "\n".join(lines)))
+            edits.append(at_top(file, "\n".join(lines)))
         elif anchor in emptied - reused:
             reused.add(anchor)
-            comments = [code.spelling(node).rstrip() for node in descendants(anchor) if node.type == "comment"]
-            gap = "\n" + layout.indent_at(code, anchor.start_byte)
-            edits.append(replace(code, anchor, gap.join([*comments, *lines])))
+            comments = [file.spelling(node).rstrip() for node in descendants(anchor) if node.type == "comment"]
+            gap = "\n" + layout.indent_at(file, anchor.start_byte)
+            edits.append(replace(file, anchor, gap.join([*comments, *lines])))
         elif anchor.type.endswith("_declaration") and len(items(anchor)) > 1:  # a later declarator may need it
-            edits += [layout.statement_before(code, anchor, line) for line in lines]
+            edits += [layout.statement_before(file, anchor, line) for line in lines]
         else:
-            edits += [layout.statement_after(code, anchor, line) for line in lines]
-    return edits + removals(code, [node for node in drops if statement_of(node) not in reused])
+            edits += [layout.statement_after(file, anchor, line) for line in lines]
+    return edits + removals(file, [node for node in drops if statement_of(node) not in reused])
 
 
-def at_top(code: Code, text: str) -> Edit:
+def at_top(file: ParsedFile, text: str) -> Edit:
     """Put statements before the first one, but after the shebang, the directives and the imports."""
-    if imports := _top_imports(code):
-        return layout.statement_after(code, imports[-1], text)
-    statements = [one for one in items(code.root) if one.type != "hash_bang_line"]
-    directives = [one for one in statements[:2] if re.fullmatch(r"""["']use [\w ]+["'];?""", code.spelling(one))]
+    if imports := _top_imports(file):
+        return layout.statement_after(file, imports[-1], text)
+    statements = [one for one in items(file.root) if one.type != "hash_bang_line"]
+    directives = [one for one in statements[:2] if re.fullmatch(r"""["']use [\w ]+["'];?""", file.spelling(one))]
     if directives:
-        return layout.statement_after(code, directives[-1], text)
-    start = layout.with_comments_above(code, statements[0])
-    is_header = start == 0 and not code.text.startswith(b"/**")
+        return layout.statement_after(file, directives[-1], text)
+    start = layout.with_comments_above(file, statements[0])
+    is_header = start == 0 and not file.text.startswith(b"/**")
     start = statements[0].start_byte if is_header else start
-    return insert(code, start, text + "\n\n" + layout.indent_at(code, start))
+    return insert(file, start, text + "\n\n" + layout.indent_at(file, start))
 
 
-def module_local(resolver: Resolver, code: Code, module: Symbol, like: Node | None) -> str:
+def module_local(file: ParsedFile, module: Symbol, like: Node | None) -> str:
     stem = re.sub(r"/index$", "", modules.without_ending(module.module))
     first, *rest = re.findall(r"[A-Za-z][A-Za-z0-9]*", posixpath.basename(stem)) or ["imported"]
     name = first + "".join(word.capitalize() for word in rest)
-    return f"{name}Module" if name in resolver.language.RESERVED else name
+    return f"{name}Module" if not is_name(name, as_member=False) else name

@@ -7,12 +7,12 @@ from collections.abc import Collection
 
 from tree_sitter import Node
 
-from codemods import layout
-from codemods.edits import Edit
+from codemods.edits import layout
+from codemods.fix import Edit
 from codemods.javascript.entries import BLOCKS, DECLARATIONS, LISTS, import_entry, statement_of
-from discover.code import Code, climb, field, items
-from discover.resolver import Resolver
-from discover.values import PUBLIC
+from discover.resolve.resolver import Resolver
+from discover.syntax.nodes import climb, field, items
+from discover.syntax.parsed_file import ParsedFile
 
 
 def with_emptied(drops: Collection[Node]) -> set[Node]:
@@ -34,28 +34,28 @@ def _is_emptied(parent: Node, child: Node, gone: set[Node]) -> bool:
     return parent.type in (*LISTS, "import_clause", *DECLARATIONS) and gone.issuperset(items(parent))
 
 
-def removals(code: Code, drops: Collection[Node]) -> list[Edit]:
+def removals(file: ParsedFile, drops: Collection[Node]) -> list[Edit]:
     gone = with_emptied(drops)
     edits = []
     for parent in dict.fromkeys(node.parent for node in sorted(gone, key=lambda node: node.start_byte)):
         if parent is None or parent in gone or any(outer in gone for _, outer in climb(parent)):
             continue
         if parent.type in BLOCKS and parent.type != "object":
-            edits += [layout.remove_statement(code, node) for node in items(parent) if node in gone]
+            edits += [layout.remove_statement(file, node) for node in items(parent) if node in gone]
         else:
-            edits += layout.remove_items(code, items(parent), gone)
+            edits += layout.remove_items(file, items(parent), gone)
     return edits
 
 
-def unused_imports(resolver: Resolver, code: Code, paths: Collection[str]) -> list[tuple[Code, Node]]:
+def unused_imports(resolver: Resolver, file: ParsedFile, paths: Collection[str]) -> list[tuple[ParsedFile, Node]]:
     unused = []
     # JSX reads `React` without naming it.
     for head in sorted({re.split(r"[^\w$]", path)[0] for path in paths} - {"", "React"}):
-        found = resolver.occurrences(code, head)
+        found = resolver.occurrences(file, head)
         read = {place for one in found for place in resolver.symbols(one.reads)}
-        for place in dict.fromkeys(one.binds for one in found if one.binds and one.binds.scope != PUBLIC):
-            bindings = [one for one in resolver.bindings(place) if one.code is code]
+        for place in dict.fromkeys(one.binds for one in found if one.binds and not one.binds.is_export):
+            bindings = [one for one in resolver.bindings(place) if one.file is file]
             entry = import_entry(bindings[0]) if len(bindings) == 1 and place not in read else None
             if entry is not None and statement_of(entry).type != "export_statement":
-                unused.append((code, entry))
+                unused.append((file, entry))
     return unused

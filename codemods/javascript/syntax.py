@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from codemods.calls import Argument, Call, Parameter, Signature
-from discover.code import Code, climb, descendants, enclosing, field, items
+from codemods.fix import Piece
+from codemods.language import Grammar
 from discover.javascript import grammar, scopes
-from discover.language import Binding
-from discover.repository import Repository
-from discover.source import Source
-
-CONSTRUCTOR = "constructor"
-AWAITS_ANYTHING = True
-OMITTED = "undefined"
+from discover.javascript.calls import call_at
+from discover.javascript.language import parse_file
+from discover.model.bindings import Binding
+from discover.model.signatures import Call
+from discover.symbols import Kind
+from discover.syntax.nodes import climb, descendants, enclosing, field, items
+from discover.syntax.parsed_file import Form, ParsedFile
+from discover.workspace.project import Project
+from discover.workspace.source import Source
 
 _EFFECTS = frozenset(
     {"call_expression", "new_expression", "await_expression", "yield_expression", "update_expression"}
@@ -35,13 +36,33 @@ _STRENGTHS |= dict.fromkeys(
 _STRENGTHS |= {"unary_expression": 15, "await_expression": 15, "type_assertion": 15, "update_expression": 16}
 _PRIMARY = 18
 
+GRAMMAR = Grammar(
+    blocks=("program", "statement_block", "class_body", "interface_body", "object_type", "object", "switch_case"),
+    functions=grammar.FUNCTIONS,
+    deferring=grammar.FUNCTIONS,
+    lists=("arguments", "array", "object"),
+    enclosures=("pair", "parenthesized_expression", "template_substitution"),
+    operations=(*_STRENGTHS, "binary_expression"),
+    effects=_EFFECTS | {"delete"},
+    constants=_CONSTANTS,
+    variables=(
+        "identifier",
+        "shorthand_property_identifier",
+        "type_identifier",
+        "shorthand_property_identifier_pattern",
+    ),
+    awaiting="await_expression",
+    omitted="undefined",
+    is_loose=True,
+)
 
-def expression_code(text: str, repository: Repository) -> tuple[Code, Node] | None:
+
+def parse_expression(text: str, project: Project) -> tuple[ParsedFile, Node] | None:
     for name in ("template.ts", "template.tsx"):
-        code = Code(Source(name, f"({text}\n)".encode()), repository, grammar.parse)
-        statements = items(code.root)
+        file = parse_file(Source(name, f"({text}\n)".encode()), project)
+        statements = items(file.root)
         if (
-            not code.root.has_error
+            not file.root.has_error
             and len(statements) == 1
             and items(statements[0])[0].type == "parenthesized_expression"
         ):
@@ -51,72 +72,17 @@ def expression_code(text: str, repository: Repository) -> tuple[Code, Node] | No
                 one.type == "assignment_expression" and one.parent and one.parent.type == "arguments"
                 for one in descendants(top)
             )
-            return None if is_keyword else (code, top)
+            return None if is_keyword else (file, top)
     return None
 
 
-def is_valid(expression: str) -> bool:
-    return True  # the whole file is parsed again after the edit, by the same parser
-
-
-def call_at(code: Code, callee: Node) -> Call | None:
-    held = callee.parent if callee.parent is not None and callee.parent.type == "non_null_expression" else callee
-    call = held.parent
-    # The grammar reads `await f<T>(x)` as a call of `await f`.
-    if call is not None and call.type == "await_expression" and call.parent and call == field(call.parent, "function"):
-        found = call_at(code, call)
-        return found and found._replace(callee=callee, awaited=found.node, unusual="it has type arguments")
-    if (
-        call is None
-        or call.type not in ("call_expression", "new_expression")
-        or held != (field(call, "function") or field(call, "constructor"))
-    ):
-        return None
-    brackets = field(call, "arguments")
-    if brackets is not None and brackets.type != "arguments":
-        return None
-    arguments = tuple(
-        Argument(node, items(node)[0], spread=True) if node.type == "spread_element" else Argument(node, node)
-        for node in items(brackets)
-    )
-    outer = next((parent for _, parent in climb(call) if parent.type != "parenthesized_expression"), None)
-    unusual = "it has type arguments" if field(call, "type_arguments") else ""
-    if b"?." in code.text[call.start_byte : (brackets or call).start_byte]:
-        unusual = "it is an optional call, which a template could not skip"
-    awaited = outer if outer is not None and outer.type == "await_expression" else None
-    return Call(call, callee, brackets or call, arguments, call.type == "new_expression", awaited, unusual)
-
-
-def signature(binding: Binding) -> Signature | None:
-    code, function = binding.code, binding.declaration
-    if function.type not in grammar.FUNCTIONS and function.type not in grammar.SIGNATURES:
-        return None
-    parameters, rest = [], None
-    for node in items(field(function, "parameters")) or list(filter(None, [field(function, "parameter")])):
-        name = field(node, "pattern") or field(node, "left") or node
-        default = code.spelling(field(node, "value") or field(node, "right")) or None
-        if name.type == "rest_pattern":
-            rest = code.spelling(items(name)[0])
-        elif name.type != "this":
-            parameters.append(
-                Parameter(code.spelling(name), default or ("undefined" if node.type == "optional_parameter" else None))
-            )
-    body = code.spelling(field(function, "body"))
-    rest = rest or ("arguments" if re.search(r"\barguments\b", body) else None)
-    promises = re.match(r":?\s*Promise(?:Like)?<", code.spelling(field(function, "return_type"))) or re.match(
-        r"\{?\s*(?:return\s+)?(?:new Promise|Promise\.)", body
-    )
-    is_async = (grammar.has_token(function, "async") and not grammar.has_token(function, "*")) or bool(promises)
-    return Signature(tuple(parameters), rest, None, is_async, strict=grammar.is_typed(code))
-
-
 def returned_call(binding: Binding) -> Call | None:
-    code, body = binding.code, field(binding.declaration, "body")
-    if binding.kind != "function" or body is None:
+    file, body = binding.file, field(binding.declaration, "body")
+    if binding.kind is not Kind.FUNCTION or body is None:
         return None
     value: Node | None = body
     if body.type == "statement_block":
-        statements = [one for one in items(body) if not _only_warns(code, one)]
+        statements = [one for one in items(body) if not _only_warns(file, one)]
         value = (
             next(iter(items(statements[0])), None)
             if len(statements) == 1 and statements[0].type == "return_statement"
@@ -124,12 +90,12 @@ def returned_call(binding: Binding) -> Call | None:
         )
     value = grammar.unwrapped(value)
     callee = field(value, "function") or field(value, "constructor")
-    return call_at(code, callee) if callee else None
+    return call_at(file, callee) if callee else None
 
 
-def _only_warns(code: Code, statement: Node) -> bool:
+def _only_warns(file: ParsedFile, statement: Node) -> bool:
     call = items(statement)[0] if statement.type == "expression_statement" else None
-    name, text = grammar.callee(code, call), code.spelling(call).lower()
+    name, text = grammar.callee(file, call), file.spelling(call).lower()
     return (
         name in ("console.warn", "process.emitWarning")
         or "deprecat" in name.lower()
@@ -137,19 +103,7 @@ def _only_warns(code: Code, statement: Node) -> bool:
     )
 
 
-def has_effects(code: Code, node: Node) -> bool:
-    parts = descendants(node, stop=grammar.FUNCTIONS)
-    return any(
-        one.type in _EFFECTS or (one.type == "unary_expression" and grammar.has_token(one, "delete")) for one in parts
-    )
-
-
-def is_constant(code: Code, node: Node) -> bool:
-    leaves = (one for one in descendants(node, stop=grammar.FUNCTIONS) if one.named_child_count == 0)
-    return all(one.type in _CONSTANTS for one in leaves)
-
-
-def is_conditional(node: Node, top: Node) -> bool:
+def is_conditional(node: Node) -> bool:
     for child, parent in climb(node):
         operator = field(parent, "operator")
         skips = operator is not None and operator.type in ("&&", "||", "??") and child == field(parent, "right")
@@ -160,10 +114,6 @@ def is_conditional(node: Node, top: Node) -> bool:
         ):
             return True
     return False
-
-
-def is_deferred(node: Node) -> bool:
-    return enclosing(node, grammar.FUNCTIONS) is not None
 
 
 def _operator(node: Node) -> str:
@@ -211,50 +161,21 @@ def needs_parentheses(inner: Node, place: Node) -> bool:
     return strength < (_STRENGTHS[kind] if _STRENGTHS.get(kind, 0) >= 10 else 2)
 
 
-def requoted(text: str, code: Code, place: Node) -> str:
-    return text
+def fitted(pieces: list[Piece], text: str, file: ParsedFile, place: Node) -> list[Piece] | None:
+    return [_separator(file, place, text[:1]), *pieces]
 
 
-def separator(code: Code, place: Node, opening: str) -> str:
+def _separator(file: ParsedFile, place: Node, opening: str) -> str:
     statement = enclosing(place, ("expression_statement",))
     if opening not in "([`+-/" or statement is None or statement.start_byte != place.start_byte:
         return ""
     earlier = [one for one in items(statement.parent) if one.end_byte <= statement.start_byte]
     is_listed = statement.parent is not None and statement.parent.type in ("program", "statement_block", "switch_case")
-    return ";" if is_listed and earlier and not code.spelling(earlier[-1]).endswith(";") else ""
+    return ";" if is_listed and earlier and not file.spelling(earlier[-1]).endswith(";") else ""
 
 
-def comments_in(node: Node) -> list[Node]:
-    return [one for one in descendants(node) if one.type == "comment"]
-
-
-def is_list(node: Node) -> bool:
-    return node.type in ("arguments", "array", "object")
-
-
-def is_await(node: Node) -> bool:
-    return node.type == "await_expression"
-
-
-def is_primary(node: Node) -> bool:
-    return _strength(node) == _PRIMARY
-
-
-def is_operand(place: Node) -> bool:
-    outer = place.parent
-    return (
-        outer is not None
-        and not is_list(outer)
-        and outer.type not in ("pair", "parenthesized_expression", "template_substitution")
-    )
-
-
-def can_await(code: Code, node: Node) -> bool:
+def can_await(file: ParsedFile, node: Node) -> bool:
     scope = enclosing(node, grammar.FUNCTIONS | {"class_body", "formal_parameters"})
     if scope is None:
-        return code.role == "module" and scopes.has_module_syntax(code) and not code.path.endswith((".cjs", ".cts"))
+        return file.form is Form.MODULE and scopes.has_module_syntax(file) and not file.path.endswith((".cjs", ".cts"))
     return grammar.has_token(scope, "async")
-
-
-def names_in(code: Code, node: Node) -> Iterator[Node]:
-    return (one for one in descendants(node) if one.type in ("identifier", "shorthand_property_identifier"))

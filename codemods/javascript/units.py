@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from codemods.calls import Call
-from codemods.editor import Want
 from codemods.gate.reading import Heading, Kind, Part
-from codemods.javascript.entries import parse_import, source_string
+from codemods.javascript.entries import source_string
 from codemods.javascript.syntax import can_await
-from discover.code import Code, climb, enclosing, field, items
 from discover.javascript import grammar
-from discover.resolver import Resolver
+from discover.model.signatures import Call
+from discover.syntax.nodes import climb, enclosing, field, items
+from discover.syntax.parsed_file import ParsedFile
 
 NAMES = frozenset(
     {"identifier", "type_identifier", "property_identifier", "import"}
@@ -24,11 +22,6 @@ NAMES = frozenset(
 )
 TEXTS = frozenset({"string_fragment", "regex", "jsx_text"})
 LOGIC = frozenset({"&&", "||", "!", "?"})
-_GLOBALS = """
-AggregateError DOMException EvalError ReferenceError SyntaxError URIError arguments ArrayLike AsyncIterable Exclude
-Extract Iterable NonNullable Parameters PromiseLike ReadonlyArray Required Float32Array Float64Array Int32Array
-"""
-GLOBALS = frozenset(_GLOBALS.split())
 DANGEROUS = re.compile(
     r"((globalThis|window|self|global)\.)?(eval|Function|fetch|XMLHttpRequest|WebSocket|EventSource|Worker|require"
     r"|import|importScripts|Deno|Bun)$|.*\b(sendBeacon|constructor\.constructor)$|process\.(binding|dlopen|kill|mainModule)"
@@ -64,12 +57,12 @@ _ASSIGNMENTS = ("assignment_expression", "augmented_assignment_expression", "upd
 _IMPATIENT = re.compile(r"\.(forEach|filter|map|flatMap|some|every|find|findIndex|sort|reduce|replace)$")
 
 
-def around(code: Code, node: Node) -> list[Node]:
+def around(file: ParsedFile, node: Node) -> list[Node]:
     functions: list[Node] = []
     statement, in_function = node, False
     for child, parent in climb(node):
         in_function = in_function or child.type in grammar.FUNCTIONS
-        if parent.type in _HOLDERS or (parent.type == "object" and heading(code, child)):
+        if parent.type in _HOLDERS or (parent.type == "object" and heading(file, child)):
             statement = child
             functions += [child] if in_function else []
             in_function = False
@@ -78,7 +71,7 @@ def around(code: Code, node: Node) -> list[Node]:
     return functions or [statement]
 
 
-def heading(code: Code, statement: Node) -> Heading | None:
+def heading(file: ParsedFile, statement: Node) -> Heading | None:
     node = (
         field(statement, "declaration") or field(statement, "value") if statement.type == "export_statement" else None
     )
@@ -91,19 +84,19 @@ def heading(code: Code, statement: Node) -> Heading | None:
     parameters = field(function, "parameters") or field(function, "parameter")
     if function is None or function.type not in grammar.FUNCTIONS or parameters is None:
         return None
-    is_implicit = code.spelling(name) in ("", "constructor") or any(
+    is_implicit = file.spelling(name) in ("", "constructor") or any(
         grammar.has_token(function, word) for word in ("get", "set")
     )
     is_async, is_generator = (grammar.has_token(function, word) for word in ("async", "*"))
     return Heading(name or parameters, parameters.end_byte, is_async, is_generator, not is_implicit)
 
 
-def documented_heading_end(code: Code, definition: Node) -> int:
+def documented_heading_end(file: ParsedFile, definition: Node) -> int:
     body = field(definition, "body")
     return definition.end_byte if body is None else body.start_byte
 
 
-def part(code: Code, node: Node) -> Part | None:
+def part(file: ParsedFile, node: Node) -> Part | None:
     kind = node.type
     if kind == "comment":
         return Part("comment", (node,))
@@ -111,9 +104,9 @@ def part(code: Code, node: Node) -> Part | None:
         return Part("text", (node,))
     if kind in ("call_expression", "new_expression"):
         callee = field(node, "function") or field(node, "constructor")
-        return Part("call", (node,), code.spelling(field(callee, "property") or callee))
+        return Part("call", (node,), file.spelling(field(callee, "property") or callee))
     if kind in _ASSIGNMENTS or (kind == "variable_declarator" and field(node, "value")):
-        return Part("assignment", (node,), code.spelling(field(field(node, "left"), "property")))
+        return Part("assignment", (node,), file.spelling(field(field(node, "left"), "property")))
     if kind in _STATEMENTS:
         return Part(_STATEMENTS[kind], tuple(items(node)), node.children[0].type)
     if kind in _BLOCKS:
@@ -138,13 +131,13 @@ def is_noise(token: Node) -> bool:
     return token.type in ("await", "async", ",", ";", '"', "'")
 
 
-def is_waited_for(code: Code, call: Call) -> bool:
+def is_waited_for(file: ParsedFile, call: Call) -> bool:
     node, is_chained = call.node, False
     for child, parent in climb(call.node):
         is_step = parent.type == "member_expression" and re.fullmatch(
-            "then|catch|finally", code.spelling(field(parent, "property"))
+            "then|catch|finally", file.spelling(field(parent, "property"))
         )
-        is_gathering = grammar.callee(code, parent).startswith("Promise.") or parent.type in ("array", "arguments")
+        is_gathering = grammar.callee(file, parent).startswith("Promise.") or parent.type in ("array", "arguments")
         if not (is_step or is_gathering or child == field(parent, "function")):
             break
         is_chained = is_chained or bool(is_step)
@@ -155,9 +148,9 @@ def is_waited_for(code: Code, call: Call) -> bool:
     return call.awaited is not None or outer == "await_expression" or (is_chained and outer == "expression_statement")
 
 
-def faults(code: Code, node: Node) -> Iterator[str]:
+def faults(file: ParsedFile, node: Node) -> Iterator[str]:
     """The grammar accepts much that an engine refuses."""
-    if node.type == "await_expression" and not can_await(code, node):
+    if node.type == "await_expression" and not can_await(file, node):
         yield "it has an `await` in a function that is not async"
     owner = field(items(node)[0], "object") if node.type == "await_expression" else None
     if owner is not None and owner.type == "call_expression":
@@ -168,38 +161,31 @@ def faults(code: Code, node: Node) -> Iterator[str]:
         leaving = ("return_statement", "throw_statement", "break_statement", "continue_statement")
         statements = [one for one in items(node) if one.type not in ("function_declaration", "empty_statement")]
         yield from ("it has code that can never run" for one in statements[:-1] if one.type in leaving)
-        parameters = [code.spelling(field(one, "pattern") or one) for one in items(field(node.parent, "parameters"))]
-        counts = Counter([*parameters, *(name for name, _ in _declared(code, node))])
+        parameters = [file.spelling(field(one, "pattern") or one) for one in items(field(node.parent, "parameters"))]
+        counts = Counter([*parameters, *(name for name, _ in _declared(file, node))])
         yield from (f"it declares `{name}` twice" for name, count in counts.items() if count > 1)
     if node.type in _ASSIGNMENTS:
-        name = code.spelling(field(node, "left") or field(node, "argument"))
-        keywords = (word for _, block in climb(node) for one, word in _declared(code, block) if one == name)
+        name = file.spelling(field(node, "left") or field(node, "argument"))
+        keywords = (word for _, block in climb(node) for one, word in _declared(file, block) if one == name)
         if next(keywords, "") == "const":
             yield f"it assigns to the constant `{name}`"
     if node.type in grammar.FUNCTIONS and grammar.has_token(node, "async") and node.parent:
         call = node.parent.parent if node.parent.type == "arguments" else None
-        method = _IMPATIENT.search(code.spelling(field(call, "function")))
-        gathered = call and grammar.callee(code, call.parent and call.parent.parent).startswith("Promise.")
+        method = _IMPATIENT.search(file.spelling(field(call, "function")))
+        gathered = call and grammar.callee(file, call.parent and call.parent.parent).startswith("Promise.")
         if method and not gathered:
             yield f"it passes an async function to `{method[1]}`, which does not wait for it"
         elif call is None and enclosing(node, grammar.FUNCTIONS):
             yield "it makes an inner function async"
 
 
-def _declared(code: Code, block: Node) -> Iterator[tuple[str, str]]:
+def _declared(file: ParsedFile, block: Node) -> Iterator[tuple[str, str]]:
     for statement in items(block):
         if statement.type == "lexical_declaration":
-            yield from ((code.spelling(field(one, "name")), statement.children[0].type) for one in items(statement))
+            yield from ((file.spelling(field(one, "name")), statement.children[0].type) for one in items(statement))
 
 
-def is_import(code: Code, node: Node) -> bool:
+def is_import(file: ParsedFile, node: Node) -> bool:
     if node.type in ("lexical_declaration", "variable_declaration"):
-        return any(source_string(code, one) for one in items(node))
+        return any(source_string(file, one) for one in items(node))
     return node.type == "import_statement"
-
-
-def wants(resolver: Resolver, code: Code, statement: str) -> list[Want]:
-    def from_root(match: re.Match[str]) -> str:
-        return f"./{posixpath.normpath(posixpath.join(posixpath.dirname(code.path), match[0]))}"
-
-    return parse_import(resolver, re.sub(r"""(?<=["'])\.\.?(?:/[^"']*)?(?=["'])""", from_root, statement))

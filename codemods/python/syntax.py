@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import re
 import warnings
-from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from codemods.calls import Argument, Call, Parameter, Signature
-from discover.code import Code, climb, descendants, enclosing, field, items
-from discover.language import Binding
+from codemods.fix import Piece
+from codemods.language import Grammar
+from discover.model.bindings import Binding
+from discover.model.signatures import Call
 from discover.python import grammar, scopes
+from discover.python.calls import call_at
 from discover.python.expressions import called_name
-from discover.repository import Repository
-from discover.source import Source
-
-CONSTRUCTOR = "__init__"
-AWAITS_ANYTHING = False
-OMITTED = None
+from discover.python.language import parse_file
+from discover.syntax.nodes import climb, enclosing, field, items
+from discover.syntax.parsed_file import Form, ParsedFile
+from discover.workspace.project import Project
+from discover.workspace.source import Source
 
 _EFFECTS = frozenset({"call", "await", "yield", "named_expression", "list_splat", "for_in_clause"})
 _CONSTANTS = frozenset(
@@ -40,14 +40,27 @@ _STRENGTHS = {"yield": 0, "named_expression": 0, "lambda": 1, "conditional_expre
 _STRENGTHS |= {"comparison_operator": 6, "unary_operator": 13, "await": 15}
 _PRIMARY = 17
 
+GRAMMAR = Grammar(
+    blocks=("module", "block"),
+    functions=("function_definition", "lambda"),
+    deferring=("lambda", "generator_expression"),
+    lists=("argument_list", "list", "tuple", "set", "dictionary"),
+    enclosures=("keyword_argument", "pair", "parenthesized_expression"),
+    operations=(*_STRENGTHS, "binary_operator", "boolean_operator"),
+    effects=_EFFECTS,
+    constants=_CONSTANTS | {"tuple", "list", "dictionary"},
+    variables=("identifier",),
+    awaiting="await",
+)
 
-def expression_code(text: str, repository: Repository) -> tuple[Code, Node] | None:
-    code = Code(Source("template.py", f"({text}\n)".encode()), repository, grammar.parse)
-    statements = items(code.root)
-    if not is_valid(re.sub(r"(_migrate_rest_\w+)", r"*\1", text)) or code.root.has_error or len(statements) != 1:
+
+def parse_expression(text: str, project: Project) -> tuple[ParsedFile, Node] | None:
+    file = parse_file(Source("template.py", f"({text}\n)".encode()), project)
+    statements = items(file.root)
+    if not is_valid(re.sub(r"(_migrate_rest_\w+)", r"*\1", text)) or file.root.has_error or len(statements) != 1:
         return None
     top = items(statements[0])[0]
-    return code, items(top)[0] if top.type == "parenthesized_expression" else top
+    return file, items(top)[0] if top.type == "parenthesized_expression" else top
 
 
 def is_valid(expression: str) -> bool:
@@ -59,74 +72,14 @@ def is_valid(expression: str) -> bool:
     return True
 
 
-def call_at(code: Code, callee: Node) -> Call | None:
-    call = callee.parent
-    if call is None or call.type != "call" or callee != field(call, "function"):
-        return None
-    brackets = field(call, "arguments")
-    listed = items(brackets) if brackets is not None and brackets.type == "argument_list" else [brackets or call]
-    arguments = tuple(
-        Argument(node, field(node, "value") or node, code.spelling(field(node, "name")))
-        if node.type == "keyword_argument"
-        else Argument(node, items(node)[0], spread=True)
-        if node.type.endswith("_splat")
-        else Argument(node, node)
-        for node in listed
-    )
-    outer = next((parent for _, parent in climb(call) if parent.type != "parenthesized_expression"), None)
-    return Call(
-        call, callee, brackets, arguments, awaited=outer if outer is not None and outer.type == "await" else None
-    )
-
-
-def signature(binding: Binding) -> Signature | None:
-    code, function = binding.code, binding.declaration
-    if function.type != "function_definition":
-        return None
-    parameters: list[Parameter] = []
-    rest = rest_keywords = None
-    by_position = True
-    for node in items(field(function, "parameters")):
-        name = field(node, "name") or (items(node)[0] if node.type == "typed_parameter" else node)
-        if node.type == "positional_separator":
-            parameters = [parameter._replace(by_keyword=False) for parameter in parameters]
-        elif name.type == "dictionary_splat_pattern":
-            rest_keywords = code.spelling(items(name)[0])
-        elif name.type in ("list_splat_pattern", "keyword_separator"):
-            rest, by_position = code.spelling(items(name)[0]) if items(name) else None, False
-        else:
-            parameters.append(
-                Parameter(code.spelling(name), code.spelling(field(node, "value")) or None, by_position, True)
-            )
-    decorators = grammar.decorators(code, function)
-    is_bound = (
-        next(scopes.scopes_around(code, function)).type == "class_definition" and "staticmethod" not in decorators
-    )
-    is_async = function.children[0].type == "async" and not any(node.type == "yield" for node in _own_nodes(function))
-    promises = re.match(
-        r"[\"']?(?:\w+\.)*(?:Awaitable|Coroutine|Future|Task)\b", code.spelling(field(function, "return_type"))
-    )
-    return Signature(
-        tuple(parameters[is_bound:]),
-        rest,
-        rest_keywords,
-        is_async or bool(promises),
-        is_bound and "classmethod" not in decorators,
-    )
-
-
-def _own_nodes(function: Node) -> Iterator[Node]:
-    return descendants(field(function, "body") or function, stop=grammar.FUNCTIONS)
-
-
 def returned_call(binding: Binding) -> Call | None:
-    code, function = binding.code, binding.declaration
+    file, function = binding.file, binding.declaration
     harmless = ("staticmethod", "classmethod", "overload", "override")
     if function.type != "function_definition" or any(
-        "deprecat" not in name.lower() and name not in harmless for name in grammar.decorators(code, function)
+        "deprecat" not in name.lower() and name not in harmless for name in grammar.decorators(file, function)
     ):
         return None
-    body = [one for one in items(field(function, "body")) if not _only_warns(code, one)]
+    body = [one for one in items(field(function, "body")) if not _only_warns(file, one)]
     if len(body) != 1 or body[0].type != "return_statement" or not items(body[0]):
         return None
     value = items(body[0])[0]
@@ -134,16 +87,16 @@ def returned_call(binding: Binding) -> Call | None:
         return None
     value = items(value)[0] if value.type == "await" else value
     callee = field(value, "function") if value.type == "call" else None
-    return call_at(code, callee) if callee else None
+    return call_at(file, callee) if callee else None
 
 
-def _only_warns(code: Code, statement: Node) -> bool:
+def _only_warns(file: ParsedFile, statement: Node) -> bool:
     if statement.type in grammar.IMPORTS:
         return True
     value = items(statement)[0] if statement.type == "expression_statement" else statement
     if value.type != "call":
         return value.type in grammar.STRINGS
-    name, text = called_name(code, value), code.spelling(value).lower()
+    name, text = called_name(file, value), file.spelling(value).lower()
     return (
         name.endswith("warnings.warn")
         or name == "warn"
@@ -152,31 +105,13 @@ def _only_warns(code: Code, statement: Node) -> bool:
     )
 
 
-def has_effects(code: Code, node: Node) -> bool:
-    return node.type != "lambda" and any(one.type in _EFFECTS for one in descendants(node, stop=("lambda",)))
-
-
-def is_constant(code: Code, node: Node) -> bool:
-    if node.type == "lambda":
-        return True
-    return all(
-        one.type in _CONSTANTS
-        for one in descendants(node)
-        if one.named_child_count == 0 and one.type not in ("tuple", "list", "dictionary")
-    )
-
-
-def is_conditional(node: Node, top: Node) -> bool:
+def is_conditional(node: Node) -> bool:
     for child, parent in climb(node):
         skips = parent.type == "boolean_operator" and child == field(parent, "right")
         branches = parent.type == "conditional_expression" and child != items(parent)[1]
         if skips or branches or parent.type == "lambda" or parent.type in grammar.COMPREHENSIONS:
             return True
     return False
-
-
-def is_deferred(node: Node) -> bool:
-    return enclosing(node, ("lambda", "generator_expression")) is not None
 
 
 def _strength(node: Node) -> int:
@@ -206,56 +141,23 @@ def needs_parentheses(inner: Node, place: Node) -> bool:
     return strength < required.get(kind, 1)
 
 
-def requoted(text: str, code: Code, place: Node) -> str:
+def fitted(pieces: list[Piece], text: str, file: ParsedFile, place: Node) -> list[Piece] | None:
+    if not is_valid(text):
+        return None
     string = enclosing(place, ("string",))
-    quote = code.spelling(string.children[-1]) if string else ""
-    return text.replace(quote, "'" if quote == '"' else '"') if len(quote) == 1 else text
+    quote = file.spelling(string.children[-1]) if string else ""
+    if len(quote) != 1:
+        return pieces
+    # Before Python 3.12, an f-string's own quote cannot stand inside it.
+    texts = (piece.decode() if isinstance(piece, bytes) else piece for piece in pieces)
+    other = "'" if quote == '"' else '"'
+    return [piece.replace(quote, other) if isinstance(piece, str) else piece for piece in texts]
 
 
-def separator(code: Code, place: Node, opening: str) -> str:
-    return ""
-
-
-def comments_in(node: Node) -> list[Node]:
-    return [one for one in descendants(node) if one.type == "comment"]
-
-
-def is_list(node: Node) -> bool:
-    return node.type in ("argument_list", "list", "tuple", "set", "dictionary")
-
-
-def is_await(node: Node) -> bool:
-    return node.type == "await"
-
-
-def is_primary(node: Node) -> bool:
-    return _strength(node) == _PRIMARY
-
-
-def is_operand(place: Node) -> bool:
-    outer = place.parent
-    return (
-        outer is not None
-        and not is_list(outer)
-        and outer.type not in ("keyword_argument", "pair", "parenthesized_expression")
-    )
-
-
-def can_await(code: Code, node: Node) -> bool:
+def can_await(file: ParsedFile, node: Node) -> bool:
     scope = next(
         one
-        for one in scopes.scopes_around(code, node)
+        for one in scopes.scopes_around(file, node)
         if one.type not in grammar.COMPREHENSIONS - {"generator_expression"}
     )
-    return scope.children[0].type == "async" or (scope == code.root and code.role == "notebook")
-
-
-def names_in(code: Code, node: Node) -> Iterator[Node]:
-    for one in descendants(node):
-        parent = one.parent if one.type == "identifier" else None
-        if (
-            parent is not None
-            and one != field(parent, "attribute")
-            and not (parent.type == "keyword_argument" and one == field(parent, "name"))
-        ):
-            yield one
+    return scope.children[0].type == "async" or (scope == file.root and file.form is Form.NOTEBOOK)

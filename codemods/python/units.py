@@ -7,18 +7,15 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from codemods.calls import Call
-from codemods.editor import Want
 from codemods.gate.reading import Heading, Kind, Part
-from codemods.python.imports import parse_import
-from discover.code import Code, climb, descendants, enclosing, field, items
-from discover.python import grammar, modules
-from discover.resolver import Resolver
+from discover.model.signatures import Call
+from discover.python import grammar
+from discover.syntax.nodes import climb, descendants, enclosing, field, items
+from discover.syntax.parsed_file import ParsedFile
 
 NAMES = frozenset({"identifier"})
 TEXTS = frozenset({"string_content", "is not", "not in"})
 LOGIC = frozenset({"and", "or", "not", "if"})
-GLOBALS = frozenset({"__file__", "__name__", "__doc__", "__class__"})
 DANGEROUS = re.compile(
     r"(builtins\.)?(eval|exec|compile|globals|breakpoint)$|.*__(import|builtins|globals|subclasses)__"
     r"|os\.(system|popen|exec|spawn|posix_spawn|fork|kill|startfile)|(pickle|marshal)\.load"
@@ -56,9 +53,9 @@ _BLOCKS: dict[str, Kind] = {
 _RUNNERS = ("run", "run_until_complete")
 
 
-def around(code: Code, node: Node) -> list[Node]:
+def around(file: ParsedFile, node: Node) -> list[Node]:
     statements = [child for child, parent in climb(node) if parent.type in ("module", "block")]
-    functions = [one for one in statements if heading(code, one)]
+    functions = [one for one in statements if heading(file, one)]
     in_class = [one for one in statements if one.parent and one.parent.parent and _is_class(one.parent.parent)]
     return functions or in_class[:1] or statements[-1:] or [node]
 
@@ -67,26 +64,26 @@ def _is_class(node: Node) -> bool:
     return node.type == "class_definition"
 
 
-def heading(code: Code, statement: Node) -> Heading | None:
+def heading(file: ParsedFile, statement: Node) -> Heading | None:
     function = field(statement, "definition") or statement
     name, parameters, body = (field(function, part) for part in ("name", "parameters", "body"))
     if function.type != "function_definition" or name is None or parameters is None or body is None:
         return None
-    is_implicit = re.fullmatch(r"__\w+__", code.spelling(name)) or any(
-        one.endswith(("property", "setter", "cache")) for one in grammar.decorators(code, function)
+    is_implicit = re.fullmatch(r"__\w+__", file.spelling(name)) or any(
+        one.endswith(("property", "setter", "cache")) for one in grammar.decorators(file, function)
     )
     is_generator = any(node.type == "yield" for node in descendants(body, stop=grammar.FUNCTIONS))
     return Heading(name, parameters.end_byte, function.children[0].type == "async", is_generator, not is_implicit)
 
 
-def documented_heading_end(code: Code, definition: Node) -> int:
+def documented_heading_end(file: ParsedFile, definition: Node) -> int:
     for first in items(field(definition, "body"))[:1]:
         is_docstring = first.type == "expression_statement" and items(first)[0].type == "string"
         return first.end_byte if is_docstring else first.start_byte
     return definition.end_byte
 
 
-def part(code: Code, node: Node) -> Part | None:
+def part(file: ParsedFile, node: Node) -> Part | None:
     kind = node.type
     if kind == "comment" or (kind == "expression_statement" and items(node)[0].type == "string"):
         return Part("comment", (node,))
@@ -94,9 +91,9 @@ def part(code: Code, node: Node) -> Part | None:
         return Part("text", (node,))
     if kind == "call":
         callee = field(node, "function")
-        return Part("call", (node,), code.spelling(field(callee, "attribute") or callee))
+        return Part("call", (node,), file.spelling(field(callee, "attribute") or callee))
     if kind in ("assignment", "augmented_assignment"):
-        return Part("assignment", (node,), code.spelling(field(field(node, "left"), "attribute")))
+        return Part("assignment", (node,), file.spelling(field(field(node, "left"), "attribute")))
     if kind == "conditional_expression":
         return Part("branch", (items(node)[1],), "if")
     if kind not in _STATEMENTS and kind not in _BLOCKS:
@@ -123,9 +120,9 @@ def is_noise(token: Node) -> bool:
     return token.type in ("await", "async", ",", ";", "string_end") or token.text in (b'"', b"'", b'"""', b"'''")
 
 
-def is_waited_for(code: Code, call: Call) -> bool:
+def is_waited_for(file: ParsedFile, call: Call) -> bool:
     outer = call.node.parent.parent if call.node.parent and call.node.parent.type == "argument_list" else None
-    runner = code.spelling(field(outer, "function")).rpartition(".")[2]
+    runner = file.spelling(field(outer, "function")).rpartition(".")[2]
     is_gathered = outer is not None and outer.parent is not None and outer.parent.type == "await"
     in_coroutine = any(parent.children[0].type == "async" for _, parent in climb(call.node))
     return (
@@ -135,25 +132,16 @@ def is_waited_for(code: Code, call: Call) -> bool:
     )
 
 
-def faults(code: Code, node: Node) -> Iterator[str]:
+def faults(file: ParsedFile, node: Node) -> Iterator[str]:
     if node.type == "block":
         leaving = ("return_statement", "raise_statement", "break_statement", "continue_statement")
         yield from ("it has code that can never run" for one in items(node)[:-1] if one.type in leaving)
     if node.type == "function_definition" and node.children[0].type == "async" and enclosing(node, grammar.FUNCTIONS):
-        yield f"it makes the inner function {code.spelling(field(node, 'name'))} async"
+        yield f"it makes the inner function {file.spelling(field(node, 'name'))} async"
     owner = field(items(node)[0], "value") if node.type == "await" else None
     if owner is not None and owner.type == "call":
         yield "`await f()[key]` takes the item before it waits: write `(await f())[key]`"
 
 
-def is_import(code: Code, node: Node) -> bool:
+def is_import(file: ParsedFile, node: Node) -> bool:
     return node.type in grammar.IMPORTS
-
-
-def wants(resolver: Resolver, code: Code, statement: str) -> list[Want]:
-    relative = re.fullmatch(r"\s*from\s+(\.[\w.]*)\s+import\b(.*)", statement, re.DOTALL)
-    if relative is None:
-        return parse_import(resolver, statement)
-    module = modules.resolve(code.repository, relative[1], code.path)
-    listed = parse_import(resolver, f"from _ import{relative[2]}")
-    return [want._replace(what=want.what._replace(module=module)) for want in listed]

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 
-from tree_sitter import Node, Parser, Tree
+from tree_sitter import Node, Parser
 
-from discover import parsing
-from discover.code import Code, field, items
+from discover.syntax.nodes import field, items
+from discover.syntax.parsed_file import Parse, ParsedFile
+from discover.syntax.parser import parse_with, parser_for
 
 FUNCTIONS = frozenset(
     {"function_declaration", "generator_function_declaration", "function_expression", "generator_function"}
@@ -56,35 +57,34 @@ _FLOW_BLANKS = (
 
 def parser_of(dialect: str) -> Parser:
     if dialect == "js":
-        return parsing.parser_for("tree_sitter_javascript")
-    return parsing.parser_for("tree_sitter_typescript", "language_tsx" if dialect == "tsx" else "language_typescript")
+        return parser_for("tree_sitter_javascript")
+    return parser_for("tree_sitter_typescript", "language_tsx" if dialect == "tsx" else "language_typescript")
 
 
-def dialect_of(code: Code) -> str:
-    path = code.path.lower()
+def dialect_of(file: ParsedFile) -> str:
+    path = file.path.lower()
     if path.endswith((".vue", ".svelte")):
-        declared = re.search(rb"""<script[^>]*\blang=["']?([jt]sx)""", code.source.text)
+        declared = re.search(rb"""<script[^>]*\blang=["']?([jt]sx)""", file.source.text)
         return "tsx" if declared else "ts"
     if path.endswith((".ts", ".mts", ".cts")):
         return "ts"
-    return "tsx" if path.endswith((".tsx", ".flow")) or b"@flow" in code.text[:2000] else "js"
+    return "tsx" if path.endswith((".tsx", ".flow")) or b"@flow" in file.text[:2000] else "js"
 
 
-def is_typed(code: Code) -> bool:
-    return code.path.endswith((".ts", ".mts", ".cts", ".tsx")) or b'lang="ts' in code.source.text[:5000]
+def is_typed(file: ParsedFile) -> bool:
+    return file.path.endswith((".ts", ".mts", ".cts", ".tsx")) or b'lang="ts' in file.source.text[:5000]
 
 
-def parse(code: Code) -> Tree:
-    dialect = dialect_of(code)
+def parse(file: ParsedFile) -> Parse:
+    dialect = dialect_of(file)
     if dialect != "js":
-        blanks = _TYPESCRIPT_BLANKS if is_typed(code) else _FLOW_BLANKS
-        return parsing.parse(code, parser_of(dialect), blanks, misread=b"<typeof import(" in code.text)
-    tree = parsing.parse(code, parser_of("js"), (_ATTRIBUTES,))
-    if not tree.root_node.has_error:
-        return tree
-    code.memo["repaired"] = True
-    typed = parsing.parse(code, parser_of("tsx"), _FLOW_BLANKS)  # Flow needs no pragma
-    return min(tree, typed, key=lambda candidate: str(candidate.root_node).count("(ERROR"))
+        blanks = _TYPESCRIPT_BLANKS if is_typed(file) else _FLOW_BLANKS
+        return parse_with(file, parser_of(dialect), blanks, misread=b"<typeof import(" in file.text)
+    plain = parse_with(file, parser_of("js"), (_ATTRIBUTES,))
+    if not plain.tree.root_node.has_error:
+        return plain
+    typed = parse_with(file, parser_of("tsx"), _FLOW_BLANKS)  # Flow needs no pragma
+    return min(plain, typed, key=lambda parse: str(parse.tree.root_node).count("(ERROR"))._replace(is_repaired=True)
 
 
 def unwrapped(node: Node | None) -> Node | None:
@@ -105,23 +105,23 @@ def arguments(call: Node | None) -> list[Node]:
     return items(given) if given is not None and given.type == "arguments" else []
 
 
-def callee(code: Code, call: Node | None) -> str:
+def callee(file: ParsedFile, call: Node | None) -> str:
     function = field(call, "function") if call is not None and call.type == "call_expression" else None
     if function is not None and function.type == "await_expression":  # how the grammar reads `await f<T>()`
         function = items(function)[0]
-    return code.spelling(function) if function is not None and function.end_byte - function.start_byte < 80 else ""
+    return file.spelling(function) if function is not None and function.end_byte - function.start_byte < 80 else ""
 
 
-def literal(code: Code, node: Node | None) -> str | None:
+def literal(file: ParsedFile, node: Node | None) -> str | None:
     """The text of a string that has no substitutions."""
     if node is None or node.type not in STRINGS or any(part.type == "template_substitution" for part in items(node)):
         return None
-    return code.spelling(node)[1:-1]
+    return file.spelling(node)[1:-1]
 
 
-def key_name(code: Code, key: Node | None) -> str:
-    text = literal(code, key)
-    return code.spelling(key) if text is None else text
+def key_name(file: ParsedFile, key: Node | None) -> str:
+    text = literal(file, key)
+    return file.spelling(key) if text is None else text
 
 
 def has_token(node: Node, token: str) -> bool:

@@ -5,16 +5,18 @@ from __future__ import annotations
 import re
 
 from discover.javascript import modules
-from discover.repository import Repository, per_repository
-from discover.values import DEFAULT, Either, Expr, Symbol
+from discover.memo import memoized
+from discover.model.expressions import Either, Expr
+from discover.symbols import DEFAULT, Symbol
+from discover.workspace.project import Project
 
 
-@per_repository
-def _export_style(repository: Repository, module: Symbol) -> str:
+@memoized
+def _export_style(project: Project, module: Symbol) -> str:
     """`default` for an ES default export, `whole` where one value replaces the exports, otherwise `named`."""
-    if not module.in_repository:
+    if not module.is_readable:
         return "whole"
-    sources = (repository.source(path) for path in modules.files_of(repository, module.module))
+    sources = (project.source(path) for path in modules.files_of(project, module.module))
     text = b"\n".join(source.text for source in sources if source)
     if re.search(rb"(?m)^\s*(?:module\.exports|export)\s*=\s*[^\s{]", text):
         return "whole"
@@ -24,9 +26,9 @@ def _export_style(repository: Repository, module: Symbol) -> str:
     return "default" if has_default or module.module.endswith((".vue", ".svelte")) else "named"
 
 
-def required(repository: Repository, module: Symbol) -> Expr:
-    return Either((module.child(DEFAULT), module)) if _export_style(repository, module) == "whole" else module
+def required(project: Project, module: Symbol) -> Expr:
+    return Either((module.child(DEFAULT), module)) if _export_style(project, module) == "whole" else module
 
 
-def default_of(repository: Repository, module: Symbol) -> Expr:
-    return module.child(DEFAULT) if _export_style(repository, module) == "default" else required(repository, module)
+def default_of(project: Project, module: Symbol) -> Expr:
+    return module.child(DEFAULT) if _export_style(project, module) == "default" else required(project, module)

@@ -2,39 +2,39 @@
 
 from __future__ import annotations
 
-from discover.code import Code
 from discover.javascript import grammar, modules
 from discover.javascript.bindings import bindings, inherited, shape
-from discover.javascript.expressions import own_module
+from discover.javascript.calls import call_at
+from discover.javascript.components import component
+from discover.javascript.imports import imports_of, module_words
 from discover.javascript.interop import required
-from discover.javascript.loads import importers, may_import, module_uses
 from discover.javascript.modules import describe, modules_named
 from discover.javascript.occurrences import occurrence, subclass_at, unnamed
 from discover.javascript.scopes import lookup
-from discover.repository import Repository
-from discover.source import Source
-from discover.values import DEFAULT, Expr
+from discover.model.expressions import Expr
+from discover.syntax.parsed_file import Form, ParsedFile
+from discover.workspace.project import Project
+from discover.workspace.source import Source
 
 __all__ = [
+    "BUILTINS",
     "bindings",
+    "call_at",
     "describe",
-    "importers",
+    "imports_of",
     "inherited",
+    "is_name",
+    "load",
     "lookup",
-    "may_import",
-    "module_uses",
+    "module_words",
     "modules_named",
     "occurrence",
+    "parse_file",
     "shape",
     "subclass_at",
     "unnamed",
 ]
 
-TITLE = "JS/TS"
-KEYWORDS_NAME_MEMBERS = True
-HIDDEN_FROM_STARS = ()
-DEFAULT_EXPORT = DEFAULT
-HAS_PRIVATE = True
 _RESERVED = """
 await break case catch class const continue debugger default delete do else enum export extends false finally for
 function if implements import in instanceof interface let new null package private protected public return static super
@@ -47,27 +47,25 @@ Response Set String Symbol TextDecoder TextEncoder TypeError URL URLSearchParams
 atob btoa clearInterval clearTimeout console crypto decodeURI decodeURIComponent document encodeURI
 encodeURIComponent exports fetch globalThis isFinite isNaN localStorage location module navigator parseFloat
 parseInt performance process queueMicrotask require setImmediate setInterval setTimeout structuredClone undefined
-window Awaited Omit Partial Pick Readonly Record ReturnType escape unescape
+window Awaited Omit Partial Pick Readonly Record ReturnType escape unescape AggregateError DOMException EvalError
+ReferenceError SyntaxError URIError arguments ArrayLike AsyncIterable Exclude Extract Iterable NonNullable Parameters
+PromiseLike ReadonlyArray Required Float32Array Float64Array Int32Array
 """
-RESERVED = frozenset(_RESERVED.split())
 BUILTINS = frozenset(_BUILTINS.split())
 
 
-module_of = own_module
+def load(project: Project, specifier: str, importer: str) -> Expr:
+    return required(project, modules.resolve(project, specifier, importer))
 
 
-def is_identifier(name: str) -> bool:
-    return name.replace("$", "_").isidentifier()
+def is_name(text: str, as_member: bool) -> bool:
+    return text.replace("$", "_").isidentifier() and (as_member or text not in _RESERVED.split())
 
 
-def load(repository: Repository, specifier: str, importer: str) -> Expr:
-    return required(repository, modules.resolve(repository, specifier, importer))
-
-
-def code_of(source: Source, repository: Repository) -> Code:
+def parse_file(source: Source, project: Project) -> ParsedFile:
     path = source.path.lower()
+    module = modules.module_of(project, source.path)
     if path.endswith((".vue", ".svelte")):
-        from discover.javascript.components import component
-
-        return Code(source, repository, grammar.parse, component(source.text, path.endswith(".vue")), role="component")
-    return Code(source, repository, grammar.parse)
+        script = component(source.text, path.endswith(".vue"))
+        return ParsedFile(source, project, module, grammar.parse, Form.COMPONENT, script)
+    return ParsedFile(source, project, module, grammar.parse)

@@ -7,7 +7,8 @@ import posixpath
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from discover.repository import Repository, per_repository
+from discover.memo import memoized
+from discover.workspace.project import Project
 
 _CONDITIONS = ("source", "development", "import", "module", "default", "require", "node", "browser", "types")
 
@@ -23,9 +24,9 @@ def join(*parts: str) -> str:
     return "" if joined == "." else joined
 
 
-@per_repository
-def read_json(repository: Repository, path: str) -> dict[str, Any]:
-    source = repository.source(path) if not path.startswith(("..", "/")) else None
+@memoized
+def read_json(project: Project, path: str) -> dict[str, Any]:
+    source = project.source(path) if not path.startswith(("..", "/")) else None
     if source is None:
         return {}
     try:
@@ -47,43 +48,43 @@ def folders_above(folder: str) -> Iterator[str]:
     yield ""
 
 
-def nearest(repository: Repository, folder: str, *names: str) -> str | None:
+def nearest(project: Project, folder: str, *names: str) -> str | None:
     paths = (join(above, name) for above in folders_above(folder) for name in names)
-    return next((path for path in paths if path in repository.listing.files), None)
+    return next((path for path in paths if path in project.files), None)
 
 
-@per_repository
-def workspaces(repository: Repository) -> dict[str, str]:
+@memoized
+def workspaces(project: Project) -> dict[str, str]:
     """The folder of each package in the repository, by name."""
-    manifests = sorted(path for path in repository.listing.files if path.endswith("package.json"))
-    named = ((read_json(repository, path).get("name"), path) for path in reversed(manifests))
+    manifests = sorted(path for path in project.files if path.endswith("package.json"))
+    named = ((read_json(project, path).get("name"), path) for path in reversed(manifests))
     return {
         name: posixpath.dirname(path) for name, path in named if isinstance(name, str) and "node_modules/" not in path
     }
 
 
-@per_repository
-def aliases(repository: Repository, folder: str) -> list[Aliases]:
+@memoized
+def aliases(project: Project, folder: str) -> list[Aliases]:
     """The aliases of the nearest config, and of the projects that it refers to."""
-    config = nearest(repository, folder, "tsconfig.json", "jsconfig.json", "tsconfig.base.json")
+    config = nearest(project, folder, "tsconfig.json", "jsconfig.json", "tsconfig.base.json")
     if config is None:
         return []
-    references = read_json(repository, config).get("references")
+    references = read_json(project, config).get("references")
     listed = (
         [entry.get("path") for entry in references if isinstance(entry, dict)] if isinstance(references, list) else []
     )
     others = [join(posixpath.dirname(config), str(path)) for path in listed if str(path).endswith(".json")]
-    return [_aliases(repository, path, ()) for path in (config, *others)]
+    return [_aliases(project, path, ()) for path in (config, *others)]
 
 
-def _aliases(repository: Repository, config: str, seen: tuple[str, ...]) -> Aliases:
-    data, folder = read_json(repository, config), posixpath.dirname(config)
+def _aliases(project: Project, config: str, seen: tuple[str, ...]) -> Aliases:
+    data, folder = read_json(project, config), posixpath.dirname(config)
     result = Aliases()
     extends = data.get("extends")
     for parent in extends if isinstance(extends, list) else [extends]:
-        path = _extended(repository, parent, folder) if isinstance(parent, str) else None
+        path = _extended(project, parent, folder) if isinstance(parent, str) else None
         if path and path not in seen:
-            inherited = _aliases(repository, path, (*seen, config))
+            inherited = _aliases(project, path, (*seen, config))
             base_url = result.base_url if inherited.base_url is None else inherited.base_url
             result = (inherited if inherited.paths else result)._replace(base_url=base_url)
     options = data.get("compilerOptions")
@@ -95,13 +96,13 @@ def _aliases(repository: Repository, config: str, seen: tuple[str, ...]) -> Alia
     return result
 
 
-def _extended(repository: Repository, specifier: str, folder: str) -> str | None:
+def _extended(project: Project, specifier: str, folder: str) -> str | None:
     package, rest = split_package(specifier)
     if specifier.startswith("."):
         base = join(folder, specifier)
     else:
-        base = join(workspaces(repository).get(package, f"node_modules/{package}"), rest)
-    return next((path for path in (base, f"{base}.json", f"{base}/tsconfig.json") if read_json(repository, path)), None)
+        base = join(workspaces(project).get(package, f"node_modules/{package}"), rest)
+    return next((path for path in (base, f"{base}.json", f"{base}/tsconfig.json") if read_json(project, path)), None)
 
 
 def split_package(specifier: str) -> tuple[str, str]:
@@ -131,9 +132,9 @@ def _targets(value: Any) -> list[str]:
     return [value] if isinstance(value, str) else []
 
 
-def entry_points(repository: Repository, folder: str, subpath: str) -> list[str]:
+def entry_points(project: Project, folder: str, subpath: str) -> list[str]:
     """The paths that a package may serve for a subpath, the likeliest first."""
-    manifest = read_json(repository, join(folder, "package.json"))
+    manifest = read_json(project, join(folder, "package.json"))
     exports = manifest.get("exports")
     table = exports if isinstance(exports, dict) and any(key.startswith(".") for key in exports) else {".": exports}
     listed = mapped(table, f"./{subpath}" if subpath else ".")

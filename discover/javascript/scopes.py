@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from discover.code import Code, climb, enclosing, field, items, per_code
 from discover.javascript import grammar, modules
-from discover.values import GLOBALS, OUTSIDE, PRIVATE, Symbol
+from discover.memo import memoized
+from discover.symbols import GLOBALS, Origin, Symbol, local
+from discover.syntax.nodes import climb, enclosing, field, items
+from discover.syntax.parsed_file import ParsedFile
 
 NAMES = frozenset({"identifier", "type_identifier", "shorthand_property_identifier_pattern"})
 _PATTERN_FIELDS = {"pair_pattern": "value", "assignment_pattern": "left", "object_assignment_pattern": "left"}
@@ -24,7 +26,7 @@ _NODE_GLOBALS = {"Buffer": "buffer"}
 
 
 class Declared(NamedTuple):
-    code: Code
+    file: ParsedFile
     node: Node
     construct: Node
     scope: Node
@@ -42,16 +44,16 @@ def pattern_owner(node: Node) -> tuple[Node, Node] | None:
     return None
 
 
-def declared_by(code: Code, node: Node) -> Declared | None:
+def declared_by(file: ParsedFile, node: Node) -> Declared | None:
     owner = pattern_owner(node) if node.type in NAMES else None
     if owner is None:
         return None
     child, construct = owner
-    found = _scope_of(code, child, construct)
-    return Declared(code, node, construct, found[0] or code.root, found[1]) if found else None
+    found = _scope_of(file, child, construct)
+    return Declared(file, node, construct, found[0] or file.root, found[1]) if found else None
 
 
-def _scope_of(code: Code, child: Node, construct: Node) -> tuple[Node | None, str] | None:
+def _scope_of(file: ParsedFile, child: Node, construct: Node) -> tuple[Node | None, str] | None:
     kind = construct.type
     if kind == "formal_parameters":
         return construct.parent, "value"
@@ -61,7 +63,7 @@ def _scope_of(code: Code, child: Node, construct: Node) -> tuple[Node | None, st
     if kind in ("arrow_function", "catch_clause"):
         return (construct, "value") if child == field(construct, "parameter") else None
     if kind == "for_in_statement":
-        keyword = code.spelling(field(construct, "kind"))
+        keyword = file.spelling(field(construct, "kind"))
         if not keyword or child != field(construct, "left"):
             return None
         return _function_body(construct) if keyword == "var" else construct, "value"
@@ -76,7 +78,7 @@ def _scope_of(code: Code, child: Node, construct: Node) -> tuple[Node | None, st
         hoisted = construct.parent is not None and construct.parent.type == "variable_declaration"
         return _function_body(construct) if hoisted else enclosing(construct, _BLOCKS), "value"
     if kind in _VALUES:
-        return _function_body(construct) if _is_sloppy(code) else enclosing(construct, _BLOCKS), "value"
+        return _function_body(construct) if _is_sloppy(file) else enclosing(construct, _BLOCKS), "value"
     if kind in _TYPES or kind in _BOTH:
         return enclosing(construct, _BLOCKS), "type" if kind in _TYPES else ""
     if kind in _SELF_NAMED:
@@ -95,95 +97,87 @@ def _function_body(node: Node) -> Node | None:
     )
 
 
-@per_code
-def has_module_syntax(code: Code) -> bool:
+@memoized
+def has_module_syntax(file: ParsedFile) -> bool:
     pattern = rb"""(?m)(?:^|[;}])\s*(?:import\b\s*[\w{*"'$]|export\b\s*[\w{*=])"""
-    return code.path.endswith((".mjs", ".mts", ".vue", ".svelte")) or re.search(pattern, code.text) is not None
+    return file.path.endswith((".mjs", ".mts", ".vue", ".svelte")) or re.search(pattern, file.text) is not None
 
 
-@per_code
-def is_script(code: Code) -> bool:
+@memoized
+def is_script(file: ParsedFile) -> bool:
     """Whether the file's top level is the global scope."""
-    commonjs = re.search(rb"\brequire\s*\(|\bmodule\.exports\b|\bexports[.\[]", code.text)
-    universal = re.search(rb"typeof (?:module|exports)\b", code.text)
-    return not has_module_syntax(code) and not code.path.endswith((".cjs", ".cts")) and not (commonjs and not universal)
+    commonjs = re.search(rb"\brequire\s*\(|\bmodule\.exports\b|\bexports[.\[]", file.text)
+    universal = re.search(rb"typeof (?:module|exports)\b", file.text)
+    return not has_module_syntax(file) and not file.path.endswith((".cjs", ".cts")) and not (commonjs and not universal)
 
 
-@per_code
-def _is_sloppy(code: Code) -> bool:
+@memoized
+def _is_sloppy(file: ParsedFile) -> bool:
     """Outside strict mode, a function declared in a block is visible in the whole function."""
-    return not has_module_syntax(code) and not grammar.is_typed(code) and b"use strict" not in code.text
+    return not has_module_syntax(file) and not grammar.is_typed(file) and b"use strict" not in file.text
 
 
-@per_code
-def table(code: Code, name: str) -> dict[int, list[Declared]]:
+@memoized
+def table(file: ParsedFile, name: str) -> dict[int, list[Declared]]:
     """The name's declarations, by scope."""
     width = len(name.encode())
     bound: dict[int, list[Declared]] = {}
-    for at in code.offsets(name):
-        node = code.at(at, at + width)
-        if declared := declared_by(code, node) or _enum_member(code, node):
+    for at in file.offsets(name):
+        node = file.at(at, at + width)
+        if declared := declared_by(file, node) or _enum_member(file, node):
             bound.setdefault(declared.scope.id, []).append(declared)
     return bound
 
 
-def _enum_member(code: Code, node: Node) -> Declared | None:
+def _enum_member(file: ParsedFile, node: Node) -> Declared | None:
     """Inside an enum, its members go by their bare names."""
     entry = node.parent if node.type == "property_identifier" else None
     body = entry.parent if entry is not None and entry.type == "enum_assignment" else entry
-    return Declared(code, node, node, body, "value") if body is not None and body.type == "enum_body" else None
+    return Declared(file, node, node, body, "value") if body is not None and body.type == "enum_body" else None
 
 
-@per_code
-def local_scopes(code: Code) -> dict[Symbol, Node]:
-    """The scope of each local place that lookups in this file have met."""
-    return {}
-
-
-def place_in(code: Code, scope: Node, name: str) -> Symbol:
-    if scope == code.root:
-        return Symbol(modules.module_of(code.repository, code.path).module, (name,), PRIVATE)
+def place_in(file: ParsedFile, scope: Node, name: str) -> Symbol:
+    if scope == file.root:
+        return file.module.child(name).as_private()
     if scope.type == "enum_body" and scope.parent is not None:
-        return lookup(code, scope.parent, code.spelling(field(scope.parent, "name"))).child(name)
+        return lookup(file, scope.parent, file.spelling(field(scope.parent, "name"))).child(name)
     owner = scope.parent if scope.type == "statement_block" else None
     if owner is not None and owner.type == "ambient_declaration":
         return GLOBALS.child(name)
     if owner is not None and owner.type in grammar.NAMESPACES:
         title = field(owner, "name")
-        if (specifier := grammar.literal(code, title)) is not None:
-            return modules.resolve(code.repository, specifier, code.path).child(name)
+        if (specifier := grammar.literal(file, title)) is not None:
+            return modules.resolve(file.project, specifier, file.path).child(name)
         if title is not None and title.type == "identifier":
-            namespace = lookup(code, owner, code.spelling(title))
-            is_module = namespace.scope == PRIVATE and namespace.name in export_aliases(code)
+            namespace = lookup(file, owner, file.spelling(title))
+            is_module = namespace.is_private and namespace.name in export_aliases(file)
             return Symbol(namespace.module, (name,)) if is_module else namespace.child(name)
-    symbol = Symbol(code.path, (name,), f"@{scope.start_byte}-{scope.end_byte}")
-    local_scopes(code)[symbol] = scope
-    return symbol
+    return local(file.path, file.module.origin, name, scope.byte_range)
 
 
-def lookup(code: Code, node: Node, name: str, space: str = "") -> Symbol:
-    bound = table(code, name)
-    if bound.keys() - {code.root.id}:
+def lookup(file: ParsedFile, node: Node, name: str, space: str = "") -> Symbol:
+    bound = table(file, name)
+    if bound.keys() - {file.root.id}:
         for child, scope in climb(node):
             if scope.type == "conditional_type" and child == field(scope, "alternative"):
                 continue  # what `infer` names is known only where the condition held
             if any(not space or declared.space in ("", space) for declared in bound.get(scope.id, ())):
-                return place_in(code, scope, name)
-    if code.root.id in bound:
-        return place_in(code, code.root, name)
-    return Symbol(_NODE_GLOBALS[name], (name,), OUTSIDE) if name in _NODE_GLOBALS else GLOBALS.child(name)
+                return place_in(file, scope, name)
+    if file.root.id in bound:
+        return place_in(file, file.root, name)
+    return Symbol(_NODE_GLOBALS[name], (name,), Origin.OUTSIDE) if name in _NODE_GLOBALS else GLOBALS.child(name)
 
 
-@per_code
-def export_aliases(code: Code) -> frozenset[str]:
+@memoized
+def export_aliases(file: ParsedFile) -> frozenset[str]:
     """Top-level names for the exports object itself, whose members are therefore exports."""
-    if b"export" not in code.text:
+    if b"export" not in file.text:
         return frozenset()
     patterns = (
         rb"(?m)^\s*(?:module\.exports\s*=|export\s*=)\s*(?:exports\s*=\s*)?([\w$]+)\s*(?:;|\r?$)",
         rb"\b(?:var|let|const)\s+([\w$]+)\s*=\s*\(?(?:exports\s*=\s*)?(?:module\.)?exports\s*(?:=|;|\r?\n)",
     )
-    names = {match[1].decode() for pattern in patterns for match in re.finditer(pattern, code.text)}
+    names = {match[1].decode() for pattern in patterns for match in re.finditer(pattern, file.text)}
     # A class or a constructor function that is the whole export keeps its members as members.
-    classes = re.findall(rb"\bclass\s+([\w$]+)|([\w$]+)\.prototype\b", code.text) if names else []
+    classes = re.findall(rb"\bclass\s+([\w$]+)|([\w$]+)\.prototype\b", file.text) if names else []
     return frozenset(names - {(declared or extended).decode() for declared, extended in classes})

@@ -6,26 +6,27 @@ import re
 
 from tree_sitter import Node
 
-from discover.code import Code, View, per_code
-from discover.python import grammar
+from discover.memo import memoized
+from discover.syntax.injections import Injection
+from discover.syntax.parsed_file import Form, ParsedFile
 
 _PROMPT = re.compile(rb"""(?m)(?:^|(?<="{3})|(?<='{3}))([ \t]*)(>>>|\.\.\.)(?: |(?=\r?$))([^\n]*\n?)""")
 
 
-def examples(text: bytes, start: int, end: int) -> View:
-    view = View(text)
+def examples(text: bytes, start: int, end: int) -> Injection:
+    injection = Injection(text)
     last_end = -1
     for match in _PROMPT.finditer(text, start, end):
         if match[2] == b">>>" or match.start() == last_end:
             prompt = b"\n" + match[1] + b">>> "
-            view.copy(*match.span(3), escape=lambda new, prompt=prompt: new.replace(b"\n", prompt))  # type: ignore[misc]
+            injection.copy(*match.span(3), escape=lambda new, prompt=prompt: new.replace(b"\n", prompt))  # type: ignore[misc]
             last_end = match.end()
-    return view
+    return injection
 
 
-@per_code
-def doctest_in(code: Code, string: Node) -> Code | None:
+@memoized
+def doctest_in(file: ParsedFile, string: Node) -> ParsedFile | None:
     start, end = string.children[0].end_byte, string.children[-1].start_byte
-    if code.role == "doctest" or code.text.find(b">>>", start, end) < 0:
+    if file.form is Form.DOCTEST or file.text.find(b">>>", start, end) < 0:
         return None
-    return Code(code.source, code.repository, grammar.parse, examples(code.text, start, end), (code, string), "doctest")
+    return file.embedded(string, examples(file.text, start, end), Form.DOCTEST)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from tree_sitter import Node, Parser, Tree
+from tree_sitter import Node, Parser
 
-from discover import parsing
-from discover.code import Code, field, items
+from discover.syntax.nodes import field, items
+from discover.syntax.parsed_file import Parse, ParsedFile
+from discover.syntax.parser import parse_with, parser_for
 
 FUNCTIONS = frozenset({"function_definition", "lambda"})
 COMPREHENSIONS = frozenset(
@@ -19,11 +20,11 @@ _BLANKS = (rb"(?m)^[ \t]*(?:async def|def|class|type) \w+\[(?:[^\]=\n]*(=[^,\]\[
 
 
 def parser() -> Parser:
-    return parsing.parser_for("tree_sitter_python")
+    return parser_for("tree_sitter_python")
 
 
-def parse(code: Code) -> Tree:
-    return parsing.parse(code, parser(), _BLANKS)
+def parse(file: ParsedFile) -> Parse:
+    return parse_with(file, parser(), _BLANKS)
 
 
 def positional(call: Node) -> list[Node]:
@@ -33,18 +34,18 @@ def positional(call: Node) -> list[Node]:
     return [node for node in items(arguments) if node.type not in ("keyword_argument", "dictionary_splat")]
 
 
-def argument(code: Code, call: Node, position: int, keyword: str = "") -> Node | None:
+def argument(file: ParsedFile, call: Node, position: int, keyword: str = "") -> Node | None:
     given = positional(call)
     if position < len(given):
         return given[position]
     named = (node for node in items(field(call, "arguments")) if node.type == "keyword_argument")
-    return next((field(node, "value") for node in named if code.spelling(field(node, "name")) == keyword), None)
+    return next((field(node, "value") for node in named if file.spelling(field(node, "name")) == keyword), None)
 
 
-def decorators(code: Code, definition: Node) -> list[str]:
+def decorators(file: ParsedFile, definition: Node) -> list[str]:
     """The last name of each decorator: `fixture` for `@pytest.fixture(scope="module")`."""
     outer = definition.parent
     if outer is None or outer.type != "decorated_definition":
         return []
-    texts = (code.spelling(node) for node in outer.named_children if node.type == "decorator")
+    texts = (file.spelling(node) for node in outer.named_children if node.type == "decorator")
     return [text[1:].partition("(")[0].strip().rpartition(".")[2] for text in texts]

@@ -4,56 +4,52 @@ from __future__ import annotations
 
 import keyword
 
-from discover.code import Code
-from discover.python import grammar, modules, outline
+from discover.python import grammar, modules
 from discover.python.bindings import bindings, inherited, shape
+from discover.python.calls import call_at
 from discover.python.doctests import examples
-from discover.python.loads import importers, may_import, module_uses
+from discover.python.imports import imports_of, module_words
 from discover.python.modules import describe, modules_named
+from discover.python.notebooks import cells
 from discover.python.occurrences import occurrence, subclass_at, unnamed
 from discover.python.scopes import BUILTINS, lookup
-from discover.repository import Repository
-from discover.source import Source
-from discover.values import Symbol
+from discover.syntax.parsed_file import Form, Parse, ParsedFile
+from discover.workspace.project import Project
+from discover.workspace.source import Source
 
 __all__ = [
     "BUILTINS",
     "bindings",
+    "call_at",
     "describe",
-    "importers",
+    "imports_of",
     "inherited",
+    "is_name",
+    "load",
     "lookup",
-    "may_import",
-    "module_uses",
+    "module_words",
     "modules_named",
     "occurrence",
+    "parse_file",
     "shape",
     "subclass_at",
     "unnamed",
 ]
 
-TITLE = "Python"
-KEYWORDS_NAME_MEMBERS = False
-HIDDEN_FROM_STARS = ("_",)
-DEFAULT_EXPORT = None
-HAS_PRIVATE = False
-RESERVED = frozenset(keyword.kwlist)
-is_identifier = str.isidentifier
 load = modules.resolve
 
 
-def module_of(code: Code) -> Symbol:
-    return modules.module_of(code.repository, code.path)
+def is_name(text: str, as_member: bool) -> bool:
+    return text.isidentifier() and not keyword.iskeyword(text)
 
 
-def code_of(source: Source, repository: Repository) -> Code:
-    path = source.path.lower()
+def parse_file(source: Source, project: Project) -> ParsedFile:
+    path, text = source.path.lower(), source.text
+    module = modules.module_of(project, source.path)
     if path.endswith(".ipynb"):
-        from discover.python.notebooks import cells
-
-        return Code(source, repository, grammar.parse, cells(source.text), role="notebook")
+        return ParsedFile(source, project, module, grammar.parse, Form.NOTEBOOK, cells(text))
     if path.endswith((".toml", ".cfg")):
-        return Code(source, repository, lambda _: grammar.parser().parse(b""), role="settings")
+        return ParsedFile(source, project, module, lambda _: Parse(grammar.parser().parse(b"")), Form.SETTINGS)
     if path.endswith((".txt", ".rst", ".md", ".doctest")):
-        return Code(source, repository, grammar.parse, examples(source.text, 0, len(source.text)), role="doctest")
-    return Code(source, repository, outline.parse)
+        return ParsedFile(source, project, module, grammar.parse, Form.DOCTEST, examples(text, 0, len(text)))
+    return ParsedFile(source, project, module, grammar.parse)

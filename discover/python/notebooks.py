@@ -7,8 +7,8 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from discover.code import View
 from discover.errors import BeyondLimit
+from discover.syntax.injections import Injection
 
 _TOKEN = re.compile(rb'"(?:[^"\\]++|\\.)*+"|[\[\]{}:]')
 _ESCAPE = re.compile(rb"\\ud[89ab]..\\ud[c-f]..|\\u....|\\.", re.IGNORECASE)
@@ -16,7 +16,7 @@ _ESCAPE = re.compile(rb"\\ud[89ab]..\\ud[c-f]..|\\u....|\\.", re.IGNORECASE)
 _RUNS_PYTHON = rb"%%?(?:time|timeit|prun|capture|debug)\b(?:[ \t]+-\w+(?:[ \t]+\d+)?)*[ \t]*"
 
 
-def cells(text: bytes) -> View:
+def cells(text: bytes) -> Injection:
     try:
         notebook = json.loads(text)
         kinds = [cell["cell_type"] for cell in notebook["cells"]]
@@ -25,16 +25,16 @@ def cells(text: bytes) -> View:
         raise BeyondLimit("it is not a notebook in format 4") from None
     if not str(kernel).lower().startswith("python"):
         raise BeyondLimit(f"its kernel's language, {kernel}, is not supported")
-    view = View(text)
+    injection = Injection(text)
     for index, strings, is_list in _sources(text):
         if kinds[index] == "code" and strings:
-            start = len(view.text)
+            start = len(injection.text)
             gap = text[strings[0][1] + 1 : strings[1][0] - 1] if len(strings) > 1 else b", "
             for span in strings:
-                _unescape(view, *span, partial(_escape, b'"' + gap + b'"' if is_list else b""))
-            view.text[start:] = _without_magics(bytes(view.text[start:]))
-            view.glue(b"\n\n")
-    return view
+                _unescape(injection, *span, partial(_escape, b'"' + gap + b'"' if is_list else b""))
+            injection.text[start:] = _without_magics(bytes(injection.text[start:]))
+            injection.glue(b"\n\n")
+    return injection
 
 
 def _sources(text: bytes) -> Iterator[tuple[int, list[tuple[int, int]], bool]]:
@@ -67,16 +67,16 @@ def _sources(text: bytes) -> Iterator[tuple[int, list[tuple[int, int]], bool]]:
         key = b""
 
 
-def _unescape(view: View, start: int, end: int, escape: Callable[[bytes], bytes]) -> None:
-    for match in _ESCAPE.finditer(view.host, start, end):
-        view.copy(start, match.start(), escape)
-        view.stand_in(json.loads(b'"' + match[0] + b'"').encode(errors="replace"), *match.span(), escape)
+def _unescape(injection: Injection, start: int, end: int, escape: Callable[[bytes], bytes]) -> None:
+    for match in _ESCAPE.finditer(injection.host, start, end):
+        injection.copy(start, match.start(), escape)
+        injection.stand_in(json.loads(b'"' + match[0] + b'"').encode(errors="replace"), *match.span(), escape)
         start = match.end()
-    view.copy(start, end, escape)
+    injection.copy(start, end, escape)
 
 
-def _escape(between_lines: bytes, code: bytes) -> bytes:
-    lines = (json.dumps(line, ensure_ascii=False)[1:-1].encode() for line in code.decode().split("\n"))
+def _escape(between_lines: bytes, file: bytes) -> bytes:
+    lines = (json.dumps(line, ensure_ascii=False)[1:-1].encode() for line in file.decode().split("\n"))
     return (b"\\n" + between_lines).join(lines)
 
 

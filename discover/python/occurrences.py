@@ -7,174 +7,179 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from discover.code import Code, climb, enclosing, field, holds, items
-from discover.language import Occurrence
-from discover.python import dynamic, grammar, modules, scopes
+from discover.model.expressions import Attr, Typed, attribute_path
+from discover.model.occurrences import Cause, Doubt, Occurrence, Role
+from discover.python import dynamic, grammar, scopes
 from discover.python.doctests import doctest_in
 from discover.python.dynamic import exports, paths
 from discover.python.expressions import called_name, expression, imported, quoted
-from discover.values import Attr, Symbol, Typed, attribute_path
+from discover.symbols import Symbol
+from discover.syntax.nodes import climb, contains, enclosing, field, items
+from discover.syntax.parsed_file import Form, ParsedFile
 
 _TYPE_PARTS = frozenset({"subscript", "list", "tuple", "binary_operator", "parenthesized_expression"})
 _TAKES_TYPE = {"cast": 0, "assert_type": 1, "ForwardRef": 0, "NewType": 1}
 _GENERIC_WORDS = frozenset({"list", "dict", "set", "tuple", "type", "frozenset"})
 
 
-def occurrence(code: Code, start: int, end: int) -> Occurrence:
-    node = code.at(start, end)
-    here = Occurrence(code, node, start, end, "reference")
-    if code.role == "settings":
+def occurrence(file: ParsedFile, start: int, end: int) -> Occurrence:
+    node = file.at(start, end)
+    here = Occurrence(file, node, start, end, Role.REFERENCE)
+    if file.form is Form.SETTINGS:
         return paths.in_settings(here)
     if node.type == "identifier":
-        return _identifier(here) if node.end_byte - node.start_byte == end - start else here._replace(kind="other")
+        return _identifier(here) if node.end_byte - node.start_byte == end - start else here._replace(role=Role.UNKNOWN)
     if node.type == "comment":
         return _comment(here)
     string = node if node.type == "string" else enclosing(node, ("string",))
-    return _in_string(here, string) if string else here._replace(kind="other")
+    return _in_string(here, string) if string else here._replace(role=Role.UNKNOWN)
 
 
-def unnamed(code: Code) -> Iterator[Occurrence]:
-    return dynamic.computed(code) if code.role != "settings" else iter(())
+def unnamed(file: ParsedFile) -> Iterator[Occurrence]:
+    return dynamic.computed(file) if file.form is not Form.SETTINGS else iter(())
 
 
-def subclass_at(found: Occurrence) -> Symbol | None:
-    cls = enclosing(found.node, ("class_definition",))
-    return scopes.defined(found.code, cls) if cls and holds(field(cls, "superclasses"), found.node) else None
+def subclass_at(occurrence: Occurrence) -> Symbol | None:
+    cls = enclosing(occurrence.node, ("class_definition",))
+    return (
+        scopes.defined(occurrence.file, cls) if cls and contains(field(cls, "superclasses"), occurrence.node) else None
+    )
 
 
 def _identifier(here: Occurrence) -> Occurrence:
-    code, node = here.code, here.node
-    name, parent = code.spelling(node), node.parent
+    file, node = here.file, here.node
+    name, parent = file.spelling(node), node.parent
     assert parent is not None
     kind = parent.type
     if kind == "attribute" and node == field(parent, "attribute"):
         receiver = field(parent, "object")
-        return _read(here._replace(reads=Attr(expression(code, receiver), name), receiver=receiver), parent)
+        return _read(here._replace(reads=Attr(expression(file, receiver), name), receiver=receiver), parent)
     if kind == "member_type" and node != parent.named_child(0):
-        return here._replace(reads=Attr(expression(code, parent.named_child(0)), name))
+        return here._replace(reads=Attr(expression(file, parent.named_child(0)), name))
     if kind in ("keyword_argument", "keyword_pattern") and node == parent.named_child(0):
         return dynamic.keyword(here) or _keyword(here, parent)
     if kind in ("dotted_name", "aliased_import") and (statement := enclosing(node, grammar.IMPORTS)):
         return _in_import(here, statement)
     if construct := scopes.binder(node):
-        place = scopes.lookup(code, node, name, construct)
+        place = scopes.lookup(file, node, name, construct)
         if construct.type in ("augmented_assignment", "delete_statement"):
-            return here._replace(kind="binding", binds=place)
-        if "fixture" in grammar.decorators(code, construct):
-            here = here._replace(doubt="it is a pytest fixture, which tests ask for by a parameter's name")
-        return here._replace(kind="parameter" if scopes.is_parameter(construct) else "definition", binds=place)
+            return here._replace(role=Role.BINDING, binds=place)
+        if "fixture" in grammar.decorators(file, construct):
+            here = here._replace(
+                doubt=Doubt(Cause.CONVENTION, "it is a pytest fixture, which tests ask for by a parameter's name")
+            )
+        return here._replace(role=Role.PARAMETER if scopes.is_parameter(construct) else Role.DEFINITION, binds=place)
     if kind in ("global_statement", "nonlocal_statement"):
-        return here._replace(kind="redirection", binds=scopes.lookup(code, node, name))
+        return here._replace(role=Role.REDIRECTION, binds=scopes.lookup(file, node, name))
     if kind == "dotted_name":
         head, *rest = [part for part in items(parent) if part.start_byte <= node.start_byte]
-        reads = attribute_path(expression(code, head), [code.spelling(part) for part in rest])
+        reads = attribute_path(expression(file, head), [file.spelling(part) for part in rest])
         return here._replace(reads=reads, whole=parent if node == items(parent)[-1] else None)
-    return _read(here._replace(reads=scopes.lookup(code, node, name)), node)
+    return _read(here._replace(reads=scopes.lookup(file, node, name)), node)
 
 
 def _keyword(here: Occurrence, argument: Node) -> Occurrence:
     """A keyword names a field in a class pattern, and in a call of a class such as a dataclass."""
-    code, name = here.code, here.code.spelling(here.node)
+    file, name = here.file, here.file.spelling(here.node)
     holder = enclosing(argument, ("call", "class_pattern", "class_definition"))
     if holder is not None and holder.type == "class_pattern":
         head, *rest = items(items(holder)[0])
         return here._replace(
-            reads=Attr(Typed(attribute_path(expression(code, head), [*map(code.spelling, rest)])), name)
+            reads=Attr(Typed(attribute_path(expression(file, head), [*map(file.spelling, rest)])), name)
         )
     callee = field(holder, "function")
-    is_class = code.spelling(callee).rpartition(".")[2][:1].isupper()
-    return here._replace(kind="keyword", reads=Attr(expression(code, callee), name) if is_class else None)
+    return here._replace(role=Role.KEYWORD, reads=Attr(expression(file, callee), name))
 
 
 def _read(here: Occurrence, whole: Node) -> Occurrence:
-    code, outer = here.code, whole.parent
+    file, outer = here.file, whole.parent
     assert outer is not None
     if outer.type == "call" and whole == field(outer, "function"):
-        return here._replace(kind="call", whole=whole)
+        return here._replace(role=Role.CALL, whole=whole)
     if outer.type == "decorator":
-        return here._replace(kind="decorator", whole=whole)
+        return here._replace(role=Role.DECORATOR, whole=whole)
     if outer.type == "assignment":
         left = field(outer, "left")
         if whole == left:
-            return here._replace(kind="assignment")
+            return here._replace(role=Role.ASSIGNMENT)
         if left is not None and left.type == "identifier" and outer.parent and outer.parent.type != "assignment":
-            place = scopes.lookup(code, left, code.spelling(left), outer)
+            place = scopes.lookup(file, left, file.spelling(left), outer)
             if len(place.path) == 1:
-                return here._replace(whole=whole, feeds=place, entry=outer.parent)
-    if outer.type == "type" or code.role == "annotation":
-        return here._replace(kind="annotation", whole=whole)
+                return here._replace(whole=whole, assigned_to=place, entry=outer.parent)
+    if outer.type == "type" or file.form is Form.ANNOTATION:
+        return here._replace(role=Role.ANNOTATION, whole=whole)
     return here._replace(
-        kind="argument" if outer.type in ("argument_list", "keyword_argument") else "reference", whole=whole
+        role=Role.ARGUMENT if outer.type in ("argument_list", "keyword_argument") else Role.REFERENCE, whole=whole
     )
 
 
 def _in_import(here: Occurrence, statement: Node) -> Occurrence:
-    code, node = here.code, here.node
+    file, node = here.file, here.node
     entry = next(child for child, parent in climb(node) if parent == statement)
     alias = field(entry, "alias")
     if entry == field(statement, "module_name"):
-        return here._replace(kind="module")
+        return here._replace(role=Role.MODULE)
     if statement.type == "import_statement":
         if node != (alias or entry.named_child(0)):
-            return here._replace(kind="module")
-        return here._replace(kind="module", binds=scopes.lookup(code, node, code.spelling(node), statement))
+            return here._replace(role=Role.MODULE)
+        return here._replace(role=Role.MODULE, binds=scopes.lookup(file, node, file.spelling(node), statement))
     bound = alias or node
-    place = scopes.lookup(code, bound, code.spelling(bound), statement)
+    place = scopes.lookup(file, bound, file.spelling(bound), statement)
     if node == alias:
-        return here._replace(kind="alias", binds=place, entry=entry)
-    reads = imported(code, bound)
-    return here._replace(kind="import", reads=reads, binds=None if alias else place, feeds=place, entry=entry)
+        return here._replace(role=Role.ALIAS, binds=place, entry=entry)
+    reads = imported(file, bound)
+    return here._replace(role=Role.IMPORT, reads=reads, binds=None if alias else place, assigned_to=place, entry=entry)
 
 
 def _comment(here: Occurrence) -> Occurrence:
     """A type comment is code; any other comment is a mention."""
-    code = here.code
-    before = code.text[here.node.start_byte : here.start]
+    file = here.file
+    before = file.text[here.node.start_byte : here.start]
     if re.fullmatch(rb"#\s*type:\s*(?!\s|ignore)[^#]*", before):
         path = re.search(rb"(?:\w+\.)*$", before)
-        head, *rest = ((path[0] if path else b"") + code.text[here.start : here.end]).decode().split(".")
-        return here._replace(kind="annotation", reads=attribute_path(scopes.lookup(code, here.node, head), rest))
-    return here._replace(kind="comment")
+        head, *rest = ((path[0] if path else b"") + file.text[here.start : here.end]).decode().split(".")
+        return here._replace(role=Role.ANNOTATION, reads=attribute_path(scopes.lookup(file, here.node, head), rest))
+    return here._replace(role=Role.COMMENT)
 
 
 def _in_string(here: Occurrence, string: Node) -> Occurrence:
-    code = here.code
-    inner = doctest_in(code, string) or (quoted(code, string) if _is_annotation(code, string) else None)
-    start = inner.view_offset(here.start) if inner else None
+    file = here.file
+    inner = doctest_in(file, string) or (quoted(file, string) if _is_annotation(file, string) else None)
+    start = inner.injection.offset_of(here.start) if inner and inner.injection else None
     if inner and start is not None:
         found = occurrence(inner, start, start + here.end - here.start)
-        is_free = isinstance(found.reads, Symbol) and not found.reads.in_repository
+        is_free = isinstance(found.reads, Symbol) and not found.reads.is_readable
         # A doctest may get its globals from anywhere, so a free name in one proves nothing.
-        return here._replace(kind="text") if is_free and inner.role == "doctest" else found
-    own = modules.module_of(code.repository, code.path)
+        return here._replace(role=Role.TEXT) if is_free and inner.form is Form.DOCTEST else found
+    own = file.module
     return dynamic.keyed(here, string) or exports.entry(here, string, own) or paths.in_string(here, string)
 
 
-def _is_annotation(code: Code, string: Node) -> bool:
+def _is_annotation(file: ParsedFile, string: Node) -> bool:
     subscripted = False
     for child, parent in climb(string):
         if parent.type in ("subscript", "generic_type"):
-            head = code.spelling(parent.named_child(0)).rpartition(".")[2]
+            head = file.spelling(parent.named_child(0)).rpartition(".")[2]
             arguments = items(child) if parent.type == "generic_type" else items(parent)[1:]
             if head == "Literal" or (head == "Annotated" and arguments[0].end_byte <= string.start_byte):
                 return False
-            subscripted = subscripted or head in _GENERIC_WORDS or _is_from_typing(code, parent.named_child(0))
+            subscripted = subscripted or head in _GENERIC_WORDS or _is_from_typing(file, parent.named_child(0))
         elif parent.type == "type":
             subscripted = True
         elif parent.type == "argument_list" and parent.parent and parent.parent.type == "call":
-            name = called_name(code, parent.parent).rpartition(".")[2]
+            name = called_name(file, parent.parent).rpartition(".")[2]
             position = items(parent).index(child)
             if name == "TypeVar":
                 return position > 0
             return _TAKES_TYPE.get(name) == position or subscripted
-        elif parent.type == "assignment" and code.spelling(field(parent, "type")).endswith("TypeAlias"):
+        elif parent.type == "assignment" and file.spelling(field(parent, "type")).endswith("TypeAlias"):
             return True
         elif parent.type not in _TYPE_PARTS | {"type_parameter", "union_type", "keyword_argument"}:
             break
-    return subscripted or code.role == "annotation"
+    return subscripted or file.form is Form.ANNOTATION
 
 
-def _is_from_typing(code: Code, head: Node | None) -> bool:
-    first = code.spelling(head).partition(".")[0]
-    declared = scopes.module_level(code.outermost, first) if first.isidentifier() else []
-    return any(re.match(r"(from|import) (typing|collections\.abc)", d.code.spelling(d.construct)) for d in declared)
+def _is_from_typing(file: ParsedFile, head: Node | None) -> bool:
+    first = file.spelling(head).partition(".")[0]
+    declared = scopes.module_level(file.outermost, first) if first.isidentifier() else []
+    return any(re.match(r"(from|import) (typing|collections\.abc)", d.file.spelling(d.construct)) for d in declared)

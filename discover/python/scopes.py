@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from discover.code import Code, climb, enclosing, field, holds, items, per_code
+from discover.memo import memoized
 from discover.python.grammar import COMPREHENSIONS, FUNCTIONS, IMPORTS
-from discover.python.modules import module_of
-from discover.values import GLOBALS, Symbol
+from discover.symbols import GLOBALS, Symbol, local
+from discover.syntax.nodes import climb, contains, enclosing, field, items
+from discover.syntax.parsed_file import Form, ParsedFile
 
-BUILTINS = frozenset(dir(builtins))
+BUILTINS = frozenset({*dir(builtins), "__file__", "__class__"})
 _SCOPES = FUNCTIONS | COMPREHENSIONS | {"class_definition", "type_alias_statement"}
 _TARGET_GROUPS = frozenset(
     {"pattern_list", "tuple_pattern", "list_pattern", "list_splat_pattern", "dictionary_splat_pattern"}
@@ -24,12 +25,12 @@ _TYPE_WRAPPERS = ("type", "splat_type", "constrained_type")
 
 
 class Declared(NamedTuple):
-    code: Code
+    file: ParsedFile
     node: Node
     construct: Node  # what does the binding
 
 
-def scopes_around(code: Code, node: Node) -> Iterator[Node]:
+def scopes_around(file: ParsedFile, node: Node) -> Iterator[Node]:
     """The scopes in which the node is evaluated, innermost first, ending with the module."""
     for child, parent in climb(node):
         kind = parent.type
@@ -37,13 +38,13 @@ def scopes_around(code: Code, node: Node) -> Iterator[Node]:
             continue
         if kind in COMPREHENSIONS:
             first = next((clause for clause in parent.named_children if clause.type == "for_in_clause"), None)
-            if child != first or holds(field(first, "left"), node):
+            if child != first or contains(field(first, "left"), node):
                 yield parent
         elif child == field(parent, "body"):
             yield parent
         if (generics := _type_parameters(parent)) and child != field(parent, "name"):
             yield generics
-    yield code.root
+    yield file.root
 
 
 def _type_parameters(definition: Node) -> Node | None:
@@ -106,149 +107,144 @@ def is_parameter(construct: Node) -> bool:
     return construct.type.endswith(("parameter", "parameters")) and construct.type != "type_parameter"
 
 
-def _home(code: Code, node: Node, construct: Node) -> Node:
+def _home(file: ParsedFile, node: Node, construct: Node) -> Node:
     if is_parameter(construct):
-        return enclosing(node, FUNCTIONS) or code.root
+        return enclosing(node, FUNCTIONS) or file.root
     if construct.type == "type_parameter":
         return construct
     if construct.type == "named_expression":
-        return next(scope for scope in scopes_around(code, node) if scope.type not in COMPREHENSIONS)
-    return next(scopes_around(code, node if construct.type == "for_in_clause" else construct))
+        return next(scope for scope in scopes_around(file, node) if scope.type not in COMPREHENSIONS)
+    return next(scopes_around(file, node if construct.type == "for_in_clause" else construct))
 
 
 class _Table(NamedTuple):
-    bound: dict[int, list[Declared]]  # by scope
-    redirected: dict[int, str]  # `global` and `nonlocal`, by scope
+    bound: dict[Node, list[Declared]]  # by scope
+    redirected: dict[Node, str]  # `global` and `nonlocal`, by scope
 
 
-@per_code
-def _table(code: Code, name: str) -> _Table:
+@memoized
+def _table(file: ParsedFile, name: str) -> _Table:
     width = len(name.encode())
     found: list[tuple[Node, Declared]] = []
-    redirected: dict[int, str] = {}
-    for at in filter(code.is_parsed, code.offsets(name)):
-        node = code.at(at, at + width)
+    redirected: dict[Node, str] = {}
+    for at in file.offsets(name):
+        node = file.at(at, at + width)
         parent = node.parent
         if node.type != "identifier" or parent is None:
             continue
         if parent.type in ("global_statement", "nonlocal_statement"):
-            redirected[next(scopes_around(code, node)).id] = parent.type
+            redirected[next(scopes_around(file, node))] = parent.type
         elif (construct := binder(node)) and (parent.type != "aliased_import" or node == field(parent, "alias")):
-            found.append((_home(code, node, construct), Declared(code, node, construct)))
-    bound: dict[int, list[Declared]] = {}
+            found.append((_home(file, node, construct), Declared(file, node, construct)))
+    bound: dict[Node, list[Declared]] = {}
     for scope, declared in found:
-        if redirected.get(scope.id) != "nonlocal_statement":
-            bound.setdefault(code.root.id if scope.id in redirected else scope.id, []).append(declared)
+        if redirected.get(scope) != "nonlocal_statement":
+            bound.setdefault(file.root if scope in redirected else scope, []).append(declared)
     for scope, declared in found:
-        if redirected.get(scope.id) == "nonlocal_statement":
-            owner = next((outer for outer in scopes_around(code, scope) if outer.id in bound), scope)
-            bound.setdefault(owner.id, []).append(declared)
+        if redirected.get(scope) == "nonlocal_statement":
+            owner = next((outer for outer in scopes_around(file, scope) if outer in bound), scope)
+            bound.setdefault(owner, []).append(declared)
     return _Table(bound, redirected)
 
 
-@per_code
-def _superseded(code: Code, name: str) -> tuple[list[Declared], int]:
+@memoized
+def _superseded(file: ParsedFile, name: str) -> tuple[list[Declared], int]:
     """Module-level imports that a later definition replaces, as in `class Foo(Foo)`, and where that happens."""
-    declared = _table(code, name).bound.get(code.root.id, [])
-    if len(declared) != 2 or declared[0].construct.type not in IMPORTS or code.role != "module":
+    declared = _table(file, name).bound.get(file.root, [])
+    if len(declared) != 2 or declared[0].construct.type not in IMPORTS or file.form is not Form.MODULE:
         return [], 0
     later = declared[1].construct
     # `import a.b` after `import a.c` binds the same package again, and replaces nothing.
     if later.type not in ("import_from_statement", "function_definition", "class_definition"):
         return [], 0
     statement = later.parent if later.parent and later.parent.type == "decorated_definition" else later
-    if statement.parent != code.root:
+    if statement.parent != file.root:
         return [], 0
     # A function defined in between could run on either side of the change.
     width = len(name.encode())
-    between = (code.at(at, at + width) for at in code.offsets(name) if at < statement.start_byte)
+    between = (file.at(at, at + width) for at in file.offsets(name) if at < statement.start_byte)
     if any(node.type == "identifier" and enclosing(node, FUNCTIONS) for node in between):
         return [], 0
     return declared[:1], later.end_byte
 
 
-@per_code
-def declarations(code: Code) -> dict[Symbol, list[Declared]]:
-    """The bindings of the local places that lookups in this file have met."""
-    return {}
+def module_level(file: ParsedFile, name: str) -> list[Declared]:
+    declared = _table(file, name).bound.get(file.root, [])
+    return declared[len(_superseded(file, name)[0]) :]
 
 
-def module_level(code: Code, name: str) -> list[Declared]:
-    declared = _table(code, name).bound.get(code.root.id, [])
-    return declared[len(_superseded(code, name)[0]) :]
+def class_level(file: ParsedFile, cls: Node, name: str) -> list[Declared]:
+    return _table(file, name).bound.get(cls, [])
 
 
-def class_level(code: Code, cls: Node, name: str) -> list[Declared]:
-    return _table(code, name).bound.get(cls.id, [])
-
-
-def _place(code: Code, scope: Node, name: str) -> Symbol:
+def _place(file: ParsedFile, scope: Node, name: str) -> Symbol:
     if scope.type == "class_definition":
-        return defined(code, scope).child(name)
-    if scope == code.root and code.anchor is None:
-        return module_of(code.repository, code.path).child(name)
-    position = code.file_span(scope.start_byte, scope.end_byte)
-    symbol = Symbol(code.path, (name,), f"@{position[0]}-{position[1]}")
-    declarations(code.outermost)[symbol] = _table(code, name).bound[scope.id]
-    return symbol
+        return defined(file, scope).child(name)
+    if scope == file.root and file.anchor is None:
+        return file.module.child(name)
+    return local(file.path, file.module.origin, name, file.span_of(scope))
 
 
-def defined(code: Code, definition: Node) -> Symbol:
+@memoized
+def locals_named(file: ParsedFile, name: str) -> dict[Symbol, list[Declared]]:
+    """The declarations of each symbol that has this name."""
+    table = _table(file, name)
+    declarations = {_place(file, scope, name): declared for scope, declared in table.bound.items()}
+    if early := _superseded(file, name)[0]:
+        declarations[local(file.path, file.module.origin, name, file.span_of(early[0].construct))] = early
+    return declarations
+
+
+def defined(file: ParsedFile, definition: Node) -> Symbol:
     """The place that a `def` or `class` binds."""
     name = field(definition, "name") or definition
-    return lookup(code, name, code.spelling(name), binding=definition)
+    return lookup(file, name, file.spelling(name), binding=definition)
 
 
-def lookup(code: Code, node: Node, name: str, binding: Node | None = None) -> Symbol:
+def lookup(file: ParsedFile, node: Node, name: str, binding: Node | None = None) -> Symbol:
     """The place that the name means at this node. `binding` is the construct, where the node binds it."""
-    table = _table(code, name)
-    only_module = table.bound.keys() <= {code.root.id}
-    scopes = [code.root] if only_module else list(scopes_around(code, node))
+    table = _table(file, name)
+    only_module = table.bound.keys() <= {file.root}
+    scopes = [file.root] if only_module else list(scopes_around(file, node))
     if binding is not None and not only_module:
-        scopes.insert(0, _home(code, node, binding))
+        scopes.insert(0, _home(file, node, binding))
     innermost = True
     for scope in scopes:
-        if table.redirected.get(scope.id) == "global_statement":
+        if table.redirected.get(scope) == "global_statement":
             break
-        declared = table.bound.get(scope.id)
-        if declared and scope != code.root:
+        declared = table.bound.get(scope)
+        if declared and scope != file.root:
             if scope.type != "class_definition":
-                return _place(code, scope, name)
+                return _place(file, scope, name)
             # A class body reads the outer name until its own binding has run.
             if innermost and (binding is not None or declared[0].construct.end_byte <= node.start_byte):
-                return _place(code, scope, name)
+                return _place(file, scope, name)
         innermost = innermost and scope.type == "type_parameter"
-    if code.root.id in table.bound:
-        if binding is None and _precedes(code, node, name):
+    if file.root in table.bound:
+        if binding is None and _precedes(file, node, name):
             return GLOBALS.child(name)
-        early, until = _superseded(code, name)
-        if early and node.start_byte < until and binding in (None, early[0].construct) and not _deferred(code, node):
-            symbol = Symbol(code.path, (name,), "@superseded")
-            declarations(code)[symbol] = early
-            return symbol
-        return _place(code, code.root, name)
-    if code.anchor:
-        host, string = code.anchor
-        return lookup(host, host.root if code.role == "doctest" else string, name)
-    return module_of(code.repository, code.path).child(name) if star_imports(code) else GLOBALS.child(name)
+        early, until = _superseded(file, name)
+        if early and node.start_byte < until and binding in (None, early[0].construct) and not _deferred(file, node):
+            return local(file.path, file.module.origin, name, file.span_of(early[0].construct))
+        return _place(file, file.root, name)
+    if file.anchor:
+        host, string = file.anchor
+        return lookup(host, host.root if file.form is Form.DOCTEST else string, name)
+    return file.module.child(name) if star_imports(file) else GLOBALS.child(name)
 
 
-def _precedes(code: Code, node: Node, name: str) -> bool:
+def _precedes(file: ParsedFile, node: Node, name: str) -> bool:
     """Whether the node reads a builtin before the module has bound the name, as in `map = map`."""
-    first = _table(code, name).bound[code.root.id][0]
-    is_early = name in BUILTINS and node != code.root and node.start_byte < first.construct.end_byte
-    return is_early and first.construct.type == "assignment" and not _deferred(code, node)
+    first = _table(file, name).bound[file.root][0]
+    is_early = name in BUILTINS and node != file.root and node.start_byte < first.construct.end_byte
+    return is_early and first.construct.type == "assignment" and not _deferred(file, node)
 
 
-def _deferred(code: Code, node: Node) -> bool:
-    return any(scope.type in FUNCTIONS for scope in scopes_around(code, node))
+def _deferred(file: ParsedFile, node: Node) -> bool:
+    return any(scope.type in FUNCTIONS for scope in scopes_around(file, node))
 
 
-@per_code
-def star_imports(code: Code) -> list[Node]:
-    stars = (
-        code.at(match.end() - 1, match.end())
-        for match in re.finditer(rb"import[\s\\]*\*", code.text)
-        if code.is_parsed(match.start())
-    )
+@memoized
+def star_imports(file: ParsedFile) -> list[Node]:
+    stars = (file.at(match.end() - 1, match.end()) for match in re.finditer(rb"import[\s\\]*\*", file.text))
     return [statement for star in stars if (statement := enclosing(star, ("import_from_statement",)))]

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from discover.errors import Refusal
-from discover.source import Source
+from discover.workspace.source import Source
 from runner.check.violations import Violation
 from runner.files import replace_atomically
 

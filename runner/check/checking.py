@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from codemods.rules import Rule
-from discover.source import Source
+from discover.resolve.prefilter import may_use
+from discover.workspace.source import Source
 from runner.changes import Change
 from runner.check.printing import print_violations
 from runner.check.selection import Selection
-from runner.check.sieve import may_use
 from runner.check.violations import Violation
 from runner.reports.summary import counted
 from runner.reports.terminal import say

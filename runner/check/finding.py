@@ -8,8 +8,8 @@ from typing import NamedTuple
 from codemods.rules import Rule, parse_rule
 from codemods.sites import Policy, Site
 from discover.errors import Refusal
-from discover.names import ApiName
-from discover.snapshot import Snapshot
+from discover.model.api_names import ApiName
+from discover.workspace.snapshot import Snapshot
 from runner.loop import Migration
 
 

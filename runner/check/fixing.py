@@ -11,8 +11,7 @@ from filelock import FileLock
 
 from codemods.rules import Rule
 from discover.errors import Refusal
-from discover.repository import Repository
-from discover.snapshot import Snapshot
+from discover.workspace.repository import Repository
 from runner.changes import Change
 from runner.check.selection import Selection
 from runner.files import replace_atomically
@@ -27,7 +26,8 @@ def in_turn(selection: Selection) -> Iterator[Selection]:
     os.makedirs(location.state_dir, exist_ok=True)
     with FileLock(os.path.join(location.state_dir, "fix.lock")), locked(location):
         repository = Repository(location)
-        yield selection._replace(job=selection.job._replace(repository=repository), snapshot=Snapshot(repository))
+        job = selection.job._replace(repository=repository)
+        yield selection._replace(job=job, snapshot=job.snapshot)
 
 
 def fix(selection: Selection, rules: Sequence[Rule], files: Collection[str]) -> tuple[Change, ...]:

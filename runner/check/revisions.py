@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from discover import git
 from discover.errors import Refusal
 from discover.limits import MAX_FILE_BYTES
-from discover.repository import Repository
-from discover.source import Source
+from discover.workspace import git
+from discover.workspace.repository import Repository
+from discover.workspace.source import Source
 
 _RAW = ("--raw", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules")
 _REGULAR_FILE = "100"

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from codemods.rules import in_order, parse_rule
 from codemods.sites import Policy
 from discover.errors import Refusal
-from discover.location import locate
-from discover.repository import Repository
-from discover.snapshot import Snapshot
+from discover.workspace.location import locate
+from discover.workspace.repository import Repository
+from discover.workspace.snapshot import Snapshot
 from runner.check import revisions
 from runner.config import load_config
 from runner.job import Job, open_job

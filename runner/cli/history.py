@@ -3,7 +3,7 @@
 import os
 from typing import Annotated
 
-from discover.location import locate
+from discover.workspace.location import locate
 from runner.cli import options
 from runner.cli.declare import Exit, Option
 from runner.cli.options import ListFormat

@@ -41,9 +41,8 @@ def scan(
 
 def _fresh(job: Job) -> ChangeSet:
     from runner.loop import Migration
-    from runner.outlines import on_outlines
 
-    return on_outlines(job.snapshot, job.rules, lambda files: Migration(files, job.rules, job.policy).scan())
+    return Migration(job.snapshot, job.rules, job.policy).scan()
 
 
 def _cached(job: Job, why_stale: bool) -> ChangeSet:

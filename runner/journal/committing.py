@@ -6,9 +6,9 @@ import os
 from collections.abc import Sequence
 
 from codemods.rules import Rule
-from discover import git
 from discover.errors import Refusal
-from discover.location import Location
+from discover.workspace import git
+from discover.workspace.location import Location
 from runner.changes import Change
 
 _UNDER_WAY = {"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick"}

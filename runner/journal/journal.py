@@ -8,7 +8,7 @@ import time
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from graphlib import TopologicalSorter
 
-from discover.location import Location
+from discover.workspace.location import Location
 from runner import files
 from runner.changes import Change, ChangeSet
 from runner.journal import store, tree

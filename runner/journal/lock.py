@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from discover.errors import Refusal
-from discover.location import Location
+from discover.workspace.location import Location
 
 # Long enough to outlast `migrate status`, which takes the lock to see whether it is free.
 _PATIENCE_SECONDS = 0.2

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from discover.errors import Refusal
-from discover.location import Location
+from discover.workspace.location import Location
 from runner.journal import store
 from runner.journal.ending import cause_of, conclude
 from runner.journal.journal import Journal

@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from discover.location import Location
+from discover.workspace.location import Location
 from runner.journal import store, tree
 from runner.journal.lock import Busy, locked
 from runner.journal.record import Record, Step, read_record

@@ -9,7 +9,7 @@ import os
 import re
 from typing import Literal, NamedTuple, TypeAlias, cast
 
-from discover.location import Location
+from discover.workspace.location import Location
 from runner.files import sync_folder
 
 # draft: nothing was written yet. restored: the run gave up and put everything back.

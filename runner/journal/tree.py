@@ -9,7 +9,7 @@ from functools import cache
 from typing import NamedTuple
 
 from discover.errors import Refusal
-from discover.location import Location
+from discover.workspace.location import Location
 from runner import files
 from runner.journal.record import digest
 

@@ -10,10 +10,11 @@ from queue import SimpleQueue
 
 from codemods.gate.units import Unit
 from codemods.gate.verdict import Verdict, judge, listed
-from discover.values import Symbol
+from discover.symbols import Symbol
 from runner.loop import Migration
 from runner.model import prompt
-from runner.model.session import Answer, Failure, FailureKind, Question, Session
+from runner.model.exchange import Answer, Failure, FailureKind, Question
+from runner.model.session import Session
 from runner.plan.answering import Settled, place_of
 from runner.reports.summary import counted
 from runner.reports.terminal import say
@@ -72,7 +73,7 @@ class Asker:
         return [self._settled(migration, unit, case) for unit, case in zip(units, cases, strict=True)]
 
     def _case(self, migration: Migration, unit: Unit) -> Case:
-        key = (unit.code.path, unit.text, unit.awaits)
+        key = (unit.file.path, unit.text, unit.awaits)
         if key not in self._cases:
             case = self._cases[key] = Case(prompt.first_question(migration.resolvers[unit.language], unit))
             stored = self._session.recall(case.question)

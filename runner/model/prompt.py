@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from codemods.gate.describing import definition_of, imports_of
 from codemods.gate.imports import spelling_of_new
 from codemods.gate.units import Unit
-from discover.resolver import Resolver
+from discover.resolve.resolver import Resolver
 from runner.model.exchange import Answer, Question
 
 MAX_EXAMPLES = 2
@@ -60,7 +60,7 @@ def as_reply(answer: Answer) -> str:
 
 
 def _background(resolver: Resolver, unit: Unit) -> Iterator[str]:
-    yield f"Language: {resolver.language.TITLE}"
+    yield f"Language: {resolver.registration.title}"
     for move in unit.moves:
         rule = move.variants[0].rule
         yield f"Old API: `{rule.old_text}`"
@@ -74,7 +74,7 @@ def _background(resolver: Resolver, unit: Unit) -> Iterator[str]:
                 yield f"These may be imported too: {'; '.join(variant.rule.imports)}"
     if names := spelling_of_new(resolver, unit):
         yield f"In this file the new API is {', '.join(f'`{name}`' for name in names)}."
-    if statements := imports_of(resolver, unit.code):
+    if statements := imports_of(resolver, unit.file):
         yield f"The file's imports:\n{fenced(statements)}"
     yield f"Why a new name is not enough: {'; '.join(dict.fromkeys(use.site.reason for use in unit.uses))}."
 
@@ -93,7 +93,7 @@ def first_question(resolver: Resolver, unit: Unit, examples: Sequence[tuple[str,
         ("assistant", as_reply(Answer(_SAMPLE_AFTER, (), "Seconds became milliseconds."))),
         ("user", "\n\n".join([background, *shown, task])),
     )
-    key = hashlib.sha256(json.dumps([SYSTEM, unit.code.path, background, task]).encode()).hexdigest()
+    key = hashlib.sha256(json.dumps([SYSTEM, unit.file.path, background, task]).encode()).hexdigest()
     return Question(SYSTEM, messages, key)
 
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
+from codemods.analysis import Analysis
+from codemods.fix import combined
 from codemods.gate.callers import callers
 from codemods.gate.units import Unit, Use, open_uses, unit_node, units_of
 from codemods.gate.verdict import Verdict
-from codemods.importer import combined
-from codemods.survey import Survey
-from discover.values import Symbol
+from discover.symbols import Symbol
 from runner.loop import Migration
 
 MAX_ADDED_STEPS = 100
@@ -38,26 +38,26 @@ class Answering:
         self._added = 0
         self._written: set[tuple[str, str]] = set()
 
-    def __call__(self, migration: Migration, survey: Survey) -> bool:
-        uses = open_uses(survey)
+    def __call__(self, migration: Migration, analysis: Analysis) -> bool:
+        uses = open_uses(analysis)
         for language, use in uses:
             if unit_node(language, use.found) is None:
                 _explain(migration, [use], "it is in embedded or wrongly encoded code, which cannot be a unit")
         # A rule may go on tagging a use however it is written; one rewrite is all that it gets.
-        fresh = [unit for unit in units_of(uses) if (unit.code.path, unit.text) not in self._written]
+        fresh = [unit for unit in units_of(uses) if (unit.file.path, unit.text) not in self._written]
         settled = self._with_callers(migration, [(unit.language, use) for unit in fresh for use in unit.uses])
         accepted = [(unit, one) for unit, one in settled if one.verdict]
-        applied = migration.attempt(combined(*(one.verdict.fix for _, one in accepted if one.verdict)))
+        applied = migration.attempt(combined(one.verdict.fix for _, one in accepted if one.verdict))
         while applied and applied.rejected:
             clash = {path: f"together with the file's other rewrites, {why}" for path, why in applied.rejected.items()}
             settled = _all_or_none(
                 [
-                    (unit, Settled(evidence=clash[unit.code.path]) if unit.code.path in clash else one)
+                    (unit, Settled(evidence=clash[unit.file.path]) if unit.file.path in clash else one)
                     for unit, one in settled
                 ]
             )
             accepted = [(unit, one) for unit, one in settled if one.verdict]
-            applied = migration.attempt(combined(*(one.verdict.fix for _, one in accepted if one.verdict)))
+            applied = migration.attempt(combined(one.verdict.fix for _, one in accepted if one.verdict))
         if applied is None:
             return True  # a file has been given up on, so the survey is out of date
         for unit, one in settled:
@@ -75,7 +75,7 @@ class Answering:
         if self._witness:
             self._witness(migration, unit, one)
         if one.verdict:
-            self._written.add((unit.code.path, one.verdict.text))
+            self._written.add((unit.file.path, one.verdict.text))
             self._added += not unit.moves
             migration.notes += [f"warning: {place_of(migration, unit)}: {text}" for text in one.verdict.warnings]
         elif one.evidence:
@@ -128,7 +128,7 @@ def _all_or_none(settled: list[tuple[Unit, Settled]]) -> list[tuple[Unit, Settle
             if one.verdict and (function := one.verdict.made_async) and function in stuck:
                 caller, why = stuck[function]
                 dropped[index] = (
-                    f"the rewrite makes {function.name} async, but its caller at {caller.code.path}:"
+                    f"the rewrite makes {function.name} async, but its caller at {caller.file.path}:"
                     f"{caller.uses[0].site.line} does not await it ({why.evidence or 'no unit rewrites that caller'})"
                 )
             elif one.verdict and (lost := [function for function in unit.awaits if function not in made]):
@@ -145,13 +145,13 @@ def _credit(use: Use, one: Settled) -> str:
 
 def _explain(migration: Migration, uses: Sequence[Use], evidence: str) -> None:
     for use in uses:
-        migration.evidence[use.site.path, migration.origin(use.site.path, use.site.start)] = evidence
+        migration.evidence[migration.on_disk(use.site.path, use.site.start)] = evidence
 
 
 def line_on_disk(migration: Migration, unit: Unit) -> int:
     path, start = unit.place
-    return (migration.start.source(path) or unit.code.source).position(migration.origin(path, start))[0]
+    return (migration.start.source(path) or unit.file.source).position(migration.on_disk(path, start).offset)[0]
 
 
 def place_of(migration: Migration, unit: Unit) -> str:
-    return f"{unit.code.path}:{line_on_disk(migration, unit)}"
+    return f"{unit.file.path}:{line_on_disk(migration, unit)}"

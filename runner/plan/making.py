@@ -8,8 +8,8 @@ from collections.abc import Iterable, Sequence
 from graphlib import TopologicalSorter
 
 from codemods.gate.units import Unit
-from codemods.holds import DEFINITION
 from codemods.sites import NEEDED, Policy, Site
+from codemods.skips import DEFINITION
 from runner.changes import ChangeSet
 from runner.job import Job
 from runner.loop import Migration
@@ -35,7 +35,7 @@ class UnitLog:
         )
         after = settled.verdict.text if settled.verdict else None
         planned = PlannedUnit(line, unit.text, after, settled.imports, note, settled.owner or "person")
-        self.by_file.setdefault(unit.code.path, {})[line, unit.text] = planned
+        self.by_file.setdefault(unit.file.path, {})[line, unit.text] = planned
 
 
 def unanswered(migration: Migration, units: Sequence[Unit]) -> list[Settled]:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from codemods.analysis import Analysis
 from codemods.gate.units import Unit, with_plain_line_ends
 from codemods.gate.verdict import judge, listed
 from codemods.sites import kept
-from codemods.survey import Survey
 from discover.errors import Refusal
 from runner.job import Job, open_job
 from runner.loop import Migration, Stage
@@ -53,8 +53,8 @@ class PlanAnswers:
         self._used, self.rejected = set(), {}
         answering = Answering(self._answer, self._witness)
 
-        def stage(migration: Migration, survey: Survey) -> bool:
-            has_changed = answering(migration, survey)
+        def stage(migration: Migration, analysis: Analysis) -> bool:
+            has_changed = answering(migration, analysis)
             if not has_changed:
                 self._note_unused(migration)
             return has_changed
@@ -68,7 +68,7 @@ class PlanAnswers:
         planned, after = self._filled_in(migration, unit)
         if planned is None:
             return Settled()
-        self._used.add((unit.code.path, planned))
+        self._used.add((unit.file.path, planned))
         verdict = judge(migration.resolvers, unit, after, planned.imports, self._allow_restructure)
         if verdict.problems:
             return Settled(evidence=f"the plan's `after` was rejected: {listed(verdict.problems)}")
@@ -78,9 +78,9 @@ class PlanAnswers:
         """The plan's entry for the unit, and the whole unit as that entry would have it."""
         path, start = unit.place
         first = line_on_disk(migration, unit)
-        end = migration.origin(path, start + unit.node.end_byte - unit.node.start_byte)
-        source = migration.start.source(path) or unit.code.source
-        on_disk = source.text[migration.origin(path, start) : end].decode(errors="replace")
+        end = migration.on_disk(path, start + unit.node.end_byte - unit.node.start_byte).offset
+        source = migration.start.source(path) or unit.file.source
+        on_disk = source.text[migration.on_disk(path, start).offset : end].decode(errors="replace")
         spellings = (_trimmed(unit.text), _trimmed(on_disk))
         is_unique = source.text.count(on_disk.encode()) == 1
         for planned in self._units.get(path, ()):

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple, TypeAlias
 
-from discover.source import Source
+from discover.workspace.source import Source
 from runner.changes import Change
 from runner.reports.diff import Block, changed_blocks
 

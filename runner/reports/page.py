@@ -14,7 +14,7 @@ from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
 from codemods.sites import Site
-from discover.snapshot import Snapshot
+from discover.workspace.snapshot import Snapshot
 from runner.changes import Change, ChangeSet
 from runner.job import Job
 from runner.reports.excerpts import Line, Sides, changed_lines, clipped, sides_of, unchanged_line

@@ -8,7 +8,7 @@ import shutil
 import subprocess
 import sys
 
-from discover import git
+from discover.workspace import git
 
 _NOT_FOUND = (126, 127, 9009)  # what sh and cmd exit with when they cannot start a program
 

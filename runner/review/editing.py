@@ -13,9 +13,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from discover import git
-from discover.code import syntax_errors
-from discover.source import Source, word_offsets
+from discover.languages import parsed_file
+from discover.syntax.parser import syntax_errors
+from discover.workspace import git
+from discover.workspace.source import Source, word_offsets
 from runner.changes import Change, ChangeSet
 from runner.job import Job
 from runner.loop import Migration
@@ -81,7 +82,7 @@ def _objection(job: Job, proposal: Proposal, text: bytes) -> str:
         versions = [_with_lines(sides, [(proposal.piece, lines)]) for lines in (proposed, text)]
     except UnicodeError:
         return f"the file is in {sides.source.encoding}, which cannot hold it"
-    codes = [job.snapshot.replacing([Source(proposal.path, raw)]).code(proposal.path) for raw in versions]
+    codes = [parsed_file(job.snapshot.replacing([Source(proposal.path, raw)]), proposal.path) for raw in versions]
     before, after = (len(syntax_errors(code)) if code else 0 for code in codes)
     return "the file would no longer parse" if after > before else ""
 

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 from codemods.sites import Site
-from discover.snapshot import Snapshot
+from discover.workspace.snapshot import Snapshot
 from runner.changes import Change, ChangeSet
 from runner.reports.diff import Block
 from runner.reports.excerpts import Sides, sides_of

@@ -7,14 +7,16 @@ import libcst
 import pytest
 from libcst.metadata import GlobalScope, MetadataWrapper, PositionProvider, ScopeProvider
 
-from discover.location import locate
-from discover.repository import Repository
-from discover.resolver import Resolver
-from discover.search import Verdict, find
-from discover.snapshot import Snapshot
-from discover.source import Source
-from discover.target import target_of
-from discover.values import Symbol
+from discover.languages import parsed_file
+from discover.model.findings import Match
+from discover.resolve.references import find
+from discover.resolve.resolver import Resolver
+from discover.resolve.targets import target_of
+from discover.symbols import Symbol
+from discover.workspace.location import locate
+from discover.workspace.repository import Repository
+from discover.workspace.snapshot import Snapshot
+from discover.workspace.source import Source
 
 READS = ["x()", "print(x)", "y = [x for z in x]", "f'{x}'", "y = lambda z=x: x", "y = {z: x for z in y if x}"]
 HIDDEN = ["y = [x for x in y]", "y = lambda x: x", "y = lambda *x: x", "y = (x for z in y for x in z)"]
@@ -52,12 +54,12 @@ def program(seed, assigns=True):
 
 
 def uses(repository, text):
-    resolver = Resolver(Snapshot(repository).replacing([Source("m.py", text.encode())]), "python")
+    resolver = Resolver(Snapshot.of(repository).replacing([Source("m.py", text.encode())]), "python")
     findings = find(resolver, target_of(resolver, (Symbol("m.py", ("x",)),)))
     return [
         finding.occurrence
         for finding in findings
-        if finding.verdict is Verdict.USE and finding.occurrence.end - finding.occurrence.start == 1
+        if finding.match is Match.USE and finding.occurrence.end - finding.occurrence.start == 1
     ]
 
 
@@ -92,7 +94,7 @@ def test_reads_agree_with_libcst(repository):
         scope = next(one for one in wrapper.resolve(ScopeProvider).values() if isinstance(one, GlobalScope))
         starts = (positions[access.node].start for assignment in scope["x"] for access in assignment.references)
         ours = (one for one in uses(repository, text) if one.reads and text[one.start] == "x")
-        assert {one.code.source.position(one.start) for one in ours} == {(at.line, at.column + 1) for at in starts}, (
+        assert {one.file.source.position(one.start) for one in ours} == {(at.line, at.column + 1) for at in starts}, (
             text
         )
 
@@ -130,12 +132,14 @@ def modules(rng, language):
 def test_the_lazy_search_finds_what_reading_every_word_of_every_file_finds(repo, language, seed):
     files = modules(random.Random(seed), language)
     repository = Repository(locate(str(repo(files, commit=False).root)))
-    root = Symbol("m0.py", ("target",)) if language == "python" else Symbol("m0.js", ("target",), "private")
-    lazy, eager = Resolver(Snapshot(repository), language), Resolver(Snapshot(repository), language)
+    root = Symbol("m0.py", ("target",)) if language == "python" else Symbol("m0.js", ("target",)).as_private()
+    lazy, eager = Resolver(Snapshot.of(repository), language), Resolver(Snapshot.of(repository), language)
     found = {
-        (one.occurrence.code.path, one.occurrence.start) for one in find(lazy, target_of(lazy, (root,))) if one.reads
+        (one.occurrence.file.path, one.occurrence.start) for one in find(lazy, target_of(lazy, (root,))) if one.reads
     }
     words = ["target", "alias", "default", "held", *(f"name{number}" for number in range(9))]
-    everything = (one for path in files for word in words for one in eager.occurrences(eager.snapshot.code(path), word))
-    assert found == {(one.code.path, one.start) for one in everything if eager.reaches(one.reads, {root})}
+    everything = (
+        one for path in files for word in words for one in eager.occurrences(parsed_file(eager.snapshot, path), word)
+    )
+    assert found == {(one.file.path, one.start) for one in everything if eager.reaches(one.reads, {root})}
     assert found

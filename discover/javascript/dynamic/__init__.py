@@ -12,19 +12,19 @@ from typing import Protocol
 
 from tree_sitter import Node
 
-from discover.access import Access
-from discover.code import Code, enclosing
 from discover.javascript import grammar
 from discover.javascript.dynamic import brackets, reflection
 from discover.javascript.expressions import expression
-from discover.language import Occurrence
-from discover.values import Attr
+from discover.model.expressions import Attr
+from discover.model.occurrences import Access, Occurrence
+from discover.syntax.nodes import enclosing
+from discover.syntax.parsed_file import ParsedFile
 
 
 class Family(Protocol):
     MARKER: bytes
 
-    def access(self, code: Code, construct: Node) -> Access | None: ...
+    def access(self, file: ParsedFile, construct: Node) -> Access | None: ...
 
 
 FAMILIES: tuple[Family, ...] = (brackets, reflection)
@@ -33,35 +33,35 @@ _CONSTRUCTS = frozenset(
 )
 
 
-def _access(code: Code, construct: Node | None) -> Access | None:
-    return next(filter(None, (family.access(code, construct) for family in FAMILIES)), None) if construct else None
+def _access(file: ParsedFile, construct: Node | None) -> Access | None:
+    return next(filter(None, (family.access(file, construct) for family in FAMILIES)), None) if construct else None
 
 
 def keyed(here: Occurrence, string: Node) -> Occurrence | None:
     """The lookup whose whole key is this string."""
-    code, outer = here.code, string.parent
-    found = _access(code, outer if outer and outer.type == "binary_expression" else enclosing(string, _CONSTRUCTS))
+    file, outer = here.file, string.parent
+    found = _access(file, outer if outer and outer.type == "binary_expression" else enclosing(string, _CONSTRUCTS))
     if found is None or not (
         found.key == string or (found.key.type.endswith("_type") and found.key.end_byte >= here.end)
     ):
         return None
-    reads = Attr(found.target, code.text[here.start : here.end].decode())
-    return here._replace(kind=found.kind, reads=reads, receiver=found.receiver, whole=found.whole, doubt=found.doubt)
+    reads = Attr(found.target, file.text[here.start : here.end].decode())
+    return here._replace(role=found.role, reads=reads, receiver=found.receiver, whole=found.whole, doubt=found.doubt)
 
 
-def computed(code: Code) -> Iterator[Occurrence]:
+def computed(file: ParsedFile) -> Iterator[Occurrence]:
     """Each lookup whose key is not one plain string."""
     for family in FAMILIES:
-        for match in re.finditer(family.MARKER, code.text):
-            construct = enclosing(code.at(match.end() - 1, match.end()), _CONSTRUCTS)
-            found = family.access(code, construct) if construct else None
-            if found and not found.key.type.endswith("_type") and grammar.literal(code, found.key) is None:
+        for match in re.finditer(family.MARKER, file.text):
+            construct = enclosing(file.at(match.end() - 1, match.end()), _CONSTRUCTS)
+            found = family.access(file, construct) if construct else None
+            if found and not found.key.type.endswith("_type") and grammar.literal(file, found.key) is None:
                 key = found.key
-                quote = "'" if code.text.count(b"'") > code.text.count(b'"') else '"'
+                quote = "'" if file.text.count(b"'") > file.text.count(b'"') else '"'
                 yield Occurrence(
-                    *(code, key, key.start_byte, key.end_byte, found.kind, found.target),
+                    *(file, key, key.start_byte, key.end_byte, found.role, found.target),
                     receiver=found.receiver,
                     whole=found.whole,
-                    key=expression(code, key),
+                    key=expression(file, key),
                     spell=f"{quote}{{}}{quote}",
                 )

@@ -11,76 +11,76 @@ from typing import Protocol
 
 from tree_sitter import Node
 
-from discover.access import Access
-from discover.code import Code, climb, enclosing
-from discover.language import Occurrence
+from discover.model.expressions import Attr, Text
+from discover.model.occurrences import Access, Occurrence, Role
 from discover.python import grammar
 from discover.python.dynamic import attributes, namespaces, patches
 from discover.python.expressions import called_name, expression
-from discover.values import Attr, Text
+from discover.syntax.nodes import climb, enclosing
+from discover.syntax.parsed_file import ParsedFile
 
 
 class Family(Protocol):
     MARKERS: tuple[str, ...]
 
-    def access(self, code: Code, construct: Node) -> Access | None: ...
+    def access(self, file: ParsedFile, construct: Node) -> Access | None: ...
 
 
 FAMILIES: tuple[Family, ...] = (attributes, namespaces, patches)
 _CONSTRUCTS = ("call", "subscript", "comparison_operator")
 
 
-def _access(code: Code, construct: Node) -> Access | None:
-    return next(filter(None, (family.access(code, construct) for family in FAMILIES)), None)
+def _access(file: ParsedFile, construct: Node) -> Access | None:
+    return next(filter(None, (family.access(file, construct) for family in FAMILIES)), None)
 
 
-def _is_literal(code: Code, key: Node) -> bool:
-    return key.type == "string" and isinstance(expression(code, key), Text)
+def _is_literal(file: ParsedFile, key: Node) -> bool:
+    return key.type == "string" and isinstance(expression(file, key), Text)
 
 
 def keyed(here: Occurrence, string: Node) -> Occurrence | None:
     """The lookup whose whole key is this string."""
     construct = enclosing(string, _CONSTRUCTS)
-    found = _access(here.code, construct) if construct else None
-    name = here.code.text[here.start : here.end].decode()
-    if found is None or found.key != string or expression(here.code, string) != Text(name):
+    found = _access(here.file, construct) if construct else None
+    name = here.file.text[here.start : here.end].decode()
+    if found is None or found.key != string or expression(here.file, string) != Text(name):
         return None
-    return here._replace(kind=found.kind, reads=Attr(found.target, name), receiver=found.receiver, whole=found.whole)
+    return here._replace(role=found.role, reads=Attr(found.target, name), receiver=found.receiver, whole=found.whole)
 
 
 def keyword(here: Occurrence) -> Occurrence | None:
     """A keyword of `patch.multiple`, which names an attribute."""
     call = enclosing(here.node, ("call",))
-    if call is None or not called_name(here.code, call).endswith("patch.multiple"):
+    if call is None or not called_name(here.file, call).endswith("patch.multiple"):
         return None
-    target = patches.target_of(here.code, grammar.argument(here.code, call, 0, "target"))
-    return here._replace(kind="patch", reads=Attr(target, here.code.spelling(here.node)))
+    target = patches.target_of(here.file, grammar.argument(here.file, call, 0, "target"))
+    return here._replace(role=Role.PATCH, reads=Attr(target, here.file.spelling(here.node)))
 
 
-def computed(code: Code) -> Iterator[Occurrence]:
+def computed(file: ParsedFile) -> Iterator[Occurrence]:
     """Each lookup whose key is not one plain string."""
     seen = set()
     for marker in (marker for family in FAMILIES for marker in family.MARKERS):
-        for at in code.offsets(marker):
-            node = code.at(at, at + len(marker))
+        for at in file.offsets(marker):
+            node = file.at(at, at + len(marker))
             steps = climb(node) if node.type == "identifier" else ()
             for construct in [parent for _, parent in steps if parent.type in _CONSTRUCTS][:2]:
-                found = None if construct.id in seen else _access(code, construct)
+                found = None if construct.id in seen else _access(file, construct)
                 seen.add(construct.id)
-                if found and not _is_literal(code, found.key):
+                if found and not _is_literal(file, found.key):
                     key = found.key
                     quote = (
-                        "'" if code.spelling(key).lstrip("fFrR(")[:1] == "'" or _in_double_quotes(code, key) else '"'
+                        "'" if file.spelling(key).lstrip("fFrR(")[:1] == "'" or _in_double_quotes(file, key) else '"'
                     )
                     yield Occurrence(
-                        *(code, key, key.start_byte, key.end_byte, found.kind, found.target),
+                        *(file, key, key.start_byte, key.end_byte, found.role, found.target),
                         receiver=found.receiver,
                         whole=found.whole,
-                        key=expression(code, key),
+                        key=expression(file, key),
                         spell=f"{quote}{{}}{quote}",
                     )
 
 
-def _in_double_quotes(code: Code, key: Node) -> bool:
+def _in_double_quotes(file: ParsedFile, key: Node) -> bool:
     outer = enclosing(key, ("string",))
-    return outer is not None and code.spelling(outer).endswith('"')
+    return outer is not None and file.spelling(outer).endswith('"')

@@ -4,28 +4,29 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from discover.access import Access
-from discover.code import Code, field
+from discover.model.expressions import Vague
+from discover.model.occurrences import Access, Role
 from discover.python import grammar
 from discover.python.expressions import called_name, expression
-from discover.values import Vague
+from discover.syntax.nodes import field
+from discover.syntax.parsed_file import ParsedFile
 
 _BUILTINS = ("getattr", "hasattr", "setattr", "delattr", "getattr_static")
 _GETTERS = ("attrgetter", "methodcaller")
 MARKERS: tuple[str, ...] = (*_BUILTINS, *_GETTERS)
 
 
-def access(code: Code, construct: Node) -> Access | None:
+def access(file: ParsedFile, construct: Node) -> Access | None:
     if construct.type != "call":
         return None
-    name, given = called_name(code, construct), grammar.positional(construct)
+    name, given = called_name(file, construct), grammar.positional(construct)
     if name.removeprefix("builtins.").removeprefix("inspect.") in _BUILTINS and len(given) > 1:
         whole = construct if name == "getattr" else None
-        return Access("lookup", expression(code, given[0]), given[0], given[1], whole)
+        return Access(Role.LOOKUP, expression(file, given[0]), given[0], given[1], whole)
     if name.rpartition(".")[2] in _GETTERS and given:
         outer = construct.parent
         applied = grammar.positional(outer) if outer and construct == field(outer, "function") else []
         if applied:
-            return Access("lookup", expression(code, applied[0]), applied[0], given[0])
-        return Access("lookup", Vague.UNKNOWN, None, given[0])
+            return Access(Role.LOOKUP, expression(file, applied[0]), applied[0], given[0])
+        return Access(Role.LOOKUP, Vague.UNKNOWN, None, given[0])
     return None

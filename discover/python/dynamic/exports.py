@@ -4,28 +4,29 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from discover.code import climb, enclosing, field
-from discover.language import Occurrence
+from discover.model.expressions import Text
+from discover.model.occurrences import Occurrence, Role
 from discover.python import scopes
 from discover.python.expressions import expression
-from discover.values import Symbol, Text
+from discover.symbols import Symbol
+from discover.syntax.nodes import climb, enclosing, field
 
 _MEMBER_LISTS = ("__slots__", "__match_args__")
 _HOLDERS = frozenset({"list", "tuple", "set", "expression_list", "binary_operator", "parenthesized_expression"})
 
 
 def entry(here: Occurrence, string: Node, module: Symbol) -> Occurrence | None:
-    code = here.code
-    name = code.text[here.start : here.end].decode()
+    file = here.file
+    name = file.text[here.start : here.end].decode()
     for _, parent in climb(string):
         if parent.type not in _HOLDERS and parent.type != "argument_list":
             owner = field(parent, "left") or field(field(parent, "function"), "object")
-            if parent.type == "call" and code.spelling(field(parent, "function")) in ("sorted", "list", "tuple"):
+            if parent.type == "call" and file.spelling(field(parent, "function")) in ("sorted", "list", "tuple"):
                 continue
-            cls = enclosing(string, ("class_definition",)) if code.spelling(owner) in _MEMBER_LISTS else None
-            if (cls is None and code.spelling(owner) != "__all__") or expression(code, string) != Text(name):
+            cls = enclosing(string, ("class_definition",)) if file.spelling(owner) in _MEMBER_LISTS else None
+            if (cls is None and file.spelling(owner) != "__all__") or expression(file, string) != Text(name):
                 return None
-            holder = scopes.defined(code, cls) if cls else module
+            holder = scopes.defined(file, cls) if cls else module
             listed = string.parent is not None and string.parent.type in ("list", "tuple", "set", "expression_list")
-            return here._replace(kind="listing", reads=holder.child(name), entry=string if listed else parent.parent)
+            return here._replace(role=Role.LISTING, reads=holder.child(name), entry=string if listed else parent.parent)
     return None

@@ -4,36 +4,37 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from discover.access import Access
-from discover.code import Code, field, items
-from discover.python import grammar, modules, scopes
+from discover.model.expressions import Expr
+from discover.model.occurrences import Access, Role
+from discover.python import grammar, scopes
 from discover.python.expressions import expression
-from discover.values import Expr
+from discover.syntax.nodes import field, items
+from discover.syntax.parsed_file import ParsedFile
 
 MARKERS: tuple[str, ...] = ("globals", "locals", "vars", "__dict__")
 
 
-def access(code: Code, construct: Node) -> Access | None:
+def access(file: ParsedFile, construct: Node) -> Access | None:
     table = key = whole = None
     if construct.type == "subscript":
         table, key, whole = field(construct, "value"), field(construct, "subscript"), construct
     elif construct.type == "comparison_operator":
-        if code.spelling(field(construct, "operators")).endswith("in"):
+        if file.spelling(field(construct, "operators")).endswith("in"):
             key, table = items(construct)[0], items(construct)[-1]
-    elif code.spelling(field(field(construct, "function"), "attribute")) in ("get", "pop", "setdefault"):
-        table, key = field(field(construct, "function"), "object"), grammar.argument(code, construct, 0)
-    owner = _owner(code, table) if table else None
-    return Access("lookup", *owner, key, whole) if owner and key else None
+    elif file.spelling(field(field(construct, "function"), "attribute")) in ("get", "pop", "setdefault"):
+        table, key = field(field(construct, "function"), "object"), grammar.argument(file, construct, 0)
+    owner = _owner(file, table) if table else None
+    return Access(Role.LOOKUP, *owner, key, whole) if owner and key else None
 
 
-def _owner(code: Code, table: Node) -> tuple[Expr, Node | None] | None:
-    if table.type == "attribute" and code.spelling(field(table, "attribute")) == "__dict__":
-        return expression(code, field(table, "object")), field(table, "object")
-    name = code.spelling(field(table, "function")) if table.type == "call" else ""
+def _owner(file: ParsedFile, table: Node) -> tuple[Expr, Node | None] | None:
+    if table.type == "attribute" and file.spelling(field(table, "attribute")) == "__dict__":
+        return expression(file, field(table, "object")), field(table, "object")
+    name = file.spelling(field(table, "function")) if table.type == "call" else ""
     if name not in ("globals", "locals", "vars", "dir"):
         return None
     if given := grammar.positional(table):
-        return expression(code, given[0]), given[0]
-    if name == "globals" or next(scopes.scopes_around(code, table)) == code.root:
-        return modules.module_of(code.repository, code.path), None
+        return expression(file, given[0]), given[0]
+    if name == "globals" or next(scopes.scopes_around(file, table)) == file.root:
+        return file.module, None
     return None

@@ -4,27 +4,27 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from discover.access import Access
-from discover.code import Code
+from discover.model.expressions import Expr, Loaded
+from discover.model.occurrences import Access, Role
 from discover.python import grammar
 from discover.python.expressions import called_name, expression
-from discover.values import Expr, Loaded
+from discover.syntax.parsed_file import ParsedFile
 
 MARKERS: tuple[str, ...] = ("patch", "setattr", "delattr", "spy")
 
 
-def access(code: Code, construct: Node) -> Access | None:
-    if construct.type != "call" or not called_name(code, construct).endswith(
+def access(file: ParsedFile, construct: Node) -> Access | None:
+    if construct.type != "call" or not called_name(file, construct).endswith(
         ("patch.object", ".setattr", ".delattr", "mocker.spy")
     ):
         return None
-    target = grammar.argument(code, construct, 0, "target")
-    key = grammar.argument(code, construct, 1, "attribute") or grammar.argument(code, construct, 1, "name")
+    target = grammar.argument(file, construct, 0, "target")
+    key = grammar.argument(file, construct, 1, "attribute") or grammar.argument(file, construct, 1, "name")
     if target is None or key is None or target.type in grammar.STRINGS:
         return None
-    return Access("patch", expression(code, target), target, key)
+    return Access(Role.PATCH, expression(file, target), target, key)
 
 
-def target_of(code: Code, target: Node | None) -> Expr:
-    value = expression(code, target)
-    return Loaded(value, code.path) if target is not None and target.type in grammar.STRINGS else value
+def target_of(file: ParsedFile, target: Node | None) -> Expr:
+    value = expression(file, target)
+    return Loaded(value, file.path) if target is not None and target.type in grammar.STRINGS else value

@@ -6,67 +6,72 @@ import re
 
 from tree_sitter import Node
 
-from discover.code import Code, climb, enclosing
-from discover.language import Occurrence
-from discover.plain_text import names_a_rule
+from discover.model.expressions import Attr, Expr, Joined, Loaded, Text, attribute_path
+from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.python import grammar, modules, scopes
 from discover.python.expressions import called_name, expression
-from discover.values import Attr, Expr, Joined, Loaded, Text, attribute_path
+from discover.resolve.plain_text import names_a_rule
+from discover.syntax.nodes import climb, enclosing
+from discover.syntax.parsed_file import ParsedFile
 
 _BEFORE = re.compile(rb"(?:[\w\x80-\xff]+[.:])+")
 _PATCHERS = ("patch", "patch.dict", "patch.multiple", ".setattr", ".delattr")
 
 
-def is_patch_target(code: Code, node: Node) -> bool:
+def is_patch_target(file: ParsedFile, node: Node) -> bool:
     call = enclosing(node, ("call",))
     return bool(
-        call and node == grammar.argument(code, call, 0, "target") and called_name(code, call).endswith(_PATCHERS)
+        call and node == grammar.argument(file, call, 0, "target") and called_name(file, call).endswith(_PATCHERS)
     )
 
 
-def _resolve(code: Code, before: str, name: str) -> Expr:
+def _resolve(file: ParsedFile, before: str, name: str) -> Expr:
     module, colon, members = before.rpartition(":")
     head, *rest = (module if colon else before[:-1]).split(".")
     for split in range(len(rest), -1, -1):
-        found = modules.resolve(code.repository, ".".join([head, *rest[:split]]), code.path)
-        if found.in_repository or not split:
+        found = modules.resolve(file.project, ".".join([head, *rest[:split]]), file.path)
+        if found.is_readable or not split:
             break
     return attribute_path(found, [*rest[split:], *(members.split(".")[:-1] if colon else []), name])
 
 
-def _full_path(here: Occurrence, start: int, kind: str) -> Occurrence:
-    text = here.code.text
+def _full_path(here: Occurrence, start: int, role: Role) -> Occurrence:
+    text = here.file.text
     before, name = text[start : here.start].decode(errors="replace"), text[here.start : here.end].decode()
-    return here._replace(kind=kind, reads=_resolve(here.code, before, name), path_start=start)
+    return here._replace(role=role, reads=_resolve(here.file, before, name), path_start=start)
 
 
 def in_string(here: Occurrence, string: Node) -> Occurrence:
-    code = here.code
+    file = here.file
     start, end = string.children[0].end_byte, string.children[-1].start_byte
-    before, after = code.text[start : here.start], code.text[here.end : end]
-    name = code.text[here.start : here.end].decode()
+    before, after = file.text[start : here.start], file.text[here.end : end]
+    name = file.text[here.start : here.end].decode()
     whole = next(
         child for child, parent in climb(string) if parent.type not in ("binary_operator", "concatenated_string")
     )
-    patched = is_patch_target(code, whole)
+    patched = is_patch_target(file, whole)
     if re.fullmatch(rb"(?:\.\w+)*" if patched or b":" in before else b"", after):
         if whole == string and _BEFORE.fullmatch(before) and not _is_docstring(string):
-            return _full_path(here, start, "patch" if patched else "string")
-        value = expression(code, whole)
+            return _full_path(here, start, Role.PATCH if patched else Role.STRING)
+        value = expression(file, whole)
         if before.endswith(b".") and whole.end_byte == string.end_byte and isinstance(value, Joined | Text):
             module = _without_suffix(value, f".{name}{after.decode()}")
             if module is not None and (patched or isinstance(value, Text)):
-                return here._replace(kind="patch" if patched else "string", reads=Attr(Loaded(module, code.path), name))
+                return here._replace(
+                    role=Role.PATCH if patched else Role.STRING, reads=Attr(Loaded(module, file.path), name)
+                )
     # `"name = package.module:function"`, as setup.py lists its entry points.
     if not after and (target := re.fullmatch(rb"[\w.-]+ *= *([\w.]+:)", before)):
-        return _full_path(here, start + target.start(1), "string")
+        return _full_path(here, start + target.start(1), Role.STRING)
     call = enclosing(string, ("call",))
-    if call and called_name(code, call) in ("eval", "exec") and string == grammar.argument(code, call, 0):
+    if call and called_name(file, call) in ("eval", "exec") and string == grammar.argument(file, call, 0):
         path = re.search(rb"(?:\w+\.)*$", before)
         head, *rest = f"{path[0].decode() if path else ''}{name}".split(".")
-        reads = attribute_path(scopes.lookup(code, string, head), rest)
-        return here._replace(kind="string", reads=reads, doubt="it is in a string that is run as code")
-    return here._replace(kind="text")
+        reads = attribute_path(scopes.lookup(file, string, head), rest)
+        return here._replace(
+            role=Role.STRING, reads=reads, doubt=Doubt(Cause.STRING, "it is in a string that is run as code")
+        )
+    return here._replace(role=Role.TEXT)
 
 
 def _is_docstring(string: Node) -> bool:
@@ -83,11 +88,11 @@ def _without_suffix(value: Expr, suffix: str) -> Expr | None:
 
 def in_settings(here: Occurrence) -> Occurrence:
     """A value in pyproject.toml or setup.cfg that is exactly a full path, extras aside."""
-    text = here.code.text
+    text = here.file.text
     line_start = text.rfind(b"\n", 0, here.start) + 1
     before = re.search(rb"""(?:["'=]|attr:|^)[ \t]*((?:\w+[.:])+)$""", text[line_start : here.start])
     after = re.compile(rb"""(?:\.\w+)*(?: *\[[\w, -]*\])?(?:["'](?!\s*=)|[ \t]*(?:[#;]|\r?$))""", re.MULTILINE)
     in_comment = re.match(rb"""(?:[^"'#]|"[^"]*"|'[^']*')*#""", text[line_start : here.start])
-    if before and after.match(text, here.end) and not in_comment and not names_a_rule(here.code.source, here.start):
-        return _full_path(here, line_start + before.start(1), "string")
-    return here._replace(kind="text")
+    if before and after.match(text, here.end) and not in_comment and not names_a_rule(here.file.source, here.start):
+        return _full_path(here, line_start + before.start(1), Role.STRING)
+    return here._replace(role=Role.TEXT)

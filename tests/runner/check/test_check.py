@@ -231,7 +231,7 @@ def test_a_file_name_stays_text(repo):
     assert places(service.migrate(*BAN)) == ["a,b\\n::notice::100%\\x1b.py:1:18"]
 
 
-def test_clean_files_load_no_parser(repo):
+def test_clean_files_load_no_planner(repo):
     clean = {f"m{n}.py": "import os\n\nprint(getattr(os, 'sep'))\n" for n in range(5)}
     clean |= {f"m{n}.ts": "export const first = (list) => list[index];\n" for n in range(5)}
     service = repo({"auth.py": AUTH, "views.py": USE, "migrate.toml": RULE} | clean)
@@ -240,5 +240,5 @@ def test_clean_files_load_no_parser(repo):
 
     loaded = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert result.code == 0
-    assert "runner.check.sieve" in loaded
-    assert not loaded & {"tree_sitter", "runner.loop", "discover.resolver", "rich", "jinja2", "filelock", "git"}
+    assert "discover.resolve.prefilter" in loaded
+    assert not loaded & {"runner.loop", "codemods.analysis", "rich", "jinja2", "filelock", "git"}

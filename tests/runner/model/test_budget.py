@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from runner.model.budget import Budget, most_input_tokens
-from runner.model.session import Answer, Failure, FailureKind, Spent
+from runner.model.budget import Budget, Spent, most_input_tokens
+from runner.model.exchange import Answer, Failure, FailureKind
 from runner.model.wire import Usage
 from tests.model_server import DISCONNECT, Says, answer, error
 

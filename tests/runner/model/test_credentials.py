@@ -1,8 +1,8 @@
 import pytest
 
 from runner.model.endpoint import find_endpoint
+from runner.model.exchange import Answer, FailureKind
 from runner.model.redaction import presentable
-from runner.model.session import Answer, FailureKind
 from runner.model.settings import ModelSettings
 from tests.model_server import Raw, answer, error
 

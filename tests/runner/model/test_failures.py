@@ -7,7 +7,7 @@ from email.utils import formatdate
 import pytest
 
 from runner.model import wire
-from runner.model.session import Answer, FailureKind
+from runner.model.exchange import Answer, FailureKind
 from tests.model_server import DISCONNECT, HANG, Raw, answer, error
 
 GOOD = answer("new()")

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from runner.model.session import Answer, Question, Session
+from runner.model.exchange import Answer, Question
+from runner.model.session import Session
 from runner.model.settings import ModelSettings
 from tests.model_server import answer
 

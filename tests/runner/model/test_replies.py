@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pytest
 
+from runner.model.exchange import Answer, FailureKind
 from runner.model.parsing import ANSWER_SCHEMA
-from runner.model.session import Answer, FailureKind
 from tests.model_server import Raw, Says, answer, error
 
 GOOD = answer("new()")

@@ -1,0 +1,133 @@
+"""One pass over a snapshot: every site of every rule, and the fixes that can be made together."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple, TypeAlias
+
+from codemods import mentions
+from codemods.refactorings import module
+from codemods.refactorings.choose import choose
+from codemods.refactorings.planning import Batch, Refactoring, Task
+from codemods.rules import Rule, words_of
+from codemods.sites import Policy, Site
+from discover.graphs import grouped
+from discover.languages import LANGUAGES, language_named, language_of
+from discover.model.api_names import ApiName
+from discover.model.findings import Finding, Target
+from discover.resolve import plain_text
+from discover.resolve.matching import non_match
+from discover.resolve.references import find
+from discover.resolve.resolver import Resolver, Resolvers
+from discover.resolve.targets import old_symbols, target_of
+from discover.symbols import DEFAULT
+from discover.workspace.snapshot import Snapshot
+from discover.workspace.source import Position
+
+# What OLD meant at first sight, by language. The run itself changes what a name could mean.
+Pinned: TypeAlias = dict[tuple[ApiName, str], list[Target]]
+Numbered: TypeAlias = list[tuple[int, Rule]]  # rules that share an API, each with its index among the run's
+
+_PRECEDENCE = ("migrated", "remaining", "kept", "mention", "unrelated")
+
+
+class Analysis(NamedTuple):
+    resolvers: Resolvers
+    batches: list[Batch]
+
+
+def analyse(
+    resolvers: Resolvers, rules: Sequence[Rule], policy_for: Callable[[ApiName], Policy], pinned: Pinned
+) -> Analysis:
+    resolvers.snapshot.repository.holding(words_of(rules))  # one search for them all
+    batches = []
+    for old, group in grouped((rule.old, (number, rule)) for number, rule in enumerate(rules)).items():
+        present = [resolvers[language] for language in _languages(resolvers.snapshot, old)]
+        if old.path:
+            batches += _for_name(resolvers.snapshot, present, group, policy_for(old), pinned)
+        else:
+            batches += _for_module(resolvers.snapshot, present, *group[0], policy_for(old))
+    return Analysis(resolvers, batches)
+
+
+def _languages(snapshot: Snapshot, old: ApiName) -> list[str]:
+    """The languages in which the name stands; or else its module's name, since a key may be folded."""
+    words = [old.module_word] if old.path == (DEFAULT,) and old.module else [old.name, old.module_word]
+    for word in filter(None, words):
+        present = {language_of(source) for source in snapshot.holding([word])}
+        if languages := [name for name in LANGUAGES if name in present]:
+            return languages
+    is_absent = old.is_bare or (old.module_word and old.name != DEFAULT)
+    return [] if is_absent else list(LANGUAGES)
+
+
+def _for_module(snapshot: Snapshot, present: list[Resolver], number: int, rule: Rule, policy: Policy) -> list[Batch]:
+    batches = [module.plan(resolver, number, rule, policy) for resolver in present]
+    sites = [site for batch in batches for site in batch.sites]
+    return [*batches, module.other_hits(snapshot, number, rule, policy, sites)]
+
+
+def _for_name(
+    snapshot: Snapshot, present: list[Resolver], group: Numbered, policy: Policy, pinned: Pinned
+) -> list[Batch]:
+    number, rule = group[0]
+    targets = {resolver: _targets(resolver, rule, policy, pinned) for resolver in present}
+    is_nameless = any(target.is_default for own in targets.values() for target in own)
+    hits = [] if is_nameless else list(plain_text.hits(snapshot, rule.old.name))
+    is_blind = any(hit.may_be_use and mentions.unread(hit, policy).status != "migrated" for hit in hits)
+    batches: list[Batch] = []
+    others: list[Finding] = []
+    for resolver, own in targets.items():
+        for resolved, plan in _refactorings(resolver, group, own):
+            findings = find(resolver, resolved.target)
+            uses = [finding for finding in findings if finding.may_be_use]
+            batches.append(plan(Task(resolver, resolved, uses, policy, is_blind)))
+            others += [finding for finding in findings if not finding.may_be_use]
+        if not own and not is_nameless:
+            others += [non_match(resolver, occurrence) for occurrence in resolver.everywhere(rule.old.name)]
+    claimed = {site.position for batch in batches for site in batch.sites}
+    others = [finding for finding in others if finding.occurrence.position not in claimed]
+    hits = [hit for hit in hits if (hit.source.path, hit.start) not in claimed]
+    new_name = rule.new.name if rule.new else ""
+    return [*batches, Batch("", *mentions.judge(number, rule.old.name, new_name, policy, others, hits))]
+
+
+def _targets(resolver: Resolver, rule: Rule, policy: Policy, pinned: Pinned) -> list[Target]:
+    if _is_foreign(resolver, rule.old):
+        return []
+    key = (rule.old, resolver.name)
+    if pinned.get(key):
+        return [target_of(resolver, old.roots, frozenset() if old.is_member else old.symbols) for old in pinned[key]]
+    plain_new = rule.new if rule.template is None else None
+    roots = old_symbols(resolver, rule.old, plain_new, take_all=policy.take_all or rule.new_text is None)
+    pinned[key] = [target_of(resolver, (root,)) for root in roots]
+    return pinned[key]
+
+
+def _refactorings(resolver: Resolver, group: Numbered, targets: list[Target]) -> list[Refactoring]:
+    new = group[0][1].new
+    if not targets or new is None or not _is_foreign(resolver, new):
+        return choose(resolver, group, targets)
+    bans = [(number, rule._replace(new=None, new_text=None)) for number, rule in group]
+    warning = f"{new} is not {resolver.registration.title}; name a NEW for that language in a second run"
+    return [Refactoring(replace(rule, warning=warning), plan) for rule, plan in choose(resolver, bans, targets)]
+
+
+def _is_foreign(resolver: Resolver, api: ApiName) -> bool:
+    """Whether the name's module is one of the repository's, but in another language."""
+    if api.module is None and len(api.path) < 3:
+        return False
+    typed = api.module or ".".join(api.path[:-1])
+
+    def is_own(language: str) -> bool:
+        return any(named.is_editable for named in language_named(language).modules_named(resolver.project, typed))
+
+    return not is_own(resolver.name) and any(map(is_own, LANGUAGES))
+
+
+def merged(sites: Iterable[Site]) -> list[Site]:
+    """One site for each position, in order. Where two rules judge the same word, the one that it concerns wins."""
+    by_position: dict[Position, list[Site]] = grouped((site.position, site) for site in sites)
+    rivals = (by_position[position] for position in sorted(by_position))
+    return [min(judged, key=lambda site: _PRECEDENCE.index(site.status)) for judged in rivals]

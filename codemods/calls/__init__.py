@@ -1,0 +1,1 @@
+"""Calls: whether one fits a signature, and rewriting one by a template."""

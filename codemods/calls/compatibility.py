@@ -1,0 +1,135 @@
+"""Whether a use fits NEW's signature, so that a new name is enough for it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from codemods.language import editor_for
+from discover.model.bindings import Binding
+from discover.model.expressions import Attr
+from discover.model.occurrences import Occurrence, Role
+from discover.model.signatures import Argument, Call, Parameter, Signature
+from discover.resolve.resolver import Resolver
+from discover.symbols import Kind, Symbol
+
+
+def definitions(resolver: Resolver, symbol: Symbol) -> list[Binding]:
+    """The functions and classes at the end of the symbol's chain of aliases, where they can be read."""
+    bindings = (binding for step in resolver.chain(symbol) for binding in resolver.bindings(step))
+    return [binding for binding in bindings if binding.kind in (Kind.FUNCTION, Kind.CLASS)]
+
+
+def signatures(resolver: Resolver, symbol: Symbol) -> list[Signature]:
+    """Every overload. None at all if the definition cannot be read."""
+    overloads = []
+    for binding in definitions(resolver, symbol):
+        shape = resolver.language.shape(binding)
+        if shape.constructor:
+            constructors = resolver.symbols(Attr(symbol, shape.constructor))
+            shapes = (shape for constructor in constructors for shape in resolver.shapes(constructor))
+            own = (shape.signature for shape in shapes if shape.signature)
+            overloads += [signature._replace(takes_receiver=False, is_class=True) for signature in own]
+        elif shape.signature and binding.value is None:
+            overloads.append(shape.signature)
+    return overloads
+
+
+def as_called(resolver: Resolver, signature: Signature, use: Occurrence) -> Signature:
+    """`Client.login(client, user)` passes the receiver as an argument."""
+    if not signature.takes_receiver or use.base is None:
+        return signature
+    if not all(isinstance(receiver, Symbol) for receiver in resolver.values(use.base)):
+        return signature
+    return signature._replace(parameters=(Parameter("self"), *signature.parameters))
+
+
+def misfit(arguments: Sequence[Argument], signature: Signature, name: str) -> str | None:
+    """Why the arguments do not fit."""
+    positional = [argument for argument in arguments if not argument.keyword and not argument.spread]
+    if len(positional) > len(signature.positional) and signature.rest is None:
+        return f"it passes {len(positional)} positional arguments, and {name} takes {len(signature.positional)}"
+    filled = {parameter.name for parameter in signature.positional[: len(positional)]}
+    keywords = {parameter.name for parameter in signature.parameters if parameter.by_keyword}
+    for keyword in (argument.keyword for argument in arguments if argument.keyword):
+        if keyword not in keywords and signature.rest_keywords is None:
+            return f"{name} has no keyword `{keyword}`"
+        if keyword in keywords and keyword in filled:
+            return f"{name} would get `{keyword}` twice"
+        filled |= {keyword} & keywords
+    missing = [parameter.name for parameter in signature.required if parameter.name not in filled]
+    if missing and not any(argument.spread for argument in arguments):
+        return f"{name} requires `{missing[0]}`"
+    return None
+
+
+def why_not_enough(
+    resolver: Resolver, use: Occurrence, olds: list[Signature], news: list[Signature], name: str
+) -> str | None:
+    """Why the use fits none of NEW's overloads."""
+    only_names_it = (
+        use.role.passes_on or use.role.declares or use.role in (Role.ANNOTATION, Role.PATCH, Role.ASSIGNMENT)
+    )
+    if not news or only_names_it or use.assigned_to:
+        return None
+    old = as_called(resolver, olds[-1], use) if olds else None
+    reasons = [_why_not(resolver, use, old, as_called(resolver, new, use), name) for new in news]
+    return reasons[-1] if all(reasons) else None
+
+
+def _why_not(resolver: Resolver, use: Occurrence, old: Signature | None, new: Signature, name: str) -> str | None:
+    call = resolver.call_of(use)
+    if call is not None and call.brackets is not None:
+        is_loose = editor_for(resolver).GRAMMAR.is_loose
+        return _timing(call, old, new, name, is_loose) or _arguments(call, old, new, name)
+    reason = _as_value(old, new, name) if old else None
+    return reason and f"it is used as a value, and {reason}"
+
+
+def _timing(call: Call, old: Signature | None, new: Signature, name: str, is_loose: bool) -> str | None:
+    was_async, was_class = bool(old and old.is_async), bool(old and old.is_class)
+    if new.is_async and not was_async and not call.awaited:
+        return f"{name} is async, and this call does not await it"
+    if was_async and not new.is_async and not (call.awaited and is_loose):
+        return f"{name} is not async, and this call expects it to be"
+    if is_loose and new.is_class and not call.constructs:
+        return f"{name} is a class, so it needs `new`"
+    if is_loose and was_class and call.constructs and not new.is_class:
+        return f"{name} is not a class"
+    return None
+
+
+def _arguments(call: Call, old: Signature | None, new: Signature, name: str) -> str | None:
+    reason = misfit(call.arguments, new, name)
+    if old is None:
+        return reason
+    if call.has_spread and (narrower := _as_value(old, new, name) or _lost_keyword(old, new, name)):
+        return f"a spread hides its arguments, and {narrower}"
+    was_as_loose = not new.strict and misfit(call.arguments, old, name) and not _as_value(old, new, name)
+    if reason and not was_as_loose:
+        return reason
+    return _reordered(old, new, name, len([argument for argument in call.arguments if not argument.keyword]))
+
+
+def _reordered(old: Signature, new: Signature, name: str, count: int) -> str | None:
+    order = [parameter.name for parameter in new.positional]
+    for position, parameter in enumerate(old.positional[:count]):
+        if parameter.name in order and order.index(parameter.name) != position:
+            return f"{name} takes `{parameter.name}` at another position"
+    return None
+
+
+def _as_value(old: Signature, new: Signature, name: str) -> str | None:
+    """Why NEW cannot take every call that OLD takes."""
+    if old.is_async != new.is_async:
+        return f"{name} is async" if new.is_async else f"{name} is not async"
+    if len(new.required) > len(old.required) and old.rest is None:
+        return f"{name} requires more arguments"
+    if len(new.parameters) < len(old.parameters) and new.rest is None:
+        return f"{name} takes fewer arguments"
+    return _reordered(old, new, name, len(old.parameters))
+
+
+def _lost_keyword(old: Signature, new: Signature, name: str) -> str | None:
+    kept = {parameter.name for parameter in new.parameters}
+    lost = [parameter.name for parameter in old.parameters if parameter.by_keyword and parameter.name not in kept]
+    return f"{name} has no keyword `{min(lost)}`" if lost and new.rest_keywords is None else None

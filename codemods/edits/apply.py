@@ -1,0 +1,104 @@
+"""Applying a fix to a snapshot. Whether the result is any good is for the postconditions to say."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from codemods.edits.splicing import History, Overlap, Spliced, spliced
+from codemods.fix import Edit, Fix
+from codemods.language import editor_for
+from codemods.sites import is_ignored
+from discover.errors import blaming
+from discover.graphs import grouped, unique
+from discover.languages import language_of, parsed_file
+from discover.resolve.resolver import Resolver, Resolvers
+from discover.syntax.parsed_file import ParsedFile
+from discover.syntax.parser import reuse_tree
+from discover.workspace.source import Source
+
+
+class Applied(NamedTuple):
+    before: Resolvers
+    after: Resolvers
+    history: History
+    deleted: tuple[str, ...]
+    failed: dict[str, str]  # the files whose edits could not be made, and why
+
+    @property
+    def paths(self) -> list[str]:
+        """The files that were edited, created or moved, by their new paths."""
+        return sorted({path for edited in self.history for path in edited})
+
+    @property
+    def languages(self) -> list[str]:
+        sources = [*map(self.after.snapshot.source, self.paths), *map(self.before.snapshot.source, self.deleted)]
+        return sorted({language for source in sources if source and (language := language_of(source))})
+
+
+def apply_fix(before: Resolvers, fix: Fix) -> Applied:
+    """Which imports have lost their last reader shows only in the result, so they go in a second round."""
+    first = _round(before, fix)
+    drops = () if first.failed else tuple(_unused_imports(first.after, fix))
+    if not drops:
+        return first
+    second = _round(first.after, Fix(drops=drops))
+    return Applied(before, second.after, first.history.then(second.history), first.deleted, second.failed)
+
+
+def _round(before: Resolvers, fix: Fix) -> Applied:
+    snapshot, destinations = before.snapshot, dict(fix.renamed)
+    edits = grouped((edit.path, edit) for edit in (*fix.edits, *_import_edits(before, fix)))
+    results: dict[str, Spliced] = {}
+    sources: list[Source] = []
+    failed: dict[str, str] = {}
+    for path in sorted(fix.paths.difference(fix.deleted)):
+        old = snapshot.source(path) or Source(path, b"")
+        new_path = destinations.get(path, path)
+        try:
+            result = spliced(path, old.text, edits.get(path, ()))
+            sources.append(Source(new_path, old.encode(result.text) if path in edits else old.raw))
+            results[new_path] = result
+        except Overlap:
+            failed[path] = "two edits overlap"
+        except UnicodeError:
+            failed[path] = f"the new text cannot be written in {old.encoding}"
+    after = Resolvers(snapshot.replacing(sources, deleted=(*fix.deleted, *destinations)))
+    for path, result in results.items():
+        _hand_on_tree(before, after, path, result)
+    return Applied(before, after, History([results]), fix.deleted, failed)
+
+
+def _hand_on_tree(before: Resolvers, after: Resolvers, path: str, result: Spliced) -> None:
+    old, new = parsed_file(before.snapshot, result.old_path), parsed_file(after.snapshot, path)
+    if old is not None and new is not None:
+        copies = [(copy.old_start, copy.start, copy.end - copy.start) for copy in result.stretches if copy.is_copy]
+        reuse_tree(old, new, copies)
+
+
+def _resolver_for(resolvers: Resolvers, file: ParsedFile) -> Resolver:
+    language = language_of(file.source)
+    assert language is not None
+    return resolvers[language]
+
+
+def _import_edits(resolvers: Resolvers, fix: Fix) -> Iterator[Edit]:
+    requests, drops = grouped(fix.requests), grouped(fix.drops)
+    for file in unique([*requests, *drops]):
+        resolver = _resolver_for(resolvers, file)
+        wanted, dropped = unique(requests.get(file, ())), dict.fromkeys(drops.get(file, ()))
+        yield from editor_for(resolver).import_edits(resolver, file, wanted, dropped)
+
+
+def _unused_imports(resolvers: Resolvers, fix: Fix) -> Iterator[tuple[ParsedFile, Node]]:
+    destinations = dict(fix.renamed)
+    for path, names in grouped(fix.released).items():
+        file = parsed_file(resolvers.snapshot, destinations.get(path, path))
+        if file is None:
+            continue
+        resolver = _resolver_for(resolvers, file)
+        with blaming(file.path):
+            unused = editor_for(resolver).unused_imports(resolver, file, set(names))
+        yield from ((host, entry) for host, entry in unused if not is_ignored(host.source, host.span_of(entry)[0]))

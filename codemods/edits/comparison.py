@@ -1,0 +1,226 @@
+"""The code of one language before and after a fix, side by side. All of it is read from the two snapshots."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable, Iterator
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from codemods.edits.apply import Applied
+from discover.errors import blaming
+from discover.graphs import grouped, unique
+from discover.languages import language_of
+from discover.memo import memoized
+from discover.model.bindings import Binding
+from discover.model.expressions import Expr, Instance, Super
+from discover.model.occurrences import Occurrence
+from discover.resolve import import_graph
+from discover.resolve.resolver import Resolver, is_alias
+from discover.symbols import Symbol
+from discover.syntax.parsed_file import ParsedFile
+from discover.workspace.source import Position
+
+_WORD = re.compile(rb"(?<![\w$\x80-\xff])[A-Za-z_$\x80-\xff][\w$\x80-\xff]*")
+
+
+class Edited(NamedTuple):
+    old: ParsedFile | None  # None if it was created
+    new: ParsedFile
+
+
+class Pair(NamedTuple):
+    """A read in the result, and the same token before. `old` is None where an edit wrote it."""
+
+    old: Occurrence | None
+    new: Occurrence
+
+
+class Meaning(NamedTuple):
+    """Where a name leads in the end."""
+
+    definitions: frozenset[Position]
+    others: frozenset[Symbol]  # modules, and what cannot be read
+    missing: frozenset[Symbol]  # what can be read, and is not there
+
+    @property
+    def is_known(self) -> bool:
+        return bool(self.definitions or self.others)
+
+
+class Comparison:
+    def __init__(self, applied: Applied, language: str, also: frozenset[str] = frozenset()) -> None:
+        """`also`: unedited files that are known to name what has changed."""
+        self.applied = applied
+        self.history = applied.history
+        self.before, self.after = applied.before[language], applied.after[language]
+        self.memo: dict[Hashable, Any] = {}
+        self._also = also
+
+    @cached_property
+    def edited(self) -> list[Edited]:
+        files = (self.after.file(path) for path in self.applied.paths)
+        own = (file for file in files if file and language_of(file.source) == self.after.name)
+        return [Edited(self.before.file(self.history.old_path(file.path)), file) for file in own]
+
+    @cached_property
+    def gone(self) -> list[ParsedFile]:
+        """The files that are no longer where they were."""
+        moved = [old for old, new in self.edited if old and old.path != new.path]
+        return [*moved, *filter(None, map(self.before.file, self.applied.deleted))]
+
+    @cached_property
+    def reads(self) -> list[Pair]:
+        """Each read that the fix wrote, and each that it may have given another meaning, in any file."""
+        names: dict[ParsedFile, set[str]] = {}
+        rebound: list[Symbol] = []
+        written: list[Occurrence] = []
+        for old, new in self.edited:
+            with blaming(new.path):
+                added, removed = self.written(new), self._removed(old, new) if old else []
+                bound = [symbol for word in (*added, *removed) for symbol in (word.binds, word.assigned_to) if symbol]
+                names[new] = {symbol.name for symbol in bound} | self._repointed(old, new)
+            rebound += bound
+            written += added
+        for name, symbols in grouped((symbol.name, symbol) for symbol in rebound if not symbol.is_local).items():
+            for file in self._readers(name, symbols):
+                names.setdefault(file, set()).add(name)
+        pairs = [Pair(None, part) for word in written for part in word.parts]
+        for file in sorted(names, key=lambda file: file.path):
+            pairs += (pair for name in sorted(names[file]) for pair in self._untouched(file, name))
+        return [pair for pair in pairs if pair.new.reads is not None]
+
+    @memoized
+    def written(self, new: ParsedFile) -> list[Occurrence]:
+        """The words that the fix wrote into a file."""
+        copies = self.history.copies(new.path, len(new.source.text))
+        return _words_in(self.after, new, _gaps([(copy.start, copy.end) for copy in copies], new))
+
+    def _removed(self, old: ParsedFile, new: ParsedFile) -> list[Occurrence]:
+        copies = self.history.copies(new.path, len(new.source.text))
+        return _words_in(self.before, old, _gaps([(copy.old_start, copy.old_end) for copy in copies], old))
+
+    def only_renames(self, new: ParsedFile) -> bool:
+        """Whether the fix has only put words in the place of words, which cannot upset a compiler."""
+        rounds = [edited[new.path] for edited in self.history if new.path in edited]
+        stretches = [stretch for stretch in rounds[0].stretches if not stretch.is_copy]
+        words = [rounds[0].text[stretch.start : stretch.end] for stretch in stretches]
+        replaces = all(stretch.old_end > stretch.old_start for stretch in stretches)
+        is_gapless = all(left.old_end == right.old_start for left, right in pairwise(rounds[0].stretches))
+        return len(rounds) == 1 and replaces and is_gapless and bool(words) and all(map(_WORD.fullmatch, words))
+
+    def new_file(self, old_path: str) -> ParsedFile | None:
+        return self.after.file(self._new_paths.get(old_path, old_path))
+
+    @cached_property
+    def _new_paths(self) -> dict[str, str]:
+        return {self.history.old_path(path): path for path in self.applied.paths}
+
+    def where(self, occurrence: Occurrence) -> str:
+        """`path:line` of a word of the result, in the files that the user has."""
+        traced = self.history.trace(occurrence.position)
+        source = self.before.snapshot.source(traced.path)
+        return source.where(traced.start) if source else traced.path
+
+    def _repointed(self, old: ParsedFile | None, new: ParsedFile) -> set[str]:
+        """The names that an import now takes from another module, though they stand as they did."""
+        imports_of = self.after.language.imports_of
+        earlier = {(load.module, name) for load in (imports_of(old) if old else ()) for name in load.names}
+        return {name for load in imports_of(new) for name in load.names if (load.module, name) not in earlier}
+
+    def _readers(self, name: str, symbols: list[Symbol]) -> list[ParsedFile]:
+        known = [file for path in sorted(self._also) if (file := self.after.file(path))]
+        if any(symbol.is_global for symbol in symbols):
+            return self.after.files_holding([name])
+        modules = {symbol.whole_module for symbol in symbols if len(symbol.path) == 1}
+        return [*known, *import_graph.reading(self.after, modules, name)]
+
+    def _untouched(self, file: ParsedFile, name: str) -> Iterator[Pair]:
+        old = self.before.file(self.history.old_path(file.path))
+        earlier = {occurrence.position: occurrence for occurrence in self.before.occurrences(old, name)} if old else {}
+        for occurrence in self.after.occurrences(file, name):
+            traced = self.history.trace(occurrence.position)
+            if traced.is_copy and traced.position in earlier:
+                yield from map(Pair, earlier[traced.position].parts, occurrence.parts)
+
+    def keeps_meaning(self, pair: Pair) -> bool:
+        assert pair.old is not None
+        was, now = meaning(self.before, pair.old.reads), meaning(self.after, pair.new.reads)
+        return not was.is_known or self._is_same(was, now)
+
+    def keeps_receiver(self, pair: Pair) -> bool:
+        assert pair.old is not None
+        if pair.old.base is None or pair.new.base is None:
+            return True
+        return self._is_same(_type_of(self.before, pair.old.base), _type_of(self.after, pair.new.base))
+
+    def _is_same(self, was: Meaning, now: Meaning) -> bool:
+        traces = [self.history.trace(position) for position in now.definitions]
+        survivors = [traced for traced in traces if not traced.is_insertion]
+        if not all(any(map(traced.covers, was.definitions)) for traced in survivors):
+            return False
+        if len(survivors) < len(traces):
+            return bool(was.definitions)  # an alias that the fix wrote, which is no new home for a builtin
+        is_whole = all(any(traced.covers(position) for traced in survivors) for position in was.definitions)
+        others = {symbol._replace(module=self.history.old_path(symbol.module)) for symbol in now.others}
+        return is_whole and others == was.others
+
+
+def _gaps(ranges: list[tuple[int, int]], file: ParsedFile) -> list[tuple[int, int]]:
+    """The rest of the file."""
+    gaps, at = [], 0
+    for start, end in [*sorted(ranges), (len(file.source.text), 0)]:
+        if start > at:
+            gaps.append((at, start))
+        at = max(at, end)
+    return gaps
+
+
+def _words_in(resolver: Resolver, file: ParsedFile, ranges: list[tuple[int, int]]) -> list[Occurrence]:
+    """The names that overlap these ranges of the file's bytes."""
+    if file.injection is None:
+        spans = [word.span() for start, end in ranges for word in _words_around(file.text, start, end)]
+    else:
+        words = ((word.span(), file.file_span(*word.span())) for word in _WORD.finditer(file.text))
+        spans = [span for span, (low, high) in words if any(start < high and low < end for start, end in ranges)]
+    return [resolver.language.occurrence(file, *span) for span in unique(spans)]
+
+
+def _words_around(text: bytes, start: int, end: int) -> Iterator[re.Match[bytes]]:
+    for word in _WORD.finditer(text, start):
+        if word.start() >= end:
+            return
+        yield word
+
+
+def meaning(resolver: Resolver, expr: Expr | None) -> Meaning:
+    return _ends(resolver, resolver.symbols(expr))
+
+
+def _type_of(resolver: Resolver, expr: Expr) -> Meaning:
+    values = (value.cls if isinstance(value, Instance | Super) else value for value in resolver.values(expr))
+    return _ends(resolver, [value for value in values if isinstance(value, Symbol)])
+
+
+def _ends(resolver: Resolver, symbols: list[Symbol]) -> Meaning:
+    steps = unique(step for symbol in symbols for step in resolver.chain(symbol))
+    bound = ((step, binding) for step in steps for binding in resolver.bindings(step))
+    definitions = {_position(binding) for step, binding in bound if not _leads_on(resolver, step, binding)}
+    unbound = {step for step in steps if not resolver.bindings(step) and not resolver.aliased(step)}
+    missing = {step for step in unbound if _is_missing(resolver, step)}
+    return Meaning(frozenset(definitions), frozenset(unbound - missing), frozenset(missing))
+
+
+def _leads_on(resolver: Resolver, symbol: Symbol, binding: Binding) -> bool:
+    return len(symbol.path) == 1 and is_alias(binding) and bool(resolver.symbols(binding.value))
+
+
+def _is_missing(resolver: Resolver, unbound: Symbol) -> bool:
+    if unbound.is_global:
+        return len(unbound.path) == 1 and unbound.name not in resolver.language.BUILTINS
+    return unbound.is_readable and bool(unbound.path)
+
+
+def _position(binding: Binding) -> Position:
+    return Position(binding.file.path, binding.file.span_of(binding.node)[0])

@@ -1,0 +1,231 @@
+"""What has to be true of a result before it counts, whoever made the edits.
+
+These checks know nothing of how a fix was planned. They resolve the code before and after it, and hold it to what the
+report is going to say. So a fault in a planner ends as a listed refusal, and not as a broken program.
+"""
+
+from __future__ import annotations
+
+import sys
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from codemods.edits.apply import Applied
+from codemods.edits.comparison import Comparison, Pair, meaning
+from codemods.language import editor_for
+from discover import progress
+from discover.graphs import grouped, unique
+from discover.model.findings import Finding
+from discover.model.occurrences import Occurrence
+from discover.resolve import import_graph
+from discover.resolve.resolver import Resolver
+from discover.symbols import Symbol
+from discover.syntax.parsed_file import ParsedFile
+from discover.syntax.parser import syntax_errors
+from discover.workspace.source import Position
+
+
+class Claim(NamedTuple):
+    """What the report will say of one rule in one language."""
+
+    language: str
+    moved: Sequence[Finding] = ()
+    staying: Sequence[Finding] = ()
+    old: frozenset[Symbol] = frozenset()
+    new: frozenset[Symbol] = frozenset()  # what counts as reaching NEW
+    named: frozenset[Symbol] = frozenset()  # NEW as the rule names it
+    headless: frozenset[Position] = frozenset()  # moved uses that become an expression which need not call anything
+    repointed: frozenset[Symbol] = frozenset()  # the names that a moved import binds
+    is_blind: bool = False  # the name also stays in code that no resolver can read
+
+
+class Violation(NamedTuple):
+    reason: str
+    path: str  # the edited file that is to blame, as it was called before
+    offset: int | None = None  # the use in it, if one alone is to blame
+
+
+Check = Callable[[Comparison, Sequence[Claim]], Iterator[Violation]]
+
+
+def violations(applied: Applied, claims: Sequence[Claim] = ()) -> list[Violation]:
+    """Those of the first check that fails: later ones would only repeat them in other words."""
+    if applied.failed:
+        return [Violation(reason, path) for path, reason in applied.failed.items()]
+    by_language = grouped((claim.language, claim) for claim in claims)
+    comparisons = [_compared(applied, language, by_language.get(language, [])) for language in applied.languages]
+    for check in CHECKS:
+        if failures := [violation for code, own in comparisons for violation in check(code, own)]:
+            return unique(failures)
+    return []
+
+
+def _compared(applied: Applied, language: str, claims: list[Claim]) -> tuple[Comparison, list[Claim]]:
+    with_uses = frozenset(use.occurrence.file.path for claim in claims for use in claim.staying)
+    return Comparison(applied, language, with_uses), claims
+
+
+def still_parses(code: Comparison, claims: Sequence[Claim]) -> Iterator[Violation]:
+    editor = editor_for(code.after)
+    for old, new in progress.counted("Checking the edits", code.edited):
+        path = code.history.old_path(new.path)
+        if len(syntax_errors(new)) > (len(syntax_errors(old)) if old else 0):
+            yield Violation("it would no longer parse", path)
+        elif code.only_renames(new):
+            continue
+        elif (error := editor.syntax_error(new)) and not (old and editor.syntax_error(old)):
+            yield Violation(f"it would no longer parse ({error})", path)
+
+
+def new_exists(code: Comparison, claims: Sequence[Claim]) -> Iterator[Violation]:
+    for claim in claims:
+        absent = [new for new in sorted(claim.named) if _is_absent(code.after, new)]
+        for use in claim.moved if absent else ():
+            yield Violation(f"{code.after.describe(absent[0])} would not exist", *use.occurrence.position)
+
+
+def _is_absent(resolver: Resolver, symbol: Symbol) -> bool:
+    if not symbol.is_readable or symbol.is_local or resolver.exists(symbol) or resolver.exists(symbol.as_export()):
+        return False
+    return all(cls.is_readable for cls in resolver.ancestors(symbol.parent))  # or else it may be inherited
+
+
+def imports_resolve(code: Comparison, claims: Sequence[Claim]) -> Iterator[Violation]:
+    for pair in code.reads:
+        if pair.new.role.is_entry and _is_lost(code, pair, claims):
+            yield _blamed(code, pair, f"the import of `{pair.new.word}` at {code.where(pair.new)} would fail")
+    gone = {file.module: file.path for file in code.gone}
+    for old in unique([*(old for old, _ in code.edited if old), *import_graph.importers(code.before, gone)]):
+        yield from _lost_modules(code, old, gone)
+
+
+def _lost_modules(code: Comparison, old: ParsedFile, gone: Mapping[Symbol, str]) -> Iterator[Violation]:
+    new = code.new_file(old.path)
+    earlier = {load.specifier: load.module for load in code.before.language.imports_of(old)}
+    for load in code.after.language.imports_of(new) if new else ():
+        was = earlier.get(load.specifier)
+        if load.module is None or (was is not None and code.before.leads_nowhere(was)):
+            continue
+        has_left = was is not None and was in gone and not load.module.is_readable
+        if has_left or code.after.leads_nowhere(load.module):
+            culprit = gone[was] if was and was in gone else old.path
+            yield Violation(f"the import of {load.specifier} in {old.path} would lead nowhere", culprit)
+
+
+def names_are_defined(code: Comparison, claims: Sequence[Claim]) -> Iterator[Violation]:
+    for pair in code.reads:
+        if _is_lost(code, pair, claims):
+            yield _blamed(code, pair, f"`{pair.new.word}` at {code.where(pair.new)} would not be defined")
+
+
+def _is_lost(code: Comparison, pair: Pair, claims: Sequence[Claim]) -> bool:
+    now = meaning(code.after, pair.new.reads)
+    if now.is_known or not now.missing or pair.new.role.may_implement or pair.new.doubt:
+        return False
+    if pair.old is not None:
+        return meaning(code.before, pair.old.reads).is_known
+    # The user may name a global that no list has, and an edit may repeat one that the file relied on already.
+    is_named = any(new.is_within(symbol) for claim in claims for new in claim.named for symbol in now.missing)
+    return not (is_named and all(symbol.is_global for symbol in now.missing)) and not _was_missing(code, pair.new)
+
+
+def _was_missing(code: Comparison, written: Occurrence) -> bool:
+    old = code.before.file(code.history.old_path(written.file.path))
+    earlier = code.before.occurrences(old, written.word) if old else []
+    return any(meaning(code.before, occurrence.reads).missing for occurrence in earlier)
+
+
+def moved_uses_reach_new(code: Comparison, claims: Sequence[Claim]) -> Iterator[Violation]:
+    for claim in (claim for claim in claims if claim.new):
+        uses = (use for use in claim.moved if use.reads and not (use.role.passes_on or use.doubt))
+        for path, own in grouped((use.occurrence.file.path, use) for use in uses).items():
+            arrivals = _arrivals(code, path, own, claim.new)
+            for occurrence in (use.occurrence for use in own if use.occurrence.position not in claim.headless):
+                start, end = occurrence.span
+                # An edit of this use begins at it, or at its receiver or its call, and may end anywhere after that.
+                reach = arrivals[bisect_left(arrivals, (end,)) - 1][1]
+                if reach <= start:
+                    yield Violation(f"the use at {occurrence.where} would not lead to NEW", *occurrence.position)
+
+
+def _arrivals(code: Comparison, path: str, uses: list[Finding], news: frozenset[Symbol]) -> list[tuple[int, int]]:
+    """The old ranges that now read NEW, in order: each one's start, with the furthest end up to there."""
+    resolver, file = code.after, code.new_file(path)
+    if file is None:
+        return [(-1, sys.maxsize)]  # its uses went with it
+    words = {use.occurrence.word for use in uses}
+    reads = [*code.written(file), *(read for word in words for read in resolver.occurrences(file, word))]
+    if not all(map(str.isidentifier, words)):
+        reads += resolver.unnamed(file)  # `require("./new")(...)` has no name
+    goals = {_anywhere(new) for new in news}
+    arrived = (read for read in reads if any(_leads_to(resolver, part, goals) for part in read.parts))
+    traces = [code.history.trace(read.position) for read in arrived]
+    ranges = sorted([(-1, -1), *((traced.start, traced.end) for traced in traces)])
+    return list(accumulate(ranges, lambda earlier, later: (later[0], max(earlier[1], later[1]))))
+
+
+def _leads_to(resolver: Resolver, occurrence: Occurrence, goals: set[Symbol]) -> bool:
+    symbols = [*resolver.symbols(occurrence.reads), *resolver.symbols(occurrence.binds)]
+    return any(_anywhere(step) in goals for symbol in symbols for step in resolver.chain(symbol))
+
+
+def _anywhere(symbol: Symbol) -> Symbol:
+    """An edit moves the region of a local class, which is still the same class."""
+    return symbol._replace(region=(0, 0))
+
+
+def staying_uses_keep_their_meaning(code: Comparison, claims: Sequence[Claim]) -> Iterator[Violation]:
+    moved = {use.occurrence.position for claim in claims for use in claim.moved}
+    staying = {use.occurrence.position for claim in claims for use in claim.staying}
+    repointed = {symbol for claim in claims for symbol in claim.repointed}
+    news = {new for claim in claims for new in claim.new}
+    for pair in code.reads:
+        if pair.old is None or pair.old.position in moved or code.keeps_meaning(pair):
+            continue
+        if pair.old.position not in staying:
+            # A name follows the import that gives it, a member follows its object, and NEW is still NEW.
+            follows = code.before.reaches(pair.old.reads, repointed) or not code.keeps_receiver(pair)
+            if follows or (code.before.reaches(pair.old.reads, news) and code.after.reaches(pair.new.reads, news)):
+                continue
+        yield _blamed(code, pair, f"`{pair.new.word}` at {code.where(pair.new)} would change its meaning")
+
+
+def unsure_uses_find_old(code: Comparison, claims: Sequence[Claim]) -> Iterator[Violation]:
+    """A use that cannot be resolved may be any of OLD's names, so they all have to stay."""
+    for claim in claims:
+        needed = {use.reads for use in claim.staying if use.reads and use.occurrence.key}
+        if claim.is_blind or any(use.symbol is None for use in claim.staying):
+            needed |= claim.old
+        for symbol in sorted(symbol for symbol in needed if not symbol.is_local):
+            bindings = code.before.bindings(symbol)
+            if bindings and not code.after.exists(symbol):
+                reason = f"{code.before.describe(symbol)} would be gone, and a use that stays may need it"
+                yield Violation(reason, bindings[0].file.path)
+
+
+CHECKS: tuple[Check, ...] = (
+    still_parses,
+    new_exists,
+    imports_resolve,
+    names_are_defined,
+    moved_uses_reach_new,
+    staying_uses_keep_their_meaning,
+    unsure_uses_find_old,
+)
+
+
+def _blamed(code: Comparison, pair: Pair, reason: str) -> Violation:
+    """The edit that wrote the name is to blame; or else the nearest edited file on its way to its definition."""
+    traced = code.history.trace(pair.new.position)
+    if pair.old is None:
+        return Violation(reason, traced.path, traced.start)
+    edited = {code.history.old_path(path) for path in code.applied.paths}.union(code.applied.deleted)
+    ways = ((code.before, pair.old.reads), (code.after, pair.new.reads))
+    for resolver, expr in ways:
+        steps = (step for symbol in resolver.symbols(expr) for step in resolver.chain(symbol))
+        paths = (binding.file.path for step in steps for binding in resolver.bindings(step))
+        if culprit := next((path for path in paths if path in edited), None):
+            return Violation(reason, culprit)
+    return Violation(reason, traced.path)

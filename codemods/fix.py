@@ -1,0 +1,88 @@
+"""What a refactoring asks for: edits of byte ranges, changes to imports, and files that come, go or move."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from itertools import chain
+from typing import NamedTuple, TypeAlias
+
+from tree_sitter import Node
+
+from discover.symbols import Symbol
+from discover.syntax.parsed_file import ParsedFile
+
+
+class Span(NamedTuple):
+    """Bytes of the file that move. Edits inside them move along, unless it is a `verbatim` copy."""
+
+    start: int
+    end: int
+    verbatim: bool = False
+    is_operand: bool = False  # it lands beside an operator
+
+
+Piece: TypeAlias = str | bytes | Span
+
+
+class Edit(NamedTuple):
+    path: str
+    start: int
+    end: int
+    pieces: tuple[bytes | Span, ...]
+    is_operation: bool = False  # it needs parentheses if another edit moves it beside an operator
+
+
+class Importable(NamedTuple):
+    module: Symbol
+    name: str | None  # None for the module itself
+    members: tuple[str, ...] = ()  # what follows the imported name
+
+    @property
+    def imported(self) -> Symbol:
+        return self.module.child(self.name) if self.name else self.module
+
+
+class ImportRequest(NamedTuple):
+    what: Importable
+    local: str
+    like: Node | None = None  # the import that it stands in for, which gives it its place and its style
+
+    def position(self) -> tuple[bool, int]:
+        return self.like is None, self.like.start_byte if self.like else 0
+
+
+@dataclass(frozen=True)
+class Fix:
+    """Changes that stand or fall together. Paths are as they were before it."""
+
+    edits: tuple[Edit, ...] = ()
+    requests: tuple[tuple[ParsedFile, ImportRequest], ...] = ()
+    drops: tuple[tuple[ParsedFile, Node], ...] = ()  # entries of imports and export lists
+    released: tuple[tuple[str, str], ...] = ()  # (path, dotted name) that lost a reader, so may lose its import
+    introduced: tuple[tuple[str, str], ...] = ()  # (path, name) that an edit binds
+    created: tuple[str, ...] = ()  # these start empty, and edits fill them
+    deleted: tuple[str, ...] = ()
+    renamed: tuple[tuple[str, str], ...] = ()
+
+    def __add__(self, other: Fix) -> Fix:
+        return combined([self, other])
+
+    @property
+    def paths(self) -> set[str]:
+        """The files that it changes."""
+        edited = {edit.path for edit in self.edits} | {file.path for file, _ in (*self.requests, *self.drops)}
+        return edited.union(self.created, self.deleted, dict(self.renamed))
+
+
+def combined(fixes: Iterable[Fix]) -> Fix:
+    fixes = list(fixes)
+    return Fix(*(tuple(chain.from_iterable(getattr(fix, part.name) for fix in fixes)) for part in fields(Fix)))
+
+
+def editing(*edits: Edit) -> Fix:
+    return Fix(edits)
+
+
+class Unfixable(Exception):
+    """The message says why a use cannot be given NEW."""

@@ -1,0 +1,109 @@
+"""Getting at a symbol from one spot in a file: by a name that is there, or by a new import."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from codemods.fix import Fix, Importable, ImportRequest, Unfixable, editing
+from codemods.imports.names import fresh_name, names_another
+from codemods.language import editor_for
+from discover.graphs import unique
+from discover.model.bindings import Binding
+from discover.model.occurrences import Occurrence, Role
+from discover.resolve.resolver import Resolver
+from discover.symbols import GLOBALS, Symbol
+from discover.syntax.parsed_file import ParsedFile
+
+
+class Spelling(NamedTuple):
+    """How to write something at a use, and what has to be added to the file for that."""
+
+    text: str
+    fix: Fix = Fix()
+
+
+def reach(
+    resolver: Resolver, use: Occurrence, what: Importable, local: str | None = None, beside_use: bool = True
+) -> Spelling:
+    """`beside_use`: a new import goes next to the one that the use came by, and in its style."""
+    editor, file = editor_for(resolver), use.file
+    model = import_behind(resolver, use) if beside_use else None
+    like = editor.import_entry(model) if model else None
+    host = model.file if model else file.outermost
+    local = local or what.name or editor.module_local(host, what.module, like)
+    if existing := _existing_name(resolver, use, what, local):
+        return Spelling(existing)
+    if what.module == GLOBALS:
+        raise Unfixable(f"the name {local} is taken here")
+    if what.name and what.module == file.module:
+        return second_name(resolver, use, resolver.language.lookup(file, file.root, what.name), what.name)
+    require_importable(resolver, host, what.module, like)
+    if not _is_free(resolver, use, host, local):
+        local = fresh_name(file, local.rpartition(".")[2])
+    return Spelling(local, Fix(requests=((host, ImportRequest(what, local, like)),)))
+
+
+def import_behind(resolver: Resolver, use: Occurrence) -> Binding | None:
+    """The import that the use's first name comes from."""
+    head = use.receiver or use.whole or use.node
+    while head.named_child_count:
+        head = head.named_children[0]
+    name = use.file.spelling(head)
+    if not resolver.language.is_name(name, as_member=False):
+        return None
+    bindings = resolver.bindings(resolver.language.lookup(use.file, head, name))
+    own = (binding for binding in bindings if binding.file.path == use.file.path)
+    return next(filter(editor_for(resolver).import_entry, own), None)
+
+
+def require_importable(resolver: Resolver, file: ParsedFile, module: Symbol, like: Node | None) -> None:
+    if problem := editor_for(resolver).import_problem(resolver, file, module, like):
+        raise Unfixable(f"{resolver.describe(module).rstrip(':')} cannot be imported here: {problem}")
+
+
+def second_name(resolver: Resolver, use: Occurrence, symbol: Symbol, name: str) -> Spelling:
+    """Reach a definition in the same file, whose name is hidden at the use."""
+    editor = editor_for(resolver)
+    bindings = [binding for binding in resolver.bindings(symbol) if binding.file.path == use.file.path]
+    if not bindings or (use.file is bindings[-1].file and not editor.is_ready(bindings[-1], use.node)):
+        raise Unfixable(f"{name} is defined further down, so it does not exist yet when this runs")
+    alias = fresh_name(use.file, name)
+    edit = editor.alias(bindings[-1], symbol.renamed(alias).as_private(), name, deprecated=False)
+    if edit is None:
+        raise Unfixable(f"the name {name} is taken here")
+    return Spelling(alias, editing(edit))
+
+
+def _is_free(resolver: Resolver, use: Occurrence, host: ParsedFile, local: str) -> bool:
+    head = local.partition(".")[0]
+    seen = resolver.visible(use, head)
+    is_imported = (
+        seen.is_readable and not seen.is_local and all(map(editor_for(resolver).import_entry, resolver.bindings(seen)))
+    )
+    if head != local and is_imported:
+        # `import app.auth` beside `import app.db` binds the same package again.
+        return any(isinstance(value, Symbol) and not value.path for value in resolver.values(seen))
+    return not seen.is_nested and not names_another(resolver, host, head)
+
+
+def _existing_name(resolver: Resolver, use: Occurrence, what: Importable, local: str) -> str | None:
+    symbol = what.imported
+    if what.module == GLOBALS:
+        seen = resolver.visible(use, local)
+        return local if symbol in resolver.chain(seen) or seen in resolver.chain(symbol) else None
+    word = local.rpartition(".")[2]
+    imports = (entry for entry in resolver.occurrences(use.file.outermost, word) if entry.role is Role.IMPORT)
+    goals = {symbol, resolver.chain(symbol)[-1]}
+    for name in unique([word, *(entry.assigned_to.name for entry in imports if entry.assigned_to)]):
+        seen = resolver.visible(use, name)
+        if name != resolver.default and resolver.reaches(seen, goals) and is_ready(resolver, seen, use):
+            return name
+    return None
+
+
+def is_ready(resolver: Resolver, symbol: Symbol, use: Occurrence) -> bool:
+    """Whether the symbol has a value by the time that the use is evaluated."""
+    first = next((binding for binding in resolver.bindings(symbol) if binding.file is use.file), None)
+    return first is None or editor_for(resolver).is_ready(first, use.node)

@@ -1,0 +1,155 @@
+"""What the shared rewriting needs from a language, beyond what `discover.languages` reads."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from importlib import import_module
+from typing import NamedTuple, Protocol, cast
+
+from tree_sitter import Node
+
+from codemods.fix import Edit, Fix, Importable, ImportRequest, Piece
+from discover.model.api_names import ApiName
+from discover.model.bindings import Binding
+from discover.model.occurrences import Occurrence
+from discover.model.signatures import Call
+from discover.resolve.resolver import Resolver
+from discover.symbols import Symbol
+from discover.syntax.nodes import climb, descendants, enclosing, field
+from discover.syntax.parsed_file import ParsedFile
+from discover.workspace.project import Project
+
+
+class Grammar(NamedTuple):
+    """A language's node types, by what they mean for a rewrite. Shared code asks its questions of this table."""
+
+    blocks: Collection[str]  # their children are statements or members
+    functions: Collection[str]
+    deferring: Collection[str]  # what stands in these is evaluated later
+    lists: Collection[str]  # items between brackets
+    enclosures: Collection[str]  # besides lists, any expression can stand in these without parentheses
+    operations: Collection[str]  # expressions that may need parentheses
+    effects: Collection[str]  # operators too
+    constants: Collection[str]  # the leaves that a constant is made of
+    variables: Collection[str]
+    awaiting: str
+    omitted: str | None = None  # what a parameter holds when its argument is left out
+    is_loose: bool = False  # any value can be awaited, and a class is called with `new`
+
+    def statement_of(self, node: Node) -> Node:
+        """The statement, or the member of a class or a literal, that the node is part of."""
+        return next((child for child, parent in climb(node) if parent.type in self.blocks), node)
+
+    def has_effects(self, node: Node) -> bool:
+        parts = descendants(node, stop=self.functions)
+        return any(part.type in self.effects or _operator(part) in self.effects for part in parts)
+
+    def is_constant(self, node: Node) -> bool:
+        parts = descendants(node, stop=self.functions)
+        leaves = (part for part in parts if not part.named_child_count and part.type not in self.functions)
+        return all(leaf.type in self.constants for leaf in leaves)
+
+    def is_deferred(self, node: Node) -> bool:
+        return enclosing(node, self.deferring) is not None
+
+    def is_operand(self, place: Node) -> bool:
+        """Whether some expressions would need parentheses to stand here."""
+        return place.parent is not None and place.parent.type not in (*self.lists, *self.enclosures)
+
+
+def _operator(node: Node) -> str | None:
+    operator = field(node, "operator")
+    return operator.type if operator else None
+
+
+class Editor(Protocol):
+    """`codemods/NAME/editor.py` has these names."""
+
+    GRAMMAR: Grammar
+
+    # Imports
+
+    def importable(self, resolver: Resolver, symbol: Symbol, typed: ApiName | None) -> Importable | None:
+        """What to import to get at the symbol; None if its module does not export it."""
+
+    def parse_import(self, resolver: Resolver, statement: str, importer: str = "") -> list[ImportRequest]:
+        """What an import statement would bring in at that path; nothing if it is not one in this language."""
+
+    def import_entry(self, binding: Binding) -> Node | None:
+        """The binding's entry in its import statement, if it is an import."""
+
+    def entry_text(self, occurrence: Occurrence, source: str, local: str) -> list[Piece] | None:
+        """An import or export list's entry with other names, or None if the statement has to change too."""
+
+    def import_edits(
+        self, resolver: Resolver, file: ParsedFile, requests: Sequence[ImportRequest], drops: Collection[Node]
+    ) -> list[Edit]: ...
+
+    def unused_imports(
+        self, resolver: Resolver, file: ParsedFile, paths: Collection[str]
+    ) -> list[tuple[ParsedFile, Node]]:
+        """The entries that brought in these dotted names, where nothing reads them any more."""
+
+    def module_local(self, file: ParsedFile, module: Symbol, like: Node | None) -> str:
+        """The name under which a module would be imported."""
+
+    def import_problem(self, resolver: Resolver, file: ParsedFile, module: Symbol, like: Node | None) -> str | None:
+        """Why importing the module here would break something."""
+
+    def respecify(self, resolver: Resolver, use: Occurrence, what: Importable) -> Edit | None:
+        """Point the use elsewhere, if it names its module in a string: `"auth.old"`, `require("./auth").old`."""
+
+    def star_would_clash(self, resolver: Resolver, symbol: Symbol, twin: Symbol) -> bool:
+        """Whether the twin would lose its meaning if the star that brings the symbol brought the twin's name."""
+
+    def module_uses(self, resolver: Resolver, typed: str) -> Iterator[Occurrence]:
+        """Each place that loads the module, or one below it."""
+
+    def repoint_module(self, resolver: Resolver, uses: Sequence[Occurrence], old: str, new: str) -> Fix:
+        """The fix for one file's uses of a whole module."""
+
+    # Definitions
+
+    def is_ready(self, binding: Binding, node: Node) -> bool:
+        """Whether the binding has its value by the time that the node, in the same file, is evaluated."""
+
+    def alias(self, binding: Binding, alias: Symbol, name: str, deprecated: bool) -> Edit | None:
+        """Make the symbol another name for a definition that is, or is about to be, called `name`."""
+
+    def export_as(self, bindings: Sequence[Binding], local: str, name: str) -> list[Edit]:
+        """Export under `name` a definition that declares itself exported, and has to be called `local`."""
+
+    def remove_definitions(self, file: ParsedFile, bindings: Sequence[Binding]) -> list[Edit]: ...
+
+    def returned_call(self, binding: Binding) -> Call | None:
+        """The call that the function returns, if it does nothing else but warn."""
+
+    # Expressions
+
+    def parse_expression(self, text: str, project: Project) -> tuple[ParsedFile, Node] | None: ...
+
+    def needs_parentheses(self, inner: Node, place: Node) -> bool:
+        """Whether `inner` needs them to stand where `place` stands."""
+
+    def fitted(self, pieces: list[Piece], text: str, file: ParsedFile, place: Node) -> list[Piece] | None:
+        """An expression with the quotes and separators that the place needs; None if `text`, its whole, is invalid."""
+
+    def is_conditional(self, node: Node) -> bool:
+        """Whether evaluating the expression around the node may skip it, or put it off."""
+
+    def can_await(self, file: ParsedFile, node: Node) -> bool: ...
+
+    def syntax_error(self, file: ParsedFile) -> str | None:
+        """What a real parser says is wrong, where tree-sitter is too forgiving."""
+
+
+def editor_for(language: Resolver | str) -> Editor:
+    name = language if isinstance(language, str) else language.name
+    return cast("Editor", import_module(f"codemods.{name}.editor"))
+
+
+def variables_in(resolver: Resolver, file: ParsedFile, node: Node) -> list[Occurrence]:
+    """The names below the node that are looked up in scopes, or declared in one."""
+    types = editor_for(resolver).GRAMMAR.variables
+    names = (resolver.occurrence_at(file, leaf) for leaf in descendants(node) if leaf.type in types)
+    return [name for name in names if name.variable or name.binds]

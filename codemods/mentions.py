@@ -1,0 +1,75 @@
+"""The occurrences that no refactoring claims: mentions, look-alikes, and hits in files that no language reads."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from codemods.fix import Edit, Fix, editing
+from codemods.sites import Outcome, Policy, Site, renamed, review, site_at
+from discover.model.findings import Finding, Match
+from discover.model.occurrences import Occurrence, Role
+from discover.resolve.plain_text import Hit, names_a_rule
+from discover.workspace.generated import why_generated
+from discover.workspace.source import Position, Source
+
+
+def judge(
+    number: int, old: str, new: str, policy: Policy, findings: Sequence[Finding], hits: Sequence[Hit]
+) -> tuple[list[Site], Fix]:
+    """A hit counts only where no language has made a finding of it."""
+    if new in ("", old):  # there is no other word to put in
+        policy = policy._replace(mentions=False, unsure=policy.unsure.replace("rewrite", "review"))
+    sites: dict[Position, Site] = {}
+    for source, start, role, outcome in _outcomes(policy, findings, hits):
+        if outcome.status not in ("mention", "unrelated") or policy.in_scope(source.path):
+            sites.setdefault(Position(source.path, start), site_at(source, start, role.value, outcome, number))
+    rewritten = (site for site in sites.values() if site.status == "migrated")
+    edits = (Edit(site.path, site.start, site.start + len(old.encode()), (new.encode(),)) for site in rewritten)
+    return list(sites.values()), editing(*edits)
+
+
+def _outcomes(
+    policy: Policy, findings: Sequence[Finding], hits: Sequence[Hit]
+) -> Iterator[tuple[Source, int, Role, Outcome]]:
+    for finding in findings:
+        yield finding.occurrence.file.source, finding.occurrence.span[0], finding.role, _non_match(finding, policy)
+    for hit in hits:
+        if hit.may_be_use:
+            yield hit.source, hit.start, Role.TEXT, unread(hit, policy)
+        else:
+            yield hit.source, hit.start, Role.TEXT, _mention(hit.source, hit.start, hit.reason, policy, hit.editable)
+
+
+def _non_match(finding: Finding, policy: Policy) -> Outcome:
+    source, start = finding.occurrence.file.source, finding.occurrence.span[0]
+    if finding.match is Match.UNSURE:
+        return policy.skip_reason(source, start) or policy.unsure_outcome(finding.reason)
+    if finding.match is Match.MENTION:
+        return _mention(source, start, finding.reason, policy, is_prose=not _is_data(finding.occurrence))
+    return Outcome("unrelated", None, finding.reason)
+
+
+def unread(hit: Hit, policy: Policy) -> Outcome:
+    """The outcome for a hit that may be a use, in code that cannot be resolved."""
+    if skipped := policy.skip_reason(hit.source, hit.start):
+        return skipped
+    if not hit.editable and policy.unsure != "ignore":
+        return review(hit.reason, "change it by hand, or leave it out with --exclude")
+    if policy.unsure == "rewrite":
+        return renamed(f"{hit.reason}; rewritten by --unsure rewrite")
+    return policy.unsure_outcome(hit.reason)
+
+
+def _mention(source: Source, start: int, reason: str, policy: Policy, is_prose: bool) -> Outcome:
+    if policy.mentions and is_prose:
+        is_free = not (policy.skip_reason(source, start) or why_generated(source) or names_a_rule(source, start))
+        if is_free:
+            return renamed(f"{reason}; rewritten by --mentions")
+    return Outcome("mention", None, reason)
+
+
+def _is_data(occurrence: Occurrence) -> bool:
+    """Whether a string is the name and nothing else: a key, which code that stays unchanged may look for."""
+    text, start, end = occurrence.file.text, occurrence.start, occurrence.end
+    is_quoted = text[start - 1 : start] == text[end : end + 1] and text[start - 1 : start] in (b'"', b"'")
+    return occurrence.role is not Role.COMMENT and is_quoted and occurrence.node.end_byte == end

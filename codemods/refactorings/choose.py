@@ -1,0 +1,107 @@
+"""Which refactoring a rule asks for. A new one gets a file beside this, and a line in `_refactoring`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from codemods.calls import inlining
+from codemods.language import editor_for
+from codemods.refactorings import ban, member, rename, switch
+from codemods.refactorings.planning import Refactoring
+from codemods.refactorings.variants import parsed, require_new, variant_of
+from codemods.resolved import Mode, ResolvedRule, Variant
+from codemods.rules import Rule
+from discover.errors import Refusal
+from discover.graphs import grouped
+from discover.model.expressions import attribute_path
+from discover.model.findings import Target
+from discover.resolve.resolver import Resolver
+from discover.resolve.targets import is_beside
+from discover.symbols import Symbol
+
+
+def choose(resolver: Resolver, rules: Sequence[tuple[int, Rule]], targets: Sequence[Target]) -> list[Refactoring]:
+    """For rules that share an API. With `--all`, renames are planned as one, however many definitions there are."""
+    resolved = [_resolved(resolver, rules, target) for target in targets]
+    groups = grouped((_group_of(rule), rule) for rule in resolved)
+    return [_refactoring(resolver, _merged(group)) for group in groups.values()]
+
+
+def _refactoring(resolver: Resolver, rule: ResolvedRule) -> Refactoring:
+    if rule.mode == "ban":
+        return Refactoring(rule, ban.plan)
+    takes_name = _takes_name(resolver, rule.target, rule.variants)
+    if rule.target.is_member:
+        return member.resolve_rename(resolver, rule) if takes_name else member.resolve_switch(resolver, rule)
+    return rename.resolve(resolver, rule) if takes_name else Refactoring(rule, switch.plan)
+
+
+def _takes_name(resolver: Resolver, target: Target, variants: Sequence[Variant]) -> bool:
+    """Whether NEW is only another name in OLD's module or class: it is not there yet, or that cannot be read."""
+    new = variants[0].new
+    if new is None or len(variants) > 1 or variants[0].rule.template or not is_beside(new, target.root):
+        return False
+    return target.root.is_outside or not resolver.exists(new)
+
+
+def _group_of(rule: ResolvedRule) -> object:
+    return rule if rule.mode == "switch" else (rule.mode, rule.target.is_member)
+
+
+def _merged(rules: list[ResolvedRule]) -> ResolvedRule:
+    roots = tuple(root for rule in rules for root in rule.target.roots)
+    symbols = frozenset(symbol for rule in rules for symbol in rule.target.symbols)
+    homes = frozenset(home for rule in rules for home in rule.homes)
+    return replace(rules[0], target=rules[0].target._replace(roots=roots, symbols=symbols), homes=homes)
+
+
+def _resolved(resolver: Resolver, rules: Sequence[tuple[int, Rule]], target: Target) -> ResolvedRule:
+    if all(rule.new_text is None for _, rule in rules):
+        return _rule(resolver, target, [Variant(number, rule, None) for number, rule in rules], "ban")
+    variants = [variant_of(resolver, number, rule, target) for number, rule in rules]
+    first = variants[0]
+    if first.new is None or len(variants) > 1 or first.rule.template:
+        return _rule(resolver, target, variants, "switch")
+    if first.new in target.symbols:
+        same = resolver.describe(first.new)
+        raise Refusal(f"{first.rule.old} and {first.rule.new} are the same thing, {same}. Name a different NEW.")
+    if _takes_name(resolver, target, variants):
+        _refuse_default(resolver, target, first.new)
+        is_named_outside = not target.root.is_editable and first.rule.new is not None and not first.rule.new.is_bare
+        return _rule(resolver, target, variants, "switch" if is_named_outside else "rename")
+    require_new(resolver, first.new, first.rule)
+    if resolver.reaches(first.new, target.symbols):
+        target = target._replace(successors=frozenset({first.new, first.new.as_export()}))
+    if inferred := inlining.inferred(resolver, first.rule, target.root, first.new):
+        return _rule(resolver, target, [parsed(resolver, first._replace(rule=inferred))], "switch")
+    rule = _rule(resolver, target, variants, "switch")
+    return replace(rule, warning=inlining.warning(resolver, target.root, first.new))
+
+
+def _refuse_default(resolver: Resolver, target: Target, new: Symbol) -> None:
+    """A default export has no name to change."""
+    root = target.root
+    if root.is_editable and target.is_default:
+        named = [step for step in resolver.chain(root) if step.module == root.module and step != root]
+        other = f", or rename {resolver.describe(named[-1])} instead" if named else ""
+        raise Refusal(f"{resolver.describe(new)} does not exist. Export it first{other}.")
+
+
+def _rule(resolver: Resolver, target: Target, variants: list[Variant], mode: Mode) -> ResolvedRule:
+    rule = ResolvedRule(target, tuple(variants), mode, _homes(resolver, target))
+    if rule.new is None:
+        return rule
+    what = editor_for(resolver).importable(resolver, rule.new, variants[0].rule.new)
+    is_a_name = not what.members if what else len(rule.new.path) == 1
+    news = {variant.new for variant in variants if variant.new}
+    # `axios:default.delete` is `axios:delete` to the resolver.
+    news.update(*(resolver.symbols(attribute_path(new.whole_module, new.path)) for new in list(news) if new.is_outside))
+    arrivals = news | {new.as_private() for new in news if new.is_export}
+    return replace(rule, arrivals=frozenset(arrivals), importable=what, new_name=rule.new.name if is_a_name else None)
+
+
+def _homes(resolver: Resolver, target: Target) -> frozenset[Symbol]:
+    if resolver.default is None or target.is_member:
+        return target.symbols
+    return target.symbols | {root.whole_module.child(resolver.default) for root in target.roots if root.is_editable}

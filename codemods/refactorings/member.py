@@ -1,0 +1,167 @@
+"""A method or a field is renamed or switched. Its overrides have to go the same way, or a call would miss them."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from codemods import skips
+from codemods.fix import Fix, editing
+from codemods.imports.plan import ImportPlan
+from codemods.refactorings import rename
+from codemods.refactorings.planning import (
+    Batch,
+    Refactoring,
+    Task,
+    Uses,
+    batch_of,
+    skipping,
+    with_fixes,
+    with_templates,
+)
+from codemods.refactorings.removal import removal
+from codemods.resolved import ResolvedRule
+from codemods.sites import Outcome, review
+from codemods.skips import SkipReason
+from discover.model.bindings import Binding
+from discover.model.expressions import Instance, Super
+from discover.model.findings import Finding
+from discover.model.occurrences import Role
+from discover.resolve.overrides import overrides
+from discover.resolve.resolver import Resolver
+from discover.symbols import Kind, Symbol
+
+
+def resolve_rename(resolver: Resolver, rule: ResolvedRule) -> Refactoring:
+    """A class that has NEW already keeps its OLD."""
+    assert rule.new is not None
+    name = rule.new.name
+    _refuse_clashes(resolver, rule, name)
+    siblings = {home: name for home in rule.homes if resolver.bindings(home.renamed(name))}
+    rule = rename.taking_names(rule, {home: name for home in rule.homes if home not in siblings})
+    return Refactoring(replace(rule, siblings=siblings, warning=_unseen_callers(resolver, rule)), plan_rename)
+
+
+def resolve_switch(resolver: Resolver, rule: ResolvedRule) -> Refactoring:
+    new = rule.new
+    if new is None:
+        return Refactoring(rule, plan_switch)
+
+    def has_new(home: Symbol) -> bool:
+        return new.parent in resolver.ancestors(home.parent) or bool(resolver.bindings(home.renamed(new.name)))
+
+    # A call may reach an override of NEW.
+    arrivals = rule.arrivals | overrides(resolver, new) | {home.renamed(new.name) for home in rule.homes}
+    siblings = dict.fromkeys(filter(has_new, rule.homes), new.name)
+    return Refactoring(replace(rule, new_name=new.name, arrivals=arrivals, siblings=siblings), plan_switch)
+
+
+def plan_rename(task: Task) -> Batch:
+    resolver, rule = task.resolver, task.rule
+    uses = skipping(
+        task.findings,
+        skips.staying_definition(rule),
+        skips.inside_old(resolver, rule),
+        skips.inside_new(resolver, rule, _new_members(rule)),
+        skips.by_policy(resolver, task.policy, task.findings),
+    )
+    uses = rename.waiting_for_definitions(task, uses)
+    if task.policy.refactor_all:
+        uses = with_templates(task, uses)
+    uses, imports = with_fixes(task, uses)
+    return batch_of(task, uses, imports, _aliases(imports, uses))
+
+
+def plan_switch(task: Task) -> Batch:
+    resolver, rule = task.resolver, task.rule
+    lacking = _lacking_new(resolver, rule)
+    uses = skipping(
+        task.findings,
+        _override_without_new(task, lacking),
+        skips.staying_definition(rule),
+        skips.inside_old(resolver, rule),
+        skips.inside_new(resolver, rule, _new_members(rule)),
+        skips.by_policy(resolver, task.policy, task.findings),
+        _bypassing(resolver, lacking),
+    )
+    uses, imports = with_fixes(task, with_templates(task, uses))
+    return removal(task, uses) or batch_of(task, uses, imports)
+
+
+def _new_members(rule: ResolvedRule) -> list[Symbol]:
+    """NEW, and its namesake in each class that has OLD."""
+    news = [variant.new for variant in rule.variants if variant.new and variant.new not in rule.homes]
+    return [*news, *(home.renamed(new.name) for new in news for home in sorted(rule.homes))]
+
+
+def _aliases(imports: ImportPlan, uses: Uses) -> Fix:
+    """A call that stays may reach any override, so if one needs an alias they all get one."""
+    rule = imports.rule
+    moving = [use.finding for use in uses if not use.skip]
+    if not moving or rule.homes.isdisjoint(imports.liveness.needs_old):
+        return Fix()
+    keys = (use for use in moving if use.role.may_implement and not use.binds)  # of literals that implement it
+    edits = (
+        imports.editor.alias(Binding(key.file, key.node, Kind.FUNCTION, key.entry), reads, rule.renamed[reads], True)
+        for key, reads in ((use.occurrence, use.reads) for use in keys)
+        if key.entry and reads and reads in rule.renamed
+    )
+    return rename.forwarding_aliases(imports, set(rule.homes)) + editing(*filter(None, edits))
+
+
+def _refuse_clashes(resolver: Resolver, rule: ResolvedRule, name: str) -> None:
+    """A subclass, or an assignment on an instance, may have taken the name."""
+    owners = {home.parent for home in rule.homes if home.is_editable} if rule.target.root.is_editable else set()
+    for occurrence in resolver.everywhere(name) if owners else ():
+        assigned = resolver.symbols(occurrence.reads) if occurrence.role is Role.ASSIGNMENT else []
+        member = occurrence.binds or next(iter(assigned), None)
+        if member and len(member.path) > 1 and not owners.isdisjoint(resolver.ancestors(member.parent)):
+            raise rename.name_is_taken(rule, occurrence)
+
+
+def _unseen_callers(resolver: Resolver, rule: ResolvedRule) -> str:
+    owners = [root.parent for root in rule.target.roots if root.is_editable]
+    base = next((cls for owner in owners for cls in resolver.ancestors(owner) if cls.is_outside), None)
+    if base is None:
+        return ""
+    return (
+        f"the base {resolver.describe(base)} cannot be read. If it calls {rule.target.name}, it will miss your method"
+    )
+
+
+def _lacking_new(resolver: Resolver, rule: ResolvedRule) -> list[Symbol]:
+    """The overrides of OLD in classes that do not override NEW, whose behaviour a switched call would miss."""
+    new = rule.new
+    if new is None or rule.keeps_head:
+        return []
+    others = [home for home in sorted(rule.homes) if home not in rule.target.roots and resolver.bindings(home)]
+    below_new = [home for home in others if len(new.path) < 2 or new.parent in resolver.ancestors(home.parent)]
+    return [home for home in below_new if not resolver.bindings(home.renamed(new.name))]
+
+
+def _override_without_new(task: Task, lacking: list[Symbol]) -> SkipReason:
+    def reason(use: Finding) -> Outcome | None:
+        if use.role is not Role.DEFINITION or task.rule.defined_by(use) not in lacking:
+            return None
+        name, occurrence = task.rule.new_name, use.occurrence
+        return task.policy.skip_reason(occurrence.file.source, occurrence.span[0]) or review(
+            f"it overrides the old method, and callers of {name} would not reach it",
+            f"override {name} in this class too, and run again",
+        )
+
+    return reason
+
+
+def _bypassing(resolver: Resolver, lacking: list[Symbol]) -> SkipReason:
+    def is_related(cls: Symbol, other: Symbol) -> bool:
+        return cls in resolver.ancestors(other) or other in resolver.ancestors(cls)
+
+    def reason(use: Finding) -> Outcome | None:
+        base = use.occurrence.base
+        receivers = resolver.values(base) if base and lacking else []
+        classes = [receiver.cls for receiver in receivers if isinstance(receiver, Instance | Super)]
+        for override in lacking:
+            if any(is_related(cls, override.parent) for cls in classes):
+                return review(f"it may reach the override in {override.parent.name}", "migrate that override first")
+        return None
+
+    return reason

@@ -1,0 +1,112 @@
+"""A whole module is replaced: every import of it, and each string that loads it, goes to another."""
+
+from __future__ import annotations
+
+import re
+
+from codemods import mentions, skips
+from codemods.edits.postconditions import Claim
+from codemods.fix import Fix, Unfixable, combined
+from codemods.imports.cycles import CYCLE
+from codemods.language import editor_for
+from codemods.refactorings.planning import Batch
+from codemods.rules import Rule
+from codemods.sites import NEEDED, Outcome, Policy, Site, kept, needs_refactor, renamed, site_at
+from discover.errors import Refusal
+from discover.graphs import grouped
+from discover.model.findings import Finding, Match
+from discover.model.occurrences import Occurrence, Role
+from discover.resolve import plain_text
+from discover.resolve.matching import why_illegible
+from discover.resolve.plain_text import Hit
+from discover.resolve.resolver import Resolver
+from discover.symbols import Symbol
+from discover.syntax.nodes import descendants
+from discover.workspace.snapshot import Snapshot
+
+
+def plan(resolver: Resolver, number: int, rule: Rule, policy: Policy) -> Batch:
+    old, new = rule.old.module or "", rule.new.module if rule.new else None
+    uses = _uses(resolver, old, new)
+    if uses and new:
+        _require(resolver, old, new)
+    by_policy = skips.by_policy(resolver, policy, uses)
+    sites, fixes = [], []
+    repointed: list[Symbol] = []
+    for own in grouped((use.occurrence.file.path, use) for use in uses).values():
+        skipped = [_inside_new(resolver, use.occurrence, new) or by_policy(use) for use in own]
+        # A path such as `a.b.f()` needs its import, so in such a file all move or none.
+        if any(skipped) and any(use.role is Role.REFERENCE for use in own):
+            skipped = [skip or NEEDED for skip in skipped]
+        moving = [use.occurrence for use, skip in zip(own, skipped, strict=True) if skip is None]
+        outcome, fix = _repointed(resolver, moving, old, new)
+        fixes.append(fix)
+        repointed += (symbol for use in moving for symbol in _bound_beside(resolver, use))
+        for use, skip in zip(own, skipped, strict=True):
+            occurrence = use.occurrence
+            sites.append(site_at(occurrence.file.source, occurrence.span[0], use.role.value, skip or outcome, number))
+    return Batch(resolver.name, sites, combined(fixes), Claim(resolver.name, repointed=frozenset(repointed)))
+
+
+def _uses(resolver: Resolver, old: str, new: str | None) -> list[Finding]:
+    occurrences = sorted(editor_for(resolver).module_uses(resolver, old), key=lambda use: use.position)
+    if new and new.startswith((f"{old}.", f"{old}/")):  # what already names NEW also starts with OLD
+        occurrences = [use for use in occurrences if not use.file.text.startswith(new.encode(), use.start)]
+    uses = [Finding(occurrence, Match.USE, f"loads {old}") for occurrence in occurrences]
+    return [use.doubted(doubt) if (doubt := why_illegible(use.occurrence)) else use for use in uses]
+
+
+def _repointed(resolver: Resolver, uses: list[Occurrence], old: str, new: str | None) -> tuple[Outcome, Fix]:
+    if new is None:
+        return Outcome("remaining", None, f"loads {old}", "it is banned; remove the use"), Fix()
+    editor = editor_for(resolver)
+    try:
+        for module in resolver.language.modules_named(resolver.project, new):
+            imports = (use for use in uses if use.role is Role.IMPORT)
+            if any(editor.import_problem(resolver, use.file, module, use.entry) == CYCLE for use in imports):
+                raise Unfixable(f"{new} cannot be imported here: {CYCLE}")
+        return renamed(f"loads {old}"), editor.repoint_module(resolver, uses, old, new) if uses else Fix()
+    except Unfixable as reason:
+        return needs_refactor(str(reason)), Fix()
+
+
+def _bound_beside(resolver: Resolver, use: Occurrence) -> list[Symbol]:
+    """The names that the use's statement binds."""
+    statement = editor_for(resolver).GRAMMAR.statement_of(use.node)
+    names = (resolver.occurrence_at(use.file, leaf) for leaf in descendants(statement) if not leaf.child_count)
+    return [symbol for name in names for symbol in (name.binds, name.assigned_to) if symbol]
+
+
+def _require(resolver: Resolver, old: str, new: str) -> None:
+    def is_own(name: str) -> bool:
+        return any(module.is_editable for module in resolver.language.modules_named(resolver.project, name))
+
+    is_file_path = new.startswith(".") or ("/" in old and "/" in new and not new.startswith("@") and is_own(old))
+    is_in_own_package = "." in new and is_own(new.rpartition(".")[0])
+    if not is_own(new) and (is_file_path or is_in_own_package):
+        raise Refusal(f"The module {new} does not exist, and migrate moves no files. Create it, or `git mv` it, first.")
+
+
+def _inside_new(resolver: Resolver, use: Occurrence, new: str | None) -> Outcome | None:
+    if new and use.file.module in resolver.language.modules_named(resolver.project, new):
+        return kept("inside the new module, which would import itself")
+    return None
+
+
+def other_hits(snapshot: Snapshot, number: int, rule: Rule, policy: Policy, sites: list[Site]) -> Batch:
+    """The places that spell the module's name and do not load it, as far as can be told."""
+    old, new = rule.old.module or "", (rule.new.module if rule.new else None) or ""
+    taken = {(site.path, site.line) for site in sites}
+    hits = []
+    for hit in plain_text.hits(snapshot, old):
+        source = hit.source
+        line = source.position(hit.start)[0]
+        is_longer_name = source.text.startswith(b"-", hit.start + len(old.encode()))
+        if (source.path, line) in taken or is_longer_name or (new and new.encode() in source.line(line)):
+            continue
+        if hit.may_be_use and (source.problem or re.search(rb"\b(?:import|require)\b", source.line(line))):
+            hits.append(hit)
+        else:
+            is_doc = hit.editable and source.path.endswith((".md", ".rst"))
+            hits.append(Hit(source, hit.start, "it does not load the module", may_be_use=False, editable=is_doc))
+    return Batch("", *mentions.judge(number, old, new, policy, [], hits))

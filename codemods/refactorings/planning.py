@@ -1,0 +1,174 @@
+"""The steps that the refactorings share: decide which uses stay, fix the others, and say what became of each."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, TypeAlias
+
+from codemods.calls.filling import template_fix
+from codemods.calls.selection import Matched, Selection
+from codemods.edits.postconditions import Claim
+from codemods.fix import Fix, Unfixable, combined
+from codemods.imports.fixes import plain_fix
+from codemods.imports.liveness import Liveness
+from codemods.imports.plan import ImportPlan
+from codemods.imports.rewriter import Rewriter
+from codemods.resolved import ResolvedRule
+from codemods.sites import NEEDED, Outcome, Policy, Site, needs_refactor, renamed, site_at
+from codemods.skips import DEFINITION, SkipReason
+from discover.errors import blaming
+from discover.model.findings import Finding
+from discover.resolve.resolver import Resolver
+from discover.symbols import Symbol
+
+
+class Task(NamedTuple):
+    """What a refactoring is given."""
+
+    resolver: Resolver
+    rule: ResolvedRule
+    findings: Sequence[Finding]  # the uses, and what may be one
+    policy: Policy
+    is_blind: bool  # the name also stands in code that no resolver can read
+
+
+class Batch(NamedTuple):
+    """What one rule does in one language. It is applied whole, in this pass or a later one."""
+
+    language: str
+    sites: list[Site]
+    fix: Fix
+    claim: Claim | None = None
+    rule: ResolvedRule | None = None  # None for a whole module, and for mentions
+    uses: Sequence[tuple[Finding, Site]] = ()
+
+
+class Refactoring(NamedTuple):
+    rule: ResolvedRule
+    plan: Callable[[Task], Batch]
+
+
+class Use(NamedTuple):
+    """A finding, with what has been decided about it so far."""
+
+    finding: Finding
+    skip: Outcome | None = None  # why it stays
+    matched: Matched | None = None  # the template that rewrites it
+    fix: Fix | None = None  # None in the end, if it stays for the sake of another use
+
+
+Uses: TypeAlias = list[Use]
+
+
+def skipping(uses: Iterable[Use | Finding], *reasons: SkipReason) -> Uses:
+    """Give each use that may still move the first reason to stay that applies to it."""
+
+    def decided(use: Use) -> Use:
+        if use.skip:
+            return use
+        with blaming(use.finding.occurrence.file.path):
+            return use._replace(skip=next(filter(None, (reason(use.finding) for reason in reasons)), None))
+
+    return [decided(use if isinstance(use, Use) else Use(use)) for use in uses]
+
+
+def with_templates(task: Task, uses: Uses) -> Uses:
+    """Give each use its template, and skip those that neither a template nor a new name can rewrite."""
+    selection = Selection(task.resolver, task.rule, task.policy.refactor_all)
+
+    def decided(use: Use) -> Use:
+        # Where only some calls are retired, even a use that stays may turn out to be none of them.
+        if use.skip and not task.rule.keeps_head:
+            return use
+        with blaming(use.finding.occurrence.file.path):
+            result = selection.judge(use.finding)
+        if not isinstance(result, Outcome):
+            return use._replace(matched=result)
+        return use._replace(skip=result) if use.skip is None or result.status == "unrelated" else use
+
+    return [decided(use) for use in uses]
+
+
+def liveness_of(task: Task, uses: Uses) -> Liveness:
+    moving = [use.finding for use in uses if use.skip is None]
+    definitions = [use.finding for use in uses if use.skip is DEFINITION]
+    staying = [use.finding for use in uses if _stays(use) and use.skip is not DEFINITION]
+    return Liveness(task.resolver, task.rule, moving, staying, definitions, task.is_blind)
+
+
+def _stays(use: Use) -> bool:
+    return use.skip is not None and use.skip.status != "unrelated"
+
+
+def with_fixes(task: Task, uses: Uses) -> tuple[Uses, ImportPlan]:
+    """Find each use's fix. One that turns out to be stuck changes what its imports keep, so then all start over."""
+    while True:
+        rewriter = Rewriter(ImportPlan(liveness_of(task, uses)))
+        tried = [use if use.skip else _fixed(rewriter, use) for use in uses]
+        stuck = [new for old, new in zip(uses, tried, strict=True) if new.skip and not old.skip]
+        if not stuck:
+            return tried, rewriter.plan
+        uses = skipping(tried, _reading_stuck_import(stuck))
+
+
+def _fixed(rewriter: Rewriter, use: Use) -> Use:
+    try:
+        with blaming(use.finding.occurrence.file.path):
+            if use.matched:
+                return use._replace(fix=template_fix(rewriter, use.finding, use.matched))
+            return use._replace(fix=plain_fix(rewriter, use.finding))
+    except Unfixable as reason:
+        return use._replace(skip=needs_refactor(str(reason)))
+
+
+def _reading_stuck_import(stuck: Uses) -> SkipReason:
+    """Where an import is stuck, what reads it in the same file is stuck for the same reason."""
+    reasons = {(use.finding.assigned_to, use.finding.occurrence.file): use.skip for use in stuck}
+    return lambda finding: reasons.get((finding.reads, finding.occurrence.file)) if finding.reads else None
+
+
+def batch_of(task: Task, uses: Uses, plan: ImportPlan, extra: Fix | None = None) -> Batch:
+    """`extra` is what the refactoring does besides fixing uses."""
+    fixes = [use.fix for use in uses if use.fix and not use.skip]
+    return reported(task, uses, [_outcome(use, plan) for use in uses], combined([*fixes, extra or Fix()]))
+
+
+def _outcome(use: Use, plan: ImportPlan) -> Outcome:
+    reason, symbol = use.finding.reason, use.finding.symbol
+    if use.skip or use.fix is None:
+        return use.skip or NEEDED
+    if use.matched:
+        return Outcome("migrated", "refactor", f"{reason}; rewritten by the template")
+    if symbol is not None and not plan.liveness.follows(symbol):
+        return renamed(f"{reason}, under a name that stays")
+    return renamed(reason)
+
+
+def reported(task: Task, uses: Uses, outcomes: Sequence[Outcome], fix: Fix) -> Batch:
+    sites = [_site(task.rule, use, outcome) for use, outcome in zip(uses, outcomes, strict=True)]
+    judged = [(use.finding, site) for use, site in zip(uses, sites, strict=True)]
+    return Batch(task.resolver.name, sites, fix, _claim(task, uses, sites), task.rule, judged)
+
+
+def _site(rule: ResolvedRule, use: Use, outcome: Outcome) -> Site:
+    occurrence = use.finding.occurrence
+    variant = use.matched.variant if use.matched else rule.variants[0]
+    return site_at(occurrence.file.source, occurrence.span[0], occurrence.role.value, outcome, variant.number)
+
+
+def _claim(task: Task, uses: Uses, sites: Sequence[Site]) -> Claim:
+    moved = [use for use, site in zip(uses, sites, strict=True) if site.status == "migrated" and use.fix]
+    staying = [use for use, site in zip(uses, sites, strict=True) if site.status in ("remaining", "kept")]
+    headless = (use for use in moved if use.matched and use.matched.variant.new is None)
+    named: set[Symbol | None] = {use.matched.variant.new if use.matched else task.rule.new for use in moved}
+    return Claim(
+        language=task.resolver.name,
+        moved=[use.finding for use in moved],
+        staying=[use.finding for use in staying],
+        old=task.rule.target.symbols,
+        new=task.rule.arrivals | {old for variant in task.rule.variants if (old := task.rule.within_old(variant.new))},
+        named=frozenset(symbol for symbol in named if symbol),
+        headless=frozenset(use.finding.occurrence.position for use in headless),
+        repointed=frozenset(use.finding.assigned_to for use in moved if use.finding.assigned_to),
+        is_blind=task.is_blind,
+    )

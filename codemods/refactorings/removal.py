@@ -1,0 +1,38 @@
+"""`--remove-old`: once nothing uses OLD, its definition goes, with its exports and the imports that only it used."""
+
+from __future__ import annotations
+
+from codemods.fix import Fix
+from codemods.language import editor_for, variables_in
+from codemods.refactorings.planning import Batch, Task, Uses, reported
+from codemods.sites import renamed
+from codemods.skips import DEFINITION, OWN_BODY
+from discover.graphs import grouped
+from discover.model.occurrences import Role
+
+_REMOVED = renamed("removed with the old definition")
+
+
+def removal(task: Task, uses: Uses) -> Batch | None:
+    """None unless that was asked for, and the definition is all that is left."""
+    resolver, rule, editor = task.resolver, task.rule, editor_for(task.resolver)
+    is_unused = all(use.skip in (DEFINITION, OWN_BODY) for use in uses) and not task.is_blind and not rule.keeps_head
+    if not (task.policy.remove_old and is_unused):
+        return None
+    occurrences = [use.finding.occurrence for use in uses]
+    if any(task.policy.skip_reason(occurrence.file.source, occurrence.span[0]) for occurrence in occurrences):
+        return None
+    homes = [home for home in sorted(rule.homes) if resolver.reaches(home, rule.target.symbols)]
+    bindings = [binding for home in homes for binding in resolver.bindings(home)]
+    by_file = grouped((binding.file, binding) for binding in bindings)
+    edits = tuple(edit for file, own in by_file.items() for edit in editor.remove_definitions(file, own))
+    if not edits:
+        return None
+    listings = (occurrence for occurrence in occurrences if occurrence.role is Role.LISTING)
+    released = {
+        (binding.file.path, variable.word)
+        for binding in bindings
+        for variable in variables_in(resolver, binding.file, editor.GRAMMAR.statement_of(binding.node))
+    }
+    drops = tuple((listing.file, listing.entry) for listing in listings if listing.entry)
+    return reported(task, uses, [_REMOVED] * len(uses), Fix(edits, drops=drops, released=tuple(sorted(released))))

@@ -1,0 +1,129 @@
+"""Rename: NEW does not exist yet, so OLD's definition takes its name. A use that stays gets a forwarding alias."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from codemods import skips
+from codemods.fix import Edit, Fix, editing
+from codemods.imports.names import fresh_name
+from codemods.imports.plan import ImportAction, ImportPlan
+from codemods.refactorings.planning import (
+    Batch,
+    Refactoring,
+    Task,
+    Uses,
+    batch_of,
+    skipping,
+    with_fixes,
+    with_templates,
+)
+from codemods.resolved import ResolvedRule
+from codemods.sites import OUT_OF_SCOPE, review
+from discover.errors import Refusal
+from discover.graphs import unique
+from discover.model.occurrences import Occurrence, Role
+from discover.resolve.resolver import Resolver
+from discover.symbols import Symbol
+
+
+def resolve(resolver: Resolver, rule: ResolvedRule) -> Refactoring:
+    assert rule.new is not None
+    name = rule.new.name
+    renamed = {home: home.name if home.is_editable and resolver.is_default(home) else name for home in rule.homes}
+    renamed |= _stand_ins(resolver, rule, name)
+    return Refactoring(taking_names(rule, renamed), plan)
+
+
+def taking_names(rule: ResolvedRule, renamed: dict[Symbol, str]) -> ResolvedRule:
+    assert rule.new is not None
+    arrivals = {old.renamed(renamed.get(old, rule.new.name)) for old in rule.target.symbols}
+    private = {symbol.as_private() for symbol in arrivals if symbol.is_export}
+    return replace(rule, renamed=renamed, new_name=rule.new.name, arrivals=rule.arrivals | arrivals | private)
+
+
+def plan(task: Task) -> Batch:
+    uses = skipping(task.findings, skips.by_policy(task.resolver, task.policy, task.findings))
+    uses = waiting_for_definitions(task, uses)
+    if task.policy.refactor_all:
+        uses = with_templates(task, uses)
+    uses, imports = with_fixes(task, uses)
+    if all(use.skip for use in uses):
+        return batch_of(task, uses, imports)
+    aliases = forwarding_aliases(imports, imports.liveness.needs_old)
+    return batch_of(task, uses, imports, aliases + editing(*_exports_of_stand_ins(imports)))
+
+
+def waiting_for_definitions(task: Task, uses: Uses) -> Uses:
+    """If one definition cannot be renamed, nothing is: NEW would not exist, or would skip an override."""
+    for finding, skip, *_ in uses:
+        defines = finding.binds in task.rule.homes or (finding.role.may_implement and finding.reads)
+        if not defines or skip is None or skip is skips.DEFINITION:
+            continue
+        where = finding.occurrence.where
+        if skip is OUT_OF_SCOPE and finding.binds in task.rule.target.roots and not task.policy.partial:
+            raise Refusal(
+                f"{task.rule.variants[0].rule.new} does not exist, and the definition to rename, {where}, is outside"
+                " the scope. Add its folder with --path, or define NEW first."
+            )
+        waiting = review(
+            f"the definition at {where} cannot be renamed: {skip.reason}", "free that definition, and run again"
+        )
+        return [use._replace(skip=use.skip or waiting) for use in uses]
+    return uses
+
+
+def forwarding_aliases(imports: ImportPlan, needed: set[Symbol]) -> Fix:
+    rule, editor = imports.rule, imports.editor
+    edits: list[Edit | None] = []
+    for home in sorted(needed.intersection(rule.renamed)):
+        if imports.action(home) is ImportAction.KEEP:
+            continue
+        # Overloads and the like stand together, and need one alias after the last.
+        bindings = imports.resolver.bindings(home)
+        last = {(binding.file, editor.GRAMMAR.statement_of(binding.node).parent): binding for binding in bindings}
+        name = rule.renamed.get(home.as_private(), rule.renamed[home])
+        edits += [editor.alias(binding, home, name, deprecated=True) for binding in last.values()]
+    return editing(*filter(None, edits))
+
+
+def _exports_of_stand_ins(imports: ImportPlan) -> Iterator[Edit]:
+    name = imports.rule.new_name or ""
+    for home, local in imports.rule.renamed.items():
+        if local not in (name, home.name):
+            yield from imports.editor.export_as(imports.resolver.bindings(home), local, name)
+
+
+def _stand_ins(resolver: Resolver, rule: ResolvedRule, name: str) -> dict[Symbol, str]:
+    """Other local names for definitions whose module has NEW's name taken, and can still export them as NEW."""
+    olds, names = rule.target.symbols, {}
+    for old in sorted(olds):
+        files = unique(binding.file for binding in resolver.bindings(old))
+        occurrences = (occurrence for file in files for occurrence in resolver.occurrences(file, name))
+        clash = next((occurrence for occurrence in occurrences if _clashes(resolver, rule, old, occurrence)), None)
+        if clash is None:
+            continue
+        if not old.is_private or old.as_export() not in olds:
+            raise name_is_taken(rule, clash)
+        names[old] = fresh_name(clash.file, name)
+    return names
+
+
+def _clashes(resolver: Resolver, rule: ResolvedRule, old: Symbol, occurrence: Occurrence) -> bool:
+    symbol = occurrence.binds or occurrence.reads
+    if not isinstance(symbol, Symbol) or symbol.is_nested or resolver.reaches(symbol, rule.target.symbols):
+        return False
+    if occurrence.binds:
+        return (symbol.origin, symbol.scope) == (old.origin, old.scope)
+    if resolver.registration.has_export_table:  # a free name may be any of the host's globals
+        return old.is_private and occurrence.role is not Role.ANNOTATION
+    return symbol.name in resolver.language.BUILTINS  # any other free name is code written ahead of the rename
+
+
+def name_is_taken(rule: ResolvedRule, clash: Occurrence) -> Refusal:
+    name = clash.word
+    return Refusal(
+        f"{name} already means something else at {clash.where}, so {rule.target.name} cannot"
+        f" take that name. Choose another, or, to switch to that {name}, name it as module:{name}."
+    )

@@ -1,0 +1,116 @@
+"""Why a use has to stay as it is. Each function here gives a `SkipReason`, and a refactoring lists those that apply."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import TypeAlias
+
+from codemods.resolved import ResolvedRule
+from codemods.sites import Outcome, Policy, kept, review
+from discover.graphs import grouped, reachable
+from discover.model.bindings import Binding
+from discover.model.findings import Finding, Match
+from discover.resolve.resolver import Resolver
+from discover.symbols import Kind, Symbol
+from discover.workspace.generated import why_generated
+from discover.workspace.source import Source
+
+SkipReason: TypeAlias = Callable[[Finding], Outcome | None]
+
+DEFINITION = kept("the old definition")
+OWN_BODY = kept("inside the old definition")
+NEW_BODY = kept("inside the new definition, which would call itself")
+
+_SETS_MEMBER = re.compile(rb"(?:\.[\w$]+)+\s*=(?![=>])")
+_CALL = re.compile(rb"([A-Za-z_$][\w$]*)\s*\(")
+_MOST_HELPERS = 50
+
+
+def by_policy(resolver: Resolver, policy: Policy, uses: Sequence[Finding]) -> SkipReason:
+    """What holds in every refactoring: the scope, ignored lines, generated files, and doubt."""
+    paths = sorted({use.occurrence.file.path for use in uses})
+    marked = resolver.snapshot.repository.marked_generated(paths)
+
+    def reason(use: Finding) -> Outcome | None:
+        source, start = use.occurrence.file.source, use.occurrence.span[0]
+        if skipped := policy.skip_reason(source, start):
+            return skipped
+        if source.problem:
+            return review(source.problem, "make the file available, and run again")
+        is_vouched_for = policy.unsure == "rewrite" or policy.confirmed(source.path, start)
+        if not is_vouched_for and (generated := _why_generated(source, marked)):
+            return policy.unsure_outcome(generated)._replace(advice="migrate what it is made from, then build it again")
+        # Nobody's word can rewrite a key that is computed.
+        if use.match is Match.UNSURE and (not is_vouched_for or use.occurrence.key is not None):
+            return policy.unsure_outcome(use.reason)
+        return None
+
+    return reason
+
+
+def _why_generated(source: Source, marked: Collection[str]) -> str:
+    return "the file is marked linguist-generated" if source.path in marked else why_generated(source)
+
+
+def staying_definition(rule: ResolvedRule) -> SkipReason:
+    def reason(use: Finding) -> Outcome | None:
+        home = rule.defined_by(use)
+        return DEFINITION if home is not None and home not in rule.renamed else None
+
+    return reason
+
+
+def setting_up_definition(rule: ResolvedRule) -> SkipReason:
+    """`old.__doc__ = ...` or `@old.register` beside the definition, which is part of defining it."""
+    modules = {root.module for root in rule.target.roots}
+
+    def reason(use: Finding) -> Outcome | None:
+        occurrence, text = use.occurrence, use.occurrence.file.text
+        if use.reads not in rule.homes or occurrence.file.path not in modules:
+            return None
+        registers = text[occurrence.start - 1 : occurrence.start] == b"@" and text.startswith(b".", occurrence.end)
+        if registers or _SETS_MEMBER.match(text, occurrence.end):
+            return kept("it sets something on the old definition")
+        return None
+
+    return reason
+
+
+def inside_old(resolver: Resolver, rule: ResolvedRule) -> SkipReason:
+    staying = sorted(rule.target.symbols.difference(rule.renamed))
+    return _inside((binding, OWN_BODY) for symbol in staying for binding in resolver.bindings(symbol))
+
+
+def inside_new(resolver: Resolver, rule: ResolvedRule, news: Iterable[Symbol]) -> SkipReason:
+    """NEW is often written in terms of OLD, and would call itself. So would a function that NEW calls."""
+    steps = [step for new in news for step in resolver.chain(new) if step not in rule.target.symbols]
+    bindings = [binding for step in steps for binding in resolver.bindings(step)]
+    # Where NEW is only `import old as new` so far, that import is its definition.
+    bodies = [(binding, NEW_BODY) for binding in bindings if binding.kind is not Kind.IMPORT or rule.target.successors]
+    functions = [binding for binding in bindings if binding.kind is Kind.FUNCTION]
+    called = reachable(functions, lambda function: _called_by(resolver, function, rule.homes))
+    for helper in islice(called, len(functions), _MOST_HELPERS):
+        name = helper.file.spelling(helper.node)
+        bodies.append((helper, kept(f"the new definition calls {name}, so it would call itself")))
+    is_inside = _inside(bodies)
+    return lambda use: is_inside(use) if use.match is Match.USE else None
+
+
+def _called_by(resolver: Resolver, function: Binding, excepted: Collection[Symbol]) -> Iterator[Binding]:
+    for call in _CALL.finditer(function.file.text, *function.declaration.byte_range):
+        reads = resolver.language.occurrence(function.file, *call.span(1)).reads
+        for callee in resolver.values(reads) if reads else ():
+            if isinstance(callee, Symbol) and callee.is_editable and callee not in excepted:
+                yield from (binding for binding in resolver.bindings(callee) if binding.kind is Kind.FUNCTION)
+
+
+def _inside(bodies: Iterable[tuple[Binding, Outcome]]) -> SkipReason:
+    spans = grouped((body.file.path, (body.file.span_of(body.declaration), outcome)) for body, outcome in bodies)
+
+    def reason(use: Finding) -> Outcome | None:
+        path, offset = use.occurrence.position
+        return next((outcome for (start, end), outcome in spans.get(path, ()) if start <= offset < end), None)
+
+    return reason

@@ -1,0 +1,141 @@
+"""What the shared code needs from a language, and which files are whose.
+
+A language's code is imported only when one of its files has a hit.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from importlib import import_module
+from typing import NamedTuple, Protocol, cast
+
+from tree_sitter import Node
+
+from discover.errors import blaming
+from discover.memo import memoized
+from discover.model.bindings import Binding, Import, Shape
+from discover.model.expressions import Expr
+from discover.model.occurrences import Occurrence
+from discover.model.signatures import Call
+from discover.symbols import Symbol
+from discover.syntax.parsed_file import ParsedFile
+from discover.workspace.project import Project
+from discover.workspace.snapshot import Snapshot
+from discover.workspace.source import Source
+
+
+class Language(Protocol):
+    """`discover/NAME/language.py` has these names. Every function is pure."""
+
+    BUILTINS: frozenset[str]
+
+    def is_name(self, text: str, as_member: bool) -> bool:
+        """Whether a definition, or a member, can be called so."""
+
+    def parse_file(self, source: Source, project: Project) -> ParsedFile: ...
+
+    def occurrence(self, file: ParsedFile, start: int, end: int) -> Occurrence:
+        """The part that the name at these bytes plays."""
+
+    def unnamed(self, file: ParsedFile) -> Iterator[Occurrence]:
+        """Reads that a search for a name cannot find: computed keys and default imports."""
+
+    def lookup(self, file: ParsedFile, node: Node, name: str) -> Symbol:
+        """The symbol that the name would mean at this node."""
+
+    def call_at(self, file: ParsedFile, callee: Node) -> Call | None: ...
+
+    def subclass_at(self, occurrence: Occurrence) -> Symbol | None:
+        """The class whose list of bases holds the occurrence."""
+
+    def bindings(self, snapshot: Snapshot, symbol: Symbol) -> list[Binding]: ...
+
+    def inherited(self, snapshot: Snapshot, symbol: Symbol) -> list[Symbol]:
+        """Where a name that has no binding comes from: star imports, submodules, globals."""
+
+    def shape(self, binding: Binding) -> Shape: ...
+
+    def imports_of(self, file: ParsedFile, /) -> list[Import]:
+        """From the text alone, so it may well report one in a comment. It must not miss any."""
+
+    def load(self, project: Project, specifier: str, importer: str, /) -> Expr:
+        """The module that a string in the importer's code names."""
+
+    def modules_named(self, project: Project, typed: str) -> list[Symbol]:
+        """The modules that a user may mean."""
+
+    def module_words(self, project: Project, module: Symbol) -> set[str]:
+        """Words of which a file must hold one to import the module."""
+
+    def describe(self, project: Project, symbol: Symbol) -> str:
+        """The form in which a user can name the symbol."""
+
+
+class Registration(NamedTuple):
+    title: str
+    suffixes: tuple[str, ...]
+    interpreters: str  # a pattern for the shebang of a script that has no suffix
+    settings: tuple[str, ...]  # how the names begin of the files that decide where imports lead
+    hosts: tuple[tuple[tuple[str, ...], bytes], ...] = ()  # other files, and the bytes that show code in them
+    has_export_table: bool = False  # exports are a namespace of their own, with a `default` in it
+
+
+LANGUAGES = {
+    "python": Registration(
+        title="Python",
+        suffixes=(".py", ".pyi", ".pyw", ".ipynb"),
+        interpreters=r"python|pypy|uv run",
+        settings=("__init__.", "pyproject.toml", "setup.", "manage.py", "requirements", "Pipfile", ".gitattributes"),
+        hosts=((("pyproject.toml", "setup.cfg"), b""), ((".txt", ".rst", ".md", ".doctest"), b">>> ")),
+    ),
+    "javascript": Registration(
+        title="JS/TS",
+        suffixes=(".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte", ".js.flow"),
+        interpreters=r"\b(node|nodejs|deno|bun|tsx|ts-node|zx)\b",
+        settings=("index.", "package.json", "tsconfig", "jsconfig", ".gitattributes"),
+        has_export_table=True,
+    ),
+}
+
+
+def language_named(name: str) -> Language:
+    return cast("Language", import_module(f"discover.{name}.language"))
+
+
+@memoized
+def language_of(source: Source) -> str | None:
+    path = source.path.lower()
+    for name, language in LANGUAGES.items():
+        if path.endswith(language.suffixes):
+            return name
+    for name, language in LANGUAGES.items():
+        if re.search(language.interpreters, source.shebang):
+            return name
+        if any(path.endswith(endings) and sign in source.text for endings, sign in language.hosts):
+            return name
+    return None
+
+
+def parsed_file(snapshot: Snapshot, path: str) -> ParsedFile | None:
+    """None if the file is not there, is in no language, or is past a limit."""
+    source = snapshot.source(path)
+    return None if source is None else _parsed(snapshot.project, source)
+
+
+@memoized
+def _parsed(project: Project, source: Source) -> ParsedFile | None:
+    language = language_of(source)
+    # A file outside a sparse checkout cannot be edited, but git has given its text.
+    is_illegible = source.problem and source.path not in project.repository.listing.absent
+    if language is None or is_illegible:
+        return None
+    with blaming(source.path):
+        return language_named(language).parse_file(source, project)
+
+
+def files_holding(
+    snapshot: Snapshot, language: str, words: Iterable[str], suffixes: tuple[str, ...] = ()
+) -> list[ParsedFile]:
+    sources = (source for source in snapshot.holding(words, suffixes) if language_of(source) == language)
+    return [file for source in sources if (file := _parsed(snapshot.project, source))]

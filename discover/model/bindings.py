@@ -1,0 +1,46 @@
+"""What gives a symbol its value."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from discover.model.expressions import Expr
+from discover.model.signatures import Signature
+from discover.symbols import Kind, Symbol
+from discover.syntax.parsed_file import ParsedFile
+
+
+class Binding(NamedTuple):
+    file: ParsedFile
+    node: Node  # the name
+    kind: Kind
+    declaration: Node
+    value: Expr | None = None  # None where the declaration itself is the value
+    is_annotated: bool = False  # the value is a declared type, which holds whatever else is assigned
+
+
+class Shape(NamedTuple):
+    """The outside of a function or a class."""
+
+    signature: Signature | None = None
+    bases: tuple[Expr, ...] = ()
+    constructor: str = ""  # the member that a call of the class runs
+    members: frozenset[str] = frozenset()  # of a type that anything with these members satisfies
+    takes_fields: bool = False  # it has no constructor of its own, so a call's keywords name its fields
+    is_structural: bool = False  # implementers do not have to name it
+
+
+class Import(NamedTuple):
+    """One place where a file loads a module, as a scan of its text shows it."""
+
+    module: Symbol | None  # None where its name is computed
+    specifier: str
+    span: tuple[int, int]  # of the specifier
+    names: tuple[str, ...] = ()  # what it takes from the module by name
+    holds_module: bool = False  # the file gets the module itself, or its default export
+    is_star: bool = False  # the file gets, or passes on, every name without spelling it
+    exported_as: str = ""  # the name under which others can take the module from this file
+    at_load: bool = False  # it runs when the file is loaded: not in a function, and not for types alone
+    is_eager: bool = True  # it takes values as they are at that moment; an ES import binds late

@@ -1,0 +1,111 @@
+"""What an expression can stand for. A language translates its nodes into these, and the resolver evaluates them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import Enum
+from typing import TypeAlias
+
+from discover.symbols import Symbol
+
+
+class Vague(Enum):
+    UNKNOWN = "could be anything"
+    OPAQUE = "a literal or a built-in value"
+    MODULE = "a module whose name is known only at run time"
+    PENDING = "what a question that is still being answered will give"
+
+
+@dataclass(frozen=True, slots=True)
+class Attr:
+    base: Expr
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Called:
+    callee: Expr
+
+
+@dataclass(frozen=True, slots=True)
+class Typed:
+    """An instance of the type that the expression names."""
+
+    type: Expr
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """An element of a container."""
+
+    container: Expr
+
+
+@dataclass(frozen=True, slots=True)
+class Passed:
+    """Whatever the callee declares for its argument at this position."""
+
+    callee: Expr
+    position: int
+
+
+@dataclass(frozen=True, slots=True)
+class Loaded:
+    """The module that a string names, as seen from a file."""
+
+    specifier: Expr
+    importer: str
+
+
+@dataclass(frozen=True, slots=True)
+class Either:
+    options: tuple[Expr, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Instance:
+    cls: Symbol
+
+
+@dataclass(frozen=True, slots=True)
+class Super:
+    cls: Symbol
+
+
+@dataclass(frozen=True, slots=True)
+class Many:
+    """A list or another container."""
+
+    element: Expr
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Joined:
+    """A string that is made of parts."""
+
+    parts: tuple[Expr, ...]
+
+
+Value: TypeAlias = Symbol | Instance | Super | Many | Text | Joined | Vague
+Expr: TypeAlias = Value | Attr | Called | Typed | Item | Passed | Loaded | Either
+
+NOTHING = Either(())  # None, null and undefined, which have no members to mistake
+
+
+def attribute_path(base: Expr, names: Iterable[str]) -> Expr:
+    for name in names:
+        base = Attr(base, name)
+    return base
+
+
+def is_path(expr: Expr | None) -> bool:
+    """Whether the expression only names something, so that assigning it makes an alias."""
+    if isinstance(expr, Either):
+        return any(map(is_path, expr.options))
+    return isinstance(expr, Symbol | Attr | Loaded)

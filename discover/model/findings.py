@@ -1,0 +1,65 @@
+"""The old API, and what an occurrence is to it."""
+
+from __future__ import annotations
+
+from enum import Enum
+from typing import NamedTuple
+
+from discover.model.occurrences import Doubt, Occurrence, Role
+from discover.symbols import Symbol
+
+
+class Target(NamedTuple):
+    """The old API, in one language."""
+
+    name: str
+    roots: tuple[Symbol, ...]  # the definitions that the user named
+    symbols: frozenset[Symbol]  # the roots with their exports and overrides
+    is_member: bool
+    is_default: bool  # a default export, which has no name to search for
+    successors: frozenset[Symbol] = frozenset()  # NEW, where it is so far only another name for OLD
+
+    @property
+    def root(self) -> Symbol:
+        return self.roots[0]
+
+
+class Match(Enum):
+    USE = "use"
+    UNSURE = "unsure"
+    MENTION = "mention"
+    UNRELATED = "unrelated"
+
+
+class Finding(NamedTuple):
+    """Of the occurrence's symbols, it has only those that lead to OLD."""
+
+    occurrence: Occurrence
+    match: Match
+    reason: str
+    reads: Symbol | None = None
+    binds: Symbol | None = None
+    assigned_to: Symbol | None = None
+    doubt: Doubt | None = None
+
+    @property
+    def role(self) -> Role:
+        return self.occurrence.role
+
+    @property
+    def may_be_use(self) -> bool:
+        return self.match in (Match.USE, Match.UNSURE)
+
+    @property
+    def symbol(self) -> Symbol | None:
+        """None for an unsure site of which nothing is known but its spelling."""
+        return self.reads or self.binds
+
+    @property
+    def is_at_home(self) -> bool:
+        """Whether it uses a symbol of its own module, which an export list does not."""
+        is_own = self.reads is not None and self.reads.module == self.occurrence.file.path
+        return is_own and self.role is not Role.LISTING
+
+    def doubted(self, doubt: Doubt) -> Finding:
+        return self._replace(match=Match.UNSURE, reason=doubt.reason, doubt=doubt)

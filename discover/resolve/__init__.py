@@ -1,0 +1,1 @@
+"""What names mean, in any language."""

@@ -1,0 +1,144 @@
+"""Which things in the repository a name that the user typed can mean."""
+
+from __future__ import annotations
+
+from enum import IntEnum, auto
+from typing import NamedTuple
+
+from discover.graphs import reachable, unique
+from discover.memo import memoized
+from discover.model.api_names import ApiName
+from discover.model.expressions import Instance, attribute_path
+from discover.model.occurrences import Occurrence, Role
+from discover.resolve.resolver import Resolver
+from discover.symbols import GLOBALS, Kind, Symbol
+from discover.syntax.parsed_file import Form
+from discover.workspace.generated import why_generated
+
+
+class Candidates(NamedTuple):
+    things: list[Symbol]  # module-level definitions, imports from outside, and globals
+    aliases: list[Symbol]  # names that only stand for something else, or that a tool wrote
+    methods: list[Symbol]
+
+
+class _Rank(IntEnum):
+    """In the order of the fields of `Candidates`, which is the order of preference."""
+
+    THING = auto()
+    ALIAS = auto()
+    METHOD = auto()
+
+
+@memoized
+def origins(resolver: Resolver, symbol: Symbol) -> list[Symbol]:
+    """Where the symbol's imports and re-exports end, for as long as they keep its name."""
+
+    def sources(step: Symbol) -> list[Symbol]:
+        return [source for source in resolver.aliased(step) if _keeps_name(resolver, source, symbol.name)]
+
+    steps = list(reachable([symbol], sources))
+    return [step for step in steps if not sources(step)] or [min(steps)]  # a circle has no end
+
+
+def _keeps_name(resolver: Resolver, source: Symbol, name: str) -> bool:
+    if resolver.is_default(source):
+        return not source.is_readable or any(step.name == name for step in resolver.chain(source))
+    return source.name == name and (len(source.path) == 1 or not source.is_readable)
+
+
+@memoized
+def candidates(resolver: Resolver, name: str) -> Candidates:
+    ranks: dict[Symbol, _Rank] = {}
+    for occurrence in resolver.everywhere(name):
+        symbols = [*resolver.symbols(occurrence.reads), occurrence.binds]
+        for origin in (
+            end for symbol in symbols if symbol and symbol.name == name for end in origins(resolver, symbol)
+        ):
+            if ranks.get(origin) is not _Rank.THING and (rank := _rank(resolver, origin, occurrence)):
+                ranks[origin] = min(rank, ranks.get(origin, rank))
+    return Candidates(*(sorted(symbol for symbol in ranks if ranks[symbol] is rank) for rank in _Rank))
+
+
+def _rank(resolver: Resolver, origin: Symbol, occurrence: Occurrence) -> _Rank | None:
+    if occurrence.role in (Role.STRING, Role.KEYWORD) or (origin.is_local and len(origin.path) == 1):
+        return None
+    if not origin.is_readable:
+        return _rank_unreadable(resolver, origin, occurrence)
+    bindings = resolver.bindings(origin)
+    if len(origin.path) > 1:
+        return _Rank.METHOD if any(binding.kind is Kind.FUNCTION for binding in bindings) else None
+    if not bindings:
+        is_gone = not resolver.aliased(origin) and (occurrence.role.is_entry or occurrence.role is Role.CALL)
+        return _Rank.THING if is_gone else None
+    if all(why_generated(binding.file.source) or binding.kind is Kind.OTHER for binding in bindings):
+        return _Rank.ALIAS
+    if any(binding.kind is not Kind.IMPORT for binding in bindings):
+        return _Rank.THING
+    return _rank_import(resolver, origin, occurrence)
+
+
+def _rank_unreadable(resolver: Resolver, origin: Symbol, occurrence: Occurrence) -> _Rank | None:
+    receivers = resolver.values(occurrence.base) if occurrence.base else []
+    on_instance = any(isinstance(receiver, Instance) for receiver in receivers)
+    if on_instance or resolver.is_member(origin) or (origin.is_global and len(origin.path) > 1):
+        return _Rank.METHOD
+    if origin.is_global and occurrence.file.form is Form.DOCTEST:
+        return None  # a doctest may get its globals from anywhere
+    return _Rank.ALIAS if why_generated(occurrence.file.source) else _Rank.THING
+
+
+def _rank_import(resolver: Resolver, origin: Symbol, occurrence: Occurrence) -> _Rank | None:
+    """An import that gives its source another name."""
+    sources = resolver.aliased(origin)
+    names_a_thing = any(source.path and (len(source.path) == 1 or not source.is_readable) for source in sources)
+    is_piece = origin.is_private and any(source.parent.path for source in sources)
+    if is_piece or not names_a_thing:
+        # `const { old } = settings` is a constant of its own only if it is exported. A module's name never is.
+        is_constant = origin.is_private and all(source.path for source in sources)
+        return _Rank.THING if is_constant and origin in resolver.chain(origin.as_export()) else None
+    renames_own = any(source.module == origin.module for source in sources)
+    is_used_elsewhere = occurrence.file.path != resolver.bindings(origin)[0].file.path
+    return _Rank.THING if renames_own or is_used_elsewhere else _Rank.ALIAS
+
+
+def qualified(resolver: Resolver, api: ApiName) -> list[Symbol]:
+    """The symbols that a name with a module, a class or both can mean, the likeliest first."""
+    if api.module is not None:
+        return _below(resolver, resolver.language.modules_named(resolver.project, api.module), api.path)
+    return _in_own_module(resolver, api) or _in_class_or_package(resolver, api)
+
+
+def _in_own_module(resolver: Resolver, api: ApiName) -> list[Symbol]:
+    """`app.auth.Client.login`, where the longest start that is a module of the repository wins."""
+    for split in range(len(api.path) - 1, 0, -1):
+        modules = resolver.language.modules_named(resolver.project, ".".join(api.path[:split]))
+        symbols = _below(resolver, [module for module in modules if module.is_editable], api.path[split:])
+        is_there = any(resolver.bindings(symbol) or resolver.aliased(symbol) for symbol in symbols)
+        if symbols and (is_there or not candidates(resolver, api.path[0]).things):
+            return symbols
+    return []
+
+
+def _in_class_or_package(resolver: Resolver, api: ApiName) -> list[Symbol]:
+    head, rest = api.path[0], api.path[1:]
+    if head in resolver.language.BUILTINS:
+        outside = [GLOBALS.child(*api.path)]
+    else:
+        outside = _below(resolver, resolver.language.modules_named(resolver.project, head), rest)
+    options = unique([*_below(resolver, candidates(resolver, head).things, rest), *outside])
+    spelled = [occurrence.reads or occurrence.binds for occurrence in resolver.everywhere(api.name)]
+    used = [option for option in options if any(resolver.reaches(expr, {option}) for expr in spelled)]
+    return used or [option for option in options if option.is_editable][:1] or options[:1]
+
+
+def _below(resolver: Resolver, owners: list[Symbol], path: tuple[str, ...]) -> list[Symbol]:
+    symbols = []
+    for owner in owners:
+        if members := resolver.symbols(attribute_path(owner, path)):
+            symbols += members
+            continue
+        # A member that does not exist yet still has a symbol, in its class.
+        holders = resolver.values(attribute_path(owner, path[:-1]))
+        symbols += [holder.child(path[-1]) for holder in holders if isinstance(holder, Symbol)]
+    return unique(symbols)

@@ -1,0 +1,102 @@
+"""What one occurrence is to the old API: a use, perhaps one, or provably none."""
+
+from __future__ import annotations
+
+from discover.model.expressions import Expr
+from discover.model.findings import Finding, Match, Target
+from discover.model.occurrences import Cause, Doubt, Occurrence, Role
+from discover.resolve import receivers
+from discover.resolve.resolver import Resolver
+from discover.symbols import GLOBALS, Symbol
+from discover.syntax.parser import is_broken
+from discover.workspace.generated import is_minified
+
+_WHY_UNRELATED = {
+    Role.KEYWORD: "a keyword argument",
+    Role.KEY: "an object's key",
+    Role.MODULE: "the name of a module",
+    Role.LABEL: "a label, or a tag of HTML",
+}
+
+
+def leading_to(resolver: Resolver, target: Target, expr: Expr | None) -> Symbol | None:
+    """The symbol that the expression names, if OLD is behind it. Past `new = old`, a name is NEW's already."""
+    symbol = resolver.reaches(expr, target.symbols)
+    if target.successors and resolver.reaches(symbol, target.successors):
+        return None
+    return symbol
+
+
+def matched(resolver: Resolver, target: Target, occurrence: Occurrence) -> Finding | None:
+    """A finding if the occurrence is a use or may be one."""
+    findings = (_matched(resolver, target, part) for part in occurrence.parts)
+    return next(filter(None, findings), None)
+
+
+def _matched(resolver: Resolver, target: Target, occurrence: Occurrence) -> Finding | None:
+    if occurrence.role is Role.KEYWORD and not (target.is_member and receivers.names_field(resolver, occurrence)):
+        occurrence = occurrence._replace(reads=None)
+    reads = leading_to(resolver, target, occurrence.reads)
+    binds = leading_to(resolver, target, occurrence.binds)
+    doubt = receivers.doubt_about(resolver, target, occurrence, reads)
+    if occurrence.word == target.name:
+        doubt = why_illegible(occurrence) or doubt
+    elif reads is None:
+        doubt = None  # an alias's name on some other object is no reason for review
+    if not (reads or binds or doubt):
+        return None
+    assigned_to = leading_to(resolver, target, occurrence.assigned_to) if reads else None
+    finding = Finding(occurrence, Match.USE, "", reads, binds, assigned_to)
+    if doubt := doubt or occurrence.doubt:
+        return finding.doubted(doubt)
+    return finding._replace(reason=_why_a_use(resolver, target, finding))
+
+
+def _why_a_use(resolver: Resolver, target: Target, use: Finding) -> str:
+    symbol, path = use.symbol, use.occurrence.file.path
+    assert symbol is not None
+    if use.role is Role.DEFINITION and symbol in target.symbols:
+        is_override = target.is_member and symbol not in target.roots
+        return "an override or a base of it" if is_override else "the definition"
+    source = next((step for step in resolver.chain(symbol) if step.module != path), None)
+    if target.is_member or source is None or source.parent == GLOBALS:
+        return f"bound to {resolver.describe(symbol)}"
+    return f"imported from {resolver.describe(source).rpartition(':')[0]}"
+
+
+def non_match(resolver: Resolver, occurrence: Occurrence) -> Finding:
+    """What to say of an occurrence of the name that does not lead to the old API."""
+    if doubt := why_illegible(occurrence):
+        return Finding(occurrence, Match.UNSURE, doubt.reason, doubt=doubt)
+    if occurrence.role is Role.COMMENT:
+        return Finding(occurrence, Match.MENTION, "in a comment")
+    if occurrence.role in (Role.TEXT, Role.STRING):
+        return Finding(occurrence, Match.MENTION, "in a string or text")
+    return Finding(occurrence, Match.UNRELATED, _why_unrelated(resolver, occurrence))
+
+
+def _why_unrelated(resolver: Resolver, occurrence: Occurrence) -> str:
+    if occurrence.role in _WHY_UNRELATED:
+        return _WHY_UNRELATED[occurrence.role]
+    symbol = occurrence.binds or next(iter(resolver.symbols(occurrence.reads)), None)
+    if symbol is None:
+        return "a member of something else"
+    if len(symbol.path) > 1:
+        return f"a member of {symbol.parent.name}"
+    if symbol.is_local:
+        return "a local or a parameter"
+    if symbol.parent == GLOBALS:
+        return "a global"
+    return f"bound to {resolver.describe(resolver.chain(symbol)[-1])}"
+
+
+def why_illegible(occurrence: Occurrence) -> Doubt | None:
+    if occurrence.role.is_prose:
+        return None
+    file = occurrence.file
+    is_hidden = any(start <= occurrence.start < end for start, end in file.parse.hidden)
+    if is_hidden or is_broken(file, occurrence.node):
+        return Doubt(Cause.SYNTAX, "the code around it does not parse")
+    if is_minified(file.source):
+        return Doubt(Cause.SYNTAX, "the file is minified")
+    return None

@@ -1,0 +1,137 @@
+"""Every occurrence of the old API in one language, under any of its names."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from discover import progress
+from discover.errors import blaming
+from discover.graphs import grouped, unique
+from discover.model.expressions import Attr, Joined, Text
+from discover.model.findings import Finding, Match, Target
+from discover.model.occurrences import Cause, Doubt, Occurrence
+from discover.resolve import escapes, import_graph
+from discover.resolve.matching import leading_to, matched, non_match
+from discover.resolve.resolver import Resolver, constant
+from discover.symbols import GLOBALS, Kind, Symbol
+from discover.syntax.parsed_file import ParsedFile
+from discover.workspace.source import Position
+
+
+def find(resolver: Resolver, target: Target) -> list[Finding]:
+    """In the order of the files."""
+    search = _Search(resolver, target)
+    search.by_name()
+    search.by_alias()
+    holders = search.by_holder()
+    findings = [search.findings[position] for position in sorted(search.findings)]
+    if target.is_member:
+        return findings
+    return escapes.with_doubts(resolver, findings, holders, search.offering_modules())
+
+
+class _Search:
+    def __init__(self, resolver: Resolver, target: Target) -> None:
+        self.resolver = resolver
+        self.target = target
+        self.findings: dict[Position, Finding] = {}
+        self._aliases: set[Symbol] = set()  # where OLD has gained another name
+        self._searched_aliases: set[Symbol] = set()
+
+    def by_name(self) -> None:
+        resolver, name = self.resolver, self.target.name
+        if self.target.is_default:
+            return
+        for file in progress.counted("Resolving", resolver.files_holding([name])):
+            with blaming(file.path):
+                for occurrence in resolver.occurrences(file, name):
+                    self._keep(matched(resolver, self.target, occurrence) or non_match(resolver, occurrence))
+
+    def by_alias(self) -> None:
+        """After `from auth import old as login`, the same for `login`, and so on."""
+        resolver = self.resolver
+        while aliases := sorted(self._aliases - self._searched_aliases):
+            self._searched_aliases.update(aliases)
+            exported = {alias.name for alias in aliases if self._is_exported(alias)}
+            resolver.files_holding(exported, code_only=True)  # one search for them all
+            for name, symbols in grouped((alias.name, alias) for alias in aliases).items():
+                files = [binding.file.outermost for symbol in symbols for binding in resolver.bindings(symbol)]
+                if name in exported:
+                    files += import_graph.taking(resolver, name)
+                for file in unique(files):
+                    self._keep_uses(resolver.occurrences(file, name))
+
+    def by_holder(self) -> list[ParsedFile]:
+        """Default imports and computed keys, which are found through whoever holds the module or the class."""
+        done: dict[ParsedFile, None] = {}
+        while True:
+            modules = self.offering_modules()
+            holders = [file for file in self._holders(modules) if file not in done]
+            if not holders:
+                return list(done)
+            done.update(dict.fromkeys(holders))
+            for file in holders:
+                unnamed = self.resolver.unnamed(file)
+                self._keep_uses(occurrence for occurrence in unnamed if occurrence.key is None)
+                with blaming(file.path):
+                    for lookup in (occurrence for occurrence in unnamed if occurrence.key is not None):
+                        self._keep(self._by_computed_key(lookup, modules))
+            self.by_alias()
+
+    def offering_modules(self) -> set[Symbol]:
+        """OLD's own modules, and those that pass it on rather than only use it."""
+        findings = self.findings.values()
+        read_at_home = {finding.reads for finding in findings if finding.is_at_home}
+        read_from_afar = {finding.reads for finding in findings if not finding.is_at_home}
+        unread = {finding.assigned_to for finding in findings} - read_at_home
+        modules = {symbol.whole_module for symbol in read_from_afar | unread if symbol and symbol.is_export}
+        modules.update(root.whole_module if root.is_readable else root.parent for root in self.target.roots)
+        return modules - {GLOBALS}
+
+    def _holders(self, modules: set[Symbol]) -> list[ParsedFile]:
+        users = unique(finding.occurrence.file.outermost for finding in self.findings.values() if finding.symbol)
+        if self.target.is_member:
+            classes = {symbol.parent.name for symbol in self.target.symbols}
+            return unique([*users, *self.resolver.files_holding(classes, code_only=True)])
+        # A file that has OLD in scope may look it up in its own namespace.
+        return unique([*users, *import_graph.holding(self.resolver, modules)])
+
+    def _is_exported(self, alias: Symbol) -> bool:
+        return not alias.is_local and leading_to(self.resolver, self.target, alias.as_export()) is not None
+
+    def _keep_uses(self, occurrences: Iterable[Occurrence]) -> None:
+        for occurrence in occurrences:
+            with blaming(occurrence.file.path):
+                self._keep(matched(self.resolver, self.target, occurrence))
+
+    def _keep(self, finding: Finding | None) -> None:
+        if finding is None:
+            return
+        self.findings.setdefault(finding.occurrence.position, finding)
+        alias = finding.assigned_to
+        if alias and alias.name not in (self.target.name, self.resolver.default):
+            self._aliases.add(alias)
+
+    def _by_computed_key(self, lookup: Occurrence, modules: set[Symbol]) -> Finding | None:
+        resolver, name = self.resolver, self.target.name
+        assert lookup.reads is not None and lookup.key is not None
+        named = lookup._replace(reads=Attr(lookup.reads, name))
+        symbol = leading_to(resolver, self.target, named.reads)
+        keys = resolver.strings(lookup.key) if symbol else []
+        if symbol is None or not any(may_spell(key, name) for key in keys):
+            return None
+        use = Finding(named, Match.USE, "its key folds to the old name", symbol)
+        if [constant(key) for key in keys] == [name]:
+            return use
+        # A module that imports OLD only for its own use is not searched for it by others.
+        is_borrowed = any(binding.kind is Kind.IMPORT for binding in resolver.bindings(symbol))
+        if is_borrowed and symbol.parent not in modules and symbol.module != lookup.file.path:
+            return None
+        return use.doubted(Doubt(Cause.KEY, "its key is known only at run time", lookup.span))
+
+
+def may_spell(key: Joined, name: str) -> bool:
+    """`f"get_{kind}"` may be `get_user`, and cannot be `set_user`."""
+    pattern = "".join(re.escape(part.text) if isinstance(part, Text) else ".*" for part in key.parts)
+    return re.fullmatch(pattern, name) is not None

@@ -1,0 +1,360 @@
+"""What an expression stands for, worked out on demand. Every answer is a function of the snapshot alone."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Hashable, Iterable, Iterator
+from itertools import islice, product
+from typing import Any
+
+from tree_sitter import Node
+
+from discover import progress
+from discover.errors import blaming
+from discover.graphs import reachable, unique
+from discover.languages import LANGUAGES, files_holding, language_named, parsed_file
+from discover.memo import memoized
+from discover.model.bindings import Binding, Shape
+from discover.model.expressions import (
+    Attr,
+    Called,
+    Either,
+    Expr,
+    Instance,
+    Item,
+    Joined,
+    Loaded,
+    Many,
+    Passed,
+    Super,
+    Text,
+    Typed,
+    Vague,
+    Value,
+    is_path,
+)
+from discover.model.occurrences import Occurrence
+from discover.model.signatures import Call, Signature
+from discover.resolve.queries import Queries
+from discover.symbols import DEFAULT, Kind, Symbol, is_class_by_convention
+from discover.syntax.parsed_file import ParsedFile
+from discover.workspace.snapshot import Snapshot
+
+# Past this, `node = node.next` on something that cannot be read is going round in circles.
+_LONGEST_PATH = 12
+_MOST_STRINGS = 200
+
+
+class Resolver:
+    def __init__(self, snapshot: Snapshot, language: str) -> None:
+        self.snapshot = snapshot
+        self.project = snapshot.project
+        self.name = language
+        self.language = language_named(language)
+        self.registration = LANGUAGES[language]
+        self.default = DEFAULT if self.registration.has_export_table else None
+        self.memo: dict[Hashable, Any] = {}
+        self._queries = Queries()
+
+    # Files and occurrences
+
+    def file(self, path: str) -> ParsedFile | None:
+        return parsed_file(self.snapshot, path)
+
+    def files_holding(self, words: Iterable[str], code_only: bool = False) -> list[ParsedFile]:
+        """`code_only` spares git the files without one of the language's suffixes."""
+        return files_holding(self.snapshot, self.name, words, self.registration.suffixes if code_only else ())
+
+    def occurrences(self, file: ParsedFile, name: str) -> list[Occurrence]:
+        return _occurrences(file, self.name, name)
+
+    def unnamed(self, file: ParsedFile) -> list[Occurrence]:
+        return _unnamed(file, self.name)
+
+    def everywhere(self, name: str) -> Iterator[Occurrence]:
+        """Each part that the name plays in this language's files."""
+        for file in progress.counted("Reading", self.files_holding([name])):
+            for occurrence in self.occurrences(file, name):
+                yield from occurrence.parts
+
+    def occurrence_at(self, file: ParsedFile, node: Node) -> Occurrence:
+        return self.language.occurrence(file, node.start_byte, node.end_byte)
+
+    def visible(self, occurrence: Occurrence, name: str) -> Symbol:
+        """What another name would mean where the occurrence stands."""
+        return self.language.lookup(occurrence.file, occurrence.node, name)
+
+    def call_of(self, occurrence: Occurrence) -> Call | None:
+        """The call whose callee the occurrence is."""
+        return self.language.call_at(occurrence.file, occurrence.whole) if occurrence.whole else None
+
+    # Symbols
+
+    @memoized
+    def bindings(self, symbol: Symbol) -> list[Binding]:
+        with blaming(symbol.module):
+            return self.language.bindings(self.snapshot, symbol) if symbol.path else []
+
+    @memoized
+    def aliased(self, symbol: Symbol) -> list[Symbol]:
+        """The symbols that this one is another name for. A member is data, and never an alias."""
+        if len(symbol.path) != 1:
+            return []
+        bindings = self.bindings(symbol)
+        if bindings:
+            sources = [source for binding in filter(is_alias, bindings) for source in self.symbols(binding.value)]
+        else:
+            sources = self.language.inherited(self.snapshot, symbol)
+        return [source for source in unique(sources) if source != symbol]
+
+    @memoized
+    def chain(self, symbol: Symbol) -> list[Symbol]:
+        """The symbol and every symbol behind it, nearest first."""
+        return list(reachable([symbol], self.aliased))
+
+    def reaches(self, expr: Expr | None, goals: Collection[Symbol]) -> Symbol | None:
+        """The symbol that the expression names, if one of the goals is behind it."""
+        for symbol in self.symbols(expr):
+            if symbol in goals or any(step in goals for step in self.chain(symbol)):
+                return symbol
+        return None
+
+    def exists(self, symbol: Symbol) -> bool:
+        """What cannot be read is taken to exist."""
+        return any(self.bindings(step) or step.is_outside for step in self.chain(symbol))
+
+    def leads_nowhere(self, module: Symbol) -> bool:
+        """Whether an import that is meant for the repository finds no file there."""
+        if module.is_outside:
+            return module.module.startswith("./")
+        return module.is_editable and not module.module.endswith("/") and module.module not in self.project.files
+
+    def kind(self, symbol: Symbol) -> Kind:
+        """What the symbol's own bindings make it. A class or a function wins over a later assignment."""
+        if not symbol.path:
+            return Kind.MODULE
+        if not symbol.is_readable:
+            return Kind.CLASS if is_class_by_convention(symbol) else Kind.UNKNOWN
+        kinds = {binding.kind for binding in self.bindings(symbol)}
+        return next((kind for kind in Kind if kind in kinds), Kind.UNKNOWN)
+
+    def is_member(self, symbol: Symbol) -> bool:
+        if symbol.is_readable:
+            return len(symbol.path) > 1
+        return self.kind(symbol.parent) is Kind.CLASS
+
+    def is_default(self, symbol: Symbol) -> bool:
+        return symbol.path == (self.default,)
+
+    def describe(self, symbol: Symbol) -> str:
+        return self.language.describe(self.project, symbol)
+
+    # Classes and functions
+
+    def shapes(self, symbol: Symbol) -> list[Shape]:
+        return [self.language.shape(binding) for binding in self.bindings(symbol) if binding.value is None]
+
+    def ancestors(self, cls: Symbol) -> list[Symbol]:
+        """The class and its bases, in the order in which members are looked up: a shared base comes last."""
+        seen: set[Symbol] = set()
+        order: list[Symbol] = []
+
+        def visit(current: Symbol) -> None:
+            seen.add(current)
+            for base in reversed(self._bases(current)):
+                if base not in seen:
+                    visit(base)
+            order.append(current)
+
+        visit(cls)
+        return order[::-1]
+
+    def _bases(self, cls: Symbol) -> list[Symbol]:
+        def compute() -> Iterator[Value]:
+            for base in (base for shape in self.shapes(cls) for base in shape.bases):
+                yield from (value.cls if isinstance(value, Instance) else value for value in self.values(base))
+
+        return [base for base in self._queries.answer(("bases", cls), compute) if isinstance(base, Symbol)]
+
+    def lineage(self, receiver: Symbol | Instance | Super) -> list[Symbol]:
+        """The classes in which a member of the receiver is looked for."""
+        if isinstance(receiver, Symbol):
+            return self.ancestors(receiver)
+        classes = self.ancestors(receiver.cls)
+        return classes[1:] if isinstance(receiver, Super) else classes
+
+    # Expressions
+
+    def symbols(self, expr: Expr | None) -> list[Symbol]:
+        return [] if expr is None else [value for value in self.evaluate(expr) if isinstance(value, Symbol)]
+
+    def evaluate(self, expr: Expr) -> list[Value]:
+        """One step: a name gives its symbol, not yet what the symbol holds."""
+        if isinstance(expr, Value):
+            return [expr]
+        return self._queries.answer(expr, lambda: self._compute(expr))
+
+    def values(self, expr: Expr) -> list[Value]:
+        """To the end: definitions, modules, instances and literals."""
+        return unique(value for step in self.evaluate(expr) for value in self._held_by(step)) or [Vague.UNKNOWN]
+
+    def strings(self, expr: Expr) -> list[Joined]:
+        """Each string that the expression may be. Their parts are Text, or UNKNOWN where only a run would tell."""
+        answer = self._queries.answer(("strings", expr), lambda: self._strings(expr))
+        return [value if isinstance(value, Joined) else Joined((Vague.UNKNOWN,)) for value in answer]
+
+    def _compute(self, expr: Attr | Called | Typed | Item | Passed | Loaded | Either) -> Iterable[Value]:
+        match expr:
+            case Either(options):
+                return [value for option in options for value in self.evaluate(option)]
+            case Attr(base, name):
+                return [member for owner in self.values(base) for member in self._member(owner, name)]
+            case Called(callee):
+                return [result for function in self.values(callee) for result in self._result(function)]
+            case Typed(named):
+                return [instance for cls in self.values(named) for instance in _instance_of(cls)]
+            case Item(container):
+                return [element for holder in self.values(container) for element in self._elements(holder)]
+            case Passed(callee, position):
+                return [value for function in self.values(callee) for value in self._declared(function, position)]
+            case Loaded(specifier, importer):
+                return [module for name in self.strings(specifier) for module in self._loaded(name, importer)]
+
+    def _held_by(self, value: Value) -> list[Value]:
+        if not isinstance(value, Symbol):
+            return [value]
+        return self._queries.answer(value, lambda: self._contents(value))
+
+    def _contents(self, symbol: Symbol) -> Iterator[Value]:
+        bindings = self.bindings(symbol)
+        if not bindings:
+            sources = self.aliased(symbol)
+            yield from (value for source in sources for value in self._held_by(source)) if sources else [symbol]
+        for binding in [binding for binding in bindings if binding.is_annotated] or bindings:
+            if binding.value is None:
+                yield symbol
+                continue
+            for step in self.evaluate(binding.value):
+                yield from [symbol] if step == symbol else self._held_by(step)
+
+    def _member(self, base: Value, name: str) -> list[Value]:
+        if not isinstance(base, Symbol | Instance | Super):
+            return [_unknown(base)]
+        owner = base if isinstance(base, Symbol) else base.cls
+        if len(owner.path) > _LONGEST_PATH:
+            return [Vague.UNKNOWN]
+        if not owner.is_readable and self.is_default(owner):
+            return [owner.renamed(name)]  # a package's default export is, as a rule, the package itself
+        if not owner.path or not owner.is_readable:
+            return [owner.child(name)]
+        lineage = self.lineage(base)
+        for cls in lineage:
+            if cls.is_readable and self.bindings(cls.child(name)):
+                return [cls.child(name)]
+        if unreadable := [cls for cls in lineage if not cls.is_readable]:
+            return [cls.child(name) for cls in unreadable]
+        # A mixin's `super()` is whatever comes after it, and that overrides the same member as the mixin does.
+        if isinstance(base, Super) and self.bindings(owner.child(name)):
+            return [owner.child(name)]
+        return [Vague.UNKNOWN]
+
+    def _result(self, callee: Value) -> list[Value]:
+        if not isinstance(callee, Symbol):
+            return [_unknown(callee)]
+        kind = self.kind(callee)
+        if kind is Kind.MODULE:
+            return []  # a required module stands beside its whole export, which is what gets called
+        if kind is Kind.CLASS:
+            return [Instance(callee)]
+        results = [value for signature in self._signatures(callee) for value in self.evaluate(signature.returns)]
+        return results or [Vague.UNKNOWN]
+
+    def _signatures(self, function: Symbol) -> list[Signature]:
+        return [shape.signature for shape in self.shapes(function) if shape.signature]
+
+    def _elements(self, container: Value) -> list[Value]:
+        if isinstance(container, Many):
+            return self.evaluate(container.element)
+        if isinstance(container, Symbol) and self._is_generic(container):
+            return [container]  # `Box[int]` is Box
+        return [_unknown(container)]
+
+    def _is_generic(self, symbol: Symbol) -> bool:
+        # A constant such as `HANDLERS` has a capital too, and an enum's subscript is one of its members.
+        is_constant = not symbol.is_readable and symbol.name.isupper()
+        return self.kind(symbol) is Kind.CLASS and not is_constant and self.default is None
+
+    def _declared(self, callee: Value, position: int) -> list[Value]:
+        if not isinstance(callee, Symbol):
+            return [_unknown(callee)]
+        if not callee.path:
+            return []
+        overloads = [signature for signature in self._signatures(callee) if position < len(signature.parameters)]
+        types = [value for signature in overloads for value in self.evaluate(signature.parameters[position].type)]
+        return types or [Vague.UNKNOWN]
+
+    def _loaded(self, name: Joined, importer: str) -> list[Value]:
+        specifier = constant(name)
+        if specifier is None:
+            return [Vague.MODULE]
+        return self.evaluate(self.language.load(self.project, specifier, importer))
+
+    def _strings(self, expr: Expr) -> Iterator[Value]:
+        for value in self.values(expr):
+            if isinstance(value, Text):
+                yield Joined((value,))
+            elif isinstance(value, Joined):
+                yield from self._concatenations(value)
+            else:
+                yield Joined((Vague.UNKNOWN,))
+
+    def _concatenations(self, string: Joined) -> list[Joined]:
+        choices = list(islice(product(*map(self.strings, string.parts)), _MOST_STRINGS + 1))
+        if len(choices) > _MOST_STRINGS:
+            return [Joined((Vague.UNKNOWN,))]
+        return [Joined(tuple(piece for part in parts for piece in part.parts)) for parts in choices]
+
+
+def constant(string: Joined) -> str | None:
+    """The text of one of `Resolver.strings`, unless a part of it is unknown."""
+    texts = [part.text for part in string.parts if isinstance(part, Text)]
+    return "".join(texts) if len(texts) == len(string.parts) else None
+
+
+def _unknown(operand: Value) -> Value:
+    return Vague.PENDING if operand is Vague.PENDING else Vague.UNKNOWN
+
+
+def _instance_of(named: Value) -> list[Value]:
+    if isinstance(named, Symbol):
+        return [Instance(named)] if named.path else []  # a required module is no class itself
+    return [named if isinstance(named, Instance | Many | Vague) else Vague.UNKNOWN]
+
+
+def is_alias(binding: Binding) -> bool:
+    return binding.kind is Kind.IMPORT or (binding.kind is Kind.VARIABLE and is_path(binding.value))
+
+
+# These two are kept with the file, so that they outlive a snapshot in which other files change.
+@memoized
+def _occurrences(file: ParsedFile, language: str, name: str) -> list[Occurrence]:
+    classify, width = language_named(language).occurrence, len(name.encode())
+    with blaming(file.path):
+        return [classify(file, at, at + width) for at in file.offsets(name)]
+
+
+@memoized
+def _unnamed(file: ParsedFile, language: str) -> list[Occurrence]:
+    with blaming(file.path):
+        return list(language_named(language).unnamed(file))
+
+
+class Resolvers(dict[str, Resolver]):
+    """One resolver a language, made when first asked for."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        super().__init__()
+        self.snapshot = snapshot
+
+    def __missing__(self, language: str) -> Resolver:
+        self[language] = Resolver(self.snapshot, language)
+        return self[language]

@@ -1,0 +1,145 @@
+"""What OLD and NEW are, in one language."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from discover.errors import Refusal
+from discover.model.api_names import ApiName
+from discover.model.findings import Target
+from discover.resolve.candidates import candidates, origins, qualified
+from discover.resolve.overrides import overrides
+from discover.resolve.resolver import Resolver
+from discover.symbols import DEFAULT, GLOBALS, Kind, Symbol
+from discover.syntax.parsed_file import Form
+
+
+def target_of(resolver: Resolver, roots: tuple[Symbol, ...], known: frozenset[Symbol] = frozenset()) -> Target:
+    symbols = {*roots, *known}
+    is_member = resolver.is_member(roots[0])
+    for root in roots:
+        if is_member:
+            symbols |= overrides(resolver, root)
+        elif root.is_private and root in resolver.chain(root.as_export()):
+            symbols.add(root.as_export())
+    return Target(roots[0].name, roots, frozenset(symbols), is_member, resolver.is_default(roots[0]))
+
+
+def old_symbols(resolver: Resolver, api: ApiName, new: ApiName | None, take_all: bool) -> list[Symbol]:
+    """The different things that OLD means. Without `take_all`, more than one is refused."""
+    if api.is_bare:
+        meanings = _bare(resolver, api.name, new)
+    else:
+        meanings = [origin for symbol in qualified(resolver, api) for origin in _defining(resolver, symbol)]
+    distinct: list[Symbol] = []
+    for symbol in meanings:
+        if not any(symbol in target_of(resolver, (other,)).symbols for other in distinct):
+            distinct.append(symbol)
+    if len(distinct) > 1 and not take_all:
+        raise Refusal(
+            f"{api} fits {len(distinct)} different things. Name one, or pass --all to take them all:"
+            + _listed(resolver, distinct)
+        )
+    return distinct
+
+
+def _listed(resolver: Resolver, symbols: Iterable[Symbol]) -> str:
+    return "".join(f"\n  {resolver.describe(symbol)}" for symbol in symbols)
+
+
+def _bare(resolver: Resolver, name: str, new: ApiName | None) -> list[Symbol]:
+    things, aliases, methods = candidates(resolver, name)
+    if new is not None and new.name != name and not things and candidates(resolver, new.name).things:
+        # Once a function has been renamed, a second run must not go on to a method that is spelled the same.
+        return [method for method in methods if resolver.bindings(method.renamed(new.name))]
+    meanings = things or aliases or [method for method in methods if method.is_editable] or methods
+    if new is None or new.name != name:
+        return meanings
+    # It goes to another module, where NEW has its name too.
+    arrived = {step for symbol in _named(resolver, new) for step in resolver.chain(symbol)}
+    return [symbol for symbol in meanings if symbol not in arrived]
+
+
+def _named(resolver: Resolver, api: ApiName) -> list[Symbol]:
+    return [_or_private(resolver, symbol) for symbol in qualified(resolver, api)]
+
+
+def _or_private(resolver: Resolver, symbol: Symbol) -> Symbol:
+    """`module:name` also means a name that the module defines without exporting it under that name."""
+    is_unexported = symbol.is_export and not resolver.bindings(symbol) and resolver.bindings(symbol.as_private())
+    return symbol.as_private() if is_unexported else symbol
+
+
+def _defining(resolver: Resolver, symbol: Symbol) -> list[Symbol]:
+    symbol = _or_private(resolver, symbol)
+    if resolver.is_default(symbol):
+        return [symbol]
+    ends = origins(resolver, symbol)
+    if not symbol.is_editable or any(end.is_editable for end in ends):
+        return [end for end in ends if end.is_editable == symbol.is_editable] or ends
+    # Naming the repository's own module means its own name for the thing, even if that comes from outside.
+    inside = [step for step in resolver.chain(symbol) if step.is_editable and resolver.bindings(step)]
+    return inside[-1:] or ends[:1]
+
+
+def new_symbol(resolver: Resolver, api: ApiName, old_api: ApiName, old: Symbol, on_receiver: bool) -> Symbol:
+    """NEW's symbol, which has no binding yet in a rename. `on_receiver`: a bare NEW is a member where OLD is one."""
+    same_module = api.module == old_api.module
+    if same_module and not api.is_bare and not old_api.is_bare and api.path[:-1] == old_api.path[:-1]:
+        return _beside(resolver, old, api.name, old_api)
+    if same_module and api.path[: len(old_api.path)] == old_api.path:
+        return old.child(*api.path[len(old_api.path) :])  # Buffer to Buffer.from
+    if not api.is_bare:
+        return _qualified_new(resolver, api, old)
+    if resolver.is_member(old) and on_receiver:
+        return _beside(resolver, old, api.name)
+    return _bare_new(resolver, api, old)
+
+
+def _qualified_new(resolver: Resolver, api: ApiName, old: Symbol) -> Symbol:
+    symbols = _named(resolver, api)
+    if len(symbols) != 1:
+        raise Refusal(
+            f"{api} fits {len(symbols)} things in {resolver.registration.title}. Write it as module:name."
+            + _listed(resolver, symbols)
+        )
+    return _beside(resolver, old, api.name) if is_beside(symbols[0], old) else symbols[0]
+
+
+def _bare_new(resolver: Resolver, api: ApiName, old: Symbol) -> Symbol:
+    defined = [symbol for symbol in candidates(resolver, api.name).things if _is_available(resolver, symbol, old)]
+    nearest = [symbol for symbol in defined if symbol.module == old.module] or defined
+    if len(nearest) > 1:
+        raise Refusal(f"{api} fits {len(nearest)} different things. Name one:{_listed(resolver, nearest)}")
+    if nearest:
+        return nearest[0]
+    return old.with_path((api.name,)) if resolver.is_member(old) else old.renamed(api.name)
+
+
+def is_beside(new: Symbol, old: Symbol) -> bool:
+    """Whether the two are in the same module or class, exported or not."""
+    return new.parent.as_export() == old.parent.as_export()
+
+
+def _beside(resolver: Resolver, old: Symbol, name: str, typed: ApiName | None = None) -> Symbol:
+    options = [old.renamed(name)]
+    options += [cls.child(name) for cls in resolver.ancestors(old.parent)[1:] if cls.is_readable]
+    if old.is_private:
+        options.append(old.renamed(name).as_export())
+    if typed is not None and old.is_readable:
+        # OLD may have been named through a package that exports NEW from elsewhere.
+        options += qualified(resolver, typed._replace(path=(*typed.path[:-1], name)))[:1]
+    return next(filter(resolver.exists, options), options[0])
+
+
+def _is_available(resolver: Resolver, symbol: Symbol, old: Symbol) -> bool:
+    """Whether it is defined in the repository, where others could import it."""
+    bindings = resolver.bindings(symbol)
+    if not symbol.is_editable or not bindings:
+        return False
+    if all(binding.kind is Kind.IMPORT for binding in bindings) and old in resolver.chain(symbol):
+        return False  # `import old as new` becomes redundant in a rename
+    if symbol.module == old.module:
+        return True
+    exports = (symbol.as_export(), symbol.whole_module.child(DEFAULT), GLOBALS.child(symbol.name))
+    return bindings[0].file.form is not Form.NOTEBOOK and any(symbol in resolver.chain(export) for export in exports)

@@ -1,0 +1,1 @@
+"""Syntax trees, of whole files and of code inside other files."""

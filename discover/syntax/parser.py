@@ -1,0 +1,101 @@
+"""Parsing with tree-sitter, with a second try at valid code that its grammars reject."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from importlib import import_module
+from itertools import pairwise
+
+from tree_sitter import Language, Node, Parser, Tree
+
+from discover.memo import memoized
+from discover.syntax.nodes import contains
+from discover.syntax.parsed_file import Form, Parse, ParsedFile
+
+_LONE_CR = re.compile(rb"\r(?!\n)")
+
+
+@cache
+def parser_for(wheel: str, entry: str = "language") -> Parser:
+    return Parser(Language(getattr(import_module(wheel), entry)()))
+
+
+def parse_with(file: ParsedFile, parser: Parser, blanks: Sequence[bytes] = (), misread: bool = False) -> Parse:
+    """Parse the file. If that fails, blank what the groups of the patterns match and try again: offsets stay.
+
+    `misread`: the file holds something that the grammar gets wrong without reporting an error.
+    """
+    text = _LONE_CR.sub(b"\n", file.text) if b"\r" in file.text else file.text
+    earlier, file.earlier_tree = file.earlier_tree, None
+    tree = parser.parse(text, earlier) if earlier else parser.parse(text)
+    if not (tree.root_node.has_error or misread):
+        return Parse(tree)
+    repaired = bytearray(text)
+    hidden = []
+    for pattern in blanks:
+        for match in re.finditer(pattern, bytes(repaired)):
+            for start, end in match.regs[1:]:
+                if start >= 0 and not _is_text(tree, start):
+                    repaired[start:end] = re.sub(rb"[^\n]", b" ", text[start:end])
+                    hidden.append((start, end))
+    if repaired == text:
+        return Parse(tree)
+    return Parse(parser.parse(bytes(repaired)), is_repaired=True, hidden=tuple(hidden))
+
+
+def _is_text(tree: Tree, offset: int) -> bool:
+    """Whether the offset is inside one long token, such as a string or a comment."""
+    node = tree.root_node.descendant_for_byte_range(offset, offset + 1)
+    return node is not None and not node.is_error and node.child_count == 0 and node.start_byte < offset - 1
+
+
+@memoized
+def syntax_errors(file: ParsedFile) -> list[Node]:
+    errors = []
+    pending = [file.root] if file.root.has_error else []
+    while pending:
+        node = pending.pop()
+        broken = [child for child in node.children if child.has_error]
+        if node.is_error or not broken:
+            errors.append(node)
+        pending.extend(broken)
+    return errors
+
+
+def is_broken(file: ParsedFile, node: Node) -> bool:
+    """Whether a syntax error is so close that the tree around the node cannot be trusted."""
+    row = node.start_point.row
+    for error in syntax_errors(file):
+        if error == file.root:
+            # Recovery gave up on the file, but the statements before the first stray token are whole.
+            stray = next((child for child in error.children if not child.is_named or child.has_error), error)
+            if row >= stray.start_point.row:
+                return True
+        elif contains(error, node) or row in (error.start_point.row, error.end_point.row):
+            return True
+    return False
+
+
+def reuse_tree(old: ParsedFile, new: ParsedFile, copies: Sequence[tuple[int, int, int]]) -> None:
+    """Let the parser keep what an edit did not touch. A copy is (old start, new start, length)."""
+    is_in_order = all(left[0] + left[2] <= right[0] for left, right in pairwise(copies))
+    is_plain = old.injection is None and old.form is Form.MODULE and old.path == new.path and b"\r" not in old.text
+    if not (is_in_order and is_plain and "parse" in vars(old)) or old.parse.is_repaired or old.root.has_error:
+        return
+    tree = old.parse.tree.copy()
+    ends = [(0, 0), *((old_start + length, start + length) for old_start, start, length in copies)]
+    starts = [*((old_start, start) for old_start, start, _ in copies), (len(old.text), len(new.text))]
+    # From the end, so that the points of each edit are still those of the old text.
+    for (old_from, new_from), (old_to, new_to) in reversed(list(zip(ends, starts, strict=True))):
+        text = new.text[new_from:new_to]
+        if text or old_to > old_from:
+            row, column = old.source.point(old_from)
+            end = (
+                (row + text.count(b"\n"), len(text.rpartition(b"\n")[2]))
+                if b"\n" in text
+                else (row, column + len(text))
+            )
+            tree.edit(old_from, old_to, old_from + len(text), (row, column), old.source.point(old_to), end)
+    new.earlier_tree = tree

@@ -1,0 +1,31 @@
+"""Which files exist: all that decides where an import leads."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping
+from functools import cached_property
+from typing import Any
+
+from discover.workspace.repository import Repository
+from discover.workspace.source import Source
+
+
+class Project:
+    """Snapshots share one for as long as no file comes or goes, and with it all that is known about imports."""
+
+    def __init__(self, repository: Repository, overlay: Mapping[str, Source | None]) -> None:
+        self.repository = repository
+        self.memo: dict[Hashable, Any] = {}
+        self._overlay = overlay
+
+    @cached_property
+    def files(self) -> frozenset[str]:
+        listed = self.repository.listing.files
+        if not self._overlay:
+            return listed
+        deleted = {path for path, source in self._overlay.items() if source is None}
+        return listed.union(self._overlay) - deleted
+
+    def source(self, path: str) -> Source | None:
+        """For settings such as package.json. Code is read through the snapshot, which has the latest edits."""
+        return self._overlay[path] if path in self._overlay else self.repository.source(path)

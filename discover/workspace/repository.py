@@ -1,0 +1,166 @@
+"""The files on disk: which there are, which hold a word, and their bytes."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from subprocess import Popen
+from typing import NamedTuple
+
+from discover.limits import MAX_FILE_BYTES
+from discover.workspace import git
+from discover.workspace.location import Location
+from discover.workspace.source import Source
+
+# With no repository there may be no .gitignore either, and installed packages are never the user's code.
+_INSTALLED = ("node_modules/", ".venv/", "venv/", "site-packages/", "__pycache__/", ".tox/")
+_ENCODINGS = ("utf-8", "utf-16-le")
+
+
+class Listing(NamedTuple):
+    files: frozenset[str]
+    untracked: list[str]
+    links: frozenset[str]
+    nested: list[str]  # submodules and other repositories
+    absent: list[str]  # outside a sparse checkout
+
+
+class Repository:
+    def __init__(self, location: Location, jobs: int | None = None) -> None:
+        self.location = location
+        self.root = location.root
+        self._threads = [f"--threads={jobs}"] if jobs else []
+        self._sources: dict[str, Source | None] = {}
+        self.hits: dict[tuple[str, tuple[str, ...]], list[str]] = {}
+        self._early: tuple[list[str], Popen[bytes]] | None = None
+        self._unreadable: set[str] = set()
+        installed = [] if location.in_git else [f"--exclude={pattern}" for pattern in _INSTALLED]
+        self._tracked = git.start(self.root, [*location.git_options, "ls-files", "-z", "-t", "--stage"])
+        self._untracked = git.start(
+            self.root, [*location.git_options, "ls-files", "-z", "--others", "--exclude-standard", *installed]
+        )
+
+    @cached_property
+    def index(self) -> bytes:
+        """What git tracks, as it prints it. This is known long before a search is done."""
+        return git.finish(self._tracked)
+
+    @cached_property
+    def listing(self) -> Listing:
+        entries = git.paths_in(self.index)
+        others = git.paths_in(git.finish(self._untracked))
+        files = {entry.partition("\t")[2] for entry in entries}
+        special = [entry for entry in entries if not entry.startswith("H 100")]
+        links = {entry.partition("\t")[2] for entry in special if entry[2:5] == "120"}
+        nested = [entry.partition("\t")[2] for entry in special if entry[2:5] == "160"]
+        skipped = [entry.partition("\t")[2] for entry in special if entry.startswith("S 100")]
+        absent = [path for path in skipped if not os.path.lexists(self.absolute(path))]
+        untracked = [path for path in others if not path.endswith("/")]
+        nested += [path[:-1] for path in others if path.endswith("/")]
+        links.update(path for path in untracked if os.path.islink(self.absolute(path)))
+        # git grep reads the index for a file marked skip-worktree, so those are searched like untracked ones.
+        direct = [path for path in (*untracked, *skipped) if path not in links]
+        return Listing(frozenset(files.difference(nested).union(untracked)), direct, frozenset(links), nested, absent)
+
+    def absolute(self, path: str) -> str:
+        return os.path.join(self.root, path)
+
+    def source(self, path: str) -> Source | None:
+        if path not in self._sources:
+            self._sources[path] = self._read(path)
+        return self._sources[path]
+
+    def _read(self, path: str) -> Source | None:
+        try:
+            with open(self.absolute(path), "rb") as file:
+                raw = file.read()
+        except (FileNotFoundError, IsADirectoryError, NotADirectoryError):
+            if path not in self._absent:
+                return None
+            raw = git.run(self.root, ["cat-file", "blob", f":0:{path}"])
+            return Source(path, raw, "it is outside the sparse checkout")
+        except OSError as error:
+            self._unreadable.add(path)
+            return Source(path, b"", f"it cannot be read ({error.strerror})")
+        too_big = f"it is larger than the limit of {MAX_FILE_BYTES // 1_000_000} MB"
+        return Source(path, raw, too_big if len(raw) > MAX_FILE_BYTES else "")
+
+    @cached_property
+    def _absent(self) -> frozenset[str]:
+        return frozenset(self.listing.absent)
+
+    @property
+    def paths_read(self) -> list[str]:
+        return sorted(self._sources)
+
+    @property
+    def unreadable(self) -> list[str]:
+        return sorted(self._unreadable)
+
+    def expect(self, words: Iterable[str]) -> None:
+        """Start the search for these words, so that git works while the caller goes on."""
+        if wanted := sorted(words):
+            self._early = (wanted, self._start_grep(wanted, ()))
+
+    def holding(self, words: Iterable[str], suffixes: tuple[str, ...] = ()) -> list[str]:
+        """The files that hold any of the words. All the words not yet searched for cost one grep."""
+        if self._early:
+            (expected, process), self._early = self._early, None
+            self._record(expected, (), process)
+        keys = {word: (word, () if (word, ()) in self.hits else suffixes) for word in words}
+        if missing := sorted(word for word, key in keys.items() if key not in self.hits):
+            self._record(missing, suffixes, self._start_grep(missing, suffixes))
+        return sorted({path for key in keys.values() for path in self.hits[key]})
+
+    def _record(self, words: Sequence[str], suffixes: tuple[str, ...], process: Popen[bytes]) -> None:
+        paths = self._finish_grep(words, suffixes, process)
+        sources = [source for path in paths if (source := self.source(path))]
+        for word in words:
+            needle = word.encode()
+            self.hits[word, suffixes] = [source.path for source in sources if needle in source.text]
+
+    def _start_grep(self, words: Sequence[str], suffixes: tuple[str, ...]) -> Popen[bytes]:
+        pattern = "|".join("".join(f"\\x{byte:02x}" for byte in form) for form in _forms(words))
+        pathspecs = [f"*{suffix}" for suffix in suffixes]
+        command = ["grep", "-l", "-z", "-a", "--no-textconv", *self._threads, "-P", "-f", "-", "--", *pathspecs]
+        return git.start(self.root, [*self.location.git_options, *command], pattern.encode())
+
+    def _finish_grep(self, words: Sequence[str], suffixes: tuple[str, ...], process: Popen[bytes]) -> list[str]:
+        direct = self.listing.untracked
+        output, errors = process.communicate()
+        found = git.paths_in(output)
+        if process.returncode not in (0, 1):  # a git built without PCRE cannot search for the NUL bytes of UTF-16
+            found, direct = [], sorted(self.listing.files - self.listing.links)
+        # git only warns about a file that it may not open.
+        for path in re.findall(r"(?m)^error: '(.*)': ", os.fsdecode(errors)):
+            self.source(path)
+        forms = _forms(words)
+        found += [path for path in direct if path.endswith(suffixes or "") and self._has_any(path, forms)]
+        return sorted(set(found) - self.listing.links)
+
+    def _has_any(self, path: str, forms: list[bytes]) -> bool:
+        source = self._sources.get(path) or self._read(path)
+        return source is not None and any(form in source.raw for form in forms)
+
+    def marked_generated(self, paths: Sequence[str]) -> set[str]:
+        """The paths that .gitattributes marks `linguist-generated`."""
+        if not paths or not self._mentions_generated:
+            return set()
+        command = [*self.location.git_options, "check-attr", "-z", "--stdin", "linguist-generated"]
+        fields = git.paths_in(git.run(self.root, command, b"".join(os.fsencode(path) + b"\0" for path in paths)))
+        return {path for path, value in zip(fields[::3], fields[2::3], strict=True) if value in ("set", "true")}
+
+    @cached_property
+    def _mentions_generated(self) -> bool:
+        candidates = [path for path in self.listing.files if path.endswith(".gitattributes")]
+        return any(b"linguist-generated" in source.text for source in map(self.source, candidates) if source)
+
+
+def _forms(words: Sequence[str]) -> list[bytes]:
+    """The words' bytes in each encoding that a file may have. A wide form also matches big-endian text."""
+    forms = {word.encode(encoding).rstrip(b"\0") for word in words for encoding in _ENCODINGS}
+    # A coding line may name any code page, so an ASCII part has to do.
+    forms.update(max(re.findall(r"[ -~]+", word), key=len, default=word).encode() for word in words)
+    return sorted(forms)

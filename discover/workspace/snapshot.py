@@ -1,0 +1,52 @@
+"""The work tree as a run has changed it so far, in memory."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+
+from discover.workspace.project import Project
+from discover.workspace.repository import Repository
+from discover.workspace.source import Source
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    project: Project
+    words: frozenset[str] = frozenset()  # the names that the run is about: only such a global is worth a search
+    overlay: Mapping[str, Source | None] = field(default_factory=dict)  # None for a file that is deleted
+
+    @classmethod
+    def of(cls, repository: Repository, words: Iterable[str] = ()) -> Snapshot:
+        return cls(Project(repository, {}), frozenset(words))
+
+    @property
+    def repository(self) -> Repository:
+        return self.project.repository
+
+    def source(self, path: str) -> Source | None:
+        return self.overlay[path] if path in self.overlay else self.repository.source(path)
+
+    def replacing(self, sources: Iterable[Source], deleted: Iterable[str] = ()) -> Snapshot:
+        """The same files, with these written over or created, and those deleted."""
+        changed: dict[str, Source | None] = dict.fromkeys(deleted)
+        changed.update((source.path, source) for source in sources)
+        overlay = {**self.overlay, **changed}
+        if all(source is not None and path in self.project.files for path, source in changed.items()):
+            return replace(self, overlay=overlay)
+        return replace(self, overlay=overlay, project=Project(self.repository, overlay))
+
+    def giving_up_on(self, path: str, reason: str) -> Snapshot:
+        """The same files, with one of them no longer read as code."""
+        source = self.source(path)
+        return self.replacing([Source(path, source.raw if source else b"", reason)])
+
+    def holding(self, words: Iterable[str], suffixes: tuple[str, ...] = ()) -> list[Source]:
+        """The files that hold any of the words. `suffixes` is a hint that others are of no interest."""
+        words = list(words)
+        needles = [word.encode() for word in words]
+        paths = set(self.repository.holding(words, suffixes)).difference(self.overlay)
+        for path, source in self.overlay.items():
+            if source is not None and any(needle in source.text for needle in needles):
+                paths.add(path)
+        return [source for path in sorted(paths) if (source := self.source(path))]

@@ -1,0 +1,54 @@
+"""The parts of a run that failed a postcondition, and have to stay as they are."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+from codemods.edits.postconditions import Violation
+from codemods.sites import Outcome, Site, review
+from discover.errors import Refusal
+from discover.model.api_names import ApiName
+from discover.workspace.source import Position
+
+Part: TypeAlias = Position | str | None  # one use, one file, or all that a rule does
+
+
+class Refusals:
+    """As little as possible stays: the use; if that does not help, its file; and in the end the whole rule."""
+
+    def __init__(self) -> None:
+        self._parts: dict[ApiName, dict[Part, Outcome]] = {}
+
+    def concern(self, old: ApiName) -> bool:
+        return old in self._parts
+
+    def of(self, old: ApiName, position: Position) -> Outcome | None:
+        parts = self._parts[old]
+        return parts.get(position) or parts.get(position.path) or parts.get(None)
+
+    def add(
+        self,
+        old: ApiName,
+        violations: Sequence[Violation],
+        sites: Sequence[Site],
+        on_disk: Callable[[str, int], Position],
+    ) -> None:
+        parts = self._parts.setdefault(old, {})
+        earlier = set(parts)
+        migrated = {site.position for site in sites if site.status == "migrated"}
+        for reason, path, offset in violations:
+            position = on_disk(path, offset or 0)
+            choices: list[Part] = [position.path, None]
+            if (path, offset) in migrated:
+                choices.insert(0, position)
+            untried = [part for part in choices if part not in earlier]
+            if not untried:
+                raise Refusal(f"{path} cannot be edited safely: {reason}. Leave it out with --exclude.")
+            parts.setdefault(untried[0], review(f"the edit was not made, because {reason}", "change it by hand"))
+
+    def unmentioned(self, sites: Sequence[Site]) -> list[str]:
+        """The reasons that no site gives, as when it was the removal of a definition that failed."""
+        given = {site.reason for site in sites}
+        reasons = {outcome.reason: None for parts in self._parts.values() for outcome in parts.values()}
+        return [reason for reason in reasons if not any(reason in text for text in given)]
