@@ -12,6 +12,7 @@ class Origin(IntEnum):
     REPOSITORY = auto()  # can be read, and may be edited
     LIBRARY = auto()  # installed: can be read, and is never edited
     OUTSIDE = auto()  # known only by the name that imports it
+    MISSING = auto()  # its import is meant for the repository, or may be, and leads to no file
     GLOBAL = auto()  # used with no binding
 
 
@@ -69,6 +70,10 @@ class Symbol(NamedTuple):
     @property
     def is_outside(self) -> bool:
         return self.origin is Origin.OUTSIDE
+
+    @property
+    def is_missing(self) -> bool:
+        return self.origin is Origin.MISSING
 
     @property
     def is_global(self) -> bool:

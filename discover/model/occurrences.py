@@ -30,6 +30,8 @@ class Role(Enum):
     DECORATOR = "decorator"  # @old
     ANNOTATION = "annotation"  # x: old
     TAG = "tag"  # <Old />
+    BASE = "base"  # class New(Old)
+    CLASS_TEST = "class test"  # except Old, isinstance(x, Old), x instanceof Old
     REFERENCE = "reference"  # any other read
     ASSIGNMENT = "assignment"  # auth.old = f
     LOOKUP = "lookup"  # getattr(auth, "old")

@@ -85,7 +85,7 @@ def _rank_unreadable(resolver: Resolver, origin: Symbol, occurrence: Occurrence)
         return _Rank.METHOD
     if origin.is_global and occurrence.file.form is Form.DOCTEST:
         return None  # a doctest may get its globals from anywhere
-    return _Rank.ALIAS if why_generated(occurrence.file.source) else _Rank.THING
+    return _Rank.ALIAS if origin.is_missing or why_generated(occurrence.file.source) else _Rank.THING
 
 
 def _rank_import(resolver: Resolver, origin: Symbol, occurrence: Occurrence) -> _Rank | None:

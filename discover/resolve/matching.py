@@ -40,7 +40,7 @@ def _matched(resolver: Resolver, target: Target, occurrence: Occurrence) -> Find
     binds = leading_to(resolver, target, occurrence.binds)
     doubt = receivers.doubt_about(resolver, target, occurrence, reads)
     if occurrence.word == target.name:
-        doubt = why_illegible(occurrence) or doubt
+        doubt = why_illegible(occurrence) or doubt or (None if reads or binds else _leads_nowhere(resolver, occurrence))
     elif reads is None:
         doubt = None  # an alias's name on some other object is no reason for review
     if not (reads or binds or doubt):
@@ -50,6 +50,13 @@ def _matched(resolver: Resolver, target: Target, occurrence: Occurrence) -> Find
     if doubt := doubt or occurrence.doubt:
         return finding.doubted(doubt)
     return finding._replace(reason=_why_a_use(resolver, target, finding))
+
+
+def _leads_nowhere(resolver: Resolver, occurrence: Occurrence) -> Doubt | None:
+    """A bundler's alias or a changed search path may lead the import to OLD after all."""
+    steps = (step for symbol in resolver.symbols(occurrence.reads) for step in resolver.chain(symbol))
+    missing = next((step for step in steps if step.is_missing), None)
+    return missing and Doubt(Cause.MODULE, f"it comes from {missing.module}, and that import leads to no file")
 
 
 def _why_a_use(resolver: Resolver, target: Target, use: Finding) -> str:

@@ -124,8 +124,8 @@ class Resolver:
 
     def leads_nowhere(self, module: Symbol) -> bool:
         """Whether an import that is meant for the repository finds no file there."""
-        if module.is_outside:
-            return module.module.startswith("./")
+        if module.is_missing or module.is_outside:
+            return module.is_missing or module.module.startswith("./")
         return module.is_editable and not module.module.endswith("/") and module.module not in self.project.files
 
     def kind(self, symbol: Symbol) -> Kind:
