@@ -1,0 +1,153 @@
+"""Each test breaks one part of the planner. The run has to list what it left, and the program has to go on working."""
+
+import sys
+
+import pytest
+
+from codemods.edits import postconditions
+from codemods.edits.edit import splice
+from codemods.fix import Fix, editing
+from codemods.imports import importer, plan
+from codemods.imports.liveness import Liveness
+from codemods.imports.rewriter import Rewriter
+from codemods.python import editor
+from codemods.refactorings import choose, rename
+
+AUTH = "def legacy():\n    return 'old'\n"
+SECURITY = "def authorize():\n    return 'new'\n"
+CALLER = "from auth import legacy\n\nprint(legacy())\n"
+KEEPER = "from auth import legacy  # migrate: ignore\n\nprint(legacy())  # migrate: ignore\n"
+
+
+def output(program, script="main.py"):
+    result = program.run(sys.executable, script)
+    assert result.code == 0, result
+    return result.stdout
+
+
+def refused(program, *args):
+    """The reasons that the run gives for what it left."""
+    result = program.migrate(*args, "--format", "json")
+    assert result.code == 1, result
+    return "\n".join(site["reason"] for site in result.sites("remaining"))
+
+
+def test_still_parses(repo, monkeypatch):
+    def token(self, occurrence, name):
+        return editing(splice(occurrence.file, occurrence.start, occurrence.end, f"{name}("))
+
+    monkeypatch.setattr(Rewriter, "token", token)
+    program = repo({"auth.py": AUTH, "main.py": CALLER})
+
+    assert "it would no longer parse" in refused(program, "legacy", "authorize")
+    assert output(program) == "old\n"
+
+
+def test_new_exists(repo, monkeypatch):
+    monkeypatch.setattr(choose, "require_new", lambda *_: None)
+    program = repo({"auth.py": AUTH, "security.py": SECURITY, "main.py": CALLER})
+
+    assert "security:authorise would not exist" in refused(program, "auth:legacy", "security:authorise")
+    assert output(program) == "old\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "command"),
+    [
+        ({"auth.py": AUTH, "main.py": KEEPER}, [sys.executable, "main.py"]),
+        (
+            {
+                "auth.mjs": "export const legacy = () => 'old';\n",
+                "main.mjs": "import { legacy } from './auth.mjs'; // migrate: ignore\nconsole.log(legacy());\n",
+            },
+            ["node", "main.mjs"],
+        ),
+    ],
+    ids=["python", "javascript"],
+)
+def test_imports_resolve(repo, monkeypatch, needs, files, command):
+    monkeypatch.setattr(rename, "forwarding_aliases", lambda *_: Fix())
+    program = repo(files)
+
+    assert "the import of `legacy` at main." in refused(program, "legacy", "authorize")
+    assert program.run(needs(command[0]), *command[1:]).stdout == "old\n"
+
+
+def test_imports_resolve_after_a_file_has_gone(repo, monkeypatch):
+    monkeypatch.setattr(rename, "forwarding_aliases", lambda *_: Fix(deleted=("limits.py",)))
+    program = repo({"auth.py": AUTH, "limits.py": "MOST = 1\n", "main.py": f"import limits\n{CALLER}"})
+
+    assert "the import of limits in main.py would lead nowhere" in refused(program, "legacy", "authorize")
+    assert output(program) == "old\n"
+
+
+def test_names_are_defined(repo, monkeypatch):
+    monkeypatch.setattr(Liveness, "_needs_old", lambda *_: set())
+    main = f"{CALLER}print(legacy())  # migrate: ignore\n"
+    program = repo({"auth.py": AUTH, "security.py": SECURITY, "main.py": main, "other.py": CALLER})
+
+    assert "`legacy` at main.py:4 would not be defined" in refused(program, "legacy", "authorize")
+    assert output(program) == "old\nold\n"
+    assert output(program, "other.py") == "new\n", "the rest of the run goes on"
+
+
+def test_names_are_defined_in_a_file_that_is_not_edited(repo, monkeypatch):
+    monkeypatch.setattr(editor, "unused_imports", lambda resolver, file, _: [(file, file.root.children[0].children[1])])
+    views = "import os\nimport auth\n\nprint(auth.legacy())\n"
+    program = repo({"auth.py": AUTH, "security.py": SECURITY, "views.py": views, "main.py": "import views\nviews.os\n"})
+
+    assert "`os` at main.py:2 would not be defined" in refused(program, "legacy", "authorize")
+    assert output(program) == "old\n"
+
+
+def test_moved_uses_reach_new(repo, monkeypatch):
+    monkeypatch.setattr(plan.ImportPlan, "_is_hidden", lambda *_: False)
+    monkeypatch.setattr(Rewriter, "_offered", lambda self, use: self.plan.name(use.reads))
+    main = f"{CALLER}\n\ndef show(authorize):\n    print(legacy())\n\n\nshow(lambda: 'captured')\n"
+    program = repo({"auth.py": AUTH, "security.py": SECURITY, "main.py": main})
+
+    assert "the use at main.py:7 would not lead to NEW" in refused(program, "legacy", "authorize")
+    assert output(program) == "new\nold\n", "only that one use stays"
+
+
+def test_moved_uses_reach_new_where_nothing_was_edited(repo, monkeypatch):
+    monkeypatch.setattr(Rewriter, "reader", lambda *_: Fix())
+    main = "import auth\nfrom auth import legacy\n\nprint(auth.legacy())\n"
+    program = repo({"auth.py": AUTH, "security.py": SECURITY, "main.py": main})
+
+    assert "the use at main.py:4 would not lead to NEW" in refused(program, "legacy", "authorize")
+    assert output(program) == "old\n"
+
+
+def test_staying_uses_keep_their_meaning(repo, monkeypatch):
+    monkeypatch.setattr(plan, "names_another", lambda *_: False)
+    monkeypatch.setattr(importer, "names_another", lambda *_: False)
+    main = f"{CALLER}print(max(1, 2))\n"
+    program = repo({"auth.py": AUTH, "limits.py": "def max(*_):\n    return 'new'\n", "main.py": main})
+
+    assert "`max` at main.py:4 would change its meaning" in refused(program, "legacy", "limits:max")
+    assert output(program) == "old\n2\n"
+
+
+def test_unsure_uses_find_old(repo, monkeypatch):
+    monkeypatch.setattr(rename, "forwarding_aliases", lambda *_: Fix())
+    client = "class Client:\n    def legacy(self):\n        return 'old'\n"
+    main = "from client import Client\n\nprint((lambda thing: thing.legacy())(Client()))\n"
+    program = repo({"client.py": client, "main.py": main})
+
+    assert "client:Client.legacy would be gone" in refused(program, "Client.legacy", "authorize")
+    assert output(program) == "old\n"
+
+
+def test_another_rule_goes_on_beside_one_that_fails(repo, monkeypatch):
+    monkeypatch.setattr(rename, "forwarding_aliases", lambda *_: Fix())
+    rules = '[[rules]]\nold = "legacy"\nnew = "authorize"\n[[rules]]\nold = "leave"\nnew = "sign_out"\n'
+    program = repo({"migrate.toml": rules, "auth.py": f"{AUTH}\n\ndef leave(): ...\n", "main.py": KEEPER})
+
+    assert "the import of `legacy` at main.py:1 would fail" in refused(program, "run")
+    assert program.read("auth.py") == f"{AUTH}\n\ndef sign_out(): ...\n"
+    assert output(program) == "old\n"
+
+
+def test_every_check_has_a_test():
+    assert [check.__name__ for check in postconditions.CHECKS if f"test_{check.__name__}" not in globals()] == []
