@@ -15,7 +15,7 @@ from tree_sitter import Node
 from discover.errors import blaming
 from discover.memo import memoized
 from discover.model.bindings import Binding, Import, Shape
-from discover.model.expressions import Expr
+from discover.model.expressions import Expr, Manner
 from discover.model.occurrences import Occurrence
 from discover.model.signatures import Call
 from discover.symbols import Symbol
@@ -59,7 +59,7 @@ class Language(Protocol):
     def imports_of(self, file: ParsedFile, /) -> list[Import]:
         """From the text alone, so it may well report one in a comment. It must not miss any."""
 
-    def load(self, project: Project, specifier: str, importer: str, /) -> Expr:
+    def load(self, snapshot: Snapshot, specifier: str, importer: str, manner: Manner, /) -> Expr:
         """The module that a string in the importer's code names."""
 
     def modules_named(self, project: Project, typed: str) -> list[Symbol]:

@@ -85,10 +85,14 @@ def is_exported(declared: Declared) -> bool:
     return implicit and scopes.has_module_syntax(file) and declared.construct.type not in scopes.IMPORTS
 
 
-def source_of(file: ParsedFile, node: Node) -> Symbol | None:
-    """The module after `from`, for a part of an import or export statement."""
+def specifier_of(file: ParsedFile, node: Node) -> str | None:
+    """The string after `from`, for a part of an import or export statement."""
     statement = node if field(node, "source") else enclosing(node, ("import_statement", "export_statement"))
-    specifier = grammar.literal(file, field(statement, "source"))
+    return grammar.literal(file, field(statement, "source"))
+
+
+def source_of(file: ParsedFile, node: Node) -> Symbol | None:
+    specifier = specifier_of(file, node)
     return None if specifier is None else modules.resolve(file.project, specifier, file.path)
 
 
@@ -98,7 +102,7 @@ def specified(file: ParsedFile, specifier: Node) -> Expr:
     name = grammar.key_name(file, name_node)
     if source is None:
         return scopes.lookup(file, name_node, name)
-    return default_of(file.project, source) if name == DEFAULT else Attr(source, name)
+    return default_of(file, specifier_of(file, specifier) or "") if name == DEFAULT else Attr(source, name)
 
 
 def export_of(file: ParsedFile, key: Node) -> tuple[Symbol, Expr] | None:
@@ -170,7 +174,7 @@ def _imported(file: ParsedFile, construct: Node) -> Expr:
         return Vague.UNKNOWN
     if construct.type == "namespace_import":
         return source
-    return (default_of if construct.type == "import_clause" else required)(file.project, source)
+    return (default_of if construct.type == "import_clause" else required)(file, specifier_of(file, construct) or "")
 
 
 def default_entry(file: ParsedFile, value: Node) -> Node | None:

@@ -7,7 +7,6 @@ import re
 from tree_sitter import Node
 
 from discover.javascript import grammar, modules, scopes
-from discover.javascript.interop import required
 from discover.model.expressions import (
     NOTHING,
     Attr,
@@ -17,6 +16,7 @@ from discover.model.expressions import (
     Item,
     Joined,
     Loaded,
+    Manner,
     Many,
     Passed,
     Super,
@@ -132,11 +132,7 @@ def _name(file: ParsedFile, node: Node) -> Expr:
 def _call(file: ParsedFile, call: Node) -> Expr:
     name, given = grammar.callee(file, call), grammar.arguments(call)
     if given and (name in IMPORTERS or REQUIRERS.fullmatch(name)):
-        specifier = grammar.literal(file, given[0])
-        if specifier is None:
-            return Loaded(expression(file, given[0]), file.path)
-        module = modules.resolve(file.project, specifier, file.path)
-        return module if name in IMPORTERS else required(file.project, module)
+        return Loaded(expression(file, given[0]), file.path, Manner.DYNAMIC if name in IMPORTERS else Manner.REQUIRE)
     if given and _PASS_THROUGH.fullmatch(name):
         return expression(file, given[0])
     if not given and (original := _mocked_original(file, call, name)):

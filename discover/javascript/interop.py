@@ -3,32 +3,74 @@
 from __future__ import annotations
 
 import re
+from enum import Enum, auto
 
 from discover.javascript import modules
 from discover.memo import memoized
-from discover.model.expressions import Either, Expr
+from discover.model.expressions import Either, Expr, Loaded, Manner, Text, Vague
 from discover.symbols import DEFAULT, Symbol
-from discover.workspace.project import Project
+from discover.syntax.parsed_file import ParsedFile
+from discover.workspace.snapshot import Snapshot
+from discover.workspace.source import Source
+
+# A bundler gives the file's text, its address or a worker for these, and none of its exports.
+_NOT_THE_MODULE = re.compile(r"[?&](?:raw|url|inline|worker|sharedworker)\b")
+_REPLACES_EXPORTS = re.compile(rb"(?:\bmodule\.exports|\bexport)\s*=\s*[^\s{=]")
+_DECLARES_DEFAULT = re.compile(rb"\bexport\s+default\b|\bas\s+default\b|\bexport\s*\{[^{}]*?\bdefault\s*[,}]")
+_ASSIGNS_DEFAULT = re.compile(rb"""\bexports(?:\.default\s*=|\[["']default["']\]\s*=|,\s*["']default["'])""")
+
+
+class ExportStyle(Enum):
+    """Of a module with several files, the first of these that any has."""
+
+    WHOLE = auto()  # module.exports = login
+    DEFAULT = auto()  # export default login
+    COMPILED_DEFAULT = auto()  # exports.default = login
+    NAMED = auto()
+
+
+def required(file: ParsedFile, specifier: str) -> Expr:
+    return Loaded(Text(specifier), file.path, Manner.REQUIRE)
+
+
+def default_of(file: ParsedFile, specifier: str) -> Expr:
+    return Loaded(Text(specifier), file.path, Manner.DEFAULT)
+
+
+def load(snapshot: Snapshot, specifier: str, importer: str, manner: Manner) -> Expr:
+    if _NOT_THE_MODULE.search(specifier):
+        return Vague.OPAQUE
+    module = modules.resolve(snapshot.project, specifier, importer, manner)
+    if manner in (Manner.STATEMENT, Manner.DYNAMIC):
+        return module
+    style = export_style(snapshot, module)
+    if manner is Manner.DEFAULT and style is ExportStyle.DEFAULT:
+        return module.child(DEFAULT)
+    # Node's default import of a compiled module is all its exports, and a bundler's is the one called `default`.
+    is_either = manner is Manner.DEFAULT and style is ExportStyle.COMPILED_DEFAULT
+    if is_either or style is ExportStyle.WHOLE:
+        return Either((module.child(DEFAULT), module))
+    return module
+
+
+def export_style(snapshot: Snapshot, module: Symbol) -> ExportStyle:
+    if not module.is_readable:
+        return ExportStyle.WHOLE
+    sources = map(snapshot.source, modules.files_of(snapshot.project, module.module))
+    styles = {_style_of(source) for source in sources if source}
+    return next((style for style in ExportStyle if style in styles), ExportStyle.NAMED)
 
 
 @memoized
-def _export_style(project: Project, module: Symbol) -> str:
-    """`default` for an ES default export, `whole` where one value replaces the exports, otherwise `named`."""
-    if not module.is_readable:
-        return "whole"
-    sources = (project.source(path) for path in modules.files_of(project, module.module))
-    text = b"\n".join(source.text for source in sources if source)
-    if re.search(rb"(?m)^\s*(?:module\.exports|export)\s*=\s*[^\s{]", text):
-        return "whole"
-    has_default = re.search(
-        rb"\bexport\s+default\b|\bas\s+default\b|[{,]\s*default\s*[,}]|\bexports\.default\s*=", text
-    )
-    return "default" if has_default or module.module.endswith((".vue", ".svelte")) else "named"
+def _style_of(source: Source) -> ExportStyle:
+    if source.path.endswith((".vue", ".svelte")):
+        return ExportStyle.DEFAULT
+    if any(not _is_commented_out(source, match.start()) for match in _REPLACES_EXPORTS.finditer(source.text)):
+        return ExportStyle.WHOLE
+    if _DECLARES_DEFAULT.search(source.text):
+        return ExportStyle.DEFAULT
+    return ExportStyle.COMPILED_DEFAULT if _ASSIGNS_DEFAULT.search(source.text) else ExportStyle.NAMED
 
 
-def required(project: Project, module: Symbol) -> Expr:
-    return Either((module.child(DEFAULT), module)) if _export_style(project, module) == "whole" else module
-
-
-def default_of(project: Project, module: Symbol) -> Expr:
-    return module.child(DEFAULT) if _export_style(project, module) == "default" else required(project, module)
+def _is_commented_out(source: Source, offset: int) -> bool:
+    return source.line(source.position(offset)[0]).lstrip().startswith((b"//", b"*"))

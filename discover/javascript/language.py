@@ -7,11 +7,10 @@ from discover.javascript.bindings import bindings, inherited, shape
 from discover.javascript.calls import call_at
 from discover.javascript.components import component
 from discover.javascript.imports import imports_of, module_words
-from discover.javascript.interop import required
+from discover.javascript.interop import load
 from discover.javascript.modules import describe, modules_named
 from discover.javascript.occurrences import occurrence, subclass_at, unnamed
 from discover.javascript.scopes import lookup
-from discover.model.expressions import Expr
 from discover.syntax.parsed_file import Form, ParsedFile
 from discover.workspace.project import Project
 from discover.workspace.source import Source
@@ -52,10 +51,6 @@ ReferenceError SyntaxError URIError arguments ArrayLike AsyncIterable Exclude Ex
 PromiseLike ReadonlyArray Required Float32Array Float64Array Int32Array
 """
 BUILTINS = frozenset(_BUILTINS.split())
-
-
-def load(project: Project, specifier: str, importer: str) -> Expr:
-    return required(project, modules.resolve(project, specifier, importer))
 
 
 def is_name(text: str, as_member: bool) -> bool:

@@ -8,6 +8,7 @@ import re
 from discover.javascript import packages
 from discover.javascript.packages import join
 from discover.memo import memoized
+from discover.model.expressions import Manner
 from discover.symbols import GLOBALS, Symbol, outside_module
 from discover.workspace.project import Project
 
@@ -74,7 +75,7 @@ def is_relative(specifier: str) -> bool:
     return specifier.startswith(("./", "../")) or specifier in (".", "..")
 
 
-def resolve(project: Project, specifier: str, importer: str) -> Symbol:
+def resolve(project: Project, specifier: str, importer: str, manner: Manner = Manner.STATEMENT) -> Symbol:
     return _resolve(project, specifier.partition("?")[0], posixpath.dirname(importer))
 
 

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from discover.javascript import dynamic, grammar, jsdoc, members, modules, scopes
-from discover.javascript.bindings import default_entry, export_of, source_of, specified
+from discover.javascript.bindings import default_entry, export_of, specified, specifier_of
 from discover.javascript.dynamic import mocks
 from discover.javascript.expressions import REQUIRERS, context_of, expression, owner_of
-from discover.javascript.interop import default_of
+from discover.javascript.interop import default_of, required
 from discover.javascript.patterns import matched
 from discover.model.expressions import Attr, attribute_path
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
@@ -155,8 +155,8 @@ def _declaration(here: Occurrence, declared: scopes.Declared) -> Occurrence:
     file, node, construct = declared[:3]
     place = scopes.place_in(file, declared.scope, file.spelling(node))
     here = here._replace(binds=place)
-    if construct.type == "import_clause" and (source := source_of(file, construct)):
-        return here._replace(role=Role.IMPORT, reads=default_of(file.project, source), assigned_to=place, entry=node)
+    if construct.type == "import_clause" and (specifier := specifier_of(file, construct)):
+        return here._replace(role=Role.IMPORT, reads=default_of(file, specifier), assigned_to=place, entry=node)
     if node.type == "shorthand_property_identifier_pattern":
         entry = node.parent if node.parent and node.parent.type == "object_assignment_pattern" else node
         return here._replace(role=Role.IMPORT, reads=matched(file, node), assigned_to=place, entry=entry)
@@ -164,7 +164,7 @@ def _declaration(here: Occurrence, declared: scopes.Declared) -> Occurrence:
         return here._replace(role=Role.ALIAS, entry=pair)
     value = field(construct, "value") if construct.type == "variable_declarator" else None
     if REQUIRERS.fullmatch(grammar.callee(file, value)) or construct.type == "import_require_clause":
-        reads = expression(file, value) if value else default_of(file.project, source_of(file, construct) or GLOBALS)
+        reads = expression(file, value) if value else required(file, specifier_of(file, construct) or "")
         return here._replace(role=Role.IMPORT, reads=reads, assigned_to=place, entry=construct)
     if construct.type in scopes.IMPORTS:
         return here._replace(role=Role.MODULE)

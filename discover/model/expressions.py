@@ -17,6 +17,15 @@ class Vague(Enum):
     PENDING = "what a question that is still being answered will give"
 
 
+class Manner(Enum):
+    """How a module is loaded, which may decide both the file and the value."""
+
+    REQUIRE = "by a function that returns it, such as `require` or `import_module`"
+    DYNAMIC = "by `import()`"
+    STATEMENT = "by an import or export statement"
+    DEFAULT = "by such a statement, for its default export"
+
+
 @dataclass(frozen=True, slots=True)
 class Attr:
     base: Expr
@@ -56,6 +65,7 @@ class Loaded:
 
     specifier: Expr
     importer: str
+    manner: Manner = Manner.REQUIRE
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import keyword
 
+from discover.model.expressions import Expr, Manner
 from discover.python import grammar, modules
 from discover.python.bindings import bindings, inherited, shape
 from discover.python.calls import call_at
@@ -15,6 +16,7 @@ from discover.python.occurrences import occurrence, subclass_at, unnamed
 from discover.python.scopes import BUILTINS, lookup
 from discover.syntax.parsed_file import Form, Parse, ParsedFile
 from discover.workspace.project import Project
+from discover.workspace.snapshot import Snapshot
 from discover.workspace.source import Source
 
 __all__ = [
@@ -36,7 +38,9 @@ __all__ = [
     "unnamed",
 ]
 
-load = modules.resolve
+
+def load(snapshot: Snapshot, specifier: str, importer: str, manner: Manner) -> Expr:
+    return modules.resolve(snapshot.project, specifier, importer)
 
 
 def is_name(text: str, as_member: bool) -> bool:

@@ -23,6 +23,7 @@ from discover.model.expressions import (
     Item,
     Joined,
     Loaded,
+    Manner,
     Many,
     Passed,
     Super,
@@ -216,8 +217,8 @@ class Resolver:
                 return [element for holder in self.values(container) for element in self._elements(holder)]
             case Passed(callee, position):
                 return [value for function in self.values(callee) for value in self._declared(function, position)]
-            case Loaded(specifier, importer):
-                return [module for name in self.strings(specifier) for module in self._loaded(name, importer)]
+            case Loaded(specifier, importer, manner):
+                return [module for name in self.strings(specifier) for module in self._loaded(name, importer, manner)]
 
     def _held_by(self, value: Value) -> list[Value]:
         if not isinstance(value, Symbol):
@@ -292,11 +293,11 @@ class Resolver:
         types = [value for signature in overloads for value in self.evaluate(signature.parameters[position].type)]
         return types or [Vague.UNKNOWN]
 
-    def _loaded(self, name: Joined, importer: str) -> list[Value]:
+    def _loaded(self, name: Joined, importer: str, manner: Manner) -> list[Value]:
         specifier = constant(name)
         if specifier is None:
             return [Vague.MODULE]
-        return self.evaluate(self.language.load(self.project, specifier, importer))
+        return self.evaluate(self.language.load(self.snapshot, specifier, importer, manner))
 
     def _strings(self, expr: Expr) -> Iterator[Value]:
         for value in self.values(expr):
