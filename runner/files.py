@@ -7,17 +7,21 @@ import errno
 import os
 import stat
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 _SECOND = 1_000_000_000
 
 
 def replace_atomically(path: str, data: bytes) -> None:
-    """Write beside the file, then rename over it. Its mode and, where allowed, its owner stay."""
+    """Its mode and, where allowed, its owner stay."""
+    _replace_from_beside(path, lambda temporary: stage(temporary, data, like=path))
+
+
+def _replace_from_beside(path: str, fill: Callable[[str], None]) -> None:
     temporary = temporary_beside(path)
     with naming(path):
         try:
-            stage(temporary, data, like=path)
+            fill(temporary)
             os.replace(temporary, path)
         finally:
             discard(temporary)
@@ -29,27 +33,31 @@ def temporary_beside(path: str) -> str:
     return os.path.join(folder, f".migrate-{zlib.crc32(os.fsencode(name)):08x}.tmp")
 
 
-def stage(temporary: str, data: bytes, like: str) -> None:
-    """Put on disk a file that is ready to be renamed over `like`."""
-    status = os.stat(like)
+def stage(temporary: str, data: bytes, like: str, mode: int | None = None) -> None:
+    """Put a file on disk that is ready to be renamed. It takes after `like` if that is a file, but for a given mode."""
+    status = os.stat(like) if os.path.isfile(like) and not os.path.islink(like) else None
     discard(temporary)
     # Exclusive creation does not follow a link that has taken the name.
     with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         file.write(data)
         file.flush()
-        _copy_attributes(like, status, temporary)
-        if like.endswith(".py"):
+        if status:
+            _copy_attributes(like, status, temporary)
+        if status and like.endswith(".py"):
             _outdate_bytecode(temporary, status)
+        if mode is not None:
+            os.chmod(temporary, stat.S_IMODE(mode))
         os.fsync(file.fileno())
 
 
-def move_into_place(temporary: str, path: str, data: bytes) -> None:
+def move_into_place(temporary: str, path: str, stage_again: Callable[[str], None]) -> None:
+    """A rename cannot cross file systems, so there the file is staged again, beside its place."""
     try:
         os.replace(temporary, path)
     except OSError as error:
         if error.errno != errno.EXDEV:
             raise
-        replace_atomically(path, data)
+        _replace_from_beside(path, stage_again)
 
 
 def _copy_attributes(source: str, status: os.stat_result, target: str) -> None:

@@ -25,6 +25,10 @@ class Job(NamedTuple):
     exclude: tuple[str, ...]
     policy: Policy
 
+    def reread(self) -> Job:
+        """The same job, on the files as they are now."""
+        return self._replace(repository=Repository(self.repository.location))
+
     @property
     def snapshot(self) -> Snapshot:
         return Snapshot.of(self.repository, words_of(self.rules))

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from typing import NamedTuple
 
 from codemods.sites import Site
 from discover.limits import DEFAULT_PASSES
 from runner.changes import ChangeSet
+from runner.exits import after_writing
 from runner.hints import hints_after, no_use_hints
 from runner.job import Job
-from runner.planning import Revision, StageMaker, planner
+from runner.planning import Replan, Revision, StageMaker, planner
 from runner.reports import summary, terminal
 from runner.safeguards import Safeguards
 
@@ -27,27 +28,59 @@ class RunOptions(NamedTuple):
 
 
 def carry_out(job: Job, options: RunOptions, stages: Sequence[StageMaker] = ()) -> int:
-    with nullcontext() if options.dry_run else _exclusive(job, options):
-        replan = planner(job, options.max_passes, stages)
-        if options.interactive:
-            from runner.review.session import review
+    if options.interactive:
+        from runner.review.session import require_terminal
 
-            result, revision = review(job, replan)
-            replan = planner(job, options.max_passes, stages, revision)
-        else:
-            result = replan(Revision())
-        if not options.dry_run:
-            from runner.writing import write
+        require_terminal()
+    if options.dry_run:
+        job, result, _ = _decide(job, options, stages)
+        report(job, options, result)
+        return result.exit_code
 
-            result = write(job, options.safeguards, result, replan)
-    report(job, options, result)
+    from runner.writing.ending import COMPLETE
+    from runner.writing.rescan import with_uses_in
+    from runner.writing.writer import open_writer
+
+    with open_writer(job.repository.location, options.safeguards) as writer:
+        verify_first = writer.verify_untouched_tree if options.safeguards.verify else None
+        job, result, replan = _decide(job, options, stages, verify_first)
+        result = writer.write(result, replan)
+    with after_writing(COMPLETE) if result.changes else nullcontext():
+        if writer.side_effects:
+            result = with_uses_in(writer.side_effects, job, result)
+        report(job, options, result)
     return result.exit_code
 
 
-def _exclusive(job: Job, options: RunOptions) -> AbstractContextManager[object]:
-    from runner.writing import exclusive
+def _decide(
+    job: Job, options: RunOptions, stages: Sequence[StageMaker], verify_first: Callable[[ChangeSet], None] | None = None
+) -> tuple[Job, ChangeSet, Replan]:
+    """What to write, and how to plan it again. Files that are written while the run waits for others are read anew."""
+    if not (stages or verify_first or options.interactive):
+        replan = planner(job, options.max_passes)
+        return job, replan(Revision()), replan
 
-    return exclusive(job, options.safeguards)
+    from runner.journal.watch import Watch
+
+    watch = Watch(job.repository.location)
+    replan = planner(job, options.max_passes, stages)
+    result = replan(Revision())
+    if verify_first and (result.changes or (options.interactive and result.remaining)):
+        verify_first(result)
+    if watch.changes():
+        job = job.reread()
+        replan = planner(job, options.max_passes, stages)
+        result = replan(Revision())
+    if not options.interactive:
+        return job, result, replan
+
+    from runner.review.session import review
+
+    answers = review(job, replan, result)
+    if unseen := set(watch.changes()):
+        job, answers = job.reread(), answers.except_in(unseen)
+        replan = planner(job, options.max_passes, stages)
+    return job, answers.applied(job, replan), planner(job, options.max_passes, stages, answers.without_edits)
 
 
 def report(job: Job, options: RunOptions, result: ChangeSet) -> None:
@@ -64,12 +97,13 @@ def report(job: Job, options: RunOptions, result: ChangeSet) -> None:
     elif options.dry_run or options.stat:
         from runner.reports.changes_view import show_changes
 
-        show_changes(result, options.stat)
+        show_changes(job.repository.location, result, options.stat)
     sys.stdout.flush()
     is_result = options.output == "text" and not options.dry_run
     summary.print_summary(result, sys.stdout if is_result else sys.stderr, written=not options.dry_run)
     sys.stdout.flush()
-    for hint in (hints_after if options.dry_run else no_use_hints)(job.repository, result):
+    hints = hints_after if options.dry_run else no_use_hints
+    for hint in hints(job.repository, result):
         terminal.say(hint)
 
 

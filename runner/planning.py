@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple, TypeAlias
 
 from codemods.sites import Outcome, kept
-from runner.changes import ChangeSet, Choice
+from runner.changes import ChangeSet
 from runner.job import Job
 from runner.loop import Migration, Stage
 from runner.reports import summary
@@ -32,12 +32,6 @@ DECLINED = kept("declined in review")
 
 def planner(job: Job, max_passes: int, stages: Sequence[StageMaker] = (), base: Revision | None = None) -> Replan:
     snapshot, start = job.snapshot, base or Revision()
-    announced: set[Choice] = set()
-
-    def announce(choice: Choice) -> None:
-        if choice not in announced:
-            announced.add(choice)
-            summary.announce(choice)
 
     def replan(extra: Revision) -> ChangeSet:
         revision = Revision(
@@ -53,7 +47,7 @@ def planner(job: Job, max_passes: int, stages: Sequence[StageMaker] = (), base: 
         )
 
         with _progress():
-            migration = Migration(snapshot, job.rules, policy, announce)
+            migration = Migration(snapshot, job.rules, policy, summary.announce)
             return migration.converge(max_passes, [make(revision) for make in stages])
 
     return replan

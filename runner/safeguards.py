@@ -11,6 +11,11 @@ class VerifyCommand(NamedTuple):
     timeout: float | None
 
 
+class VerifyResult(NamedTuple):
+    failure: str  # such as "exited 1"; empty if it passed
+    output: str = ""  # the end of what a failed command printed
+
+
 class Safeguards(NamedTuple):
     verify: VerifyCommand | None = None
     commit: bool = False

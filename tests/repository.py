@@ -135,6 +135,10 @@ class Repo:
             self.git("update-index", "--add", "-z", "--stdin", stdin=b"".join(os.fsencode(p) + b"\0" for p in paths))
         self.git("commit", "--quiet", "--allow-empty", "--message", "Snapshot")
 
+    def hook(self, name: str, script: str) -> None:
+        self.write(f".git/hooks/{name}", f"#!/bin/sh\n{script}\n")
+        (self.root / ".git/hooks" / name).chmod(0o755)
+
     def copy(self, name: str) -> "Repo":
         """The work tree and its git directory once more, in a folder beside this one."""
         return replace(self, root=shutil.copytree(self.root, self.root.with_name(name), symlinks=True))

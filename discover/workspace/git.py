@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from discover.errors import Refusal
 
@@ -28,14 +28,16 @@ def start(directory: str, arguments: Sequence[str], stdin: bytes | None = None) 
     return process
 
 
-def _spawn(directory: str, arguments: Sequence[str], feed: bool) -> subprocess.Popen[bytes]:
+def _spawn(
+    directory: str, arguments: Sequence[str], feed: bool, added: Mapping[str, str] | None = None
+) -> subprocess.Popen[bytes]:
     settings = [part for setting in (*_NEUTRAL, *_NEUTRAL_GREP) for part in ("-c", setting)]
     environment = {name: value for name, value in os.environ.items() if name not in _PATHSPEC_SWITCHES}
     try:
         return subprocess.Popen(
             ["git", "--no-optional-locks", *settings, *arguments],
             cwd=directory,
-            env={**environment, "LC_ALL": "C"},
+            env={**environment, **(added or {}), "LC_ALL": "C"},
             stdin=subprocess.PIPE if feed else subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -51,8 +53,14 @@ def finish(process: subprocess.Popen[bytes], stdin: bytes | None = None, ok: Seq
     return output
 
 
-def run(directory: str, arguments: Sequence[str], stdin: bytes | None = None, ok: Sequence[int] = (0,)) -> bytes:
-    return finish(_spawn(directory, arguments, stdin is not None), stdin, ok)
+def run(
+    directory: str,
+    arguments: Sequence[str],
+    stdin: bytes | None = None,
+    ok: Sequence[int] = (0,),
+    environment: Mapping[str, str] | None = None,
+) -> bytes:
+    return finish(_spawn(directory, arguments, stdin is not None, environment), stdin, ok)
 
 
 def paths_in(output: bytes) -> list[str]:

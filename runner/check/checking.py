@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, NamedTuple
 
 from codemods.rules import Rule
 from discover.resolve.prefilter import may_use
-from discover.workspace.source import Source
 from runner.changes import Change
 from runner.check.printing import print_violations
 from runner.check.selection import Selection
 from runner.check.violations import Violation
+from runner.exits import after_writing
 from runner.reports.summary import counted
 from runner.reports.terminal import say
 
 if TYPE_CHECKING:
     from runner.check.baseline import Counts
+
+_FIXED = "The fix was written. `migrate undo` takes it back."
 
 
 class CheckOptions(NamedTuple):
@@ -30,6 +33,21 @@ class _Judged(NamedTuple):
     violations: list[Violation]
     fixable: list[Rule]
     notes: list[str]
+
+    @property
+    def errors(self) -> list[Violation]:
+        return [violation for violation in self.violations if violation.level == "error"]
+
+    @property
+    def rules_to_apply(self) -> list[Rule]:
+        broken = {violation.rule.old for violation in self.errors}
+        return [rule for rule in self.fixable if rule.old in broken]
+
+    @property
+    def excused_files(self) -> set[str]:
+        """Those that pass only thanks to the baseline."""
+        baselined = {violation.site.path for violation in self.violations if violation.level == "baselined"}
+        return baselined.difference(violation.site.path for violation in self.errors)
 
 
 def carry_out(selection: Selection, options: CheckOptions) -> int:
@@ -46,11 +64,13 @@ def carry_out(selection: Selection, options: CheckOptions) -> int:
             judged, changes = _fix(selection, options, allowed)
         else:
             judged = _judge(selection, options, allowed)
-    violations = judged.violations
+    written = _FIXED if changes else ""
     if options.baseline is not None and options.update_baseline:
-        violations = _record(selection, options.baseline, violations)
-    print_violations(options.output, selection.job.rules, violations, changes, judged.notes)
-    return int(bool(changes) or any(violation.level == "error" for violation in violations))
+        judged = judged._replace(violations=_record(selection, options.baseline, judged.violations))
+        written = f"{options.baseline} was written."
+    with after_writing(written) if written else nullcontext():
+        print_violations(options.output, selection.job.rules, judged.violations, changes, judged.notes)
+    return 1 if changes or judged.errors else 0
 
 
 def _judge(selection: Selection, options: CheckOptions, allowed: Counts) -> _Judged:
@@ -71,17 +91,18 @@ def _judge(selection: Selection, options: CheckOptions, allowed: Counts) -> _Jud
 def _fix(selection: Selection, options: CheckOptions, allowed: Counts) -> tuple[_Judged, tuple[Change, ...]]:
     from runner.check.fixing import fix, in_turn
 
-    with in_turn(selection) as current:
+    judged = _judge(selection, options, allowed)
+    if not judged.rules_to_apply:  # so a clean check needs no lock, and works under a run's verify command
+        return judged, ()
+    with in_turn(selection) as (current, writer):
         judged = _judge(current, options, allowed)
-        failing = [violation for violation in judged.violations if violation.level == "error"]
-        broken = {violation.rule.old for violation in failing}
-        rules = [rule for rule in judged.fixable if rule.old in broken]
-        baselined = {violation.site.path for violation in judged.violations if violation.level == "baselined"}
-        untouched = baselined.difference(violation.site.path for violation in failing)
-        changes = fix(current, rules, current.files - untouched) if rules else ()
+        rules = judged.rules_to_apply
+        changes = fix(current, rules, current.files - judged.excused_files, writer) if rules else ()
         if changes:
-            fixed = current.snapshot.replacing(Source(change.path, change.after) for change in changes)
-            judged = _judge(current._replace(snapshot=fixed), options, allowed)
+            job = current.job.reread()
+            files = current.files.union(change.paths[-1] for change in changes)
+            with after_writing(_FIXED):
+                judged = _judge(Selection(job, job.snapshot, files, current.is_whole), options, allowed)
     return judged, changes
 
 

@@ -59,12 +59,13 @@ class JobOptions(NamedTuple):
 
 class SafetyOptions(NamedTuple):
     verify: options.Verify = None
+    no_verify: options.NoVerify = False
     verify_timeout: options.VerifyTimeout = None
     commit: options.Commit = False
 
     def for_job(self, job: Job) -> Safeguards:
         command = self.verify or job.config.verify
-        if not command:
+        if self.no_verify or not command:
             return Safeguards(None, self.commit)
         # A command from the config runs where the config is, as its paths do.
         folder = job.config.folder if command == job.config.verify else os.getcwd()

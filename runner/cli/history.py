@@ -9,7 +9,7 @@ from runner.cli.declare import Exit, Option
 from runner.cli.options import ListFormat
 
 KeepEdited = Annotated[
-    bool, Option("--keep-edited", help="Leave files that were edited since the run as they are, and do the rest.")
+    bool, Option("--keep-edited", help="Leave files that were written since the run as they are, and do the rest.")
 ]
 
 
@@ -22,13 +22,13 @@ def status(output: options.ListingFormat = ListFormat.text) -> None:
 
 def resume(keep_edited: KeepEdited = False) -> None:
     """Finish a run that was cut short."""
-    from runner.journal.recovery import resume_run
+    from runner.writing.resume import resume_run
 
     raise Exit(resume_run(locate(os.getcwd()), keep_edited))
 
 
 def undo(keep_edited: KeepEdited = False) -> None:
     """Take back the last run, byte for byte. Repeat it to go further back."""
-    from runner.journal.recovery import undo_run
+    from runner.writing.undo import undo_last_run
 
-    undo_run(locate(os.getcwd()), keep_edited)
+    undo_last_run(locate(os.getcwd()), keep_edited)

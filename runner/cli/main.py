@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from importlib import import_module
 
 from discover.errors import Refusal
+from runner import exits
 from runner.cli.declare import Command, Exit, invoke, parameters_of
 from runner.cli.quick import quick_values
 from runner.reports.terminal import say
@@ -25,7 +26,6 @@ COMMANDS = {
 _OWN_OPTIONS = ("--help", "-h", "--version", "--install-completion", "--show-completion")
 # Chains of aliases and long expressions are followed recursively.
 _RECURSION_LIMIT = 8000
-_BROKEN_PIPE = 141
 
 
 def _command(name: str) -> Command:
@@ -55,36 +55,59 @@ def _dispatch_by_typer(names: Iterable[str], words: list[str]) -> None:
 
 def _exit_code(words: list[str]) -> int:
     try:
-        try:
-            _dispatch(words)
-        finally:
-            sys.stdout.flush()
+        code = _run(words)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return exits.INTERRUPTED
+    except BrokenPipeError:
+        return exits.BROKEN_PIPE
+    except exits.FailedAfterWriting as failure:
+        say(f"error: {_message(failure.error)}\n{failure.state}")
+        return exits.FAILED_AFTER_WRITING
+    except Exception as error:
+        say(f"error: {_message(error)}")
+        return exits.REFUSED
+    return code
+
+
+def _run(words: list[str]) -> int:
+    try:
+        _dispatch(words)
     except Exit as done:
         return done.code
-    except Refusal as refusal:
-        say(f"error: {refusal}")
-    except KeyboardInterrupt:
-        return 130
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return _BROKEN_PIPE
-    except OSError as error:
-        say(f"error: {error.filename or 'a file'}: {error.strerror or error}. Correct that, and run again.")
-    except Exception as error:
-        if os.environ.get("MIGRATE_DEBUG"):
-            raise
-        say(f"error: migrate has a fault ({type(error).__name__}: {error}). Please report it, with the output of")
-        say("the same command under MIGRATE_DEBUG=1.")
-    else:
-        return 0
-    return 2
+    return 0
+
+
+def _message(error: Exception) -> str:
+    if isinstance(error, Refusal):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"{error.filename or 'a file or the output'}: {error.strerror or error}. Correct that, and run again."
+    if os.environ.get("MIGRATE_DEBUG"):
+        raise error
+    return (
+        f"migrate has a fault ({type(error).__name__}: {error}). Please report it, with the output of\n"
+        "the same command under MIGRATE_DEBUG=1."
+    )
+
+
+def _drop_what_cannot_be_printed() -> None:
+    """Or the interpreter tries again as it ends, and replaces the exit code with 120."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def main() -> None:
     sys.setrecursionlimit(_RECURSION_LIMIT)
     gc.disable()  # nearly all that a run allocates lives until it ends
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name) or open(os.devnull, "w")  # noqa: SIM115 - it is None after `>&-`
+        stream.reconfigure(errors="backslashreplace")
+        setattr(sys, name, stream)
     code = _exit_code(sys.argv[1:])
+    _drop_what_cannot_be_printed()
     gc.freeze()  # or the interpreter, as it ends, looks for cycles among all the syntax trees
     sys.exit(code)

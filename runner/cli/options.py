@@ -100,6 +100,9 @@ Verify = Annotated[
     str | None,
     Option("--verify", metavar="COMMAND", rich_help_panel=_SAFETY, help="Keep only what passes this shell command."),
 ]
+NoVerify = Annotated[
+    bool, Option("--no-verify", rich_help_panel=_SAFETY, help="Run no verify command, whatever the config says.")
+]
 VerifyTimeout = Annotated[
     float | None,
     Option(

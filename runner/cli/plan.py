@@ -1,12 +1,14 @@
 """`migrate plan`."""
 
 import sys
+from contextlib import nullcontext
 from typing import Annotated
 
 from discover.errors import Refusal
 from discover.limits import DEFAULT_PASSES
 from runner.cli.declare import Exit, Option
 from runner.cli.groups import JobOptions, ModelOptions, RewriteOptions
+from runner.exits import after_writing
 
 OutputFile = Annotated[
     str | None, Option("--output", "-o", metavar="FILE", help="Where to save the plan. Default: standard output.")
@@ -41,7 +43,8 @@ def plan(target: JobOptions, rewrite: RewriteOptions, model: ModelOptions, outpu
     else:
         with open(output, "wb") as file:
             file.write(as_json(made))
-    summary.print_summary(result, sys.stderr, written=False)
+    with after_writing(f"The plan is in {output}.") if output else nullcontext():
+        summary.print_summary(result, sys.stderr, written=False)
     empty = sum(unit.after is None for step in made.steps for unit in step.units)
     to_fill = f", with {summary.counted(empty, 'unit')} to fill in" if empty else ""
     command = f"migrate apply {output or 'FILE'}"

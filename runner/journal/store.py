@@ -46,49 +46,49 @@ def _listed(store: str) -> list[StoredRun]:
     return sorted(StoredRun(store, int(match[1]), cast(State, match[2])) for match in matches)
 
 
-def entries(location: Location) -> list[StoredRun]:
+def stored_runs(location: Location) -> list[StoredRun]:
     """Oldest first."""
-    return [entry for entry in _listed(_store(location)) if entry.state != "draft"]
+    return [run for run in _listed(_store(location)) if run.state != "draft"]
 
 
-def open_entry(location: Location) -> StoredRun | None:
-    return next((entry for entry in reversed(entries(location)) if entry.is_open), None)
+def open_run(location: Location) -> StoredRun | None:
+    return next((run for run in reversed(stored_runs(location)) if run.is_open), None)
 
 
 def unfinished_hint(location: Location) -> str:
     """What to tell the user if the work tree may be half migrated, or else ''. Costs one directory listing."""
-    entry = open_entry(location)
-    if entry is None:
+    run = open_run(location)
+    if run is None:
         return ""
-    if entry.state == "undoing":
+    if run.state == "undoing":
         return "An undo is unfinished. Run `migrate undo` to finish it."
     return "The last run is unfinished. Run `migrate resume` to finish it, or `migrate undo` to take it back."
 
 
-def new_entry(location: Location) -> StoredRun:
+def new_run(location: Location) -> StoredRun:
     store = _store(location)
     os.makedirs(store, mode=0o700, exist_ok=True)  # it holds copies of files that may be private
-    entry = StoredRun(store, max((entry.number for entry in _listed(store)), default=0) + 1, "draft")
-    os.mkdir(entry.folder)
-    return entry
+    run = StoredRun(store, max((run.number for run in _listed(store)), default=0) + 1, "draft")
+    os.mkdir(run.folder)
+    return run
 
 
-def moved_to(entry: StoredRun, state: State) -> StoredRun:
-    moved = entry._replace(state=state)
-    if moved != entry:
-        os.replace(entry.folder, moved.folder)
-        sync_folder(entry.store)
+def moved_to(run: StoredRun, state: State) -> StoredRun:
+    moved = run._replace(state=state)
+    if moved != run:
+        os.replace(run.folder, moved.folder)
+        sync_folder(run.store)
     return moved
 
 
 def prune(location: Location) -> None:
     """Keep the runs that can still be undone, up to a limit, and the latest of any kind for `migrate status`."""
     listed = _listed(_store(location))
-    runs = [entry for entry in listed if entry.state != "draft"]
-    finished = [entry for entry in runs if entry.state == "finished"]
-    for entry in listed:
-        if not (entry.is_open or entry in finished[-KEPT_RUNS:] or entry in runs[-1:]):
+    started = [run for run in listed if run.state != "draft"]
+    finished = [run for run in started if run.state == "finished"]
+    for run in listed:
+        if not (run.is_open or run in finished[-KEPT_RUNS:] or run in started[-1:]):
             import shutil
 
             # As a draft, a journal that is half deleted is never read.
-            shutil.rmtree(moved_to(entry, "draft").folder, ignore_errors=True)
+            shutil.rmtree(moved_to(run, "draft").folder, ignore_errors=True)

@@ -6,16 +6,16 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 
+from discover.workspace.location import Location
 from runner.changes import Change, ChangeSet
-from runner.reports.diff import hunks, unified_diff
+from runner.reports.diff import hunks, with_context
+from runner.reports.patch import hunk_heading, patch_of
 from runner.reports.terminal import has_colour, styled
 
-_CONTEXT = 3
 
-
-def show_changes(result: ChangeSet, stat: bool) -> None:
+def show_changes(location: Location, result: ChangeSet, stat: bool) -> None:
     if not stat and not sys.stdout.isatty():
-        sys.stdout.buffer.write(unified_diff(result.changes))
+        sys.stdout.buffer.write(patch_of(location, result.changes))
         return
     lines = _counts(result) if stat else (line for change in result.changes for line in _diff(change))
     text = "".join(f"{line}\n" for line in lines)
@@ -32,20 +32,21 @@ def _diff(change: Change) -> Iterator[str]:
     from runner.reports.painting import one_line, painted
 
     sides, colour = sides_of(change), has_colour(sys.stdout)
-    yield styled(f"--- a/{one_line(change.path)}", "bold", sys.stdout)
-    yield styled(f"+++ b/{one_line(change.path)}", "bold", sys.stdout)
+    old_name = "/dev/null" if change.before is None else f"a/{change.path}"
+    new_name = "/dev/null" if change.after is None else f"b/{change.paths[-1]}"
+    yield styled(f"--- {one_line(old_name)}", "bold", sys.stdout)
+    yield styled(f"+++ {one_line(new_name)}", "bold", sys.stdout)
+    if change.file_operation:
+        yield styled(one_line(change.file_operation), "cyan", sys.stdout)
     for group in hunks(sides.pieces):
-        first, last = group[0], group[-1]
-        lead, trail = min(_CONTEXT, first.old_start), min(_CONTEXT, len(sides.old) - last.old_end)
-        old = f"{first.old_start - lead + 1},{last.old_end - first.old_start + lead + trail}"
-        new = f"{first.new_start - lead + 1},{last.new_end - first.new_start + lead + trail}"
-        yield styled(f"@@ -{old} +{new} @@", "cyan", sys.stdout)
-        lines, at = [], first.old_start - lead
+        covered = with_context(group, len(sides.old))
+        yield styled(hunk_heading(covered), "cyan", sys.stdout)
+        lines, at = [], covered.old_start
         for piece in group:
             lines += [unchanged_line(sides, index) for index in range(at, piece.old_start)]
             lines += changed_lines(sides, piece)
             at = piece.old_end
-        lines += [unchanged_line(sides, index) for index in range(at, at + trail)]
+        lines += [unchanged_line(sides, index) for index in range(at, covered.old_end)]
         yield from (painted(line.sign, line.words, colour) for line in lines)
 
 
@@ -54,6 +55,7 @@ def _counts(result: ChangeSet) -> Iterator[str]:
     from runner.reports.painting import one_line
 
     pieces = {change.path: sides_of(change).pieces for change in result.changes}
+    operations = {change.path: change.file_operation for change in result.changes}
     tally = Counter((site.path, site.status) for site in result.sites)
     names = {path: one_line(path) for path in sorted({*pieces, *(site.path for site in result.remaining)})}
     width = max(map(len, names.values()), default=0)
@@ -64,6 +66,8 @@ def _counts(result: ChangeSet) -> Iterator[str]:
             f"{name:<{width}} | {tally[path, 'migrated']:>3} migrated",
             f"{styled(f'+{added}', 'green', sys.stdout)} {styled(f'-{removed}', 'red', sys.stdout)}",
         ]
+        if operation := operations.get(path):
+            parts.append(styled(one_line(operation), "cyan", sys.stdout))
         if left := tally[path, "remaining"]:
             parts.append(styled(f"{left} remaining", "yellow", sys.stdout))
         yield "  ".join(parts)

@@ -1,16 +1,12 @@
-"""One diff that `git apply` takes, equal to what a real run writes."""
+"""Which lines of a file differ, grouped into hunks."""
 
 from __future__ import annotations
 
-import os
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from io import BytesIO
 from itertools import compress, count
 from operator import ne
 from typing import NamedTuple
-
-from runner.changes import Change
 
 _CONTEXT = 3
 _STRIDE = 128  # lines compared at a time
@@ -88,12 +84,16 @@ def hunks(blocks: list[Block]) -> Iterator[list[Block]]:
         yield group
 
 
+def with_context(group: list[Block], old_length: int) -> Block:
+    """The lines that a hunk covers."""
+    first, last = group[0], group[-1]
+    lead, trail = min(_CONTEXT, first.old_start), min(_CONTEXT, old_length - last.old_end)
+    return Block(first.old_start - lead, last.old_end + trail, first.new_start - lead, last.new_end + trail)
+
+
 def hunk_lines(old: list[bytes], new: list[bytes], group: list[Block]) -> tuple[Block, list[tuple[bytes, bytes]]]:
-    """The range that a hunk covers with its context, and its lines, each with its sign."""
-    lead, trail = min(_CONTEXT, group[0].old_start), min(_CONTEXT, len(old) - group[-1].old_end)
-    covered = Block(
-        group[0].old_start - lead, group[-1].old_end + trail, group[0].new_start - lead, group[-1].new_end + trail
-    )
+    """The range that a hunk covers, and its lines, each with its sign."""
+    covered = with_context(group, len(old))
     lines, at = [], covered.old_start
     for block in group:
         lines += [(b" ", line) for line in old[at : block.old_start]]
@@ -101,52 +101,3 @@ def hunk_lines(old: list[bytes], new: list[bytes], group: list[Block]) -> tuple[
         lines += [(b"+", line) for line in new[block.new_start : block.new_end]]
         at = block.old_end
     return covered, lines + [(b" ", line) for line in old[at : covered.old_end]]
-
-
-def _quoted(path: str) -> bytes:
-    raw = os.fsencode(path)
-    if not re.search(rb'[\x00-\x1f"\\\x7f]', raw):
-        return raw
-    return b'"' + re.sub(rb'[\x00-\x1f"\\\x7f]', lambda match: b"\\%03o" % match[0][0], raw) + b'"'
-
-
-def _file_diff(change: Change) -> Iterator[bytes]:
-    old_name, new_name = _quoted(f"a/{change.path}"), _quoted(f"b/{change.path}")
-    tab = b"\t" if b" " in old_name else b""
-    yield b"diff --git %s %s\n" % (old_name, new_name)
-    if b"\0" in change.before:
-        yield from _binary(change)
-        return
-    yield b"--- %s%s\n+++ %s%s\n" % (old_name, tab, new_name, tab)
-    old, new = lines_of(change.before), lines_of(change.after)
-    for group in hunks(changed_blocks(old, new)):
-        covered, lines = hunk_lines(old, new, group)
-        sides = ((covered.old_start, covered.old_end), (covered.new_start, covered.new_end))
-        yield b"@@ -%d,%d +%d,%d @@\n" % tuple(n for start, end in sides for n in (start + (end > start), end - start))
-        for sign, line in lines:
-            yield sign + line if line.endswith(b"\n") else sign + line + b"\n\\ No newline at end of file\n"
-
-
-def _binary(change: Change) -> Iterator[bytes]:
-    """git takes UTF-16 only as a binary patch, which names both sides by their object ids."""
-    import base64
-    import hashlib
-    import zlib
-
-    ids = [
-        hashlib.sha1(b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest().encode()
-        for data in (change.before, change.after)
-    ]
-    yield b"index %s..%s\nGIT binary patch\n" % (ids[0], ids[1])
-    for data in (change.after, change.before):
-        packed = zlib.compress(data)
-        yield b"literal %d\n" % len(data)
-        for start in range(0, len(packed), 52):
-            chunk = packed[start : start + 52]
-            size = 64 + len(chunk) if len(chunk) <= 26 else 70 + len(chunk)
-            yield bytes([size]) + base64.b85encode(chunk, pad=True) + b"\n"
-        yield b"\n"
-
-
-def unified_diff(changes: Iterable[Change]) -> bytes:
-    return b"".join(part for change in changes for part in _file_diff(change))

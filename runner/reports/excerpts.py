@@ -34,10 +34,15 @@ class Sides(NamedTuple):
 
 
 def sides_of(change: Change) -> Sides:
-    source = Source(change.path, change.before)
-    old = source.text.splitlines(keepends=True)
-    new = old if change.after == change.before else Source(change.path, change.after).text.splitlines(keepends=True)
+    """A file that is not there has no lines, and neither has a binary one."""
+    source = Source(change.path, change.before or b"")
+    old = _lines(source)
+    new = old if change.after == change.before else _lines(Source(change.path, change.after or b""))
     return Sides(source, old, new, [piece for block in changed_blocks(old, new) for piece in _pieces(block)])
+
+
+def _lines(source: Source) -> list[bytes]:
+    return [] if source.problem or b"\0" in source.text else source.text.splitlines(keepends=True)
 
 
 def _pieces(block: Block) -> list[Block]:

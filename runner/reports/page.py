@@ -19,7 +19,7 @@ from runner.changes import Change, ChangeSet
 from runner.job import Job
 from runner.reports.excerpts import Line, Sides, changed_lines, clipped, sides_of, unchanged_line
 from runner.reports.risk import RENAME, Risk, risk_of, why
-from runner.reports.summary import counted
+from runner.reports.summary import counted, outcome_of
 from runner.reports.terminal import printable
 
 _STATUSES = ("migrated", "remaining", "kept", "mention", "unrelated")
@@ -41,6 +41,7 @@ class Excerpt(NamedTuple):
 
 class File(NamedTuple):
     path: str
+    operation: str
     risk: Risk
     has_definition: bool
     counts: list[tuple[str, int]]
@@ -57,7 +58,7 @@ def as_html(job: Job, result: ChangeSet, written: bool) -> bytes:
     folders = Counter(posixpath.dirname(site.path) for site in result.remaining)
     page = environment.from_string((assets / "page.html").read_text("utf-8")).render(
         result=result,
-        written=written,
+        outcome=outcome_of(result, written),
         counts=_counts(result.sites),
         folders=sorted(folders.items(), key=lambda item: (-item[1], item[0])),
         max_folders=_MAX_FOLDERS,
@@ -85,15 +86,21 @@ def _files(snapshot: Snapshot, result: ChangeSet) -> Iterator[File]:
     for site in result.sites:
         by_path.setdefault(site.path, []).append(site)
     for path, sites in by_path.items():
-        source = snapshot.source(path)
-        if path in changes:
-            excerpts = _excerpts(sides_of(changes[path]), sites)
-        elif source and source.text and not source.problem and b"\0" not in source.text:
-            excerpts = _excerpts(sides_of(Change(path, source.raw, source.raw)), sites)
-        else:
-            excerpts = [Excerpt([Row([], sites, frozenset(site.status for site in sites))], False)]
+        change = changes.get(path) or _unchanged(snapshot, path)
+        sides = sides_of(change)
+        excerpts = _excerpts(sides, sites) if sides.old or not sites else []
+        if not excerpts:  # it has no lines to show, as when it only moves
+            statuses = frozenset(site.status for site in sites) or frozenset({"migrated"})
+            excerpts = [Excerpt([Row([], sites, statuses)], False)]
         has_definition = any(site.kind == "definition" and site.status == "migrated" for site in sites)
-        yield File(path, min(map(risk_of, sites), default=RENAME), has_definition, _counts(sites), excerpts)
+        risk = min(map(risk_of, sites), default=RENAME)
+        yield File(path, change.file_operation, risk, has_definition, _counts(sites), excerpts)
+
+
+def _unchanged(snapshot: Snapshot, path: str) -> Change:
+    source = snapshot.source(path)
+    raw = source.raw if source and not source.problem else b""
+    return Change(path, raw, raw)
 
 
 def _excerpts(sides: Sides, sites: Sequence[Site]) -> list[Excerpt]:
@@ -106,13 +113,14 @@ def _excerpts(sides: Sides, sites: Sequence[Site]) -> list[Excerpt]:
         first = max(start - context, shown)
         if not excerpts or first > shown or len(excerpts[-1].rows) >= _MAX_ROWS:
             excerpts.append(Excerpt([], bool(excerpts) and first > shown))
-        shown = min(end + context, anchors[position + 1][0] if position + 1 < len(anchors) else len(sides.old))
-        before, after = (
-            [Row([unchanged_line(sides, index) for index in span])] if span else []
-            for span in (range(first, start), range(end, shown))
-        )
-        excerpts[-1].rows.extend([*before, row, *after])
+        next_start = anchors[position + 1][0] if position + 1 < len(anchors) else len(sides.old)
+        shown = min(end + context, next_start)
+        excerpts[-1].rows.extend([*_context(sides, range(first, start)), row, *_context(sides, range(end, shown))])
     return excerpts
+
+
+def _context(sides: Sides, indexes: range) -> list[Row]:
+    return [Row([unchanged_line(sides, index) for index in indexes])] if indexes else []
 
 
 def _anchors(sides: Sides, sites: Sequence[Site]) -> list[tuple[int, int, Row]]:

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import TextIO
 
 from codemods.sites import Site, Status
 from runner.changes import ChangeSet, Choice
 from runner.reports.terminal import printable, say, styled
 
+_MAX_LISTED = 50
 _STATUSES: dict[Status, str] = {
     "migrated": "green",
     "remaining": "yellow",
@@ -20,10 +22,22 @@ _STATUSES: dict[Status, str] = {
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
+def listed(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MAX_LISTED} more" if len(names) > _MAX_LISTED else ""
+    return ", ".join(names[:_MAX_LISTED]) + more
+
+
+def indented(output: str) -> str:
+    """A command's output as lines to put after a sentence."""
+    return "".join(f"\n     | {line}".rstrip() for line in output.splitlines())
+
+
+@cache
 def announce(choice: Choice) -> None:
+    """Once, however often the run is planned."""
     say(f"{choice.mode} ({choice.language}): {choice.old}" + (f" -> {choice.new}" if choice.new else ""))
     if choice.template:
         say(f"  template, inferred from the wrapper: {choice.template}")
@@ -53,10 +67,17 @@ def counts(result: ChangeSet, stream: TextIO) -> str:
     return ", ".join(styled(f"{tally[status]} {status}", _STATUSES[status], stream) for status in shown)
 
 
+def outcome_of(result: ChangeSet, written: bool) -> str:
+    if not result.changes:
+        return "No file changed"
+    tally = Counter(change.file_operation.partition(" ")[0] for change in result.changes if change.file_operation)
+    operations = ", ".join(f"{number} {operation}" for operation, number in sorted(tally.items()))
+    outcome = f"{'Changed' if written else 'Would change'} {counted(len(result.changes), 'file')}"
+    return f"{outcome} ({operations})" if operations else outcome
+
+
 def print_summary(result: ChangeSet, stream: TextIO, written: bool) -> None:
-    files = counted(len(result.changes), "file")
-    outcome = "No file changed" if not result.changes else f"Changed {files}" if written else f"Would change {files}"
-    lines = [f"{outcome}: {counts(result, stream)}."]
+    lines = [f"{outcome_of(result, written)}: {counts(result, stream)}."]
     reasons = Counter(site.reason for site in result.sites if site.status == "kept")
     lines += [
         styled(f"  {number} kept: {printable(reason)}", "dim", stream) for reason, number in reasons.most_common(5)
@@ -67,7 +88,7 @@ def print_summary(result: ChangeSet, stream: TextIO, written: bool) -> None:
 
 def print_sites(result: ChangeSet, stream: TextIO) -> None:
     for site in result.sites:
-        label = site.action or "use" if site.status == "remaining" else site.status
+        label = (site.action or "use") if site.status == "remaining" else site.status
         print(
             f"{place(site)}: {styled(label, _STATUSES[site.status], stream)} {site.kind}: {printable(site.reason)}",
             file=stream,

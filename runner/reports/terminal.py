@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import sys
+from contextlib import suppress
 from typing import TextIO
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -25,5 +26,6 @@ def styled(text: str, style: str, stream: TextIO) -> str:
 
 
 def say(text: str) -> None:
-    """Progress and hints, which never mix with the result."""
-    print(printable(text), file=sys.stderr)
+    """Progress and hints, which never mix with the result. A run does not fail for want of a place for them."""
+    with suppress(OSError):
+        print(printable(text), file=sys.stderr)

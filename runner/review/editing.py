@@ -9,7 +9,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ from runner.job import Job
 from runner.loop import Migration
 from runner.reports.diff import Block
 from runner.reports.excerpts import Sides, sides_of
-from runner.review.proposals import Proposal, covering, key_of
+from runner.review.proposals import Key, Proposal, covering, key_of
 from runner.review.screen import tell
 
 
@@ -99,47 +99,64 @@ def with_edits(job: Job, result: ChangeSet, edits: Sequence[HandEdit]) -> Change
     changes = {change.path: change for change in result.changes}
     migrated = {key_of(site) for site in result.sites if site.status == "migrated"}
     taken: list[HandEdit] = []
-    for path in dict.fromkeys(one.proposal.path for one in edits):
-        raw = next(one.proposal.sides.source.raw for one in edits if one.proposal.path == path)
+    for path, in_file in _by_path(edits).items():
+        raw = in_file[0].proposal.sides.source.raw
         change = changes.get(path) or Change(path, raw, raw)
         sides = sides_of(change)
-        current = (_brought_up_to_date(job, one, sides, migrated) for one in edits if one.proposal.path == path)
-        latest = {one.proposal.piece: one for one in current if one}
-        taken += latest.values()
-        changes[path] = change._replace(after=_with_lines(sides, [(piece, one.text) for piece, one in latest.items()]))
-    changed = tuple(change for _, change in sorted(changes.items()) if change.before != change.after)
-    return _accounted_for(job, result._replace(changes=changed), taken)
+        current = filter(None, (_brought_up_to_date(job, by_hand, sides, migrated) for by_hand in in_file))
+        latest = {by_hand.proposal.piece: by_hand for by_hand in current}
+        if latest:
+            taken += latest.values()
+            replacements = [(piece, by_hand.text) for piece, by_hand in latest.items()]
+            changes[path] = change._replace(after=_with_lines(sides, replacements))
+    changed = [change for _, change in sorted(changes.items()) if change.before != change.after or change.new_path]
+    return _accounted_for(job, result._replace(changes=tuple(changed)), taken)
 
 
-def _brought_up_to_date(job: Job, one: HandEdit, sides: Sides, migrated: set[tuple[str, int]]) -> HandEdit | None:
-    proposal = one.proposal
+def _by_path(edits: Sequence[HandEdit]) -> dict[str, list[HandEdit]]:
+    by_path: dict[str, list[HandEdit]] = {}
+    for by_hand in edits:
+        by_path.setdefault(by_hand.proposal.path, []).append(by_hand)
+    return by_path
+
+
+def _brought_up_to_date(job: Job, by_hand: HandEdit, sides: Sides, migrated: set[Key]) -> HandEdit | None:
+    proposal, piece = by_hand.proposal, by_hand.proposal.piece
     where = f"{proposal.path}:{proposal.sites[0].line}"
     if proposal.is_change and not proposal.keys & migrated:
         tell(f"Your edit at {where} is left out, since a later answer took that change back.")
         return None
-    now = proposal._replace(sides=sides, piece=covering(sides, proposal.piece.old_start, proposal.piece.old_end))
-    if now.piece[:2] == proposal.piece[:2] and _proposed(sides, now.piece) == _proposed(proposal.sides, proposal.piece):
-        return HandEdit(now, one.text)
+    now = proposal._replace(sides=sides, piece=covering(sides, piece.old_start, piece.old_end))
+    has_same_lines = (now.piece.old_start, now.piece.old_end) == (piece.old_start, piece.old_end)
+    if has_same_lines and _proposed(sides, now.piece) == _proposed(proposal.sides, piece):
+        return HandEdit(now, by_hand.text)
     tell(f"Later answers changed the lines at {where}, so they open again. You had written:")
-    tell(one.text.decode(errors="replace").replace("\r\n", "\n").rstrip(), "dim")
+    tell(by_hand.text.decode(errors="replace").replace("\r\n", "\n").rstrip(), "dim")
     return edit(job, now)
+
+
+def _final_lines(in_file: Sequence[HandEdit]) -> Iterator[tuple[Proposal, range]]:
+    """The numbers that each edit's lines have once all of the file's edits are in."""
+    shift = 0
+    for proposal, text in sorted(in_file, key=lambda by_hand: by_hand.proposal.piece):
+        first, length = proposal.piece.new_start + shift + 1, len(text.splitlines())
+        yield proposal, range(first, first + length)
+        shift += length - (proposal.piece.new_end - proposal.piece.new_start)
 
 
 def _accounted_for(job: Job, result: ChangeSet, edits: Sequence[HandEdit]) -> ChangeSet:
     """An edited site counts as migrated only if a fresh scan finds no use in its lines."""
-    after = job.snapshot.replacing(Source(change.path, change.after) for change in result.changes)
+    written = {change.paths[-1]: change.after for change in result.changes if change.after is not None}
+    gone = [change.path for change in result.changes if change.path not in written]
+    after = job.snapshot.replacing((Source(path, raw) for path, raw in written.items()), deleted=gone)
     left = Migration(after, job.rules, job.policy._replace(partial=True)).scan().remaining
-    solved: set[tuple[str, int]] = set()
-    for one in edits:
-        proposal, earlier = one.proposal, [other for other in edits if other.proposal.path == one.proposal.path]
-        start = proposal.piece.new_start + sum(
-            len(other.text.splitlines()) - (other.proposal.piece.new_end - other.proposal.piece.new_start)
-            for other in earlier
-            if other.proposal.piece < proposal.piece
-        )
-        lines = range(start + 1, start + 1 + len(one.text.splitlines()))
-        if proposal.is_change or not any(site.path == proposal.path and site.line in lines for site in left):
-            solved |= proposal.keys
+    final_paths = {change.path: change.paths[-1] for change in result.changes}
+    solved: set[Key] = set()
+    for path, in_file in _by_path(edits).items():
+        lines_with_uses = {site.line for site in left if site.path == final_paths.get(path, path)}
+        for proposal, lines in _final_lines(in_file):
+            if proposal.is_change or lines_with_uses.isdisjoint(lines):
+                solved |= proposal.keys
     sites = tuple(
         site._replace(status="migrated", action="refactor", owner="person", reason="edited in review", advice="")
         if key_of(site) in solved

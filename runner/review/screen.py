@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from runner.changes import Change
 from runner.reports.excerpts import Line, changed_lines, clipped, unchanged_line
 from runner.reports.painting import one_line, painted
 from runner.reports.risk import RENAME, why
@@ -12,7 +13,7 @@ from runner.reports.summary import place
 from runner.reports.terminal import has_colour, printable, styled
 from runner.review.proposals import Proposal
 
-KEYS = "ynadeq"
+_KEYS = "ynadeq"
 _CONTEXT = 3
 _HELP = """y - make this change
 n - leave this use as it is; the old name keeps working for it
@@ -21,6 +22,9 @@ d - leave this use and all the later ones in this file
 e - edit the new lines by hand
 q - quit: make the changes accepted so far, and leave the rest
 ? - print this help
+Ctrl-C stops, and writes nothing."""
+_FILES_HELP = """y - do all of this, and go on to the changes inside files
+n - leave these files where they are
 Ctrl-C stops, and writes nothing."""
 
 
@@ -62,16 +66,26 @@ def _lines(proposal: Proposal) -> Iterator[Line | None]:
         yield from (unchanged_line(sides, index) for index in range(piece.old_end, shown))
 
 
-def ask(proposal: Proposal) -> str:
-    """One of KEYS. The end of input counts as q, as in git."""
+def confirm_file_operations(changes: Sequence[Change]) -> bool:
+    for change in changes:
+        tell(one_line(f"{change.path}: {change.file_operation}"), "cyan")
+    return _ask("Create, move or delete these files", "yn", _FILES_HELP) == "y"
+
+
+def ask_about(proposal: Proposal) -> str:
     question = "Make this change" if proposal.is_change else "No rewrite is known. List it as a use that remains"
+    return _ask(question, _KEYS, _HELP)
+
+
+def _ask(question: str, keys: str, help_text: str) -> str:
+    """One of the keys. The end of input counts as q, as in git."""
     while True:
-        print(styled(f"{question} [{','.join(KEYS)},?]? ", "bold", sys.stderr), end="", file=sys.stderr, flush=True)
+        print(styled(f"{question} [{','.join(keys)},?]? ", "bold", sys.stderr), end="", file=sys.stderr, flush=True)
         typed = sys.stdin.buffer.readline()
         if not typed:
             print(file=sys.stderr)
             return "q"
         key = typed.decode(errors="replace").strip()[:1].lower()
-        if key and key in KEYS:
+        if key and key in keys:
             return key
-        tell(_HELP, "cyan")
+        tell(help_text, "cyan")

@@ -4,27 +4,65 @@ from __future__ import annotations
 
 import sys
 from collections import deque
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
+from typing import NamedTuple
 
+from codemods.sites import Outcome
+from codemods.sites import review as for_review
 from discover.errors import Refusal
 from runner.changes import ChangeSet
 from runner.job import Job
-from runner.planning import Replan, Revision
+from runner.planning import DECLINED, Replan, Revision
 from runner.reports.risk import UNSURE
 from runner.review import screen
 from runner.review.editing import HandEdit, edit, with_edits
 from runner.review.proposals import Key, Proposal, key_of, proposals_of
 
+_NOT_REVIEWED = for_review("its file was written during the review", "run again")
 
-def review(job: Job, replan: Replan) -> tuple[ChangeSet, Revision]:
+
+class Answers(NamedTuple):
+    revision: Revision
+    edits: Sequence[HandEdit]
+
+    def except_in(self, paths: Collection[str]) -> Answers:
+        """The reviewer has not seen these files as they are now, so their uses stay and are listed."""
+        revision = self.revision._replace(
+            held_files={**self.revision.held_files, **dict.fromkeys(paths, _NOT_REVIEWED)},
+            declined=frozenset(key for key in self.revision.declined if key[0] not in paths),
+            confirmed=frozenset(key for key in self.revision.confirmed if key[0] not in paths),
+        )
+        return Answers(revision, [by_hand for by_hand in self.edits if by_hand.proposal.path not in paths])
+
+    def applied(self, job: Job, replan: Replan) -> ChangeSet:
+        result = replan(self.revision)
+        return with_edits(job, result, self.edits) if self.edits else result
+
+    @property
+    def without_edits(self) -> Revision:
+        """A failed verification plans again without the edits, and must not bring back what they replaced."""
+        replaced = frozenset(key for by_hand in self.edits for key in by_hand.proposal.keys)
+        return self.revision._replace(declined=self.revision.declined | replaced)
+
+
+def require_terminal() -> None:
     if not (sys.stdin.isatty() and sys.stderr.isatty()):
         raise Refusal("-i asks questions, and there is no terminal. Run it in one, or review with --dry-run.")
 
+
+def review(job: Job, replan: Replan, whole: ChangeSet) -> Answers:
+    """`whole` is the run as it would be without a review."""
+    held = _review_file_operations(whole)
+
     @cache
     def planned(declined: frozenset[Key], confirmed: frozenset[Key]) -> ChangeSet:
-        return replan(Revision(declined=declined, confirmed=confirmed))
+        return replan(Revision(held, declined, confirmed)) if held or declined or confirmed else whole
 
-    doubts = [site for site in planned(frozenset(), frozenset()).remaining if site.action == "review"]
+    first = planned(frozenset(), frozenset())
+    if held and any(change.file_operation for change in first.changes):
+        raise Refusal("The run cannot go on without creating, moving or deleting those files. Nothing was written.")
+    doubts = [site for site in first.remaining if site.action == "review"]
     unsure = frozenset(map(key_of, doubts))
     preview = planned(frozenset(), unsure)
     waiting = deque(proposals_of(job.snapshot, preview, doubts))
@@ -32,39 +70,48 @@ def review(job: Job, replan: Replan) -> tuple[ChangeSet, Revision]:
     accepted: set[Key] = set()
     declined: set[Key] = set()
     edits: list[HandEdit] = []
-    number = 0
+    answered = 0
     while waiting:
-        number += 1
-        proposal = waiting[0]
-        screen.show(proposal, number, number + len(waiting) - 1)
-        answer, by_hand = _answer(job, proposal)
+        screen.show(waiting[0], answered + 1, answered + len(waiting))
+        answer = _answer(job, waiting[0], edits)
         if answer == "q":
             # An unsure site that nobody judged is still unsure, so it stays on the list.
             declined.update(key for later in waiting for key in later.keys - unsure)
             break
-        settled = [later for later in waiting if later.path == proposal.path] if answer in "ad" else [waiting.popleft()]
-        if answer in "ad":
-            waiting = deque(later for later in waiting if later.path != proposal.path)
-            number += len(settled) - 1
-        (declined if answer in "nd" else accepted).update(key for one in settled for key in one.keys)
-        edits += [by_hand] if by_hand else []
-        if answer in "nd" and any(one.renames_definition for one in settled):
+        settled = _take_settled(waiting, whole_file=answer in "ad")
+        answered += len(settled)
+        (declined if answer in "nd" else accepted).update(key for proposal in settled for key in proposal.keys)
+        if answer in "nd" and any(proposal.renames_definition for proposal in settled):
             waiting = _still_open(waiting, planned(frozenset(declined), unsure))
-    revision = Revision(declined=frozenset(declined), confirmed=unsure & accepted)
-    result = planned(revision.declined, revision.confirmed)
     print(file=sys.stderr)
-    if not edits:
-        return result, revision
-    # A failed verification plans again without these edits, and must not bring back what they replaced.
-    replaced = frozenset(key for one in edits for key in one.proposal.keys)
-    return with_edits(job, result, edits), revision._replace(declined=revision.declined | replaced)
+    return Answers(Revision(held, frozenset(declined), unsure & accepted), edits)
 
 
-def _answer(job: Job, proposal: Proposal) -> tuple[str, HandEdit | None]:
-    while (answer := screen.ask(proposal)) == "e":
+def _review_file_operations(whole: ChangeSet) -> Mapping[str, Outcome]:
+    """One question for all of them, since half a package cannot move. Returns the files that have to stay."""
+    operations = [change for change in whole.changes if change.file_operation]
+    if not operations or screen.confirm_file_operations(operations):
+        return {}
+    return {change.path: DECLINED for change in operations}
+
+
+def _answer(job: Job, proposal: Proposal, edits: list[HandEdit]) -> str:
+    """An edit by hand is added to `edits`, and counts as a yes."""
+    while (answer := screen.ask_about(proposal)) == "e":
         if by_hand := edit(job, proposal):
-            return "y", by_hand
-    return answer, None
+            edits.append(by_hand)
+            return "y"
+    return answer
+
+
+def _take_settled(waiting: deque[Proposal], whole_file: bool) -> list[Proposal]:
+    first = waiting.popleft()
+    if not whole_file:
+        return [first]
+    rest = list(waiting)
+    waiting.clear()
+    waiting.extend(proposal for proposal in rest if proposal.path != first.path)
+    return [first, *(proposal for proposal in rest if proposal.path == first.path)]
 
 
 def _still_open(waiting: deque[Proposal], result: ChangeSet) -> deque[Proposal]:
@@ -82,5 +129,5 @@ def _still_open(waiting: deque[Proposal], result: ChangeSet) -> deque[Proposal]:
 
 def _tell_of_consequences(preview: ChangeSet, proposals: deque[Proposal]) -> None:
     asked = {proposal.path for proposal in proposals if proposal.is_change}
-    if others := [change.path for change in preview.changes if change.path not in asked]:
+    if others := [change.path for change in preview.changes if change.path not in asked and not change.file_operation]:
         screen.tell(f"These files hold no use, and change only along with one that you accept: {', '.join(others)}")

@@ -8,33 +8,38 @@ import re
 import signal
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
-from typing import IO, NamedTuple
+from typing import IO
 
+from runner.journal.journal import Journal
+from runner.journal.record import BY_VERIFY
+from runner.journal.versions import Contents
 from runner.reports.terminal import say
-from runner.safeguards import VerifyCommand
+from runner.safeguards import VerifyCommand, VerifyResult
 
 _TAIL_BYTES = 4000
 _TAIL_LINES = 30
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 
 
-class VerifyResult(NamedTuple):
-    failure: str  # such as "exited 1"; empty if it passed
-    output: str = ""  # the end of what a failed command printed
+def verify(journal: Journal, command: VerifyCommand, tried: str) -> tuple[VerifyResult, Contents]:
+    """Run the command on the work tree as it is. Returns how it went, and what it changed."""
+    say(f"verify: `{command.command}` on {tried}")
+    with journal.adopting(BY_VERIFY) as side_effects:
+        outcome = _run(command, journal.location.root)
+    journal.record_verification(tried, outcome)
+    return outcome, side_effects
 
 
-def run_verify(check: VerifyCommand, root: str, tried: str) -> VerifyResult:
-    import tempfile
-
-    say(f"verify: `{check.command}` on {tried}")
+def _run(command: VerifyCommand, root: str) -> VerifyResult:
     # A file, unlike a pipe, does not wait for a server that the command leaves running.
     with tempfile.TemporaryFile() as output, contextlib.ExitStack() as cleanup:
         with _interrupts_deferred():
             process = subprocess.Popen(
-                check.command,
+                command.command,
                 shell=True,
-                cwd=os.path.join(root, check.directory),
+                cwd=os.path.join(root, command.directory),
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=subprocess.STDOUT,
@@ -42,10 +47,10 @@ def run_verify(check: VerifyCommand, root: str, tried: str) -> VerifyResult:
             )
             cleanup.callback(_kill_with_children, process)
         try:
-            code = process.wait(check.timeout)
+            code = process.wait(command.timeout)
         except subprocess.TimeoutExpired:
             cleanup.close()
-            return VerifyResult(f"timed out after {check.timeout:g} s", _tail(output))
+            return VerifyResult(f"timed out after {command.timeout:g} s", _tail(output))
         cleanup.pop_all()
         if code == 0:
             return VerifyResult("")
@@ -56,7 +61,7 @@ def run_verify(check: VerifyCommand, root: str, tried: str) -> VerifyResult:
 def _interrupts_deferred() -> Iterator[None]:
     """Ctrl-C in the middle of starting the command would leave it running with nobody to end it."""
     received: list[int] = []
-    interrupts = [one for one in signal.valid_signals() if signal.getsignal(one) is signal.default_int_handler]
+    interrupts = [number for number in signal.valid_signals() if signal.getsignal(number) is signal.default_int_handler]
     for number in interrupts:
         signal.signal(number, lambda number, frame: received.append(number))
     try:
@@ -82,8 +87,3 @@ def _tail(output: IO[bytes]) -> str:
     output.seek(max(output.seek(0, os.SEEK_END) - _TAIL_BYTES, 0))
     text = _COLOUR.sub("", output.read(_TAIL_BYTES).decode(errors="replace"))
     return "\n".join(text.rstrip().splitlines()[-_TAIL_LINES:])
-
-
-def indented(output: str) -> str:
-    """The output as lines to put after a sentence."""
-    return "".join(f"\n     | {line}".rstrip() for line in output.splitlines())

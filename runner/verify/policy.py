@@ -17,13 +17,13 @@ MODEL_RETRIES = 2
 
 def verified(whole: ChangeSet, trials: Trials) -> ChangeSet:
     """The largest part of the run that was found to pass."""
-    first = trials.verdict(whole)
+    first = trials.outcome(whole)
     if not first.failure:
         return whole
 
     # Retry: the command may be flaky.
-    if not trials.verdict(whole, again=True).failure:
-        flaky = f"`{trials.check.command}` {first.failure} once and then passed, so it may be flaky"
+    if not trials.outcome(whole, again=True).failure:
+        flaky = f"`{trials.command}` {first.failure} once and then passed, so it may be flaky"
         return whole._replace(notes=(*whole.notes, flaky))
 
     search = Search(whole, trials)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from operator import attrgetter
 from typing import NamedTuple
 
 from codemods.sites import Outcome, review
-from runner.changes import ChangeSet
-from runner.journal.journal import in_dependency_order
-from runner.verify.command import VerifyResult, indented
+from runner.changes import Change, ChangeSet, in_dependency_order
+from runner.reports.summary import indented
+from runner.safeguards import VerifyResult
 from runner.verify.trials import MAX_TRIES, Trials
 
 _UNTRIED = review(
@@ -21,7 +22,7 @@ class Suspect(NamedTuple):
 
     path: str
     trial: ChangeSet
-    verdict: VerifyResult
+    outcome: VerifyResult
 
 
 class Search:
@@ -30,13 +31,18 @@ class Search:
     def __init__(self, whole: ChangeSet, trials: Trials) -> None:
         self._whole, self._trials = whole, trials
         self._defining = {site.path for site in whole.sites if site.kind == "definition" and site.status == "migrated"}
-        ordered = [change.path for change in in_dependency_order(whole.changes)]
-        self._order = sorted(ordered, key=lambda path: path not in self._defining)
+        self._order = [change.path for change in sorted(in_dependency_order(whole.changes), key=self._rank)]
         self._settled = 0  # the command passes with this many files let in, but for the guilty ones
         self._best: ChangeSet | None = None
         self._guilty: dict[str, Suspect] = {}
         self._spared: dict[str, Suspect] = {}  # migrated, while the rest is planned as if they still used OLD
         self._failures: dict[str, str] = {}
+
+    def _rank(self, change: Change) -> int:
+        """A new file comes with the first one that needs it, so it is only to blame if there is no other."""
+        if change.before is None:
+            return 2
+        return 0 if change.path in self._defining else 1
 
     def _trial(self, count: int, guilty: dict[str, Suspect] | None = None) -> ChangeSet:
         held = dict.fromkeys((*self._order[count:], *self._spared), _UNTRIED)
@@ -48,9 +54,9 @@ class Search:
 
     def _failure_at(self, count: int) -> Suspect | None:
         trial = self._trial(count)
-        verdict = self._trials.verdict(trial)
-        if verdict.failure:
-            return Suspect(self._order[count - 1], trial, verdict)
+        outcome = self._trials.outcome(trial)
+        if outcome.failure:
+            return Suspect(self._order[count - 1], trial, outcome)
         self._settled, self._best = count, trial
         return None
 
@@ -69,13 +75,13 @@ class Search:
             if not any(site.path == path and site.owner == "model" for site in latest.trial.sites):
                 break
             # Numbered, so that the same failure twice is still a new question.
-            heading = f"With answer {attempt}, `{self._trials.check.command}` {latest.verdict.failure}:"
-            self._failures[path] = f"{heading}\n{latest.verdict.output}"
+            heading = f"With answer {attempt}, `{self._trials.command}` {latest.outcome.failure}:"
+            self._failures[path] = f"{heading}\n{latest.outcome.output}"
             trial = self._trial(self._settled + 1)
             if not any(site.path == path and site.owner == "model" for site in trial.sites):
                 break  # the model gave up, and the failure says more than that does
-            latest = Suspect(path, trial, self._trials.verdict(trial))
-            if not latest.verdict.failure:
+            latest = Suspect(path, trial, self._trials.outcome(trial))
+            if not latest.outcome.failure:
                 self._settled, self._best = self._settled + 1, trial
                 return True
         self._failures.pop(path, None)
@@ -86,7 +92,7 @@ class Search:
         if self._best is None or not self._can_move_alone(suspect, self._best):
             return False
         trial = _with_file_from(suspect.trial, suspect.path, self._best)
-        if self._trials.verdict(trial).failure:
+        if self._trials.outcome(trial).failure:
             return False
         self._spared[suspect.path] = suspect
         self._settled, self._best = self._settled + 1, trial
@@ -94,9 +100,12 @@ class Search:
 
     def _can_move_alone(self, suspect: Suspect, base: ChangeSet) -> bool:
         """Whether no file takes the name from this one, and those that it takes NEW from have it already."""
-        if suspect.path in self._defining or any(suspect.path in one.depends_on for one in self._whole.changes):
+        own = [change for change in suspect.trial.changes if change.path == suspect.path]
+        if suspect.path in self._defining or any(change.file_operation for change in own):
             return False
-        sources = {path for one in suspect.trial.changes if one.path == suspect.path for path in one.depends_on}
+        if any(suspect.path in change.depends_on for change in self._whole.changes):
+            return False
+        sources = {path for change in own for path in change.depends_on}
         return sources <= {change.path for change in base.changes}
 
     def leave_out(self, suspect: Suspect) -> None:
@@ -107,13 +116,13 @@ class Search:
         """Try the run without this file alone. An earlier one may have failed only for want of a later one."""
         if len(self._guilty) > 1:
             trial = self._trial(len(self._order), {suspect.path: suspect})
-            if not self._trials.verdict(trial).failure:
+            if not self._trials.outcome(trial).failure:
                 self._guilty, self._settled, self._best = {suspect.path: suspect}, len(self._order), trial
 
     def _blame(self, suspect: Suspect) -> Outcome:
-        printed = f". It printed:{indented(suspect.verdict.output)}" if suspect.verdict.output else ""
+        printed = f". It printed:{indented(suspect.outcome.output)}" if suspect.outcome.output else ""
         return review(
-            f"`{self._trials.check.command}` {suspect.verdict.failure} with {suspect.path} migrated",
+            f"`{self._trials.command}` {suspect.outcome.failure} with {suspect.path} migrated",
             f"correct the failure and run again, or change {suspect.path} by hand{printed}",
         )
 
@@ -127,15 +136,15 @@ class Search:
         return result._replace(stop="verify-failed", notes=(*result.notes, *self._notes(result)))
 
     def _notes(self, result: ChangeSet) -> list[str]:
-        command, listed = self._trials.check.command, {site.advice for site in result.remaining}
+        command, listed = self._trials.command, {site.advice for site in result.remaining}
         notes = [
-            f"{path} was left out: with it migrated, `{command}` {suspect.verdict.failure}"
-            + ("" if self._blame(suspect).advice in listed else indented(suspect.verdict.output))
+            f"{path} was left out: with it migrated, `{command}` {suspect.outcome.failure}"
+            + ("" if self._blame(suspect).advice in listed else indented(suspect.outcome.output))
             for path, suspect in self._guilty.items()
         ]
         notes += [
-            f"the old name still resolves, because without it `{command}` {suspect.verdict.failure}."
-            f" Look for a use that migrate cannot see{indented(suspect.verdict.output)}"
+            f"the old name still resolves, because without it `{command}` {suspect.outcome.failure}."
+            f" Look for a use that migrate cannot see{indented(suspect.outcome.output)}"
             for suspect in self._spared.values()
         ]
         if untried := len(self._order) - self._settled:
@@ -144,6 +153,8 @@ class Search:
 
 
 def _with_file_from(donor: ChangeSet, path: str, base: ChangeSet) -> ChangeSet:
-    changes = [one for one in base.changes if one.path != path] + [one for one in donor.changes if one.path == path]
-    sites = [one for one in base.sites if one.path != path] + [one for one in donor.sites if one.path == path]
-    return base._replace(changes=tuple(sorted(changes)), sites=tuple(sorted(sites, key=lambda site: site.path)))
+    changes = [change for change in base.changes if change.path != path]
+    changes += [change for change in donor.changes if change.path == path]
+    sites = [site for site in base.sites if site.path != path] + [site for site in donor.sites if site.path == path]
+    by_path = attrgetter("path")
+    return base._replace(changes=tuple(sorted(changes, key=by_path)), sites=tuple(sorted(sites, key=by_path)))

@@ -3,50 +3,60 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import TypeAlias
 
 from codemods.sites import Outcome
-from runner.changes import ChangeSet
+from runner.changes import Change, ChangeSet
 from runner.journal.journal import Journal
+from runner.journal.versions import Contents
 from runner.planning import Replan, Revision
 from runner.reports.summary import counted
-from runner.safeguards import VerifyCommand
-from runner.verify.command import VerifyResult, run_verify
+from runner.safeguards import VerifyCommand, VerifyResult
+from runner.verify.command import verify
 
 MAX_TRIES = 40
+_PASSED = VerifyResult("")
+
+_Tree: TypeAlias = frozenset[Change]
 
 
 class OutOfTries(Exception):
     pass
 
 
-def _contents(result: ChangeSet) -> frozenset[tuple[str, bytes]]:
-    return frozenset((change.path, change.after) for change in result.changes)
+def _tree_of(result: ChangeSet) -> _Tree:
+    return frozenset(change._replace(depends_on=()) for change in result.changes)
 
 
 class Trials:
-    def __init__(self, journal: Journal, check: VerifyCommand, replan: Replan) -> None:
-        self.check = check
+    def __init__(self, journal: Journal, command: VerifyCommand, replan: Replan) -> None:
+        self.command = command.command
+        self._verify = command
         self._journal = journal
         self._replan = replan
         self._tries = 0
-        self._verdicts = {frozenset[tuple[str, bytes]](): VerifyResult("")}  # the untouched tree passed before the run
+        self._outcomes: dict[_Tree, VerifyResult] = {frozenset(): _PASSED}  # the untouched tree passed before the run
+        self._side_effects: dict[_Tree, Contents] = {}
 
     def plan(self, held: Mapping[str, Outcome], failures: Mapping[str, str]) -> ChangeSet:
         self._journal.put({})  # planning searches the disk, so it has to find the untouched files there
         return self._replan(Revision(held_files=held, failures=failures))
 
     def has_passed(self, result: ChangeSet) -> bool:
-        return self._verdicts.get(_contents(result)) == VerifyResult("")
+        return self._outcomes.get(_tree_of(result)) == _PASSED
 
-    def verdict(self, result: ChangeSet, again: bool = False) -> VerifyResult:
+    def side_effects_of(self, result: ChangeSet) -> Contents:
+        """What the command changed when it last tried this. `ruff check --fix && pytest` may pass only with that."""
+        return self._side_effects.get(_tree_of(result), {})
+
+    def outcome(self, result: ChangeSet, again: bool = False) -> VerifyResult:
         """The same bytes are judged only once, unless `again` is set."""
-        contents = _contents(result)
-        if again or contents not in self._verdicts:
+        tree = _tree_of(result)
+        if again or tree not in self._outcomes:
             if self._tries == MAX_TRIES:
                 raise OutOfTries
             self._tries += 1
             self._journal.put(self._journal.record_trial(result))
             tried = counted(len(result.changes), "changed file") + (", once more" if again else "")
-            self._verdicts[contents] = run_verify(self.check, self._journal.location.root, tried)
-            self._journal.record_verdict(tried, self._verdicts[contents])
-        return self._verdicts[contents]
+            self._outcomes[tree], self._side_effects[tree] = verify(self._journal, self._verify, tried)
+        return self._outcomes[tree]

@@ -1,6 +1,6 @@
 """A run with a fault at one of its writes.
 
-A boundary is a call of os.fsync or os.replace. `where` is the number of one, or `fsync:N` or `replace:N` for the
+A boundary is a call of one of the functions below. `where` is the number of one, or `fsync:N` or `replace:N` for the
 Nth of that kind, or `replace:NAME` for the first rename onto that file. The fault strikes just before the call.
 """
 
@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-_BOUNDARIES = ("fsync", "replace")
+_BOUNDARIES = ("fsync", "replace", "unlink", "mkdir", "rmdir")
 
 
 def migrate_with(repo, fault, where, *arguments):

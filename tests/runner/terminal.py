@@ -11,7 +11,7 @@ from tests.repository import MIGRATE
 
 needs_terminal = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no pseudo-terminals")
 
-_PROMPT = r"\[y,n,a,d,e,q,\?\]\? "
+_PROMPT = r"\[y,n,(?:a,d,e,q,)?\?\]\? "
 _HANG_SECONDS = 120
 
 
@@ -46,14 +46,21 @@ def spawn(repo, *command, env=None):
     return child
 
 
-def on_terminal(repo, *arguments, keys="", env=None):
-    """Each key answers one prompt. A control character is sent as it is, with no Enter."""
-    child = spawn(repo, MIGRATE, *arguments, env=env)
+def on_terminal(repo, *arguments, keys="", env=None, program=(MIGRATE,)):
+    """Each key answers one prompt. A control character is sent as it is, with no Enter.
+
+    A function among the keys is called at the next prompt, before that is answered.
+    """
+    child = spawn(repo, *program, *arguments, env=env)
     screens = []
     try:
-        for key in keys:
+        remaining = iter(keys)
+        for key in remaining:
             assert child.expect([_PROMPT, pexpect.EOF]) == 0, f"no prompt for {key}: {screens} {child.before}"
             screens.append(child.before + child.after)
+            if callable(key):
+                key()
+                key = next(remaining)
             child.send(f"{key}\n" if key.isprintable() else key)
         assert child.expect([pexpect.EOF, _PROMPT]) == 0, f"one more prompt: {child.before}"
         child.wait()

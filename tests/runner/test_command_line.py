@@ -117,6 +117,27 @@ def test_a_closed_pipe_is_quiet(repo):
     assert (result.stdout.count("\n"), result.stderr) == (1, "")
 
 
+@pytest.mark.parametrize(
+    ("command", "code", "changed"),
+    [
+        ("migrate legacyAuth authorize > /dev/full", 74, True),
+        ("migrate legacyAuth authorize --format html > /dev/full", 74, True),
+        ("migrate legacyAuth authorize 2> /dev/full", 0, True),
+        ("migrate legacyAuth authorize --format json 2> /dev/full", 74, True),
+        ("migrate legacyAuth authorize >&- 2>&-", 0, True),
+        ("migrate legacyAuth authorize --dry-run > /dev/full", 2, False),
+        ("migrate check --fix --format json > /dev/full", 74, True),
+        ("migrate check --baseline b.toml --update-baseline --format json > /dev/full", 74, True),
+        ("migrate legacyAuth authorize --commit && migrate undo > /dev/full", 74, True),
+    ],
+)
+def test_exit_2_is_only_for_commands_that_wrote_nothing(repo, command, code, changed):
+    made = repo(FILES | {"migrate.toml": '[[rules]]\nold = "legacyAuth"\nnew = "authorize"\n'})
+    result = made.shell(command)
+    assert (result.code, bool(made.git("status", "--porcelain"))) == (code, changed), result
+    assert "Exception ignored" not in result.stderr
+
+
 def test_control_characters_in_a_path_do_not_reach_the_terminal(repo):
     result = repo(FILES | {"src/\x1b[31m.py": "import auth\ngetattr(auth, input())\n"}).migrate("scan", "legacyAuth")
     assert "src/\\x1b[31m.py:2:15" in result.stdout

@@ -67,3 +67,18 @@ def test_batches_at_once_leave_the_program_working(repo, auth):
     assert "legacyAuth" not in service.read("a.py")
     assert service.read("unnamed.py") == through
     assert service.run(sys.executable, "-c", "import a, b, c, unnamed").stdout.split() == ["ada"] * 4
+
+
+def test_undo_takes_a_fix_back(repo):
+    service = repo({"auth.py": OLD + NEW, "a.py": USE, "migrate.toml": RULE})
+    service.migrate("check", "--fix", "a.py")
+    service.migrate("check", "--fix", "a.py")
+
+    assert service.migrate("undo").stdout == "Took back `migrate check --fix a.py`: restored 1 file.\n"
+    assert service.git("status", "--short") == ""
+
+
+def test_a_fix_with_nothing_to_do_works_as_a_verify_command(repo):
+    service = repo({"auth.py": OLD + NEW, "a.py": USE, "b.py": "x = 1\n", "migrate.toml": RULE})
+
+    assert service.migrate("run", "--verify", "migrate check --fix b.py").code == 0

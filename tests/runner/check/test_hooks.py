@@ -62,8 +62,7 @@ def test_pre_commit_refuses_an_aliased_use_and_accepts_a_clean_commit(repo, tmp_
 
 def test_a_plain_git_hook_judges_what_the_commit_will_hold(repo):
     service = repo(SERVICE | {"views.py": "", "other.py": ""})
-    service.write(".git/hooks/pre-commit", "#!/bin/sh\nexec migrate check --staged\n")
-    (service.root / ".git/hooks/pre-commit").chmod(0o755)
+    service.hook("pre-commit", "exec migrate check --staged")
     service.write("views.py", USE)
     service.write("other.py", "x = 1\n")
 

@@ -25,7 +25,7 @@ def test_a_run_killed_at_any_write_can_be_resumed_and_can_be_undone(repo):
     seen = []
     for project, written in killed_at_each_boundary(repo(BEFORE), *RENAME):
         seen.append(written)
-        if journals(project) == ["000001.draft"]:
+        if journals(project) in ([], ["000001.draft"]):
             assert written == ()
             continue
         twin = project.copy(f"{project.root.name}-twin")
@@ -106,7 +106,7 @@ def test_a_file_that_cannot_be_replaced_restores_the_others(repo):
 def test_a_run_that_cannot_even_restore_stays_unfinished(repo):
     project = repo(BEFORE)
     result = migrate_with(project, "EROFS+", "replace:jobs.py", *RENAME)
-    assert result.code == 2
+    assert result.code == 74
     assert "The run is unfinished" in result.stderr
     assert project.migrate("undo").code == 0
     assert project.snapshot() == BEFORE

@@ -92,6 +92,63 @@ def test_each_linked_worktree_has_its_own_history(repo):
     assert linked.snapshot() == BEFORE
 
 
+@pytest.mark.parametrize(
+    ("away", "back"), [("git checkout -q main", "git checkout -q work"), ("git revert -n HEAD", "git revert --abort")]
+)
+def test_an_undo_that_restores_nothing_keeps_the_journal(repo, away, back):
+    project = repo(BEFORE)
+    project.git("checkout", "-qb", "work")
+    project.migrate(*RENAME, "--commit")
+    project.shell(away)
+    result = project.migrate("undo")
+    assert (result.code, "nothing was restored" in result.stderr) == (2, True)
+    assert "There is no run to undo" in project.migrate("undo").stderr
+    project.shell(back)
+    assert (project.migrate("undo").code, project.snapshot()) == (0, BEFORE)
+
+
+def test_a_run_that_was_taken_back_by_hand_does_not_hide_the_one_before(repo):
+    project = repo(BEFORE)
+    project.migrate(*RENAME, "--commit")
+    project.migrate("authorize", "permit")
+    project.git("checkout", ".")
+    assert (project.migrate("undo").code, project.snapshot()) == (2, AFTER)
+    assert (project.migrate("undo").code, project.snapshot()) == (0, BEFORE)
+
+
+@pytest.mark.parametrize(
+    ("before", "rule", "later"),
+    [
+        (BEFORE, RENAME, {"later.py": "from security import authorize\n"}),
+        (BEFORE | {"later.py": ""}, RENAME, {"later.py": "import security as s\ns.authorize()\n"}),
+        ({"a.ts": "export function legacyAuth() {}\n"}, RENAME, {"later.ts": 'import { authorize } from "./a";\n'}),
+        ({"c.py": "class C:\n    def a(self): ...\n"}, ("C.a", "b"), {"later.py": "from c import C\nC().b()\n"}),
+    ],
+)
+def test_undo_names_the_later_files_that_it_would_break(repo, before, rule, later):
+    project, [(path, text)] = repo(before), later.items()
+    project.migrate(*rule)
+    project.write(path, text)
+    untouched = project.snapshot()
+    refused = project.migrate("undo")
+    assert (refused.code, f"Undo would break {path}" in refused.stderr, project.snapshot()) == (2, True, untouched)
+    assert f"{path} uses the new name" in project.migrate("undo", "--keep-edited").stdout
+    assert {name: project.snapshot()[name] for name in before if name != path} == {
+        name: content.encode() if isinstance(content, str) else content
+        for name, content in before.items()
+        if name != path
+    }
+
+
+def test_undo_is_not_stopped_by_a_look_alike_or_by_a_new_that_was_there_before(repo):
+    other = "def authorize(): ...\ndef permit(): ...\n"
+    project = repo(BEFORE | {"other.py": other})
+    project.migrate("security:legacyAuth", "other:permit")
+    project.migrate("security:legacyAuth", "allow")
+    project.write("later.py", "from other import permit\ndef allow(): ...  # not security.allow\nallow(), permit()\n")
+    assert [project.migrate("undo").code for _ in range(2)] == [0, 0]
+
+
 @pytest.fixture
 def stored(repo):
     """A work tree as it was when the stored run was killed, after its first file."""
@@ -120,7 +177,7 @@ def test_a_stored_journal_of_format_1_still_opens(stored):
 @pytest.mark.parametrize(
     ("name", "old", "new", "message"),
     [
-        ("events.jsonl", b'"version": 1', b'"version": 2', "is in format 2, and this migrate reads format 1"),
+        ("events.jsonl", b'"version": 1', b'"version": 3', "is in format 3, and this migrate reads formats up to 2"),
         ("events.jsonl", b'"steps"', b"steps", "is damaged (events.jsonl"),
         ("blobs", b"return 1", b"return 2", "saved bytes do not match their hash"),
     ],

@@ -96,3 +96,13 @@ def test_of_5000_sites_only_those_in_view_are_laid_out(repo, opened):
     assert page.evaluate(f"{laid_out}.length") < 500
     page.fill("#path", "m49")
     assert paths(page) == ["app/m49.py"]
+
+
+def test_files_that_are_created_deleted_or_only_moved_are_shown(planned, opened):
+    page = opened(planned(), "--dry-run")
+    page.fill("#path", "logo")
+
+    assert page.inner_text("#outcome").startswith("Would change 20 files (6 created, 5 deleted, 8 moved).")
+    assert page.locator(".file:not([hidden]) summary span").all_text_contents() == ["moved to new/deep/data/logo.png"]
+    assert page.locator('[data-path="made/tool"] .added').all_text_contents() == ["#!/bin/sh"]
+    assert page.locator('[data-path="gone/text.txt"] .removed').all_text_contents() == ["line 0", "line 1"]

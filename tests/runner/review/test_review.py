@@ -191,3 +191,21 @@ def test_a_failed_verification_does_not_bring_back_what_an_edit_replaced(repo):
 
     assert (session.code, service.read("b.py")) == (1, USE)
     assert service.read("a.py") == USE.replace("legacyAuth('bob')", "authorize('bob')")
+
+
+@pytest.mark.parametrize("path", ["new.py", "a.py"], ids=["created", "edited"])
+def test_a_file_that_is_written_during_the_review_is_listed_and_keeps_working(repo, path):
+    service = repo({"auth.py": OLD, "a.py": USE})
+
+    session = on_terminal(service, *REVIEW, keys=["y", lambda: service.write(path, f"# typed\n{USE}"), "y", "y"])
+
+    assert session.code == 1
+    assert f"{path}:4:12: review: its file was written during the review" in session.text
+    assert service.read(path) == f"# typed\n{USE}"
+    assert prints(service, path.removesuffix(".py")) == ["ada", "bob"]
+
+
+def test_a_command_that_already_fails_is_refused_before_the_first_question(repo):
+    session = on_terminal(repo({"auth.py": OLD, "a.py": USE}), *REVIEW, "--verify", "false")
+
+    assert (session.code, session.questions) == (2, [])

@@ -54,16 +54,6 @@ def test_a_command_from_the_config_runs_where_the_config_is(repo):
     assert project.read("../runs") == "ran\nran\n"
 
 
-def test_an_edit_on_top_of_a_trial_is_never_overwritten(repo):
-    project = repo(BEFORE)
-    result = project.migrate(*RENAME, "--verify", ONCE_MIGRATED + "{ echo mine > app.py; false; }")
-    assert result.code == 2
-    assert "app.py was changed by something else" in result.stderr
-    assert "needs --keep-edited" in result.stderr
-    assert project.migrate("undo", "--keep-edited").code == 0
-    assert project.snapshot() == BEFORE | {"app.py": b"mine\n"}
-
-
 def killed_while_bisecting(repo):
     project = repo(BEFORE)
     command = "echo >> ../runs; test $(wc -l < ../runs) -ne 4 || kill -9 $PPID; " + ONCE_MIGRATED + "test -f ../fixed"
@@ -91,3 +81,19 @@ def test_resume_takes_back_a_run_that_fails(repo):
     assert result.code == 1
     assert "Verification exited 1, so the run was taken back" in result.stdout
     assert project.snapshot() == BEFORE
+
+
+@pytest.mark.parametrize(
+    "arguments", [("nowhere", "elsewhere"), (*RENAME, "--no-verify"), (*RENAME, "--dry-run")], ids=" ".join
+)
+def test_the_configs_command_runs_only_when_files_change_and_can_be_declined(repo, arguments):
+    project = repo(BEFORE | {"migrate.toml": 'verify = "touch ../ran"\n'})
+    assert project.migrate(*arguments).code == 0
+    assert not (project.root.parent / "ran").exists()
+
+
+def test_a_plan_can_be_applied_without_the_configs_command(repo):
+    project = repo(BEFORE | {"migrate.toml": 'verify = "false"\n'})
+    project.migrate("plan", *RENAME, "-o", "../plan.json")
+    assert project.migrate("apply", "../plan.json").code == 2
+    assert project.migrate("apply", "../plan.json", "--no-verify").code == 0
