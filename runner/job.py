@@ -27,7 +27,7 @@ class Job(NamedTuple):
 
     def reread(self) -> Job:
         """The same job, on the files as they are now."""
-        return self._replace(repository=Repository(self.repository.location))
+        return self._replace(repository=self.repository.reread())
 
     @property
     def snapshot(self) -> Snapshot:

@@ -50,6 +50,7 @@ def _settings(job: Job) -> dict[str, str]:
         "the scope": repr((job.paths, job.exclude)),
         "the options": repr((job.policy.unsure, job.policy.take_all)),
         "the nested repositories": repr(job.repository.listing.nested),
+        "the folders that cannot be read": repr(job.repository.listing.closed),
         "the sparse checkout": _digest(repr(job.repository.listing.absent).encode()),
     }
 

@@ -32,7 +32,7 @@ def hits(snapshot: Snapshot, name: str) -> Iterator[Hit]:
     """Every hit of the word, each as it would be judged if no language claimed it."""
     holding = snapshot.holding([name])
     for source in filter(None, map(snapshot.source, snapshot.repository.unreadable)):
-        if language_of(source):  # what cannot be opened may hold any name
+        if language_of(source) or source.path.endswith("/"):  # what cannot be opened may hold any name
             yield Hit(source, 0, source.problem, may_be_use=True, editable=False)
     for source in holding:
         yield from _hits_in(source, word_offsets(source.text, name.encode()))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from discover.errors import Refusal
 
@@ -47,10 +47,16 @@ def _spawn(
 
 
 def finish(process: subprocess.Popen[bytes], stdin: bytes | None = None, ok: Sequence[int] = (0,)) -> bytes:
+    return finish_with_warnings(process, stdin, ok)[0]
+
+
+def finish_with_warnings(
+    process: subprocess.Popen[bytes], stdin: bytes | None = None, ok: Sequence[int] = (0,)
+) -> tuple[bytes, str]:
     output, errors = process.communicate(stdin)
     if process.returncode not in ok:
         raise GitFailed(f"git failed: {errors.decode(errors='replace').strip()}")
-    return output
+    return output, os.fsdecode(errors)
 
 
 def run(
@@ -66,3 +72,8 @@ def run(
 def paths_in(output: bytes) -> list[str]:
     """Split what a `-z` command printed."""
     return os.fsdecode(output).split("\0")[:-1]
+
+
+def listed(paths: Iterable[str]) -> bytes:
+    """What a `-z` command reads."""
+    return b"".join(os.fsencode(path) + b"\0" for path in paths)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import stat
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from subprocess import Popen
@@ -17,52 +18,68 @@ from discover.workspace.source import Source
 # With no repository there may be no .gitignore either, and installed packages are never the user's code.
 _INSTALLED = ("node_modules/", ".venv/", "venv/", "site-packages/", "__pycache__/", ".tox/")
 _ENCODINGS = ("utf-8", "utf-16-le")
+_UNOPENED_FOLDER = re.compile(r"(?m)^warning: could not open directory '(.*/)': Permission denied")
+_UNOPENED_FILE = re.compile(r"(?m)^error: (?:failed to stat )?'(.*)': ")
+_SUBMODULE = "160000"
+_SKIP_WORKTREE = "Ss"  # among the tags of `git ls-files -v`
 
 
 class Listing(NamedTuple):
     files: frozenset[str]
-    untracked: list[str]
+    unsearched: list[str]  # the files whose bytes on disk git grep does not look at
     links: frozenset[str]
     nested: list[str]  # submodules and other repositories
     absent: list[str]  # outside a sparse checkout
+    closed: list[str]  # the folders that cannot be read, each with a slash at its end
 
 
 class Repository:
     def __init__(self, location: Location, jobs: int | None = None) -> None:
         self.location = location
         self.root = location.root
-        self._threads = [f"--threads={jobs}"] if jobs else []
+        self._jobs = jobs
         self._sources: dict[str, Source | None] = {}
         self.hits: dict[tuple[str, tuple[str, ...]], list[str]] = {}
         self._early: tuple[list[str], Popen[bytes]] | None = None
         self._unreadable: set[str] = set()
         installed = [] if location.in_git else [f"--exclude={pattern}" for pattern in _INSTALLED]
-        self._tracked = git.start(self.root, [*location.git_options, "ls-files", "-z", "-t", "--stage"])
+        self._tracked = git.start(self.root, [*location.git_options, "ls-files", "-z", "-v", "--stage"])
         self._untracked = git.start(
             self.root, [*location.git_options, "ls-files", "-z", "--others", "--exclude-standard", *installed]
         )
 
-    @cached_property
-    def index(self) -> bytes:
-        """What git tracks, as it prints it. This is known long before a search is done."""
-        return git.finish(self._tracked)
+    def reread(self) -> Repository:
+        """The same repository, with nothing remembered of its files."""
+        return Repository(self.location, self._jobs)
 
     @cached_property
     def listing(self) -> Listing:
-        entries = git.paths_in(self.index)
-        others = git.paths_in(git.finish(self._untracked))
-        files = {entry.partition("\t")[2] for entry in entries}
-        special = [entry for entry in entries if not entry.startswith("H 100")]
-        links = {entry.partition("\t")[2] for entry in special if entry[2:5] == "120"}
-        nested = [entry.partition("\t")[2] for entry in special if entry[2:5] == "160"]
-        skipped = [entry.partition("\t")[2] for entry in special if entry.startswith("S 100")]
-        absent = [path for path in skipped if not os.path.lexists(self.absolute(path))]
+        entries = git.paths_in(git.finish(self._tracked))
+        output, warnings = git.finish_with_warnings(self._untracked)
+        others = git.paths_in(output)
+        nested = [path[:-1] for path in others if path.endswith("/")]
         untracked = [path for path in others if not path.endswith("/")]
-        nested += [path[:-1] for path in others if path.endswith("/")]
-        links.update(path for path in untracked if os.path.islink(self.absolute(path)))
-        # git grep reads the index for a file marked skip-worktree, so those are searched like untracked ones.
-        direct = [path for path in (*untracked, *skipped) if path not in links]
-        return Listing(frozenset(files.difference(nested).union(untracked)), direct, frozenset(links), nested, absent)
+        # git grep reads the index for a file that is marked assume-unchanged or skip-worktree, and passes over
+        # one that the index takes for a link.
+        unusual: list[str] = []
+        absent = []
+        for entry in entries:
+            if entry.startswith("H 100"):
+                continue
+            description, _, path = entry.partition("\t")
+            tag, mode, *_ = description.split()
+            (nested if mode == _SUBMODULE else unusual).append(path)
+            if tag in _SKIP_WORKTREE and mode.startswith("100") and not os.path.lexists(self.absolute(path)):
+                absent.append(path)
+        links = frozenset(path for path in (*untracked, *unusual) if os.path.islink(self.absolute(path)))
+        return Listing(
+            files=frozenset(entry.partition("\t")[2] for entry in entries).difference(nested).union(untracked),
+            unsearched=[path for path in (*untracked, *unusual) if path not in links],
+            links=links,
+            nested=nested,
+            absent=absent,
+            closed=_UNOPENED_FOLDER.findall(warnings),
+        )
 
     def absolute(self, path: str) -> str:
         return os.path.join(self.root, path)
@@ -74,6 +91,9 @@ class Repository:
 
     def _read(self, path: str) -> Source | None:
         try:
+            # A link may lead to a pipe or to /dev/zero, where reading never ends.
+            if not path.endswith("/") and not stat.S_ISREG(os.stat(self.absolute(path)).st_mode):
+                return None
             with open(self.absolute(path), "rb") as file:
                 raw = file.read()
         except (FileNotFoundError, IsADirectoryError, NotADirectoryError):
@@ -97,7 +117,8 @@ class Repository:
 
     @property
     def unreadable(self) -> list[str]:
-        return sorted(self._unreadable)
+        """The files and folders that may hold any name, for all that a search can tell."""
+        return sorted(self._unreadable.union(self.listing.closed))
 
     def expect(self, words: Iterable[str]) -> None:
         """Start the search for these words, so that git works while the caller goes on."""
@@ -124,21 +145,22 @@ class Repository:
     def _start_grep(self, words: Sequence[str], suffixes: tuple[str, ...]) -> Popen[bytes]:
         pattern = "|".join("".join(f"\\x{byte:02x}" for byte in form) for form in _forms(words))
         pathspecs = [f"*{suffix}" for suffix in suffixes]
-        command = ["grep", "-l", "-z", "-a", "--no-textconv", *self._threads, "-P", "-f", "-", "--", *pathspecs]
+        threads = [f"--threads={self._jobs}"] if self._jobs else []
+        command = ["grep", "-l", "-z", "-a", "--no-textconv", *threads, "-P", "-f", "-", "--", *pathspecs]
         return git.start(self.root, [*self.location.git_options, *command], pattern.encode())
 
     def _finish_grep(self, words: Sequence[str], suffixes: tuple[str, ...], process: Popen[bytes]) -> list[str]:
-        direct = self.listing.untracked
+        unsearched = self.listing.unsearched
         output, errors = process.communicate()
-        found = git.paths_in(output)
+        paths = git.paths_in(output)
         if process.returncode not in (0, 1):  # a git built without PCRE cannot search for the NUL bytes of UTF-16
-            found, direct = [], sorted(self.listing.files - self.listing.links)
+            paths, unsearched = [], sorted(self.listing.files - self.listing.links)
         # git only warns about a file that it may not open.
-        for path in re.findall(r"(?m)^error: '(.*)': ", os.fsdecode(errors)):
+        for path in _UNOPENED_FILE.findall(os.fsdecode(errors)):
             self.source(path)
         forms = _forms(words)
-        found += [path for path in direct if path.endswith(suffixes or "") and self._has_any(path, forms)]
-        return sorted(set(found) - self.listing.links)
+        paths += [path for path in unsearched if path.endswith(suffixes or "") and self._has_any(path, forms)]
+        return sorted(set(paths) - self.listing.links)
 
     def _has_any(self, path: str, forms: list[bytes]) -> bool:
         source = self._sources.get(path) or self._read(path)
@@ -148,14 +170,20 @@ class Repository:
         """The paths that .gitattributes marks `linguist-generated`."""
         if not paths or not self._mentions_generated:
             return set()
-        command = [*self.location.git_options, "check-attr", "-z", "--stdin", "linguist-generated"]
-        fields = git.paths_in(git.run(self.root, command, b"".join(os.fsencode(path) + b"\0" for path in paths)))
-        return {path for path, value in zip(fields[::3], fields[2::3], strict=True) if value in ("set", "true")}
+        values = attributes_of(self.location, paths, ["linguist-generated"])
+        return {path for path, value in values if value in ("set", "true")}
 
     @cached_property
     def _mentions_generated(self) -> bool:
         candidates = [path for path in self.listing.files if path.endswith(".gitattributes")]
         return any(b"linguist-generated" in source.text for source in map(self.source, candidates) if source)
+
+
+def attributes_of(location: Location, paths: Sequence[str], names: Sequence[str]) -> list[tuple[str, str]]:
+    """Each path with the value that .gitattributes gives it, once for each of the names."""
+    command = [*location.git_options, "check-attr", "-z", "--stdin", *names]
+    fields = git.paths_in(git.run(location.root, command, git.listed(paths)))
+    return list(zip(fields[::3], fields[2::3], strict=True))
 
 
 def _forms(words: Sequence[str]) -> list[bytes]:

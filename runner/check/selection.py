@@ -46,7 +46,7 @@ def open_check(
     job = job._replace(policy=Policy(in_scope, take_all=True, partial=True))
 
     listing = repository.listing
-    chosen = listing.files - listing.links
+    chosen = (listing.files - listing.links).union(listing.closed)
     if files:
         chosen = _named(repository, chosen, files)
     if since is not None:

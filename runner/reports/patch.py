@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from discover.workspace import git
 from discover.workspace.location import Location
+from discover.workspace.repository import attributes_of
 from runner.changes import Change, FileKind
 from runner.reports.diff import Block, changed_blocks, hunk_lines, hunks, lines_of
 
@@ -42,11 +43,8 @@ def _kind_on_disk(location: Location, path: str) -> FileKind:
 def _converted_paths(location: Location, paths: Sequence[str]) -> set[str]:
     if not paths:
         return set()
-    listed = b"".join(os.fsencode(path) + b"\0" for path in paths)
-    command = [*location.git_options, "check-attr", "-z", "--stdin", *_CONVERSIONS]
-    fields = git.paths_in(git.run(location.root, command, listed))
     return {
-        path for path, value in zip(fields[::3], fields[2::3], strict=True) if value not in ("unspecified", "unset")
+        path for path, value in attributes_of(location, paths, _CONVERSIONS) if value not in ("unspecified", "unset")
     }
 
 

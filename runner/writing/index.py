@@ -22,7 +22,7 @@ class Index:
 
     def git(self, *arguments: str, paths: Collection[str] | None = None) -> list[str]:
         """Run a command whose input and output are paths, each ended by a NUL."""
-        listed = None if paths is None else b"".join(os.fsencode(path) + b"\0" for path in paths)
+        listed = None if paths is None else git.listed(paths)
         # With ignoreStat, git marks every file that it adds as assume-unchanged.
         command = ["-c", "core.ignoreStat=false", "--literal-pathspecs", *arguments]
         return git.paths_in(git.run(self.root, command, listed, environment=self.environment))
