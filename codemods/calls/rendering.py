@@ -91,11 +91,11 @@ class CallText:
         for child in self._without_empty_rests(node):
             gap_start = child.prev_sibling.end_byte if child.prev_sibling else at
             pieces += [
-                text[gap_start : child.start_byte] if child.prev_sibling is None or gap_start == at else b"",
+                text[gap_start : child.start_byte].decode() if child.prev_sibling is None or gap_start == at else "",
                 *self._node(child),
             ]
             at = child.end_byte
-        return [*pieces, text[at : node.end_byte]]
+        return [*pieces, text[at : node.end_byte].decode()]
 
     def _without_empty_rests(self, node: Node) -> list[Node]:
         children = list(node.children)

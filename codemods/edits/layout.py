@@ -4,50 +4,77 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
-from typing import TYPE_CHECKING
+from typing import NamedTuple
+
+from tree_sitter import Node
 
 from codemods.edits.edit import insert, splice
 from codemods.fix import Edit, Piece
 from discover.syntax.parsed_file import Form, ParsedFile
 
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
 _REST_OF_LINE = re.compile(rb"[ \t]*;?[ \t]*((?:#|//)[^\r\n]*|/\*[^\n]*?\*/[ \t]*)?(?=\r|\n|\Z)")
-_NEWLINE = re.compile(rb"\r\n|\r|\n|\Z")
+_LINE_END = re.compile(rb"\r\n|\r|\n")
+_BLANK_LINES = re.compile(rb"(?:[ \t]*\r?\n)+")
+_SPACES = b" \t"
+
+
+class _RestOfLine(NamedTuple):
+    """What follows the last code on a line."""
+
+    end: int
+    comment: int | None  # where one starts
+
+
+# Lines
 
 
 def line_start(file: ParsedFile, at: int) -> int:
-    start = file.text.rfind(b"\n", 0, at) + 1
-    return file.text.rfind(b"\r", start, at) + 1 or start
+    after_feed = file.text.rfind(b"\n", 0, at) + 1
+    after_return = file.text.rfind(b"\r", after_feed, at) + 1
+    return max(after_feed, after_return)
 
 
 def next_line(file: ParsedFile, at: int) -> int:
-    found = _NEWLINE.search(file.text, at)
-    return found.end() if found else len(file.text)
-
-
-def _skipping(file: ParsedFile, at: int, characters: bytes) -> int:
-    while at < len(file.text) and file.text[at] in characters:
-        at += 1
-    return at
+    line_end = _LINE_END.search(file.text, at)
+    return line_end.end() if line_end else len(file.text)
 
 
 def indent_at(file: ParsedFile, at: int) -> str:
-    line = file.text[line_start(file, at) : at]
-    return line[: len(line) - len(line.lstrip(b" \t"))].decode()
+    return _indent_of(file.text[line_start(file, at) : at]).decode()
 
 
 def starts_line(file: ParsedFile, node: Node) -> bool:
     return not file.text[line_start(file, node.start_byte) : node.start_byte].strip()
 
 
-def statement_after(file: ParsedFile, statement: Node, *pieces: Piece | str, blank_lines: int = 0) -> Edit:
-    rest = _REST_OF_LINE.match(file.text, statement.end_byte)
+def _indent_of(line: bytes) -> bytes:
+    return line[: len(line) - len(line.lstrip(_SPACES))]
+
+
+def _rest_of_line(file: ParsedFile, at: int) -> _RestOfLine | None:
+    """None if more code follows."""
+    rest = _REST_OF_LINE.match(file.text, at)
+    if rest is None:
+        return None
+    return _RestOfLine(rest.end(), rest.start(1) if rest[1] else None)
+
+
+def _past(file: ParsedFile, at: int, characters: bytes) -> int:
+    while at < len(file.text) and file.text[at] in characters:
+        at += 1
+    return at
+
+
+# Statements
+
+
+def statement_after(file: ParsedFile, statement: Node, *pieces: Piece, blank_lines: int = 0) -> Edit:
+    rest = _rest_of_line(file, statement.end_byte)
     if rest is None or not starts_line(file, statement):
-        closed = file.text[statement.end_byte - 1 : statement.end_byte] in b";}"
-        return insert(file, statement.end_byte, " " if closed else "; ", *pieces)
-    return insert(file, rest.end(), "\n" * (blank_lines + 1) + indent_at(file, statement.start_byte), *pieces)
+        # In `if ready: import a`, a line of its own would be outside the `if`.
+        is_closed = file.bytes_of(statement).endswith((b";", b"}"))
+        return insert(file, statement.end_byte, " " if is_closed else "; ", *pieces)
+    return insert(file, rest.end, "\n" * (blank_lines + 1), indent_at(file, statement.start_byte), *pieces)
 
 
 def statement_before(file: ParsedFile, statement: Node, text: str) -> Edit:
@@ -56,87 +83,103 @@ def statement_before(file: ParsedFile, statement: Node, text: str) -> Edit:
 
 def remove_statement(file: ParsedFile, statement: Node, filler: str = "") -> Edit:
     """`filler` takes the statement's place where a block may not be empty."""
-    start, end = statement.start_byte, statement.end_byte
-    rest = _REST_OF_LINE.match(file.text, end)
+    start, end = statement.byte_range
     if filler:
         return splice(file, start, end, filler)
-    if rest is None or (rest[1] and starts_line(file, statement)):
-        return splice(file, start, _skipping(file, end, b" \t;"))
-    if not starts_line(file, statement):
-        return splice(file, len(file.text[:start].rstrip(b" \t")), end)
-    if file.anchor or file.form is Form.DOCTEST:  # the prompt goes with the line
+    rest, is_first = _rest_of_line(file, end), starts_line(file, statement)
+    if rest is None or (is_first and rest.comment is not None):  # what follows moves up: `import a; run()`
+        return splice(file, start, _past(file, end, _SPACES + b";"))
+    if not is_first:  # `run(); import a`
+        return splice(file, len(file.text[:start].rstrip(_SPACES)), end)
+    if file.anchor or file.form is Form.DOCTEST:  # `>>> import a` takes its prompt along
         first, last = file.file_span(start, next_line(file, end))
         return Edit(file.path, file.source.text.rfind(b"\n", 0, first) + 1, last, ())
     return splice(file, line_start(file, start), next_line(file, end))
 
 
 def remove_block(file: ParsedFile, start: int, end: int) -> Edit:
-    """Remove whole lines, with the blank ones that set them apart."""
+    """Remove whole lines, with the blank ones above or below that set them apart."""
     start, end = line_start(file, start), next_line(file, end)
-    after = re.compile(rb"(?:[ \t]*\r?\n)*").match(file.text, end)
-    assert after is not None
-    following = file.text[after.end() : next_line(file, after.end())]
-    depth = len(file.text[start:end]) - len(file.text[start:end].lstrip(b" \t"))
-    before = next_line(file, len(file.text[:start].rstrip())) if file.text[:start].strip() else 0
-    goes_on = bool(following.strip()) and len(following) - len(following.lstrip()) >= depth
-    opens_block = not before or file.text[:before].rstrip()[-1:] in b":{"
-    # Of the gaps on either side the wider one stays, since it is the one that the neighbours need.
-    if goes_on and (opens_block or after.end() - end <= start - before):
-        return splice(file, start, after.end())
-    return splice(file, before, end)
+    code_above = file.text[:start].rstrip()
+    gap_start = next_line(file, len(code_above)) if code_above else 0
+    blank_lines = _BLANK_LINES.match(file.text, end)
+    gap_end = blank_lines.end() if blank_lines else end
 
-
-def item_after(file: ParsedFile, item: Node, *pieces: Piece | str) -> Edit:
-    """Add an item to a comma-separated list, on a line of its own if its neighbour has one."""
-    comma = item.next_sibling
-    has_comma = comma is not None and comma.type == ","
-    rest = _REST_OF_LINE.match(file.text, comma.end_byte if comma is not None and has_comma else item.end_byte)
-    if rest is None or not starts_line(file, item):
-        return insert(file, item.end_byte, ", ", *pieces)
-    gap = "\n" + indent_at(file, item.start_byte)
-    if has_comma:
-        return insert(file, rest.end(), gap, *pieces, ",")
-    return splice(file, item.end_byte, rest.end(), ",", file.text[item.end_byte : rest.end()], gap, *pieces)
-
-
-def _comma(item: Node, direction: str) -> Node | None:
-    """The comma on one side of the item, looking past a backslash that continues the line."""
-    node: Node | None = getattr(item, direction)
-    while node is not None and node.is_extra and node.text is not None and node.text.startswith(b"\\"):
-        node = getattr(node, direction)
-    return node if node is not None and node.type == "," else None
-
-
-def remove_items(file: ParsedFile, listed: list[Node], unwanted: Collection[Node]) -> list[Edit]:
-    """Remove some items of a comma-separated list. Comments stay."""
-    edits = []
-    last_kept = next((item for item in reversed(listed) if item not in unwanted), None)
-    for item in (item for item in listed if item in unwanted):
-        comma, before = _comma(item, "next_sibling"), _comma(item, "prev_sibling")
-        end = (comma or item).end_byte
-        rest = _REST_OF_LINE.match(file.text, end)
-        is_bracketed = item.parent is not None and item.parent.children[-1].type in (")", "]", "}")
-        if rest and starts_line(file, item) and is_bracketed:
-            whole_line = (line_start(file, item.start_byte), next_line(file, end))
-            edits.append(splice(file, *((item.start_byte, rest.start(1)) if rest[1] else whole_line)))
-        elif before and last_kept and item.start_byte > last_kept.start_byte:
-            edits.append(splice(file, before.start_byte, item.end_byte))
-        else:
-            edits.append(
-                splice(
-                    file,
-                    item.start_byte,
-                    _skipping(file, end, b" \t" if is_bracketed else b" \t\\\r\n" if comma else b""),
-                )
-            )
-    return edits
+    following = file.text[gap_end : next_line(file, gap_end)]
+    is_last_in_block = not following.strip() or len(_indent_of(following)) < len(_indent_of(file.text[start:end]))
+    is_first_in_block = not code_above or code_above.endswith((b":", b"{"))
+    # Between `import a` and a class, a constant has one blank line above it and two below. The class needs the two.
+    is_wider_below = gap_end - end > start - gap_start
+    if is_last_in_block or (is_wider_below and not is_first_in_block):
+        return splice(file, gap_start, end)
+    return splice(file, start, gap_end)
 
 
 def with_comments_above(file: ParsedFile, statement: Node) -> int:
     """Where the statement starts, counting the comments that sit right on top of it."""
     first = statement
-    while (above := first.prev_sibling) and above.is_extra and above.end_point.row == first.start_point.row - 1:
-        if not starts_line(file, above) or file.bytes_of(above).startswith((b"#!", b"# -*-")):
-            break
+    while (above := first.prev_sibling) and _is_comment_on(file, above, first):
         first = above
     return first.start_byte
+
+
+def _is_comment_on(file: ParsedFile, above: Node, below: Node) -> bool:
+    if not above.is_extra or above.end_point.row != below.start_point.row - 1:
+        return False
+    is_about_the_file = file.bytes_of(above).startswith((b"#!", b"# -*-"))
+    return starts_line(file, above) and not is_about_the_file
+
+
+# Items of comma-separated lists
+
+
+def item_after(file: ParsedFile, item: Node, *pieces: Piece) -> Edit:
+    """The new item gets a line of its own if its neighbour has one."""
+    comma = _comma_after(item)
+    rest = _rest_of_line(file, (comma or item).end_byte)
+    if rest is None or not starts_line(file, item):
+        return insert(file, item.end_byte, ", ", *pieces)
+    new_line = "\n" + indent_at(file, item.start_byte)
+    if comma:
+        return insert(file, rest.end, new_line, *pieces, ",")
+    # The comma that `last  # why` needs goes before its comment.
+    return splice(file, item.end_byte, rest.end, ",", file.text[item.end_byte : rest.end], new_line, *pieces)
+
+
+def remove_items(file: ParsedFile, listed: list[Node], unwanted: Collection[Node]) -> list[Edit]:
+    """Comments stay."""
+    last_kept = max((item.start_byte for item in listed if item not in unwanted), default=None)
+    return [splice(file, *_extent(file, item, last_kept)) for item in listed if item in unwanted]
+
+
+def _extent(file: ParsedFile, item: Node, last_kept: int | None) -> tuple[int, int]:
+    """The bytes that go with an item. `last_kept` is where the last item that stays begins."""
+    comma_before, comma_after = _comma_before(item), _comma_after(item)
+    end = (comma_after or item).end_byte
+    rest = _rest_of_line(file, end)
+    is_bracketed = item.parent is not None and item.parent.children[-1].type in (")", "]", "}")
+    if is_bracketed and rest and starts_line(file, item):
+        if rest.comment is not None:
+            return item.start_byte, rest.comment
+        return line_start(file, item.start_byte), next_line(file, end)
+    if comma_before and last_kept is not None and item.start_byte > last_kept:
+        return comma_before.start_byte, item.end_byte  # `import a, b` may not become `import a,`
+    if is_bracketed:
+        return item.start_byte, _past(file, end, _SPACES)
+    if comma_after:
+        return item.start_byte, _past(file, end, _SPACES + b"\\\r\n")  # the next item may be on a continued line
+    return item.start_byte, end
+
+
+def _comma_after(item: Node) -> Node | None:
+    node = item.next_sibling
+    while node is not None and node.type == "line_continuation":
+        node = node.next_sibling
+    return node if node is not None and node.type == "," else None
+
+
+def _comma_before(item: Node) -> Node | None:
+    node = item.prev_sibling
+    while node is not None and node.type == "line_continuation":
+        node = node.prev_sibling
+    return node if node is not None and node.type == "," else None

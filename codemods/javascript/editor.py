@@ -12,6 +12,7 @@ from codemods.javascript.definitions import export_as, forward, remove_definitio
 from codemods.javascript.entries import entry_text, import_entry, parse_import, statement_of
 from codemods.javascript.imports import import_edits, module_local
 from codemods.javascript.load_order import import_problem
+from codemods.javascript.precedence import needs_parentheses
 from codemods.javascript.removals import unused_imports
 from codemods.javascript.specifiers import specifier_for
 from codemods.javascript.syntax import (
@@ -19,7 +20,6 @@ from codemods.javascript.syntax import (
     can_await,
     fitted,
     is_conditional,
-    needs_parentheses,
     parse_expression,
     returned_call,
 )

@@ -1,4 +1,4 @@
-"""JavaScript and TypeScript, as the `Syntax` protocol wants them."""
+"""The expressions of JavaScript and TypeScript, as a template needs to know them."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import re
 from tree_sitter import Node
 
 from codemods.fix import Piece
+from codemods.javascript.precedence import OPERATIONS
 from codemods.language import Grammar
 from discover.javascript import grammar, scopes
 from discover.javascript.calls import call_at
@@ -19,22 +20,9 @@ from discover.syntax.parsed_file import Form, ParsedFile
 from discover.workspace.project import Project
 from discover.workspace.source import Source
 
-_EFFECTS = frozenset(
-    {"call_expression", "new_expression", "await_expression", "yield_expression", "update_expression"}
-    | {"assignment_expression", "augmented_assignment_expression"}
-)
-_CONSTANTS = frozenset(
-    {"number", "true", "false", "null", "undefined", "string", "string_fragment", "template_string", "escape_sequence"}
-    | {"property_identifier", "object", "array", "regex_pattern", "regex_flags", "comment"}
-)
-_LEVELS = ("?? ||", "&&", "|", "^", "&", "== != === !==", "< > <= >= in instanceof", "<< >> >>>", "+ -", "* / %", "**")
-_OPERATORS = {operator: 4 + level for level, operators in enumerate(_LEVELS) for operator in operators.split()}
-_STRENGTHS = {"sequence_expression": 1, "ternary_expression": 3, "as_expression": 10, "satisfies_expression": 10}
-_STRENGTHS |= dict.fromkeys(
-    ("assignment_expression", "augmented_assignment_expression", "arrow_function", "yield_expression"), 2
-)
-_STRENGTHS |= {"unary_expression": 15, "await_expression": 15, "type_assertion": 15, "update_expression": 16}
-_PRIMARY = 18
+_ASSIGNMENTS = ("assignment_expression", "augmented_assignment_expression")
+_STRING_PARTS = ("string", "string_fragment", "template_string", "escape_sequence", "regex_pattern", "regex_flags")
+_SHORT_CIRCUITS = ("&&", "||", "??", "&&=", "||=", "??=")
 
 GRAMMAR = Grammar(
     blocks=("program", "statement_block", "class_body", "interface_body", "object_type", "object", "switch_case"),
@@ -42,14 +30,18 @@ GRAMMAR = Grammar(
     deferring=grammar.FUNCTIONS,
     lists=("arguments", "array", "object"),
     enclosures=("pair", "parenthesized_expression", "template_substitution"),
-    operations=(*_STRENGTHS, "binary_expression"),
-    effects=_EFFECTS | {"delete"},
-    constants=_CONSTANTS,
+    operations=OPERATIONS,
+    effects=(
+        *("call_expression", "new_expression", "await_expression", "yield_expression"),
+        *("update_expression", "delete", *_ASSIGNMENTS),
+    ),
+    constants=(
+        *("number", "true", "false", "null", "undefined", "object", "array"),
+        *("property_identifier", "comment", *_STRING_PARTS),
+    ),
     variables=(
-        "identifier",
-        "shorthand_property_identifier",
-        "type_identifier",
-        "shorthand_property_identifier_pattern",
+        *("identifier", "type_identifier"),
+        *("shorthand_property_identifier", "shorthand_property_identifier_pattern"),
     ),
     awaiting="await_expression",
     omitted="undefined",
@@ -61,121 +53,90 @@ def parse_expression(text: str, project: Project) -> tuple[ParsedFile, Node] | N
     for name in ("template.ts", "template.tsx"):
         file = parse_file(Source(name, f"({text}\n)".encode()), project)
         statements = items(file.root)
-        if (
-            not file.root.has_error
-            and len(statements) == 1
-            and items(statements[0])[0].type == "parenthesized_expression"
-        ):
-            top = items(items(statements[0])[0])[0]
-            # `f(key=value)` parses, as an assignment, but it is meant for Python.
-            is_keyword = any(
-                one.type == "assignment_expression" and one.parent and one.parent.type == "arguments"
-                for one in descendants(top)
-            )
-            return None if is_keyword else (file, top)
+        if file.root.has_error or len(statements) != 1:
+            continue
+        parentheses = items(statements[0])[0]
+        if parentheses.type == "parenthesized_expression" and not any(map(_is_keyword, descendants(parentheses))):
+            return file, items(parentheses)[0]
     return None
 
 
-def returned_call(binding: Binding) -> Call | None:
-    file, body = binding.file, field(binding.declaration, "body")
-    if binding.kind is not Kind.FUNCTION or body is None:
-        return None
-    value: Node | None = body
-    if body.type == "statement_block":
-        statements = [one for one in items(body) if not _only_warns(file, one)]
-        value = (
-            next(iter(items(statements[0])), None)
-            if len(statements) == 1 and statements[0].type == "return_statement"
-            else None
-        )
-    value = grammar.unwrapped(value)
-    callee = field(value, "function") or field(value, "constructor")
-    return call_at(file, callee) if callee else None
-
-
-def _only_warns(file: ParsedFile, statement: Node) -> bool:
-    call = items(statement)[0] if statement.type == "expression_statement" else None
-    name, text = grammar.callee(file, call), file.spelling(call).lower()
-    return (
-        name in ("console.warn", "process.emitWarning")
-        or "deprecat" in name.lower()
-        or ("deprecat" in text and bool(re.search(r"warn|log|console", name)))
-    )
-
-
-def is_conditional(node: Node) -> bool:
-    for child, parent in climb(node):
-        operator = field(parent, "operator")
-        skips = operator is not None and operator.type in ("&&", "||", "??") and child == field(parent, "right")
-        if (
-            skips
-            or parent.type in grammar.FUNCTIONS
-            or (parent.type == "ternary_expression" and child != field(parent, "condition"))
-        ):
-            return True
-    return False
-
-
-def _operator(node: Node) -> str:
-    operator = field(node, "operator") if node.type == "binary_expression" else None
-    return operator.type if operator else ""
-
-
-def _strength(node: Node) -> int:
-    if node.type == "new_expression" and field(node, "arguments") is None:
-        return 17
-    return _OPERATORS.get(_operator(node)) or _STRENGTHS.get(node.type, _PRIMARY)
-
-
-def needs_parentheses(inner: Node, place: Node) -> bool:
-    outer, strength = place.parent, _strength(inner)
-    if outer is None or outer.type == "parenthesized_expression":
-        return False
-    kind, is_first = outer.type, place == outer.named_child(0)
-    if kind == "expression_statement" or (kind == "arrow_function" and place == field(outer, "body")):
-        first = next(
-            one
-            for one in descendants(inner)
-            if not one.named_child_count or one.named_children[0].start_byte > one.start_byte
-        )
-        return first.type in ("object", "function_expression", "class") or strength < 2
-    if (
-        kind
-        in ("member_expression", "subscript_expression", "call_expression", "non_null_expression", "new_expression")
-        and is_first
-    ):
-        return (
-            strength < _PRIMARY
-            or inner.type in ("number", "object", "function_expression")
-            or (kind == "new_expression" and inner.type == "call_expression")
-        )
-    if kind == "binary_expression":
-        operators = {_operator(inner), _operator(outer)}
-        if "??" in operators and operators & {"||", "&&"}:
-            return True
-        if _operator(outer) == "**":
-            return strength < (16 if is_first else 14)
-        return strength < _strength(outer) + (not is_first)
-    if kind == "ternary_expression" and is_first:
-        return strength < 4
-    return strength < (_STRENGTHS[kind] if _STRENGTHS.get(kind, 0) >= 10 else 2)
+def _is_keyword(node: Node) -> bool:
+    """`f(key=value)` parses, as an assignment, but it is meant for Python."""
+    return node.type == "assignment_expression" and node.parent is not None and node.parent.type == "arguments"
 
 
 def fitted(pieces: list[Piece], text: str, file: ParsedFile, place: Node) -> list[Piece] | None:
-    return [_separator(file, place, text[:1]), *pieces]
+    # Without a semicolon between them, `(a)` or `[a]` would carry on the line above.
+    if text.startswith(tuple("([`+-/")) and _follows_open_statement(file, place):
+        return [";", *pieces]
+    return pieces
 
 
-def _separator(file: ParsedFile, place: Node, opening: str) -> str:
+def _follows_open_statement(file: ParsedFile, place: Node) -> bool:
     statement = enclosing(place, ("expression_statement",))
-    if opening not in "([`+-/" or statement is None or statement.start_byte != place.start_byte:
-        return ""
-    earlier = [one for one in items(statement.parent) if one.end_byte <= statement.start_byte]
-    is_listed = statement.parent is not None and statement.parent.type in ("program", "statement_block", "switch_case")
-    return ";" if is_listed and earlier and not file.spelling(earlier[-1]).endswith(";") else ""
+    if statement is None or statement.start_byte != place.start_byte:
+        return False
+    block = statement.parent
+    if block is None or block.type not in ("program", "statement_block", "switch_case", "switch_default"):
+        return False
+    earlier = [other for other in items(block) if other.end_byte <= statement.start_byte]
+    return bool(earlier) and not file.spelling(earlier[-1]).endswith(";")
+
+
+def is_conditional(node: Node) -> bool:
+    return any(_may_skip(parent, child) for child, parent in climb(node))
+
+
+def _may_skip(parent: Node, child: Node) -> bool:
+    operator = field(parent, "operator")
+    if operator is not None and operator.type in _SHORT_CIRCUITS:
+        return child == field(parent, "right")
+    if parent.type == "ternary_expression":
+        return child != field(parent, "condition")
+    if child in (field(parent, "arguments"), field(parent, "index")):
+        return _is_optional_chain(parent)
+    return parent.type in grammar.FUNCTIONS
+
+
+def _is_optional_chain(node: Node) -> bool:
+    """`logger?.child().info(message)` skips its argument."""
+    link: Node | None = node
+    while link is not None:
+        if grammar.has_token(link, "optional_chain") or grammar.has_token(link, "?."):
+            return True
+        link = field(link, "function") or field(link, "object")
+    return False
 
 
 def can_await(file: ParsedFile, node: Node) -> bool:
     scope = enclosing(node, grammar.FUNCTIONS | {"class_body", "formal_parameters"})
-    if scope is None:
-        return file.form is Form.MODULE and scopes.has_module_syntax(file) and not file.path.endswith((".cjs", ".cts"))
-    return grammar.has_token(scope, "async")
+    if scope is not None:
+        return grammar.has_token(scope, "async")
+    return file.form is Form.MODULE and scopes.has_module_syntax(file) and not file.path.endswith((".cjs", ".cts"))
+
+
+def returned_call(binding: Binding) -> Call | None:
+    if binding.kind is not Kind.FUNCTION or grammar.has_token(binding.declaration, "*"):
+        return None
+    value = grammar.unwrapped(_returned(binding.file, field(binding.declaration, "body")))
+    callee = field(value, "function") or field(value, "constructor")
+    return call_at(binding.file, callee) if callee else None
+
+
+def _returned(file: ParsedFile, body: Node | None) -> Node | None:
+    if body is None or body.type != "statement_block":
+        return body  # `(user) => authorize(user)`
+    statements = [statement for statement in items(body) if not _only_warns(file, statement)]
+    if len(statements) != 1 or statements[0].type != "return_statement":
+        return None
+    return next(iter(items(statements[0])), None)
+
+
+def _only_warns(file: ParsedFile, statement: Node) -> bool:
+    if statement.type != "expression_statement":
+        return False
+    name = grammar.callee(file, items(statement)[0])
+    if name in ("console.warn", "process.emitWarning") or "deprecat" in name.lower():
+        return True
+    return "deprecat" in file.spelling(statement).lower() and re.search(r"warn|log|console", name) is not None

@@ -21,12 +21,12 @@ from codemods.python.imports import (
     unused_imports,
 )
 from codemods.python.load_order import for_types_only, import_problem
+from codemods.python.precedence import needs_parentheses
 from codemods.python.syntax import (
     GRAMMAR,
     can_await,
     fitted,
     is_conditional,
-    needs_parentheses,
     parse_expression,
     returned_call,
 )
