@@ -14,8 +14,8 @@ from discover.model.bindings import Binding
 from discover.model.signatures import Call
 from discover.python import grammar, scopes
 from discover.python.calls import call_at
-from discover.python.expressions import called_name
 from discover.python.language import parse_file
+from discover.python.names import called_name
 from discover.syntax.nodes import climb, enclosing, field, items
 from discover.syntax.parsed_file import Form, ParsedFile
 from discover.workspace.project import Project

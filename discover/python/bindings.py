@@ -13,7 +13,8 @@ from discover.model.expressions import Attr, Called, Either, Expr, Item, Many, T
 from discover.python import grammar, modules, scopes
 from discover.python.calls import returns, signature
 from discover.python.doctests import doctest_in
-from discover.python.expressions import annotation, called_name, expression, imported, imported_module, quoted
+from discover.python.expressions import annotation, expression, imported, imported_module, quoted
+from discover.python.names import called_name
 from discover.python.scopes import BUILTINS, Declared
 from discover.symbols import GLOBALS, Kind, Symbol
 from discover.syntax.nodes import contains, descendants, enclosing, field, items

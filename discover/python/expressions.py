@@ -24,7 +24,8 @@ from discover.model.expressions import (
     attribute_path,
 )
 from discover.python import grammar, modules
-from discover.python.scopes import binder, defined, lookup, module_level
+from discover.python.names import called_name
+from discover.python.scopes import binder, defined, lookup
 from discover.symbols import Symbol
 from discover.syntax.injections import Injection
 from discover.syntax.nodes import enclosing, field, items
@@ -74,19 +75,6 @@ def expression(file: ParsedFile, node: Node | None) -> Expr:
     if kind == "none":
         return NOTHING
     return Vague.OPAQUE if kind in _LITERALS else Vague.UNKNOWN
-
-
-def called_name(file: ParsedFile, call: Node) -> str:
-    """The callee's dotted name, with a module-level import alias undone."""
-    function = field(call, "function")
-    if function is None or function.type not in ("identifier", "attribute"):
-        return ""
-    head, dot, rest = file.spelling(function).partition(".")
-    if b" as " in file.outermost.text and head.isidentifier():
-        for declared in module_level(file.outermost, head):
-            if declared.node.parent and declared.node.parent.type == "aliased_import":
-                head = declared.file.spelling(field(declared.node.parent, "name"))
-    return head + dot + rest
 
 
 def _call(file: ParsedFile, call: Node) -> Expr:

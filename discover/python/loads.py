@@ -13,7 +13,8 @@ from discover.python import grammar, modules, scopes
 from discover.python.bindings import local_declarations
 from discover.python.doctests import doctest_in
 from discover.python.dynamic import paths
-from discover.python.expressions import called_name, imported_module
+from discover.python.expressions import imported_module
+from discover.python.names import called_name
 from discover.syntax.nodes import climb, enclosing, field, items
 from discover.syntax.parsed_file import Form, ParsedFile
 from discover.workspace.snapshot import Snapshot

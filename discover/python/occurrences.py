@@ -12,7 +12,9 @@ from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.python import dynamic, grammar, scopes
 from discover.python.doctests import doctest_in
 from discover.python.dynamic import exports, paths
-from discover.python.expressions import called_name, expression, imported, quoted
+from discover.python.expressions import expression, imported, quoted
+from discover.python.names import called_name
+from discover.python.roles import role_of
 from discover.symbols import Symbol
 from discover.syntax.nodes import climb, contains, enclosing, field, items
 from discover.syntax.parsed_file import Form, ParsedFile
@@ -74,7 +76,9 @@ def _identifier(here: Occurrence) -> Occurrence:
     if kind == "dotted_name":
         head, *rest = [part for part in items(parent) if part.start_byte <= node.start_byte]
         reads = attribute_path(expression(file, head), [file.spelling(part) for part in rest])
-        return here._replace(reads=reads, whole=parent if node == items(parent)[-1] else None)
+        if node != items(parent)[-1]:
+            return here._replace(reads=reads)
+        return here._replace(role=role_of(file, parent), reads=reads, whole=parent)
     return _read(here._replace(reads=scopes.lookup(file, node, name)), node)
 
 
@@ -94,10 +98,6 @@ def _keyword(here: Occurrence, argument: Node) -> Occurrence:
 def _read(here: Occurrence, whole: Node) -> Occurrence:
     file, outer = here.file, whole.parent
     assert outer is not None
-    if outer.type == "call" and whole == field(outer, "function"):
-        return here._replace(role=Role.CALL, whole=whole)
-    if outer.type == "decorator":
-        return here._replace(role=Role.DECORATOR, whole=whole)
     if outer.type == "assignment":
         left = field(outer, "left")
         if whole == left:
@@ -106,11 +106,7 @@ def _read(here: Occurrence, whole: Node) -> Occurrence:
             place = scopes.lookup(file, left, file.spelling(left), outer)
             if len(place.path) == 1:
                 return here._replace(whole=whole, assigned_to=place, entry=outer.parent)
-    if outer.type == "type" or file.form is Form.ANNOTATION:
-        return here._replace(role=Role.ANNOTATION, whole=whole)
-    return here._replace(
-        role=Role.ARGUMENT if outer.type in ("argument_list", "keyword_argument") else Role.REFERENCE, whole=whole
-    )
+    return here._replace(role=role_of(file, whole), whole=whole)
 
 
 def _in_import(here: Occurrence, statement: Node) -> Occurrence:

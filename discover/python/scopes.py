@@ -117,6 +117,13 @@ def _home(file: ParsedFile, node: Node, construct: Node) -> Node:
     return next(scopes_around(file, node if construct.type == "for_in_clause" else construct))
 
 
+def identifiers(file: ParsedFile, name: str) -> list[Node]:
+    """The name wherever it is code, and not part of a string or a comment."""
+    width = len(name.encode())
+    nodes = (file.at(at, at + width) for at in file.offsets(name))
+    return [node for node in nodes if node.type == "identifier"]
+
+
 class _Table(NamedTuple):
     bound: dict[Node, list[Declared]]  # by scope
     redirected: dict[Node, str]  # `global` and `nonlocal`, by scope

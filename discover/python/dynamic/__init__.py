@@ -15,7 +15,8 @@ from discover.model.expressions import Attr, Text
 from discover.model.occurrences import Access, Occurrence, Role
 from discover.python import grammar
 from discover.python.dynamic import attributes, namespaces, patches
-from discover.python.expressions import called_name, expression
+from discover.python.expressions import expression
+from discover.python.names import called_name
 from discover.syntax.nodes import climb, enclosing
 from discover.syntax.parsed_file import ParsedFile
 

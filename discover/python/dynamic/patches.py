@@ -7,7 +7,8 @@ from tree_sitter import Node
 from discover.model.expressions import Expr, Loaded
 from discover.model.occurrences import Access, Role
 from discover.python import grammar
-from discover.python.expressions import called_name, expression
+from discover.python.expressions import expression
+from discover.python.names import called_name
 from discover.syntax.parsed_file import ParsedFile
 
 MARKERS: tuple[str, ...] = ("patch", "setattr", "delattr", "spy")

@@ -9,7 +9,8 @@ from tree_sitter import Node
 from discover.model.expressions import Attr, Expr, Joined, Loaded, Text, attribute_path
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.python import grammar, modules, scopes
-from discover.python.expressions import called_name, expression
+from discover.python.expressions import expression
+from discover.python.names import called_name
 from discover.resolve.plain_text import names_a_rule
 from discover.syntax.nodes import climb, enclosing
 from discover.syntax.parsed_file import ParsedFile
