@@ -20,6 +20,8 @@ _KEYS = {
     "rules": "a list of tables",
 }
 _RULE_KEYS = {"old": "a string", "new": "a string", "imports": _STRINGS, "note": "a string", "codemod": "a string"}
+_TYPES = {"a number": int, "a string": str}
+_ITEM_TYPES = {_STRINGS: str, "a list of tables": dict}
 _FLAGS_ONLY = ("model", "base_url", "base-url", "allow_codemods", "allow-codemods")
 
 
@@ -87,14 +89,14 @@ def _checked(table: Mapping[str, Any], keys: Mapping[str, str], where: str) -> N
             )
         if key not in keys:
             raise Refusal(f"{where}: unknown key `{key}`.{nearest(key, list(keys))} The keys are {', '.join(keys)}.")
-        item = {_STRINGS: str, "a list of tables": dict}.get(keys[key])
-        fits = (
-            isinstance(value, list) and all(isinstance(one, item) for one in value)
-            if item
-            else isinstance(value, str if keys[key] == "a string" else int)
-        )
-        if not fits:
+        if not _fits(value, keys[key]):
             raise Refusal(f"{where}: `{key}` has to be {keys[key]}.")
+
+
+def _fits(value: object, description: str) -> bool:
+    if item_type := _ITEM_TYPES.get(description):
+        return isinstance(value, list) and all(isinstance(item, item_type) for item in value)
+    return isinstance(value, _TYPES[description])
 
 
 def _config(path: str, table: dict[str, Any]) -> Config:

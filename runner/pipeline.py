@@ -41,7 +41,7 @@ def carry_out(job: Job, options: RunOptions, stages: Sequence[StageMaker] = ()) 
     from runner.writing.rescan import with_uses_in
     from runner.writing.writer import open_writer
 
-    with open_writer(job.repository.location, options.safeguards) as writer:
+    with open_writer(job, options.safeguards) as writer:
         verify_first = writer.verify_untouched_tree if options.safeguards.verify else None
         job, result, replan = _decide(job, options, stages, verify_first)
         result = writer.write(result, replan)

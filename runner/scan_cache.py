@@ -38,8 +38,8 @@ def _tool_version() -> str:
     stamps = []
     for package in (discover, codemods):
         for folder, _, names in os.walk(package.__path__[0]):
-            found = (os.stat(os.path.join(folder, name)) for name in names if name.endswith(".py"))
-            stamps += [(status.st_size, status.st_mtime_ns) for status in found]
+            statuses = (os.stat(os.path.join(folder, name)) for name in names if name.endswith(".py"))
+            stamps += [(status.st_size, status.st_mtime_ns) for status in statuses]
     return _digest(repr(sorted(stamps)).encode())
 
 
@@ -73,12 +73,22 @@ def recall(job: Job) -> tuple[ChangeSet | None, list[str]]:
         if entry["version"] != VERSION:
             return None, ["the version of migrate changed"]
         if changed := _changes(job, entry):
-            return None, changed[:_SHOWN] + [f"and {len(changed) - _SHOWN} more"] * (len(changed) > _SHOWN)
+            return None, _shortened(changed)
         choices = tuple(Choice(*fields) for fields in entry["choices"])
         sites = tuple(Site(*fields) for fields in entry["sites"])
         return ChangeSet(job.rules, choices, (), sites, 0, entry["stop"], tuple(entry["notes"])), []
     except (OSError, zlib.error, ValueError, KeyError, TypeError, AttributeError):
         return None, ["no earlier scan of this API is stored"]
+
+
+def _shortened(lines: list[str]) -> list[str]:
+    return lines if len(lines) <= _SHOWN else [*lines[:_SHOWN], f"and {len(lines) - _SHOWN} more"]
+
+
+def _what_happened(then: str | None, now: str | None) -> str:
+    if then is None:
+        return "was added"
+    return "was removed" if now is None else "changed"
 
 
 def _changes(job: Job, entry: dict[str, Any]) -> list[str]:
@@ -93,7 +103,7 @@ def _changes(job: Job, entry: dict[str, Any]) -> list[str]:
         reasons |= {path: "now holds a name that the scan looks for" for path in holding if path not in contents}
     for path, digest in contents.items():
         if (now := _content(repository, path)) != digest:
-            reasons[path] = "changed" if now and digest else "was added" if now else "was removed"
+            reasons[path] = _what_happened(digest, now)
     before = frozenset(entry["files"])
     for path in _relevant(repository, before, [path for path in contents if contents[path]]):
         reasons.setdefault(path, "was removed" if path in before else "was added")

@@ -11,15 +11,15 @@ from discover.errors import Refusal
 
 def relative_paths(root: str, base: str, paths: Sequence[str], flag: str = "--path") -> tuple[str, ...]:
     """Paths typed from `base`, as paths from the repository's root. The root itself is the empty path."""
-    found = []
+    relative = []
     for path in paths:
         absolute = os.path.realpath(os.path.join(base, path))
         if not os.path.exists(absolute):
             raise Refusal(f"{flag} {path} does not exist. Give a file or a folder, relative to {base}.")
         if absolute != root and not absolute.startswith(os.path.join(root, "")):
             raise Refusal(f"{flag} {path} is outside {root}. Run migrate from inside the repository that holds it.")
-        found.append("" if absolute == root else os.path.relpath(absolute, root).replace(os.sep, "/"))
-    return tuple(found)
+        relative.append("" if absolute == root else os.path.relpath(absolute, root).replace(os.sep, "/"))
+    return tuple(relative)
 
 
 def scope_of(paths: Sequence[str], exclude: Sequence[str]) -> Callable[[str], bool]:

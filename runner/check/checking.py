@@ -80,12 +80,12 @@ def _judge(selection: Selection, options: CheckOptions, allowed: Counts) -> _Jud
 
     job = selection.job
     with showing_progress():
-        found = find_uses(selection.snapshot, job.rules, job.policy, selection.files)
+        uses = find_uses(selection.snapshot, job.rules, job.policy, selection.files)
     violations = [
         Violation(site, job.rules[site.rule], "warning" if site.action == "review" and not options.strict else "error")
-        for site in found.sites
+        for site in uses.sites
     ]
-    return _Judged(excused(violations, allowed), found.fixable, found.notes)
+    return _Judged(excused(violations, allowed), uses.fixable, uses.notes)
 
 
 def _fix(selection: Selection, options: CheckOptions, allowed: Counts) -> tuple[_Judged, tuple[Change, ...]]:

@@ -21,7 +21,7 @@ def in_turn(selection: Selection) -> Iterator[tuple[Selection, Writer]]:
     """Batches that run at once take turns, and each reads the files as the one before left them."""
     location = selection.job.repository.location
     os.makedirs(location.state_dir, exist_ok=True)
-    with FileLock(os.path.join(location.state_dir, "fix.lock")), open_writer(location, Safeguards()) as writer:
+    with FileLock(os.path.join(location.state_dir, "fix.lock")), open_writer(selection.job, Safeguards()) as writer:
         job = selection.job.reread()
         yield selection._replace(job=job, snapshot=job.snapshot), writer
 

@@ -50,8 +50,8 @@ def _tally(violations: Sequence[Violation]) -> str:
         f"{counted(levels['warning'], 'unsure site')}, which only --strict fails on": levels["warning"],
         f"{levels['baselined']} more in the baseline": levels["baselined"],
     }
-    found = "; ".join(text for text, number in parts.items() if number)
-    return f"{found}. To keep one, mark its line with the comment `migrate: ignore`."
+    counts = "; ".join(text for text, number in parts.items() if number)
+    return f"{counts}. To keep one, mark its line with the comment `migrate: ignore`."
 
 
 def _as_json(
@@ -69,7 +69,7 @@ def _as_json(
     )
     is_clean = all(site.status == "kept" for site in sites)
     stop: Stop = "converged" if is_clean else "no-progress"
-    fields = report(ChangeSet(tuple(rules), (), tuple(changes), sites, int(bool(changes)), stop, tuple(notes)))
+    fields = report(ChangeSet(tuple(rules), (), tuple(changes), sites, 1 if changes else 0, stop, tuple(notes)))
     for site, violation in zip(fields["sites"], violations, strict=True):
         site |= {"level": violation.level, "message": violation.message}
     return json.dumps(fields)

@@ -34,13 +34,13 @@ def read_index(repository: Repository) -> Index:
     against_head = git.start(repository.root, ["diff", "--cached", *_RAW])
     unstaged = list(_differences(git.run(repository.root, ["diff-files", *_RAW])))
     staged = list(_differences(git.finish(against_head)))
-    if conflict := next((one.path for one in staged if one.status == "U"), None):
+    if conflict := next((entry.path for entry in staged if entry.status == "U"), None):
         raise Refusal(f"{conflict} has a merge conflict, so the index holds no one version. Resolve it and git add it.")
-    ids = {one.path: one.old_id for one in unstaged if one.old_mode.startswith(_REGULAR_FILE)}
+    ids = {entry.path: entry.old_id for entry in unstaged if entry.old_mode.startswith(_REGULAR_FILE)}
     # git does not compare a file marked assume-unchanged with the work tree, so what is staged is always read.
-    staged_ids = {one.path: one.new_id for one in staged if one.new_mode.startswith(_REGULAR_FILE)}
+    staged_ids = {entry.path: entry.new_id for entry in staged if entry.new_mode.startswith(_REGULAR_FILE)}
     tracked = frozenset(git.paths_in(git.run(repository.root, ["ls-files", "-z"])))
-    outside = (repository.listing.files - tracked).union(one.path for one in unstaged if one.status == "A")
+    outside = (repository.listing.files - tracked).union(entry.path for entry in unstaged if entry.status == "A")
     sources = [*(Source(path, b"") for path in outside), *_blobs(repository, ids | staged_ids)]
     return Index(tracked - outside, frozenset(staged_ids), sources)
 
@@ -80,4 +80,4 @@ def changed_since(repository: Repository, ref: str, staged: bool) -> frozenset[s
         )
     changed = _differences(git.run(root, ["diff", *_RAW, *(["--cached"] if staged else []), base, "--"]))
     new = git.paths_in(git.run(root, ["ls-files", "-z", "--others", "--exclude-standard"]))
-    return frozenset(one.path for one in changed).union(new)
+    return frozenset(entry.path for entry in changed).union(new)

@@ -84,7 +84,7 @@ def _job(
 
 def _named(repository: Repository, listed: frozenset[str], files: Sequence[str]) -> frozenset[str]:
     root = os.path.join(repository.root, "")
-    found: set[str] = set()
+    named: set[str] = set()
     for file in files:
         absolute = os.path.realpath(file)
         if os.path.islink(file) and not (os.path.exists(absolute) and absolute.startswith(root)):
@@ -93,11 +93,11 @@ def _named(repository: Repository, listed: frozenset[str], files: Sequence[str])
             raise Refusal(f"{file} is outside {repository.root}. Run migrate from inside the repository that holds it.")
         path = absolute[len(root) :].replace(os.sep, "/")
         if path in listed:
-            found.add(path)
+            named.add(path)
         elif os.path.isdir(absolute):
-            found.update(other for other in listed if not path or other.startswith(f"{path}/"))
+            named.update(other for other in listed if not path or other.startswith(f"{path}/"))
         elif os.path.exists(absolute):
             say(f"note: {file} was not checked, because git ignores it or it is in another repository")
         else:
             raise Refusal(f"{file} does not exist. Name files or folders to check; to ban an API, write --ban {file}.")
-    return frozenset(found)
+    return frozenset(named)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import contextlib
 import time
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from discover.workspace.location import Location
 from runner import files
 from runner.changes import ChangeSet
-from runner.journal import displaced, store, tree
+from runner.journal import displaced, heartbeat, store, tree
 from runner.journal.backup import Backup
 from runner.journal.blobs import append_blobs, load_blobs
 from runner.journal.folders import folders_above
@@ -109,16 +109,24 @@ class Journal:
         self._backup = self._backup or Backup(self.location)
         self._backup.refresh()
         changed: dict[str, Version | None] = {}
-        try:
-            yield changed
-        finally:
-            changed.update(self._adopt(by, self._backup.originals()))
-            if self.run.state == "draft":
-                self._baseline = changed
+        with heartbeat.beating(self.run.folder, by):
+            try:
+                yield changed
+            finally:
+                originals = self._backup.originals()
+                changed.update(self._adopt(by, {*originals, *self.ledger.current} - self._left_alone, originals))
+                if self.run.state == "draft":
+                    self._baseline = changed
 
-    def _adopt(self, by: str, originals: dict[str, File | None]) -> Contents:
+    def adopt_after_kill(self) -> None:
+        """If the run died under a command, adopt what that did to the run's own files. Others' old bytes are lost."""
+        if command := heartbeat.cut_short(self.run.folder):
+            edited = [path for path in self.edited_files() if tree.changed_at(self.location, path) <= command.until]
+            self._adopt(command.by, edited, {})
+
+    def _adopt(self, by: str, paths: Iterable[str], originals: Mapping[str, File | None]) -> Contents:
         earlier = {path: version_of(file) for path, file in originals.items()} | self.ledger.current
-        on_disk = tree.versions_on_disk(self.location, earlier.keys() - self._left_alone)
+        on_disk = tree.versions_on_disk(self.location, paths)
         now = {
             path: tree.read(self.location, path) for path in sorted(on_disk) if _differ(earlier[path], on_disk[path])
         }

@@ -45,6 +45,14 @@ def mode_on_disk(location: Location, path: str) -> int | None:
         return None
 
 
+def changed_at(location: Location, path: str) -> float:
+    """For a file that is gone, when its folder last changed."""
+    nearest = absolute(location, path)
+    while not os.path.lexists(nearest):
+        nearest = os.path.dirname(nearest)
+    return os.lstat(nearest).st_ctime
+
+
 def read(location: Location, path: str, resolve: Callable[[str], str] = os.path.realpath) -> File | None:
     """None unless the path leads directly to a plain file or a link."""
     mode = mode_on_disk(location, path) if _is_direct(location, path, resolve) else None

@@ -71,23 +71,21 @@ def _in_file(sides: Sides, sites: Sequence[Site], unsure: Collection[Key]) -> It
         is_change = site.status == "migrated"
         piece = piece_at(sides, line - 1) or _unchanged(sides, line - 1)
         groups.setdefault((piece, is_change), []).append(site._replace(line=line, column=column))
-    proposals = [
-        Proposal(
-            sides,
-            tuple(group),
-            piece,
-            is_change,
-            min(UNSURE if key_of(one) in unsure else risk_of(one) for one in group),
-        )
-        for (piece, is_change), group in groups.items()
-    ]
+    proposals = []
+    for (piece, is_change), group in groups.items():
+        risk = min(UNSURE if key_of(site) in unsure else risk_of(site) for site in group)
+        proposals.append(Proposal(sides, tuple(group), piece, is_change, risk))
+    return _with_companions(proposals, [piece for piece in sides.pieces if (piece, True) not in groups])
+
+
+def _with_companions(proposals: Sequence[Proposal], pieces: Sequence[Block]) -> Iterator[Proposal]:
+    """A change with no site, such as an added import, is shown with the nearest one that may have caused it."""
     changing = [proposal for proposal in proposals if proposal.is_change]
     hosts = [proposal for proposal in changing if proposal.risk != RENAME] or changing
     companions: dict[Block, list[Block]] = {}
-    for piece in sides.pieces:
-        if hosts and (piece, True) not in groups:
-            nearest = min(hosts, key=lambda proposal: abs(proposal.piece.old_start - piece.old_start))
-            companions.setdefault(nearest.piece, []).append(piece)
+    for piece in pieces if hosts else ():
+        nearest = min(hosts, key=lambda proposal: abs(proposal.piece.old_start - piece.old_start))
+        companions.setdefault(nearest.piece, []).append(piece)
     for proposal in proposals:
         yield (
             proposal._replace(companions=tuple(companions.get(proposal.piece, ()))) if proposal.is_change else proposal
@@ -100,8 +98,8 @@ def piece_at(sides: Sides, index: int) -> Block | None:
 
 
 def _last_from(sides: Sides, index: int) -> Block | None:
-    found = bisect_right(sides.pieces, index, key=lambda piece: piece.old_start)
-    return sides.pieces[found - 1] if found else None
+    following = bisect_right(sides.pieces, index, key=lambda piece: piece.old_start)
+    return sides.pieces[following - 1] if following else None
 
 
 def _unchanged(sides: Sides, index: int) -> Block:

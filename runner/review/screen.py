@@ -37,8 +37,11 @@ def show(proposal: Proposal, number: int, total: int) -> None:
     rows = ["", f"{styled(f'({number}/{total}) {place(proposal.sites[0])}', 'bold', sys.stderr)}  {label}"]
     width, colour = len(str(len(proposal.sides.old))), has_colour(sys.stderr)
     for line in _lines(proposal):
-        gutter = styled(f"{(line.number or '') if line else ':':>{width + 1}}", "dim", sys.stderr)
-        rows.append(f"{gutter} {painted(line.sign, clipped(line.words), colour)}" if line else gutter)
+        if line is None:
+            rows.append(styled(":".rjust(width + 1), "dim", sys.stderr))
+        else:
+            gutter = styled(str(line.number or "").rjust(width + 1), "dim", sys.stderr)
+            rows.append(f"{gutter} {painted(line.sign, clipped(line.words), colour)}")
     reasons = dict.fromkeys(map(why, proposal.sites))
     rows += [f"{styled('why:', 'cyan', sys.stderr)} {one_line(reason)}" for reason in reasons]
     print("\n".join(rows), file=sys.stderr)

@@ -47,6 +47,7 @@ def require_able_to_commit(location: Location) -> None:
 class CommittedFiles(NamedTuple):
     tracked: frozenset[str]
     dirty: frozenset[str]  # they differ from HEAD, in the index or on disk, or git does not track them
+    modified: frozenset[str]  # those of them that git knows
 
     @classmethod
     def of(cls, location: Location) -> CommittedFiles:
@@ -54,7 +55,9 @@ class CommittedFiles(NamedTuple):
         with copy_of_index(location) as index:
             index.clear_marks()
             status = index.git("status", "--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules")
-            return cls(frozenset(index.git("ls-files", "-z")), frozenset(entry[3:] for entry in status))
+            tracked = frozenset(index.git("ls-files", "-z"))
+        dirty = frozenset(entry[3:] for entry in status)
+        return cls(tracked, dirty, frozenset(entry[3:] for entry in status if not entry.startswith("??")))
 
     def require(self, changes: Sequence[Change]) -> None:
         ignored = {change.path for change in changes if change.before is not None} - self.tracked

@@ -24,6 +24,7 @@ def resume_run(location: Location, keep_edited: bool) -> int:
             raise Refusal(f"No run is unfinished in {location.root}. `migrate status` shows the last one.")
         record = read_record(run.folder)
         journal = Journal.reopen(location, run, record)
+        journal.adopt_after_kill()
         edited = journal.edited_files()
         if run.state == "undoing":
             undo(journal, record, edited, keep_edited)

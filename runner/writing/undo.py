@@ -21,6 +21,7 @@ def undo_last_run(location: Location, keep_edited: bool) -> None:
         for run in [unfinished] if unfinished else finished:
             record = read_record(run.folder)
             journal = Journal.reopen(location, run, record)
+            journal.adopt_after_kill()
             edited = journal.edited_files()
             if run.is_open or _restorable(journal, edited):
                 undo(journal, record, edited, keep_edited)

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from discover.errors import Refusal
-from discover.workspace.location import Location
 from runner.changes import ChangeSet
+from runner.job import Job
 from runner.journal.journal import Journal
 from runner.journal.lock import locked
 from runner.journal.store import unfinished_hint
@@ -22,22 +22,24 @@ from runner.verify.policy import verified
 from runner.verify.trials import Trials
 from runner.writing import committing
 from runner.writing.ending import all_or_nothing, conclude
+from runner.writing.head_tree import require_commit_to_stand_alone
 
 
 @contextmanager
-def open_writer(location: Location, safeguards: Safeguards) -> Iterator[Writer]:
+def open_writer(job: Job, safeguards: Safeguards) -> Iterator[Writer]:
     """Hold the work tree for one run, after refusing all that can be refused before planning."""
     with ExitStack() as held:
-        writer = Writer(location, safeguards, held)
+        writer = Writer(job, safeguards, held)
         # A run's commit may start a hook that runs migrate, which is in nobody's way as long as it writes nothing.
-        if os.environ.get(committing.COMMITTING_VARIABLE) != location.state_dir:
+        if os.environ.get(committing.COMMITTING_VARIABLE) != job.repository.location.state_dir:
             writer.take_turn()
         yield writer
 
 
 class Writer:
-    def __init__(self, location: Location, safeguards: Safeguards, held: ExitStack) -> None:
-        self._location = location
+    def __init__(self, job: Job, safeguards: Safeguards, held: ExitStack) -> None:
+        self._job = job
+        self._location = job.repository.location
         self._safeguards = safeguards
         self._held = held
         self._has_turn = False
@@ -97,6 +99,10 @@ class Writer:
         return self._journal
 
     def _require_committed(self, result: ChangeSet) -> None:
-        if self._safeguards.commit:
-            self._committed = self._committed or committing.CommittedFiles.of(self._location)
-            self._committed.require(result.changes)
+        if not self._safeguards.commit:
+            return
+        is_first_look = self._committed is None
+        self._committed = self._committed or committing.CommittedFiles.of(self._location)
+        self._committed.require(result.changes)
+        if is_first_look:
+            require_commit_to_stand_alone(self._job, self._committed)

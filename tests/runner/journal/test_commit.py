@@ -90,6 +90,34 @@ def test_a_marked_file_with_no_work_in_it_is_committed_and_keeps_its_mark(repo, 
     assert (project.git("ls-files", "-v"), project.git("diff", "--cached")) == (marks, "")
 
 
+@pytest.mark.parametrize(
+    "work",
+    ["echo > jobs.py", "rm jobs.py", "git rm -q jobs.py", "git update-index --skip-worktree jobs.py && echo > jobs.py"],
+)
+def test_a_use_that_only_uncommitted_work_removes_is_not_left_broken_in_the_commit(repo, work):
+    project = repo(BEFORE)
+    project.shell(work)
+    result = project.migrate(*RENAME, "--commit")
+    assert (result.code, "only together with the uncommitted work in jobs.py." in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("new", ["authorize", "access:authorize"])
+def test_a_switch_is_not_committed_without_its_new(repo, new):
+    project = repo(BEFORE)
+    project.write("access.py", "def authorize():\n    return 2\n")
+    result = project.migrate("legacyAuth", new, "--commit")
+    assert (result.code, "only together with the uncommitted work in access.py." in result.stderr) == (2, True)
+
+
+def test_uncommitted_work_that_the_commit_does_not_need_may_name_either_api(repo):
+    project = repo(BEFORE | {"access.py": "def authorize():\n    return 2\n"})
+    project.write("access.py", "# Replaces legacyAuth.\ndef authorize():\n    return 3\n")
+    project.write("scratch.py", "from access import authorize\n")
+    project.write("jobs.py", "")
+    assert project.migrate(*RENAME, "--commit").code == 0
+    assert project.git("show", "--name-only", "--format=") == "app.py\n"
+
+
 def test_a_sparse_checkout_loses_no_file(repo):
     project = repo(BEFORE | {"far/away.txt": "kept\n"})
     project.git("sparse-checkout", "set", "--cone", "--sparse-index", "near")

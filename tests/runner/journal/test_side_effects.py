@@ -1,5 +1,6 @@
 """Hooks and verify commands that edit, create and delete files."""
 
+import os
 import re
 
 import pytest
@@ -185,6 +186,24 @@ def test_a_resumed_run_owns_what_its_command_does(project):
     assert project.migrate("resume").code == 0
     assert project.read("a.py") == f"{MIGRATED}# formatted\n"
     assert (project.migrate("undo").code, state(project)) == (0, before)
+
+
+KILLING = once_migrated("test -f ../killed || { touch ../killed; echo '# formatted' >> a.py; kill -9 $PPID; }")
+
+
+@pytest.mark.parametrize(("command", "want"), [("undo", CALLER), ("resume", MIGRATED)])
+def test_a_run_that_is_killed_under_its_command_owns_what_that_did(project, command, want):
+    project.migrate(*RENAME, "--verify", KILLING)
+    result = project.migrate(command)
+    assert (result.code, project.read("a.py")) == (0, want)
+    assert kept_in(project, result, "a.py") == f"{MIGRATED}# formatted\n"
+
+
+def test_an_edit_from_after_the_kill_is_the_users(project):
+    project.migrate(*RENAME, "--verify", KILLING)
+    [heartbeat] = project.root.glob(".git/migrate/runs/*/running")
+    os.utime(heartbeat, (0, heartbeat.stat().st_mtime - 60))
+    assert "a.py changed after the run" in project.migrate("undo").stderr
 
 
 def test_the_commit_holds_what_the_command_made_of_the_changed_files_and_no_others(project):
