@@ -35,28 +35,38 @@ def codemod_stage(job: Job, allowed: bool) -> StageMaker:
     def make(revision: Revision) -> Stage:
         tried: set[tuple[str, str]] = set()
 
-        def stage(migration: Migration, found: Analysis) -> bool:
-            changed = False
-            for planned in (batch for batch in found.batches if batch.rule):
-                for name in dict.fromkeys(
-                    one.rule.codemod for one in (planned.rule.variants if planned.rule else ()) if one.rule.codemod
-                ):
-                    for path, sites in _tagged(planned).items():
-                        if (name, path) not in tried:
-                            tried.add((name, path))
-                            changed |= _run(migration, planned, transforms[name], path, sites)
-                    if changed:  # the other rules' sites have moved
-                        return True
-            return False
+        def stage(migration: Migration, analysis: Analysis) -> bool:
+            # One change is enough for a pass, since it moves the sites that the other rules have found.
+            return any(
+                _run_on_files(migration, batch, name, transforms[name], tried)
+                for batch in analysis.batches
+                for name in _codemods_of(batch)
+            )
 
         return stage
 
     return make
 
 
-def _tagged(planned: Batch) -> dict[str, list[Site]]:
+def _codemods_of(batch: Batch) -> list[str]:
+    variants = batch.rule.variants if batch.rule else ()
+    return list(dict.fromkeys(variant.rule.codemod for variant in variants if variant.rule.codemod))
+
+
+def _run_on_files(
+    migration: Migration, batch: Batch, name: str, transform: Transform, tried: set[tuple[str, str]]
+) -> bool:
+    changed = False
+    for path, sites in _tagged(batch).items():
+        if (name, path) not in tried:
+            tried.add((name, path))
+            changed |= _run(migration, batch, transform, path, sites)
+    return changed
+
+
+def _tagged(batch: Batch) -> dict[str, list[Site]]:
     files: dict[str, list[Site]] = {}
-    for site in planned.sites:
+    for site in batch.sites:
         if site.status == "remaining" and site.action == "refactor" and site.path.endswith((".py", ".pyi")):
             files.setdefault(site.path, []).append(site)
     return files
@@ -89,22 +99,16 @@ def _load(job: Job, name: str) -> Transform:
     return transform
 
 
-def _run(migration: Migration, planned: Batch, transform: Transform, path: str, sites: list[Site]) -> bool:
+def _run(migration: Migration, batch: Batch, transform: Transform, path: str, sites: list[Site]) -> bool:
     source = migration.resolvers.snapshot.source(path)
     assert source is not None
-    old = lines_of(source.text)
     try:
-        new = lines_of(transform(source))
+        edits = _edits_to(source, transform(source))
     except Exception as error:
         return _failed(migration, sites, f"the codemod raised {type(error).__name__}: {error}")
-    starts = [0, *accumulate(map(len, old))]
-    edits = tuple(
-        Edit(path, starts[block.old_start], starts[block.old_end], (b"".join(new[block.new_start : block.new_end]),))
-        for block in changed_blocks(old, new)
-    )
     if not edits:
         return _failed(migration, sites, "the codemod left it as it was")
-    others = [site for site in planned.sites if site.path == path and site.status == "kept" and site.kind == "call"]
+    others = [site for site in batch.sites if site.path == path and site.status == "kept" and site.kind == "call"]
     if any(edit.start <= site.start < edit.end for edit in edits for site in others):
         return _failed(migration, sites, "the codemod also changed a use that has to stay")
     name = migration.rules[sites[0].rule].old.name
@@ -112,20 +116,27 @@ def _run(migration: Migration, planned: Batch, transform: Transform, path: str, 
     if attempt is None or attempt.rejected:
         reason = attempt.violations[0].reason if attempt else "it cannot be analysed"
         return _failed(migration, sites, f"the codemod's result was not used, because {reason}")
-    left = {
-        (edit.start, edit.end)
-        for edit in edits
-        if any(name.encode() + b"(" in text for text in edit.pieces if isinstance(text, bytes))
-    }
-    gone = [site for site in sites if any(one.start <= site.start < one.end and one[1:3] not in left for one in edits)]
-    migration.accept(
-        attempt,
-        [
-            site._replace(status="migrated", owner="codemod", advice="", reason="rewritten by the rule's codemod")
-            for site in gone
-        ],
-    )
+    rewritten = [
+        site._replace(status="migrated", owner="codemod", advice="", reason="rewritten by the rule's codemod")
+        for site in sites
+        if any(edit.start <= site.start < edit.end and not _still_calls(edit, name) for edit in edits)
+    ]
+    migration.accept(attempt, rewritten)
     return True
+
+
+def _edits_to(source: Source, text: bytes) -> tuple[Edit, ...]:
+    old, new = lines_of(source.text), lines_of(text)
+    starts = [0, *accumulate(map(len, old))]
+    edits = []
+    for block in changed_blocks(old, new):
+        replacement = b"".join(new[block.new_start : block.new_end])
+        edits.append(Edit(source.path, starts[block.old_start], starts[block.old_end], (replacement,)))
+    return tuple(edits)
+
+
+def _still_calls(edit: Edit, name: str) -> bool:
+    return any(name.encode() + b"(" in piece for piece in edit.pieces if isinstance(piece, bytes))
 
 
 def _failed(migration: Migration, sites: list[Site], reason: str) -> bool:

@@ -17,7 +17,7 @@ from typing import TypeAlias
 
 from discover.errors import Refusal
 from discover.workspace.source import Source
-from runner.check.violations import Violation
+from runner.check.diagnostics import Diagnostic
 from runner.files import replace_atomically
 
 VERSION = 1
@@ -84,25 +84,25 @@ def _storable(text: str) -> str:
     return text.encode(errors="backslashreplace").decode()
 
 
-def _key(violation: Violation) -> tuple[str, str]:
-    rule = violation.rule.old_text if violation.rule.template else str(violation.rule.old)
-    return _storable(violation.site.path), _storable(rule) + (" (unsure)" if violation.is_unsure else "")
+def _key(diagnostic: Diagnostic) -> tuple[str, str]:
+    rule = diagnostic.rule.old_text if diagnostic.rule.template else str(diagnostic.rule.old)
+    return _storable(diagnostic.site.path), _storable(rule) + (" (unsure)" if diagnostic.is_unsure else "")
 
 
-def excused(violations: Sequence[Violation], allowed: Counts) -> list[Violation]:
+def excused(diagnostics: Sequence[Diagnostic], allowed: Counts) -> list[Diagnostic]:
     """Counts cannot tell which use is the new one, so where a count rose all its uses are shown."""
-    counts = Counter(map(_key, violations))
+    counts = Counter(map(_key, diagnostics))
 
-    def judged(violation: Violation) -> Violation:
-        count, limit = counts[_key(violation)], allowed.get(_key(violation), 0)
+    def judged(diagnostic: Diagnostic) -> Diagnostic:
+        count, limit = counts[_key(diagnostic)], allowed.get(_key(diagnostic), 0)
         if count <= limit:
-            return violation._replace(level="baselined")
-        return violation._replace(excess=f"This file has {count}, and the baseline allows {limit}" if limit else "")
+            return diagnostic._replace(level="baselined")
+        return diagnostic._replace(excess=f"This file has {count}, and the baseline allows {limit}" if limit else "")
 
-    return list(map(judged, violations))
+    return list(map(judged, diagnostics))
 
 
-def update_baseline(file: str, violations: Sequence[Violation], unjudged: Collection[str], is_whole: bool) -> Counts:
+def update_baseline(file: str, diagnostics: Sequence[Diagnostic], unjudged: Collection[str], is_whole: bool) -> Counts:
     """Count the judged files again. What the baseline says about the `unjudged` ones stays."""
     exists = os.path.exists(file)
     try:  # reading it also keeps a file that is no baseline from being overwritten
@@ -112,7 +112,7 @@ def update_baseline(file: str, violations: Sequence[Violation], unjudged: Collec
             raise
         earlier = {}
     staying = set() if is_whole else set(map(_storable, unjudged))
-    counts = {key: count for key, count in earlier.items() if key[0] in staying} | Counter(map(_key, violations))
+    counts = {key: count for key, count in earlier.items() if key[0] in staying} | Counter(map(_key, diagnostics))
     if exists:
         replace_atomically(os.path.realpath(file), format_baseline(counts))
     else:

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from codemods.rules import Rule
 from discover.resolve.prefilter import may_use
 from runner.changes import Change
-from runner.check.printing import print_violations
+from runner.check.diagnostics import Diagnostic
+from runner.check.printing import print_diagnostics
 from runner.check.selection import Selection
-from runner.check.violations import Violation
 from runner.exits import after_writing
 from runner.reports.summary import counted
 from runner.reports.terminal import say
@@ -30,24 +30,24 @@ class CheckOptions(NamedTuple):
 
 
 class _Judged(NamedTuple):
-    violations: list[Violation]
+    diagnostics: list[Diagnostic]
     fixable: list[Rule]
     notes: list[str]
 
     @property
-    def errors(self) -> list[Violation]:
-        return [violation for violation in self.violations if violation.level == "error"]
+    def errors(self) -> list[Diagnostic]:
+        return [diagnostic for diagnostic in self.diagnostics if diagnostic.level == "error"]
 
     @property
     def rules_to_apply(self) -> list[Rule]:
-        broken = {violation.rule.old for violation in self.errors}
+        broken = {diagnostic.rule.old for diagnostic in self.errors}
         return [rule for rule in self.fixable if rule.old in broken]
 
     @property
     def excused_files(self) -> set[str]:
         """Those that pass only thanks to the baseline."""
-        baselined = {violation.site.path for violation in self.violations if violation.level == "baselined"}
-        return baselined.difference(violation.site.path for violation in self.errors)
+        baselined = {diagnostic.site.path for diagnostic in self.diagnostics if diagnostic.level == "baselined"}
+        return baselined.difference(diagnostic.site.path for diagnostic in self.errors)
 
 
 def carry_out(selection: Selection, options: CheckOptions) -> int:
@@ -66,10 +66,10 @@ def carry_out(selection: Selection, options: CheckOptions) -> int:
             judged = _judge(selection, options, allowed)
     written = _FIXED if changes else ""
     if options.baseline is not None and options.update_baseline:
-        judged = judged._replace(violations=_record(selection, options.baseline, judged.violations))
+        judged = judged._replace(diagnostics=_record(selection, options.baseline, judged.diagnostics))
         written = f"{options.baseline} was written."
     with after_writing(written) if written else nullcontext():
-        print_violations(options.output, selection.job.rules, judged.violations, changes, judged.notes)
+        print_diagnostics(options.output, selection.job.rules, judged.diagnostics, changes, judged.notes)
     return 1 if changes or judged.errors else 0
 
 
@@ -81,11 +81,11 @@ def _judge(selection: Selection, options: CheckOptions, allowed: Counts) -> _Jud
     job = selection.job
     with showing_progress():
         uses = find_uses(selection.snapshot, job.rules, job.policy, selection.files)
-    violations = [
-        Violation(site, job.rules[site.rule], "warning" if site.action == "review" and not options.strict else "error")
+    diagnostics = [
+        Diagnostic(site, job.rules[site.rule], "warning" if site.action == "review" and not options.strict else "error")
         for site in uses.sites
     ]
-    return _Judged(excused(violations, allowed), uses.fixable, uses.notes)
+    return _Judged(excused(diagnostics, allowed), uses.fixable, uses.notes)
 
 
 def _fix(selection: Selection, options: CheckOptions, allowed: Counts) -> tuple[_Judged, tuple[Change, ...]]:
@@ -106,10 +106,10 @@ def _fix(selection: Selection, options: CheckOptions, allowed: Counts) -> tuple[
     return judged, changes
 
 
-def _record(selection: Selection, file: str, violations: list[Violation]) -> list[Violation]:
+def _record(selection: Selection, file: str, diagnostics: list[Diagnostic]) -> list[Diagnostic]:
     from runner.check.baseline import excused, update_baseline
 
     unjudged = selection.job.repository.listing.files - selection.files
-    counts = update_baseline(file, violations, unjudged, selection.is_whole)
+    counts = update_baseline(file, diagnostics, unjudged, selection.is_whole)
     say(f"Wrote {file}: {counted(sum(counts.values()), 'use')} in {counted(len({key[0] for key in counts}), 'file')}.")
-    return excused(violations, counts)
+    return excused(diagnostics, counts)

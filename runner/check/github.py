@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from runner.check.violations import Violation
+from runner.check.diagnostics import Diagnostic
 from runner.reports.terminal import printable
 
 
-def annotation(violation: Violation) -> str:
-    site = violation.site
-    properties = {"file": site.path, "line": site.line, "col": site.column, "title": f"Old API {violation.rule.old}"}
+def annotation(diagnostic: Diagnostic) -> str:
+    site = diagnostic.site
+    properties = {"file": site.path, "line": site.line, "col": site.column, "title": f"Old API {diagnostic.rule.old}"}
     listed = ",".join(f"{name}={_property(str(value))}" for name, value in properties.items())
-    return f"::{violation.level} {listed}::{_data(violation.message)}"
+    return f"::{diagnostic.level} {listed}::{_data(diagnostic.message)}"
 
 
 def _data(text: str) -> str:

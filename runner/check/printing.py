@@ -8,17 +8,21 @@ from collections.abc import Sequence
 
 from codemods.rules import Rule
 from runner.changes import Change, ChangeSet, Stop
-from runner.check.violations import Violation
+from runner.check.diagnostics import Diagnostic
 from runner.reports.summary import counted, place
 from runner.reports.terminal import printable, say, styled
 
 
-def print_violations(
-    output: str, rules: Sequence[Rule], violations: Sequence[Violation], changes: Sequence[Change], notes: Sequence[str]
+def print_diagnostics(
+    output: str,
+    rules: Sequence[Rule],
+    diagnostics: Sequence[Diagnostic],
+    changes: Sequence[Change],
+    notes: Sequence[str],
 ) -> None:
-    shown = [violation for violation in violations if violation.level != "baselined"]
+    shown = [diagnostic for diagnostic in diagnostics if diagnostic.level != "baselined"]
     if output == "json":
-        print(_as_json(rules, violations, changes, notes))
+        print(_as_json(rules, diagnostics, changes, notes))
     elif output == "sarif":
         from runner.check.sarif import as_sarif
 
@@ -26,25 +30,25 @@ def print_violations(
     elif output == "github":
         from runner.check.github import annotation
 
-        sys.stdout.writelines(f"{annotation(violation)}\n" for violation in shown)
+        sys.stdout.writelines(f"{annotation(diagnostic)}\n" for diagnostic in shown)
     else:
-        sys.stdout.writelines(f"{_line(violation)}\n" for violation in shown)
+        sys.stdout.writelines(f"{_line(diagnostic)}\n" for diagnostic in shown)
     sys.stdout.flush()
     for change in changes:
         say(f"Fixed {change.path}".replace("\n", "\\n"))
     for note in notes if shown else ():
         say(f"note: {note}")
     if shown:
-        say(_tally(violations))
+        say(_tally(diagnostics))
 
 
-def _line(violation: Violation) -> str:
-    label = f"{styled('warning', 'yellow', sys.stdout)}: " if violation.level == "warning" else ""
-    return f"{styled(place(violation.site), 'bold', sys.stdout)}: {label}{printable(violation.message)}"
+def _line(diagnostic: Diagnostic) -> str:
+    label = f"{styled('warning', 'yellow', sys.stdout)}: " if diagnostic.level == "warning" else ""
+    return f"{styled(place(diagnostic.site), 'bold', sys.stdout)}: {label}{printable(diagnostic.message)}"
 
 
-def _tally(violations: Sequence[Violation]) -> str:
-    levels = Counter(violation.level for violation in violations)
+def _tally(diagnostics: Sequence[Diagnostic]) -> str:
+    levels = Counter(diagnostic.level for diagnostic in diagnostics)
     parts = {
         f"{counted(levels['error'], 'use')} of an old API": levels["error"],
         f"{counted(levels['warning'], 'unsure site')}, which only --strict fails on": levels["warning"],
@@ -55,21 +59,21 @@ def _tally(violations: Sequence[Violation]) -> str:
 
 
 def _as_json(
-    rules: Sequence[Rule], violations: Sequence[Violation], changes: Sequence[Change], notes: Sequence[str]
+    rules: Sequence[Rule], diagnostics: Sequence[Diagnostic], changes: Sequence[Change], notes: Sequence[str]
 ) -> str:
     import json
 
     from runner.reports.as_json import report
 
     sites = tuple(
-        violation.site._replace(status="kept", action=None, reason="counted in the baseline", advice="")
-        if violation.level == "baselined"
-        else violation.site
-        for violation in violations
+        diagnostic.site._replace(status="kept", action=None, reason="counted in the baseline", advice="")
+        if diagnostic.level == "baselined"
+        else diagnostic.site
+        for diagnostic in diagnostics
     )
     is_clean = all(site.status == "kept" for site in sites)
     stop: Stop = "converged" if is_clean else "no-progress"
     fields = report(ChangeSet(tuple(rules), (), tuple(changes), sites, 1 if changes else 0, stop, tuple(notes)))
-    for site, violation in zip(fields["sites"], violations, strict=True):
-        site |= {"level": violation.level, "message": violation.message}
+    for site, diagnostic in zip(fields["sites"], diagnostics, strict=True):
+        site |= {"level": diagnostic.level, "message": diagnostic.message}
     return json.dumps(fields)

@@ -10,19 +10,19 @@ from typing import Any
 from urllib.parse import quote
 
 from codemods.rules import Rule
-from runner.check.violations import Violation
+from runner.check.diagnostics import Diagnostic
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 
 
-def as_sarif(rules: Sequence[Rule], violations: Sequence[Violation]) -> str:
+def as_sarif(rules: Sequence[Rule], diagnostics: Sequence[Diagnostic]) -> str:
     by_id = {rule.old_text: rule for rule in rules}
     indexes = {rule_id: index for index, rule_id in enumerate(by_id)}
     driver = {"name": "migrate", "version": version("cst-migrate"), "rules": list(map(_descriptor, by_id.values()))}
     run = {
         "tool": {"driver": driver},
         "columnKind": "unicodeCodePoints",
-        "results": [_result(violation, indexes[violation.rule.old_text]) for violation in violations],
+        "results": [_result(diagnostic, indexes[diagnostic.rule.old_text]) for diagnostic in diagnostics],
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
 
@@ -37,16 +37,16 @@ def _descriptor(rule: Rule) -> dict[str, Any]:
     }
 
 
-def _result(violation: Violation, rule_index: int) -> dict[str, Any]:
-    site = violation.site
+def _result(diagnostic: Diagnostic, rule_index: int) -> dict[str, Any]:
+    site = diagnostic.site
     location = {
         "artifactLocation": {"uri": quote(os.fsencode(site.path)), "uriBaseId": "%SRCROOT%"},
         "region": {"startLine": site.line, "startColumn": site.column},
     }
     return {
-        "ruleId": violation.rule.old_text,
+        "ruleId": diagnostic.rule.old_text,
         "ruleIndex": rule_index,
-        "level": violation.level,
-        "message": {"text": violation.message.replace("](", "]\\(")},  # or a call such as a[0](1) would be a link
+        "level": diagnostic.level,
+        "message": {"text": diagnostic.message.replace("](", "]\\(")},  # or a call such as a[0](1) would be a link
         "locations": [{"physicalLocation": location}],
     }

@@ -39,12 +39,12 @@ class Endpoint:
 
     @property
     def secrets(self) -> tuple[str, ...]:
-        found = [self.key, *self.query.values()]
+        secrets = [self.key, *self.query.values()]
         if self.url.username or self.url.password:
             user, password = self.url.username or "", self.url.password or ""
             basic = b64encode(unquote(f"{user}:{password}").encode()).decode()
-            found += [password or user, unquote(password or user), basic]
-        return tuple(secret for secret in found if secret)
+            secrets += [password or user, unquote(password or user), basic]
+        return tuple(secret for secret in secrets if secret)
 
     @property
     def problem(self) -> str | None:

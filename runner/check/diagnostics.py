@@ -10,7 +10,7 @@ from codemods.sites import Site
 Level: TypeAlias = Literal["error", "warning", "baselined"]
 
 
-class Violation(NamedTuple):
+class Diagnostic(NamedTuple):
     site: Site
     rule: Rule
     level: Level
