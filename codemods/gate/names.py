@@ -80,7 +80,7 @@ def _dangerous(unit: Unit, passage: Passage) -> Counter[str]:
 def _full_names(passage: Passage, found: Occurrence) -> list[str]:
     resolver = passage.resolver
     if found.reads is None:
-        return [passage.word(found)] if found.role is Role.UNKNOWN else []
+        return [passage.word(found)] if found.role in (Role.UNKNOWN, Role.LABEL) else []
     places = [step for place in resolver.symbols(found.reads) for step in resolver.chain(place)]
     outside = [".".join(filter(None, (place.module, *place.path))) for place in places if not place.is_readable]
     return outside[-1:] if places else [passage.file.spelling(found.whole or found.node)]

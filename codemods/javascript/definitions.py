@@ -13,7 +13,8 @@ from codemods.fix import Edit
 from codemods.javascript.entries import statement_of
 from codemods.javascript.imports import at_top
 from codemods.javascript.removals import removals
-from discover.javascript import grammar, scopes
+from discover.javascript import grammar
+from discover.javascript.module_systems import is_script
 from discover.model.bindings import Binding
 from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import enclosing, field, items
@@ -113,7 +114,7 @@ def _local(binding: Binding, alias: str, name: str, notes: list[str], prefix: st
     if file.path.endswith(".d.ts") and not is_type:
         lines.append(f"{prefix or 'declare '}const {alias}: typeof {name}{end}")
     elif not is_type:
-        lines.append(f"{prefix}{'var' if scopes.is_script(file) else 'const'} {alias} = {name}{end}")
+        lines.append(f"{prefix}{'var' if is_script(file) else 'const'} {alias} = {name}{end}")
     if is_type or (grammar.is_typed(file) and (binding.kind is Kind.CLASS or declaration.type == "enum_declaration")):
         generics = field(declaration, "type_parameters")
         names = ", ".join(file.spelling(field(one, "name")) for one in items(generics))

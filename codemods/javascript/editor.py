@@ -24,7 +24,7 @@ from codemods.javascript.syntax import (
     returned_call,
 )
 from discover.javascript import grammar, loads, modules
-from discover.javascript.expressions import IMPORTERS, REQUIRERS
+from discover.javascript.loaders import IMPORTERS, REQUIRERS
 from discover.model.api_names import ApiName
 from discover.model.bindings import Binding
 from discover.model.occurrences import Occurrence

@@ -8,9 +8,10 @@ from tree_sitter import Node
 
 from codemods.fix import Importable, ImportRequest, Piece
 from codemods.javascript.syntax import GRAMMAR
-from discover.javascript import grammar, modules, scopes
-from discover.javascript.expressions import IMPORTERS, REQUIRERS
-from discover.javascript.language import parse_file
+from discover.javascript import grammar, modules
+from discover.javascript.declarations import IMPORTS, declared_by
+from discover.javascript.files import parse_file
+from discover.javascript.loaders import IMPORTERS, REQUIRERS
 from discover.model.bindings import Binding
 from discover.model.occurrences import Occurrence
 from discover.resolve.resolver import Resolver
@@ -47,7 +48,7 @@ def source_module(file: ParsedFile, entry: Node) -> Symbol | None:
 
 def import_entry(binding: Binding) -> Node | None:
     construct, node = binding.declaration, binding.node
-    if construct.type in scopes.IMPORTS:
+    if construct.type in IMPORTS:
         return node if construct.type == "import_clause" else construct
     if construct.type != "variable_declarator" or source_string(binding.file, construct) is None:
         return None
@@ -82,7 +83,7 @@ def parse_import(resolver: Resolver, statement: str, importer: str = "") -> list
     )
     requests = []
     for node in descendants(file.root) if not file.root.has_error else ():
-        declared = scopes.declared_by(file, node)
+        declared = declared_by(file, node)
         entry = import_entry(Binding(file, node, Kind.IMPORT, declared.construct)) if declared else None
         if entry is not None and (module := source_module(file, entry)):
             requests.append(ImportRequest(Importable(module, _imported_name(file, entry)), file.spelling(node)))

@@ -15,8 +15,9 @@ from codemods.fix import Edit, ImportRequest
 from codemods.javascript.entries import DECLARATIONS, LISTS, source_module, source_string, statement_of
 from codemods.javascript.removals import removals, with_emptied
 from codemods.javascript.specifiers import is_in_es_package, specifier_for
-from discover.javascript import grammar, modules, scopes
-from discover.javascript.language import is_name
+from discover.javascript import grammar, modules
+from discover.javascript.module_systems import has_module_syntax, is_script
+from discover.javascript.names import is_name
 from discover.resolve.resolver import Resolver
 from discover.symbols import DEFAULT, Symbol
 from discover.syntax.nodes import descendants, enclosing, field, items
@@ -31,9 +32,9 @@ class Form(NamedTuple):
 
 
 def uses_es_modules(file: ParsedFile) -> bool:
-    if scopes.has_module_syntax(file) or grammar.is_typed(file):
+    if has_module_syntax(file) or grammar.is_typed(file):
         return True
-    return scopes.is_script(file) and (b"import(" in file.text or is_in_es_package(file))
+    return is_script(file) and (b"import(" in file.text or is_in_es_package(file))
 
 
 def _form(file: ParsedFile, like: Node | None) -> tuple[Form, Node | None]:

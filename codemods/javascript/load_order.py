@@ -7,9 +7,10 @@ from tree_sitter import Node
 from codemods.imports.cycles import CYCLE, loaded_by, would_cycle
 from codemods.javascript.entries import DECLARATIONS, source_module, statement_of
 from codemods.javascript.imports import uses_es_modules
-from discover.javascript import grammar, scopes
-from discover.javascript.expressions import MOCKERS
+from discover.javascript import grammar
 from discover.javascript.imports import imports_of
+from discover.javascript.loaders import MOCKERS
+from discover.javascript.module_systems import has_module_syntax, is_script
 from discover.languages import parsed_file
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
@@ -18,7 +19,7 @@ from discover.syntax.parsed_file import ParsedFile
 
 
 def import_problem(resolver: Resolver, file: ParsedFile, module: Symbol, like: Node | None) -> str | None:
-    if like is None and scopes.is_script(file) and not uses_es_modules(file) and module.is_readable:
+    if like is None and is_script(file) and not uses_es_modules(file) and module.is_readable:
         return "the file is a classic script, which has no imports"
     mocked = _mocked(file) if b"ock" in file.text else set()
     if like is not None and source_module(file, like) in mocked and module not in mocked:
@@ -31,7 +32,7 @@ def import_problem(resolver: Resolver, file: ParsedFile, module: Symbol, like: N
         return None
     # ES modules bind late, and long circles of them are common and harmless. A direct one may be met half-built.
     other = parsed_file(resolver.snapshot, module.module) if module.is_readable else None
-    is_mutual = other is not None and scopes.has_module_syntax(other) and file.module in loaded_by(resolver, module)
+    is_mutual = other is not None and has_module_syntax(other) and file.module in loaded_by(resolver, module)
     is_cycle = would_cycle(resolver, file.module, module, lambda load: load.is_eager)
     return CYCLE if is_cycle or (is_mutual and module not in loaded_by(resolver, file.module)) else None
 

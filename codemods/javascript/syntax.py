@@ -9,9 +9,10 @@ from tree_sitter import Node
 from codemods.fix import Piece
 from codemods.javascript.precedence import OPERATIONS
 from codemods.language import Grammar
-from discover.javascript import grammar, scopes
+from discover.javascript import grammar
 from discover.javascript.calls import call_at
-from discover.javascript.language import parse_file
+from discover.javascript.files import parse_file
+from discover.javascript.module_systems import has_module_syntax
 from discover.model.bindings import Binding
 from discover.model.signatures import Call
 from discover.symbols import Kind
@@ -113,7 +114,7 @@ def can_await(file: ParsedFile, node: Node) -> bool:
     scope = enclosing(node, grammar.FUNCTIONS | {"class_body", "formal_parameters"})
     if scope is not None:
         return grammar.has_token(scope, "async")
-    return file.form is Form.MODULE and scopes.has_module_syntax(file) and not file.path.endswith((".cjs", ".cts"))
+    return file.form is Form.MODULE and has_module_syntax(file) and not file.path.endswith((".cjs", ".cts"))
 
 
 def returned_call(binding: Binding) -> Call | None:

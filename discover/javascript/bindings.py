@@ -1,161 +1,140 @@
-"""What binds a JavaScript place, and what each binding gives it."""
+"""What binds a JavaScript symbol, and what each binding gives it."""
 
 from __future__ import annotations
 
-import re
+from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from discover.javascript import grammar, jsdoc, members, modules, scopes
-from discover.javascript.calls import signature
-from discover.javascript.expressions import expression, is_exports, owner_of, type_of
-from discover.javascript.interop import default_of, required
-from discover.javascript.patterns import matched
-from discover.javascript.scopes import Declared
+from discover.graphs import grouped
+from discover.javascript import exports, grammar, members, modules, scopes
+from discover.javascript.clauses import imported
+from discover.javascript.declarations import IMPORTS, Declaration, Space, declared_by
+from discover.javascript.embedded import jsdoc
+from discover.javascript.module_systems import is_script
+from discover.javascript.owners import owner_of
+from discover.javascript.patterns import received
+from discover.javascript.stars import star_exports
+from discover.javascript.typings import type_of
 from discover.languages import files_holding, parsed_file
 from discover.memo import memoized
-from discover.model.bindings import Binding, Shape
-from discover.model.expressions import Attr, Expr, Typed, Vague
+from discover.model.bindings import Binding
+from discover.model.expressions import Vague
 from discover.symbols import DEFAULT, GLOBALS, Kind, Symbol
-from discover.syntax.nodes import enclosing, field, items
+from discover.syntax.nodes import enclosing, field
 from discover.syntax.parsed_file import ParsedFile
 from discover.workspace.snapshot import Snapshot
 
 
 def bindings(snapshot: Snapshot, symbol: Symbol) -> list[Binding]:
+    return [binding for file in _files_of(snapshot, symbol) for binding in _bindings_in(file, symbol)]
+
+
+def _files_of(snapshot: Snapshot, symbol: Symbol) -> list[ParsedFile]:
     if symbol.is_global:
-        files = _declaring_globals(snapshot, symbol.name)
-    elif symbol.is_readable:
-        paths = [symbol.module] if symbol.is_local else modules.files_of(snapshot.project, symbol.module)
-        files = [file for path in paths if (file := parsed_file(snapshot, path))]
-    else:
+        # Only names that the run is about are looked for: `console` is not worth a search.
+        return files_holding(snapshot, "javascript", [symbol.name]) if symbol.name in snapshot.words else []
+    if not symbol.is_readable:
         return []
-    if symbol.path == (DEFAULT,) and symbol.is_export:
-        return [binding for file in files for binding in (*_default(file), *_named(file, DEFAULT).get(symbol, []))]
-    return [binding for file in files for binding in _named(file, symbol.name).get(symbol, [])]
+    paths = [symbol.module] if symbol.is_local else modules.files_of(snapshot.project, symbol.module)
+    return [file for path in paths if (file := parsed_file(snapshot, path))]
 
 
-def _declaring_globals(snapshot: Snapshot, name: str) -> list[ParsedFile]:
-    # Only names that the run is about are looked for: `console` is not worth a search.
-    return files_holding(snapshot, "javascript", [name]) if name in snapshot.words else []
+def _bindings_in(file: ParsedFile, symbol: Symbol) -> list[Binding]:
+    spelled = _spelled(file, symbol.name).get(symbol, [])
+    if symbol.is_export and symbol.path == (DEFAULT,):
+        return [*exports.default_bindings(file), *spelled]
+    return spelled
 
 
 @memoized
-def _named(file: ParsedFile, name: str) -> dict[Symbol, list[Binding]]:
-    """Every binding in the file that is spelled with this name, by the place that it binds."""
-    found: dict[Symbol, list[Binding]] = {}
-
-    def add(place: Symbol | None, binding: Binding) -> None:
-        if place is not None:
-            found.setdefault(place, []).append(binding)
-
-    for at in file.offsets(name):
-        node = file.at(at, at + len(name.encode()))
-        key = node.parent if node.type == "string_fragment" and node.parent else node
-        parent = key.parent
-        if node.type == "comment" and jsdoc.defines_type(file, file.bytes_of(node), name):
-            found[file.module.child(name)] = [Binding(file, node, Kind.TYPE, node, Vague.UNKNOWN)]
-        if parent is None or grammar.key_name(file, key) != name:
-            continue
-        if declared := scopes.declared_by(file, node):
-            place, binding = scopes.place_in(file, declared.scope, name), _declaration(declared)
-            if field(declared.construct, "type") and binding.value not in (None, Vague.UNKNOWN):
-                binding = binding._replace(is_annotated=True)
-            add(place, binding)
-            add(members.parameter_property(file, declared), binding._replace(kind=Kind.ATTRIBUTE))
-            if place.is_private and len(place.path) == 1 and is_exported(declared):
-                add(file.module.child(name), Binding(file, node, Kind.IMPORT, declared.construct, place))
-        elif exported := export_of(file, key):
-            add(exported[0], Binding(file, key, Kind.IMPORT, parent, exported[1]))
-        elif (member := members.declared_member(file, key)) and member.owner:
-            add(member.owner.child(name), members.member_binding(file, key, member))
-        elif node.type == "identifier" and parent.type == "assignment_expression" and node == field(parent, "left"):
-            place = scopes.lookup(file, node, name, "value")
-            add(place, members.initialised(file, node, parent, field(parent, "right")))
-    return found
+def _spelled(file: ParsedFile, name: str) -> dict[Symbol, list[Binding]]:
+    """Every binding in the file that is spelled with this name, by the symbol that it binds."""
+    width = len(name.encode())
+    tokens = dict.fromkeys(file.at(at, at + width) for at in file.offsets(name))
+    return grouped(bound for token in tokens for bound in _bound_by(file, token, name))
 
 
-def is_exported(declared: Declared) -> bool:
-    """Whether the declaration itself says `export`, as everything in a declaration file does."""
-    statement = enclosing(declared.construct, ("export_statement",))
-    if statement is not None:
-        return not grammar.has_token(statement, "default")
-    file = declared.file
-    implicit = file.path.endswith(".d.ts") and not re.search(rb"export\s*(?:\{|=|default)", file.text)
-    return implicit and scopes.has_module_syntax(file) and declared.construct.type not in scopes.IMPORTS
+def _bound_by(file: ParsedFile, token: Node, name: str) -> Iterator[tuple[Symbol, Binding]]:
+    if token.type == "comment" and jsdoc.defines_type(file, file.bytes_of(token), name):
+        yield file.module.child(name), Binding(file, token, Kind.TYPE, token, Vague.UNKNOWN)
+    key = token.parent if token.type == "string_fragment" else token
+    if key is None or key.parent is None or grammar.key_name(file, key) != name:
+        return
+    if declaration := declared_by(file, key):
+        yield from _bound_by_declaration(declaration)
+    elif value := exports.listed_value(file, key):
+        yield file.module.child(name), Binding(file, key, Kind.IMPORT, key.parent, value)
+    elif (member := members.declared_member(file, key)) and member.owner:
+        yield member.owner.child(name), members.member_binding(file, key, member)
+    elif key.type == "identifier" and key.parent.type == "assignment_expression" and key == field(key.parent, "left"):
+        variable = scopes.lookup(file, key, name, Space.VALUE)
+        yield variable, members.initialised(file, key, key.parent, field(key.parent, "right"))
 
 
-def specifier_of(file: ParsedFile, node: Node) -> str | None:
-    """The string after `from`, for a part of an import or export statement."""
-    statement = node if field(node, "source") else enclosing(node, ("import_statement", "export_statement"))
-    return grammar.literal(file, field(statement, "source"))
+def _bound_by_declaration(declaration: Declaration) -> Iterator[tuple[Symbol, Binding]]:
+    file, construct = declaration.file, declaration.construct
+    symbol, binding = scopes.symbol_of(declaration), _declared(declaration)
+    if field(construct, "type") and binding.value not in (None, Vague.UNKNOWN):
+        binding = binding._replace(is_annotated=True)
+    yield symbol, binding
+    if member := members.parameter_property(declaration):
+        yield member, binding._replace(kind=Kind.ATTRIBUTE)
+    if symbol.is_private and not symbol.is_nested and exports.is_exported(declaration):
+        yield symbol.as_export(), Binding(file, declaration.node, Kind.IMPORT, construct, symbol)
 
 
-def source_of(file: ParsedFile, node: Node) -> Symbol | None:
-    specifier = specifier_of(file, node)
-    return None if specifier is None else modules.resolve(file.project, specifier, file.path)
+def _declared(declaration: Declaration) -> Binding:
+    file, name, construct = declaration.file, declaration.node, declaration.construct
+    binding = Binding(file, name, Kind.OTHER, construct)
+    match construct.type:
+        case kind if kind in IMPORTS:
+            return binding._replace(kind=Kind.IMPORT, value=imported(file, construct))
+        case kind if kind in grammar.NAMESPACES or kind == "enum_declaration":
+            return binding._replace(kind=Kind.OBJECT)
+        case _ if name.parent != construct:
+            # `const { old } = auth` takes a name from an object, as an import does.
+            is_keyed = enclosing(name, ("object_pattern", construct.type)) != construct
+            return binding._replace(kind=Kind.IMPORT if is_keyed else Kind.OTHER, value=received(file, name))
+        case "variable_declarator":
+            return _variable(file, name, construct)
+        case "function_expression" | "generator_function" | "class" if holder := _namesake_holding(file, construct):
+            return binding._replace(kind=Kind.IMPORT, value=holder)
+        case kind if kind in grammar.CLASSES or kind == "interface_declaration":
+            return binding._replace(kind=Kind.CLASS)
+        case "type_alias_declaration":
+            return _type_alias(binding, field(construct, "value"))
+        case "type_parameter" | "mapped_type_clause" | "infer_type" | "index_signature":
+            return binding._replace(value=type_of(file, field(construct, "constraint")))
+        case "for_in_statement":
+            return binding._replace(value=received(file, name))
+        case _ if name == field(construct, "name"):
+            return binding._replace(kind=Kind.FUNCTION)
+    return binding._replace(kind=Kind.PARAMETER, value=received(file, name))
 
 
-def specified(file: ParsedFile, specifier: Node) -> Expr:
-    """What an import or export specifier reads."""
-    name_node, source = field(specifier, "name") or specifier, source_of(file, specifier)
-    name = grammar.key_name(file, name_node)
-    if source is None:
-        return scopes.lookup(file, name_node, name)
-    return default_of(file, specifier_of(file, specifier) or "") if name == DEFAULT else Attr(source, name)
+def _variable(file: ParsedFile, name: Node, declarator: Node) -> Binding:
+    binding = members.initialised(file, name, declarator, field(declarator, "value"))
+    if binding.kind is Kind.FUNCTION:
+        return binding
+    if binding.value is not None or field(declarator, "type"):
+        return Binding(file, name, Kind.VARIABLE, declarator, received(file, name))
+    if binding.kind is Kind.OBJECT and owner_of(file, binding.declaration) == file.module:
+        return Binding(file, name, Kind.VARIABLE, declarator, file.module)
+    return binding
 
 
-def export_of(file: ParsedFile, key: Node) -> tuple[Symbol, Expr] | None:
-    """The export that this token names in an `export` list, and its value."""
-    parent = key.parent
-    if parent is None:
-        return None
-    place = file.module.child(grammar.key_name(file, key))
-    if parent.type == "namespace_export":
-        return place, source_of(file, parent) or Vague.UNKNOWN
-    if parent.type == "export_specifier" and key == (field(parent, "alias") or field(parent, "name")):
-        return place, specified(file, parent)
-    return None
+def _type_alias(binding: Binding, value: Node | None) -> Binding:
+    if value is not None and value.type in ("object_type", "intersection_type"):
+        return binding._replace(kind=Kind.CLASS)
+    return binding._replace(kind=Kind.TYPE, value=type_of(binding.file, value))
 
 
-def _declaration(declared: Declared) -> Binding:
-    file, node, construct = declared[:3]
-    kind = construct.type
-    if kind in scopes.IMPORTS:
-        return Binding(file, node, Kind.IMPORT, construct, _imported(file, construct))
-    if node.parent != construct:
-        in_object = enclosing(node, ("object_pattern", kind)) != construct
-        return Binding(file, node, Kind.IMPORT if in_object else Kind.OTHER, construct, matched(file, node))
-    if kind == "variable_declarator":
-        value = field(construct, "value")
-        binding = members.initialised(file, node, construct, value)
-        if binding.kind is Kind.FUNCTION or (binding.value is None and field(construct, "type") is None):
-            is_module = binding.kind is Kind.OBJECT and owner_of(file, binding.declaration) == file.module
-            return Binding(file, node, Kind.VARIABLE, construct, file.module) if is_module else binding
-        return Binding(file, node, Kind.VARIABLE, construct, matched(file, node))
-    if declared.scope == construct and node == field(construct, "name") and (holder := _holder(file, construct)):
-        return Binding(file, node, Kind.IMPORT, construct, holder)
-    if kind in grammar.CLASSES or kind == "interface_declaration":
-        return Binding(file, node, Kind.CLASS, construct)
-    if kind == "type_alias_declaration":
-        value = field(construct, "value")
-        if value is not None and value.type in ("object_type", "intersection_type"):
-            return Binding(file, node, Kind.CLASS, construct)
-        return Binding(file, node, Kind.TYPE, construct, type_of(file, value))
-    if kind == "type_parameter":
-        return Binding(file, node, Kind.OTHER, construct, type_of(file, field(construct, "constraint")))
-    if node == field(construct, "name"):
-        return Binding(file, node, Kind.FUNCTION if "function" in kind else Kind.OBJECT, construct)
-    return Binding(
-        file, node, Kind.OTHER if kind == "for_in_statement" else Kind.PARAMETER, construct, matched(file, node)
-    )
-
-
-def _holder(file: ParsedFile, function: Node) -> Symbol | None:
-    """The place of the same name that a named function or class expression is put in: they are one thing."""
-    outer, name = grammar.wrapped(function).parent, file.spelling(field(function, "name"))
-    left = field(outer, "left")
-    key = field(outer, "name") or field(outer, "key") or field(left, "property") or left
+def _namesake_holding(file: ParsedFile, function: Node) -> Symbol | None:
+    """In `exports.old = function old() {}`, the two names are one thing."""
+    name, outer = file.spelling(field(function, "name")), grammar.wrapped(function).parent
+    target = field(outer, "left")
+    key = field(outer, "name") or field(outer, "key") or field(target, "property") or target
     if key is None or grammar.key_name(file, key) != name:
         return None
     if key.type == "identifier":
@@ -164,143 +143,31 @@ def _holder(file: ParsedFile, function: Node) -> Symbol | None:
     return member.owner.child(name) if member and member.owner else None
 
 
-def _imported(file: ParsedFile, construct: Node) -> Expr:
-    if construct.type == "import_alias":
-        return expression(file, items(construct)[-1])
-    if construct.type == "import_specifier":
-        return specified(file, construct)
-    source = source_of(file, construct)
-    if source is None:
-        return Vague.UNKNOWN
-    if construct.type == "namespace_import":
-        return source
-    return (default_of if construct.type == "import_clause" else required)(file, specifier_of(file, construct) or "")
-
-
-def default_entry(file: ParsedFile, value: Node) -> Node | None:
-    """The statement that makes this expression the module's default or whole export."""
-    outer = grammar.wrapped(value).parent
-    if outer is None:
-        return None
-    if outer.type == "export_statement":
-        return outer
-    is_whole = outer.type == "assignment_expression" and file.spelling(field(outer, "left")) == "module.exports"
-    return outer if is_whole and value != field(outer, "left") else None
-
-
-@memoized
-def _default(file: ParsedFile) -> list[Binding]:
-    found = []
-    for match in re.finditer(rb"\bexport\s*(?:default\b|=)|\bmodule\.exports\s*=(?!=)", file.text):
-        statement = enclosing(file.at(match.start(), match.start() + 6), ("export_statement", "assignment_expression"))
-        if statement is None or statement.start_byte != match.start():
-            continue
-        value = items(statement)[-1]
-        while value.type == "assignment_expression":
-            value = items(value)[-1]
-        name = field(value, "name") if value == field(statement, "declaration") else None
-        if name is not None:
-            found.append(Binding(file, name, Kind.IMPORT, statement, scopes.lookup(file, name, file.spelling(name))))
-        elif value.type == "class" and (own := owner_of(file, value)) and own.name != DEFAULT:
-            found.append(Binding(file, value, Kind.IMPORT, statement, own))
-        elif value.type == "identifier":
-            found.append(Binding(file, value, Kind.IMPORT, statement, scopes.lookup(file, value, file.spelling(value))))
-        elif value.type != "object" or grammar.has_token(statement, "default"):
-            found.append(members.initialised(file, value, statement, value))
-    return found
-
-
-def shape(binding: Binding) -> Shape:
-    return _shape(binding.file, binding.declaration)
-
-
-@memoized
-def _shape(file: ParsedFile, node: Node) -> Shape:
-    if node.type in grammar.FUNCTIONS or node.type in grammar.SIGNATURES:
-        return Shape(signature(file, node))
-    heritage = [part for part in items(node) if part.type in ("class_heritage", "extends_type_clause")]
-    if node.type == "type_alias_declaration":
-        heritage = items(node)[-1:]
-    groups = ("class_heritage", "extends_type_clause", "extends_clause", "implements_clause", "intersection_type")
-    bases: list[Expr] = []
-    while heritage:
-        part = heritage.pop(0)
-        if part.type in groups:
-            heritage[:0] = items(part)
-        elif part.type == "call_expression":  # a mixin keeps the class that it is given
-            bases += [expression(file, given) for given in grammar.arguments(part)]
-        elif part.type not in ("type_arguments", "object_type"):
-            bases.append(type_of(file, part) if "type" in part.type else Typed(expression(file, part)))
-    return Shape(
-        None,
-        tuple(bases),
-        "constructor",
-        is_structural=node.type in ("interface_declaration", "type_alias_declaration"),
-    )
-
-
 def inherited(snapshot: Snapshot, symbol: Symbol) -> list[Symbol]:
     if symbol.parent == GLOBALS:
-        scripts = [file for file in _declaring_globals(snapshot, symbol.name) if scopes.is_script(file)]
-        places = [scopes.lookup(file, file.root, symbol.name) for file in scripts]
-        return [place for place in places if place.is_private]
+        scripts = filter(is_script, _files_of(snapshot, symbol))
+        declared = (scopes.lookup(script, script.root, symbol.name) for script in scripts)
+        return [variable for variable in declared if variable.is_private]
     if not symbol.is_export or symbol.name == DEFAULT:
         return []
-    return _starred(snapshot, symbol.module, symbol.name)
+    return _starred(snapshot, Symbol(symbol.module), symbol.name)
 
 
-def _starred(snapshot: Snapshot, module: str, name: str) -> list[Symbol]:
-    """The module that provides the name through `export *`; failing that, the outside ones that may."""
-    first_step: dict[Symbol, Symbol] = {}
+def _starred(snapshot: Snapshot, module: Symbol, name: str) -> list[Symbol]:
+    """The first step towards the module that provides the name by a star; failing that, to outside ones that may."""
+    first_steps: dict[Symbol, Symbol] = {}
     possible = []
-    queue = [Symbol(module)]
+    queue = [module]
     for current in queue:
         file = parsed_file(snapshot, current.module)
         for source in star_exports(file) if file else []:
-            if source not in first_step and source.module != module:
-                first_step[source] = first_step.get(current, source)
-                if not source.is_readable:
-                    possible.append(first_step[source].child(name))
-                elif bindings(snapshot, source.child(name)):
-                    return [first_step[source].child(name)]
-                else:
-                    queue.append(source)
+            if source in first_steps or source == module:
+                continue
+            first_steps[source] = first_steps.get(current, source)
+            if not source.is_readable:
+                possible.append(first_steps[source].child(name))
+            elif bindings(snapshot, source.child(name)):
+                return [first_steps[source].child(name)]
+            else:
+                queue.append(source)
     return possible
-
-
-_STARS = re.compile(
-    rb"""(?:\bexport\s*(?:type\s*)?\*\s*from\s*|(?:\bmodule\.exports\s*=\s*|\.\.\.|__exportStar\(|assign\([\w.]*exports,\s*)"""
-    rb"""require\(\s*)["']([^"']+)["'](?!\s*\)\s*[.(])"""
-)
-
-
-@memoized
-def star_exports(file: ParsedFile) -> list[Symbol]:
-    specifiers = []
-    for match in _STARS.finditer(file.text):
-        node = file.at(match.start(), match.start() + 3)
-        literal = enclosing(node, ("object",)) if match[0].startswith(b"...") else None
-        if node.type != "comment" and (literal is None or owner_of(file, literal) == file.module):
-            specifiers.append(match[1].decode(errors="replace"))
-    found = [modules.resolve(file.project, specifier, file.path) for specifier in specifiers]
-    for match in re.finditer(
-        rb"(?:\.\.\.|\bmodule\.exports\s*=\s*|assign\([\w.]*exports,\s*)([\w$]+)\s*[,});\r\n]",
-        file.text if b"exports" in file.text else b"",
-    ):
-        found += _required_as(file, file.at(*match.span(1)))
-    return found
-
-
-def _required_as(file: ParsedFile, name: Node) -> list[Symbol]:
-    """The module behind `module.exports = { ...name }` or `module.exports = name`."""
-    outer = name.parent
-    literal = outer.parent if outer is not None and outer.type == "spread_element" else None
-    target = items(outer)[0] if outer is not None and outer.type == "arguments" else field(outer, "left")
-    if not (literal and owner_of(file, literal) == file.module) and not is_exports(file, target):
-        return []
-    declared = scopes.table(file, file.spelling(name)).get(file.root.id, [])
-    calls = [field(one.construct, "value") for one in declared]
-    specifiers = [
-        grammar.literal(file, grammar.arguments(call)[0]) for call in calls if grammar.callee(file, call) == "require"
-    ]
-    return [modules.resolve(file.project, specifier, file.path) for specifier in specifiers if specifier]

@@ -105,6 +105,17 @@ def arguments(call: Node | None) -> list[Node]:
     return items(given) if given is not None and given.type == "arguments" else []
 
 
+def call_taking(argument: Node | None) -> Node | None:
+    """The call that has this node among its arguments."""
+    brackets = argument.parent if argument is not None else None
+    return brackets.parent if brackets is not None and brackets.type == "arguments" else None
+
+
+def parameters(function: Node | None) -> list[Node]:
+    single = field(function, "parameter")  # x => x
+    return [single] if single else items(field(function, "parameters"))
+
+
 def callee(file: ParsedFile, call: Node | None) -> str:
     function = field(call, "function") if call is not None and call.type == "call_expression" else None
     if function is not None and function.type == "await_expression":  # how the grammar reads `await f<T>()`

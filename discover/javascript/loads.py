@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from discover.javascript import grammar, modules, packages
-from discover.javascript.expressions import IMPORTERS, MOCKERS, REQUIRERS
 from discover.javascript.imports import imports_of, module_words
+from discover.javascript.loaders import IMPORTERS, MOCKERS, REQUIRERS
 from discover.languages import files_holding
 from discover.model.occurrences import Occurrence, Role
 from discover.syntax.nodes import field

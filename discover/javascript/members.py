@@ -6,69 +6,89 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from discover.javascript import grammar, scopes
-from discover.javascript.expressions import expression, is_exports, owner_of, type_of
+from discover.javascript import grammar
+from discover.javascript.declarations import Declaration
+from discover.javascript.expressions import expression
+from discover.javascript.owners import owner_of
+from discover.javascript.paths import is_exports
+from discover.javascript.typings import type_of
 from discover.model.bindings import Binding
 from discover.model.expressions import Expr, Typed, Vague
 from discover.symbols import GLOBALS, Kind, Symbol
 from discover.syntax.nodes import field, items
 from discover.syntax.parsed_file import ParsedFile
 
-_METHODS = ("method_definition", "method_signature", "abstract_method_signature")
-_KEY_FIELDS = dict.fromkeys((*_METHODS, "public_field_definition", "property_signature", "enum_assignment"), "name") | {
+METHODS = ("method_definition", "method_signature", "abstract_method_signature")
+
+_KEY_FIELDS = {
+    **dict.fromkeys((*METHODS, "public_field_definition", "property_signature", "enum_assignment"), "name"),
     "field_definition": "property",
     "pair": "key",
 }
+_PROPERTY_MODIFIERS = ("accessibility_modifier", "readonly", "override_modifier")
 
 
 class Member(NamedTuple):
     owner: Symbol | None  # None in a literal or a type that has no name
     entry: Node
-    container: Node | None  # None for an assignment
+    body: Node | None  # the braces that hold the entry; None for an assignment
+
+    @property
+    def literal(self) -> Node | None:
+        return self.body if self.body is not None and self.body.type == "object" else None
+
+
+def key_of(entry: Node) -> Node | None:
+    return field(entry, _KEY_FIELDS[entry.type]) if entry.type in _KEY_FIELDS else None
 
 
 def declared_member(file: ParsedFile, key: Node) -> Member | None:
     """The member that this key declares. A quoted key is given as its string node."""
-    entry = key if key.type == "shorthand_property_identifier" else key.parent
-    if entry is None or entry.parent is None:
+    parent = key.parent
+    if parent is None or parent.parent is None or key.type == "identifier":
         return None
-    if entry.type == "enum_body":
-        return Member(owner_of(file, entry.parent), key, entry)
-    if entry == key or (entry.type in _KEY_FIELDS and key == field(entry, _KEY_FIELDS[entry.type])):
-        body = entry.parent
-        container = body if body.type in ("object", "object_type") else body.parent
-        if container is None:
-            return None
-        return Member(file.module if _extends_exports(file, container) else owner_of(file, container), entry, body)
-    if key.type == "identifier":  # in brackets or as an argument it is a variable, not a name
+    if key.type == "shorthand_property_identifier" or parent.type == "enum_body":
+        return _entry(file, key, parent)
+    if key == key_of(parent):
+        return _entry(file, parent, parent.parent)
+    if parent.type == "computed_property_name" and key.type in grammar.STRINGS:  # ["save"]() {}
+        return declared_member(file, parent)
+    if key in (field(parent, "property"), field(parent, "index")):
+        return _assignment(file, parent, parent.parent)
+    return _defined_export(file, key)
+
+
+def _entry(file: ParsedFile, entry: Node, body: Node) -> Member | None:
+    container = body if body.type in ("object", "object_type") else body.parent
+    if container is None:
         return None
-    if entry.type in ("member_expression", "subscript_expression") and key != field(entry, "object"):
-        assignment = entry.parent
-        if assignment.type == "assignment_expression" and entry == field(assignment, "left"):
-            owner = _assigned_on(file, field(entry, "object"))
-            return Member(owner, assignment, None) if owner else None
-    if entry.type == "arguments" and grammar.callee(file, entry.parent) == "Object.defineProperty":
-        given = items(entry)
-        if len(given) == 3 and key == given[1] and is_exports(file, given[0]):
-            return Member(file.module, entry.parent, None)
+    call = grammar.call_taking(container)
+    if grammar.callee(file, call) == "Object.assign" and is_exports(file, grammar.arguments(call)[0]):
+        return Member(file.module, entry, body)
+    return Member(owner_of(file, container), entry, body)
+
+
+def _assignment(file: ParsedFile, target: Node, assignment: Node) -> Member | None:
+    """`exports.old = f`, `window.old = f`, `this.old = f` and `Client.prototype.old = f`"""
+    receiver = field(target, "object")
+    if receiver is None or assignment.type != "assignment_expression" or target != field(assignment, "left"):
+        return None
+    value = expression(file, grammar.unwrapped(receiver))
+    is_own = receiver.type == "this" or file.spelling(field(receiver, "property")) == "prototype"
+    owner = value.type if is_own and isinstance(value, Typed) else value
+    if isinstance(owner, Symbol) and (is_own or owner in (file.module, GLOBALS)):
+        return Member(owner, assignment, None)
     return None
 
 
-def _extends_exports(file: ParsedFile, literal: Node) -> bool:
-    call = literal.parent.parent if literal.parent and literal.parent.type == "arguments" else None
-    return grammar.callee(file, call) == "Object.assign" and is_exports(file, grammar.arguments(call)[0])
-
-
-def _assigned_on(file: ParsedFile, target: Node | None) -> Symbol | None:
-    if target is None:
+def _defined_export(file: ParsedFile, key: Node) -> Member | None:
+    """`Object.defineProperty(exports, "old", { get })`, as compilers write a re-export."""
+    call = grammar.call_taking(key)
+    if call is None or grammar.callee(file, call) != "Object.defineProperty":
         return None
-    value = expression(file, grammar.unwrapped(target))
-    if value in (file.module, GLOBALS) and isinstance(value, Symbol):
-        return value
-    if target.type == "this" or file.spelling(field(target, "property")) == "prototype":
-        owner = value.type if isinstance(value, Typed) else value
-        return owner if isinstance(owner, Symbol) else None
-    return None
+    arguments = grammar.arguments(call)
+    is_export = len(arguments) == 3 and key == arguments[1] and is_exports(file, arguments[0])
+    return Member(file.module, call, None) if is_export else None
 
 
 def initialised(
@@ -76,53 +96,59 @@ def initialised(
 ) -> Binding:
     """The binding that a name gets from the expression that it is set to."""
     inner = grammar.unwrapped(value)
-    if inner is not None and inner.type in grammar.FUNCTIONS:
+    if inner is None:
+        return Binding(file, name, kind, declaration, Vague.UNKNOWN)
+    if inner.type in grammar.FUNCTIONS:
         return Binding(file, name, Kind.FUNCTION, inner)
-    if inner is not None and inner.type == "class":
+    if inner.type == "class":
         return Binding(file, name, Kind.CLASS, inner)
-    if inner is not None and inner.type == "object" and not any(part.type == "spread_element" for part in items(inner)):
+    if inner.type == "object" and not any(part.type == "spread_element" for part in items(inner)):
         return Binding(file, name, Kind.OBJECT, inner)
     return Binding(file, name, kind, declaration, expression(file, value))
 
 
 def member_binding(file: ParsedFile, key: Node, member: Member) -> Binding:
     entry = member.entry
-    kind = Kind.VARIABLE if member.owner is not None and not member.owner.path else Kind.ATTRIBUTE
-    if entry.type in _METHODS:
-        if grammar.has_token(entry, "get"):
-            return Binding(file, key, Kind.FUNCTION, entry, _getter_value(file, entry))
-        return Binding(file, key, Kind.FUNCTION, entry)
+    is_export = member.owner is not None and not member.owner.path
+    kind = Kind.VARIABLE if is_export else Kind.ATTRIBUTE
+    if entry.type in METHODS:
+        value = _getter_value(file, entry) if grammar.has_token(entry, "get") else None
+        return Binding(file, key, Kind.FUNCTION, entry, value)
     if entry == key:
         return Binding(file, key, kind, entry, expression(file, key))
     if entry.type == "call_expression":
-        described = [part for part in items(grammar.arguments(entry)[2]) if grammar.key_name(file, _key(part)) == "get"]
-        getter = (field(described[0], "value") or described[0]) if described else None
-        return Binding(file, key, kind, entry, _getter_value(file, getter) if getter else Vague.UNKNOWN)
-    if (declared := field(entry, "type")) is not None:
-        inner = items(declared)[0]
-        if inner.type == "function_type":
-            return Binding(file, key, Kind.FUNCTION, inner)
-        return Binding(file, key, kind, entry, type_of(file, declared), is_annotated=True)
-    return initialised(file, key, entry, field(entry, "value") or field(entry, "right"), kind)
+        return Binding(file, key, kind, entry, _described_value(file, grammar.arguments(entry)[2]))
+    annotation = field(entry, "type")
+    if annotation is None:
+        return initialised(file, key, entry, field(entry, "value") or field(entry, "right"), kind)
+    if items(annotation)[0].type == "function_type":
+        return Binding(file, key, Kind.FUNCTION, items(annotation)[0])
+    return Binding(file, key, kind, entry, type_of(file, annotation), is_annotated=True)
 
 
-def _key(entry: Node) -> Node | None:
-    return field(entry, "key") or field(entry, "name")
+def _described_value(file: ParsedFile, descriptor: Node) -> Expr:
+    for entry in items(descriptor):
+        if grammar.key_name(file, key_of(entry)) == "get":
+            return _getter_value(file, field(entry, "value") or entry)
+    return Vague.UNKNOWN
 
 
 def _getter_value(file: ParsedFile, getter: Node) -> Expr:
     if declared := field(getter, "return_type"):
         return type_of(file, declared)
     body = field(getter, "body")
-    last = items(body)[-1:] if body is not None and body.type == "statement_block" else []
-    return expression(file, next(iter(items(last[0])), None) if last else body)
+    if body is None or body.type != "statement_block":
+        return expression(file, body)
+    returned = (value for statement in items(body)[-1:] for value in items(statement))
+    return expression(file, next(returned, None))
 
 
-def parameter_property(file: ParsedFile, declared: scopes.Declared) -> Symbol | None:
+def parameter_property(declaration: Declaration) -> Symbol | None:
     """The member that `constructor(private x)` declares along with the parameter."""
-    construct, body = declared.construct, declared.scope.parent
-    modified = any(
-        part.type in ("accessibility_modifier", "readonly", "override_modifier") for part in construct.children
-    )
-    owner = owner_of(file, body.parent) if modified and body is not None and body.parent else None
-    return owner and owner.child(file.spelling(declared.node))
+    file, body = declaration.file, declaration.scope.parent
+    if body is None or body.parent is None:
+        return None
+    if not any(part.type in _PROPERTY_MODIFIERS for part in declaration.construct.children):
+        return None
+    cls = owner_of(file, body.parent)
+    return cls and cls.child(file.spelling(declaration.node))

@@ -7,230 +7,150 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from discover.javascript import dynamic, grammar, jsdoc, members, modules, scopes
-from discover.javascript.bindings import default_entry, export_of, specified, specifier_of
-from discover.javascript.dynamic import mocks
-from discover.javascript.expressions import REQUIRERS, context_of, expression, owner_of
-from discover.javascript.interop import default_of, required
-from discover.javascript.patterns import matched
-from discover.model.expressions import Attr, attribute_path
+from discover.javascript import dynamic, grammar, keys, loaders, members, paths, roles, scopes
+from discover.javascript.clauses import imported
+from discover.javascript.declarations import IMPORTS, PARAMETERS, Declaration, declared_by
+from discover.javascript.embedded import jsdoc
+from discover.javascript.expressions import expression
+from discover.javascript.owners import owner_of
+from discover.javascript.patterns import received
+from discover.javascript.shapes import HERITAGE
+from discover.javascript.strings import in_string
+from discover.memo import memoized
+from discover.model.expressions import Attr
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
-from discover.symbols import DEFAULT, GLOBALS, Symbol
-from discover.syntax.nodes import enclosing, field, items
+from discover.symbols import GLOBALS, Symbol
+from discover.syntax.nodes import climb, enclosing, field
 from discover.syntax.parsed_file import ParsedFile
 
-_PROSE = frozenset({"jsx_text", "regex_pattern", "hash_bang_line", "html_comment", "template_literal_type"})
-_TAGS = frozenset({"jsx_opening_element", "jsx_closing_element", "jsx_self_closing_element"})
-_PATHS = ("member_expression", "nested_identifier", "nested_type_identifier")
+_PROSE = grammar.STRINGS | {"jsx_text", "regex_pattern", "hash_bang_line", "html_comment", "template_literal_type"}
+_VARIABLES = ("identifier", "type_identifier")
+
+# The names that stand for a default export: `import a from`, `const a = require(`, and `default` itself.
+_DEFAULT_READERS = re.compile(
+    rb"\bimport\s+(?:type\s+)?([\w$]+)\s*(?:,|from\b|=\s*require)|\b(?:var|let|const|,)\s+([\w$]+)\s*=\s*require\s*\("
+    rb"|[.{,]\s*(default)\b"
+)
+_CALLED_REQUIRE = re.compile(rb"""\brequire\s*\(\s*["'][^"']*["']\s*\)(?=\s*\()""")
 
 
 def occurrence(file: ParsedFile, start: int, end: int) -> Occurrence:
     node = file.at(start, end)
     here = Occurrence(file, node, start, end, Role.UNKNOWN)
+    if node.parent is None or node.is_error:
+        return here
     if node.type == "comment":
         return jsdoc.in_comment(here)
-    if node.type == "string_fragment" and node.parent:
-        return _in_string(here, node.parent)
-    if node.type in _PROSE or node.type in grammar.STRINGS:
+    if node.type == "string_fragment":
+        return in_string(here, node.parent)
+    if node.type in _PROSE:
         return here._replace(role=Role.TEXT)
-    if node.parent is None or node.end_byte - node.start_byte != end - start:
-        return here
-    return _token(here, node)
-
-
-def subclass_at(occurrence: Occurrence) -> Symbol | None:
-    heritage = enclosing(occurrence.node, ("class_heritage", "extends_type_clause"))
-    return owner_of(occurrence.file, heritage.parent) if heritage and heritage.parent else None
-
-
-def _in_string(here: Occurrence, string: Node) -> Occurrence:
-    file = here.file
-    name, text = file.text[here.start : here.end].decode(), grammar.literal(file, string)
-    if text == name:
-        found = _key(here, string) or dynamic.keyed(here, string)
-        return found or here._replace(role=Role.TEXT)
-    call = string.parent.parent if string.parent and string.parent.type == "arguments" else None
-    if grammar.callee(file, call) in ("eval", "window.eval", "setTimeout") and string == grammar.arguments(call)[0]:
-        path = re.search(rb"(?:[\w$]+\.)*$", file.text[string.start_byte : here.start])
-        head, *rest = f"{path[0].decode() if path else ''}{name}".split(".")
-        reads = attribute_path(scopes.lookup(file, string, head), rest)
-        return here._replace(
-            role=Role.STRING, reads=reads, doubt=Doubt(Cause.STRING, "it is in a string that is run as code")
-        )
-    if text and re.fullmatch(rf"[\w@./-]+:{re.escape(name)}", text):
-        for module in modules.modules_named(file.project, text.partition(":")[0])[-1:]:
-            return here._replace(role=Role.STRING, reads=Attr(module, name), path_start=string.start_byte + 1)
-    return here._replace(role=Role.TEXT)
-
-
-def _key(here: Occurrence, key: Node) -> Occurrence | None:
-    """A name, plain or quoted, in the places where either may stand."""
-    file, parent = here.file, key.parent
-    assert parent is not None
-    name = grammar.key_name(file, key)
-    if parent.type in ("import_specifier", "export_specifier"):
-        return _specifier(here, key, parent)
-    if parent.type == "pair_pattern" and key == field(parent, "key") and parent.parent:
-        target = field(parent, "value")
-        bound = field(target, "left") or target
-        declared = scopes.declared_by(file, bound) if bound else None
-        assigned_to = declared and scopes.place_in(file, declared.scope, file.spelling(bound))
-        reads = Attr(matched(file, parent.parent), name)
-        return here._replace(
-            role=Role.IMPORT if assigned_to else Role.REFERENCE, reads=reads, assigned_to=assigned_to, entry=parent
-        )
-    member = members.declared_member(file, key)
-    if member is None:
-        return None
-    binds = member.owner.child(name) if member.owner else None
-    entry = member.entry if member.container else member.entry.parent
-    found = here._replace(role=Role.DEFINITION if binds else Role.KEY, binds=binds, entry=entry)
-    if member.container is not None and member.container.type == "object":
-        if mocked := mocks.factory_module(file, member.container):
-            found = found._replace(role=Role.PATCH, reads=Attr(mocked[0], name), receiver=mocked[1])
-        elif binds is None or len(binds.path) > 1:
-            found = found._replace(reads=Attr(context_of(file, member.container), name))
-    if key.type != "shorthand_property_identifier":
-        return found
-    variable = here._replace(role=Role.REFERENCE, reads=scopes.lookup(file, key, name, "value"), whole=key)
-    if binds is not None and len(binds.path) == 1 and binds.is_readable:
-        return variable._replace(role=Role.EXPORT, binds=binds, assigned_to=binds, entry=key, whole=None)
-    return variable._replace(spell=f"{name}: {{}}", also=found._replace(spell=f"{{}}: {name}"))
-
-
-def _specifier(here: Occurrence, key: Node, specifier: Node) -> Occurrence:
-    file = here.file
-    alias = field(specifier, "alias")
-    bound = alias or key
-    exported = export_of(file, bound)
-    place = exported[0] if exported else scopes.lookup(file, bound, file.spelling(bound))
-    if key == alias:
-        return here._replace(role=Role.ALIAS, binds=place, entry=specifier)
-    role = Role.EXPORT if exported else Role.IMPORT
-    return here._replace(
-        role=role, reads=specified(file, specifier), binds=None if alias else place, assigned_to=place, entry=specifier
-    )
-
-
-def _token(here: Occurrence, node: Node) -> Occurrence:
-    file, parent = here.file, node.parent
-    assert parent is not None
-    name = file.spelling(node)
-    if found := _key(here, node):
-        return found
-    if parent.type in _PATHS and node != parent.named_child(0):
-        receiver = parent.named_child(0)
-        return _read(here._replace(reads=Attr(expression(file, receiver), name), receiver=receiver), parent)
-    if declared := scopes.declared_by(file, node):
-        return _declaration(here, declared)
-    if parent.type == "namespace_export":
-        return here._replace(role=Role.MODULE, binds=file.module.child(name))
-    if node.type == "shorthand_property_identifier_pattern":  # `({ name } = value)`
-        key = here._replace(role=Role.REFERENCE, reads=matched(file, node), spell=f"{{}}: {name}")
-        variable = scopes.lookup(file, node, name, "value")
-        return here._replace(role=Role.BINDING, binds=variable, spell=f"{name}: {{}}", also=key)
-    is_label = parent.type in ("required_parameter", "optional_parameter") and node == field(parent, "name")
-    is_intrinsic = parent.type in _TAGS and node.type == "identifier" and name[0].islower()
-    if (
-        node.type not in ("identifier", "type_identifier")
-        or is_label
-        or is_intrinsic
-        or parent.type == "jsx_namespace_name"
-    ):
-        return here
-    in_type = node.type == "type_identifier" or parent.type == "nested_type_identifier"
-    place = scopes.lookup(file, node, name, "type" if in_type else "" if parent.type == "export_statement" else "value")
-    is_assigned = parent.type.endswith("assignment_expression") and node == field(parent, "left")
-    if is_assigned or parent.type == "update_expression":
-        return here._replace(
-            role=Role.DEFINITION
-            if place.parent == GLOBALS and parent.type == "assignment_expression"
-            else Role.BINDING,
-            binds=place,
-        )
-    return _read(here._replace(reads=place), node)
-
-
-def _declaration(here: Occurrence, declared: scopes.Declared) -> Occurrence:
-    file, node, construct = declared[:3]
-    place = scopes.place_in(file, declared.scope, file.spelling(node))
-    here = here._replace(binds=place)
-    if construct.type == "import_clause" and (specifier := specifier_of(file, construct)):
-        return here._replace(role=Role.IMPORT, reads=default_of(file, specifier), assigned_to=place, entry=node)
-    if node.type == "shorthand_property_identifier_pattern":
-        entry = node.parent if node.parent and node.parent.type == "object_assignment_pattern" else node
-        return here._replace(role=Role.IMPORT, reads=matched(file, node), assigned_to=place, entry=entry)
-    if (pair := enclosing(node, ("pair_pattern", construct.type))) and pair != construct:
-        return here._replace(role=Role.ALIAS, entry=pair)
-    value = field(construct, "value") if construct.type == "variable_declarator" else None
-    if REQUIRERS.fullmatch(grammar.callee(file, value)) or construct.type == "import_require_clause":
-        reads = expression(file, value) if value else required(file, specifier_of(file, construct) or "")
-        return here._replace(role=Role.IMPORT, reads=reads, assigned_to=place, entry=construct)
-    if construct.type in scopes.IMPORTS:
-        return here._replace(role=Role.MODULE)
-    if member := members.parameter_property(file, declared):
-        doubt = Doubt(Cause.CONVENTION, "it is declared as a constructor parameter")
-        return here._replace(role=Role.PARAMETER, also=here._replace(role=Role.DEFINITION, binds=member, doubt=doubt))
-    if declared.scope == construct and node == field(construct, "name"):
-        return here._replace(role=Role.BINDING)
-    return here._replace(
-        role=Role.PARAMETER
-        if "parameter" in construct.type or node == field(construct, "parameter")
-        else Role.DEFINITION
-    )
-
-
-def _read(here: Occurrence, whole: Node) -> Occurrence:
-    file = here.file
-    here = here._replace(role=Role.REFERENCE, whole=whole)
-    held = grammar.wrapped(whole)
-    outer = held.parent
-    assert outer is not None
-    if outer.type in ("call_expression", "new_expression") and held == (
-        field(outer, "function") or field(outer, "constructor")
-    ):
-        return here._replace(role=Role.CALL)
-    if outer.type in _TAGS:
-        return here._replace(role=Role.TAG)
-    if here.node.type == "type_identifier" or outer.type == "type_query":
-        return here._replace(role=Role.ANNOTATION)
-    if outer.type == "assignment_expression" and held == field(outer, "left"):
-        return here._replace(role=Role.ASSIGNMENT, whole=None)
-    if entry := default_entry(file, whole):
-        return here._replace(assigned_to=file.module.child(DEFAULT), entry=entry)
-    assigned_to, entry = _receiving(file, outer)
-    if assigned_to is not None and len(assigned_to.path) == 1:
-        return here._replace(assigned_to=assigned_to, entry=entry)
-    return here._replace(role={"arguments": Role.ARGUMENT, "decorator": Role.DECORATOR}.get(outer.type, Role.REFERENCE))
-
-
-def _receiving(file: ParsedFile, outer: Node) -> tuple[Symbol | None, Node | None]:
-    """The place that a declarator, an assignment or a pair gives its value to, and the entry that does so."""
-    if outer.type in ("variable_declarator", "import_alias"):
-        name = items(outer)[0]
-        declared = scopes.declared_by(file, name)
-        return (scopes.place_in(file, declared.scope, file.spelling(name)), outer) if declared else (None, None)
-    left = field(outer, "left") if outer.type == "assignment_expression" else None
-    key = field(outer, "key") if outer.type == "pair" else field(left, "property") or field(left, "index")
-    member = members.declared_member(file, key) if key is not None else None
-    if member is None or member.owner is None:
-        return None, None
-    return member.owner.child(grammar.key_name(file, key)), outer if member.container else outer.parent
-
-
-_DEFAULT_READERS = re.compile(
-    rb"\bimport\s+(?:type\s+)?([\w$]+)\s*(?:,|from\b|=\s*require)|\b(?:var|let|const|,)\s+([\w$]+)\s*=\s*require\s*\("
-    rb"|[.{,]\s*(default)\b"
-)
+    if node.byte_range == (start, end):
+        return keys.as_key(here, node) or _name(here, node.parent)
+    # A part of one token is no name: `#old`, `data-old`, `&old;`. In a larger node, the parser did not see it.
+    return here if node.child_count else here._replace(role=Role.LABEL)
 
 
 def unnamed(file: ParsedFile) -> Iterator[Occurrence]:
     yield from dynamic.computed(file)
     for match in _DEFAULT_READERS.finditer(file.text):
-        found = occurrence(file, *match.span(match.lastindex or 0))
-        if found.reads is not None:
-            yield found
-    for match in re.finditer(rb"""\brequire\s*\(\s*["'][^"']*["']\s*\)(?=\s*\()""", file.text):
+        reader = occurrence(file, *match.span(match.lastindex or 0))
+        if reader.reads is not None:
+            yield reader
+    for match in _CALLED_REQUIRE.finditer(file.text):
         call = file.at(*match.span())
         if call.type == "call_expression":  # `require("./it")(...)` calls the module's whole export
             yield Occurrence(file, call, *match.span(), Role.CALL, expression(file, call), whole=call)
+
+
+def subclass_at(occurrence: Occurrence) -> Symbol | None:
+    heritage = enclosing(occurrence.node, HERITAGE)
+    return owner_of(occurrence.file, heritage.parent) if heritage and heritage.parent else None
+
+
+def _name(here: Occurrence, parent: Node) -> Occurrence:
+    file, node = here.file, here.node
+    if parent.type in paths.PATHS and node != parent.named_child(0):
+        receiver = parent.named_child(0)
+        return roles.read(here._replace(reads=Attr(expression(file, receiver), here.word), receiver=receiver), parent)
+    if declaration := declared_by(file, node):
+        return _declaring(here._replace(binds=scopes.symbol_of(declaration)), declaration)
+    if parent.type == "namespace_export":
+        return here._replace(role=Role.MODULE, binds=file.module.child(here.word))
+    if node.type == "shorthand_property_identifier_pattern":
+        return _assigned_by_key(here)
+    if node.type not in _VARIABLES or _is_label(here, parent):
+        return here._replace(role=Role.LABEL)
+    return _variable(here, parent)
+
+
+def _is_label(here: Occurrence, parent: Node) -> bool:
+    """Whether an identifier is no variable: `<div>`, `<svg:a>`, `[first: string]`, `export as namespace Lib`."""
+    if parent.type in roles.TAGS:
+        return here.word[0].islower()
+    if parent.type == "export_statement":
+        return grammar.has_token(parent, "namespace")
+    holder = parent.parent if parent.type == "rest_pattern" else parent
+    return parent.type == "jsx_namespace_name" or (holder is not None and _is_tuple_label(holder, here.node))
+
+
+def _is_tuple_label(member: Node, name: Node) -> bool:
+    label = field(member, "name") if member.type in PARAMETERS else None
+    return label is not None and label.end_byte == name.end_byte
+
+
+def _variable(here: Occurrence, parent: Node) -> Occurrence:
+    symbol = paths.variable(here.file, here.node)
+    here = here._replace(doubt=_inside_with(here))
+    is_target = here.node == field(parent, "left") and parent.type.endswith("assignment_expression")
+    if is_target and parent.type == "assignment_expression" and symbol.parent == GLOBALS:
+        return here._replace(role=Role.DEFINITION, binds=symbol)
+    if is_target or parent.type == "update_expression":
+        return here._replace(role=Role.BINDING, binds=symbol)
+    return roles.read(here._replace(reads=symbol), here.node)
+
+
+def _inside_with(here: Occurrence) -> Doubt | None:
+    if not _has_with(here.file):
+        return None
+    bodies = (child for child, parent in climb(here.node) if parent.type == "with_statement")
+    if any(body.parent and body == field(body.parent, "body") for body in bodies):
+        return Doubt(Cause.RECEIVER, "it is inside `with`, whose object may have a member of that name")
+    return None
+
+
+@memoized
+def _has_with(file: ParsedFile) -> bool:
+    return re.search(rb"\bwith\s*\(", file.text) is not None
+
+
+def _assigned_by_key(here: Occurrence) -> Occurrence:
+    """`({ old } = auth)` reads a key and assigns to a variable."""
+    file, name = here.file, here.word
+    key = here._replace(role=Role.REFERENCE, reads=received(file, here.node), spell=f"{{}}: {name}")
+    return here._replace(role=Role.BINDING, binds=paths.variable(file, here.node), spell=f"{name}: {{}}", also=key)
+
+
+def _declaring(here: Occurrence, declaration: Declaration) -> Occurrence:
+    file, node, construct = here.file, here.node, declaration.construct
+    importing = here._replace(role=Role.IMPORT, assigned_to=here.binds)
+    if construct.type == "import_clause":
+        return importing._replace(reads=imported(file, construct), entry=node)
+    if construct.type == "import_require_clause":
+        return importing._replace(reads=imported(file, construct), entry=construct)
+    if construct.type in IMPORTS:
+        return here._replace(role=Role.MODULE)
+    if node.type == "shorthand_property_identifier_pattern":
+        has_default = node.parent is not None and node.parent.type == "object_assignment_pattern"
+        return importing._replace(reads=received(file, node), entry=node.parent if has_default else node)
+    if (pair := enclosing(node, ("pair_pattern", construct.type))) != construct:
+        return here._replace(role=Role.ALIAS, entry=pair)
+    if construct.type == "variable_declarator" and loaders.is_require(file, field(construct, "value")):
+        return importing._replace(reads=expression(file, field(construct, "value")), entry=construct)
+    if member := members.parameter_property(declaration):
+        doubt = Doubt(Cause.CONVENTION, "it is declared as a constructor parameter")
+        return here._replace(role=Role.PARAMETER, also=here._replace(role=Role.DEFINITION, binds=member, doubt=doubt))
+    if declaration.scope == construct and node == field(construct, "name"):
+        return here._replace(role=Role.BINDING)  # the name that a function expression has for itself
+    is_parameter = "parameter" in construct.type or node == field(construct, "parameter")
+    return here._replace(role=Role.PARAMETER if is_parameter else Role.DEFINITION)

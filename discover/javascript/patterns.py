@@ -5,61 +5,73 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from discover.javascript import grammar
-from discover.javascript.expressions import expression, type_of
-from discover.javascript.jsdoc import documented_parameter
+from discover.javascript.declarations import PARAMETERS
+from discover.javascript.embedded.jsdoc import documented_parameter
+from discover.javascript.expressions import expression
+from discover.javascript.typings import declared_type
 from discover.model.expressions import NOTHING, Attr, Either, Expr, Item, Many, Text, Vague
 from discover.syntax.nodes import enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 
-_ARRAY_CALLBACKS = ("map", "forEach", "filter", "find", "some", "every", "flatMap", "findIndex")
+_ARRAY_METHODS = ("map", "forEach", "filter", "find", "some", "every", "flatMap", "findIndex")
 
 
-def matched(file: ParsedFile, pattern: Node) -> Expr:
+def received(file: ParsedFile, pattern: Node) -> Expr:
     """The value that a name or a pattern receives."""
     parent = pattern.parent
-    if parent is None:
+    if parent is None or parent.parent is None:
         return Vague.UNKNOWN
-    kind = parent.type
-    if kind == "object_pattern":
-        name = field(pattern, "left") or pattern
-        return (
-            matched(file, parent)
-            if pattern.type == "rest_pattern"
-            else Attr(matched(file, parent), file.spelling(name))
-        )
-    if kind == "pair_pattern" and parent.parent:
-        return Attr(matched(file, parent.parent), grammar.key_name(file, field(parent, "key")))
-    if kind in ("assignment_pattern", "object_assignment_pattern", "rest_pattern"):
-        return matched(file, parent)
-    if kind == "array_pattern":
-        whole = matched(file, parent)
-        listed = whole.element.options if isinstance(whole, Many) and isinstance(whole.element, Either) else ()
-        position = items(parent).index(pattern)
-        return listed[position] if position < len(listed) else Item(whole)
-    if kind == "variable_declarator":
-        promised, value = type_of(file, field(parent, "type")), field(parent, "value")
-        given = NOTHING if value is None else expression(file, value)
-        return given if promised is Vague.UNKNOWN or isinstance(given, Text) else promised
-    if kind == "assignment_expression":
-        return expression(file, field(parent, "right"))
-    if kind == "for_in_statement":
-        is_of = file.spelling(field(parent, "operator")) == "of"
-        return Item(expression(file, field(parent, "right"))) if is_of else Vague.UNKNOWN
+    match parent.type:
+        case "object_pattern" if pattern.type != "rest_pattern":
+            return Attr(received(file, parent), file.spelling(field(pattern, "left") or pattern))
+        case "pair_pattern":
+            return Attr(received(file, parent.parent), grammar.key_name(file, field(parent, "key")))
+        case "object_pattern" | "assignment_pattern" | "object_assignment_pattern" | "rest_pattern":
+            return received(file, parent)
+        case "array_pattern":
+            return _element(received(file, parent), items(parent).index(pattern))
+        case "variable_declarator":
+            return _variable(file, parent)
+        case "assignment_expression":
+            return expression(file, field(parent, "right"))
+        case "for_in_statement" if grammar.has_token(parent, "of"):
+            return Item(expression(file, field(parent, "right")))
+        case "for_in_statement" | "catch_clause":
+            return Vague.UNKNOWN
     return _parameter(file, pattern, parent)
 
 
+def _element(whole: Expr, position: int) -> Expr:
+    """In `const [auth, db] = await Promise.all([import("./auth"), import("./db")])` each name gets its own."""
+    match whole:
+        case Many(Either(elements)) if position < len(elements):
+            return elements[position]
+    return Item(whole)
+
+
+def _variable(file: ParsedFile, declarator: Node) -> Expr:
+    promised, value = declared_type(file, declarator), field(declarator, "value")
+    given = NOTHING if value is None else expression(file, value)
+    # `const key: string = "login"` is still that key.
+    return given if promised is Vague.UNKNOWN or isinstance(given, Text) else promised
+
+
 def _parameter(file: ParsedFile, pattern: Node, parent: Node) -> Expr:
-    promised = type_of(file, field(parent, "type")) if parent.type.endswith("_parameter") else Vague.UNKNOWN
-    function = parent if parent.type == "arrow_function" else enclosing(pattern, grammar.FUNCTIONS)
-    if promised is not Vague.UNKNOWN or function is None or parent.type == "catch_clause":
+    parameter = parent if parent.type in PARAMETERS else pattern
+    promised = declared_type(file, parameter)
+    function = enclosing(pattern, grammar.FUNCTIONS | grammar.SIGNATURES)
+    if promised is not Vague.UNKNOWN or function is None:
         return promised
-    call = function.parent.parent if function.parent and function.parent.type == "arguments" else None
-    first = field(function, "parameter") or next(iter(items(field(function, "parameters"))), None)
-    if call is not None and first in (pattern, parent):
-        called = field(call, "function")
-        method = file.spelling(field(called, "property"))
-        if method == "then" and function == grammar.arguments(call)[0]:
-            return expression(file, field(called, "object"))
-        if method in _ARRAY_CALLBACKS:
-            return Item(expression(file, field(called, "object")))
+    if grammar.parameters(function)[:1] == [parameter] and (given := _given_to_callback(file, function)):
+        return given
     return documented_parameter(file, function, file.spelling(pattern))
+
+
+def _given_to_callback(file: ParsedFile, callback: Node) -> Expr | None:
+    """The first argument that a promise or an array passes to it."""
+    call = grammar.call_taking(callback)
+    method = field(call, "function")
+    name, receiver = file.spelling(field(method, "property")), field(method, "object")
+    if name == "then" and callback == grammar.arguments(call)[0]:
+        return expression(file, receiver)
+    return Item(expression(file, receiver)) if name in _ARRAY_METHODS else None

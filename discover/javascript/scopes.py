@@ -1,183 +1,166 @@
-"""Which place a JavaScript name means. Every binding of a name is an occurrence of it, so no scope tree is built."""
+"""Which symbol a JavaScript name means. Every declaration of a name is an occurrence of it, so no tree is built."""
 
 from __future__ import annotations
 
-import re
-from typing import NamedTuple
+from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from discover.graphs import grouped
 from discover.javascript import grammar, modules
+from discover.javascript.declarations import Declaration, Space, declared_by, is_ambient, is_sloppy, var_scope
+from discover.javascript.module_systems import export_aliases
 from discover.memo import memoized
 from discover.symbols import GLOBALS, Origin, Symbol, local
-from discover.syntax.nodes import climb, enclosing, field, items
+from discover.syntax.nodes import climb, contains, field, items
 from discover.syntax.parsed_file import ParsedFile
 
-NAMES = frozenset({"identifier", "type_identifier", "shorthand_property_identifier_pattern"})
-_PATTERN_FIELDS = {"pair_pattern": "value", "assignment_pattern": "left", "object_assignment_pattern": "left"}
-_PATTERNS = frozenset({"object_pattern", "array_pattern", "rest_pattern"})
-_BLOCKS = frozenset({"program", "statement_block", "switch_body", "for_statement", "for_in_statement"})
-_VALUES = frozenset({"function_declaration", "generator_function_declaration", "function_signature"})
-_TYPES = frozenset({"interface_declaration", "type_alias_declaration"})
-_BOTH = frozenset({"class_declaration", "abstract_class_declaration", "enum_declaration"}) | grammar.NAMESPACES
-_SELF_NAMED = frozenset({"function_expression", "generator_function", "class"})
-IMPORTS = frozenset({"import_specifier", "import_clause", "namespace_import", "import_require_clause", "import_alias"})
-_NODE_GLOBALS = {"Buffer": "buffer"}
+_NODE_GLOBALS = {"Buffer": "buffer"}  # the global and the module's export are one API
 
 
-class Declared(NamedTuple):
-    file: ParsedFile
-    node: Node
-    construct: Node
-    scope: Node
-    space: str  # value, type, or empty for both
+def lookup(file: ParsedFile, node: Node, name: str, space: Space = Space.ANY) -> Symbol:
+    if declarations := visible(file, node, name, space):
+        return symbol_of(declarations[0])
+    if name in _NODE_GLOBALS:
+        return Symbol(_NODE_GLOBALS[name], (name,), Origin.OUTSIDE)
+    return GLOBALS.child(name)
 
 
-def pattern_owner(node: Node) -> tuple[Node, Node] | None:
-    """The outermost pattern around a name, and the construct that holds it."""
+def visible(file: ParsedFile, node: Node, name: str, space: Space = Space.ANY) -> list[Declaration]:
+    """The name's declarations in the nearest scope that has any."""
+    table = _table(file, name)
+    is_nested = any(scope != file.root for scope in table)
+    for scope in (*_scopes_around(node), file.root) if is_nested else (file.root,):
+        declarations = [*table.get(scope, ()), *_from_other_blocks(file, scope, name)]
+        if fitting := [declaration for declaration in declarations if declaration.space & space]:
+            return fitting
+    return []
+
+
+def _scopes_around(node: Node) -> Iterator[Node]:
+    """The node's ancestors, without those whose declarations it cannot see."""
+    in_decorator = False
     for child, parent in climb(node):
-        if parent.type in _PATTERN_FIELDS:
-            if child != field(parent, _PATTERN_FIELDS[parent.type]):
-                return None
-        elif parent.type not in _PATTERNS:
-            return child, parent
-    return None
+        in_decorator = in_decorator or child.type == "decorator"
+        if parent.type in grammar.FUNCTIONS or parent.type in grammar.SIGNATURES:
+            # In `[key](@inject(key) key) {}`, the first two are evaluated with the class.
+            is_outside = in_decorator or child.type == "computed_property_name"
+        elif parent.type == "conditional_type":
+            # What `infer` names is known only where the condition held.
+            is_outside = child != field(parent, "consequence")
+        else:
+            is_outside = parent.type == "class" and child.type == "decorator"
+        if parent.type in grammar.CLASSES:
+            in_decorator = False
+        if not is_outside:
+            yield parent
 
 
-def declared_by(file: ParsedFile, node: Node) -> Declared | None:
-    owner = pattern_owner(node) if node.type in NAMES else None
-    if owner is None:
-        return None
-    child, construct = owner
-    found = _scope_of(file, child, construct)
-    return Declared(file, node, construct, found[0] or file.root, found[1]) if found else None
+def _from_other_blocks(file: ParsedFile, scope: Node, name: str) -> Iterator[Declaration]:
+    """Namespaces and enums of one name are merged, and each block sees what the others of its kind export."""
+    for owner in reversed(_owners(file, scope)):
+        others = (other for other in _declarations(file, name) if other.scope.type == scope.type)
+        yield from (other for other in others if _is_merged(other) and symbol_of(other) == owner.child(name))
 
 
-def _scope_of(file: ParsedFile, child: Node, construct: Node) -> tuple[Node | None, str] | None:
-    kind = construct.type
-    if kind == "formal_parameters":
-        return construct.parent, "value"
-    if kind in ("required_parameter", "optional_parameter"):
-        is_name = child == field(construct, "pattern") and construct.parent
-        return (construct.parent.parent, "value") if is_name and construct.parent else None
-    if kind in ("arrow_function", "catch_clause"):
-        return (construct, "value") if child == field(construct, "parameter") else None
-    if kind == "for_in_statement":
-        keyword = file.spelling(field(construct, "kind"))
-        if not keyword or child != field(construct, "left"):
-            return None
-        return _function_body(construct) if keyword == "var" else construct, "value"
-    if kind in IMPORTS:
-        bound = field(construct, "alias") or next(part for part in items(construct) if part.type != "type")
-        return (enclosing(construct, _BLOCKS), "") if child == bound else None
-    if kind == "infer_type":
-        return (enclosing(construct, ("conditional_type",)), "type") if child == items(construct)[0] else None
-    if child != field(construct, "name"):
-        return None
-    if kind == "variable_declarator":
-        hoisted = construct.parent is not None and construct.parent.type == "variable_declaration"
-        return _function_body(construct) if hoisted else enclosing(construct, _BLOCKS), "value"
-    if kind in _VALUES:
-        return _function_body(construct) if _is_sloppy(file) else enclosing(construct, _BLOCKS), "value"
-    if kind in _TYPES or kind in _BOTH:
-        return enclosing(construct, _BLOCKS), "type" if kind in _TYPES else ""
-    if kind in _SELF_NAMED:
-        return construct, ""
-    if kind == "type_parameter" and construct.parent:
-        return construct.parent.parent, "type"
-    if kind in ("mapped_type_clause", "index_signature"):
-        return (construct.parent, "type") if kind == "mapped_type_clause" else (construct, "value")
-    return None
+def _is_merged(declaration: Declaration) -> bool:
+    scope = declaration.scope
+    return scope.type == "enum_body" or (scope.parent is not None and scope.parent.type in grammar.NAMESPACES)
 
 
-def _function_body(node: Node) -> Node | None:
-    owners = grammar.FUNCTIONS | grammar.NAMESPACES | {"class_static_block", "ambient_declaration"}
-    return next(
-        (child for child, parent in climb(node) if parent.type in owners and child.type == "statement_block"), None
-    )
+def top_level(file: ParsedFile, name: str) -> list[Declaration]:
+    return _table(file, name).get(file.root, [])
 
 
 @memoized
-def has_module_syntax(file: ParsedFile) -> bool:
-    pattern = rb"""(?m)(?:^|[;}])\s*(?:import\b\s*[\w{*"'$]|export\b\s*[\w{*=])"""
-    return file.path.endswith((".mjs", ".mts", ".vue", ".svelte")) or re.search(pattern, file.text) is not None
+def _table(file: ParsedFile, name: str) -> dict[Node, list[Declaration]]:
+    return grouped((_scope_of(declaration), declaration) for declaration in _declarations(file, name))
 
 
 @memoized
-def is_script(file: ParsedFile) -> bool:
-    """Whether the file's top level is the global scope."""
-    commonjs = re.search(rb"\brequire\s*\(|\bmodule\.exports\b|\bexports[.\[]", file.text)
-    universal = re.search(rb"typeof (?:module|exports)\b", file.text)
-    return not has_module_syntax(file) and not file.path.endswith((".cjs", ".cts")) and not (commonjs and not universal)
-
-
-@memoized
-def _is_sloppy(file: ParsedFile) -> bool:
-    """Outside strict mode, a function declared in a block is visible in the whole function."""
-    return not has_module_syntax(file) and not grammar.is_typed(file) and b"use strict" not in file.text
-
-
-@memoized
-def table(file: ParsedFile, name: str) -> dict[int, list[Declared]]:
-    """The name's declarations, by scope."""
+def _declarations(file: ParsedFile, name: str) -> list[Declaration]:
     width = len(name.encode())
-    bound: dict[int, list[Declared]] = {}
-    for at in file.offsets(name):
-        node = file.at(at, at + width)
-        if declared := declared_by(file, node) or _enum_member(file, node):
-            bound.setdefault(declared.scope.id, []).append(declared)
-    return bound
+    tokens = (file.at(at, at + width) for at in file.offsets(name))
+    whole = (token for token in tokens if token.end_byte - token.start_byte == width)
+    return list(filter(None, (declared_by(file, token) or _enum_member(file, token) for token in whole)))
 
 
-def _enum_member(file: ParsedFile, node: Node) -> Declared | None:
+def _enum_member(file: ParsedFile, token: Node) -> Declaration | None:
     """Inside an enum, its members go by their bare names."""
-    entry = node.parent if node.type == "property_identifier" else None
-    body = entry.parent if entry is not None and entry.type == "enum_assignment" else entry
-    return Declared(file, node, node, body, "value") if body is not None and body.type == "enum_body" else None
+    key = token.parent if token.type == "string_fragment" else token
+    if key is None or key.parent is None or key.type == "identifier":
+        return None
+    entry = key.parent if key == field(key.parent, "name") and key.parent.type == "enum_assignment" else key
+    if entry.parent is None or entry.parent.type != "enum_body" or entry.is_extra:
+        return None
+    return Declaration(file, token, entry, entry.parent, Space.VALUE)
 
 
-def place_in(file: ParsedFile, scope: Node, name: str) -> Symbol:
+def _scope_of(declaration: Declaration) -> Node:
+    """Outside strict mode, `if (ok) { function f() {} }` declares `f` as `var` does, unless a `let f` is in the way."""
+    file, construct = declaration.file, declaration.construct
+    if construct.type != "function_declaration" or grammar.has_token(construct, "async"):
+        return declaration.scope
+    outer = var_scope(file, construct)
+    if outer == declaration.scope or not is_sloppy(file, construct):
+        return declaration.scope
+    lexical = filter(_is_lexical, _declarations(file, file.spelling(declaration.node)))
+    is_blocked = any(contains(outer, other.scope) and contains(other.scope, construct) for other in lexical)
+    return declaration.scope if is_blocked else outer
+
+
+def _is_lexical(declaration: Declaration) -> bool:
+    construct = declaration.construct
+    is_let = construct.parent is not None and construct.parent.type == "lexical_declaration"
+    return is_let or construct.type == "class_declaration" or declaration.scope.type == "for_in_statement"
+
+
+def symbol_of(declaration: Declaration) -> Symbol:
+    file, name = declaration.file, declaration.file.spelling(declaration.node)
+    scope = _scope_of(declaration)
     if scope == file.root:
         return file.module.child(name).as_private()
-    if scope.type == "enum_body" and scope.parent is not None:
-        return lookup(file, scope.parent, file.spelling(field(scope.parent, "name"))).child(name)
-    owner = scope.parent if scope.type == "statement_block" else None
-    if owner is not None and owner.type == "ambient_declaration":
-        return GLOBALS.child(name)
-    if owner is not None and owner.type in grammar.NAMESPACES:
-        title = field(owner, "name")
-        if (specifier := grammar.literal(file, title)) is not None:
-            return modules.resolve(file.project, specifier, file.path).child(name)
-        if title is not None and title.type == "identifier":
-            namespace = lookup(file, owner, file.spelling(title))
-            is_module = namespace.is_private and namespace.name in export_aliases(file)
-            return Symbol(namespace.module, (name,)) if is_module else namespace.child(name)
+    owners = _owners(file, scope)
+    if owners and _is_shared(declaration):
+        return owners[-1].child(name)
     return local(file.path, file.module.origin, name, scope.byte_range)
 
 
-def lookup(file: ParsedFile, node: Node, name: str, space: str = "") -> Symbol:
-    bound = table(file, name)
-    if bound.keys() - {file.root.id}:
-        for child, scope in climb(node):
-            if scope.type == "conditional_type" and child == field(scope, "alternative"):
-                continue  # what `infer` names is known only where the condition held
-            if any(not space or declared.space in ("", space) for declared in bound.get(scope.id, ())):
-                return place_in(file, scope, name)
-    if file.root.id in bound:
-        return place_in(file, file.root, name)
-    return Symbol(_NODE_GLOBALS[name], (name,), Origin.OUTSIDE) if name in _NODE_GLOBALS else GLOBALS.child(name)
+def _is_shared(declaration: Declaration) -> bool:
+    """Whether a member of a namespace or an enum can be seen from outside its block."""
+    if declaration.scope.type == "enum_body" or is_ambient(declaration.file, declaration.scope):
+        return True
+    statement = next(child for child, parent in climb(declaration.node) if parent == declaration.scope)
+    return statement.type == "export_statement"
 
 
-@memoized
-def export_aliases(file: ParsedFile) -> frozenset[str]:
-    """Top-level names for the exports object itself, whose members are therefore exports."""
-    if b"export" not in file.text:
-        return frozenset()
-    patterns = (
-        rb"(?m)^\s*(?:module\.exports\s*=|export\s*=)\s*(?:exports\s*=\s*)?([\w$]+)\s*(?:;|\r?$)",
-        rb"\b(?:var|let|const)\s+([\w$]+)\s*=\s*\(?(?:exports\s*=\s*)?(?:module\.)?exports\s*(?:=|;|\r?\n)",
-    )
-    names = {match[1].decode() for pattern in patterns for match in re.finditer(pattern, file.text)}
-    # A class or a constructor function that is the whole export keeps its members as members.
-    classes = re.findall(rb"\bclass\s+([\w$]+)|([\w$]+)\.prototype\b", file.text) if names else []
-    return frozenset(names - {(declared or extended).decode() for declared, extended in classes})
+def _owners(file: ParsedFile, block: Node) -> list[Symbol]:
+    """What the block declares members of. In `namespace App.Money {}` that is `App.Money`, which is inside `App`."""
+    holder = block.parent if block.type in ("statement_block", "enum_body") else None
+    if holder is None:
+        return []
+    if holder.type == "ambient_declaration":
+        return [GLOBALS]  # declare global {}
+    title = field(holder, "name")
+    if title is None or holder.type not in (*grammar.NAMESPACES, "enum_declaration"):
+        return []
+    if (specifier := grammar.literal(file, title)) is not None:
+        return [modules.resolve(file.project, specifier, file.path)]
+    return _namespaces(file, title)
+
+
+def _namespaces(file: ParsedFile, title: Node) -> list[Symbol]:
+    if parts := items(title):
+        outer = _namespaces(file, parts[0])
+        return [*outer, *(namespace.child(file.spelling(parts[-1])) for namespace in outer[-1:])]
+    namespace = declared_symbol(file, title)
+    if namespace is None:
+        return []
+    is_whole_export = namespace.is_private and namespace.path[0] in export_aliases(file) and len(namespace.path) == 1
+    return [namespace.whole_module if is_whole_export else namespace]
+
+
+def declared_symbol(file: ParsedFile, node: Node | None) -> Symbol | None:
+    """The symbol that this token declares."""
+    declaration = declared_by(file, node) if node else None
+    return declaration and symbol_of(declaration)

@@ -17,7 +17,7 @@ from discover.javascript.dynamic import brackets, reflection
 from discover.javascript.expressions import expression
 from discover.model.expressions import Attr
 from discover.model.occurrences import Access, Occurrence
-from discover.syntax.nodes import enclosing
+from discover.syntax.nodes import contains, enclosing
 from discover.syntax.parsed_file import ParsedFile
 
 
@@ -33,20 +33,27 @@ _CONSTRUCTS = frozenset(
 )
 
 
-def _access(file: ParsedFile, construct: Node | None) -> Access | None:
-    return next(filter(None, (family.access(file, construct) for family in FAMILIES)), None) if construct else None
-
-
 def keyed(here: Occurrence, string: Node) -> Occurrence | None:
     """The lookup whose whole key is this string."""
-    file, outer = here.file, string.parent
-    found = _access(file, outer if outer and outer.type == "binary_expression" else enclosing(string, _CONSTRUCTS))
-    if found is None or not (
-        found.key == string or (found.key.type.endswith("_type") and found.key.end_byte >= here.end)
-    ):
+    is_operand = string.parent is not None and string.parent.type == "binary_expression"  # "old" in auth
+    construct = string.parent if is_operand else enclosing(string, _CONSTRUCTS)
+    accesses = (family.access(here.file, construct) for family in FAMILIES if construct)
+    access = next(filter(None, accesses), None)
+    if access is None or not _is_key(access, string):
         return None
-    reads = Attr(found.target, file.text[here.start : here.end].decode())
-    return here._replace(role=found.role, reads=reads, receiver=found.receiver, whole=found.whole, doubt=found.doubt)
+    reads = Attr(access.target, here.word)
+    return here._replace(
+        role=access.role, reads=reads, receiver=access.receiver, whole=access.whole, doubt=access.doubt
+    )
+
+
+def _is_key(access: Access, string: Node) -> bool:
+    """In a type it may be one of several: `Pick<Client, "login" | "logout">`."""
+    return contains(access.key, string) if _is_in_type(access) else access.key == string
+
+
+def _is_in_type(access: Access) -> bool:
+    return access.key.type.endswith(("_type", "type_identifier", "type_query"))
 
 
 def computed(file: ParsedFile) -> Iterator[Occurrence]:
@@ -54,14 +61,13 @@ def computed(file: ParsedFile) -> Iterator[Occurrence]:
     for family in FAMILIES:
         for match in re.finditer(family.MARKER, file.text):
             construct = enclosing(file.at(match.end() - 1, match.end()), _CONSTRUCTS)
-            found = family.access(file, construct) if construct else None
-            if found and not found.key.type.endswith("_type") and grammar.literal(file, found.key) is None:
-                key = found.key
-                quote = "'" if file.text.count(b"'") > file.text.count(b'"') else '"'
-                yield Occurrence(
-                    *(file, key, key.start_byte, key.end_byte, found.role, found.target),
-                    receiver=found.receiver,
-                    whole=found.whole,
-                    key=expression(file, key),
-                    spell=f"{quote}{{}}{quote}",
-                )
+            access = family.access(file, construct) if construct else None
+            if access and not _is_in_type(access) and grammar.literal(file, access.key) is None:
+                yield _lookup(file, access)
+
+
+def _lookup(file: ParsedFile, access: Access) -> Occurrence:
+    quote = "'" if file.text.count(b"'") > file.text.count(b'"') else '"'
+    here = Occurrence(file, access.key, *access.key.byte_range, access.role, reads=access.target)
+    key = expression(file, access.key)
+    return here._replace(receiver=access.receiver, whole=access.whole, key=key, spell=f"{quote}{{}}{quote}")

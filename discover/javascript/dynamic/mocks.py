@@ -5,7 +5,7 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from discover.javascript import grammar, modules
-from discover.javascript.expressions import MOCKERS
+from discover.javascript.loaders import MOCKERS
 from discover.symbols import Symbol
 from discover.syntax.nodes import climb, enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile

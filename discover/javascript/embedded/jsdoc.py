@@ -52,7 +52,7 @@ def _named(file: ParsedFile, comment: Node, before: bytes, name: str) -> Expr:
     names = [*path[2].decode().split(".")[:-1], name]
     if path[1] is not None:
         return attribute_path(modules.resolve(file.project, path[1].decode(), file.path), names)
-    place = scopes.lookup(file, comment, names[0], "type")
+    place = scopes.lookup(file, comment, names[0])
     if place.is_readable:
         return attribute_path(place, names[1:])
     own = file.module.child(names[0]) if defines_type(file, file.text, names[0]) else place

@@ -1,0 +1,1 @@
+"""JavaScript inside other text: Vue and Svelte components, and the types in JSDoc comments."""

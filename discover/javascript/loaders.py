@@ -1,0 +1,65 @@
+"""Calls that give a module: `require`, `import()`, and their twins in test frameworks."""
+
+from __future__ import annotations
+
+import re
+
+from tree_sitter import Node
+
+from discover.javascript import grammar, modules, scopes
+from discover.model.expressions import Expr, Loaded, Manner, Text
+from discover.symbols import Symbol
+from discover.syntax.nodes import enclosing, field
+from discover.syntax.parsed_file import ParsedFile
+
+REQUIRERS = re.compile(r"(?:module\.)?require|jest\.(?:require(?:Actual|Mock)|(?:createMock|genMock)FromModule)|rewire")
+IMPORTERS = ("import", "vi.importActual", "vi.importMock")
+MOCKERS = re.compile(r"(?:jest|vi)\.(?:mock|doMock|setMock|unstable_mockModule)|(?:t\.)?mock\.module")
+
+_CREATES_REQUIRE = re.compile(r"(?:[\w$]+\.)?createRequire")
+
+
+def is_require(file: ParsedFile, call: Node | None) -> bool:
+    name = grammar.callee(file, call)
+    if REQUIRERS.fullmatch(name):
+        return True
+    if call is None or not name or b"createRequire" not in file.text:
+        return False
+    # `createRequire(url)("./auth")`, or `const load = createRequire(url)` and then `load("./auth")`.
+    values = [field(call, "function"), *(field(own.construct, "value") for own in scopes.visible(file, call, name))]
+    return any(_CREATES_REQUIRE.fullmatch(grammar.callee(file, grammar.unwrapped(value))) for value in values)
+
+
+def specifier_in(file: ParsedFile, call: Node | None) -> Node | None:
+    """The argument that names the module, if the call loads one."""
+    arguments = grammar.arguments(call)
+    loads = arguments and (grammar.callee(file, call) in IMPORTERS or is_require(file, call))
+    return arguments[0] if loads else None
+
+
+def loaded_by(file: ParsedFile, call: Node) -> Expr | None:
+    """What the call gives, if it loads a module whose name is written out."""
+    if call.type != "call_expression":
+        return None
+    specifier = grammar.literal(file, specifier_in(file, call))
+    if specifier is None:
+        return _mocked_original(file, call)
+    return Loaded(Text(specifier), file.path, manner_of(file, call))
+
+
+def manner_of(file: ParsedFile, call: Node) -> Manner:
+    return Manner.REQUIRE if is_require(file, call) else Manner.DYNAMIC
+
+
+def _mocked_original(file: ParsedFile, call: Node) -> Symbol | None:
+    """In `vi.mock("./auth", (original) => original())`, the parameter loads the real module."""
+    if grammar.arguments(call) or not (b".mock(" in file.text or b".doMock(" in file.text):
+        return None
+    factory = enclosing(call, grammar.FUNCTIONS)
+    mock = grammar.call_taking(factory)
+    parameter = file.spelling(field(factory, "parameters") or field(factory, "parameter")).strip("() ")
+    if not parameter or parameter != grammar.callee(file, call) or not MOCKERS.fullmatch(grammar.callee(file, mock)):
+        return None
+    named = grammar.arguments(mock)[0]  # a string, or `import("./auth")`
+    specifier = grammar.literal(file, next(iter(grammar.arguments(named)), named))
+    return modules.resolve(file.project, specifier, file.path) if specifier else None

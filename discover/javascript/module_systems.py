@@ -1,0 +1,49 @@
+"""Whether a file is an ES module, a CommonJS module or a script, told from its text."""
+
+from __future__ import annotations
+
+import re
+
+from discover.memo import memoized
+from discover.syntax.parsed_file import ParsedFile
+
+_MODULE_SYNTAX = re.compile(rb"""(?m)(?:^|[;}])\s*(?:import\b\s*[\w{*"'$]|export\b\s*[\w{*=])""")
+_COMMONJS = re.compile(rb"\brequire\s*\(|\bmodule\.exports\b|\bexports[.\[]")
+_UNIVERSAL = re.compile(rb"typeof (?:module|exports)\b")
+_EXPORT_ALIASES = (
+    # module.exports = api;
+    re.compile(rb"(?m)^\s*(?:module\.exports\s*=|export\s*=)\s*(?:exports\s*=\s*)?([\w$]+)\s*(?:;|\r?$)"),
+    # const api = module.exports;
+    re.compile(rb"\b(?:var|let|const)\s+([\w$]+)\s*=\s*\(?(?:exports\s*=\s*)?(?:module\.)?exports\s*(?:=|;|\r?\n)"),
+)
+_CLASS_NAME = re.compile(rb"\bclass\s+([\w$]+)|([\w$]+)\.prototype\b")
+
+
+@memoized
+def has_module_syntax(file: ParsedFile) -> bool:
+    return file.path.endswith((".mjs", ".mts", ".vue", ".svelte")) or _MODULE_SYNTAX.search(file.text) is not None
+
+
+@memoized
+def is_script(file: ParsedFile) -> bool:
+    """Whether the file's top level is the global scope."""
+    if has_module_syntax(file) or file.path.endswith((".cjs", ".cts")):
+        return False
+    return not _COMMONJS.search(file.text) or _UNIVERSAL.search(file.text) is not None
+
+
+def is_declaration_file(file: ParsedFile) -> bool:
+    return file.path.endswith((".d.ts", ".d.mts", ".d.cts"))
+
+
+@memoized
+def export_aliases(file: ParsedFile) -> frozenset[str]:
+    """Top-level names for the exports object itself, whose members are therefore exports."""
+    if b"export" not in file.text:
+        return frozenset()
+    names = {match[1].decode() for pattern in _EXPORT_ALIASES for match in pattern.finditer(file.text)}
+    if not names:
+        return frozenset()
+    # A class or a constructor function that is the whole export keeps its members as members.
+    classes = {(match[1] or match[2]).decode() for match in _CLASS_NAME.finditer(file.text)}
+    return frozenset(names - classes)

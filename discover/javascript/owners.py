@@ -1,0 +1,82 @@
+"""The symbol whose members a class, an interface or an object literal declares."""
+
+from __future__ import annotations
+
+import re
+
+from tree_sitter import Node
+
+from discover.javascript import grammar, scopes
+from discover.javascript.module_systems import export_aliases
+from discover.javascript.paths import is_exports
+from discover.model.expressions import Expr, Super, Typed, Vague
+from discover.symbols import DEFAULT, Symbol
+from discover.syntax.nodes import climb, field
+from discover.syntax.parsed_file import ParsedFile
+
+# These give back their first argument, or something with the same members.
+PASS_THROUGH = re.compile(
+    r"(?:jest|vi)\.mocked|mocked|Object\.(?:freeze|seal|create)|__(?:importStar|toESM)|_interop\w+"
+)
+_EXPRESSIONS = ("class", "object", "object_type", "function_expression")
+
+
+def owner_of(file: ParsedFile, container: Node) -> Symbol | None:
+    """None if nothing gives it a name."""
+    own_name = field(container, "name")
+    holder = _holder_of(file, container) if container.type in _EXPRESSIONS else None
+    if holder is not None and holder.type in ("variable_declarator", "type_alias_declaration"):
+        return _variable(file, field(holder, "name"), container)
+    if holder is None or own_name is not None:
+        return scopes.declared_symbol(file, own_name)
+    if holder.type == "assignment_expression":
+        return _assigned(file, field(holder, "left"), container)
+    if holder.type == "export_statement":
+        is_exports_object = container.type == "object" and not grammar.has_token(holder, "default")  # export = {}
+        return file.module if is_exports_object else file.module.child(DEFAULT)
+    return None
+
+
+def _holder_of(file: ParsedFile, container: Node) -> Node | None:
+    """What stands around it, past casts, `Object.freeze(...)` and the other parts of an intersection."""
+    value = grammar.wrapped(container)
+    call = grammar.call_taking(value)
+    if call is not None and PASS_THROUGH.fullmatch(grammar.callee(file, call)):
+        value = call
+    return next((parent for _, parent in climb(value) if parent.type != "intersection_type"), None)
+
+
+def _variable(file: ParsedFile, name: Node | None, value: Node) -> Symbol | None:
+    symbol = scopes.declared_symbol(file, name)
+    if symbol is not None and value.type == "object" and symbol.is_private and symbol.name in export_aliases(file):
+        return file.module  # const api = {}; module.exports = api;
+    return symbol
+
+
+def _assigned(file: ParsedFile, target: Node | None, value: Node) -> Symbol | None:
+    if is_exports(file, target):
+        return file.module if value.type == "object" else file.module.child(DEFAULT)
+    base, name = field(target, "object"), file.spelling(field(target, "property"))
+    if base is None or not name:
+        return None
+    if is_exports(file, base):
+        return file.module.child(name)
+    return scopes.lookup(file, base, file.spelling(base)) if name == "prototype" else None
+
+
+def this_in_class(file: ParsedFile, node: Node) -> Expr:
+    """What `this` or `super` is in the nearest class."""
+    for member, body in climb(node):
+        if body.type not in ("class_body", "interface_body") or body.parent is None:
+            continue
+        cls = owner_of(file, body.parent)
+        if cls is None:
+            break
+        if node.type == "super":
+            return Super(cls)
+        return cls if is_static(member) else Typed(cls)
+    return Vague.UNKNOWN
+
+
+def is_static(member: Node) -> bool:
+    return grammar.has_token(member, "static") or grammar.has_token(member, "static get")
