@@ -18,6 +18,7 @@ from discover.model.api_names import ApiName
 from discover.model.findings import Finding, Target
 from discover.resolve import plain_text
 from discover.resolve.matching import non_match
+from discover.resolve.reach import Reach
 from discover.resolve.references import find
 from discover.resolve.resolver import Resolver, Resolvers
 from discover.resolve.targets import old_symbols, target_of
@@ -74,7 +75,7 @@ def _for_name(
     number, rule = group[0]
     targets = {resolver: _targets(resolver, rule, policy, pinned) for resolver in present}
     is_nameless = any(target.is_default for own in targets.values() for target in own)
-    hits = [] if is_nameless else list(plain_text.hits(snapshot, rule.old.name))
+    hits = [] if is_nameless else list(plain_text.hits(snapshot, rule.old.name, Reach(targets)))
     is_blind = any(hit.may_be_use and mentions.unread(hit, policy).status != "migrated" for hit in hits)
     batches: list[Batch] = []
     others: list[Finding] = []

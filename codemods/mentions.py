@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from codemods.fix import Edit, Fix, editing
 from codemods.sites import Outcome, Policy, Site, renamed, review, site_at
 from discover.model.findings import Finding, Match
-from discover.model.occurrences import Occurrence, Role
+from discover.model.occurrences import Role
 from discover.resolve.plain_text import Hit, names_a_rule
 from discover.workspace.generated import why_generated
 from discover.workspace.source import Position, Source
@@ -45,7 +45,9 @@ def _non_match(finding: Finding, policy: Policy) -> Outcome:
     if finding.match is Match.UNSURE:
         return policy.skip_reason(source, start) or policy.unsure_outcome(finding.reason)
     if finding.match is Match.MENTION:
-        return _mention(source, start, finding.reason, policy, is_prose=not _is_data(finding.occurrence))
+        # A string that is just the name is a key, which code that stays unchanged may look for.
+        is_key = finding.role is not Role.COMMENT and finding.occurrence.is_quoted
+        return _mention(source, start, finding.reason, policy, is_prose=not is_key)
     return Outcome("unrelated", None, finding.reason)
 
 
@@ -66,10 +68,3 @@ def _mention(source: Source, start: int, reason: str, policy: Policy, is_prose: 
         if is_free:
             return renamed(f"{reason}; rewritten by --mentions")
     return Outcome("mention", None, reason)
-
-
-def _is_data(occurrence: Occurrence) -> bool:
-    """Whether a string is the name and nothing else: a key, which code that stays unchanged may look for."""
-    text, start, end = occurrence.file.text, occurrence.start, occurrence.end
-    is_quoted = text[start - 1 : start] == text[end : end + 1] and text[start - 1 : start] in (b'"', b"'")
-    return occurrence.role is not Role.COMMENT and is_quoted and occurrence.node.end_byte == end

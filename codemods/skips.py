@@ -8,7 +8,7 @@ from itertools import islice
 from typing import TypeAlias
 
 from codemods.resolved import ResolvedRule
-from codemods.sites import Outcome, Policy, kept, review
+from codemods.sites import Outcome, Policy, is_ignored, kept, review
 from discover.graphs import grouped, reachable
 from discover.model.bindings import Binding
 from discover.model.findings import Finding, Match
@@ -26,6 +26,11 @@ NEW_BODY = kept("inside the new definition, which would call itself")
 _SETS_MEMBER = re.compile(rb"(?:\.[\w$]+)+\s*=(?![=>])")
 _CALL = re.compile(rb"([A-Za-z_$][\w$]*)\s*\(")
 _MOST_HELPERS = 50
+
+
+def is_inner(outcome: Outcome | None) -> bool:
+    """Whether the use stays as a part of OLD's definition, or of NEW's."""
+    return outcome in (DEFINITION, OWN_BODY, NEW_BODY)
 
 
 def by_policy(resolver: Resolver, policy: Policy, uses: Sequence[Finding]) -> SkipReason:
@@ -52,6 +57,14 @@ def by_policy(resolver: Resolver, policy: Policy, uses: Sequence[Finding]) -> Sk
 
 def _why_generated(source: Source, marked: Collection[str]) -> str:
     return "the file is marked linguist-generated" if source.path in marked else why_generated(source)
+
+
+def alias_on_ignored_line(resolver: Resolver, rule: ResolvedRule, uses: Sequence[Finding]) -> SkipReason:
+    """After `pinned = old  # migrate: ignore`, whoever reads `pinned` wants the old one."""
+    ignored = (use for use in uses if is_ignored(use.occurrence.file.source, use.occurrence.span[0]))
+    pinned = {use.assigned_to for use in ignored if use.assigned_to and use.assigned_to.name != rule.target.name}
+    outcome = kept("it reads a name that an ignored line binds")
+    return lambda use: outcome if pinned and resolver.reaches(use.reads, pinned) else None
 
 
 def staying_definition(rule: ResolvedRule) -> SkipReason:

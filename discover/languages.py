@@ -20,6 +20,7 @@ from discover.model.occurrences import Occurrence
 from discover.model.signatures import Call
 from discover.symbols import Symbol
 from discover.syntax.parsed_file import ParsedFile
+from discover.workspace.generated import is_minified, is_tool
 from discover.workspace.project import Project
 from discover.workspace.snapshot import Snapshot
 from discover.workspace.source import Source
@@ -77,6 +78,7 @@ class Registration(NamedTuple):
     suffixes: tuple[str, ...]
     interpreters: str  # a pattern for the shebang of a script that has no suffix
     settings: tuple[str, ...]  # how the names begin of the files that decide where imports lead
+    dialects: tuple[str, ...]  # the suffixes of languages that import its modules, and are not read
     hosts: tuple[tuple[tuple[str, ...], bytes], ...] = ()  # other files, and the bytes that show code in them
     has_export_table: bool = False  # exports are a namespace of their own, with a `default` in it
 
@@ -87,6 +89,7 @@ LANGUAGES = {
         suffixes=(".py", ".pyi", ".pyw", ".ipynb"),
         interpreters=r"python|pypy|uv run",
         settings=("__init__.", "pyproject.toml", "setup.", "manage.py", "requirements", "Pipfile", ".gitattributes"),
+        dialects=(".pyx", ".pxd", ".pxi", ".xsh", ".sage", ".hy"),
         hosts=((("pyproject.toml", "setup.cfg"), b""), ((".txt", ".rst", ".md", ".doctest"), b">>> ")),
     ),
     "javascript": Registration(
@@ -94,6 +97,7 @@ LANGUAGES = {
         suffixes=(".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte", ".js.flow"),
         interpreters=r"\b(node|nodejs|deno|bun|tsx|ts-node|zx)\b",
         settings=("index.", "package.json", "tsconfig", "jsconfig", ".gitattributes"),
+        dialects=(".coffee", ".astro", ".res", ".marko", ".gjs", ".gts", ".cljs", ".civet", ".riot"),
         has_export_table=True,
     ),
 }
@@ -118,7 +122,7 @@ def language_of(source: Source) -> str | None:
 
 
 def parsed_file(snapshot: Snapshot, path: str) -> ParsedFile | None:
-    """None if the file is not there, is in no language, or is past a limit."""
+    """None if the file is not there, is in no language, is past a limit, or is a bundle that nobody reads."""
     source = snapshot.source(path)
     return None if source is None else _parsed(snapshot.project, source)
 
@@ -128,7 +132,7 @@ def _parsed(project: Project, source: Source) -> ParsedFile | None:
     language = language_of(source)
     # A file outside a sparse checkout cannot be edited, but git has given its text.
     is_illegible = source.problem and source.path not in project.repository.listing.absent
-    if language is None or is_illegible:
+    if language is None or is_illegible or is_minified(source) or is_tool(source):
         return None
     with blaming(source.path):
         return language_named(language).parse_file(source, project)

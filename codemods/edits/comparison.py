@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -88,7 +89,7 @@ class Comparison:
                 names.setdefault(file, set()).add(name)
         pairs = [Pair(None, part) for word in written for part in word.parts]
         for file in sorted(names, key=lambda file: file.path):
-            pairs += (pair for name in sorted(names[file]) for pair in self._untouched(file, name))
+            pairs += (pair for name in sorted(names[file]) for pair in self.untouched(file, name))
         return [pair for pair in pairs if pair.new.reads is not None]
 
     @memoized
@@ -109,6 +110,34 @@ class Comparison:
         replaces = all(stretch.old_end > stretch.old_start for stretch in stretches)
         is_gapless = all(left.old_end == right.old_start for left, right in pairwise(rounds[0].stretches))
         return len(rounds) == 1 and replaces and is_gapless and bool(words) and all(map(_WORD.fullmatch, words))
+
+    def words_before(self, file: ParsedFile, start: int, end: int) -> list[Occurrence]:
+        return _words_in(self.before, file, [(start, end)])
+
+    def counterparts(self, uses: Sequence[Occurrence], goals: frozenset[Symbol]) -> dict[Position, Occurrence]:
+        """For each use, the read that stands in its place in the result and leads to one of the goals."""
+        anywhere = {_anywhere(goal) for goal in goals}
+        found: dict[Position, Occurrence] = {}
+        for path, own in grouped((use.file.path, use) for use in uses).items():
+            spans = sorted(use.span for use in own)
+            # The narrowest edit comes last, so that an inner call is not taken for the one around it.
+            reads = ((self.history.trace(read.position), read) for read in self._reads_like(path, own))
+            for traced, read in sorted(reads, key=lambda pair: pair[0].start - pair[0].end):
+                if _leads_to(self.after, read, anywhere):
+                    first = bisect_right(spans, traced.start, key=lambda span: span[1])
+                    last = bisect_left(spans, traced.end, key=lambda span: span[0])
+                    found.update((Position(path, start), read) for start, _ in spans[first:last])
+        return found
+
+    def _reads_like(self, path: str, uses: list[Occurrence]) -> list[Occurrence]:
+        file = self.new_file(path)
+        if file is None:
+            return []
+        words = {use.word for use in uses}
+        reads = [*self.written(file), *(read for word in words for read in self.after.occurrences(file, word))]
+        if not all(map(str.isidentifier, words)):
+            reads += self.after.unnamed(file)  # `require("./new")(...)` has no name
+        return [part for read in reads for part in reversed(read.parts)]
 
     def new_file(self, old_path: str) -> ParsedFile | None:
         return self.after.file(self._new_paths.get(old_path, old_path))
@@ -136,7 +165,7 @@ class Comparison:
         modules = {symbol.whole_module for symbol in symbols if len(symbol.path) == 1}
         return [*known, *import_graph.reading(self.after, modules, name)]
 
-    def _untouched(self, file: ParsedFile, name: str) -> Iterator[Pair]:
+    def untouched(self, file: ParsedFile, name: str) -> Iterator[Pair]:
         old = self.before.file(self.history.old_path(file.path))
         earlier = {occurrence.position: occurrence for occurrence in self.before.occurrences(old, name)} if old else {}
         for occurrence in self.after.occurrences(file, name):
@@ -224,3 +253,13 @@ def _is_missing(resolver: Resolver, unbound: Symbol) -> bool:
 
 def _position(binding: Binding) -> Position:
     return Position(binding.file.path, binding.file.span_of(binding.node)[0])
+
+
+def _leads_to(resolver: Resolver, occurrence: Occurrence, goals: set[Symbol]) -> bool:
+    symbols = [*resolver.symbols(occurrence.reads), *resolver.symbols(occurrence.binds)]
+    return any(_anywhere(step) in goals for symbol in symbols for step in resolver.chain(symbol))
+
+
+def _anywhere(symbol: Symbol) -> Symbol:
+    """An edit moves the region of a local class, which is still the same class."""
+    return symbol._replace(region=(0, 0))

@@ -6,19 +6,17 @@ report is going to say. So a fault in a planner ends as a listed refusal, and no
 
 from __future__ import annotations
 
-import sys
-from bisect import bisect_left
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import accumulate
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from codemods.edits.apply import Applied
+from codemods.edits.catching import slips
 from codemods.edits.comparison import Comparison, Pair, meaning
 from codemods.language import editor_for
 from discover import progress
 from discover.graphs import grouped, unique
 from discover.model.findings import Finding
-from discover.model.occurrences import Occurrence
+from discover.model.occurrences import Occurrence, Role
 from discover.resolve import import_graph
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
@@ -139,41 +137,15 @@ def _was_missing(code: Comparison, written: Occurrence) -> bool:
 
 def moved_uses_reach_new(code: Comparison, claims: Sequence[Claim]) -> Iterator[Violation]:
     for claim in (claim for claim in claims if claim.new):
-        uses = (use for use in claim.moved if use.reads and not (use.role.passes_on or use.doubt))
-        for path, own in grouped((use.occurrence.file.path, use) for use in uses).items():
-            arrivals = _arrivals(code, path, own, claim.new)
-            for occurrence in (use.occurrence for use in own if use.occurrence.position not in claim.headless):
-                start, end = occurrence.span
-                # An edit of this use begins at it, or at its receiver or its call, and may end anywhere after that.
-                reach = arrivals[bisect_left(arrivals, (end,)) - 1][1]
-                if reach <= start:
-                    yield Violation(f"the use at {occurrence.where} would not lead to NEW", *occurrence.position)
+        uses = [use for use in _reads(claim.moved) if use.position not in claim.headless]
+        arrived = code.counterparts(uses, claim.new)
+        for use in (use for use in uses if use.position not in arrived):
+            yield Violation(f"the use at {use.where} would not lead to NEW", *use.position)
 
 
-def _arrivals(code: Comparison, path: str, uses: list[Finding], news: frozenset[Symbol]) -> list[tuple[int, int]]:
-    """The old ranges that now read NEW, in order: each one's start, with the furthest end up to there."""
-    resolver, file = code.after, code.new_file(path)
-    if file is None:
-        return [(-1, sys.maxsize)]  # its uses went with it
-    words = {use.occurrence.word for use in uses}
-    reads = [*code.written(file), *(read for word in words for read in resolver.occurrences(file, word))]
-    if not all(map(str.isidentifier, words)):
-        reads += resolver.unnamed(file)  # `require("./new")(...)` has no name
-    goals = {_anywhere(new) for new in news}
-    arrived = (read for read in reads if any(_leads_to(resolver, part, goals) for part in read.parts))
-    traces = [code.history.trace(read.position) for read in arrived]
-    ranges = sorted([(-1, -1), *((traced.start, traced.end) for traced in traces)])
-    return list(accumulate(ranges, lambda earlier, later: (later[0], max(earlier[1], later[1]))))
-
-
-def _leads_to(resolver: Resolver, occurrence: Occurrence, goals: set[Symbol]) -> bool:
-    symbols = [*resolver.symbols(occurrence.reads), *resolver.symbols(occurrence.binds)]
-    return any(_anywhere(step) in goals for symbol in symbols for step in resolver.chain(symbol))
-
-
-def _anywhere(symbol: Symbol) -> Symbol:
-    """An edit moves the region of a local class, which is still the same class."""
-    return symbol._replace(region=(0, 0))
+def _reads(uses: Iterable[Finding]) -> list[Occurrence]:
+    """The uses that are known to read the API. Imports have a check of their own."""
+    return [use.occurrence for use in uses if use.reads and not (use.role.passes_on or use.doubt)]
 
 
 def staying_uses_keep_their_meaning(code: Comparison, claims: Sequence[Claim]) -> Iterator[Violation]:
@@ -197,12 +169,26 @@ def unsure_uses_find_old(code: Comparison, claims: Sequence[Claim]) -> Iterator[
     for claim in claims:
         needed = {use.reads for use in claim.staying if use.reads and use.occurrence.key}
         if claim.is_blind or any(use.symbol is None for use in claim.staying):
-            needed |= claim.old
+            needed |= {old for old in claim.old if not old.is_private or old.as_export() not in claim.old}
         for symbol in sorted(symbol for symbol in needed if not symbol.is_local):
             bindings = code.before.bindings(symbol)
             if bindings and not code.after.exists(symbol):
                 reason = f"{code.before.describe(symbol)} would be gone, and a use that stays may need it"
                 yield Violation(reason, bindings[0].file.path)
+
+
+def doubles_catch_the_same_uses(code: Comparison, claims: Sequence[Claim]) -> Iterator[Violation]:
+    for claim in (claim for claim in claims if claim.new):
+        uses = [use for use in _reads([*claim.moved, *claim.staying]) if use.role is not Role.ANNOTATION]
+        arrived = code.counterparts(uses, claim.new | claim.old)
+        moved = {use.occurrence.position for use in claim.moved}
+        pairs = [(use, arrived[use.position]) for use in uses if use.position in arrived]
+        for double, use, is_lost in slips(code, pairs, claim.old | claim.new):
+            change = "no longer catch" if is_lost else "begin to catch"
+            culprit = use if use.position in moved else double
+            yield Violation(
+                f"what {double.where} puts in its place would {change} the use at {use.where}", *culprit.position
+            )
 
 
 CHECKS: tuple[Check, ...] = (
@@ -213,6 +199,7 @@ CHECKS: tuple[Check, ...] = (
     moved_uses_reach_new,
     staying_uses_keep_their_meaning,
     unsure_uses_find_old,
+    doubles_catch_the_same_uses,
 )
 
 

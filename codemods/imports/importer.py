@@ -7,6 +7,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from codemods.fix import Fix, Importable, ImportRequest, Unfixable, editing
+from codemods.imports.load_order import has_value_at, is_ready
 from codemods.imports.names import fresh_name, names_another
 from codemods.language import editor_for
 from discover.graphs import unique
@@ -67,7 +68,7 @@ def second_name(resolver: Resolver, use: Occurrence, symbol: Symbol, name: str) 
     """Reach a definition in the same file, whose name is hidden at the use."""
     editor = editor_for(resolver)
     bindings = [binding for binding in resolver.bindings(symbol) if binding.file.path == use.file.path]
-    if not bindings or (use.file is bindings[-1].file and not editor.is_ready(bindings[-1], use.node)):
+    if not bindings or (use.file is bindings[-1].file and not has_value_at(resolver, bindings[-1], use)):
         raise Unfixable(f"{name} is defined further down, so it does not exist yet when this runs")
     alias = fresh_name(use.file, name)
     edit = editor.alias(bindings[-1], symbol.renamed(alias).as_private(), name, deprecated=False)
@@ -101,9 +102,3 @@ def _existing_name(resolver: Resolver, use: Occurrence, what: Importable, local:
         if name != resolver.default and resolver.reaches(seen, goals) and is_ready(resolver, seen, use):
             return name
     return None
-
-
-def is_ready(resolver: Resolver, symbol: Symbol, use: Occurrence) -> bool:
-    """Whether the symbol has a value by the time that the use is evaluated."""
-    first = next((binding for binding in resolver.bindings(symbol) if binding.file is use.file), None)
-    return first is None or editor_for(resolver).is_ready(first, use.node)

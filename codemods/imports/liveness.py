@@ -48,7 +48,11 @@ class Liveness:
         needed = [use.symbol for use in staying if use.symbol]
         with_unknown = {use.occurrence.file.path for use in staying if use.symbol is None}
         if is_blind or with_unknown:
-            needed += self.rule.target.symbols
+            needed += (
+                old
+                for old in self.rule.target.symbols
+                if old.module in with_unknown or self.rule.target.is_outermost(old)
+            )
         # A package that is searched by name at run time is a public face, and its parts have to agree.
         own = {home.module for home in self.rule.homes}
         is_searched = any(use.occurrence.key and use.reads and use.reads.module not in own for use in staying)

@@ -7,6 +7,7 @@ from enum import Enum
 from typing import Any, NamedTuple
 
 from codemods.imports.liveness import Liveness
+from codemods.imports.load_order import has_value_at
 from codemods.imports.names import fresh_name, names_another, unused_name
 from codemods.language import editor_for
 from discover.errors import Refusal
@@ -83,7 +84,18 @@ class ImportPlan:
             return Decision(ImportAction.DROP if is_doubled else ImportAction.REWRITE, rule.renamed[home])
         if home in rule.siblings:
             return Decision(ImportAction.KEEP, rule.siblings[home])
-        return Decision(ImportAction.KEEP, rule.new_name if len(home.path) == 1 and self._has_new(home) else None)
+        return Decision(ImportAction.KEEP, rule.new_name if len(home.path) == 1 and self._offers_new(home) else None)
+
+    def _offers_new(self, home: Symbol) -> bool:
+        """A wrapper's module imports NEW for the wrapper's sake, which makes it no place to take NEW from."""
+        if self.rule.new_name is None or not self._has_new(home):
+            return False
+        twin = home.renamed(self.rule.new_name)
+        file = self.resolver.file(twin.module) if twin.is_readable else None
+        if file is None or twin in self.rule.arrivals or self.resolver.registration.has_export_table:
+            return True
+        reads = [occurrence for occurrence in self.resolver.occurrences(file, twin.name) if occurrence.reads == twin]
+        return not reads or any(read.role is Role.LISTING for read in reads)
 
     def _for_entry(self, symbol: Symbol) -> Decision:
         liveness, new_name = self.liveness, self.rule.new_name
@@ -134,7 +146,7 @@ class ImportPlan:
         if not bindings or symbol not in liveness.entries:
             return True
         return all(
-            any(reader.file is not binding.file or self.editor.is_ready(binding, reader.node) for binding in bindings)
+            any(reader.file is not binding.file or has_value_at(self.resolver, binding, reader) for binding in bindings)
             for reader in liveness.readers.get(symbol, ())
         )
 

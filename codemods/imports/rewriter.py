@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 from codemods.edits.edit import replace, splice
 from codemods.fix import Fix, Importable, Piece, Span, Unfixable, editing
-from codemods.imports.importer import Spelling, import_behind, is_ready, reach, second_name
+from codemods.imports.importer import Spelling, import_behind, reach, second_name
+from codemods.imports.load_order import has_value_at, is_ready
 from codemods.imports.names import fresh_name
 from codemods.imports.plan import ImportAction, ImportPlan
 from codemods.resolved import Variant
 from discover.model.expressions import Instance, Super
 from discover.model.findings import Finding
 from discover.model.occurrences import Occurrence, Role
+from discover.resolve.doubles import replaces
 from discover.symbols import GLOBALS, Symbol
 
 _NOT_EXPORTED = "NEW is not exported by its module"
@@ -64,6 +66,8 @@ class Rewriter:
         if use.reads and self.plan.liveness.is_shared(use.reads):
             raise Unfixable("its name is also bound to something else, and another use keeps it")
         what = self.importable()
+        if name := self._name_at_home(use, what):
+            return self.token(occurrence, name)
         respecified = self.editor.respecify(self.resolver, occurrence, what)
         if respecified and occurrence.path_start is not None:
             return editing(respecified)
@@ -95,8 +99,21 @@ class Rewriter:
         what = self.editor.importable(self.resolver, new, variant.rule.new)
         if what is None:
             raise Unfixable(_NOT_EXPORTED)
+        respecified = self.editor.respecify(self.resolver, occurrence, what)
+        if respecified and what.name and what.name != self.resolver.default:
+            # `require("./auth").old()` looks the function up at each call, and has to go on doing so.
+            name = ".".join([what.name, *what.members])
+            return Callee([Span(start, occurrence.span[0]), name, Span(occurrence.span[1], end)], editing(respecified))
         text, fix = self._direct(use, variant, what)
         return Callee([text], fix, keeps_receiver=False)
+
+    def _name_at_home(self, double: Finding, what: Importable) -> str | None:
+        """`patch("clock.old")` catches the calls inside clock.py, so it takes the name that they get there."""
+        if not replaces(double.occurrence) or double.reads not in self.rule.homes or self.rule.new_name is None:
+            return None
+        readers = self.plan.liveness.readers.get(double.reads, ()) if double.reads else ()
+        at_home = next((reader for reader in readers if reader.variable), None)
+        return reach(self.resolver, at_home, what).text if at_home and not what.members else None
 
     def _has_as_member(self, use: Finding, new: Symbol) -> bool:
         """Whether the use's receiver has NEW too."""
@@ -181,7 +198,7 @@ class Rewriter:
     def _serves(self, symbol: Symbol, occurrence: Occurrence) -> bool:
         is_hidden = self.resolver.visible(occurrence, self.plan.name(symbol) or "").is_nested
         own = [binding for binding in self.resolver.bindings(symbol) if binding.file is occurrence.file]
-        return not is_hidden and all(self.editor.is_ready(binding, occurrence.node) for binding in own)
+        return not is_hidden and all(has_value_at(self.resolver, binding, occurrence) for binding in own)
 
 
 def _is_keyed(occurrence: Occurrence) -> bool:

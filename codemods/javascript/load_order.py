@@ -8,22 +8,17 @@ from codemods.imports.cycles import CYCLE, loaded_by, would_cycle
 from codemods.javascript.entries import DECLARATIONS, source_module, statement_of
 from codemods.javascript.imports import uses_es_modules
 from discover.javascript import grammar
-from discover.javascript.imports import imports_of
-from discover.javascript.loaders import MOCKERS
 from discover.javascript.module_systems import has_module_syntax, is_script
 from discover.languages import parsed_file
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
-from discover.syntax.nodes import descendants, enclosing, items
+from discover.syntax.nodes import enclosing, items
 from discover.syntax.parsed_file import ParsedFile
 
 
 def import_problem(resolver: Resolver, file: ParsedFile, module: Symbol, like: Node | None) -> str | None:
     if like is None and is_script(file) and not uses_es_modules(file) and module.is_readable:
         return "the file is a classic script, which has no imports"
-    mocked = _mocked(file) if b"ock" in file.text else set()
-    if like is not None and source_module(file, like) in mocked and module not in mocked:
-        return "the file mocks the old module, and that one would not be mocked"
     if like is not None and statement_of(like).type not in DECLARATIONS and source_module(file, like):
         return "the old import is not a statement of its own"
     if like is not None and like.parent and any(entry.type == "rest_pattern" for entry in items(like.parent)):
@@ -35,15 +30,3 @@ def import_problem(resolver: Resolver, file: ParsedFile, module: Symbol, like: N
     is_mutual = other is not None and has_module_syntax(other) and file.module in loaded_by(resolver, module)
     is_cycle = would_cycle(resolver, file.module, module, lambda load: load.is_eager)
     return CYCLE if is_cycle or (is_mutual and module not in loaded_by(resolver, file.module)) else None
-
-
-def _mocked(file: ParsedFile) -> set[Symbol | None]:
-    """The modules that the file mocks wholesale. A factory with one key moves along with that key."""
-    found: set[Symbol | None] = set()
-    for load in imports_of(file):
-        call = enclosing(file.at(*load.span), ("call_expression",))
-        if call is not None and MOCKERS.fullmatch(grammar.callee(file, call)):
-            literal = next((node for node in descendants(call) if node.type == "object"), None)
-            keys = [entry for entry in items(literal) if not file.spelling(entry).startswith("__esModule")]
-            found |= set() if len(keys) == 1 else {load.module}
-    return found

@@ -7,7 +7,7 @@ from dataclasses import replace
 from codemods import skips
 from codemods.fix import Fix, editing
 from codemods.imports.plan import ImportPlan
-from codemods.refactorings import rename
+from codemods.refactorings import mocks, rename
 from codemods.refactorings.planning import (
     Batch,
     Refactoring,
@@ -67,8 +67,7 @@ def plan_rename(task: Task) -> Batch:
     uses = rename.waiting_for_definitions(task, uses)
     if task.policy.refactor_all:
         uses = with_templates(task, uses)
-    uses, imports = with_fixes(task, uses)
-    return batch_of(task, uses, imports, _aliases(imports, uses))
+    return rename.with_aliases(task, uses, _aliases)
 
 
 def plan_switch(task: Task) -> Batch:
@@ -82,6 +81,7 @@ def plan_switch(task: Task) -> Batch:
         skips.inside_new(resolver, rule, _new_members(rule)),
         skips.by_policy(resolver, task.policy, task.findings),
         _bypassing(resolver, lacking),
+        mocks.expecting_old_arguments(resolver, rule),
     )
     uses, imports = with_fixes(task, with_templates(task, uses))
     return removal(task, uses) or batch_of(task, uses, imports)
@@ -97,7 +97,7 @@ def _aliases(imports: ImportPlan, uses: Uses) -> Fix:
     """A call that stays may reach any override, so if one needs an alias they all get one."""
     rule = imports.rule
     moving = [use.finding for use in uses if not use.skip]
-    if not moving or rule.homes.isdisjoint(imports.liveness.needs_old):
+    if rule.homes.isdisjoint(imports.liveness.needs_old):
         return Fix()
     keys = (use for use in moving if use.role.may_implement and not use.binds)  # of literals that implement it
     edits = (

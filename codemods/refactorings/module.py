@@ -19,6 +19,7 @@ from discover.model.occurrences import Occurrence, Role
 from discover.resolve import plain_text
 from discover.resolve.matching import why_illegible
 from discover.resolve.plain_text import Hit
+from discover.resolve.reach import Reach
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.nodes import descendants
@@ -98,7 +99,7 @@ def other_hits(snapshot: Snapshot, number: int, rule: Rule, policy: Policy, site
     old, new = rule.old.module or "", (rule.new.module if rule.new else None) or ""
     taken = {(site.path, site.line) for site in sites}
     hits = []
-    for hit in plain_text.hits(snapshot, old):
+    for hit in plain_text.hits(snapshot, old, Reach({})):
         source = hit.source
         line = source.position(hit.start)[0]
         is_longer_name = source.text.startswith(b"-", hit.start + len(old.encode()))

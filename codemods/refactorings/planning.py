@@ -13,9 +13,10 @@ from codemods.imports.fixes import plain_fix
 from codemods.imports.liveness import Liveness
 from codemods.imports.plan import ImportPlan
 from codemods.imports.rewriter import Rewriter
+from codemods.refactorings.ties import Tie, ties
 from codemods.resolved import ResolvedRule
 from codemods.sites import NEEDED, Outcome, Policy, Site, needs_refactor, renamed, site_at
-from codemods.skips import DEFINITION, SkipReason
+from codemods.skips import DEFINITION, SkipReason, is_inner
 from discover.errors import blaming
 from discover.model.findings import Finding
 from discover.resolve.resolver import Resolver
@@ -97,18 +98,40 @@ def liveness_of(task: Task, uses: Uses) -> Liveness:
 
 
 def _stays(use: Use) -> bool:
-    return use.skip is not None and use.skip.status != "unrelated"
+    return use.skip is not None and not _is_unrelated(use)
+
+
+def _is_unrelated(use: Use) -> bool:
+    return use.skip is not None and use.skip.status == "unrelated"
 
 
 def with_fixes(task: Task, uses: Uses) -> tuple[Uses, ImportPlan]:
     """Find each use's fix. One that turns out to be stuck changes what its imports keep, so then all start over."""
+    tied = ties(
+        task.resolver, task.rule, [use.finding for use in uses if not is_inner(use.skip) and not _is_unrelated(use)]
+    )
     while True:
+        uses = _staying_together(uses, tied)
         rewriter = Rewriter(ImportPlan(liveness_of(task, uses)))
         tried = [use if use.skip else _fixed(rewriter, use) for use in uses]
         stuck = [new for old, new in zip(uses, tried, strict=True) if new.skip and not old.skip]
         if not stuck:
             return tried, rewriter.plan
         uses = skipping(tried, _reading_stuck_import(stuck))
+
+
+def _staying_together(uses: Uses, tied: Sequence[Tie]) -> Uses:
+    skips = {use.finding.occurrence.position: use.skip for use in uses}
+    has_spread = bool(tied)
+    while has_spread:
+        has_spread = False
+        for leaders, followers, outcome_for in tied:
+            staying = ((leader, skips[leader.occurrence.position]) for leader in leaders)
+            outcome = next(filter(None, (outcome_for(leader, why) for leader, why in staying if why)), None)
+            for position in (follower.occurrence.position for follower in followers) if outcome else ():
+                if skips[position] is None:
+                    skips[position], has_spread = outcome, True
+    return [use._replace(skip=skips[use.finding.occurrence.position]) for use in uses]
 
 
 def _fixed(rewriter: Rewriter, use: Use) -> Use:

@@ -5,10 +5,14 @@ from __future__ import annotations
 from codemods.fix import Fix
 from codemods.language import editor_for, variables_in
 from codemods.refactorings.planning import Batch, Task, Uses, reported
-from codemods.sites import renamed
+from codemods.sites import renamed, review
 from codemods.skips import DEFINITION, OWN_BODY
 from discover.graphs import grouped
+from discover.model.expressions import Called
 from discover.model.occurrences import Role
+from discover.resolve.registration import registering_decorator
+from discover.resolve.resolver import Resolver
+from discover.symbols import Kind, Symbol
 
 _REMOVED = renamed("removed with the old definition")
 
@@ -24,6 +28,9 @@ def removal(task: Task, uses: Uses) -> Batch | None:
         return None
     homes = [home for home in sorted(rule.homes) if resolver.reaches(home, rule.target.symbols)]
     bindings = [binding for home in homes for binding in resolver.bindings(home)]
+    if reason := next(filter(None, (_why_it_runs(resolver, home) for home in homes)), None):
+        outcome = review(f"the definition is not removed, because {reason}", "remove it by hand if that is safe")
+        return reported(task, uses, [outcome if use.skip is DEFINITION else OWN_BODY for use in uses], Fix())
     by_file = grouped((binding.file, binding) for binding in bindings)
     edits = tuple(edit for file, own in by_file.items() for edit in editor.remove_definitions(file, own))
     if not edits:
@@ -36,3 +43,18 @@ def removal(task: Task, uses: Uses) -> Batch | None:
     }
     drops = tuple((listing.file, listing.entry) for listing in listings if listing.entry)
     return reported(task, uses, [_REMOVED] * len(uses), Fix(edits, drops=drops, released=tuple(sorted(released))))
+
+
+def _why_it_runs(resolver: Resolver, home: Symbol) -> str | None:
+    """`@route("/login")` and `old = register(view)` do something, even if nobody names the result."""
+    if decorator := registering_decorator(resolver, home):
+        return f"@{decorator} may have registered it"
+    for binding in resolver.bindings(home):
+        callees = resolver.symbols(binding.value.callee) if isinstance(binding.value, Called) else []
+        if any(
+            resolver.kind(step) is Kind.FUNCTION and "deprecat" not in step.name.lower()
+            for callee in callees
+            for step in resolver.chain(callee)
+        ):
+            return "its value comes from a call, which may have side effects"
+    return None

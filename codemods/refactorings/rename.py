@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from codemods import skips
-from codemods.fix import Edit, Fix, editing
+from codemods.fix import Edit, Fix, Unfixable, editing
 from codemods.imports.names import fresh_name
 from codemods.imports.plan import ImportAction, ImportPlan
 from codemods.refactorings.planning import (
@@ -48,11 +48,26 @@ def plan(task: Task) -> Batch:
     uses = waiting_for_definitions(task, uses)
     if task.policy.refactor_all:
         uses = with_templates(task, uses)
+    return with_aliases(task, uses, _beside_definitions)
+
+
+def with_aliases(task: Task, uses: Uses, aliases: Callable[[ImportPlan, Uses], Fix]) -> Batch:
+    """Where a use stays and no alias can forward to NEW, the whole rename waits."""
     uses, imports = with_fixes(task, uses)
-    if all(use.skip for use in uses):
-        return batch_of(task, uses, imports)
-    aliases = forwarding_aliases(imports, imports.liveness.needs_old)
-    return batch_of(task, uses, imports, aliases + editing(*_exports_of_stand_ins(imports)))
+    # A definition may have been stuck, or tied to a use that stays.
+    if (waiting := waiting_for_definitions(task, uses)) is not uses:
+        uses, imports = with_fixes(task, waiting)
+    try:
+        return batch_of(task, uses, imports, Fix() if all(use.skip for use in uses) else aliases(imports, uses))
+    except Unfixable as reason:
+        staying = next((use for use in uses if use.skip and not skips.is_inner(use.skip)), None)
+        where = f"the use at {staying.finding.occurrence.where}" if staying else "a use"
+        outcome = review(f"{where} stays, and no alias can serve it: {reason}", "settle that use, and run again")
+        return batch_of(task, *with_fixes(task, skipping(uses, lambda use: outcome)))
+
+
+def _beside_definitions(imports: ImportPlan, uses: Uses) -> Fix:
+    return forwarding_aliases(imports, imports.liveness.needs_old) + editing(*_exports_of_stand_ins(imports))
 
 
 def waiting_for_definitions(task: Task, uses: Uses) -> Uses:

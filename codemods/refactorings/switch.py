@@ -2,9 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from codemods import skips
+from codemods.refactorings import mocks
 from codemods.refactorings.planning import Batch, Task, batch_of, skipping, with_fixes, with_templates
 from codemods.refactorings.removal import removal
+from codemods.resolved import ResolvedRule
+from codemods.sites import Outcome, needs_refactor
+from codemods.skips import SkipReason
+from discover.model.findings import Finding
+from discover.model.occurrences import Role
+from discover.resolve.resolver import Resolver
 
 
 def plan(task: Task) -> Batch:
@@ -16,6 +25,36 @@ def plan(task: Task) -> Batch:
         skips.inside_new(resolver, rule, [variant.new for variant in rule.variants if variant.new]),
         skips.setting_up_definition(rule),
         skips.by_policy(resolver, task.policy, task.findings),
+        skips.alias_on_ignored_line(resolver, rule, task.findings),
+        mocks.under_mocked_module(resolver, rule, task.findings),
+        mocks.hiding_other_exports(resolver, rule),
+        mocks.expecting_old_arguments(resolver, rule),
+        _doubled_base(resolver, rule),
+        _optional_global(rule, task.findings),
     )
     uses, imports = with_fixes(task, with_templates(task, uses))
     return removal(task, uses) or batch_of(task, uses, imports)
+
+
+def _doubled_base(resolver: Resolver, rule: ResolvedRule) -> SkipReason:
+    """`class View(Old, New)` cannot name New twice, nor before a class that derives from it."""
+
+    def reason(use: Finding) -> Outcome | None:
+        subclass = resolver.language.subclass_at(use.occurrence) if use.role is Role.BASE else None
+        if subclass is None or rule.new is None or use.reads is None:
+            return None
+        olds, news = resolver.values(use.reads), set(resolver.values(rule.new))
+        others = [base for base in resolver.bases(subclass) if base not in olds]
+        if any(not news.isdisjoint(resolver.ancestors(base)) for base in others):
+            return needs_refactor(f"{subclass.name} derives from NEW already")
+        return None
+
+    return reason
+
+
+def _optional_global(rule: ResolvedRule, uses: Sequence[Finding]) -> SkipReason:
+    """A file that asks `typeof old` can do without it, and an import would make it need NEW."""
+    probing = {use.occurrence.file for use in uses if use.role is Role.PROBE and use.reads and use.reads.is_global}
+    outcome = needs_refactor("the file checks whether the global is there, and could not load without an imported NEW")
+    is_imported = rule.new is not None and not rule.new.is_global
+    return lambda use: outcome if is_imported and use.occurrence.file in probing else None

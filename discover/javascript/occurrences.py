@@ -10,6 +10,7 @@ from tree_sitter import Node
 from discover.javascript import dynamic, grammar, keys, loaders, members, paths, roles, scopes
 from discover.javascript.clauses import imported
 from discover.javascript.declarations import IMPORTS, PARAMETERS, Declaration, declared_by
+from discover.javascript.dynamic import mocks
 from discover.javascript.embedded import jsdoc
 from discover.javascript.expressions import expression
 from discover.javascript.owners import owner_of
@@ -53,6 +54,7 @@ def occurrence(file: ParsedFile, start: int, end: int) -> Occurrence:
 
 def unnamed(file: ParsedFile) -> Iterator[Occurrence]:
     yield from dynamic.computed(file)
+    yield from mocks.whole_modules(file)
     for match in _DEFAULT_READERS.finditer(file.text):
         reader = occurrence(file, *match.span(match.lastindex or 0))
         if reader.reads is not None:

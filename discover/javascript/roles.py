@@ -40,6 +40,8 @@ def read(here: Occurrence, whole: Node) -> Occurrence:
         return here._replace(role=Role.ANNOTATION)
     if outer.type == "assignment_expression" and value == field(outer, "left"):
         return here._replace(role=Role.ASSIGNMENT, whole=None)
+    if outer.type == "unary_expression" and grammar.has_token(outer, "typeof"):
+        return here._replace(role=Role.PROBE)
     if _is_class_test(file, value, outer):
         return here._replace(role=Role.CLASS_TEST)
     here = here._replace(role=_ROLES.get(outer.type, Role.REFERENCE))

@@ -23,6 +23,10 @@ class Target(NamedTuple):
     def root(self) -> Symbol:
         return self.roots[0]
 
+    def is_outermost(self, symbol: Symbol) -> bool:
+        """Whether other files would get at OLD by this symbol: an export, or the global of a script."""
+        return not symbol.is_private or symbol.as_export() not in self.symbols
+
 
 class Match(Enum):
     USE = "use"

@@ -32,6 +32,7 @@ class Role(Enum):
     TAG = "tag"  # <Old />
     BASE = "base"  # class New(Old)
     CLASS_TEST = "class test"  # except Old, isinstance(x, Old), x instanceof Old
+    PROBE = "probe"  # typeof old
     REFERENCE = "reference"  # any other read
     ASSIGNMENT = "assignment"  # auth.old = f
     LOOKUP = "lookup"  # getattr(auth, "old")
@@ -126,6 +127,12 @@ class Occurrence(NamedTuple):
     @property
     def word(self) -> str:
         return self.file.text[self.start : self.end].decode(errors="replace")
+
+    @property
+    def is_quoted(self) -> bool:
+        """Whether it is the whole of a string."""
+        before, after = self.file.text[self.start - 1 : self.start], self.file.text[self.end : self.end + 1]
+        return before == after and before in (b'"', b"'") and self.node.end_byte == self.end
 
     @property
     def parts(self) -> tuple[Occurrence, ...]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from tree_sitter import Node
 
@@ -11,7 +12,7 @@ from discover.model.expressions import Attr, Typed, attribute_path
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.python import dynamic, grammar, scopes
 from discover.python.doctests import doctest_in
-from discover.python.dynamic import exports, paths
+from discover.python.dynamic import exports, patches, paths
 from discover.python.expressions import expression, imported, quoted
 from discover.python.names import called_name
 from discover.python.roles import role_of
@@ -38,7 +39,7 @@ def occurrence(file: ParsedFile, start: int, end: int) -> Occurrence:
 
 
 def unnamed(file: ParsedFile) -> Iterator[Occurrence]:
-    return dynamic.computed(file) if file.form is not Form.SETTINGS else iter(())
+    return chain(dynamic.computed(file), patches.whole_modules(file)) if file.form is not Form.SETTINGS else iter(())
 
 
 def subclass_at(occurrence: Occurrence) -> Symbol | None:

@@ -1,52 +1,71 @@
-"""Once OLD's module is handed around as a value, an object of unknown type may be that module."""
+"""Once OLD's module is handed around as a value, or a test has a fake of it, any object may be that module."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from discover.model.expressions import Expr, Vague
 from discover.model.findings import Finding
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
+from discover.resolve.doubles import module_doubles
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.nodes import climb
 from discover.syntax.parsed_file import ParsedFile
 
-_LAST_NAME = re.compile(rb"(?<![\w$])[A-Za-z_$][\w$]*(?=[ \t]*[,)\]};\r\n])")
+_LAST_NAME = re.compile(rb"(?<![\w$])[A-Za-z_$][\w$]*(?=[ \t]*[,)\]};:#\r\n]| (?:if|else|or|as|\|\||\?\?)\b|\Z)")
+_KEY_FOLLOWS = re.compile(rb"""\s*,\s*["']""")
+# These look at an object, and keep no hold on it.
+_INSPECTORS = re.compile(
+    r"dir|vars|print|repr|id|help|reload|ismodule|get(?:members|source|sourcefile|file|doc)|(?:get|has|set|del)attr"
+    r"|testmod|DocTestSuite|keys|log|expect|spyOn|stub|mocked|hasOwn|object|spy"
+)
 
 
 def with_doubts(
     resolver: Resolver, findings: list[Finding], holders: Sequence[ParsedFile], modules: set[Symbol]
 ) -> list[Finding]:
-    on_unknown = [_is_on_unknown(resolver, finding) for finding in findings]
-    files = sorted(holders, key=lambda file: file.path) if any(on_unknown) else []
-    escape = next((escape for file in files for escape in _escapes(resolver, file, modules)), None)
-    if escape is None:
+    suspects = [finding for finding in findings if _is_on_unknown(resolver, finding)]
+    if not suspects:
         return findings
-    doubt = Doubt(
-        Cause.RECEIVER, f"its object is of unknown type, and the module is passed as a value at {escape.where}"
-    )
-    return [
-        finding.doubted(doubt) if is_unknown else finding
-        for finding, is_unknown in zip(findings, on_unknown, strict=True)
-    ]
+    uses = [finding.occurrence for finding in findings if finding.reads]
+    doubles = {double.file.path: double for double in module_doubles(resolver, modules, uses)}
+    files = sorted(holders, key=lambda file: file.path)
+    escape = next((where for file in files for where in _escapes(resolver, file, modules)), None)
+    doubted = {}
+    for suspect in suspects:
+        occurrence = suspect.occurrence
+        if double := doubles.get(occurrence.file.path):
+            reason = f"its object may be what stands in for the module at {double.where}"
+        elif escape and not occurrence.role.may_implement:
+            reason = f"its object is of unknown type, and the module is passed as a value at {escape}"
+        else:
+            continue
+        span = occurrence.file.span_of(occurrence.receiver) if occurrence.receiver else None
+        doubted[occurrence.position] = suspect.doubted(Doubt(Cause.RECEIVER, reason, span))
+    return [doubted.get(finding.occurrence.position, finding) for finding in findings]
 
 
 def _is_on_unknown(resolver: Resolver, finding: Finding) -> bool:
-    occurrence = finding.occurrence
-    if finding.symbol or occurrence.receiver is None or occurrence.base is None:
+    if finding.may_be_use or finding.role is Role.STRING:
         return False
-    return occurrence.role is Role.CALL and resolver.values(occurrence.base) == [Vague.UNKNOWN]
+    for part in finding.occurrence.parts:
+        if part.role is Role.KEYWORD or part.role.may_implement:
+            return part.binds is None or len(part.binds.path) > 1  # a fake's key, or its method
+        if part.base is not None and Vague.UNKNOWN in resolver.values(part.base):
+            return True
+    return False
 
 
-def _escapes(resolver: Resolver, file: ParsedFile, modules: set[Symbol]) -> Iterator[Occurrence]:
+def _escapes(resolver: Resolver, file: ParsedFile, modules: set[Symbol]) -> Iterator[str]:
     """Where one of the modules is stored, returned or passed on."""
-    for word in _LAST_NAME.finditer(file.text):
-        occurrence = resolver.language.occurrence(file, *word.span())
+    names = (resolver.language.occurrence(file, *word.span()) for word in _LAST_NAME.finditer(file.text))
+    for occurrence in chain(resolver.unnamed(file), names):
         is_handed_on = occurrence.role in (Role.REFERENCE, Role.ARGUMENT) and not occurrence.assigned_to
         if is_handed_on and _may_be(resolver, occurrence.reads, modules) and not _is_inspected(resolver, occurrence):
-            yield occurrence
+            yield occurrence.where
 
 
 def _may_be(resolver: Resolver, expr: Expr | None, modules: set[Symbol]) -> bool:
@@ -54,18 +73,12 @@ def _may_be(resolver: Resolver, expr: Expr | None, modules: set[Symbol]) -> bool
 
 
 def _is_inspected(resolver: Resolver, argument: Occurrence) -> bool:
-    """Whether the call takes a member's name next, or belongs to a library, as `dir` and `Object.keys` do."""
+    """Whether the call takes a member's name next, or is known to keep no hold on it."""
     if argument.role is not Role.ARGUMENT:
         return False
-    file = argument.file
-    if re.compile(rb"""\s*,\s*["']""").match(file.text, argument.end):
+    if _KEY_FOLLOWS.match(argument.file.text, argument.end):
         return True
     heads = (parent.named_children[0] for _, parent in climb(argument.node))
-    call = next(filter(None, (resolver.language.call_at(file, head) for head in heads)), None)
-    if call is None:
-        return False
-    name = call.callee.children[-1] if call.callee.child_count else call.callee
-    callee = resolver.occurrence_at(file, name).reads
-    return callee is not None and all(
-        isinstance(value, Symbol) and not value.is_editable for value in resolver.values(callee)
-    )
+    call = next(filter(None, (resolver.language.call_at(argument.file, head) for head in heads)), None)
+    name = argument.file.spelling(call.callee).rpartition(".")[2] if call else ""
+    return _INSPECTORS.fullmatch(name) is not None

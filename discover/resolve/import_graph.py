@@ -15,7 +15,7 @@ from discover.syntax.parsed_file import ParsedFile
 
 def importers(resolver: Resolver, modules: Collection[Symbol]) -> list[ParsedFile]:
     """The files that load one of the modules themselves."""
-    files = resolver.files_holding(_words(resolver, modules), code_only=True)
+    files = resolver.files_holding(words_for(resolver, modules), code_only=True)
     return [file for file in files if any(load.module in modules for load in resolver.language.imports_of(file))]
 
 
@@ -32,7 +32,7 @@ def holding(resolver: Resolver, modules: Iterable[Symbol]) -> list[ParsedFile]:
     size = 0
     while size < len(held) + len(names):
         size = len(held) + len(names)
-        searched |= _words(resolver, held) | names
+        searched |= words_for(resolver, held) | names
         for file in resolver.files_holding(searched, code_only=True):
             for load in resolver.language.imports_of(file):
                 if not _gives_hold(file, load, held, names):
@@ -64,17 +64,17 @@ _MEMBER = re.compile(rb"\.(?!__dict__|__getattr|default\b)|\(")
 
 def _attribute_names(resolver: Resolver, module: Symbol) -> set[str]:
     """Without an export table, a module is an attribute of its package."""
-    return set() if resolver.registration.has_export_table else _words(resolver, [module])
+    return set() if resolver.registration.has_export_table else words_for(resolver, [module])
 
 
-def _words(resolver: Resolver, modules: Iterable[Symbol]) -> set[str]:
+def words_for(resolver: Resolver, modules: Iterable[Symbol]) -> set[str]:
     return {word for module in modules for word in resolver.language.module_words(resolver.project, module)}
 
 
 def reading(resolver: Resolver, modules: Collection[Symbol], name: str) -> list[ParsedFile]:
     """The files that may read this name from one of the modules."""
     files = resolver.files_holding([name]) if modules else []
-    words = _words(resolver, modules)
+    words = words_for(resolver, modules)
     return [file for file in files if _may_read(resolver, file, modules, words, name)]
 
 

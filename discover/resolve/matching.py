@@ -6,10 +6,10 @@ from discover.model.expressions import Expr
 from discover.model.findings import Finding, Match, Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.resolve import receivers
+from discover.resolve.registration import registering_decorator
 from discover.resolve.resolver import Resolver
 from discover.symbols import GLOBALS, Symbol
 from discover.syntax.parser import is_broken
-from discover.workspace.generated import is_minified
 
 _WHY_UNRELATED = {
     Role.KEYWORD: "a keyword argument",
@@ -40,6 +40,7 @@ def _matched(resolver: Resolver, target: Target, occurrence: Occurrence) -> Find
     binds = leading_to(resolver, target, occurrence.binds)
     doubt = receivers.doubt_about(resolver, target, occurrence, reads)
     if occurrence.word == target.name:
+        doubt = doubt or _by_registered_name(resolver, target, occurrence)
         doubt = why_illegible(occurrence) or doubt or (None if reads or binds else _leads_nowhere(resolver, occurrence))
     elif reads is None:
         doubt = None  # an alias's name on some other object is no reason for review
@@ -50,6 +51,14 @@ def _matched(resolver: Resolver, target: Target, occurrence: Occurrence) -> Find
     if doubt := doubt or occurrence.doubt:
         return finding.doubted(doubt)
     return finding._replace(reason=_why_a_use(resolver, target, finding))
+
+
+def _by_registered_name(resolver: Resolver, target: Target, occurrence: Occurrence) -> Doubt | None:
+    """`url_for("login")` finds a view by the name under which `@app.route` saw it."""
+    if occurrence.role is not Role.TEXT or not occurrence.is_quoted:
+        return None
+    decorator = next(filter(None, (registering_decorator(resolver, root) for root in target.roots)), None)
+    return Doubt(Cause.CONVENTION, f"@{decorator} may have registered it under this name") if decorator else None
 
 
 def _leads_nowhere(resolver: Resolver, occurrence: Occurrence) -> Doubt | None:
@@ -104,6 +113,6 @@ def why_illegible(occurrence: Occurrence) -> Doubt | None:
     is_hidden = any(start <= occurrence.start < end for start, end in file.parse.hidden)
     if is_hidden or is_broken(file, occurrence.node):
         return Doubt(Cause.SYNTAX, "the code around it does not parse")
-    if is_minified(file.source):
-        return Doubt(Cause.SYNTAX, "the file is minified")
+    if occurrence.role is Role.UNKNOWN:
+        return Doubt(Cause.SYNTAX, "it stands in syntax that is not understood")
     return None

@@ -1,23 +1,42 @@
-"""Hits that no parser has seen: docs, data, other languages, and files that cannot be read as code."""
+"""Hits that no parser has seen: docs, data, pages, other languages, and files that cannot be read as code.
+
+Such a hit may be a use only if the file has some way to get at OLD. Otherwise it is a mention.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeAlias
 
-from discover.languages import language_of
+from discover.languages import LANGUAGES, language_of
+from discover.resolve.reach import Reach
+from discover.workspace.generated import is_minified, is_tool
 from discover.workspace.snapshot import Snapshot
 from discover.workspace.source import Source, word_offsets
 
-_OTHER_LANGUAGES = """
+_FOREIGN = """
 .java .kt .kts .scala .groovy .go .rs .c .h .cc .cpp .cxx .hpp .m .mm .cs .fs .swift .rb .php .pl .pm .lua .r .jl .dart
-.ex .exs .erl .hs .clj .cljs .elm .zig .nim .sh .bash .zsh .ps1 .pyx .pxd .pxi .coffee .astro .mdx .res .marko .gjs .gts
+.ex .exs .erl .hs .clj .elm .zig .nim .sh .bash .zsh .ps1 .bat .qmd .rmd .robot
 """
-_MARKUP = (".html", ".htm", ".xhtml", ".ejs", ".hbs", ".jinja", ".jinja2", ".j2", ".njk", ".erb")
-_SCRIPTS = re.compile(rb"""<script\b.*?</script|\son\w+\s*=\s*(?:"[^"]*"|'[^']*')|<%.*?%>""", re.DOTALL | re.IGNORECASE)
-_COMMENT_LINE = re.compile(rb"\s*(?://|/\*|\* |# |#$|-- )")
+_PAGES = (".html", ".htm", ".xhtml", ".ejs", ".hbs", ".jinja", ".jinja2", ".j2", ".njk", ".erb", ".mako", ".pug")
+_SETTINGS = re.compile(
+    r"\.(?:ya?ml|json[c5]?|toml|ini|cfg|conf|env|xml|tf|properties|service|zcml)$"
+    r"|(?:^|/)(?:Procfile|Dockerfile[\w.-]*|Makefile|entry_points\.txt)$"
+)
+_SCRIPTS = re.compile(rb"""(?is)<script\b.*?</script|\s(?:on|@|x-)[\w:.-]+\s*=\s*(?:"[^"]*"|'[^']*')|<%.*?%>""")
+_TEMPLATE_TAGS = re.compile(rb"(?s)\{\{.*?\}\}|\{%.*?%\}")
+# Fenced and inline code is matched first, so that nothing in it counts. The group is what runs.
+_MDX = re.compile(
+    rb"(?ms)^[ \t]*```.*?^[ \t]*```|`[^`\n]*`"
+    rb"|(^(?:import|export)\s.*?(?=\r?\n[ \t]*\r?\n|\Z)|\{(?:[^{}]|\{[^{}]*\})*\}|</?[A-Z][\w.]*|</?\w+\.[\w.]+)"
+)
+_COMMENT_LINE = re.compile(rb"\s*(?://|/\*|\* |#(?: |$)|-- |;)")
+_PATH_BEFORE = re.compile(rb"""(?:^|[\s"'=:,\[(>!])((?:[\w-]+[./])*\w+(?::(?:\w+\.)*|\.))$""")
+_PATH_END = re.compile(rb"""["'](?!\s*[=:])|[\s,\])<(]|$""")  # of a value, and not of a key
 _MOST_HITS_OF_UNREAD_FILE = 100
+
+Why: TypeAlias = Callable[[int], str | None]  # why the hit at an offset may be a use
 
 
 class Hit(NamedTuple):
@@ -28,43 +47,113 @@ class Hit(NamedTuple):
     editable: bool = True
 
 
-def hits(snapshot: Snapshot, name: str) -> Iterator[Hit]:
+def hits(snapshot: Snapshot, name: str, reach: Reach) -> Iterator[Hit]:
     """Every hit of the word, each as it would be judged if no language claimed it."""
     holding = snapshot.holding([name])
     for source in filter(None, map(snapshot.source, snapshot.repository.unreadable)):
         if language_of(source) or source.path.endswith("/"):  # what cannot be opened may hold any name
             yield Hit(source, 0, source.problem, may_be_use=True, editable=False)
     for source in holding:
-        yield from _hits_in(source, word_offsets(source.text, name.encode()))
+        if offsets := word_offsets(source.text, name.encode()):
+            yield from _hits_in(source, name, offsets, reach)
 
 
-def _hits_in(source: Source, offsets: list[int]) -> list[Hit]:
-    is_code = language_of(source) is not None
-    if is_code and source.problem:
+def _hits_in(source: Source, name: str, offsets: list[int], reach: Reach) -> list[Hit]:
+    language = language_of(source)
+    if is_tool(source):
+        return [Hit(source, offsets[0], "in a tool that is checked in", may_be_use=False, editable=False)]
+    if language and is_minified(source):
+        return _in_bundle(source, offsets[:_MOST_HITS_OF_UNREAD_FILE], language, reach)
+    if language and source.problem:
         first = offsets[:_MOST_HITS_OF_UNREAD_FILE]
         return [Hit(source, at, source.problem, may_be_use=True, editable=False) for at in first]
-    if not is_code and b"\0" in source.text[:8000]:
-        return [Hit(source, at, "in a binary file", may_be_use=False, editable=False) for at in offsets[:1]]
-    if not is_code and (source.path.lower().endswith(tuple(_OTHER_LANGUAGES.split())) or source.shebang):
-        return [_in_other_language(source, at) for at in offsets]
-    scripts = [match.span() for match in _SCRIPTS.finditer(source.text)] if source.path.endswith(_MARKUP) else []
-    return [_in_text(source, at, scripts) for at in offsets]
+    if not language and b"\0" in source.text[:8000]:
+        return [Hit(source, offsets[0], "in a binary file", may_be_use=False, editable=False)]
+    why = _reader_of(source, name, reach)
+    reasons = ((at, why(at)) for at in offsets)
+    return [Hit(source, at, reason or "in text or data", bool(reason), not source.problem) for at, reason in reasons]
 
 
-def _in_other_language(source: Source, at: int) -> Hit:
-    if _COMMENT_LINE.match(source.line(source.position(at)[0])):
-        return Hit(source, at, "in a comment", may_be_use=False)
-    return Hit(source, at, "its language is not supported", may_be_use=True)
+def _in_bundle(source: Source, offsets: list[int], language: str, reach: Reach) -> list[Hit]:
+    if reach.is_in(language) and (reach.is_global(language) or reach.is_imported_by(source)):
+        return [Hit(source, at, "the file is minified", may_be_use=True, editable=not source.problem) for at in offsets]
+    return [Hit(source, offsets[0], "in a bundle that does not import it", may_be_use=False, editable=False)]
 
 
-def _in_text(source: Source, at: int, scripts: list[tuple[int, int]]) -> Hit:
-    in_script = any(start <= at < end for start, end in scripts)
-    reason = "code inside a page is not supported" if in_script else "in text or data"
-    return Hit(source, at, reason, in_script, editable=not source.problem)
+def _reader_of(source: Source, name: str, reach: Reach) -> Why:
+    path = source.path.lower()
+    host = next((host for host, language in LANGUAGES.items() if path.endswith(language.dialects)), None)
+    if path.endswith(_PAGES):
+        return _page(source, reach)
+    if path.endswith(".mdx") and reach.is_in("javascript"):
+        return _mdx(source, name, reach)
+    if _SETTINGS.search(source.path) and not language_of(source):
+        return lambda at: (
+            "it is the full path, in a file of settings" if _is_full_path(source, name, at, reach) else None
+        )
+    is_foreign = path.endswith(tuple(_FOREIGN.split())) or (source.shebang and not language_of(source))
+    if (host and reach.is_in(host)) or (is_foreign and reach.is_spelled_in(source)):
+        return lambda at: None if _is_commented(source, at) else "its language is not supported"
+    return lambda at: None
+
+
+def _page(source: Source, reach: Reach) -> Why:
+    """A page's scripts are JS. Its template tags see the objects that they are given, and what is registered."""
+    sees_js = reach.is_in("javascript") and (
+        reach.is_member or reach.is_global("javascript") or reach.is_imported_by(source)
+    )
+    scripts = [script.span() for script in _SCRIPTS.finditer(source.text)] if sees_js else []
+    tags = [tag.span() for tag in _TEMPLATE_TAGS.finditer(source.text)]
+
+    def why(at: int) -> str | None:
+        if not _is_inside(at, tags):
+            return "code inside a page is not supported" if _is_inside(at, scripts) else None
+        is_attribute = source.text[at - 1 : at] == b"."
+        is_reachable = reach.is_member if is_attribute else reach.is_registered
+        return "a template's tag may reach it" if is_reachable else None
+
+    return why
+
+
+def _mdx(source: Source, name: str, reach: Reach) -> Why:
+    """Most of an MDX page is prose. A provider can give it components that it does not import."""
+    code = [part.span(1) for part in _MDX.finditer(source.text) if part[1]]
+    has_it = reach.is_member or reach.is_global("javascript") or reach.is_imported_by(source)
+    is_listed = re.search(rb"(?m)^import\s[^;'\"]*\b" + re.escape(name.encode()) + rb"\b", source.text)
+
+    def why(at: int) -> str | None:
+        is_tag = source.text[at - 1 : at] in (b"<", b"/")
+        return "its language is not supported" if _is_inside(at, code) and (has_it or is_listed or is_tag) else None
+
+    return why
+
+
+def _is_inside(at: int, spans: list[tuple[int, int]]) -> bool:
+    return any(start <= at < end for start, end in spans)
+
+
+def _is_commented(source: Source, at: int) -> bool:
+    return _COMMENT_LINE.match(source.line(source.position(at)[0])) is not None
+
+
+def _is_full_path(source: Source, name: str, at: int, reach: Reach) -> bool:
+    """`class: app.logs.OldHandler`, which some program is going to import."""
+    owner = _PATH_BEFORE.search(_line_before(source, at))
+    if owner is None or not _PATH_END.match(source.text, at + len(name.encode())):
+        return False
+    return (
+        not _is_commented(source, at) and not names_a_rule(source, at) and reach.is_named_by(owner[1].decode() + name)
+    )
+
+
+def _line_before(source: Source, offset: int) -> bytes:
+    start = max(offset - 200, 0)
+    return source.text[start:offset].rpartition(b"\n")[2]
 
 
 def names_a_rule(source: Source, offset: int) -> bool:
-    """Whether the hit is in migrate's own settings, where the old name has to stay."""
-    before = source.text[source.text.rfind(b"\n", 0, offset) + 1 : offset][-200:]
-    is_value = source.path.endswith(".toml") and re.search(rb"""\b(?:old|new|note)\s*=\s*["']""", before)
-    return bool(is_value or re.search(rb"""--ban[\s=,"']+[\w.:/@-]*$""", before))
+    """Whether the hit is in migrate's own settings, baselines, plans or reports, where the old name has to stay."""
+    before = _line_before(source, offset)
+    is_own = source.path.endswith((".toml", ".json"))
+    is_value = is_own and re.search(rb"""\b(?:old|new|note|api|rule|reason)"?\s*[=:]\s*["']""", before)
+    return bool(is_value or re.search(rb"""(?:--ban[\s=,"']+|\bmigrate (?:\w+ )?)[\w.:/@-]*$""", before))

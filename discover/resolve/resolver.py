@@ -161,7 +161,7 @@ class Resolver:
 
         def visit(current: Symbol) -> None:
             seen.add(current)
-            for base in reversed(self._bases(current)):
+            for base in reversed(self.bases(current)):
                 if base not in seen:
                     visit(base)
             order.append(current)
@@ -169,7 +169,7 @@ class Resolver:
         visit(cls)
         return order[::-1]
 
-    def _bases(self, cls: Symbol) -> list[Symbol]:
+    def bases(self, cls: Symbol) -> list[Symbol]:
         def compute() -> Iterator[Value]:
             for base in (base for shape in self.shapes(cls) for base in shape.bases):
                 yield from (value.cls if isinstance(value, Instance) else value for value in self.values(base))

@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 
 from discover.errors import Refusal
 from discover.model.api_names import ApiName
 from discover.model.findings import Target
+from discover.resolve import import_graph
 from discover.resolve.candidates import candidates, origins, qualified
 from discover.resolve.overrides import overrides
 from discover.resolve.resolver import Resolver
 from discover.symbols import DEFAULT, GLOBALS, Kind, Symbol
-from discover.syntax.parsed_file import Form
+from discover.syntax.nodes import items
+from discover.syntax.parsed_file import Form, ParsedFile
+
+_TEST_FILE = re.compile(
+    r"(?:^|/)(?:tests?|__tests__|__mocks__)/|(?:^|/)(?:test_[^/]*|conftest|tests)\.py$|(?:_test|\.test|\.spec)\.\w+$"
+)
 
 
 def target_of(resolver: Resolver, roots: tuple[Symbol, ...], known: frozenset[Symbol] = frozenset()) -> Target:
@@ -31,16 +38,28 @@ def old_symbols(resolver: Resolver, api: ApiName, new: ApiName | None, take_all:
         meanings = _bare(resolver, api.name, new)
     else:
         meanings = [origin for symbol in qualified(resolver, api) for origin in _defining(resolver, symbol)]
+    _refuse_module(resolver, api, meanings, new)
     distinct: list[Symbol] = []
     for symbol in meanings:
         if not any(symbol in target_of(resolver, (other,)).symbols for other in distinct):
             distinct.append(symbol)
-    if len(distinct) > 1 and not take_all:
+    # `const old = fresh` beside `export { fresh as old }` is one alias.
+    if len({symbol.as_export() for symbol in distinct}) > 1 and not take_all:
         raise Refusal(
             f"{api} fits {len(distinct)} different things. Name one, or pass --all to take them all:"
             + _listed(resolver, distinct)
         )
     return distinct
+
+
+def _refuse_module(resolver: Resolver, api: ApiName, meanings: list[Symbol], new: ApiName | None) -> None:
+    """`shop.prices` is also an attribute of `shop`, and moving just that would leave the imports behind."""
+    for symbol in meanings:
+        if not resolver.bindings(symbol) and any(not source.path for source in resolver.aliased(symbol)):
+            old_form, new_form = (f"{str(name).replace(':', '.')}:" if name else "" for name in (api, new))
+            raise Refusal(
+                f"{api} is a module. To migrate a whole module, end it in a colon: {old_form} {new_form}".rstrip()
+            )
 
 
 def _listed(resolver: Resolver, symbols: Iterable[Symbol]) -> str:
@@ -141,5 +160,21 @@ def _is_available(resolver: Resolver, symbol: Symbol, old: Symbol) -> bool:
         return False  # `import old as new` becomes redundant in a rename
     if symbol.module == old.module:
         return True
+    are_tests = _TEST_FILE.search(old.module) and _TEST_FILE.search(symbol.module)
+    is_global = symbol in resolver.chain(GLOBALS.child(symbol.name))
+    if not (are_tests or is_global) and _is_apart(resolver, bindings[0].file, old):
+        return False
     exports = (symbol.as_export(), symbol.whole_module.child(DEFAULT), GLOBALS.child(symbol.name))
     return bindings[0].file.form is not Form.NOTEBOOK and any(symbol in resolver.chain(export) for export in exports)
+
+
+def _is_apart(resolver: Resolver, file: ParsedFile, old: Symbol) -> bool:
+    """Whether it is a test or a script that the program does not import. Importing it would run it."""
+    statements = (items(statement)[:1] for statement in items(file.root) if statement.type == "expression_statement")
+    has_calls = any("call" in first[0].type or "await" in first[0].type for first in statements if first)
+    is_script = has_calls or bool(file.source.shebang)
+    if not (is_script or _TEST_FILE.search(file.path)):
+        return False
+    if is_script and import_graph.importers(resolver, [old.whole_module]) == [file]:
+        return False  # it is the whole program, as far as OLD goes
+    return all(_TEST_FILE.search(importer.path) for importer in import_graph.importers(resolver, [file.module]))

@@ -14,6 +14,11 @@ _MARK = re.compile(
 _LONGEST_HAND_WRITTEN_AVERAGE = 250
 
 
+def is_tool(source: Source) -> bool:
+    """Whether it is a package manager that is checked in, and no part of the program."""
+    return re.search(r"(?:^|/)(?:\.yarn/(?:releases|plugins|sdks)/|\.pnp\.)", source.path) is not None
+
+
 @memoized
 def is_minified(source: Source) -> bool:
     if re.search(r"[.-]min\.[cm]?js$", source.path):

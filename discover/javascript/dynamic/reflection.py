@@ -12,7 +12,10 @@ from discover.model.occurrences import Access, Cause, Doubt, Role
 from discover.syntax.nodes import field
 from discover.syntax.parsed_file import ParsedFile
 
-_DOUBLES = rb"spyOn|replaceProperty|\.stub|\.spy|\.replace(?:Getter)?|mock\.(?:method|getter)"
+_DOUBLES = (
+    rb"spyOn|replaceProperty|\.stub|\.spy|\.replace(?:Getter)?|mock\.(?:method|getter)"
+    rb"|Reflect\.set|Object\.defineProperty"
+)
 _REFLECTS = (
     rb"Reflect\.(?:get|set|has|\w+Property)|Object\.(?:hasOwn|defineProperty|getOwnPropertyDescriptor)|Property\.call"
 )

@@ -55,7 +55,11 @@ def keyword(here: Occurrence) -> Occurrence | None:
     if call is None or not called_name(here.file, call).endswith("patch.multiple"):
         return None
     target = patches.target_of(here.file, grammar.argument(here.file, call, 0, "target"))
-    return here._replace(role=Role.PATCH, reads=Attr(target, here.file.spelling(here.node)))
+    return here._replace(
+        role=Role.PATCH,
+        reads=Attr(target, here.file.spelling(here.node)),
+        doubt=patches.hands_over_by_name(here.file, here.node),
+    )
 
 
 def computed(file: ParsedFile) -> Iterator[Occurrence]:

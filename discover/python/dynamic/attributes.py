@@ -23,7 +23,8 @@ def access(file: ParsedFile, construct: Node) -> Access | None:
     name, given = called_name(file, construct), grammar.positional(construct)
     if name.removeprefix("builtins.").removeprefix("inspect.") in _BUILTINS and len(given) > 1:
         whole = construct if name == "getattr" else None
-        return Access(Role.LOOKUP, expression(file, given[0]), given[0], given[1], whole)
+        role = Role.PATCH if name.endswith("setattr") else Role.LOOKUP
+        return Access(role, expression(file, given[0]), given[0], given[1], whole)
     if name.rpartition(".")[2] in _GETTERS and given:
         outer = construct.parent
         applied = grammar.positional(outer) if outer and construct == field(outer, "function") else []

@@ -1,0 +1,68 @@
+"""Whether each test double catches the same uses after a fix as before it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from codemods.edits.comparison import Comparison
+from discover.graphs import unique
+from discover.model.occurrences import Occurrence
+from discover.resolve import import_graph
+from discover.resolve.doubles import catches, doubles_on_the_way, loads, modules_on_the_way, replaces
+from discover.symbols import Symbol
+from discover.syntax.nodes import contains
+from discover.workspace.source import Position
+
+
+class Slip(NamedTuple):
+    """Both as they were before the fix."""
+
+    double: Occurrence
+    use: Occurrence
+    is_lost: bool  # or else the double catches a use that it did not
+
+
+def slips(code: Comparison, pairs: Sequence[tuple[Occurrence, Occurrence]], api: frozenset[Symbol]) -> Iterator[Slip]:
+    """`pairs` has the uses of the API, each before and after. `api` is OLD and NEW."""
+    uses = [(old, new) for old, new in pairs if not replaces(old)]
+    olds, news = [old for old, _ in uses], [new for _, new in uses]
+    # A double of a whole module matters only if a use leaves that module, or enters it.
+    modules = modules_on_the_way(code.before, olds) ^ modules_on_the_way(code.after, news)
+    before = {double.position: double for double in doubles_on_the_way(code.before, olds, modules)}
+    after = doubles_on_the_way(code.after, news, modules)
+    if not before and not after:
+        return
+    later = {double.position: _earlier(code, double) for double in after}
+    moved = [double for double in after if not code.history.trace(double.position).is_copy]
+    bodies = [binding for symbol in api for binding in code.before.bindings(symbol) if binding.value is None]
+    for old, new in [*uses, *_bystanders(code, moved if before else [])]:
+        if any(body.file is old.file and contains(body.declaration, old.node) for body in bodies):
+            continue  # a double takes the place of all that code
+        was = {position for position, double in before.items() if catches(code.before, double, old)}
+        now = {later[double.position] for double in after if catches(code.after, double, new)}
+        for position in sorted(was - {double.position for double in now if double}):
+            yield Slip(before[position], old, is_lost=True)
+        for double in (double for double in now if double and double.position not in was):
+            if loads(code.before, double.file, old.file):
+                yield Slip(double, old, is_lost=False)
+
+
+def _earlier(code: Comparison, double: Occurrence) -> Occurrence | None:
+    """The double as it was. An edit of its path begins before its name."""
+    traced = code.history.trace(double.position)
+    file = code.before.file(traced.path)
+    if file is None:
+        return None
+    words = [*code.words_before(file, traced.start, traced.end), *code.before.unnamed(file)]
+    parts = (part for word in words for part in word.parts)
+    return next((part for part in parts if replaces(part) and traced.covers(Position(*part.position))), None)
+
+
+def _bystanders(code: Comparison, doubles: Sequence[Occurrence]) -> Iterator[tuple[Occurrence, Occurrence]]:
+    """The uses that NEW had all along, which a double that has moved to it may now catch."""
+    for symbol in unique(symbol for double in doubles for symbol in code.after.symbols(double.reads) if symbol.path):
+        for file in import_graph.reading(code.after, [symbol.whole_module], symbol.name):
+            for old, new in code.untouched(file, symbol.name):
+                if old and old.reads and not old.role.passes_on and not replaces(old):
+                    yield old, new

@@ -1,0 +1,121 @@
+"""Sites that depend on each other, and so move together or stay together."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple, TypeAlias
+
+from codemods.language import editor_for
+from codemods.resolved import ResolvedRule
+from codemods.sites import OUT_OF_SCOPE, Outcome, kept, review
+from discover.graphs import grouped
+from discover.model.expressions import Value
+from discover.model.findings import Finding
+from discover.model.occurrences import Role
+from discover.resolve.doubles import catches, replaces
+from discover.resolve.resolver import Resolver
+from discover.symbols import Symbol
+from discover.syntax.nodes import descendants
+
+# What a test does to a mock, right after naming it.
+_CONFIGURES = re.compile(
+    rb"\s*(?:\.(?:return_value|side_effect|assert_\w+|call(?:ed|_count|_args\w*)|mock[A-Z]?\w*|returns|resolves)\b"
+    rb"|\)\s*\.(?:not\.)?to(?:HaveBeen|Be)Called)"
+)
+_MAKES_FAKE = re.compile(r"(?:\bfn|Mock|\bstub|\bspy|\bfake)\(")
+
+Follow: TypeAlias = Callable[[Finding, Outcome], Outcome | None]
+
+
+class Tie(NamedTuple):
+    """If one of the leaders stays, the followers stay. `outcome` gets that leader, and why it stays."""
+
+    leaders: Sequence[Finding]
+    followers: Sequence[Finding]
+    outcome: Follow
+
+
+def ties(resolver: Resolver, rule: ResolvedRule, findings: Sequence[Finding]) -> list[Tie]:
+    """`findings` are without OLD's definition and what is inside it or NEW."""
+    is_field = rule.target.is_member and any(binding.value for binding in resolver.bindings(rule.target.root))
+    if is_field and rule.renamed:
+        return []  # its alias forwards writes as well as reads
+    return [*_doubles(resolver, findings), *_class_tests(resolver, rule, findings)]
+
+
+def _doubles(resolver: Resolver, findings: Sequence[Finding]) -> Iterator[Tie]:
+    """A patch of `old` catches no call of `new`, and a write to `old` is not seen by a read of `new`."""
+    doubles = [finding for finding in findings if _is_double(resolver, finding)]
+    if not doubles:
+        return
+    uses = [use for use in findings if not (use.role.passes_on or use.binds or _is_double(resolver, use))]
+    alike = grouped(((use.occurrence.file, use.occurrence.reads), use) for use in uses).values()
+    for double in doubles:
+        caught = [use for group in alike if _may_catch(resolver, double, group[0]) for use in group]
+        yield Tie([double], caught, _caught_by)
+        yield Tie(caught, [double], _standing_in_for)
+
+
+def _is_double(resolver: Resolver, finding: Finding) -> bool:
+    occurrence = finding.occurrence
+    if replaces(occurrence):
+        return True
+    if finding.symbol is not None:
+        return False
+    # It is unsure, and may be part of a fake: `fake.old.return_value = 1`, `{ old: jest.fn() }`.
+    if not (occurrence.role.may_implement or occurrence.role is Role.KEYWORD):
+        return _CONFIGURES.match(occurrence.file.text, occurrence.end) is not None
+    entry = occurrence.entry or occurrence.node.parent or occurrence.node
+    is_function = any(node.type in editor_for(resolver).GRAMMAR.functions for node in descendants(entry))
+    return is_function or _MAKES_FAKE.search(occurrence.file.spelling(entry)) is not None
+
+
+def _may_catch(resolver: Resolver, double: Finding, use: Finding) -> bool:
+    if double.reads is None or use.reads is None:
+        return True
+    return catches(resolver, double.occurrence, use.occurrence)
+
+
+def _caught_by(double: Finding, why: Outcome) -> Outcome | None:
+    if double.doubt and why.status == "kept" and why is not OUT_OF_SCOPE:
+        return None  # the user has said that it is none
+    noun = "write" if double.role is Role.ASSIGNMENT else "test double"
+    return _waiting_for(f"it has to meet the {noun} at {double.occurrence.where}", double, why)
+
+
+def _standing_in_for(use: Finding, why: Outcome) -> Outcome | None:
+    if use.doubt and why.status == "kept" and why is not OUT_OF_SCOPE:
+        return None
+    return kept(f"the use at {use.occurrence.where} stays, and has to go on meeting it")
+
+
+def _waiting_for(dependence: str, leader: Finding, why: Outcome) -> Outcome:
+    path = leader.occurrence.file.path
+    advice = f"bring {path} into the scope with --path" if why is OUT_OF_SCOPE else "settle that site first"
+    return review(f"{dependence}, which stays ({why.reason})", advice)
+
+
+def _class_tests(resolver: Resolver, rule: ResolvedRule, findings: Sequence[Finding]) -> Iterator[Tie]:
+    """`except New` does not catch `raise Old()`, unless Old derives from New; nor the other way round."""
+    tests = [use for use in findings if use.role is Role.CLASS_TEST]
+    if not tests or rule.renamed or rule.new is None:
+        return
+    makers = [use for use in findings if use.role in (Role.CALL, Role.BASE) or use.role.is_value]
+    olds, news = (set(resolver.values(symbol)) for symbol in (rule.target.root, rule.new))
+    if not _derives(resolver, olds, news):
+        yield Tie(
+            makers,
+            tests,
+            lambda maker, why: _waiting_for(f"it tests for what {maker.occurrence.where} makes", maker, why),
+        )
+    if not _derives(resolver, news, olds):
+        yield Tie(
+            tests,
+            makers,
+            lambda test, why: _waiting_for(f"it has to pass the test at {test.occurrence.where}", test, why),
+        )
+
+
+def _derives(resolver: Resolver, classes: set[Value], bases: set[Value]) -> bool:
+    return any(not bases.isdisjoint(resolver.ancestors(cls)) for cls in classes if isinstance(cls, Symbol))

@@ -1,0 +1,162 @@
+"""Test doubles, and the uses that each of them catches.
+
+`patch("views.send")` replaces one symbol while a test runs. It catches whatever reads that symbol at that time: a call
+of `send` in views.py, but not one in jobs.py, which took its own reference when it was loaded. `jest.mock("./mail")`
+and `patch("views.mail")` stand in for a whole module, and catch all that goes through it.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+
+from discover.graphs import reachable
+from discover.memo import memoized
+from discover.model.bindings import Binding
+from discover.model.expressions import Attr, Expr
+from discover.model.occurrences import Occurrence, Role
+from discover.resolve import import_graph
+from discover.resolve.overrides import overrides
+from discover.resolve.resolver import Resolver
+from discover.symbols import Symbol
+from discover.syntax.nodes import contains
+from discover.syntax.parsed_file import ParsedFile
+
+_DOUBLING = re.compile(rb"patch|[mM]ock|[sS]py|stub|setattr|sinon|proxyquire|replaceProperty|sys\.modules")
+_DOUBLING_MODULE = re.compile(rb"\.(?:mock|doMock|setMock|\w*[mM]odule)\(|sys\.modules|proxyquire")
+_RELOADS = re.compile(rb"\b(?:reload|resetModules|isolateModules|run_module|run_path)\(")
+
+
+def replaces(occurrence: Occurrence) -> bool:
+    """Whether it puts something else in a symbol's place: a patch, a spy, or `auth.old = fake`."""
+    return occurrence.role in (Role.PATCH, Role.ASSIGNMENT)
+
+
+def doubles_on_the_way(resolver: Resolver, uses: Sequence[Occurrence], modules: Collection[Symbol]) -> list[Occurrence]:
+    """What replaces a symbol that one of the uses goes through, or one of these modules as a whole."""
+    symbols = {symbol for use in uses for symbol in _whole_way(resolver, use.reads)}
+    return [*_named_doubles(resolver, symbols), *module_doubles(resolver, modules, [])]
+
+
+def module_doubles(resolver: Resolver, modules: Collection[Symbol], uses: Iterable[Occurrence]) -> list[Occurrence]:
+    """What stands in for one of the modules, or for the name by which one of the uses gets at its module."""
+    files = (
+        file
+        for file in resolver.files_holding(import_graph.words_for(resolver, modules), code_only=True)
+        if _DOUBLING_MODULE.search(file.text)
+    )
+    unnamed = (occurrence for file in files for occurrence in resolver.unnamed(file))
+    doubles = [double for double in unnamed if _stands_for(resolver, double, modules)]
+    return doubles + _named_doubles(resolver, {symbol for use in uses for symbol in _receivers(resolver, use.reads)})
+
+
+def _named_doubles(resolver: Resolver, symbols: set[Symbol]) -> list[Occurrence]:
+    names = sorted({symbol.name for symbol in symbols if symbol.path and not (symbol.is_local or symbol.is_private)})
+    resolver.files_holding(names, code_only=True)  # one search for them all
+    doubles = (double for name in names for double in _replacing(resolver, name))
+    return [double for double in doubles if not symbols.isdisjoint(resolver.symbols(double.reads))]
+
+
+@memoized
+def _replacing(resolver: Resolver, name: str) -> list[Occurrence]:
+    word = re.escape(name.encode())
+    assigned = re.compile(rb"\." + word + rb"\s*=(?![=>])")
+    named = re.compile(word + rb"""(?:["'`]|\s*[=:(,}])""")  # the end of a string, a keyword or a key
+    files = resolver.files_holding([name], code_only=True)
+    likely = (
+        file
+        for file in files
+        if assigned.search(file.text) or (_DOUBLING.search(file.text) and named.search(file.text))
+    )
+    occurrences = (occurrence for file in likely for occurrence in resolver.occurrences(file, name))
+    return [part for occurrence in occurrences for part in occurrence.parts if replaces(part)]
+
+
+def modules_on_the_way(resolver: Resolver, uses: Iterable[Occurrence]) -> set[Symbol]:
+    steps = ((step, use) for use in uses for step in _whole_way(resolver, use.reads))
+    return {step.whole_module for step, use in steps if step.module != use.file.path and not step.is_global}
+
+
+def _stands_for(resolver: Resolver, double: Occurrence, modules: Collection[Symbol]) -> bool:
+    is_whole = double.role is Role.PATCH and double.key is None
+    return is_whole and any(symbol in modules for symbol in resolver.symbols(double.reads))
+
+
+def _receivers(resolver: Resolver, expr: Expr | None) -> list[Symbol]:
+    """The names of modules and classes on the way to a member: `views:auth` in `auth.old`."""
+    receivers: list[Symbol] = []
+    while isinstance(expr, Attr):
+        expr = expr.base
+        receivers += (symbol for symbol in resolver.symbols(expr) if len(symbol.path) == 1 and symbol.is_export)
+    return receivers
+
+
+def catches(resolver: Resolver, double: Occurrence, use: Occurrence) -> bool:
+    # An instance may be of any class that has the member.
+    named = resolver.symbols(double.reads)
+    replaced = [
+        *named,
+        *(other for symbol in named if resolver.is_member(symbol) for other in overrides(resolver, symbol)),
+    ]
+    if any(not symbol.path for symbol in replaced):
+        return not modules_on_the_way(resolver, [use]).isdisjoint(replaced) and loads(resolver, double.file, use.file)
+    way = _whole_way if _precedes_loading(resolver, double) else _looked_up
+    return not way(resolver, use.reads).isdisjoint(replaced)
+
+
+@memoized
+def _whole_way(resolver: Resolver, reads: Expr | None) -> set[Symbol]:
+    starts = [*resolver.symbols(reads), *_receivers(resolver, reads)]
+    return {step for symbol in starts for step in resolver.chain(symbol)}
+
+
+@memoized
+def _looked_up(resolver: Resolver, reads: Expr | None) -> set[Symbol]:
+    """The symbols that are read when the use runs, and not when its file is loaded."""
+
+    def sources(symbol: Symbol) -> list[Symbol]:
+        bindings = resolver.bindings(symbol)
+        is_live = symbol.is_local or any(_binds_late(resolver, binding) for binding in bindings)
+        by_star = not bindings and resolver.registration.has_export_table
+        return resolver.aliased(symbol) if is_live or by_star else []
+
+    return set(reachable([*resolver.symbols(reads), *_receivers(resolver, reads)], sources))
+
+
+def _binds_late(resolver: Resolver, binding: Binding) -> bool:
+    """An ES import is a view of the export, so it sees a spy that is put there afterwards."""
+    statement = binding.declaration
+    while statement.parent is not None and statement.parent != binding.file.root:
+        statement = statement.parent
+    imports = resolver.language.imports_of(binding.file)
+    return any(not load.is_eager and statement.start_byte <= load.span[0] < statement.end_byte for load in imports)
+
+
+def _precedes_loading(resolver: Resolver, double: Occurrence) -> bool:
+    """Whether code is loaded while the double is in place, and so takes its references from the double."""
+    file, at = double.file.outermost, double.span[0]
+    factories = (mock.whole for mock in resolver.unnamed(file) if mock.role is Role.PATCH and mock.key is None)
+    if _RELOADS.search(file.text) or any(contains(factory, double.node) for factory in factories):
+        return True
+    later = (load for load in resolver.language.imports_of(file) if load.span[0] > at and load.is_eager)
+    replaced = {symbol.whole_module for symbol in resolver.symbols(double.reads)}
+    return any(load.module and load.module.is_editable and load.module not in replaced for load in later)
+
+
+def loads(resolver: Resolver, test: ParsedFile, file: ParsedFile) -> bool:
+    """Whether the test may run code of the file. One that imports nothing sets the stage for other tests."""
+    loaded = _loaded_by(resolver, test.outermost)
+    return file.module in loaded or len(loaded) == 1
+
+
+@memoized
+def _loaded_by(resolver: Resolver, test: ParsedFile) -> set[Symbol]:
+    mocked = {double.start for double in resolver.unnamed(test) if double.role is Role.PATCH}
+
+    def imported(module: Symbol) -> list[Symbol]:
+        file = test if module == test.module else resolver.file(module.module)
+        imports = resolver.language.imports_of(file) if file else []
+        real = (load for load in imports if file is not test or load.span[0] not in mocked)
+        return [load.module for load in real if load.module and load.module.is_editable]
+
+    return set(reachable([test.module], imported))
