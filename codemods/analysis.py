@@ -75,11 +75,12 @@ def _for_name(
     number, rule = group[0]
     targets = {resolver: _targets(resolver, rule, policy, pinned) for resolver in present}
     is_nameless = any(target.is_default for own in targets.values() for target in own)
-    hits = [] if is_nameless else list(plain_text.hits(snapshot, rule.old.name, Reach(targets)))
-    is_blind = any(hit.may_be_use and mentions.unread(hit, policy).status != "migrated" for hit in hits)
+    hits = [] if is_nameless else list(plain_text.hits(snapshot, rule.old.name, Reach(targets, rule.old.is_bare)))
+    unread = [hit for hit in hits if hit.may_be_use and mentions.unread(hit, policy).status != "migrated"]
     batches: list[Batch] = []
     others: list[Finding] = []
     for resolver, own in targets.items():
+        is_blind = any(hit.language in (None, resolver.name) for hit in unread)
         for resolved, plan in _refactorings(resolver, group, own):
             findings = find(resolver, resolved.target)
             uses = [finding for finding in findings if finding.may_be_use]

@@ -44,9 +44,13 @@ def _on_disk(site: Site) -> Position:
 
 
 def changes_between(start: Snapshot, end: Snapshot, history: History, dependencies: Dependencies) -> tuple[Change, ...]:
-    contents = {
-        path: (before.raw, after.raw)
-        for path, after in sorted(end.overlay.items())
-        if after and (before := start.source(path)) and before.raw != after.raw
-    }
-    return tuple(Change(path, *contents[path], dependencies.of(path, contents)) for path in contents)
+    arrived = {history.old_path(path): source for path, source in end.overlay.items() if source}
+    changes = []
+    for path in sorted({*arrived, *(path for path, source in end.overlay.items() if source is None)}):
+        old, new = start.source(path), arrived.get(path)
+        new_path = new.path if old and new and new.path != path else None
+        change = Change(path if old or not new else new.path, old and old.raw, new and new.raw, new_path=new_path)
+        if change.before != change.after or new_path:
+            changes.append(change)
+    paths = {change.path for change in changes}
+    return tuple(change._replace(depends_on=dependencies.of(change.path, paths)) for change in changes)

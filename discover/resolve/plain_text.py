@@ -35,6 +35,8 @@ _COMMENT_LINE = re.compile(rb"\s*(?://|/\*|\* |#(?: |$)|-- |;)")
 _PATH_BEFORE = re.compile(rb"""(?:^|[\s"'=:,\[(>!])((?:[\w-]+[./])*\w+(?::(?:\w+\.)*|\.))$""")
 _PATH_END = re.compile(rb"""["'](?!\s*[=:])|[\s,\])<(]|$""")  # of a value, and not of a key
 _MOST_HITS_OF_UNREAD_FILE = 100
+_IN_SCRIPT = "code inside a page is not supported"
+_ONLY_FOR: dict[str | None, str] = {_IN_SCRIPT: "javascript"}
 
 Why: TypeAlias = Callable[[int], str | None]  # why the hit at an offset may be a use
 
@@ -45,6 +47,7 @@ class Hit(NamedTuple):
     reason: str
     may_be_use: bool
     editable: bool = True
+    language: str | None = None  # the only one whose API it could be using
 
 
 def hits(snapshot: Snapshot, name: str, reach: Reach) -> Iterator[Hit]:
@@ -71,7 +74,10 @@ def _hits_in(source: Source, name: str, offsets: list[int], reach: Reach) -> lis
         return [Hit(source, offsets[0], "in a binary file", may_be_use=False, editable=False)]
     why = _reader_of(source, name, reach)
     reasons = ((at, why(at)) for at in offsets)
-    return [Hit(source, at, reason or "in text or data", bool(reason), not source.problem) for at, reason in reasons]
+    return [
+        Hit(source, at, reason or "in text or data", bool(reason), not source.problem, _ONLY_FOR.get(reason))
+        for at, reason in reasons
+    ]
 
 
 def _in_bundle(source: Source, offsets: list[int], language: str, reach: Reach) -> list[Hit]:
@@ -84,7 +90,7 @@ def _reader_of(source: Source, name: str, reach: Reach) -> Why:
     path = source.path.lower()
     host = next((host for host, language in LANGUAGES.items() if path.endswith(language.dialects)), None)
     if path.endswith(_PAGES):
-        return _page(source, reach)
+        return _page(source, name, reach)
     if path.endswith(".mdx") and reach.is_in("javascript"):
         return _mdx(source, name, reach)
     if _SETTINGS.search(source.path) and not language_of(source):
@@ -97,18 +103,20 @@ def _reader_of(source: Source, name: str, reach: Reach) -> Why:
     return lambda at: None
 
 
-def _page(source: Source, reach: Reach) -> Why:
+def _page(source: Source, name: str, reach: Reach) -> Why:
     """A page's scripts are JS. Its template tags see the objects that they are given, and what is registered."""
     sees_js = reach.is_in("javascript") and (
         reach.is_member or reach.is_global("javascript") or reach.is_imported_by(source)
     )
-    scripts = [script.span() for script in _SCRIPTS.finditer(source.text)] if sees_js else []
+    scripts = [script.span() for script in _SCRIPTS.finditer(source.text)]
     tags = [tag.span() for tag in _TEMPLATE_TAGS.finditer(source.text)]
 
     def why(at: int) -> str | None:
-        if not _is_inside(at, tags):
-            return "code inside a page is not supported" if _is_inside(at, scripts) else None
         is_attribute = source.text[at - 1 : at] == b"."
+        if not _is_inside(at, tags):
+            # A bare OLD also means a global of that name, in any language.
+            calls_global = reach.is_bare and not is_attribute and source.text.startswith(f"{name}(".encode(), at)
+            return _IN_SCRIPT if _is_inside(at, scripts) and (sees_js or calls_global) else None
         is_reachable = reach.is_member if is_attribute else reach.is_registered
         return "a template's tag may reach it" if is_reachable else None
 

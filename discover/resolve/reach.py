@@ -20,7 +20,8 @@ from discover.workspace.source import Source, word_offsets
 class Reach:
     """With no target at all, OLD may be anything that such a file defines or imports."""
 
-    def __init__(self, targets: Mapping[Resolver, Sequence[Target]]) -> None:
+    def __init__(self, targets: Mapping[Resolver, Sequence[Target]], is_bare: bool = False) -> None:
+        self.is_bare = is_bare
         self._targets = [(resolver, target) for resolver, own in targets.items() for target in own]
 
     def is_in(self, language: str) -> bool:

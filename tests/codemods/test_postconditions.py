@@ -11,7 +11,7 @@ from codemods.imports import importer, plan
 from codemods.imports.liveness import Liveness
 from codemods.imports.rewriter import Rewriter
 from codemods.python import editor
-from codemods.refactorings import choose, rename
+from codemods.refactorings import choose, planning, rename
 
 AUTH = "def legacy():\n    return 'old'\n"
 SECURITY = "def authorize():\n    return 'new'\n"
@@ -151,3 +151,15 @@ def test_another_rule_goes_on_beside_one_that_fails(repo, monkeypatch):
 
 def test_every_check_has_a_test():
     assert [check.__name__ for check in postconditions.CHECKS if f"test_{check.__name__}" not in globals()] == []
+
+
+def test_doubles_catch_the_same_uses(repo, monkeypatch):
+    monkeypatch.setattr(planning, "ties", lambda *_: [])
+    views = "from auth import legacy\n\n\ndef show():\n    return legacy()\n"
+    check = (
+        "from unittest import mock\nimport views\n\nwith mock.patch('views.legacy', str):\n    print(views.show())\n"
+    )
+    program = repo({"auth.py": AUTH, "views.py": views, "main.py": check})
+
+    assert "would no longer catch the use at views.py:5" in refused(program, "legacy", "fresh", "--exclude", "main.py")
+    assert output(program) == "\n"

@@ -95,16 +95,15 @@ def test_a_deleted_file_and_a_link_that_leads_outside_are_passed_over(repo):
     assert made.read("../outside.py") == USE
 
 
-def test_other_languages_minified_files_and_pages_are_listed(repo):
+def test_other_languages_and_pages_are_listed_where_they_can_reach_it(repo):
     others = {
         "run.sh": "# legacyAuth\npython -c 'import auth; auth.legacyAuth(1)'\n",
-        "app.min.js": "function a(b){return b.legacyAuth()}",
+        "app.min.js": "function a(b){return b.legacyAuth()}",  # it cannot import Python
         "index.html": "<p>legacyAuth</p><script>legacyAuth()</script>",
     }
     made = repo(FILES | others)
     result = made.migrate("legacyAuth", "authorize", "--format", "json")
     assert [(site["path"], site["line"]) for site in result.sites("remaining")] == [
-        ("app.min.js", 1),
         ("index.html", 1),
         ("run.sh", 2),
     ]
