@@ -49,7 +49,9 @@ def changes_between(start: Snapshot, end: Snapshot, history: History, dependenci
     for path in sorted({*arrived, *(path for path, source in end.overlay.items() if source is None)}):
         old, new = start.source(path), arrived.get(path)
         new_path = new.path if old and new and new.path != path else None
-        change = Change(path if old or not new else new.path, old and old.raw, new and new.raw, new_path=new_path)
+        change = Change(
+            path if old or not new else new.path, old.raw if old else None, new.raw if new else None, new_path=new_path
+        )
         if change.before != change.after or new_path:
             changes.append(change)
     paths = {change.path for change in changes}

@@ -175,6 +175,9 @@ def _is_apart(resolver: Resolver, file: ParsedFile, old: Symbol) -> bool:
     is_script = has_calls or bool(file.source.shebang)
     if not (is_script or _TEST_FILE.search(file.path)):
         return False
-    if is_script and import_graph.importers(resolver, [old.whole_module]) == [file]:
+    uses = (
+        use for use in resolver.everywhere(old.name) if not use.role.passes_on and resolver.reaches(use.reads, {old})
+    )
+    if is_script and all(use.file is file for use in uses):
         return False  # it is the whole program, as far as OLD goes
     return all(_TEST_FILE.search(importer.path) for importer in import_graph.importers(resolver, [file.module]))
