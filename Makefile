@@ -14,8 +14,9 @@ NODE_INSTALLED := $(if $(shell command -v npm),.venv/.node-installed)
 demo: $(TOOL_INSTALLED)
 	@$(BIN)/python fixtures/demo/show.py
 
+# With worksteal a file mostly stays with one worker, so its wheel, browser or SDK is set up once.
 test: lint $(NODE_INSTALLED)
-	$(BIN)/pytest -n auto $(ARGS)
+	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check
