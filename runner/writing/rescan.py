@@ -47,7 +47,7 @@ def later_uses(location: Location, record: Record, restored: Collection[str]) ->
     """The files that an undo leaves, and that use an API which it takes away."""
     try:
         bans = [parse_rule(api, None) for api in record.goal.introduced]
-        sites = [site for site in _uses_of(location, bans) if site.path not in restored]
+        sites = _uses_outside(restored, location, bans)
     except Refusal:  # an undo must work on a tree that cannot be analysed
         return LaterUses([], [])
     certain = {site.path for site in sites if site.action != "review"}
@@ -61,17 +61,19 @@ def _written_since(file: str, moment: float) -> bool:
     return os.path.exists(file) and os.path.getmtime(file) >= moment
 
 
-def _uses_of(location: Location, bans: Sequence[Rule]) -> list[Site]:
+def _uses_outside(restored: Collection[str], location: Location, bans: Sequence[Rule]) -> list[Site]:
     if not bans:
         return []
     job = Job(Repository(location), Config(), tuple(bans), ("",), (), Policy(take_all=True))
+    if all(path in restored for path in job.repository.holding(ban.old.name or ban.old.module_word for ban in bans)):
+        return []
 
     def spells_the_name(site: Site) -> bool:
         """A use of the old name gets there too, through its alias, and is none the worse for an undo."""
         source = job.repository.source(site.path)
         return source is not None and bans[site.rule].old.name.encode() in source.line(site.line)
 
-    return list(filter(spells_the_name, _uses(job)))
+    return [site for site in _uses(job) if site.path not in restored and spells_the_name(site)]
 
 
 def _uses(job: Job) -> list[Site]:
