@@ -88,7 +88,10 @@ LANGUAGES = {
         title="Python",
         suffixes=(".py", ".pyi", ".pyw", ".ipynb"),
         interpreters=r"python|pypy|uv run",
-        settings=("__init__.", "pyproject.toml", "setup.", "manage.py", "requirements", "Pipfile", ".gitattributes"),
+        settings=(
+            *("__init__.", "pyproject.toml", "setup.", "manage.py", "requirements", "Pipfile"),
+            *("conftest.py", "pytest.ini", "tox.ini", ".gitattributes"),
+        ),
         dialects=(".pyx", ".pxd", ".pxi", ".xsh", ".sage", ".hy"),
         hosts=((("pyproject.toml", "setup.cfg"), b""), ((".txt", ".rst", ".md", ".doctest"), b">>> ")),
     ),

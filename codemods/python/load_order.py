@@ -1,4 +1,4 @@
-"""What runs when a Python module is imported."""
+"""What has run by the time that a line of a Python module runs."""
 
 from __future__ import annotations
 
@@ -7,24 +7,49 @@ import re
 from tree_sitter import Node
 
 from codemods.imports.cycles import CYCLE, would_cycle
-from discover.python import grammar
+from codemods.python.syntax import GRAMMAR
+from discover.model.bindings import Binding
+from discover.python import grammar, scopes
 from discover.resolve.resolver import Resolver
-from discover.symbols import Symbol
+from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import climb, contains, enclosing, field
 from discover.syntax.parsed_file import Form, ParsedFile
 
+_BRANCHES = ("if_statement", "elif_clause", "else_clause", "for_statement", "while_statement")
+
 
 def import_problem(resolver: Resolver, file: ParsedFile, module: Symbol, like: Node | None) -> str | None:
-    is_late = like is not None and (enclosing(like, grammar.FUNCTIONS) or for_types_only(file, like))
+    is_late = like is not None and (enclosing(like, grammar.FUNCTIONS) or _skipped_block(file, like))
     if is_late or file.form is not Form.MODULE:
         return None
     return CYCLE if would_cycle(resolver, file.module, module) else None
 
 
-def for_types_only(file: ParsedFile, node: Node) -> Node | None:
-    """The block around the node that never runs on import."""
+def _skipped_block(file: ParsedFile, node: Node) -> Node | None:
+    """The block around the node that does not run on import."""
     for child, parent in climb(node):
-        is_guarded = parent.type == "if_statement" and contains(field(parent, "consequence"), child)
+        is_guarded = grammar.is_field(child, "if_statement", "consequence")
         if is_guarded and re.search(r"TYPE_CHECKING|__main__", file.spelling(field(parent, "condition"))):
             return child
     return None
+
+
+def is_ready(binding: Binding, node: Node) -> bool:
+    file = binding.file
+    skipped = _skipped_block(file, binding.declaration)
+    if skipped is not None and not contains(skipped, node):
+        return grammar.is_in_annotation(node)
+    if binding.kind is Kind.IMPORT and _is_in_another_branch(binding, node):
+        return False
+    if binding.declaration.end_byte <= node.start_byte or file.path.endswith(".pyi"):
+        return True
+    # A function may use what is defined further down, outside of itself.
+    home = scopes.scope_of(file, binding.declaration)
+    return any(
+        scope.type in grammar.FUNCTIONS and not contains(scope, home) for scope in scopes.scopes_around(file, node)
+    )
+
+
+def _is_in_another_branch(binding: Binding, node: Node) -> bool:
+    block = grammar.parent_of(GRAMMAR.statement_of(binding.node))
+    return block.parent is not None and block.parent.type in _BRANCHES and not contains(block, node)

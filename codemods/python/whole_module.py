@@ -7,83 +7,75 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from codemods.edits.edit import replace, splice
-from codemods.fix import Fix, Importable, ImportRequest, Unfixable, combined
+from codemods.fix import Fix, Importable, ImportRequest, Unfixable, combined, editing
 from codemods.imports.names import names_another
-from codemods.python import imports
+from codemods.python.entries import entries_of
+from codemods.python.specifiers import dotted, is_plain_import, spelled
 from discover.model.occurrences import Occurrence, Role
-from discover.python import modules
+from discover.python import grammar, modules
 from discover.resolve.resolver import Resolver
+from discover.symbols import Symbol
 from discover.syntax.nodes import field
 
 
 def repoint_module(resolver: Resolver, uses: Sequence[Occurrence], old: str, new: str) -> Fix:
-    project = resolver.project
-    target = next(iter(modules.modules_named(project, new)), None)
-    if target is None:
+    module = next(iter(modules.modules_named(resolver.project, new)), None)
+    if module is None:
         raise Unfixable(f"{new} is not a Python module's name")
-    name = imports.dotted(project, target) if new.endswith(".py") else new
-    by_path = any(use.role is Role.REFERENCE for use in uses)
-    if by_path:
-        _check_paths(resolver, uses, old, name)
-    fixes = []
-    for use in uses:
-        file, entry = use.file, use.entry
-        statement = entry.parent if entry else None
-        if entry is None or statement is None:
-            fixes.append(Fix((splice(file, use.start, use.end, name),)))
-        elif entry == field(statement, "module_name"):
-            text = (
-                imports.spelled(file, target, imports.entries(statement)[0])
-                if entry.type == "relative_import" and imports.entries(statement)
-                else name
-            )
-            fixes.append(Fix((splice(file, use.start, use.end, text),)))
-        elif statement.type == "import_from_statement":
-            local = file.spelling(field(entry, "alias") or entry)
-            fixes.append(
-                Fix(requests=((file, ImportRequest(Importable(target, None), local, entry)),), drops=((file, entry),))
-            )
-        else:
-            fixes.append(_plain_import(use, entry, name, by_path))
-    plain = (
-        use.entry for use in uses if use.entry and use.entry.parent and use.entry.parent.type == "import_statement"
-    )
-    if by_path and all(
-        field(entry, "alias") for entry in plain
-    ):  # it came along with its package, and the new one may not
-        fixes.append(Fix(requests=((uses[0].file.outermost, ImportRequest(Importable(target, None), name)),)))
-    return combined(fixes)
+    name = dotted(resolver.project, module) if new.endswith(".py") else new
+    has_paths = any(use.role is Role.REFERENCE for use in uses)  # a.b.f(), after `import a.b`
+    if has_paths:
+        _require_heads_free(resolver, uses, old.partition(".")[0], name.partition(".")[0])
+    fix = combined(_repointed(use, module, name, has_paths) for use in uses)
+    is_imported_by_path = any(is_plain_import(use.entry) and not field(use.entry, "alias") for use in uses)
+    if has_paths and not is_imported_by_path:  # the old module came along with its package, and the new one may not
+        fix += Fix(requests=((uses[0].file.outermost, ImportRequest(Importable(module, None), name)),))
+    return fix
 
 
-def _plain_import(use: Occurrence, entry: Node, new: str, by_path: bool) -> Fix:
-    file = use.file
+def _repointed(use: Occurrence, module: Symbol, name: str, has_paths: bool) -> Fix:
+    file, entry = use.file, use.entry
+    if entry is None:  # a path or a string
+        return _spelled_as(use, name)
+    if is_plain_import(entry):
+        return _plain_import(use, entry, name, has_paths)
+    if entry.type == "relative_import":
+        return _spelled_as(use, spelled(file, module, entry))
+    if grammar.is_field(entry, "import_from_statement", "module_name"):
+        return _spelled_as(use, name)
+    # `from app import auth` becomes `from app import security as auth`.
+    request = ImportRequest(Importable(module, None), file.spelling(field(entry, "alias") or entry), entry)
+    return Fix(requests=((file, request),), drops=((file, entry),))
+
+
+def _spelled_as(use: Occurrence, name: str) -> Fix:
+    return editing(splice(use.file, use.start, use.end, name))
+
+
+def _plain_import(use: Occurrence, entry: Node, new: str, has_paths: bool) -> Fix:
+    file, statement = use.file, grammar.parent_of(entry)
     written, alias = file.spelling(field(entry, "name") or entry), file.spelling(field(entry, "alias"))
-    is_exact = written.encode() == file.text[use.start : use.end]
-    if alias == new and is_exact:
-        return Fix((replace(file, entry, new),))
-    if alias or by_path or "." in written:
-        return Fix((splice(file, use.start, use.end, new),))
+    if alias == new and written == use.word:  # `import simplejson as json` becomes `import json`
+        return editing(replace(file, entry, new))
+    if alias or has_paths or "." in written:
+        return _spelled_as(use, new)
     # The file goes on calling the module by its old name, so that name stays bound.
-    parent, _, last = new.rpartition(".")
-    if last == written and entry.parent and len(imports.entries(entry.parent)) == 1:
-        return Fix((replace(file, entry.parent, f"from {parent} import {last}"),))
-    return Fix((replace(file, entry, f"{new} as {written}"),))
+    package, _, last = new.rpartition(".")
+    if last == written and len(entries_of(statement)) == 1:
+        return editing(replace(file, statement, f"from {package} import {last}"))
+    return editing(replace(file, entry, f"{new} as {written}"))
 
 
-def _check_paths(resolver: Resolver, uses: Sequence[Occurrence], old: str, new: str) -> None:
+def _require_heads_free(resolver: Resolver, uses: Sequence[Occurrence], old_head: str, new_head: str) -> None:
     """`import a.b` binds `a`, so moving it must neither unbind that name nor take another."""
-    file = uses[0].file.outermost
-    old_head, new_head = old.partition(".")[0], new.partition(".")[0]
     if old_head == new_head:
         return
+    file = uses[0].file.outermost
     moved = {use.span[0] for use in uses}
-    others = [one for one in resolver.occurrences(file, old_head) if one.span[0] not in moved]
-    if any(one.reads and one.role is not Role.IMPORT and one.receiver is None for one in others) and not any(
-        one.binds for one in others
-    ):
+    staying = [occurrence for occurrence in resolver.occurrences(file, old_head) if occurrence.span[0] not in moved]
+    if any(occurrence.variable for occurrence in staying) and not any(occurrence.binds for occurrence in staying):
         raise Unfixable(f"other code here relies on this import for the name `{old_head}`")
-    bound = [one for one in resolver.occurrences(file, new_head) if one.binds]
-    if (
-        names_another(resolver, file, new_head) and not (bound and all(one.role is Role.MODULE for one in bound))
-    ) or any(one.role is not Role.MODULE for one in bound):
+    # Another `import new_head.x` binds the same package, which is no clash.
+    roles = {occurrence.role for occurrence in resolver.occurrences(file, new_head) if occurrence.binds}
+    if roles != {Role.MODULE} and (roles or names_another(resolver, file, new_head)):
         raise Unfixable(f"the name `{new_head}` is taken in this file")

@@ -10,69 +10,78 @@ from tree_sitter import Node
 from discover.model.expressions import Either, Expr, Vague
 from discover.model.signatures import Argument, Call, Parameter, Signature
 from discover.python import grammar, scopes
-from discover.python.expressions import annotation, expression
+from discover.python.annotations import annotation
+from discover.python.expressions import expression
 from discover.syntax.nodes import climb, descendants, field, items
 from discover.syntax.parsed_file import ParsedFile
 
+_AWAITABLE = re.compile(r"""["']?(?:\w+\.)*(?:Awaitable|Coroutine|Future|Task)\b""")
+
 
 def call_at(file: ParsedFile, callee: Node) -> Call | None:
-    call = callee.parent
-    if call is None or call.type != "call" or callee != field(call, "function"):
+    if not grammar.is_field(callee, "call", "function"):
         return None
+    call = grammar.parent_of(callee)
     brackets = field(call, "arguments")
-    listed = items(brackets) if brackets is not None and brackets.type == "argument_list" else [brackets or call]
-    arguments = tuple(
-        Argument(node, field(node, "value") or node, file.spelling(field(node, "name")))
-        if node.type == "keyword_argument"
-        else Argument(node, items(node)[0], spread=True)
-        if node.type.endswith("_splat")
-        else Argument(node, node)
-        for node in listed
-    )
-    outer = next((parent for _, parent in climb(call) if parent.type != "parenthesized_expression"), None)
-    return Call(
-        call, callee, brackets, arguments, awaited=outer if outer is not None and outer.type == "await" else None
-    )
+    is_list = brackets is not None and brackets.type == "argument_list"
+    listed = items(brackets) if is_list else grammar.positional(call)
+    outer = next(parent for _, parent in climb(call) if parent.type != "parenthesized_expression")
+    awaited = outer if outer.type == "await" else None
+    return Call(call, callee, brackets, tuple(_argument(file, node) for node in listed), awaited=awaited)
+
+
+def _argument(file: ParsedFile, node: Node) -> Argument:
+    match node.type:
+        case "keyword_argument":
+            return Argument(node, items(node)[-1], file.spelling(field(node, "name")))
+        case "list_splat" | "dictionary_splat":
+            return Argument(node, items(node)[0], spread=True)
+    return Argument(node, node)
 
 
 def signature(file: ParsedFile, function: Node) -> Signature:
+    """As its callers see it: a method's has no `self`."""
+    written = _as_written(file, function)
+    is_bound = takes_receiver(file, function)
+    return written._replace(
+        parameters=written.parameters[1:] if is_bound else written.parameters,
+        returns=returns(file, function),
+        is_async=_is_awaitable(file, function),
+        takes_receiver=is_bound and "classmethod" not in grammar.decorators(file, function),
+    )
+
+
+def _as_written(file: ParsedFile, function: Node) -> Signature:
     parameters: list[Parameter] = []
     rest = rest_keywords = None
     by_position = True
     for node in items(field(function, "parameters")):
-        name = field(node, "name") or (items(node)[0] if node.type == "typed_parameter" else node)
-        if node.type == "positional_separator":
-            parameters = [parameter._replace(by_keyword=False) for parameter in parameters]
-        elif name.type == "dictionary_splat_pattern":
-            rest_keywords = file.spelling(items(name)[0])
-        elif name.type in ("list_splat_pattern", "keyword_separator"):
-            rest, by_position = file.spelling(items(name)[0]) if items(name) else None, False
-        else:
-            parameters.append(
-                Parameter(
-                    file.spelling(name),
-                    file.spelling(field(node, "value")) or None,
-                    by_position,
-                    True,
-                    annotation(file, field(node, "type")),
-                )
-            )
-    decorators = grammar.decorators(file, function)
-    is_bound = (
-        next(scopes.scopes_around(file, function)).type == "class_definition" and "staticmethod" not in decorators
-    )
-    is_async = function.children[0].type == "async" and not any(node.type == "yield" for node in _own_nodes(function))
-    promises = re.match(
-        r"[\"']?(?:\w+\.)*(?:Awaitable|Coroutine|Future|Task)\b", file.spelling(field(function, "return_type"))
-    )
-    return Signature(
-        tuple(parameters[is_bound:]),
-        rest,
-        rest_keywords,
-        returns(file, function),
-        is_async or bool(promises),
-        is_bound and "classmethod" not in decorators,
-    )
+        target = items(node)[0] if node.type == "typed_parameter" else field(node, "name") or node
+        name = file.spelling(target).lstrip("* ")
+        match target.type:
+            case "positional_separator":
+                parameters = [parameter._replace(by_keyword=False) for parameter in parameters]
+            case "list_splat_pattern" | "keyword_separator":
+                rest, by_position = name or None, False
+            case "dictionary_splat_pattern":
+                rest_keywords = name
+            case _:
+                default = file.spelling(field(node, "value")) or None
+                declared = annotation(file, field(node, "type"))
+                parameters.append(Parameter(name, default, by_position, by_keyword=True, type=declared))
+    return Signature(tuple(parameters), rest, rest_keywords)
+
+
+def takes_receiver(file: ParsedFile, function: Node) -> bool:
+    """Whether its first parameter is the instance or the class."""
+    is_method = scopes.scope_of(file, function).type == "class_definition"
+    return is_method and "staticmethod" not in grammar.decorators(file, function)
+
+
+def _is_awaitable(file: ParsedFile, function: Node) -> bool:
+    if grammar.is_async(function):
+        return not any(node.type == "yield" for node in _own_nodes(function))
+    return _AWAITABLE.match(file.spelling(field(function, "return_type"))) is not None
 
 
 def _own_nodes(function: Node) -> Iterator[Node]:
@@ -82,6 +91,6 @@ def _own_nodes(function: Node) -> Iterator[Node]:
 def returns(file: ParsedFile, function: Node) -> Expr:
     if declared := field(function, "return_type"):
         return annotation(file, declared)
-    body = descendants(field(function, "body") or function, stop=grammar.FUNCTIONS | {"class_definition"})
-    returned = [items(node)[0] for node in body if node.type == "return_statement" and items(node)]
-    return Either(tuple(expression(file, node) for node in returned)) if returned else Vague.UNKNOWN
+    statements = (node for node in _own_nodes(function) if node.type == "return_statement")
+    values = tuple(expression(file, value) for statement in statements for value in items(statement))
+    return Either(values) if values else Vague.UNKNOWN

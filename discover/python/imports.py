@@ -1,41 +1,53 @@
-"""What a Python file loads, from a scan of its text."""
+"""What a Python file loads, from a scan of its text; and what an import statement in its tree gives."""
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Iterator
 
+from tree_sitter import Node
+
 from discover.memo import memoized
 from discover.model.bindings import Import
-from discover.python import modules
+from discover.model.expressions import Attr, Expr
+from discover.python import folders, grammar, modules
+from discover.python.binders import Declaration
+from discover.python.lines import indent_at
 from discover.symbols import Symbol
+from discover.syntax.nodes import field
 from discover.syntax.parsed_file import Form, ParsedFile
 from discover.workspace.project import Project
 
 _GAP = rb"(?:[ \t]|\\\r?\n)"
+# The entries are only looked ahead at, so that an "import (" in a comment cannot swallow the lines below.
 _STATEMENT = re.compile(
     rb"\b(?:from" + _GAP + rb"*(?P<source>[\w.\x80-\xff]+)" + _GAP + rb"*)?\bimport\b" + _GAP + rb"*"
-    rb"(?P<entries>\((?:#[^\r\n]*|[^)])*\)|(?:\\\r?\n|[^\r\n#;])*)"
+    rb"(?=(?P<entries>\((?:#[^\r\n]*+|[^)])*+\)|(?:\\\r?\n|[^\r\n#;])*))"
 )
 _ENTRY = re.compile(rb"#[^\r\n]*|(?P<name>[\w.\x80-\xff]+|\*)(?:[\s\\]+as[\s\\]+(?P<alias>\w+))?")
 _LOADER = re.compile(
     rb"(?:import_module\(|__import__\(|importorskip\(|sys\.modules(?:\[|\.get\()|patch\.multiple\()\s*"
     rb"""(?:["'](?P<name>\w[\w.]*)["']\s*[,)\]])?"""
 )
+_BEGINS_STATEMENT = re.compile(rb"[ \t]*(?:(?:try|else|except|if|elif|import|from)\b[^#]*[:;][ \t]*)?")
+_BLOCK_HEAD = re.compile(rb"[ \t]*(?:async|def|class|if|elif|else|try|except|finally|with|for|while|match|case)\b")
+_RUNS_LATER = re.compile(rb"[ \t]*(?:(?:async|def)\b|(?:el)?if\b(?!\s+not\b).*(?:TYPE_CHECKING|__main__|MYPY))")
 
 
 @memoized
 def imports_of(file: ParsedFile) -> list[Import]:
-    statements = _STATEMENT.finditer(file.text)
-    return [*(load for statement in statements for load in _statement(file, statement)), *_by_string(file)]
+    loads = [load for statement in _STATEMENT.finditer(file.text) for load in _statement(file, statement)]
+    return [*loads, *(_by_string(file, call) for call in _LOADER.finditer(file.text))]
 
 
 def _statement(file: ParsedFile, statement: re.Match[bytes]) -> Iterator[Import]:
-    start = statement.start()
-    at_load = file.form is Form.MODULE and file.text[start - 1 : start] in (b"", b"\n", b"\r")
+    at_load = file.form is Form.MODULE and _runs_at_load(file.text, statement.start())
     entries = [entry for entry in _ENTRY.finditer(file.text, *statement.span("entries")) if entry["name"]]
     if statement["source"] is None:
-        yield from (_whole(file, _text(entry["name"]), entry, at_load) for entry in entries)
+        for entry in entries:
+            specifier = _text(entry["name"])
+            yield _whole(modules.resolve(file.project, specifier, file.path), specifier, entry, at_load)
         return
     specifier = _text(statement["source"])
     module = modules.resolve(file.project, specifier, file.path)
@@ -46,13 +58,10 @@ def _statement(file: ParsedFile, statement: re.Match[bytes]) -> Iterator[Import]
     yield Import(module, specifier, statement.span("source"), names, is_star="*" in names, at_load=needs_module)
     for entry, submodule in zip(entries, submodules, strict=True):
         if submodule:
-            yield _whole(file, specifier, entry, at_load, submodule)
+            yield _whole(submodule, specifier, entry, at_load)
 
 
-def _whole(
-    file: ParsedFile, specifier: str, entry: re.Match[bytes], at_load: bool, module: Symbol | None = None
-) -> Import:
-    module = module or modules.resolve(file.project, specifier, file.path)
+def _whole(module: Symbol, specifier: str, entry: re.Match[bytes], at_load: bool) -> Import:
     alias = _text(entry["alias"] or b"")
     return Import(module, specifier, entry.span("name"), holds_module=True, exported_as=alias, at_load=at_load)
 
@@ -61,19 +70,69 @@ def _submodule(project: Project, package: Symbol, name: str) -> Symbol | None:
     return modules.submodule(project, package.module, name) if package.is_readable else None
 
 
-def _by_string(file: ParsedFile) -> Iterator[Import]:
-    for call in _LOADER.finditer(file.text):
-        if call["name"] is None:
-            yield Import(None, "", call.span(), holds_module=True)
-        else:
-            name = _text(call["name"])
-            yield Import(modules.resolve(file.project, name, file.path), name, call.span("name"), holds_module=True)
+def _by_string(file: ParsedFile, call: re.Match[bytes]) -> Import:
+    if call["name"] is None:
+        return Import(None, "", call.span(), holds_module=True)
+    name = _text(call["name"])
+    return Import(modules.resolve(file.project, name, file.path), name, call.span("name"), holds_module=True)
 
 
 def _text(data: bytes) -> str:
     return data.decode(errors="replace")
 
 
-def module_words(project: Project, module: Symbol) -> set[str]:
-    stem = modules.stem_of(module.module).rpartition("/")[2] if module.is_readable else module.name or module.module
-    return {stem} - {""}
+def _runs_at_load(text: bytes, start: int) -> bool:
+    """An import under a module's `try`, `if` or `class` does. One in a function or for type checkers does not."""
+    lines = _lines_upwards(text, start)
+    lead = next(lines)
+    if not _BEGINS_STATEMENT.fullmatch(lead) or _RUNS_LATER.match(lead):
+        return False
+    depth = len(indent_at(lead, 0))
+    while depth:
+        line = next(lines, None)
+        if line is None or line[:1] in (b'"', b"'"):
+            return False  # it is an example in a docstring
+        if len(indent_at(line, 0)) < depth and _BLOCK_HEAD.match(line):
+            if _RUNS_LATER.match(line):
+                return False
+            depth = len(indent_at(line, 0))
+    return True
+
+
+def _lines_upwards(text: bytes, end: int) -> Iterator[bytes]:
+    """What stands before the offset on its line, and then each line above."""
+    while end >= 0:
+        feed = text.rfind(b"\n", 0, end)
+        yield from reversed(text[feed + 1 : end].split(b"\r"))
+        end = feed
+
+
+def packages_above(project: Project, module: Symbol) -> list[Symbol]:
+    """The packages whose `__init__.py` has run, or begun to, when the module is loaded."""
+    above = folders.upwards(posixpath.dirname(folders.stem_of(module.module)))
+    return [Symbol(f"{folder}/__init__.py") for folder in above if folder and folders.has_init(project, folder)]
+
+
+# In the tree
+
+
+def written_module(file: ParsedFile, statement: Node) -> str:
+    """What stands between `from` and `import`."""
+    return re.sub(r"[\s\\]", "", file.spelling(field(statement, "module_name"))) or "__future__"
+
+
+def imported_module(file: ParsedFile, statement: Node) -> Symbol:
+    """The module of a `from` import."""
+    return modules.resolve(file.project, written_module(file, statement), file.path)
+
+
+def imported(declaration: Declaration) -> Expr:
+    """What an import binds to one of its names. `import a.b` binds `a`, and `import a.b as c` binds `a.b`."""
+    file, name, statement = declaration
+    dotted = file.spelling(field(grammar.parent_of(name), "name") or name)
+    if statement.type == "import_statement":
+        return modules.resolve(file.project, dotted, file.path)
+    module = imported_module(file, statement)
+    # In a package's own __init__, `from . import x` can only mean the submodule.
+    submodule = modules.submodule(file.project, module.module, dotted) if module == file.module else None
+    return submodule or Attr(module, dotted)

@@ -1,111 +1,118 @@
-"""The places where Python code gets hold of a module."""
+"""Where Python code loads a module or spells its full name: the uses of a whole module."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from tree_sitter import Node
 
-from discover.languages import files_holding
 from discover.model.occurrences import Occurrence, Role
 from discover.python import grammar, modules, scopes
 from discover.python.bindings import local_declarations
-from discover.python.doctests import doctest_in
 from discover.python.dynamic import paths
-from discover.python.expressions import imported_module
+from discover.python.embedded.annotations import is_annotation, quoted
+from discover.python.embedded.doctests import doctest_in
+from discover.python.grammar import parent_of
+from discover.python.imports import imported_module
 from discover.python.names import called_name
-from discover.syntax.nodes import climb, enclosing, field, items
+from discover.resolve.resolver import Resolver
+from discover.symbols import Symbol
+from discover.syntax.nodes import enclosing, field
 from discover.syntax.parsed_file import Form, ParsedFile
-from discover.workspace.snapshot import Snapshot
 
-_LOADERS = ("import_module", "__import__", "importorskip", "find_spec")
+_LOADERS = ("import_module", "__import__", "importorskip", "find_spec", "run_module")
 
 
-def module_uses(snapshot: Snapshot, typed: str) -> Iterator[Occurrence]:
+class _Wanted(NamedTuple):
+    dotted: str
+    modules: list[Symbol]
+
+
+def module_uses(resolver: Resolver, typed: str) -> Iterator[Occurrence]:
     """Each occurrence spans the part of an import, path or string that names the module."""
-    if typed.endswith(".py") and typed in snapshot.project.files:
-        typed = modules.dotted_name(snapshot.project, typed)
-    last = typed.rpartition(".")[2]
-    for file in files_holding(snapshot, "python", [last]):
-        for at in file.offsets(last):
-            if found := _module_use(file, at, at + len(last.encode()), typed):
-                yield found
+    project = resolver.project
+    dotted = modules.dotted_name(project, typed) if typed.endswith(".py") and typed in project.files else typed
+    wanted = _Wanted(dotted, modules.modules_named(project, typed))
+    last = dotted.rpartition(".")[2]
+    for file in resolver.files_holding([last]):
+        if file.form is not Form.SETTINGS:
+            yield from filter(None, (_use(file, at, at + len(last.encode()), wanted) for at in file.offsets(last)))
 
 
-def _module_use(file: ParsedFile, start: int, end: int, typed: str) -> Occurrence | None:
+def _use(file: ParsedFile, start: int, end: int, wanted: _Wanted) -> Occurrence | None:
     node = file.at(start, end)
     here = Occurrence(file, node, start, end, Role.IMPORT)
-    if file.form is Form.SETTINGS:
+    if node.type != "identifier":
+        string = enclosing(node, ("string",))
+        return _in_string(here, string, wanted) if string else None
+    if statement := enclosing(node, grammar.IMPORTS):
+        return _in_import(here, statement, wanted)
+    return _in_path(here, wanted.dotted)
+
+
+def _in_import(here: Occurrence, statement: Node, wanted: _Wanted) -> Occurrence | None:
+    file = here.file
+    entry = grammar.child_holding(statement, here.node)
+    if here.node == field(entry, "alias"):
         return None
-    if node.type == "identifier":
-        statement = enclosing(node, grammar.IMPORTS)
-        return _in_import(here, statement, typed) if statement else _in_path(here, typed)
-    string = enclosing(node, ("string",))
-    if string is None:
+    written = re.sub(r"[\s\\]", "", file.text[entry.start_byte : here.end].decode())
+    if statement.type == "import_from_statement" and entry != field(statement, "module_name"):
+        loaded = _below(file, imported_module(file, statement), written)
+    else:
+        loaded = modules.resolve(file.project, written, file.path)
+    # After `git mv` the module has no file, and is known only by its name.
+    is_by_name = not loaded.is_readable and modules.name_of(file.project, loaded) == wanted.dotted
+    return here._replace(start=entry.start_byte, entry=entry) if is_by_name or loaded in wanted.modules else None
+
+
+def _below(file: ParsedFile, package: Symbol, name: str) -> Symbol:
+    """What `from package import name` would load, if the name is a module's."""
+    if not package.is_readable:
+        return package.child(name)
+    if submodule := modules.submodule(file.project, package.module, name):
+        return submodule
+    return modules.missing(f"{modules.name_of(file.project, package)}.{name}".lstrip("."))
+
+
+def _in_path(here: Occurrence, dotted: str) -> Occurrence | None:
+    """A module reached by its full path, as `import a.b` requires."""
+    file, whole = here.file, grammar.path_ending_in(here.node)
+    if file.spelling(whole) != dotted or grammar.is_field(whole, "keyword_argument", "name"):
         return None
-    if (
-        (inner := doctest_in(file, string))
-        and inner.injection
-        and (offset := inner.injection.offset_of(start)) is not None
-    ):
-        return _module_use(inner, offset, offset + end - start, typed)
-    opening = string.children[0].end_byte
-    if file.text[opening:end] != typed.encode() or file.text[end : end + 1] not in b".:\"'":
+    head = dotted.partition(".")[0]
+    symbol = scopes.lookup(file, whole, head)
+    # After a plain `import mock` the name stays bound, so its readers need no change.
+    if all(written == head == dotted for written in _plain_imports(file.outermost, symbol)):
         return None
-    return here._replace(role=Role.STRING, start=opening) if _loads(file, string) else None
+    return here._replace(role=Role.REFERENCE, start=whole.start_byte, whole=whole, reads=symbol)
+
+
+def _plain_imports(file: ParsedFile, symbol: Symbol) -> list[str]:
+    """The `a.b` of each `import a.b` that binds the symbol."""
+    declarations = local_declarations(file, symbol) if symbol.is_local else scopes.module_level(file, symbol.name)
+    entries = ((host, parent_of(name)) for host, name, by in declarations if by.type == "import_statement")
+    return [host.spelling(entry) for host, entry in entries if entry.type == "dotted_name"]
+
+
+def _in_string(here: Occurrence, string: Node, wanted: _Wanted) -> Occurrence | None:
+    file = here.file
+    code = quoted(file, string) if is_annotation(file, string) else doctest_in(file, string)
+    if code and code.injection and (start := code.injection.offset_of(here.start)) is not None:
+        return _use(code, start, start + here.end - here.start, wanted)
+    opening = grammar.inside_quotes(string)[0]
+    is_whole_name = file.text[opening : here.end] == wanted.dotted.encode() and file.text[here.end] in b".:\"'"
+    return here._replace(role=Role.STRING, start=opening) if is_whole_name and _loads(file, string) else None
 
 
 def _loads(file: ParsedFile, string: Node) -> bool:
-    outer = string.parent
-    if outer is not None and outer.type == "subscript":
-        return file.spelling(field(outer, "value")) == "sys.modules"
+    if grammar.is_field(string, "subscript", "subscript"):
+        return file.spelling(field(string.parent, "value")) == "sys.modules"
     call = enclosing(string, ("call",))
     if call is None:
         return False
-    name = called_name(file, call)
-    if name.endswith("patch.dict") and outer is not None and outer.type == "pair":
-        return string == field(outer, "key") and "sys.modules" in file.spelling(grammar.argument(file, call, 0))
-    is_first = string == grammar.argument(file, call, 0, "name")
-    return paths.is_patch_target(file, string) or (is_first and name.rpartition(".")[2] in _LOADERS)
-
-
-def _in_import(here: Occurrence, statement: Node, typed: str) -> Occurrence | None:
-    file, node = here.file, here.node
-    entry = next(child for child, parent in climb(node) if parent == statement)
-    if node == field(entry, "alias"):
-        return None
-    written = re.sub(r"[\s\\]", "", file.text[entry.start_byte : here.end].decode())
-    is_member = statement.type == "import_from_statement" and entry != field(statement, "module_name")
-    if is_member:
-        parent = imported_module(file, statement)
-        loaded = (
-            modules.submodule(file.project, parent.module, written) if parent.is_readable else parent.child(written)
-        )
-    else:
-        loaded = modules.resolve(file.project, written, file.path)
-    if loaded not in modules.modules_named(file.project, typed):
-        return None
-    return here._replace(start=entry.start_byte, entry=entry)
-
-
-def _in_path(here: Occurrence, typed: str) -> Occurrence | None:
-    """A module reached by its full path, as `import a.b` requires."""
-    file, whole = here.file, here.node
-    if whole.parent and whole.parent.type == "attribute" and whole == field(whole.parent, "attribute"):
-        whole = whole.parent
-    if file.spelling(whole) != typed or (
-        whole.parent and whole.parent.type == "keyword_argument" and whole == items(whole.parent)[0]
-    ):
-        return None
-    head = typed.partition(".")[0]
-    place = scopes.lookup(file, whole, head)
-    declared = (
-        local_declarations(file.outermost, place) if place.is_local else scopes.module_level(file.outermost, head)
-    )
-    entries = [(one.file, one.node.parent) for one in declared or [] if one.construct.type == "import_statement"]
-    written = [owner.spelling(entry) for owner, entry in entries if entry and entry.type == "dotted_name"]
-    # After a plain `import mock` the name stays bound, so its readers need no change.
-    if not written or all(name == head == typed for name in written):
-        return None
-    return here._replace(role=Role.REFERENCE, start=whole.start_byte, whole=whole, reads=place)
+    function, first = called_name(file, call), grammar.argument(file, call, 0, "name")
+    if function.endswith("patch.dict") and grammar.is_field(string, "pair", "key"):
+        return "sys.modules" in file.spelling(first)
+    return paths.is_patch_target(file, string) or (string == first and function.rpartition(".")[2] in _LOADERS)

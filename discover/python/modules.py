@@ -1,16 +1,17 @@
-"""Which file a dotted module name means, and which dotted name a file has."""
+"""Which module a dotted name means, and which dotted name a module has."""
 
 from __future__ import annotations
 
 import posixpath
-import re
 import sys
 
-from discover.memo import memoized
+from discover.model.expressions import Expr, Manner, attribute_path
+from discover.python import folders, packaging, search_path
+from discover.python.folders import is_package, module_at, stem_of
 from discover.symbols import GLOBALS, Origin, Symbol, is_class_by_convention
 from discover.workspace.project import Project
-
-_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "manage.py")
+from discover.workspace.snapshot import Snapshot
+from discover.workspace.source import word_offsets
 
 
 def module_of(project: Project, path: str) -> Symbol:
@@ -22,119 +23,64 @@ def files_of(project: Project, module: str) -> list[str]:
     return [path for path in (module, module + "i") if path in project.files]
 
 
-def stem_of(module: str) -> str:
-    """The module's path without its ending: `a/b` for `a/b.py`, `a/b/__init__.py` and the namespace `a/b/`."""
-    return re.sub(r"(?:(?:^|/)__init__)?\.py[iw]?$|/$", "", module)
-
-
-def is_package(module: str) -> bool:
-    return module.endswith(("__init__.py", "__init__.pyi", "/"))
-
-
-@memoized
-def _index(project: Project) -> tuple[dict[str, list[str]], set[str]]:
-    """For each name, the folders that hold a module or package of that name; and every folder with Python below."""
-    holders: dict[str, list[str]] = {}
-    folders = {""}
-    for path in project.files:
-        if path.endswith((".py", ".pyi")):
-            folder, _, name = path.rpartition("/")
-            holders.setdefault(name.partition(".")[0], []).append(folder)
-            while folder not in folders:
-                folders.add(folder)
-                folder, _, name = folder.rpartition("/")
-                holders.setdefault(name, []).append(folder)
-    return holders, folders
-
-
-def module_at(project: Project, stem: str) -> Symbol | None:
-    prefix = f"{stem}/" if stem else ""
-    for path in (f"{prefix}__init__.py", f"{stem}.py", f"{prefix}__init__.pyi", f"{stem}.pyi"):
-        if path in project.files:
-            return Symbol(path)
-    return Symbol(f"{stem}/") if stem in _index(project)[1] else None
-
-
-def _has_init(project: Project, folder: str) -> bool:
-    return posixpath.join(folder, "__init__.py") in project.files
-
-
-def _is_project_root(project: Project, folder: str) -> bool:
-    return (
-        not folder
-        or posixpath.basename(folder) == "src"
-        or any(f"{folder}/{name}" in project.files for name in _PROJECT_FILES)
-    )
-
-
-@memoized
-def _candidates(project: Project, dotted: str) -> list[tuple[str, Symbol]]:
-    """Each (import root, module) that the name could mean."""
-    roots = sorted(set(_index(project)[0].get(dotted.partition(".")[0], ())))
-    modules = ((root, module_at(project, posixpath.join(root, *dotted.split(".")))) for root in roots)
-    return [(root, module) for root, module in modules if module]
-
-
-@memoized
-def _dependencies(project: Project) -> frozenset[str]:
-    pattern = re.compile(r"(?:^|/)(?:requirements[^/]*\.txt|pyproject\.toml|setup\.(?:py|cfg)|Pipfile)$")
-    paths = [path for path in project.files if path.endswith(("txt", "toml", "cfg", "setup.py", "file"))]
-    text = b"\n".join(source.text for path in paths if pattern.search(path) and (source := project.source(path)))
-    names = re.findall(rb"""(?m)(?:^\s*|["'])([\w.-]+)(?:\[[\w,-]*\])?\s*(?:[<>~!=]=|[<>]|$)""", text)
-    return frozenset(name.decode().lower().replace("-", "_") for name in names)
-
-
-def _may_be_installed(project: Project, top: str, module: Symbol) -> bool:
-    """Whether a file found in an unlikely place is only named after an installed package."""
-    if top in sys.stdlib_module_names or top.lower() in _dependencies(project):
-        return True
-    source = project.source(module.module)
-    wraps_it = rb"(?m)^(?:import|from) " + re.escape(top.encode()) + rb"\b"
-    return module.module.endswith(f"{top}.py") and source is not None and re.search(wraps_it, source.text) is not None
-
-
-@memoized
-def _find(project: Project, dotted: str, folder: str) -> tuple[str, Symbol] | None:
-    top = dotted.partition(".")[0]
-    ranked = []
-    for root, module in _candidates(project, dotted):
-        above = not root or f"{folder}/".startswith(f"{root}/")
-        in_package = _has_init(project, root) and not _is_project_root(project, root)
-        likely = not in_package and (above or _is_project_root(project, root))
-        if top in sys.stdlib_module_names and (not above or module.module.endswith("/")):
-            continue
-        if in_package and root != folder:
-            continue
-        if not likely and _may_be_installed(project, top, module):
-            continue
-        shared = len(posixpath.commonprefix([f"{root}/", f"{folder}/"]))
-        ranked.append((not likely, module.module.endswith("/"), not above, -shared, len(root), root, module))
-    return min(ranked)[-2:] if ranked else None
-
-
 def outside(dotted: str) -> Symbol:
     """Outside the repository nothing shows where the module ends, so all but the first name count as members."""
     top, *rest = dotted.split(".")
     return GLOBALS.child(*rest) if top == "builtins" else Symbol(top, tuple(rest), Origin.OUTSIDE)
 
 
+def missing(dotted: str) -> Symbol:
+    return Symbol(dotted, (), Origin.MISSING)
+
+
+# From a name to a module
+
+
+def load(snapshot: Snapshot, specifier: str, importer: str, manner: Manner) -> Expr:
+    return resolve(snapshot.project, specifier, importer)
+
+
 def resolve(project: Project, dotted: str, importer: str) -> Symbol:
     """The module that an import of this name, absolute or relative, loads."""
-    folder = posixpath.dirname(importer)
+    if dotted.startswith("."):
+        return _relative(project, dotted, importer)
+    match search_path.search(project, dotted, importer):
+        case []:
+            return _not_in_repository(project, dotted, importer)
+        case [(_, module)]:
+            return outside(dotted) if _wraps_namesake(project, module, dotted, importer) else module
+    return missing(dotted)
+
+
+def _wraps_namesake(project: Project, module: Symbol, dotted: str, importer: str) -> bool:
+    """`import redis` in redis.py means the installed package."""
+    is_itself = module.module == importer and "." not in dotted and not is_package(importer)
+    return is_itself and search_path.may_be_installed(project, dotted, module)
+
+
+def _relative(project: Project, dotted: str, importer: str) -> Symbol:
     name = dotted.lstrip(".")
-    if name != dotted:
-        base = "/".join(folder.split("/")[: max(len(folder.split("/")) + 1 - len(dotted) + len(name), 0)])
-        stem = posixpath.join(base, *name.split(".")) if name else base
-        return module_at(project, stem) or Symbol(f"{stem}.py")
-    found = _find(project, dotted, folder)
-    # A file that imports its own name at the top is wrapping the installed package of that name.
-    wraps = found is not None and found[1].module == importer and _may_be_installed(project, dotted, found[1])
-    return found[1] if found and not (wraps and "." not in dotted and not is_package(importer)) else outside(dotted)
+    above = list(folders.upwards(posixpath.dirname(importer)))
+    package = above[min(len(dotted) - len(name), len(above)) - 1]
+    stem = posixpath.join(package, *name.split(".")) if name else package
+    if module := module_at(project, stem):
+        return module
+    # It may be in another portion of a namespace package.
+    absolute = dotted_name(project, f"{stem}.py")
+    elsewhere = resolve(project, absolute, importer) if "." in absolute else missing(absolute)
+    return elsewhere if elsewhere.is_readable or folders.is_built(project, stem) else missing(absolute)
 
 
-def import_root(project: Project, dotted: str, importer: str) -> str | None:
-    found = None if dotted.startswith(".") else _find(project, dotted, posixpath.dirname(importer))
-    return found[0] if found else None
+def _not_in_repository(project: Project, dotted: str, importer: str) -> Symbol:
+    """`shop.gone` leads nowhere if `shop` is the repository's, and is whole there."""
+    parent, _, name = dotted.rpartition(".")
+    package = resolve(project, parent, importer) if parent else outside(dotted)
+    if package.is_missing:
+        return missing(dotted)
+    if not package.is_readable or not is_package(package.module) or folders.is_namespace(project, package.module):
+        return outside(dotted)
+    is_built = folders.is_built(project, posixpath.join(stem_of(package.module), name))
+    return outside(dotted) if is_built else missing(dotted)
 
 
 def submodule(project: Project, package: str, name: str) -> Symbol | None:
@@ -142,63 +88,112 @@ def submodule(project: Project, package: str, name: str) -> Symbol | None:
         return None
     if beside := module_at(project, posixpath.join(stem_of(package), name)):
         return beside
-    if not package.endswith("/"):
+    if not folders.is_namespace(project, package):
         return None
-    # A namespace package may go on under another root, or in an installed distribution.
-    return resolve(project, f"{dotted_name(project, package)}.{name}", "")
+    # It may go on under another root, or in an installed distribution.
+    elsewhere = resolve(project, f"{dotted_name(project, package)}.{name}".lstrip("."), "")
+    return elsewhere if elsewhere.is_readable or package.endswith("/") else None
+
+
+def full_path(project: Project, path: str, importer: str) -> Expr:
+    """What `app.auth.Client.login` or `app.auth:Client.login` names. The longest start that is a module wins."""
+    dotted, colon, _ = path.rpartition(":")
+    names = path.replace(":", ".").split(".")
+    longest = len(dotted.split(".")) if colon else len(names) - 1
+    starts = [(resolve(project, ".".join(names[:length]), importer), length) for length in range(longest, 0, -1)]
+    module, length = next((start for start in starts if start[0].is_readable), starts[-1])
+    as_members = attribute_path(module, names[length:])
+    # In `shop.gone.login`, `gone` is a name in the package, or else a module that is not there.
+    lost = [attribute_path(start, names[length:]) for start, length in starts if start.is_missing]
+    return lost[0] if lost and not _spells(project, module, names[length]) else as_members
+
+
+def _spells(project: Project, module: Symbol, name: str) -> bool:
+    source = project.source(module.module)
+    return source is not None and (b"import *" in source.text or bool(word_offsets(source.text, name.encode())))
+
+
+def modules_named(project: Project, typed: str) -> list[Symbol]:
+    """A user's name for a module is seen from no file, so it may mean one in each project of the repository."""
+    if typed.endswith((".py", ".pyi")) and typed in project.files:
+        return [module_of(project, typed)]
+    if not all(part.isidentifier() for part in typed.split(".")):
+        return []
+    if typed in project.files and typed not in folders.links(project):
+        return []
+    top = typed.partition(".")[0]
+    likely, others = [], []
+    for candidate in search_path.candidates(project, typed):
+        root, module = candidate
+        if search_path.search_from(project, typed, root, ()) != [candidate]:
+            continue
+        if folders.is_project_root(project, root) and not (root and top in sys.stdlib_module_names):
+            likely.append(module)
+        elif not folders.has_init(project, root) and not search_path.may_be_installed(project, top, module):
+            others.append(module)
+    return list(dict.fromkeys(likely or others)) or [_not_in_repository(project, typed, "")]
+
+
+def import_root(project: Project, dotted: str, importer: str) -> str | None:
+    winners = [] if dotted.startswith(".") else search_path.search(project, dotted, importer)
+    return winners[0].root if winners else None
+
+
+# From a module to a name
 
 
 def dotted_name(project: Project, module: str, root: str | None = None) -> str:
     """The module's importable name, from `root` if it is below that."""
-    parts = stem_of(module).split("/")
-    if root is not None and (not root or module.startswith(f"{root}/")):
-        return ".".join(parts[len(root.split("/")) if root else 0 :])
-    for depth in reversed(range(len(parts))):
-        folder = "/".join(parts[:depth])
-        if not parts[depth - 1].isidentifier() or (
-            _is_project_root(project, folder) and (not folder or not _has_init(project, folder))
-        ):
-            return ".".join(parts[depth:])
-    return ".".join(parts)
+    stem = stem_of(module)
+    for name, folder in packaging.renamed_packages(project).items():
+        if folders.is_below(stem, folder) and not folders.is_below(stem, name):
+            stem = folders.moved(stem, folder, name)
+            break
+    if root is None or stem == root or not folders.is_below(stem, root):
+        root = next(folder for folder in folders.upwards(posixpath.dirname(stem)) if _is_root(project, folder))
+    return folders.moved(stem, root, "").replace("/", ".")
 
 
-def modules_named(project: Project, typed: str) -> list[Symbol]:
-    if typed.endswith((".py", ".pyi")) and typed in project.files:
-        return [module_of(project, typed)]
-    if not all(part.isidentifier() for part in typed.split(".")) or typed in project.files:
-        return []
-    top = typed.partition(".")[0]
-    candidates = _candidates(project, typed)
-    usable = [(root, module) for root, module in candidates if _find(project, typed, root) == (root, module)]
-    likely = [
-        module
-        for root, module in usable
-        if _is_project_root(project, root) and (not root or top not in sys.stdlib_module_names)
-    ]
-    others = [
-        module
-        for root, module in usable
-        if not _has_init(project, root) and not _may_be_installed(project, top, module)
-    ]
-    return likely or others or [outside(typed)]
+def _is_root(project: Project, folder: str) -> bool:
+    if not posixpath.basename(folder).isidentifier():
+        return True
+    return folders.is_project_root(project, folder) and not folders.has_init(project, folder)
+
+
+def package_name(project: Project, module: str) -> str:
+    """Its `__package__`."""
+    dotted = dotted_name(project, module)
+    return dotted if is_package(module) else dotted.rpartition(".")[0]
+
+
+def name_of(project: Project, module: Symbol) -> str:
+    """The dotted name of a module of any origin."""
+    if module.is_readable:
+        return dotted_name(project, module.module)
+    return ".".join([module.module or "builtins", *module.path])
+
+
+def module_words(project: Project, module: Symbol) -> set[str]:
+    if not module.is_readable:
+        return {name_of(project, module).rpartition(".")[2]} if module != GLOBALS else set()
+    stems = (stem_of(module.module), *folders.stems_through_links(project, module.module))
+    return {posixpath.basename(stem) for stem in stems} - {""}
 
 
 def module_depth(symbol: Symbol) -> int:
-    """How many names of an outside path are modules."""
+    """How many names of an outside path are modules: those before a class, or else all but the last."""
     if not symbol.is_outside:
         return 0
-    depths = range(len(symbol.path))
-    classes = (depth for depth in depths if is_class_by_convention(symbol.with_path(symbol.path[: depth + 1])))
-    return next(classes, max(len(symbol.path) - 1, 0))
+    for depth in range(len(symbol.path)):
+        if is_class_by_convention(symbol.with_path(symbol.path[: depth + 1])):
+            return depth
+    return max(len(symbol.path) - 1, 0)
 
 
 def describe(project: Project, symbol: Symbol) -> str:
     depth = module_depth(symbol)
-    return f"{'.'.join([_module_name(project, symbol), *symbol.path[:depth]])}:{'.'.join(symbol.path[depth:])}"
-
-
-def _module_name(project: Project, symbol: Symbol) -> str:
-    if not symbol.is_readable:
-        return symbol.module or "builtins"
-    dotted = dotted_name(project, symbol.module)
-    return dotted if modules_named(project, dotted) == [Symbol(symbol.module)] else symbol.module
+    module = symbol.whole_module.with_path(symbol.path[:depth])
+    name = name_of(project, module)
+    if module.is_readable and modules_named(project, name) != [module]:
+        name = module.module  # only the file's path tells it from its namesakes
+    return f"{name}:{'.'.join(symbol.path[depth:])}"

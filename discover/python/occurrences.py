@@ -4,179 +4,188 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import chain
 
 from tree_sitter import Node
 
-from discover.model.expressions import Attr, Typed, attribute_path
+from discover.model.expressions import Attr, Either, Typed
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.python import dynamic, grammar, scopes
-from discover.python.doctests import doctest_in
-from discover.python.dynamic import exports, patches, paths
-from discover.python.expressions import expression, imported, quoted
-from discover.python.names import called_name
+from discover.python.binders import Declaration, binder, is_parameter
+from discover.python.dynamic import patches
+from discover.python.embedded import settings
+from discover.python.embedded.annotations import is_annotation, quoted
+from discover.python.embedded.doctests import doctest_in
+from discover.python.expressions import expression
+from discover.python.grammar import parent_of
+from discover.python.imports import imported
+from discover.python.names import attribute, named, named_in_text, named_up_to
 from discover.python.roles import role_of
 from discover.symbols import Symbol
-from discover.syntax.nodes import climb, contains, enclosing, field, items
+from discover.syntax.nodes import contains, enclosing, field, items
 from discover.syntax.parsed_file import Form, ParsedFile
 
-_TYPE_PARTS = frozenset({"subscript", "list", "tuple", "binary_operator", "parenthesized_expression"})
-_TAKES_TYPE = {"cast": 0, "assert_type": 1, "ForwardRef": 0, "NewType": 1}
-_GENERIC_WORDS = frozenset({"list", "dict", "set", "tuple", "type", "frozenset"})
+_TYPE_COMMENT = re.compile(rb"#\s*type:\s*(?!\s|ignore)[^#]*")
+_FIXTURE = Doubt(Cause.CONVENTION, "it is a pytest fixture, which tests ask for by a parameter's name")
+_EITHER_SCOPE = Doubt(Cause.SYNTAX, "it means the class's own name in some runs, and the module's in others")
+_BOTH_SCOPES = Doubt(Cause.SYNTAX, "it reads the module's name and binds the class's")
 
 
 def occurrence(file: ParsedFile, start: int, end: int) -> Occurrence:
     node = file.at(start, end)
-    here = Occurrence(file, node, start, end, Role.REFERENCE)
+    here = Occurrence(file, node, start, end, Role.UNKNOWN)
     if file.form is Form.SETTINGS:
-        return paths.in_settings(here)
+        return settings.occurrence(here)
     if node.type == "identifier":
-        return _identifier(here) if node.end_byte - node.start_byte == end - start else here._replace(role=Role.UNKNOWN)
-    if node.type == "comment":
-        return _comment(here)
-    string = node if node.type == "string" else enclosing(node, ("string",))
-    return _in_string(here, string) if string else here._replace(role=Role.UNKNOWN)
+        return _identifier(here) if node.byte_range == (start, end) else here
+    if node.type == "comment" or _is_in_blanked_comment(here):
+        return _in_comment(here)
+    if string := node if node.type == "string" else enclosing(node, ("string",)):
+        return _in_embedded_code(here, string) or dynamic.in_string(here, string)
+    # `match`, `type` and `print` are names in one line and words of the syntax in the next.
+    return here._replace(role=Role.LABEL) if node.byte_range == (start, end) and not node.is_error else here
 
 
 def unnamed(file: ParsedFile) -> Iterator[Occurrence]:
-    return chain(dynamic.computed(file), patches.whole_modules(file)) if file.form is not Form.SETTINGS else iter(())
+    if file.form is not Form.SETTINGS:
+        yield from dynamic.computed(file)
+        yield from patches.whole_modules(file)
 
 
 def subclass_at(occurrence: Occurrence) -> Symbol | None:
     cls = enclosing(occurrence.node, ("class_definition",))
-    return (
-        scopes.defined(occurrence.file, cls) if cls and contains(field(cls, "superclasses"), occurrence.node) else None
-    )
+    if cls is None or not contains(field(cls, "superclasses"), occurrence.node):
+        return None
+    return scopes.defined(occurrence.file, cls)
+
+
+# Identifiers
 
 
 def _identifier(here: Occurrence) -> Occurrence:
     file, node = here.file, here.node
-    name, parent = file.spelling(node), node.parent
-    assert parent is not None
-    kind = parent.type
-    if kind == "attribute" and node == field(parent, "attribute"):
-        receiver = field(parent, "object")
-        return _read(here._replace(reads=Attr(expression(file, receiver), name), receiver=receiver), parent)
-    if kind == "member_type" and node != parent.named_child(0):
-        return here._replace(reads=Attr(expression(file, parent.named_child(0)), name))
-    if kind in ("keyword_argument", "keyword_pattern") and node == parent.named_child(0):
-        return dynamic.keyword(here) or _keyword(here, parent)
-    if kind in ("dotted_name", "aliased_import") and (statement := enclosing(node, grammar.IMPORTS)):
-        return _in_import(here, statement)
-    if construct := scopes.binder(node):
-        place = scopes.lookup(file, node, name, construct)
-        if construct.type in ("augmented_assignment", "delete_statement"):
-            return here._replace(role=Role.BINDING, binds=place)
-        if "fixture" in grammar.decorators(file, construct):
-            here = here._replace(
-                doubt=Doubt(Cause.CONVENTION, "it is a pytest fixture, which tests ask for by a parameter's name")
-            )
-        return here._replace(role=Role.PARAMETER if scopes.is_parameter(construct) else Role.DEFINITION, binds=place)
-    if kind in ("global_statement", "nonlocal_statement"):
-        return here._replace(role=Role.REDIRECTION, binds=scopes.lookup(file, node, name))
-    if kind == "dotted_name":
-        head, *rest = [part for part in items(parent) if part.start_byte <= node.start_byte]
-        reads = attribute_path(expression(file, head), [file.spelling(part) for part in rest])
-        if node != items(parent)[-1]:
-            return here._replace(reads=reads)
-        return here._replace(role=role_of(file, parent), reads=reads, whole=parent)
-    return _read(here._replace(reads=scopes.lookup(file, node, name)), node)
+    outer = parent_of(node)
+    is_first = node == outer.named_child(0)
+    match outer.type:
+        case "attribute" if not is_first:
+            receiver = field(outer, "object")
+            reads = attribute(file, expression(file, receiver), node)
+            return _read(here._replace(reads=reads, receiver=receiver), outer)
+        case "member_type" if not is_first:
+            return here._replace(role=Role.ANNOTATION, reads=named(file, outer))
+        case "keyword_argument" if is_first:
+            return dynamic.keyword(here)
+        case "keyword_pattern" if is_first:
+            return _field_in_pattern(here)
+        case "global_statement" | "nonlocal_statement":
+            return here._replace(role=Role.REDIRECTION, binds=scopes.lookup(file, node, here.word))
+        case "dotted_name" | "aliased_import" if statement := enclosing(node, grammar.IMPORTS):
+            return _in_import(here, statement)
+    if construct := binder(node):
+        return _binder(here, construct)
+    return _in_pattern(here) if outer.type == "dotted_name" else _variable(here)
 
 
-def _keyword(here: Occurrence, argument: Node) -> Occurrence:
-    """A keyword names a field in a class pattern, and in a call of a class such as a dataclass."""
-    file, name = here.file, here.file.spelling(here.node)
-    holder = enclosing(argument, ("call", "class_pattern", "class_definition"))
-    if holder is not None and holder.type == "class_pattern":
-        head, *rest = items(items(holder)[0])
-        return here._replace(
-            reads=Attr(Typed(attribute_path(expression(file, head), [*map(file.spelling, rest)])), name)
-        )
-    callee = field(holder, "function")
-    return here._replace(role=Role.KEYWORD, reads=Attr(expression(file, callee), name))
+def _variable(here: Occurrence) -> Occurrence:
+    symbol = scopes.lookup(here.file, here.node, here.word)
+    if rival := scopes.rival(here.file, here.node, here.word):
+        return _read(here._replace(reads=Either((symbol, rival)), doubt=_EITHER_SCOPE), here.node)
+    return _read(here._replace(reads=symbol), here.node)
 
 
 def _read(here: Occurrence, whole: Node) -> Occurrence:
-    file, outer = here.file, whole.parent
-    assert outer is not None
-    if outer.type == "assignment":
-        left = field(outer, "left")
-        if whole == left:
-            return here._replace(role=Role.ASSIGNMENT)
-        if left is not None and left.type == "identifier" and outer.parent and outer.parent.type != "assignment":
-            place = scopes.lookup(file, left, file.spelling(left), outer)
-            if len(place.path) == 1:
-                return here._replace(whole=whole, assigned_to=place, entry=outer.parent)
-    return here._replace(role=role_of(file, whole), whole=whole)
+    if binder(whole):  # auth.old = f, auth.old += 1, del auth.old
+        return here._replace(role=Role.ASSIGNMENT)
+    if alias := _alias_made_of(here.file, whole):
+        return here._replace(role=Role.REFERENCE, whole=whole, assigned_to=alias, entry=parent_of(whole).parent)
+    return here._replace(role=role_of(here.file, whole), whole=whole)
+
+
+def _alias_made_of(file: ParsedFile, value: Node) -> Symbol | None:
+    """`login` in `login = auth.old`. A class's attribute is data, and no alias."""
+    assignment = parent_of(value)
+    target = field(assignment, "left")
+    if assignment.type != "assignment" or target is None or target.type != "identifier":
+        return None
+    if parent_of(assignment).type == "assignment":  # a = b = old
+        return None
+    symbol = scopes.declared(Declaration(file, target, assignment))
+    return symbol if len(symbol.path) == 1 else None
+
+
+def _binder(here: Occurrence, construct: Node) -> Occurrence:
+    file, node = here.file, here.node
+    symbol = scopes.declared(Declaration(file, node, construct))
+    here = here._replace(binds=symbol)
+    if construct.type == "augmented_assignment":
+        read = scopes.rival(file, node, here.word) or scopes.lookup(file, node, here.word)
+        if len(symbol.path) > 1 and read != symbol:  # `count += 1` in a class body
+            return here._replace(role=Role.BINDING, reads=read, doubt=_BOTH_SCOPES)
+    if construct.type in ("augmented_assignment", "delete_statement"):
+        return here._replace(role=Role.BINDING)
+    if is_parameter(construct):
+        return here._replace(role=Role.PARAMETER)
+    is_fixture = "fixture" in grammar.decorators(file, construct)
+    return here._replace(role=Role.DEFINITION, doubt=_FIXTURE if is_fixture else None)
+
+
+def _in_pattern(here: Occurrence) -> Occurrence:
+    """`case colors.RED` or `case shapes.Circle()`."""
+    path = parent_of(here.node)
+    here = here._replace(role=Role.REFERENCE, reads=named_up_to(here.file, here.node))
+    return here._replace(role=role_of(here.file, path), whole=path) if here.node == items(path)[-1] else here
+
+
+def _field_in_pattern(here: Occurrence) -> Occurrence:
+    """`case User(name=n)` reads the subject's `name`."""
+    pattern = enclosing(here.node, ("class_pattern",))
+    if pattern is None:
+        return here
+    return here._replace(role=Role.REFERENCE, reads=Attr(Typed(named(here.file, items(pattern)[0])), here.word))
 
 
 def _in_import(here: Occurrence, statement: Node) -> Occurrence:
     file, node = here.file, here.node
-    entry = next(child for child, parent in climb(node) if parent == statement)
-    alias = field(entry, "alias")
+    entry = grammar.child_holding(statement, node)
     if entry == field(statement, "module_name"):
         return here._replace(role=Role.MODULE)
+    alias = field(entry, "alias")
+    declaration = Declaration(file, alias or items(entry)[0], statement)
+    symbol = scopes.declared(declaration)
+    binds = symbol if node == declaration.node else None
     if statement.type == "import_statement":
-        if node != (alias or entry.named_child(0)):
-            return here._replace(role=Role.MODULE)
-        return here._replace(role=Role.MODULE, binds=scopes.lookup(file, node, file.spelling(node), statement))
-    bound = alias or node
-    place = scopes.lookup(file, bound, file.spelling(bound), statement)
+        return here._replace(role=Role.MODULE, binds=binds)
     if node == alias:
-        return here._replace(role=Role.ALIAS, binds=place, entry=entry)
-    reads = imported(file, bound)
-    return here._replace(role=Role.IMPORT, reads=reads, binds=None if alias else place, assigned_to=place, entry=entry)
+        return here._replace(role=Role.ALIAS, binds=binds, entry=entry)
+    return here._replace(role=Role.IMPORT, reads=imported(declaration), binds=binds, assigned_to=symbol, entry=entry)
 
 
-def _comment(here: Occurrence) -> Occurrence:
-    """A type comment is code; any other comment is a mention."""
+# Comments and strings
+
+
+def _is_in_blanked_comment(here: Occurrence) -> bool:
+    """A repair may have joined the lines inside brackets, and the parser then saw none of their comments."""
     file = here.file
-    before = file.text[here.node.start_byte : here.start]
-    if re.fullmatch(rb"#\s*type:\s*(?!\s|ignore)[^#]*", before):
-        path = re.search(rb"(?:\w+\.)*$", before)
-        head, *rest = ((path[0] if path else b"") + file.text[here.start : here.end]).decode().split(".")
-        return here._replace(role=Role.ANNOTATION, reads=attribute_path(scopes.lookup(file, here.node, head), rest))
+    if not file.parse.is_repaired or not here.node.child_count or here.node.type in ("string", "string_content"):
+        return False
+    is_hidden = any(start <= here.start < end for start, end in file.parse.hidden)
+    return not is_hidden and b"#" in file.text[file.text.rfind(b"\n", 0, here.start) + 1 : here.start]
+
+
+def _in_comment(here: Occurrence) -> Occurrence:
+    """A type comment is code; any other comment is a mention."""
+    if _TYPE_COMMENT.fullmatch(here.file.text, here.node.start_byte, here.start):
+        return here._replace(role=Role.ANNOTATION, reads=named_in_text(here.file, here.node, here.start, here.end))
     return here._replace(role=Role.COMMENT)
 
 
-def _in_string(here: Occurrence, string: Node) -> Occurrence:
-    file = here.file
-    inner = doctest_in(file, string) or (quoted(file, string) if _is_annotation(file, string) else None)
-    start = inner.injection.offset_of(here.start) if inner and inner.injection else None
-    if inner and start is not None:
-        found = occurrence(inner, start, start + here.end - here.start)
-        is_free = isinstance(found.reads, Symbol) and not found.reads.is_readable
-        # A doctest may get its globals from anywhere, so a free name in one proves nothing.
-        return here._replace(role=Role.TEXT) if is_free and inner.form is Form.DOCTEST else found
-    own = file.module
-    return dynamic.keyed(here, string) or exports.entry(here, string, own) or paths.in_string(here, string)
-
-
-def _is_annotation(file: ParsedFile, string: Node) -> bool:
-    subscripted = False
-    for child, parent in climb(string):
-        if parent.type in ("subscript", "generic_type"):
-            head = file.spelling(parent.named_child(0)).rpartition(".")[2]
-            arguments = items(child) if parent.type == "generic_type" else items(parent)[1:]
-            if head == "Literal" or (head == "Annotated" and arguments[0].end_byte <= string.start_byte):
-                return False
-            subscripted = subscripted or head in _GENERIC_WORDS or _is_from_typing(file, parent.named_child(0))
-        elif parent.type == "type":
-            subscripted = True
-        elif parent.type == "argument_list" and parent.parent and parent.parent.type == "call":
-            name = called_name(file, parent.parent).rpartition(".")[2]
-            position = items(parent).index(child)
-            if name == "TypeVar":
-                return position > 0
-            return _TAKES_TYPE.get(name) == position or subscripted
-        elif parent.type == "assignment" and file.spelling(field(parent, "type")).endswith("TypeAlias"):
-            return True
-        elif parent.type not in _TYPE_PARTS | {"type_parameter", "union_type", "keyword_argument"}:
-            break
-    return subscripted or file.form is Form.ANNOTATION
-
-
-def _is_from_typing(file: ParsedFile, head: Node | None) -> bool:
-    first = file.spelling(head).partition(".")[0]
-    declared = scopes.module_level(file.outermost, first) if first.isidentifier() else []
-    return any(re.match(r"(from|import) (typing|collections\.abc)", d.file.spelling(d.construct)) for d in declared)
+def _in_embedded_code(here: Occurrence, string: Node) -> Occurrence | None:
+    code = doctest_in(here.file, string)
+    if code is None and is_annotation(here.file, string):
+        code = quoted(here.file, string)
+    start = code.injection.offset_of(here.start) if code and code.injection else None
+    if code is None or start is None:
+        return None
+    inner = occurrence(code, start, start + here.end - here.start)
+    # An example whose name comes from nowhere cannot be run as it stands.
+    is_free = isinstance(inner.reads, Symbol) and inner.reads.is_global
+    return here._replace(role=Role.TEXT) if is_free and code.form is Form.DOCTEST else inner

@@ -30,9 +30,8 @@ _GROUPS = frozenset({"tuple", "expression_list", "parenthesized_expression", "bi
 
 def role_of(file: ParsedFile, expression: Node) -> Role:
     """The role of a name, or of a dotted path, that is read."""
-    outer = expression.parent
-    assert outer is not None
-    if outer.type == "call" and expression == field(outer, "function"):
+    outer = grammar.parent_of(expression)
+    if grammar.is_field(expression, "call", "function"):
         return Role.CALL
     if outer.type == "decorator":
         return Role.DECORATOR
@@ -47,10 +46,8 @@ def role_of(file: ParsedFile, expression: Node) -> Role:
 
 def _is_base(expression: Node) -> bool:
     """`class New(Old)` or `class New(Old[int])`."""
-    outer = expression.parent
-    if outer is not None and outer.type == "subscript" and expression == field(outer, "value"):
-        outer = outer.parent
-    return outer is not None and outer == field(outer.parent, "superclasses")
+    base = grammar.parent_of(expression) if grammar.is_field(expression, "subscript", "value") else expression
+    return grammar.is_field(grammar.parent_of(base), "class_definition", "superclasses")
 
 
 def _group_around(expression: Node) -> tuple[Node, Node]:
@@ -64,7 +61,7 @@ def _is_tested_for(file: ParsedFile, expression: Node) -> bool:
         case "except_clause" | "class_pattern":
             return True
         case "as_pattern":
-            return outer.parent is not None and outer.parent.type == "except_clause"
+            return grammar.parent_of(outer).type == "except_clause"
         case "comparison_operator":
             return any(_is_class_of_something(file, operand) for operand in items(outer) if operand != group)
         case "argument_list" | "keyword_argument":
@@ -92,10 +89,5 @@ def _is_in_tested_constant(file: ParsedFile, expression: Node) -> bool:
     constant = field(outer, "left")
     if group.type not in ("tuple", "expression_list") or outer.type != "assignment" or constant is None:
         return False
-    return any(_is_tested_for(file, _whole(read)) for read in scopes.identifiers(file, file.spelling(constant)))
-
-
-def _whole(name: Node) -> Node:
-    """`self.RETRIED` for its last name."""
-    outer = name.parent
-    return outer if outer is not None and name == field(outer, "attribute") else name
+    reads = map(grammar.path_ending_in, scopes.identifiers(file, file.spelling(constant)))
+    return any(_is_tested_for(file, read) for read in reads)

@@ -22,12 +22,17 @@ def parser_for(wheel: str, entry: str = "language") -> Parser:
     return Parser(Language(getattr(import_module(wheel), entry)()))
 
 
+def with_line_feeds(text: bytes) -> bytes:
+    """The grammars do not take a carriage return by itself for a line end."""
+    return _LONE_CR.sub(b"\n", text) if b"\r" in text else text
+
+
 def parse_with(file: ParsedFile, parser: Parser, blanks: Sequence[bytes] = (), misread: bool = False) -> Parse:
     """Parse the file. If that fails, blank what the groups of the patterns match and try again: offsets stay.
 
     `misread`: the file holds something that the grammar gets wrong without reporting an error.
     """
-    text = _LONE_CR.sub(b"\n", file.text) if b"\r" in file.text else file.text
+    text = with_line_feeds(file.text)
     earlier, file.earlier_tree = file.earlier_tree, None
     tree = parser.parse(text, earlier) if earlier else parser.parse(text)
     if not (tree.root_node.has_error or misread):

@@ -1,4 +1,4 @@
-"""Names that reach a Python API through a string.
+"""Names that reach a Python API through a string or a keyword.
 
 A family of keyed forms is a module with `MARKERS`, the words that show where to look, and `access`,
 which recognises one construct. To add a family, write its module and list it in `FAMILIES`.
@@ -7,17 +7,19 @@ which recognises one construct. To add a family, write its module and list it in
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Protocol
 
 from tree_sitter import Node
 
-from discover.model.expressions import Attr, Text
+from discover.graphs import unique
+from discover.model.expressions import Attr
 from discover.model.occurrences import Access, Occurrence, Role
-from discover.python import grammar
-from discover.python.dynamic import attributes, namespaces, patches
-from discover.python.expressions import expression
+from discover.python import grammar, scopes
+from discover.python.dynamic import attributes, evaluated, exports, namespaces, patches, paths
+from discover.python.expressions import expression, literal
 from discover.python.names import called_name
-from discover.syntax.nodes import climb, enclosing
+from discover.syntax.nodes import climb, enclosing, field
 from discover.syntax.parsed_file import ParsedFile
 
 
@@ -35,57 +37,56 @@ def _access(file: ParsedFile, construct: Node) -> Access | None:
     return next(filter(None, (family.access(file, construct) for family in FAMILIES)), None)
 
 
-def _is_literal(file: ParsedFile, key: Node) -> bool:
-    return key.type == "string" and isinstance(expression(file, key), Text)
+def in_string(here: Occurrence, string: Node) -> Occurrence:
+    """The first form that knows the string decides. One that none knows is text."""
+    forms = (_keyed, exports.in_string, paths.in_string, evaluated.in_string)
+    return next(filter(None, (form(here, string) for form in forms)), here._replace(role=Role.TEXT))
 
 
-def keyed(here: Occurrence, string: Node) -> Occurrence | None:
+def _keyed(here: Occurrence, string: Node) -> Occurrence | None:
     """The lookup whose whole key is this string."""
     construct = enclosing(string, _CONSTRUCTS)
-    found = _access(here.file, construct) if construct else None
-    name = here.file.text[here.start : here.end].decode()
-    if found is None or found.key != string or expression(here.file, string) != Text(name):
+    access = _access(here.file, construct) if construct else None
+    if access is None or access.key != string or literal(here.file, string) != here.word:
         return None
-    return here._replace(role=found.role, reads=Attr(found.target, name), receiver=found.receiver, whole=found.whole)
+    reads = Attr(access.target, here.word)
+    return here._replace(role=access.role, reads=reads, receiver=access.receiver, whole=access.whole)
 
 
-def keyword(here: Occurrence) -> Occurrence | None:
-    """A keyword of `patch.multiple`, which names an attribute."""
-    call = enclosing(here.node, ("call",))
-    if call is None or not called_name(here.file, call).endswith("patch.multiple"):
-        return None
-    target = patches.target_of(here.file, grammar.argument(here.file, call, 0, "target"))
-    return here._replace(
-        role=Role.PATCH,
-        reads=Attr(target, here.file.spelling(here.node)),
-        doubt=patches.hands_over_by_name(here.file, here.node),
-    )
+def keyword(here: Occurrence) -> Occurrence:
+    """A keyword names an attribute in `patch.multiple`, and a field in a call of a class such as a dataclass."""
+    file = here.file
+    call = grammar.parent_of(grammar.parent_of(grammar.parent_of(here.node)))
+    if called_name(file, call).endswith("patch.multiple"):
+        target = patches.target_of(file, grammar.argument(file, call, 0, "target"))
+        doubt = patches.hands_over_by_name(file, here.node)
+        return here._replace(role=Role.PATCH, reads=Attr(target, here.word), doubt=doubt)
+    return here._replace(role=Role.KEYWORD, reads=Attr(expression(file, field(call, "function")), here.word))
 
 
 def computed(file: ParsedFile) -> Iterator[Occurrence]:
     """Each lookup whose key is not one plain string."""
-    seen = set()
-    for marker in (marker for family in FAMILIES for marker in family.MARKERS):
-        for at in file.offsets(marker):
-            node = file.at(at, at + len(marker))
-            steps = climb(node) if node.type == "identifier" else ()
-            for construct in [parent for _, parent in steps if parent.type in _CONSTRUCTS][:2]:
-                found = None if construct.id in seen else _access(file, construct)
-                seen.add(construct.id)
-                if found and not _is_literal(file, found.key):
-                    key = found.key
-                    quote = (
-                        "'" if file.spelling(key).lstrip("fFrR(")[:1] == "'" or _in_double_quotes(file, key) else '"'
-                    )
-                    yield Occurrence(
-                        *(file, key, key.start_byte, key.end_byte, found.role, found.target),
-                        receiver=found.receiver,
-                        whole=found.whole,
-                        key=expression(file, key),
-                        spell=f"{quote}{{}}{quote}",
-                    )
+    markers = (node for family in FAMILIES for marker in family.MARKERS for node in scopes.identifiers(file, marker))
+    for construct in unique(construct for marker in markers for construct in _constructs_around(marker)):
+        access = _access(file, construct)
+        if access and not (access.key.type == "string" and literal(file, access.key) is not None):
+            yield _by_key(file, access)
 
 
-def _in_double_quotes(file: ParsedFile, key: Node) -> bool:
-    outer = enclosing(key, ("string",))
-    return outer is not None and file.spelling(outer).endswith('"')
+def _constructs_around(marker: Node) -> Iterator[Node]:
+    """Two, since in `vars(auth)[key]` the nearest is only the call."""
+    return islice((parent for _, parent in climb(marker) if parent.type in _CONSTRUCTS), 2)
+
+
+def _by_key(file: ParsedFile, access: Access) -> Occurrence:
+    key, quote = access.key, _quote_for(file, access.key)
+    here = Occurrence(file, key, key.start_byte, key.end_byte, access.role, access.target)
+    return here._replace(
+        receiver=access.receiver, whole=access.whole, key=expression(file, key), spell=f"{quote}{{}}{quote}"
+    )
+
+
+def _quote_for(file: ParsedFile, key: Node) -> str:
+    """The key's own, unless it stands inside an f-string that has those."""
+    is_in_double_quotes = file.spelling(enclosing(key, ("string",))).endswith('"')
+    return "'" if is_in_double_quotes or file.spelling(key).lstrip("fFrR(").startswith("'") else '"'

@@ -9,26 +9,37 @@ from discover.model.occurrences import Access, Role
 from discover.python import grammar
 from discover.python.expressions import expression
 from discover.python.names import called_name
-from discover.syntax.nodes import field
 from discover.syntax.parsed_file import ParsedFile
 
-_BUILTINS = ("getattr", "hasattr", "setattr", "delattr", "getattr_static")
+_FUNCTIONS = ("getattr", "hasattr", "setattr", "delattr", "getattr_static")
+# With the number of arguments that each takes after its receiver.
+_METHODS = {"__getattribute__": 1, "__getattr__": 1, "__delattr__": 1, "__setattr__": 2}
 _GETTERS = ("attrgetter", "methodcaller")
-MARKERS: tuple[str, ...] = (*_BUILTINS, *_GETTERS)
+MARKERS: tuple[str, ...] = (*_FUNCTIONS, *_METHODS, *_GETTERS)
 
 
 def access(file: ParsedFile, construct: Node) -> Access | None:
     if construct.type != "call":
         return None
     name, given = called_name(file, construct), grammar.positional(construct)
-    if name.removeprefix("builtins.").removeprefix("inspect.") in _BUILTINS and len(given) > 1:
-        whole = construct if name == "getattr" else None
-        role = Role.PATCH if name.endswith("setattr") else Role.LOOKUP
-        return Access(role, expression(file, given[0]), given[0], given[1], whole)
-    if name.rpartition(".")[2] in _GETTERS and given:
-        outer = construct.parent
-        applied = grammar.positional(outer) if outer and construct == field(outer, "function") else []
-        if applied:
-            return Access(Role.LOOKUP, expression(file, applied[0]), applied[0], given[0])
-        return Access(Role.LOOKUP, Vague.UNKNOWN, None, given[0])
+    word = name.rpartition(".")[2]
+    if name.removeprefix("builtins.").removeprefix("inspect.") in _FUNCTIONS and len(given) > 1:
+        role = Role.PATCH if word == "setattr" else Role.LOOKUP
+        return _lookup(file, given[0], given[1])._replace(role=role, whole=construct if name == "getattr" else None)
+    if word in _METHODS and len(given) > _METHODS[word]:  # object.__setattr__(self, "name", value)
+        return _lookup(file, given[0], given[1])
+    if word in _METHODS and given:
+        return _lookup(file, grammar.callee_object(construct), given[0])
+    if word in _GETTERS and given:
+        return _lookup(file, applied_to(construct), given[0])
     return None
+
+
+def _lookup(file: ParsedFile, receiver: Node | None, key: Node) -> Access:
+    return Access(Role.LOOKUP, expression(file, receiver) if receiver else Vague.UNKNOWN, receiver, key)
+
+
+def applied_to(getter: Node) -> Node | None:
+    """`user` in `attrgetter("name")(user)`."""
+    is_called = grammar.is_field(getter, "call", "function")
+    return next(iter(grammar.positional(grammar.parent_of(getter))), None) if is_called else None

@@ -4,29 +4,28 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from discover.model.expressions import Text
 from discover.model.occurrences import Occurrence, Role
-from discover.python import scopes
-from discover.python.expressions import expression
-from discover.symbols import Symbol
-from discover.syntax.nodes import climb, enclosing, field
+from discover.python import grammar, scopes
+from discover.python.expressions import literal
+from discover.syntax.nodes import climb, field
+from discover.syntax.parsed_file import ParsedFile
 
 _MEMBER_LISTS = ("__slots__", "__match_args__")
-_HOLDERS = frozenset({"list", "tuple", "set", "expression_list", "binary_operator", "parenthesized_expression"})
+_HOLDERS = grammar.SEQUENCES | {"binary_operator", "parenthesized_expression", "argument_list", "list_splat"}
 
 
-def entry(here: Occurrence, string: Node, module: Symbol) -> Occurrence | None:
+def in_string(here: Occurrence, string: Node) -> Occurrence | None:
     file = here.file
-    name = file.text[here.start : here.end].decode()
-    for _, parent in climb(string):
-        if parent.type not in _HOLDERS and parent.type != "argument_list":
-            owner = field(parent, "left") or field(field(parent, "function"), "object")
-            if parent.type == "call" and file.spelling(field(parent, "function")) in ("sorted", "list", "tuple"):
-                continue
-            cls = enclosing(string, ("class_definition",)) if file.spelling(owner) in _MEMBER_LISTS else None
-            if (cls is None and file.spelling(owner) != "__all__") or expression(file, string) != Text(name):
-                return None
-            holder = scopes.defined(file, cls) if cls else module
-            listed = string.parent is not None and string.parent.type in ("list", "tuple", "set", "expression_list")
-            return here._replace(role=Role.LISTING, reads=holder.child(name), entry=string if listed else parent.parent)
-    return None
+    filler = next(parent for _, parent in climb(string) if not _only_holds(file, parent))
+    # `__all__ = [...]`, `__all__ += [...]` or `__all__.extend([...])`
+    listing = file.spelling(field(filler, "left") or grammar.callee_object(filler))
+    cls = grammar.class_around(string) if listing in _MEMBER_LISTS else None
+    if (cls is None and listing != "__all__") or literal(file, string) != here.word:
+        return None
+    owner = scopes.defined(file, cls) if cls else file.module
+    entry = string if grammar.parent_of(string).type in grammar.SEQUENCES else filler.parent
+    return here._replace(role=Role.LISTING, reads=owner.child(here.word), entry=entry)
+
+
+def _only_holds(file: ParsedFile, node: Node) -> bool:
+    return node.type in _HOLDERS or file.spelling(field(node, "function")) in ("sorted", "list", "tuple")

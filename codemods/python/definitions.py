@@ -1,0 +1,59 @@
+"""Removing a definition, and giving it a second name."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from tree_sitter import Node
+
+from codemods.edits import layout
+from codemods.fix import Edit
+from codemods.python.removals import empties_block, remove_statements
+from codemods.python.syntax import GRAMMAR
+from discover.graphs import unique
+from discover.model.bindings import Binding
+from discover.symbols import Kind, Symbol
+from discover.syntax.nodes import items
+from discover.syntax.parsed_file import ParsedFile
+
+
+def alias(binding: Binding, alias: Symbol, name: str, deprecated: bool) -> Edit | None:
+    file, statement = binding.file, GRAMMAR.statement_of(binding.node)
+    # A member set on the instance is forwarded on the instance.
+    owner = f"{file.spelling(binding.node.prev_named_sibling)}." if binding.kind is Kind.ATTRIBUTE else ""
+    blank_lines = 0
+    if statement.type.endswith("definition"):
+        blank_lines = 2 if statement.parent == file.root else 1
+    return layout.statement_after(file, statement, f"{owner}{alias.name} = {owner}{name}", blank_lines=blank_lines)
+
+
+def export_as(bindings: Sequence[Binding], local: str, name: str) -> list[Edit]:
+    return []  # a module-level name is its own export
+
+
+def remove_definitions(file: ParsedFile, bindings: Sequence[Binding]) -> list[Edit]:
+    statements = unique(GRAMMAR.statement_of(binding.node) for binding in bindings)
+    if not all(map(_defines_nothing_else, statements)):
+        return []
+    emptying = [statement for statement in statements if empties_block(statement, statements)]
+    spans = _joined(file, [statement for statement in statements if statement not in emptying])
+    return [*remove_statements(file, emptying), *(layout.remove_block(file, *span) for span in spans)]
+
+
+def _defines_nothing_else(statement: Node) -> bool:
+    """Not so `old, other = pair`, `old = other = 1` or `for old in things: ...`."""
+    if statement.type != "expression_statement":
+        return statement.type not in ("for_statement", "with_statement", "try_statement", "if_statement")
+    parts = items(items(statement)[0])
+    return parts[0].type == "identifier" and parts[-1].type != "assignment"
+
+
+def _joined(file: ParsedFile, statements: list[Node]) -> list[tuple[int, int]]:
+    """Neighbours, such as overloads, go as one stretch, so that the gap around them is judged once."""
+    spans: list[tuple[int, int]] = []
+    for statement in statements:
+        start = layout.with_comments_above(file, statement)
+        if spans and not file.text[spans[-1][1] : start].strip():
+            start = spans.pop()[0]
+        spans.append((start, statement.end_byte))
+    return spans

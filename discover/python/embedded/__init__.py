@@ -1,0 +1,1 @@
+"""Python inside other text: doctests, notebooks, quoted annotations and settings files."""

@@ -1,0 +1,67 @@
+"""What a project's settings say about its imports: where they start, and which packages are installed."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from discover.memo import memoized
+from discover.workspace.project import Project
+
+_SETTINGS = re.compile(r"(?:^|/)(?:pyproject\.toml|setup\.(?:py|cfg)|pytest\.ini|tox\.ini)$")
+_REQUIREMENTS = re.compile(r"(?:^|/)(?:requirements[^/]*\.txt|pyproject\.toml|setup\.(?:py|cfg)|Pipfile)$")
+_REQUIREMENT = re.compile(rb"""(?m)(?:^\s*|["'])([\w.-]+)(?:\[[\w,-]*\])?\s*(?:[<>~!=]=|[<>]|$)""")
+
+# A value in brackets, or else the rest of the line with the indented lines below it.
+_VALUE = r"""[ \t]*[=:][ \t]*(\[[^\]]*\]|\{[^}]*\}|["'][^"'\n]*["']|.*(?:\n[ \t]+\S.*)*)"""
+_ROOTS = re.compile(r"\b(?:pythonpath|python_paths|PYTHONPATH|where|from|python-source|sources|mypy_path)" + _VALUE)
+_PACKAGE_DIRS = re.compile(r"\bpackage[-_]dir" + _VALUE + r"|\.package-dir\]((?:\n[^\[\n].*)*)")
+_PACKAGE_DIR = re.compile(r"""["']?([\w.]*)["']?[ \t]*[=:][ \t]*["']?([\w./-]+)""")
+_PATH = re.compile(r"[\w.][\w./-]*")
+
+
+@memoized
+def _settings_paths(project: Project) -> list[str]:
+    return sorted(path for path in project.files if path.endswith(("txt", "toml", "cfg", "ini", "setup.py", "file")))
+
+
+def _settings(project: Project) -> Iterator[tuple[str, str]]:
+    """Each settings file's folder and text."""
+    for path in filter(_SETTINGS.search, _settings_paths(project)):
+        if source := project.source(path):
+            yield posixpath.dirname(path), source.text.decode(errors="replace").replace("\r", "")
+
+
+def _below(folder: str, path: str) -> str:
+    joined = posixpath.normpath(posixpath.join(folder, path))
+    return "" if joined == "." else joined
+
+
+def _package_dirs(project: Project) -> Iterator[tuple[str, str, str]]:
+    """Each entry of a `package_dir`: the folder of the settings, the package's name, and the package's folder."""
+    for folder, text in _settings(project):
+        for inline, table in _PACKAGE_DIRS.findall(text):
+            yield from ((folder, name, _below(folder, path)) for name, path in _PACKAGE_DIR.findall(inline or table))
+
+
+@memoized
+def declared_roots(project: Project) -> frozenset[str]:
+    """pytest's `pythonpath = ["lib"]`, setuptools' `package_dir={"": "lib"}`, and their kin."""
+    values = ((folder, value) for folder, text in _settings(project) for value in _ROOTS.findall(text))
+    listed = {_below(folder, path) for folder, value in values for path in _PATH.findall(value)}
+    return frozenset(listed | {path for _, name, path in _package_dirs(project) if not name})
+
+
+@memoized
+def renamed_packages(project: Project) -> dict[str, str]:
+    """`package_dir={"shop": "lib"}` makes the folder `lib` importable as if it were `shop`."""
+    entries = _package_dirs(project)
+    return {posixpath.join(folder, *name.split(".")): path for folder, name, path in entries if name}
+
+
+@memoized
+def dependencies(project: Project) -> frozenset[str]:
+    sources = map(project.source, filter(_REQUIREMENTS.search, _settings_paths(project)))
+    names = (name for source in sources if source for name in _REQUIREMENT.findall(source.text))
+    return frozenset(name.decode().lower().replace("-", "_") for name in names)
