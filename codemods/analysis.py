@@ -10,18 +10,19 @@ from codemods import mentions
 from codemods.refactorings import module
 from codemods.refactorings.choose import choose
 from codemods.refactorings.planning import Batch, Refactoring, Task
+from codemods.resolved import ResolvedRule
 from codemods.rules import Rule, words_of
 from codemods.sites import Policy, Site
 from discover.graphs import grouped
 from discover.languages import LANGUAGES, language_named, language_of
 from discover.model.api_names import ApiName
-from discover.model.findings import Finding, Target
+from discover.model.findings import Finding, Match, Target
 from discover.resolve import plain_text
 from discover.resolve.matching import non_match
 from discover.resolve.reach import Reach
 from discover.resolve.references import find
 from discover.resolve.resolver import Resolver, Resolvers
-from discover.resolve.targets import old_symbols, target_of
+from discover.resolve.targets import names_member, old_symbols, target_of
 from discover.symbols import DEFAULT
 from discover.workspace.snapshot import Snapshot
 from discover.workspace.source import Position
@@ -82,7 +83,7 @@ def _for_name(
     for resolver, own in targets.items():
         is_blind = any(hit.language in (None, resolver.name) for hit in unread)
         for resolved, plan in _refactorings(resolver, group, own):
-            findings = find(resolver, resolved.target)
+            findings = [_for_prose(finding, resolved, policy) for finding in find(resolver, resolved.target)]
             uses = [finding for finding in findings if finding.may_be_use]
             batches.append(plan(Task(resolver, resolved, uses, policy, is_blind)))
             others += [finding for finding in findings if not finding.may_be_use]
@@ -95,16 +96,29 @@ def _for_name(
     return [*batches, Batch("", *mentions.judge(number, rule.old.name, new_name, policy, others, hits))]
 
 
+def _for_prose(finding: Finding, rule: ResolvedRule, policy: Policy) -> Finding:
+    """`{@link old}` follows a rename. Where OLD stays it is still right, and nothing ever waits for it."""
+    occurrence = finding.occurrence
+    if not (finding.role.is_prose and finding.reads):
+        return finding
+    follows = rule.mode == "rename" and not policy.skip_reason(occurrence.file.source, occurrence.span[0])
+    return finding if follows and not finding.doubt else Finding(occurrence, Match.MENTION, "in a comment")
+
+
 def _targets(resolver: Resolver, rule: Rule, policy: Policy, pinned: Pinned) -> list[Target]:
     if _is_foreign(resolver, rule.old):
         return []
     key = (rule.old, resolver.name)
     if pinned.get(key):
-        return [target_of(resolver, old.roots, frozenset() if old.is_member else old.symbols) for old in pinned[key]]
+        return [_again(resolver, old) for old in pinned[key]]
     plain_new = rule.new if rule.template is None else None
     roots = old_symbols(resolver, rule.old, plain_new, take_all=policy.take_all or rule.new_text is None)
-    pinned[key] = [target_of(resolver, (root,)) for root in roots]
+    pinned[key] = [target_of(resolver, (root,), is_member=names_member(resolver, rule.old, root)) for root in roots]
     return pinned[key]
+
+
+def _again(resolver: Resolver, old: Target) -> Target:
+    return target_of(resolver, old.roots, frozenset() if old.is_member else old.symbols, old.is_member)
 
 
 def _refactorings(resolver: Resolver, group: Numbered, targets: list[Target]) -> list[Refactoring]:

@@ -79,6 +79,6 @@ class ResolvedRule:
             return use.binds
         if use.assigned_to in self.homes:
             return use.assigned_to
-        if use.reads in self.homes and (use.role is Role.LISTING or use.role.may_implement):
+        if use.reads in self.homes and use.role is Role.LISTING:
             return use.assigned_to or use.reads
         return None

@@ -15,6 +15,7 @@ from tree_sitter import Node
 from discover.errors import blaming
 from discover.memo import memoized
 from discover.model.bindings import Binding, Import, Shape
+from discover.model.destinations import Destination
 from discover.model.expressions import Expr, Manner
 from discover.model.occurrences import Occurrence
 from discover.model.signatures import Call
@@ -46,6 +47,9 @@ class Language(Protocol):
         """The symbol that the name would mean at this node."""
 
     def call_at(self, file: ParsedFile, callee: Node) -> Call | None: ...
+
+    def destinations(self, file: ParsedFile, value: Node) -> list[Destination]:
+        """Where the value goes next: to a parameter, a variable, or the caller."""
 
     def subclass_at(self, occurrence: Occurrence) -> Symbol | None:
         """The class whose list of bases holds the occurrence."""

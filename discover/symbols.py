@@ -6,6 +6,7 @@ from enum import Enum, IntEnum, auto
 from typing import NamedTuple
 
 DEFAULT = "default"  # the export that importers name for themselves
+ANONYMOUS = "(object)"  # a literal, a class or a type that has no name. Its region tells it from the others
 
 
 class Origin(IntEnum):
@@ -90,6 +91,10 @@ class Symbol(NamedTuple):
     @property
     def is_local(self) -> bool:
         return self.scope is Scope.LOCAL
+
+    @property
+    def is_anonymous(self) -> bool:
+        return self.path[:1] == (ANONYMOUS,)
 
     @property
     def is_nested(self) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from codemods import skips
-from codemods.fix import Fix, editing
+from codemods.fix import Fix
 from codemods.imports.plan import ImportPlan
 from codemods.refactorings import mocks, rename
 from codemods.refactorings.planning import (
@@ -22,13 +22,12 @@ from codemods.refactorings.removal import removal
 from codemods.resolved import ResolvedRule
 from codemods.sites import Outcome, review
 from codemods.skips import SkipReason
-from discover.model.bindings import Binding
 from discover.model.expressions import Instance, Super
 from discover.model.findings import Finding
 from discover.model.occurrences import Role
-from discover.resolve.overrides import overrides
+from discover.resolve.overrides import is_literal, overrides, supertypes
 from discover.resolve.resolver import Resolver
-from discover.symbols import Kind, Symbol
+from discover.symbols import Symbol
 
 
 def resolve_rename(resolver: Resolver, rule: ResolvedRule) -> Refactoring:
@@ -47,12 +46,22 @@ def resolve_switch(resolver: Resolver, rule: ResolvedRule) -> Refactoring:
         return Refactoring(rule, plan_switch)
 
     def has_new(home: Symbol) -> bool:
-        return new.parent in resolver.ancestors(home.parent) or bool(resolver.bindings(home.renamed(new.name)))
+        return new.parent in supertypes(resolver, home) or bool(resolver.bindings(home.renamed(new.name)))
 
     # A call may reach an override of NEW.
     arrivals = rule.arrivals | overrides(resolver, new) | {home.renamed(new.name) for home in rule.homes}
     siblings = dict.fromkeys(filter(has_new, rule.homes), new.name)
-    return Refactoring(replace(rule, new_name=new.name, arrivals=arrivals, siblings=siblings), plan_switch)
+    is_plain = not any(variant.parsed for variant in rule.variants)
+    renamed = {home: new.name for home in siblings if is_plain and _is_data_key(resolver, rule, home, new.name)}
+    rule = replace(rule, new_name=new.name, arrivals=arrivals, siblings=siblings, renamed=renamed)
+    return Refactoring(rule, plan_switch)
+
+
+def _is_data_key(resolver: Resolver, rule: ResolvedRule, home: Symbol, name: str) -> bool:
+    """`<Dialog isOpen />` writes the field, so it moves with the reads. A literal's method is an override."""
+    if home in rule.target.roots or not is_literal(resolver, home.parent) or resolver.bindings(home.renamed(name)):
+        return False
+    return not any(shape.signature for shape in resolver.shapes(rule.target.root))
 
 
 def plan_rename(task: Task) -> Batch:
@@ -96,16 +105,9 @@ def _new_members(rule: ResolvedRule) -> list[Symbol]:
 def _aliases(imports: ImportPlan, uses: Uses) -> Fix:
     """A call that stays may reach any override, so if one needs an alias they all get one."""
     rule = imports.rule
-    moving = [use.finding for use in uses if not use.skip]
     if rule.homes.isdisjoint(imports.liveness.needs_old):
         return Fix()
-    keys = (use for use in moving if use.role.may_implement and not use.binds)  # of literals that implement it
-    edits = (
-        imports.editor.alias(Binding(key.file, key.node, Kind.FUNCTION, key.entry), reads, rule.renamed[reads], True)
-        for key, reads in ((use.occurrence, use.reads) for use in keys)
-        if key.entry and reads and reads in rule.renamed
-    )
-    return rename.forwarding_aliases(imports, set(rule.homes)) + editing(*filter(None, edits))
+    return rename.forwarding_aliases(imports, set(rule.homes))
 
 
 def _refuse_clashes(resolver: Resolver, rule: ResolvedRule, name: str) -> None:
@@ -134,13 +136,13 @@ def _lacking_new(resolver: Resolver, rule: ResolvedRule) -> list[Symbol]:
     if new is None or rule.keeps_head:
         return []
     others = [home for home in sorted(rule.homes) if home not in rule.target.roots and resolver.bindings(home)]
-    below_new = [home for home in others if len(new.path) < 2 or new.parent in resolver.ancestors(home.parent)]
-    return [home for home in below_new if not resolver.bindings(home.renamed(new.name))]
+    below_new = [home for home in others if len(new.path) < 2 or new.parent in supertypes(resolver, home)]
+    return [home for home in below_new if home not in rule.renamed and not resolver.bindings(home.renamed(new.name))]
 
 
 def _override_without_new(task: Task, lacking: list[Symbol]) -> SkipReason:
     def reason(use: Finding) -> Outcome | None:
-        if use.role is not Role.DEFINITION or task.rule.defined_by(use) not in lacking:
+        if not use.role.may_implement or task.rule.defined_by(use) not in lacking:
             return None
         name, occurrence = task.rule.new_name, use.occurrence
         return task.policy.skip_reason(occurrence.file.source, occurrence.span[0]) or review(
@@ -152,15 +154,15 @@ def _override_without_new(task: Task, lacking: list[Symbol]) -> SkipReason:
 
 
 def _bypassing(resolver: Resolver, lacking: list[Symbol]) -> SkipReason:
-    def is_related(cls: Symbol, other: Symbol) -> bool:
-        return cls in resolver.ancestors(other) or other in resolver.ancestors(cls)
+    def is_related(cls: Symbol, override: Symbol) -> bool:
+        return cls in supertypes(resolver, override) or override.parent in resolver.ancestors(cls)
 
     def reason(use: Finding) -> Outcome | None:
         base = use.occurrence.base
         receivers = resolver.values(base) if base and lacking else []
         classes = [receiver.cls for receiver in receivers if isinstance(receiver, Instance | Super)]
         for override in lacking:
-            if any(is_related(cls, override.parent) for cls in classes):
+            if any(is_related(cls, override) for cls in classes):
                 return review(f"it may reach the override in {override.parent.name}", "migrate that override first")
         return None
 

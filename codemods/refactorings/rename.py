@@ -23,7 +23,8 @@ from codemods.resolved import ResolvedRule
 from codemods.sites import OUT_OF_SCOPE, review
 from discover.errors import Refusal
 from discover.graphs import unique
-from discover.model.occurrences import Occurrence, Role
+from discover.model.findings import Finding
+from discover.model.occurrences import Cause, Occurrence, Role
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 
@@ -73,8 +74,7 @@ def _beside_definitions(imports: ImportPlan, uses: Uses) -> Fix:
 def waiting_for_definitions(task: Task, uses: Uses) -> Uses:
     """If one definition cannot be renamed, nothing is: NEW would not exist, or would skip an override."""
     for finding, skip, *_ in uses:
-        defines = finding.binds in task.rule.homes or (finding.role.may_implement and finding.reads)
-        if not defines or skip is None or skip is skips.DEFINITION:
+        if not _may_define(task, finding) or skip is None or skip is skips.DEFINITION:
             continue
         where = finding.occurrence.where
         if skip is OUT_OF_SCOPE and finding.binds in task.rule.target.roots and not task.policy.partial:
@@ -87,6 +87,13 @@ def waiting_for_definitions(task: Task, uses: Uses) -> Uses:
         )
         return [use._replace(skip=use.skip or waiting) for use in uses]
     return uses
+
+
+def _may_define(task: Task, finding: Finding) -> bool:
+    """No alias helps an object that has only the old member, if it is given to code that reads the new one."""
+    if finding.doubt is None or finding.doubt.cause is not Cause.OWNER or task.policy.unsure == "ignore":
+        return finding.binds in task.rule.homes
+    return finding.role.may_implement or finding.role is Role.KEYWORD
 
 
 def forwarding_aliases(imports: ImportPlan, needed: set[Symbol]) -> Fix:

@@ -28,7 +28,7 @@ def variant_of(resolver: Resolver, number: int, rule: Rule, target: Target) -> V
             " Name OLD as Class.method."
         )
     on_receiver = template is None or SELF not in placeholders(template.after)
-    new = _imported(resolver, rule, rule.new) or new_symbol(resolver, rule.new, rule.old, target.root, on_receiver)
+    new = _imported(resolver, rule, rule.new) or new_symbol(resolver, rule.new, rule.old, target, on_receiver)
     if rule.later and not resolver.exists(new):  # another rule has already moved it on
         return variant_of(resolver, number, rule._replace(new=rule.later[0], later=rule.later[1:]), target)
     if template is None:
@@ -53,7 +53,7 @@ def _is_defined(resolver: Resolver, symbol: Symbol) -> bool:
 def _function_or_builtin(resolver: Resolver, rule: Rule, target: Target, on_receiver: bool) -> Symbol | None:
     """A template's bare head that is nowhere beside OLD."""
     assert rule.new is not None
-    function = new_symbol(resolver, rule.new, rule.old, target.root, on_receiver=False)
+    function = new_symbol(resolver, rule.new, rule.old, target, on_receiver=False)
     if _is_defined(resolver, function):
         return function
     may_be_method = target.is_member and on_receiver

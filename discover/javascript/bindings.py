@@ -12,15 +12,15 @@ from discover.javascript.clauses import imported
 from discover.javascript.declarations import IMPORTS, Declaration, Space, declared_by
 from discover.javascript.embedded import jsdoc
 from discover.javascript.module_systems import is_script
-from discover.javascript.owners import owner_of
-from discover.javascript.patterns import received
+from discover.javascript.owners import TAGS, owner_of
+from discover.javascript.patterns import annotated, received
 from discover.javascript.stars import star_exports
-from discover.javascript.typings import type_of
+from discover.javascript.typings import has_own_members, type_of
 from discover.languages import files_holding, parsed_file
 from discover.memo import memoized
 from discover.model.bindings import Binding
 from discover.model.expressions import Vague
-from discover.symbols import DEFAULT, GLOBALS, Kind, Symbol
+from discover.symbols import ANONYMOUS, DEFAULT, GLOBALS, Kind, Symbol
 from discover.syntax.nodes import enclosing, field
 from discover.syntax.parsed_file import ParsedFile
 from discover.workspace.snapshot import Snapshot
@@ -41,6 +41,10 @@ def _files_of(snapshot: Snapshot, symbol: Symbol) -> list[ParsedFile]:
 
 
 def _bindings_in(file: ParsedFile, symbol: Symbol) -> list[Binding]:
+    if symbol.path == (ANONYMOUS,):
+        container = file.at(*symbol.region)
+        is_object = container.type in ("object", *TAGS)
+        return [Binding(file, container, Kind.OBJECT if is_object else Kind.CLASS, container)]
     spelled = _spelled(file, symbol.name).get(symbol, [])
     if symbol.is_export and symbol.path == (DEFAULT,):
         return [*exports.default_bindings(file), *spelled]
@@ -65,7 +69,7 @@ def _bound_by(file: ParsedFile, token: Node, name: str) -> Iterator[tuple[Symbol
         yield from _bound_by_declaration(declaration)
     elif value := exports.listed_value(file, key):
         yield file.module.child(name), Binding(file, key, Kind.IMPORT, key.parent, value)
-    elif (member := members.declared_member(file, key)) and member.owner:
+    elif member := members.declared_member(file, key):
         yield member.owner.child(name), members.member_binding(file, key, member)
     elif key.type == "identifier" and key.parent.type == "assignment_expression" and key == field(key.parent, "left"):
         variable = scopes.lookup(file, key, name, Space.VALUE)
@@ -75,9 +79,9 @@ def _bound_by(file: ParsedFile, token: Node, name: str) -> Iterator[tuple[Symbol
 def _bound_by_declaration(declaration: Declaration) -> Iterator[tuple[Symbol, Binding]]:
     file, construct = declaration.file, declaration.construct
     symbol, binding = scopes.symbol_of(declaration), _declared(declaration)
-    if field(construct, "type") and binding.value not in (None, Vague.UNKNOWN):
+    if annotated(file, construct) is not Vague.UNKNOWN and binding.value not in (None, Vague.UNKNOWN):
         binding = binding._replace(is_annotated=True)
-    yield symbol, binding
+    yield symbol, binding._replace(is_static=len(symbol.path) > 1)  # a namespace adds to the class of its name
     if member := members.parameter_property(declaration):
         yield member, binding._replace(kind=Kind.ATTRIBUTE)
     if symbol.is_private and not symbol.is_nested and exports.is_exported(declaration):
@@ -117,7 +121,7 @@ def _variable(file: ParsedFile, name: Node, declarator: Node) -> Binding:
     binding = members.initialised(file, name, declarator, field(declarator, "value"))
     if binding.kind is Kind.FUNCTION:
         return binding
-    if binding.value is not None or field(declarator, "type"):
+    if binding.value is not None or annotated(file, declarator) is not Vague.UNKNOWN:
         return Binding(file, name, Kind.VARIABLE, declarator, received(file, name))
     if binding.kind is Kind.OBJECT and owner_of(file, binding.declaration) == file.module:
         return Binding(file, name, Kind.VARIABLE, declarator, file.module)
@@ -125,7 +129,7 @@ def _variable(file: ParsedFile, name: Node, declarator: Node) -> Binding:
 
 
 def _type_alias(binding: Binding, value: Node | None) -> Binding:
-    if value is not None and value.type in ("object_type", "intersection_type"):
+    if value is not None and (value.type == "intersection_type" or has_own_members(value)):
         return binding._replace(kind=Kind.CLASS)
     return binding._replace(kind=Kind.TYPE, value=type_of(binding.file, value))
 
@@ -140,7 +144,7 @@ def _namesake_holding(file: ParsedFile, function: Node) -> Symbol | None:
     if key.type == "identifier":
         return scopes.lookup(file, key, name)
     member = members.declared_member(file, key)
-    return member.owner.child(name) if member and member.owner else None
+    return member and member.owner.child(name)
 
 
 def inherited(snapshot: Snapshot, symbol: Symbol) -> list[Symbol]:

@@ -71,7 +71,7 @@ def _default_binding(file: ParsedFile, statement: Node) -> Binding | None:
     name = field(field(statement, "declaration"), "name") or value
     if name.type in ("identifier", "type_identifier"):
         return Binding(file, name, Kind.IMPORT, statement, scopes.lookup(file, name, file.spelling(name)))
-    if value.type == "class" and (cls := owner_of(file, value)) and cls.name != DEFAULT:
+    if value.type == "class" and (cls := owner_of(file, value)).name != DEFAULT:
         return Binding(file, value, Kind.IMPORT, statement, cls)
     if value.type == "object" and not grammar.has_token(statement, "default"):
         return None  # the keys of `module.exports = {}` are the exports

@@ -61,11 +61,11 @@ def expression(file: ParsedFile, node: Node | None) -> Expr:
             return _string(file, node)
         case "array":
             return Many(_any_of(file, parts) if 0 < len(parts) < _MOST_ELEMENTS else Vague.UNKNOWN)
-        case "object":
-            return _object(file, node)
+        case "object" | "class":
+            return owner_of(file, node)
         case "null" | "undefined":
             return NOTHING
-        case "number" | "true" | "false" | "regex" | "arrow_function" | "function_expression":
+        case "unary_expression" | "number" | "true" | "false" | "regex" | "arrow_function" | "function_expression":
             return Vague.OPAQUE
     return Vague.UNKNOWN
 
@@ -110,7 +110,9 @@ def _binary(file: ParsedFile, node: Node) -> Expr:
     match file.spelling(field(node, "operator")):
         case "+":
             return Joined(sides)
-        case "||" | "??" | "&&":
+        case "&&":
+            return sides[1]
+        case "||" | "??":
             return Either(sides)
     return Vague.OPAQUE
 
@@ -125,12 +127,6 @@ def _template_part(file: ParsedFile, part: Node) -> Expr:
     if part.type == "template_substitution":
         return expression(file, part.named_child(0))
     return Text(file.spelling(part))
-
-
-def _object(file: ParsedFile, literal: Node) -> Expr:
-    """A copy that is made by spreading has the members of the original."""
-    copied = [items(part)[0] for part in items(literal) if part.type == "spread_element"]
-    return _any_of(file, copied) if copied else Vague.OPAQUE
 
 
 def _this(file: ParsedFile, node: Node) -> Expr:
@@ -149,9 +145,9 @@ def _this_in_function(file: ParsedFile, function: Node, outer: Node) -> Expr:
             return declared_type(file, parameter)
     literal = outer.parent if outer.type == "pair" else outer
     if literal is not None and literal.type == "object":
-        return owner_of(file, literal) or Vague.UNKNOWN
+        return owner_of(file, literal)
     # Client.prototype.login = function () {}
     if outer.type == "assignment_expression" and (holder := field(field(outer, "left"), "object")):
         return expression(file, holder)
     constructor = owner_of(file, function)
-    return Typed(constructor) if constructor and is_class_by_convention(constructor) else Vague.UNKNOWN
+    return Typed(constructor) if is_class_by_convention(constructor) else Vague.UNKNOWN

@@ -6,7 +6,6 @@ from tree_sitter import Node
 
 from discover.javascript import members, paths, scopes
 from discover.javascript.clauses import specified
-from discover.javascript.destinations import destination
 from discover.javascript.dynamic import mocks
 from discover.javascript.patterns import received
 from discover.model.expressions import Attr
@@ -55,17 +54,14 @@ def _in_pattern(here: Occurrence, pair: Node) -> Occurrence:
 
 def _declaring(here: Occurrence, member: members.Member) -> Occurrence:
     file, name = here.file, here.word
-    binds = member.owner.child(name) if member.owner else None
     entry = member.entry if member.body else member.entry.parent
-    here = here._replace(role=Role.DEFINITION if binds else Role.KEY, binds=binds, entry=entry)
-    if member.literal is None:
+    role = Role.KEY if member.owner.is_anonymous else Role.DEFINITION
+    here = here._replace(role=role, binds=member.owner.child(name), entry=entry)
+    mocked = mocks.factory_module(file, member.literal) if member.literal else None
+    if mocked is None:
         return here
-    if mocked := mocks.factory_module(file, member.literal):
-        module, specifier = mocked
-        return here._replace(role=Role.PATCH, reads=Attr(module, name), receiver=specifier)
-    if binds is not None and len(binds.path) == 1:
-        return here  # an export
-    return here._replace(reads=Attr(destination(file, member.literal), name))
+    module, specifier = mocked
+    return here._replace(role=Role.PATCH, reads=Attr(module, name), binds=None, receiver=specifier)
 
 
 def _shorthand(here: Occurrence, key: Occurrence) -> Occurrence:

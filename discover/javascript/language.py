@@ -2,6 +2,7 @@
 
 from discover.javascript.bindings import bindings, inherited
 from discover.javascript.calls import call_at
+from discover.javascript.destinations import destinations
 from discover.javascript.files import parse_file
 from discover.javascript.imports import imports_of, module_words
 from discover.javascript.interop import load
@@ -16,6 +17,7 @@ __all__ = [
     "bindings",
     "call_at",
     "describe",
+    "destinations",
     "imports_of",
     "inherited",
     "is_name",

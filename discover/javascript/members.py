@@ -9,13 +9,13 @@ from tree_sitter import Node
 from discover.javascript import grammar
 from discover.javascript.declarations import Declaration
 from discover.javascript.expressions import expression
-from discover.javascript.owners import owner_of
+from discover.javascript.owners import TAGS, is_static, owner_of
 from discover.javascript.paths import is_exports
 from discover.javascript.typings import type_of
 from discover.model.bindings import Binding
 from discover.model.expressions import Expr, Typed, Vague
-from discover.symbols import GLOBALS, Kind, Symbol
-from discover.syntax.nodes import field, items
+from discover.symbols import DEFAULT, GLOBALS, Kind, Symbol
+from discover.syntax.nodes import climb, field, items
 from discover.syntax.parsed_file import ParsedFile
 
 METHODS = ("method_definition", "method_signature", "abstract_method_signature")
@@ -29,9 +29,10 @@ _PROPERTY_MODIFIERS = ("accessibility_modifier", "readonly", "override_modifier"
 
 
 class Member(NamedTuple):
-    owner: Symbol | None  # None in a literal or a type that has no name
+    owner: Symbol
     entry: Node
     body: Node | None  # the braces that hold the entry; None for an assignment
+    is_static: bool = False
 
     @property
     def literal(self) -> Node | None:
@@ -39,7 +40,17 @@ class Member(NamedTuple):
 
 
 def key_of(entry: Node) -> Node | None:
+    if entry.type == "jsx_attribute":
+        return entry.named_child(0)
     return field(entry, _KEY_FIELDS[entry.type]) if entry.type in _KEY_FIELDS else None
+
+
+def name_of(file: ParsedFile, entry: Node) -> str:
+    """The key of an entry in a class, a literal, a tag or a pattern; empty if it has none."""
+    key = key_of(entry) or field(entry, "key") or field(entry, "left")
+    if key is not None and key.type == "computed_property_name":
+        return grammar.literal(file, key.named_child(0)) or ""
+    return grammar.key_name(file, entry if entry.type.startswith("shorthand") else key)
 
 
 def declared_member(file: ParsedFile, key: Node) -> Member | None:
@@ -59,13 +70,19 @@ def declared_member(file: ParsedFile, key: Node) -> Member | None:
 
 
 def _entry(file: ParsedFile, entry: Node, body: Node) -> Member | None:
-    container = body if body.type in ("object", "object_type") else body.parent
-    if container is None:
+    container = body if body.type in ("object", "object_type", *TAGS) else body.parent
+    if container is None or (body.type in TAGS and is_intrinsic(file, body)):
         return None
     call = grammar.call_taking(container)
     if grammar.callee(file, call) == "Object.assign" and is_exports(file, grammar.arguments(call)[0]):
         return Member(file.module, entry, body)
-    return Member(owner_of(file, container), entry, body)
+    return Member(owner_of(file, container), entry, body, is_static(entry))
+
+
+def is_intrinsic(file: ParsedFile, tag: Node) -> bool:
+    """`<div>` and `<my-element>` name no variable."""
+    name = file.spelling(field(tag, "name"))
+    return "." not in name and (name[:1].islower() or "-" in name or ":" in name)
 
 
 def _assignment(file: ParsedFile, target: Node, assignment: Node) -> Member | None:
@@ -77,8 +94,12 @@ def _assignment(file: ParsedFile, target: Node, assignment: Node) -> Member | No
     is_own = receiver.type == "this" or file.spelling(field(receiver, "property")) == "prototype"
     owner = value.type if is_own and isinstance(value, Typed) else value
     if isinstance(owner, Symbol) and (is_own or owner in (file.module, GLOBALS)):
-        return Member(owner, assignment, None)
+        return Member(owner, assignment, None, _is_in_static(assignment))
     return None
+
+
+def _is_in_static(node: Node) -> bool:
+    return any(body.type == "class_body" and is_static(member) for member, body in climb(node))
 
 
 def _defined_export(file: ParsedFile, key: Node) -> Member | None:
@@ -100,17 +121,25 @@ def initialised(
         return Binding(file, name, kind, declaration, Vague.UNKNOWN)
     if inner.type in grammar.FUNCTIONS:
         return Binding(file, name, Kind.FUNCTION, inner)
-    if inner.type == "class":
-        return Binding(file, name, Kind.CLASS, inner)
-    if inner.type == "object" and not any(part.type == "spread_element" for part in items(inner)):
-        return Binding(file, name, Kind.OBJECT, inner)
+    if inner.type in ("class", "object"):
+        binding = Binding(file, name, Kind.CLASS if inner.type == "class" else Kind.OBJECT, inner)
+        # In `this.options = {}` the literal has a symbol of its own, which holds its members.
+        owner = owner_of(file, inner)
+        return binding if owner.name in (grammar.key_name(file, name), DEFAULT, "") else binding._replace(value=owner)
     return Binding(file, name, kind, declaration, expression(file, value))
 
 
 def member_binding(file: ParsedFile, key: Node, member: Member) -> Binding:
+    return _binding(file, key, member)._replace(is_static=member.is_static)
+
+
+def _binding(file: ParsedFile, key: Node, member: Member) -> Binding:
     entry = member.entry
-    is_export = member.owner is not None and not member.owner.path
-    kind = Kind.VARIABLE if is_export else Kind.ATTRIBUTE
+    kind = Kind.ATTRIBUTE if member.owner.path else Kind.VARIABLE
+    if entry.type == "jsx_attribute":
+        written = items(entry)[-1]
+        held = next(iter(items(written)), None) if written.type == "jsx_expression" else written
+        return initialised(file, key, entry, held, kind)
     if entry.type in METHODS:
         value = _getter_value(file, entry) if grammar.has_token(entry, "get") else None
         return Binding(file, key, Kind.FUNCTION, entry, value)
@@ -150,5 +179,4 @@ def parameter_property(declaration: Declaration) -> Symbol | None:
         return None
     if not any(part.type in _PROPERTY_MODIFIERS for part in declaration.construct.children):
         return None
-    cls = owner_of(file, body.parent)
-    return cls and cls.child(file.spelling(declaration.node))
+    return owner_of(file, body.parent).child(file.spelling(declaration.node))

@@ -89,7 +89,7 @@ def _name(here: Occurrence, parent: Node) -> Occurrence:
 def _is_label(here: Occurrence, parent: Node) -> bool:
     """Whether an identifier is no variable: `<div>`, `<svg:a>`, `[first: string]`, `export as namespace Lib`."""
     if parent.type in roles.TAGS:
-        return here.word[0].islower()
+        return members.is_intrinsic(here.file, parent)
     if parent.type == "export_statement":
         return grammar.has_token(parent, "namespace")
     holder = parent.parent if parent.type == "rest_pattern" else parent

@@ -10,7 +10,7 @@ from discover.javascript import grammar, scopes
 from discover.javascript.module_systems import export_aliases
 from discover.javascript.paths import is_exports
 from discover.model.expressions import Expr, Super, Typed, Vague
-from discover.symbols import DEFAULT, Symbol
+from discover.symbols import ANONYMOUS, DEFAULT, Symbol, local
 from discover.syntax.nodes import climb, field
 from discover.syntax.parsed_file import ParsedFile
 
@@ -18,17 +18,32 @@ from discover.syntax.parsed_file import ParsedFile
 PASS_THROUGH = re.compile(
     r"(?:jest|vi)\.mocked|mocked|Object\.(?:freeze|seal|create)|__(?:importStar|toESM)|_interop\w+"
 )
+TAGS = ("jsx_opening_element", "jsx_self_closing_element")  # their attributes are the keys of an object
+
 _EXPRESSIONS = ("class", "object", "object_type", "function_expression")
+_TYPE_LISTS = ("intersection_type", "union_type", "parenthesized_type")
 
 
-def owner_of(file: ParsedFile, container: Node) -> Symbol | None:
-    """None if nothing gives it a name."""
+def owner_of(file: ParsedFile, container: Node) -> Symbol:
+    return _named(file, container) or local(file.path, file.module.origin, ANONYMOUS, container.byte_range)
+
+
+def _named(file: ParsedFile, container: Node) -> Symbol | None:
+    if container.type in TAGS:
+        return None
     own_name = field(container, "name")
     holder = _holder_of(file, container) if container.type in _EXPRESSIONS else None
     if holder is not None and holder.type in ("variable_declarator", "type_alias_declaration"):
-        return _variable(file, field(holder, "name"), container)
+        # The members of `const draft: Draft = {}` are looked up in Draft.
+        is_typed = container.type == "object" and field(holder, "type") is not None
+        variable = _variable(file, field(holder, "name"), container)
+        return None if is_typed and variable != file.module else variable
     if holder is None or own_name is not None:
         return scopes.declared_symbol(file, own_name)
+    if holder.type == "pair" and holder.parent is not None and container.type == "object":
+        key = field(holder, "key")
+        is_computed = key is None or key.type == "computed_property_name"
+        return None if is_computed else owner_of(file, holder.parent).child(grammar.key_name(file, key))
     if holder.type == "assignment_expression":
         return _assigned(file, field(holder, "left"), container)
     if holder.type == "export_statement":
@@ -38,12 +53,12 @@ def owner_of(file: ParsedFile, container: Node) -> Symbol | None:
 
 
 def _holder_of(file: ParsedFile, container: Node) -> Node | None:
-    """What stands around it, past casts, `Object.freeze(...)` and the other parts of an intersection."""
+    """What stands around it, past casts, `Object.freeze(...)` and the other parts of a union or an intersection."""
     value = grammar.wrapped(container)
     call = grammar.call_taking(value)
     if call is not None and PASS_THROUGH.fullmatch(grammar.callee(file, call)):
         value = call
-    return next((parent for _, parent in climb(value) if parent.type != "intersection_type"), None)
+    return next((parent for _, parent in climb(value) if parent.type not in _TYPE_LISTS), None)
 
 
 def _variable(file: ParsedFile, name: Node | None, value: Node) -> Symbol | None:
@@ -70,8 +85,6 @@ def this_in_class(file: ParsedFile, node: Node) -> Expr:
         if body.type not in ("class_body", "interface_body") or body.parent is None:
             continue
         cls = owner_of(file, body.parent)
-        if cls is None:
-            break
         if node.type == "super":
             return Super(cls)
         return cls if is_static(member) else Typed(cls)

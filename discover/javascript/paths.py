@@ -64,4 +64,6 @@ def path(file: ParsedFile, node: Node) -> Expr:
 def member(base: Expr, name: str) -> Expr:
     if name == "prototype":
         return Typed(base)
-    return base if name == "constructor" else Attr(base, name)
+    if name == "constructor":
+        return base.type if isinstance(base, Typed) else base
+    return Attr(base, name)

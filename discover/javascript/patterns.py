@@ -6,13 +6,14 @@ from tree_sitter import Node
 
 from discover.javascript import grammar
 from discover.javascript.declarations import PARAMETERS
-from discover.javascript.embedded.jsdoc import documented_parameter
+from discover.javascript.embedded.jsdoc import documented_parameter, documented_variable
 from discover.javascript.expressions import expression
-from discover.javascript.typings import declared_type
+from discover.javascript.typings import declared_type, type_of
 from discover.model.expressions import NOTHING, Attr, Either, Expr, Item, Many, Text, Vague
 from discover.syntax.nodes import enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 
+_COMPONENT_TYPES = ("FC", "VFC", "FunctionComponent", "FunctionalComponent")
 _ARRAY_METHODS = ("map", "forEach", "filter", "find", "some", "every", "flatMap", "findIndex")
 
 
@@ -41,6 +42,13 @@ def received(file: ParsedFile, pattern: Node) -> Expr:
     return _parameter(file, pattern, parent)
 
 
+def annotated(file: ParsedFile, declaration: Node) -> Expr:
+    """The type that TypeScript or JSDoc gives to a variable, a parameter or a field."""
+    if field(declaration, "type") is None and declaration.type == "variable_declarator":
+        return documented_variable(file, declaration)
+    return declared_type(file, declaration)
+
+
 def _element(whole: Expr, position: int) -> Expr:
     """In `const [auth, db] = await Promise.all([import("./auth"), import("./db")])` each name gets its own."""
     match whole:
@@ -50,7 +58,7 @@ def _element(whole: Expr, position: int) -> Expr:
 
 
 def _variable(file: ParsedFile, declarator: Node) -> Expr:
-    promised, value = declared_type(file, declarator), field(declarator, "value")
+    promised, value = annotated(file, declarator), field(declarator, "value")
     given = NOTHING if value is None else expression(file, value)
     # `const key: string = "login"` is still that key.
     return given if promised is Vague.UNKNOWN or isinstance(given, Text) else promised
@@ -62,16 +70,19 @@ def _parameter(file: ParsedFile, pattern: Node, parent: Node) -> Expr:
     function = enclosing(pattern, grammar.FUNCTIONS | grammar.SIGNATURES)
     if promised is not Vague.UNKNOWN or function is None:
         return promised
-    if grammar.parameters(function)[:1] == [parameter] and (given := _given_to_callback(file, function)):
+    if grammar.parameters(function)[:1] == [parameter] and (given := _first_argument(file, function)):
         return given
     return documented_parameter(file, function, file.spelling(pattern))
 
 
-def _given_to_callback(file: ParsedFile, callback: Node) -> Expr | None:
-    """The first argument that a promise or an array passes to it."""
-    call = grammar.call_taking(callback)
+def _first_argument(file: ParsedFile, function: Node) -> Expr | None:
+    """What a promise or an array passes to a callback, and React to a `const Badge: FC<Props>`."""
+    for declared in items(field(function.parent, "type")):
+        if file.spelling(field(declared, "name")).rpartition(".")[2] in _COMPONENT_TYPES:
+            return type_of(file, field(declared, "type_arguments"))
+    call = grammar.call_taking(function)
     method = field(call, "function")
     name, receiver = file.spelling(field(method, "property")), field(method, "object")
-    if name == "then" and callback == grammar.arguments(call)[0]:
+    if name == "then" and function == grammar.arguments(call)[0]:
         return expression(file, receiver)
     return Item(expression(file, receiver)) if name in _ARRAY_METHODS else None

@@ -6,14 +6,14 @@ import re
 
 from tree_sitter import Node
 
-from discover.javascript import exports, grammar, members, scopes
+from discover.javascript import exports, grammar, members, owners, scopes
 from discover.javascript.calls import is_callee
 from discover.model.occurrences import Occurrence, Role
 from discover.symbols import DEFAULT, Symbol
 from discover.syntax.nodes import field, items
 from discover.syntax.parsed_file import ParsedFile
 
-TAGS = frozenset({"jsx_opening_element", "jsx_closing_element", "jsx_self_closing_element"})
+TAGS = (*owners.TAGS, "jsx_closing_element")
 
 _ROLES = {
     **dict.fromkeys(TAGS, Role.TAG),
@@ -95,4 +95,4 @@ def _receiving(file: ParsedFile, outer: Node) -> tuple[Symbol | None, Node | Non
 
 def _member(file: ParsedFile, key: Node | None) -> Symbol | None:
     member = members.declared_member(file, key) if key is not None else None
-    return member.owner.child(grammar.key_name(file, key)) if member and member.owner else None
+    return member and member.owner.child(grammar.key_name(file, key))

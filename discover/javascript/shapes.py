@@ -10,17 +10,27 @@ from tree_sitter import Node
 from discover.javascript import grammar
 from discover.javascript.declarations import TYPES
 from discover.javascript.expressions import expression
-from discover.javascript.typings import declared_type, type_of
+from discover.javascript.members import key_of, name_of
+from discover.javascript.owners import TAGS, is_static
+from discover.javascript.patterns import received
+from discover.javascript.typings import has_own_members, type_of
 from discover.memo import memoized
 from discover.model.bindings import Binding, Shape
-from discover.model.expressions import Either, Expr, Typed
+from discover.model.expressions import Either, Expr, Typed, Vague
 from discover.model.signatures import Parameter, Signature
 from discover.syntax.nodes import descendants, field, items
 from discover.syntax.parsed_file import ParsedFile
 
 HERITAGE = ("class_heritage", "extends_type_clause")
 
-_BASE_LISTS = (*HERITAGE, "extends_clause", "implements_clause", "intersection_type")
+_BASE_LISTS = (
+    *HERITAGE,
+    "extends_clause",
+    "implements_clause",
+    "intersection_type",
+    "union_type",
+    "parenthesized_type",
+)
 _PROMISE_TYPE = re.compile(r":?\s*Promise(?:Like)?<")
 _PROMISE_BODY = re.compile(r"\{?\s*(?:return\s+)?(?:new Promise|Promise\.)")
 
@@ -33,12 +43,33 @@ def shape(binding: Binding) -> Shape:
 def _shape(file: ParsedFile, node: Node) -> Shape:
     if node.type in grammar.FUNCTIONS or node.type in grammar.SIGNATURES:
         return Shape(signature(file, node))
+    if node.type == "object" or node.type in TAGS:
+        return Shape(bases=tuple(_spread_into(file, node)), is_literal=True)
     if node.type == "type_alias_declaration":
         heritage = items(node)[-1:]
     else:
         heritage = [part for part in items(node) if part.type in HERITAGE]
-    bases = tuple(base for part in heritage for base in _bases(file, part))
-    return Shape(bases=bases, constructor="constructor", is_structural=node.type in TYPES)
+    return Shape(
+        bases=tuple(base for part in heritage for base in _bases(file, part)),
+        constructor="constructor",
+        is_structural=node.type in TYPES or node.type == "object_type",
+        names=_names(file, field(node, "body") or field(node, "value") or node),
+    )
+
+
+def _spread_into(file: ParsedFile, literal: Node) -> Iterator[Expr]:
+    """The last one wins, so it comes first."""
+    for entry in reversed(items(literal)):
+        for spread in items(entry) if entry.type == "jsx_expression" else [entry]:
+            if spread.type == "spread_element":
+                yield expression(file, items(spread)[0])
+
+
+def _names(file: ParsedFile, body: Node) -> frozenset[str]:
+    """The required members of its instances. Where all are optional, those."""
+    entries = [entry for entry in items(body) if key_of(entry) and not is_static(entry)]
+    required = [entry for entry in entries if not grammar.has_token(entry, "?")]
+    return frozenset(name_of(file, entry) for entry in required or entries) - {"constructor"}
 
 
 def _bases(file: ParsedFile, node: Node) -> Iterator[Expr]:
@@ -46,8 +77,9 @@ def _bases(file: ParsedFile, node: Node) -> Iterator[Expr]:
         for part in items(node):
             yield from _bases(file, part)
     elif node.type == "call_expression":  # `extends Mixin(Base)` keeps the class that it is given
-        yield from (expression(file, argument) for argument in grammar.arguments(node))
-    elif node.type in ("type_arguments", "object_type"):
+        given = [expression(file, argument) for argument in grammar.arguments(node)]
+        yield from given or [Vague.UNKNOWN]
+    elif node.type == "type_arguments" or has_own_members(node):
         return
     elif "type" in node.type:
         yield type_of(file, node)
@@ -62,7 +94,7 @@ def signature(file: ParsedFile, function: Node) -> Signature:
         if name.type == "rest_pattern":
             rest = file.spelling(items(name)[0])
         elif name.type != "this":
-            parameters.append(Parameter(file.spelling(name), _default(file, node), type=declared_type(file, node)))
+            parameters.append(Parameter(file.spelling(name), _default(file, node), type=received(file, name)))
     if rest is None and re.search(r"\barguments\b", file.spelling(field(function, "body"))):
         rest = "arguments"
     return Signature(

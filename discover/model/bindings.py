@@ -19,6 +19,7 @@ class Binding(NamedTuple):
     declaration: Node
     value: Expr | None = None  # None where the declaration itself is the value
     is_annotated: bool = False  # the value is a declared type, which holds whatever else is assigned
+    is_static: bool = False  # a member that the class has, and its instances do not
 
 
 class Shape(NamedTuple):
@@ -30,6 +31,8 @@ class Shape(NamedTuple):
     members: frozenset[str] = frozenset()  # of a type that anything with these members satisfies
     takes_fields: bool = False  # it has no constructor of its own, so a call's keywords name its fields
     is_structural: bool = False  # implementers do not have to name it
+    is_literal: bool = False  # one object, whose bases are what is spread into it
+    names: frozenset[str] = frozenset()  # the members by which it may resemble another class
 
 
 class Import(NamedTuple):

@@ -42,6 +42,7 @@ class Typed:
     """An instance of the type that the expression names."""
 
     type: Expr
+    arguments: tuple[Expr, ...] = ()  # of a generic type
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,10 +54,11 @@ class Item:
 
 @dataclass(frozen=True, slots=True)
 class Passed:
-    """Whatever the callee declares for its argument at this position."""
+    """Whatever the callee declares for its argument at this position, or for this keyword."""
 
     callee: Expr
     position: int
+    keyword: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +78,14 @@ class Either:
 @dataclass(frozen=True, slots=True)
 class Instance:
     cls: Symbol
+    arguments: tuple[Expr, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class KeyOf:
+    """A string that names a member of the owner."""
+
+    owner: Expr
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,7 +112,7 @@ class Joined:
     parts: tuple[Expr, ...]
 
 
-Value: TypeAlias = Symbol | Instance | Super | Many | Text | Joined | Vague
+Value: TypeAlias = Symbol | Instance | Super | KeyOf | Many | Text | Joined | Vague
 Expr: TypeAlias = Value | Attr | Called | Typed | Item | Passed | Loaded | Either
 
 NOTHING = Either(())  # None, null and undefined, which have no members to mistake
@@ -118,4 +128,4 @@ def is_path(expr: Expr | None) -> bool:
     """Whether the expression only names something, so that assigning it makes an alias."""
     if isinstance(expr, Either):
         return any(map(is_path, expr.options))
-    return isinstance(expr, Symbol | Attr | Loaded)
+    return not expr.is_anonymous if isinstance(expr, Symbol) else isinstance(expr, Attr | Loaded)

@@ -78,6 +78,7 @@ class Cause(Enum):
     """What would have to be known to decide an unsure site."""
 
     RECEIVER = auto()  # the type of the object
+    OWNER = auto()  # whether the object or class that declares a member is used as OLD's class
     KEY = auto()  # the value of a computed key
     MODULE = auto()  # which module an import or a value is
     STRING = auto()  # what is done with a string

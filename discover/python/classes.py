@@ -47,14 +47,15 @@ def _is_receiver(file: ParsedFile, cls: Node, node: Node) -> bool:
 
 def class_shape(file: ParsedFile, cls: Node) -> Shape:
     own_bases = (base for base in grammar.bases(cls) if grammar.last_name(file, base) not in _MARKER_BASES)
-    shape = Shape(bases=tuple(expression(file, base) for base in own_bases), constructor="__init__")
+    names = _declared_names(file, cls)
+    shape = Shape(bases=tuple(expression(file, base) for base in own_bases), constructor="__init__", names=names)
     if "Protocol" in grammar.base_names(file, cls):
-        return shape._replace(members=_declared_names(file, cls), is_structural=True)
+        return shape._replace(members=names, is_structural=True)
     return shape._replace(takes_fields=not scopes.class_level(file, cls, "__init__"))
 
 
-def _declared_names(file: ParsedFile, protocol: Node) -> frozenset[str]:
+def _declared_names(file: ParsedFile, cls: Node) -> frozenset[str]:
     """Its methods and its annotated fields."""
-    parts = descendants(field(protocol, "body") or protocol, stop=("function_definition", "assignment"))
+    parts = descendants(field(cls, "body") or cls, stop=("function_definition", "assignment"))
     names = (field(part, "name") if part.type == "function_definition" else field(part, "left") for part in parts)
     return frozenset(file.spelling(name) for name in names if name)

@@ -2,6 +2,7 @@
 
 from discover.python.bindings import bindings, inherited, shape
 from discover.python.calls import call_at
+from discover.python.destinations import destinations
 from discover.python.files import parse_file
 from discover.python.grammar import is_name
 from discover.python.imports import imports_of
@@ -14,6 +15,7 @@ __all__ = [
     "bindings",
     "call_at",
     "describe",
+    "destinations",
     "imports_of",
     "inherited",
     "is_name",

@@ -61,7 +61,11 @@ def candidates(resolver: Resolver, name: str) -> Candidates:
 
 
 def _rank(resolver: Resolver, origin: Symbol, occurrence: Occurrence) -> _Rank | None:
-    if occurrence.role in (Role.STRING, Role.KEYWORD) or (origin.is_local and len(origin.path) == 1):
+    if (
+        occurrence.role in (Role.STRING, Role.KEYWORD)
+        or origin.is_anonymous
+        or (origin.is_local and len(origin.path) == 1)
+    ):
         return None
     if not origin.is_readable:
         return _rank_unreadable(resolver, origin, occurrence)

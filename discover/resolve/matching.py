@@ -35,7 +35,11 @@ def matched(resolver: Resolver, target: Target, occurrence: Occurrence) -> Findi
 
 def _matched(resolver: Resolver, target: Target, occurrence: Occurrence) -> Finding | None:
     if occurrence.role is Role.KEYWORD and not (target.is_member and receivers.names_field(resolver, occurrence)):
+        if target.is_member and (unsure := receivers.about_keyword(resolver, target, occurrence)):
+            return Finding(occurrence, Match.UNSURE, unsure.reason, doubt=unsure)
         occurrence = occurrence._replace(reads=None)
+    if target.is_member and occurrence.role is Role.TEXT and occurrence.is_quoted:
+        occurrence = receivers.as_key(resolver, occurrence)
     reads = leading_to(resolver, target, occurrence.reads)
     binds = leading_to(resolver, target, occurrence.binds)
     doubt = receivers.doubt_about(resolver, target, occurrence, reads)
@@ -98,7 +102,7 @@ def _why_unrelated(resolver: Resolver, occurrence: Occurrence) -> str:
     if symbol is None:
         return "a member of something else"
     if len(symbol.path) > 1:
-        return f"a member of {symbol.parent.name}"
+        return "a member of something else" if symbol.is_anonymous else f"a member of {symbol.parent.name}"
     if symbol.is_local:
         return "a local or a parameter"
     if symbol.parent == GLOBALS:

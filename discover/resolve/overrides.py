@@ -1,39 +1,89 @@
-"""The members that have to keep one name: a method, what it overrides, and what overrides those."""
+"""The members that have to keep one name: a method, what it overrides, what overrides those, and their stand-ins."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from discover.graphs import reachable
+from discover.graphs import grouped, reachable, unique
 from discover.memo import memoized
+from discover.model.expressions import Attr, Instance
+from discover.resolve import flows
 from discover.resolve.resolver import Resolver
-from discover.symbols import Symbol
+from discover.symbols import Kind, Symbol
+
+Link = tuple[Symbol, Symbol]  # if the first owner's member is renamed, the second's has to follow
 
 
 @memoized
 def overrides(resolver: Resolver, member: Symbol) -> frozenset[Symbol]:
     """The member itself is among them."""
-    owners = {member.parent, *_declaring(resolver, member.name)}
-    groups = [set(resolver.ancestors(owner)) for owner in sorted(owners)]
-    groups += [{owner, *_conforming(resolver, owner, owners)} for owner in sorted(owners)]
-    related = _connected(member.parent, groups, owners)
+    name = member.name
+    owners = {member.parent, *declaring(resolver, name)}
+    literals = {owner for owner in owners if is_literal(resolver, owner)}
+    classes = owners - literals
+    links = [link for cls in sorted(classes) for link in _by_inheritance(resolver, cls, name, classes)]
+    links += [link for cls in sorted(classes) for link in _among([cls, *_conforming(resolver, cls, classes)])]
+    others = classes - _connected(member.parent, links)
     # `class View(Mixin, Base)` makes Mixin's method an override of Base's, though neither knows of the other.
-    groups += [set(resolver.ancestors(cls)) for cls in _subclasses(resolver, owners - related)]
-    return frozenset(owner.child(member.name) for owner in _connected(member.parent, groups, owners))
+    links += [link for cls in _subclasses(resolver, others) for link in _by_inheritance(resolver, cls, name, classes)]
+    # Only a structural type can be the destination of OLD's own instances, so theirs are seldom worth following.
+    followed = classes if any(is_structural(resolver, cls) for cls in others) else others
+    links += [link for cls in sorted(followed) for link in _by_flow(resolver, cls.child(name), classes)]
+    links += [link for literal in sorted(literals) for link in _of_literal(resolver, literal.child(name), owners)]
+    links += [(member.parent, cls) for cls in _declarers(resolver, member, owners) if member.parent in literals]
+    return frozenset(owner.child(name) for owner in _connected(member.parent, links))
 
 
-def _declaring(resolver: Resolver, name: str) -> set[Symbol]:
+@memoized
+def declaring(resolver: Resolver, name: str) -> set[Symbol]:
+    """The classes, types and literals that have a member of this name."""
     members = (occurrence.binds for occurrence in resolver.everywhere(name))
     return {member.parent for member in members if member and len(member.path) > 1}
 
 
-def _connected(start: Symbol, groups: list[set[Symbol]], owners: set[Symbol]) -> set[Symbol]:
-    """The owners that share a group with the start, or with one of those."""
-    return set(reachable([start], lambda owner: (cls for group in groups if owner in group for cls in group & owners)))
+def is_literal(resolver: Resolver, owner: Symbol) -> bool:
+    return any(shape.is_literal for shape in resolver.shapes(owner))
+
+
+def is_structural(resolver: Resolver, cls: Symbol) -> bool:
+    return any(shape.is_structural for shape in resolver.shapes(cls))
+
+
+def supertypes(resolver: Resolver, member: Symbol) -> list[Symbol]:
+    """The classes that the member's owner derives from, or is used as."""
+    classes = [member.parent, *flows.used_as(resolver, member)]
+    return unique(ancestor for cls in classes for ancestor in resolver.ancestors(cls))
+
+
+def _connected(start: Symbol, links: list[Link]) -> set[Symbol]:
+    following = grouped(links)
+    return set(reachable([start], lambda owner: following.get(owner, ())))
+
+
+def _among(owners: list[Symbol]) -> Iterator[Link]:
+    for other in owners[1:]:
+        yield owners[0], other
+        yield other, owners[0]
+
+
+def _by_inheritance(resolver: Resolver, cls: Symbol, name: str, owners: set[Symbol]) -> Iterator[Link]:
+    """A static member overrides only a static one."""
+    # A type that another file adds to, by `declare module "./client"`, is known there by its export.
+    merged = (
+        value for value in resolver.values(cls) if isinstance(value, Symbol) and resolver.kind(value) is Kind.CLASS
+    )
+    lineage = unique(ancestor for own in [cls, *merged] for ancestor in resolver.ancestors(own) if ancestor in owners)
+    for is_static in (False, True):
+        yield from _among([owner for owner in lineage if _has_side(resolver, owner.child(name), is_static)])
+
+
+def _has_side(resolver: Resolver, member: Symbol, is_static: bool) -> bool:
+    bindings = resolver.bindings(member)
+    return not bindings or any(binding.is_static == is_static for binding in bindings)
 
 
 def _subclasses(resolver: Resolver, classes: Iterable[Symbol]) -> list[Symbol]:
-    names = sorted({cls.name for cls in classes})
+    names = sorted({cls.name for cls in classes if not cls.is_anonymous})
     resolver.snapshot.holding(names)  # one search for them all
     occurrences = (occurrence for name in names for occurrence in resolver.everywhere(name))
     return list(filter(None, map(resolver.language.subclass_at, occurrences)))
@@ -46,4 +96,28 @@ def _conforming(resolver: Resolver, protocol: Symbol, owners: set[Symbol]) -> li
     def has(owner: Symbol, name: str) -> bool:
         return any(resolver.bindings(cls.child(name)) for cls in resolver.ancestors(owner))
 
-    return [owner for owner in owners if required and all(has(owner, name) for name in required)]
+    return [owner for owner in sorted(owners) if required and all(has(owner, name) for name in required)]
+
+
+def _by_flow(resolver: Resolver, member: Symbol, owners: set[Symbol]) -> Iterator[Link]:
+    """`run(Fake())`, where `run` declares a Store, makes Fake's method one of Store's."""
+    return _among([member.parent, *_declarers(resolver, member, owners)])
+
+
+def _of_literal(resolver: Resolver, key: Symbol, owners: set[Symbol]) -> Iterator[Link]:
+    """A key follows the member that it supplies. It does not bring along a second type that it serves too."""
+    return ((declarer, key.parent) for declarer in _declarers(resolver, key, owners))
+
+
+def _declarers(resolver: Resolver, member: Symbol, owners: set[Symbol]) -> list[Symbol]:
+    return [owner for owner in supplied(resolver, member) if owner in owners]
+
+
+@memoized
+def supplied(resolver: Resolver, member: Symbol) -> list[Symbol]:
+    """The other owners whose member of this name it stands for. One that cannot be read may have it."""
+    owner, name = member.parent, member.name
+    copied = resolver.ancestors(owner)[1:] if is_literal(resolver, owner) else []  # { ...draft, pending }
+    classes = [*copied, *flows.used_as(resolver, member)]
+    members = (declared for cls in classes for declared in resolver.symbols(Attr(Instance(cls), name)))
+    return unique(declared.parent for declared in members if declared != member)

@@ -1,18 +1,28 @@
-"""How sure it is that `receiver.name` is the old API."""
+"""How sure it is that `receiver.name` is the old API. It is unrelated only if it was resolved to something else."""
 
 from __future__ import annotations
 
-from discover.model.expressions import Attr, Instance, Passed, Super, Vague, Value
+import re
+
+from discover.model.expressions import Attr, Either, Instance, KeyOf, Super, Vague, Value
 from discover.model.findings import Target
-from discover.model.occurrences import Cause, Doubt, Occurrence
+from discover.model.occurrences import Cause, Doubt, Occurrence, Role
+from discover.resolve import flows, stand_ins
+from discover.resolve.overrides import is_literal, is_structural
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 
 _UNKNOWN = "its receiver's type is not known"
+# Classes whose instances have whatever members they are given.
+_CHAMELEONS = re.compile(r"\w*Mock|SimpleNamespace|Proxy|Object")
 
 
 def doubt_about(resolver: Resolver, target: Target, occurrence: Occurrence, reads: Symbol | None) -> Doubt | None:
     """`reads` is set if one of the things that the receiver may be does have OLD."""
+    if occurrence.role.is_prose:
+        return None
+    if target.is_member and (doubt := _about_owner(resolver, target, occurrence)):
+        return doubt
     if not isinstance(occurrence.reads, Attr):
         return None
     name = occurrence.reads.name
@@ -23,11 +33,17 @@ def doubt_about(resolver: Resolver, target: Target, occurrence: Occurrence, read
     if not target.is_member:
         cause, reason = Cause.MODULE, _about_module(others, reads)
     elif reads is not None:
-        cause, reason = Cause.RECEIVER, _about_mixed(occurrence, others)
+        cause, reason = Cause.RECEIVER, _about_mixed(resolver, target, others)
     else:
         cause, reason = Cause.RECEIVER, _about_unproved(resolver, target, occurrence, others)
     span = occurrence.file.span_of(occurrence.receiver) if occurrence.receiver else None
     return Doubt(cause, reason, span) if reason else None
+
+
+def _about_owner(resolver: Resolver, target: Target, occurrence: Occurrence) -> Doubt | None:
+    doubts = stand_ins.doubts(resolver, target)
+    members = [occurrence.binds, *resolver.symbols(occurrence.reads)]
+    return next((doubts[member] for member in members if member in doubts), None)
 
 
 def _about_module(others: list[Value], reads: Symbol | None) -> str | None:
@@ -39,53 +55,81 @@ def _about_module(others: list[Value], reads: Symbol | None) -> str | None:
     return None
 
 
-def _about_mixed(occurrence: Occurrence, others: list[Value]) -> str | None:
-    if occurrence.role.may_implement and others == [Vague.UNKNOWN]:
-        return None  # whatever else the literal is, it implements the member
-    if all(isinstance(other, Symbol) and not other.path for other in others):
-        return None  # `require` gives the module beside its whole export
+def _about_mixed(resolver: Resolver, target: Target, others: list[Value]) -> str | None:
+    if all(_lacks_it(resolver, target, other) for other in others):
+        return None
     return "its receiver may also be of another type"
 
 
+def _lacks_it(resolver: Resolver, target: Target, receiver: Value) -> bool:
+    """The other half of `Draft & Saved`, or of `draft ?? {}`."""
+    if isinstance(receiver, Symbol):
+        if not receiver.path:
+            return True  # `require` gives the module beside its whole export
+        receiver = Instance(receiver)
+    if not isinstance(receiver, Instance) or stand_ins.may_inherit(resolver, target, receiver):
+        return False
+    is_closed = is_literal(resolver, receiver.cls) or is_structural(resolver, receiver.cls)
+    return is_closed and not resolver.symbols(Attr(receiver, target.name))
+
+
 def _about_unproved(resolver: Resolver, target: Target, occurrence: Occurrence, others: list[Value]) -> str | None:
-    if occurrence.role.may_implement:
-        has_interface = any(_is_structural(resolver, symbol.parent) for symbol in target.symbols)
-        is_passed = isinstance(occurrence.base, Passed) and Vague.UNKNOWN in others
-        return "the object is passed where the interface may be expected" if has_interface and is_passed else None
-    if occurrence.doubt:
+    if occurrence.doubt and occurrence.doubt.cause is Cause.STRING:
         return None  # a string beside an object of unknown type is two guesses too many
-    return next(filter(None, (_about_receiver(resolver, target, other) for other in others)), None)
+    # Where one half of `Props & Extra` declares it, the other half does not matter.
+    is_declared = any(member.is_readable for member in resolver.symbols(occurrence.reads))
+    open_ones = (other for other in others if not (is_declared and _lacks_it(resolver, target, other)))
+    return next(filter(None, (_about_receiver(resolver, target, other) for other in open_ones)), None)
 
 
 def _about_receiver(resolver: Resolver, target: Target, receiver: Value) -> str | None:
     if isinstance(receiver, Instance | Super):
         return _about_instance(resolver, target, receiver)
-    if isinstance(receiver, Vague) and receiver is not Vague.OPAQUE:
-        return _UNKNOWN
-    if isinstance(receiver, Symbol) and not receiver.is_readable and len(receiver.path) > 1:
-        return _UNKNOWN
+    if isinstance(receiver, Symbol):
+        return _about_symbol(resolver, target, receiver)
+    is_builtin = receiver is Vague.OPAQUE or not isinstance(receiver, Vague)
+    return None if is_builtin and not target.root.is_global else _UNKNOWN
+
+
+def _about_symbol(resolver: Resolver, target: Target, receiver: Symbol) -> str | None:
+    """A module, a class itself, an object literal, or something that cannot be read."""
+    if not receiver.path or _declared(resolver, target, receiver):
+        return None
+    if not receiver.is_readable:
+        is_builtin_class = resolver.kind(receiver) is Kind.CLASS and receiver.name in resolver.language.BUILTINS
+        may_be_instance = len(receiver.path) > 1 or stand_ins.may_inherit(resolver, target, Instance(receiver))
+        return _UNKNOWN if may_be_instance and not is_builtin_class else None
+    if is_literal(resolver, receiver):
+        return "its object does not start with such a member, and may get it from anywhere"
+    if stand_ins.may_inherit(resolver, target, Instance(receiver)):
+        return f"its receiver is the class {receiver.name}, whose bases cannot be read"
     return None
+
+
+def _declared(resolver: Resolver, target: Target, receiver: Value) -> Symbol | None:
+    return next((member for member in resolver.symbols(Attr(receiver, target.name)) if member.is_readable), None)
 
 
 def _about_instance(resolver: Resolver, target: Target, receiver: Instance | Super) -> str | None:
-    lineage = resolver.lineage(receiver)
-    declaring = next((cls for cls in lineage if resolver.bindings(cls.child(target.name))), None)
-    if declaring is not None:
-        is_method = resolver.kind(declaring.child(target.name)) is Kind.FUNCTION
-        if is_method and _is_structural(resolver, declaring):
-            return f"its receiver is a {declaring.name}, which the class can be without saying so"
+    cls = receiver.cls
+    if declared := _declared(resolver, target, receiver):
+        is_fit_for_any = resolver.kind(declared) is Kind.FUNCTION and is_structural(resolver, declared.parent)
+        if is_fit_for_any and not declared.is_anonymous:
+            return f"its receiver is a {declared.parent.name}, which the class can be without saying so"
         return None
-    unreadable = [cls for cls in lineage if not cls.is_readable and cls.name not in resolver.language.BUILTINS]
-    if unreadable and not target.root.is_editable:
-        return f"its receiver is a {unreadable[0].name}, whose bases cannot be read"
-    is_base = any(receiver.cls in resolver.ancestors(symbol.parent) for symbol in target.symbols)
-    if receiver.cls.is_readable and (is_base or not unreadable):
-        return f"{receiver.cls.name} does not define it, so the receiver must be of a subclass"
+    if stand_ins.may_inherit(resolver, target, receiver if isinstance(receiver, Instance) else Instance(cls)):
+        return f"its receiver is a {cls.name}, whose bases cannot be read"
+    if not cls.is_readable:
+        return _UNKNOWN if _CHAMELEONS.fullmatch(cls.name) else None
+    is_base = any(cls in resolver.ancestors(symbol.parent) for symbol in target.symbols)
+    has_unreadable_base = any(_is_foreign(resolver, ancestor) for ancestor in resolver.lineage(receiver))
+    if is_base or not has_unreadable_base:
+        return f"{cls.name} does not define it, so the receiver must be of a subclass"
     return None
 
 
-def _is_structural(resolver: Resolver, cls: Symbol) -> bool:
-    return any(shape.is_structural for shape in resolver.shapes(cls))
+def _is_foreign(resolver: Resolver, cls: Symbol) -> bool:
+    return not cls.is_readable and cls.name not in resolver.language.BUILTINS
 
 
 def names_field(resolver: Resolver, keyword: Occurrence) -> bool:
@@ -94,3 +138,21 @@ def names_field(resolver: Resolver, keyword: Occurrence) -> bool:
     is_field = any(resolver.kind(member) is Kind.VARIABLE for member in members)
     is_field = is_field and all(isinstance(callee, Symbol) for callee in resolver.values(keyword.base or Vague.UNKNOWN))
     return is_field and all(shape.takes_fields for member in members for shape in resolver.shapes(member.parent))
+
+
+def about_keyword(resolver: Resolver, target: Target, keyword: Occurrence) -> Doubt | None:
+    """`Mock(save=f)` makes a member of its keyword, and so may OLD's own class where that cannot be read."""
+    callees = (callee for callee in resolver.values(keyword.base or Vague.UNKNOWN) if isinstance(callee, Symbol))
+    if any(not callee.is_readable and _CHAMELEONS.fullmatch(callee.name) for callee in callees):
+        return Doubt(Cause.OWNER, "it gives a member to an object that may stand in for the old class")
+    if not target.root.is_readable and resolver.reaches(keyword.reads, target.symbols):
+        return Doubt(Cause.CONVENTION, "the class may take its fields as keywords")
+    return None
+
+
+def as_key(resolver: Resolver, string: Occurrence) -> Occurrence:
+    """A string names a member where a `keyof Form` is expected."""
+    steps = resolver.language.destinations(string.file, string.node.parent or string.node)
+    expected = (value for step in steps for value in resolver.values(flows.expected_at(step)))
+    owners = tuple(value.owner for value in expected if isinstance(value, KeyOf))
+    return string._replace(role=Role.LOOKUP, reads=Attr(Either(owners), string.word)) if owners else string

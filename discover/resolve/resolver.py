@@ -22,6 +22,7 @@ from discover.model.expressions import (
     Instance,
     Item,
     Joined,
+    KeyOf,
     Loaded,
     Manner,
     Many,
@@ -34,7 +35,7 @@ from discover.model.expressions import (
     is_path,
 )
 from discover.model.occurrences import Occurrence
-from discover.model.signatures import Call, Signature
+from discover.model.signatures import Call, Parameter, Signature
 from discover.resolve.queries import Queries
 from discover.symbols import DEFAULT, Kind, Symbol, is_class_by_convention
 from discover.syntax.parsed_file import ParsedFile
@@ -139,7 +140,7 @@ class Resolver:
         return next((kind for kind in Kind if kind in kinds), Kind.UNKNOWN)
 
     def is_member(self, symbol: Symbol) -> bool:
-        if symbol.is_readable:
+        if symbol.is_readable or symbol.is_anonymous:
             return len(symbol.path) > 1
         return self.kind(symbol.parent) is Kind.CLASS
 
@@ -170,11 +171,16 @@ class Resolver:
         return order[::-1]
 
     def bases(self, cls: Symbol) -> list[Symbol]:
-        def compute() -> Iterator[Value]:
-            for base in (base for shape in self.shapes(cls) for base in shape.bases):
-                yield from (value.cls if isinstance(value, Instance) else value for value in self.values(base))
+        classes = (base.cls if isinstance(base, Instance) else base for base in self.heritage(cls))
+        return unique(base for base in classes if isinstance(base, Symbol))
 
-        return [base for base in self._queries.answer(("bases", cls), compute) if isinstance(base, Symbol)]
+    def heritage(self, cls: Symbol) -> list[Value]:
+        """The direct bases, with UNKNOWN for any that cannot be told."""
+
+        def compute() -> Iterator[Value]:
+            return (value for shape in self.shapes(cls) for base in shape.bases for value in self.values(base))
+
+        return self._queries.answer(("bases", cls), compute)
 
     def lineage(self, receiver: Symbol | Instance | Super) -> list[Symbol]:
         """The classes in which a member of the receiver is looked for."""
@@ -211,12 +217,12 @@ class Resolver:
                 return [member for owner in self.values(base) for member in self._member(owner, name)]
             case Called(callee):
                 return [result for function in self.values(callee) for result in self._result(function)]
-            case Typed(named):
-                return [instance for cls in self.values(named) for instance in _instance_of(cls)]
+            case Typed(named, arguments):
+                return [instance for cls in self.values(named) for instance in _instance_of(cls, arguments)]
             case Item(container):
                 return [element for holder in self.values(container) for element in self._elements(holder)]
-            case Passed(callee, position):
-                return [value for function in self.values(callee) for value in self._declared(function, position)]
+            case Passed(callee):
+                return [value for function in self.values(callee) for value in self._declared(function, expr)]
             case Loaded(specifier, importer, manner):
                 return [module for name in self.strings(specifier) for module in self._loaded(name, importer, manner)]
 
@@ -248,15 +254,23 @@ class Resolver:
         if not owner.path or not owner.is_readable:
             return [owner.child(name)]
         lineage = self.lineage(base)
-        for cls in lineage:
-            if cls.is_readable and self.bindings(cls.child(name)):
-                return [cls.child(name)]
+        if declared := self._nearest([cls.child(name) for cls in lineage if cls.is_readable], base):
+            return [declared]
         if unreadable := [cls for cls in lineage if not cls.is_readable]:
             return [cls.child(name) for cls in unreadable]
         # A mixin's `super()` is whatever comes after it, and that overrides the same member as the mixin does.
         if isinstance(base, Super) and self.bindings(owner.child(name)):
             return [owner.child(name)]
         return [Vague.UNKNOWN]
+
+    def _nearest(self, members: list[Symbol], receiver: Value) -> Symbol | None:
+        """A class has its static members first, and an instance the others. A user names both kinds by the class."""
+        declared = [member for member in members if self.bindings(member) or self.aliased(member)]
+        wants_static = isinstance(receiver, Symbol)
+        for member in declared:
+            if any(binding.is_static == wants_static for binding in self.bindings(member)):
+                return member
+        return next(iter(declared), None)
 
     def _result(self, callee: Value) -> list[Value]:
         if not isinstance(callee, Symbol):
@@ -284,14 +298,21 @@ class Resolver:
         is_constant = not symbol.is_readable and symbol.name.isupper()
         return self.kind(symbol) is Kind.CLASS and not is_constant and self.default is None
 
-    def _declared(self, callee: Value, position: int) -> list[Value]:
-        if not isinstance(callee, Symbol):
+    def _declared(self, callee: Value, passed: Passed) -> list[Value]:
+        if not isinstance(callee, Symbol | Super):
             return [_unknown(callee)]
-        if not callee.path:
+        if isinstance(callee, Symbol) and not callee.path:
             return []
-        overloads = [signature for signature in self._signatures(callee) if position < len(signature.parameters)]
-        types = [value for signature in overloads for value in self.evaluate(signature.parameters[position].type)]
+        parameters = (_parameter(signature, passed) for signature in self._call_signatures(callee))
+        types = [value for parameter in parameters if parameter for value in self.evaluate(parameter.type)]
         return types or [Vague.UNKNOWN]
+
+    def _call_signatures(self, callee: Symbol | Super) -> list[Signature]:
+        """A function's own, or those of a class's constructor."""
+        cls = callee if isinstance(callee, Symbol) else callee.cls
+        constructors = (Attr(callee, shape.constructor) for shape in self.shapes(cls) if shape.constructor)
+        functions = [cls, *(function for constructor in constructors for function in self.symbols(constructor))]
+        return [signature for function in functions for signature in self._signatures(function)]
 
     def _loaded(self, name: Joined, importer: str, manner: Manner) -> list[Value]:
         specifier = constant(name)
@@ -321,14 +342,20 @@ def constant(string: Joined) -> str | None:
     return "".join(texts) if len(texts) == len(string.parts) else None
 
 
+def _parameter(signature: Signature, passed: Passed) -> Parameter | None:
+    if passed.keyword:
+        return next((parameter for parameter in signature.parameters if parameter.name == passed.keyword), None)
+    return next(iter(signature.positional[passed.position :]), None)
+
+
 def _unknown(operand: Value) -> Value:
     return Vague.PENDING if operand is Vague.PENDING else Vague.UNKNOWN
 
 
-def _instance_of(named: Value) -> list[Value]:
+def _instance_of(named: Value, arguments: tuple[Expr, ...]) -> list[Value]:
     if isinstance(named, Symbol):
-        return [Instance(named)] if named.path else []  # a required module is no class itself
-    return [named if isinstance(named, Instance | Many | Vague) else Vague.UNKNOWN]
+        return [Instance(named, arguments)] if named.path else []  # a required module is no class itself
+    return [named if isinstance(named, Instance | KeyOf | Many | Vague) else Vague.UNKNOWN]
 
 
 def is_alias(binding: Binding) -> bool:

@@ -8,11 +8,12 @@ from collections.abc import Iterable
 from discover.errors import Refusal
 from discover.model.api_names import ApiName
 from discover.model.findings import Target
+from discover.model.occurrences import Role
 from discover.resolve import import_graph
 from discover.resolve.candidates import candidates, origins, qualified
 from discover.resolve.overrides import overrides
 from discover.resolve.resolver import Resolver
-from discover.symbols import DEFAULT, GLOBALS, Kind, Symbol
+from discover.symbols import ANONYMOUS, DEFAULT, GLOBALS, Kind, Symbol
 from discover.syntax.nodes import items
 from discover.syntax.parsed_file import Form, ParsedFile
 
@@ -21,15 +22,29 @@ _TEST_FILE = re.compile(
 )
 
 
-def target_of(resolver: Resolver, roots: tuple[Symbol, ...], known: frozenset[Symbol] = frozenset()) -> Target:
+def target_of(
+    resolver: Resolver, roots: tuple[Symbol, ...], known: frozenset[Symbol] = frozenset(), is_member: bool | None = None
+) -> Target:
     symbols = {*roots, *known}
-    is_member = resolver.is_member(roots[0])
+    if is_member is None:
+        is_member = resolver.is_member(roots[0])
     for root in roots:
         if is_member:
             symbols |= overrides(resolver, root)
         elif root.is_private and root in resolver.chain(root.as_export()):
             symbols.add(root.as_export())
     return Target(roots[0].name, roots, frozenset(symbols), is_member, resolver.is_default(roots[0]))
+
+
+def names_member(resolver: Resolver, api: ApiName, old: Symbol) -> bool:
+    """Where OLD cannot be read, the colon tells: `collections:deque.pop` is a member, and `PIL.Image:open` is none."""
+    if old.is_readable or api.module is None:
+        return resolver.is_member(old)
+    if len(api.path) == 1 or len(old.path) == 1:
+        return False
+    # `os:path.exists` has the form of a member, but the code shows `os.path` to be used as a namespace.
+    uses = (use for use in resolver.everywhere(old.name) if use.base and resolver.reaches(use.reads, {old}))
+    return resolver.is_member(old) or not any(old.parent in resolver.values(use.base) for use in uses if use.base)
 
 
 def old_symbols(resolver: Resolver, api: ApiName, new: ApiName | None, take_all: bool) -> list[Symbol]:
@@ -72,11 +87,19 @@ def _bare(resolver: Resolver, name: str, new: ApiName | None) -> list[Symbol]:
         # Once a function has been renamed, a second run must not go on to a method that is spelled the same.
         return [method for method in methods if resolver.bindings(method.renamed(new.name))]
     meanings = things or aliases or [method for method in methods if method.is_editable] or methods
+    meanings = meanings or _method_of_something(resolver, name)
     if new is None or new.name != name:
         return meanings
     # It goes to another module, where NEW has its name too.
     arrived = {step for symbol in _named(resolver, new) for step in resolver.chain(symbol)}
     return [symbol for symbol in meanings if symbol not in arrived]
+
+
+def _method_of_something(resolver: Resolver, name: str) -> list[Symbol]:
+    """`expect(x).old()` calls a method of that name, though nothing tells whose."""
+    calls = (use for use in resolver.everywhere(name) if use.role is Role.CALL and use.base)
+    is_called = any(not resolver.symbols(call.reads) for call in calls)
+    return [GLOBALS.child(ANONYMOUS, name)] if is_called else []
 
 
 def _named(resolver: Resolver, api: ApiName) -> list[Symbol]:
@@ -101,8 +124,9 @@ def _defining(resolver: Resolver, symbol: Symbol) -> list[Symbol]:
     return inside[-1:] or ends[:1]
 
 
-def new_symbol(resolver: Resolver, api: ApiName, old_api: ApiName, old: Symbol, on_receiver: bool) -> Symbol:
+def new_symbol(resolver: Resolver, api: ApiName, old_api: ApiName, target: Target, on_receiver: bool) -> Symbol:
     """NEW's symbol, which has no binding yet in a rename. `on_receiver`: a bare NEW is a member where OLD is one."""
+    old = target.root
     same_module = api.module == old_api.module
     if same_module and not api.is_bare and not old_api.is_bare and api.path[:-1] == old_api.path[:-1]:
         return _beside(resolver, old, api.name, old_api)
@@ -110,9 +134,9 @@ def new_symbol(resolver: Resolver, api: ApiName, old_api: ApiName, old: Symbol, 
         return old.child(*api.path[len(old_api.path) :])  # Buffer to Buffer.from
     if not api.is_bare:
         return _qualified_new(resolver, api, old)
-    if resolver.is_member(old) and on_receiver:
+    if target.is_member and on_receiver:
         return _beside(resolver, old, api.name)
-    return _bare_new(resolver, api, old)
+    return _bare_new(resolver, api, target)
 
 
 def _qualified_new(resolver: Resolver, api: ApiName, old: Symbol) -> Symbol:
@@ -125,14 +149,15 @@ def _qualified_new(resolver: Resolver, api: ApiName, old: Symbol) -> Symbol:
     return _beside(resolver, old, api.name) if is_beside(symbols[0], old) else symbols[0]
 
 
-def _bare_new(resolver: Resolver, api: ApiName, old: Symbol) -> Symbol:
+def _bare_new(resolver: Resolver, api: ApiName, target: Target) -> Symbol:
+    old = target.root
     defined = [symbol for symbol in candidates(resolver, api.name).things if _is_available(resolver, symbol, old)]
     nearest = [symbol for symbol in defined if symbol.module == old.module] or defined
     if len(nearest) > 1:
         raise Refusal(f"{api} fits {len(nearest)} different things. Name one:{_listed(resolver, nearest)}")
     if nearest:
         return nearest[0]
-    return old.with_path((api.name,)) if resolver.is_member(old) else old.renamed(api.name)
+    return old.with_path((api.name,)) if target.is_member else old.renamed(api.name)
 
 
 def is_beside(new: Symbol, old: Symbol) -> bool:

@@ -1,4 +1,4 @@
-"""The types in JSDoc comments."""
+"""The types and the links in JSDoc comments."""
 
 from __future__ import annotations
 
@@ -6,8 +6,9 @@ import re
 
 from tree_sitter import Node
 
-from discover.javascript import modules, scopes
-from discover.model.expressions import Attr, Expr, Typed, Vague, attribute_path
+from discover.javascript import grammar, modules, scopes
+from discover.javascript.owners import this_in_class
+from discover.model.expressions import Attr, Expr, Many, Typed, Vague, attribute_path
 from discover.model.occurrences import Occurrence, Role
 from discover.syntax.nodes import climb, enclosing, field
 from discover.syntax.parsed_file import ParsedFile
@@ -16,79 +17,129 @@ _TYPE_TAG = re.compile(
     rb"@(?:type|param|arg|argument|returns?|typedef|prop|property|throws|yields|extends|augments|implements|satisfies"
     rb"|template|this|enum|const|member|var)\s*\{"
 )
-_PATH = re.compile(rb"""(?:import\(\s*["']([^"']*)["']\s*\)\.)?((?:[\w$]+\.)*)$""")
+_PATH_BEFORE = re.compile(rb"""(?:import\(\s*["']([^"']*)["']\s*\)\.)?((?:[\w$]+\.)*)$""")
+_LINK_BEFORE = re.compile(rb"\{@link(?:code|plain)?\s+((?:[\w$]+[.#])*)$")
 _IMPORT_TAG = re.compile(rb"""@import\s*\{([^}]*)\}[\s*]*from\s*["']([^"']+)["']""")
 _TYPEDEF = rb"@(?:typedef\s*(?:\{.*\}\s*)?|callback\s+)"
+# One class or a list of them, which is as much of a type as tells a receiver: `{?auth.Client[]}`.
+_SIMPLE_TYPE = rb"""\s*\{[?!]?((?:import\([^)]*\)\.)?(?:[\w$]+\.)*)([A-Z][\w$]*)(\[\])?=?\}"""
+_BODIES = ("class_body", "interface_body")
+_DOCUMENTED = ("program", "statement_block", "class_body", "object")
 
 
 def in_comment(here: Occurrence) -> Occurrence:
-    file, comment = here.file, here.node
-    text = file.bytes_of(comment)
-    start, end = here.start - comment.start_byte, here.end - comment.start_byte
-    name = text[start:end].decode()
-    if not text.startswith(b"/**"):
+    comment = here.node
+    before, after = here.file.text[comment.start_byte : here.start], here.file.text[here.end : comment.end_byte]
+    if not before.startswith(b"/**"):
         return here._replace(role=Role.COMMENT)
-    for tag in _IMPORT_TAG.finditer(text):
-        if tag.start(1) <= start < tag.end(1) and not re.search(rb"\bas\s+$", text[:start]):
-            module = modules.resolve(file.project, tag[2].decode(), file.path)
-            return here._replace(role=Role.ANNOTATION, reads=Attr(module, name))
-    if re.search(_TYPEDEF + rb"$", text[:start]):
-        if same := _imported_type(file, name):
-            return here._replace(role=Role.ANNOTATION, reads=same)
-        return here._replace(role=Role.DEFINITION, binds=file.module.child(name))
-    tags = list(_TYPE_TAG.finditer(text, 0, start))
-    inside = text[tags[-1].end() : start] if tags else b"}"
-    depths = (inside.count(b"{", 0, at + 1) - inside.count(b"}", 0, at + 1) for at in range(len(inside)))
-    is_key = re.match(rb"\??\s*:", text[end:]) and re.search(rb"[{(,;][\s*]*$", inside)
-    is_quoted = inside.count(b'"') % 2 or inside.count(b"'") % 2
-    if min(depths, default=0) < 0 or is_key or is_quoted:
-        return here._replace(role=Role.COMMENT)
-    return here._replace(role=Role.ANNOTATION, reads=_named(file, comment, inside, name))
+    use = _in_import(here, before) or _in_typedef(here, before) or _in_type(here, before, after)
+    return use or here._replace(role=Role.COMMENT, reads=_linked(here, before, after))
+
+
+def _in_import(here: Occurrence, before: bytes) -> Occurrence | None:
+    """`@import { Old } from "./auth"`"""
+    file = here.file
+    for tag in _IMPORT_TAG.finditer(file.text, *here.node.byte_range):
+        if tag.start(1) <= here.start < tag.end(1) and not re.search(rb"\bas\s+$", before):
+            return here._replace(role=Role.ANNOTATION, reads=Attr(_module(file, tag[2]), here.word))
+    return None
+
+
+def _in_typedef(here: Occurrence, before: bytes) -> Occurrence | None:
+    """The name that `@typedef {object} Old` defines."""
+    if not re.search(_TYPEDEF + rb"$", before):
+        return None
+    if imported := _imported_type(here.file, here.word):
+        return here._replace(role=Role.ANNOTATION, reads=imported)
+    return here._replace(role=Role.DEFINITION, binds=here.file.module.child(here.word))
+
+
+def _in_type(here: Occurrence, before: bytes, after: bytes) -> Occurrence | None:
+    tags = list(_TYPE_TAG.finditer(before))
+    written = before[tags[-1].end() :] if tags else None
+    if written is None or _has_closed(written):
+        return None
+    is_key = re.match(rb"\??\s*:", after) and re.search(rb"[{(,;][\s*]*$", written)  # {{ old: string }}
+    is_quoted = written.count(b'"') % 2 or written.count(b"'") % 2
+    if is_key or is_quoted:
+        return None
+    return here._replace(role=Role.ANNOTATION, reads=_named(here.file, here.node, written, here.word))
+
+
+def _has_closed(written: bytes) -> bool:
+    """Whether the brace that was opened just before this text closes in it."""
+    ends = (brace.end() for brace in re.finditer(rb"\}", written))
+    return any(written.count(b"}", 0, end) > written.count(b"{", 0, end) for end in ends)
+
+
+def _linked(here: Occurrence, before: bytes, after: bytes) -> Expr | None:
+    """What `{@link Client.old}` points at. In a class, a bare name may be one of its members."""
+    link = _LINK_BEFORE.search(before)
+    if link is None or after.startswith((b":", b"/", b"-")):  # an address, or a page's name
+        return None
+    file, owners = here.file, link[1].replace(b"#", b".")
+    if not owners and scopes.lookup(file, here.node, here.word).is_global and enclosing(here.node, _BODIES):
+        return Attr(this_in_class(file, here.node), here.word)
+    return _named(file, here.node, owners, here.word)
+
+
+def _module(file: ParsedFile, specifier: bytes) -> Expr:
+    return modules.resolve(file.project, specifier.decode(errors="replace"), file.path)
 
 
 def _named(file: ParsedFile, comment: Node, before: bytes, name: str) -> Expr:
-    path = _PATH.search(before)
+    """The name, with the dotted path that `before` ends in."""
+    path = _PATH_BEFORE.search(before)
     assert path is not None
-    names = [*path[2].decode().split(".")[:-1], name]
+    head, *rest = (path[2].decode() + name).split(".")
     if path[1] is not None:
-        return attribute_path(modules.resolve(file.project, path[1].decode(), file.path), names)
-    place = scopes.lookup(file, comment, names[0])
-    if place.is_readable:
-        return attribute_path(place, names[1:])
-    own = file.module.child(names[0]) if defines_type(file, file.text, names[0]) else place
-    return attribute_path(_imported_type(file, names[0]) or own, names[1:])
+        return attribute_path(_module(file, path[1]), [head, *rest])
+    return attribute_path(_lookup(file, comment, head), rest)
+
+
+def _lookup(file: ParsedFile, comment: Node, name: str) -> Expr:
+    symbol = scopes.lookup(file, comment, name)
+    if symbol.is_readable:
+        return symbol
+    if defines_type(file, file.text, name):
+        return file.module.child(name)
+    return _imported_type(file, name) or symbol
 
 
 def defines_type(file: ParsedFile, text: bytes, name: str) -> bool:
     """Whether a `@typedef` or `@callback` in the text defines the name."""
-    found = re.search(_TYPEDEF + re.escape(name.encode()) + rb"(?![\w$])", text) if b"@" in text else None
-    return found is not None and _imported_type(file, name) is None
+    is_defined = b"@" in text and re.search(_TYPEDEF + re.escape(name.encode()) + rb"(?![\w$])", text) is not None
+    return is_defined and _imported_type(file, name) is None
 
 
 def _imported_type(file: ParsedFile, name: str) -> Expr | None:
     """A type that comments alone bring into the file under its own name."""
     word = re.escape(name.encode())
-    typedef = rb"""@typedef\s*\{import\(["']([^"']+)["']\)\.""" + word + rb"\}\s*" + word + rb"\b"
-    specifiers = [match[1] for match in re.finditer(typedef, file.text)]
-    specifiers += [
-        tag[2] for tag in _IMPORT_TAG.finditer(file.text) if name.encode() in re.split(rb"\s*,\s*", tag[1].strip())
-    ]
-    return Attr(modules.resolve(file.project, specifiers[0].decode(), file.path), name) if specifiers else None
+    if typedef := re.search(rb"""@typedef\s*\{import\(["']([^"']+)["']\)\.%s\}\s*%s\b""" % (word, word), file.text):
+        return Attr(_module(file, typedef[1]), name)
+    for tag in _IMPORT_TAG.finditer(file.text):
+        if name.encode() in re.split(rb"\s*,\s*", tag[1].strip()):
+            return Attr(_module(file, tag[2]), name)
+    return None
 
 
 def documented_parameter(file: ParsedFile, function: Node, name: str) -> Expr:
-    if b"@param" not in file.text:
+    # The comment above `items.map((item) => ...)` is not about the callback.
+    if b"@param" not in file.text or (grammar.call_taking(function) and not field(function, "name")):
         return Vague.UNKNOWN
-    blocks = ("program", "statement_block", "class_body", "object")
-    comment = next((child for child, parent in climb(function) if parent.type in blocks), function).prev_sibling
-    if (
-        comment is None
-        or comment.type != "comment"
-        or (enclosing(function, ("arguments",)) and not field(function, "name"))
-    ):
+    return _documented(file, function, rb"@param" + _SIMPLE_TYPE + rb"\s*\[?%s(?![\w$.])" % re.escape(name.encode()))
+
+
+def documented_variable(file: ParsedFile, declarator: Node) -> Expr:
+    is_first = declarator.prev_named_sibling is None
+    return _documented(file, declarator, rb"@type" + _SIMPLE_TYPE) if is_first else Vague.UNKNOWN
+
+
+def _documented(file: ParsedFile, node: Node, tag: bytes) -> Expr:
+    """The type that a tag gives, in the comment above the statement that the node is in."""
+    comment = next((child for child, parent in climb(node) if parent.type in _DOCUMENTED), node).prev_sibling
+    written = re.search(tag, file.bytes_of(comment)) if comment is not None and comment.type == "comment" else None
+    if comment is None or written is None or written[2] == b"Object" or file.path.endswith((".ts", ".tsx")):
         return Vague.UNKNOWN
-    pattern = rb"""@param\s*\{[?!]?((?:import\([^)]*\)\.)?(?:[\w$]+\.)*)([A-Z][\w$]*)=?\}\s*\[?"""
-    found = re.search(pattern + re.escape(name.encode()) + rb"(?![\w$.])", file.bytes_of(comment))
-    if found is None or found[2] == b"Object":
-        return Vague.UNKNOWN
-    return Typed(_named(file, comment, found[1], found[2].decode()))
+    instance = Typed(_named(file, comment, written[1], written[2].decode()))
+    return Many(instance) if written[3] else instance

@@ -1,0 +1,120 @@
+"""As which types a literal, or the instances of a class, are used. Both languages let anything pass that fits."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+
+from discover.graphs import reachable, unique
+from discover.memo import memoized
+from discover.model.destinations import ANYWHERE, Destination, held_by
+from discover.model.expressions import Attr, Expr, Instance, Item, Vague, Value
+from discover.model.occurrences import Occurrence, Role
+from discover.resolve.resolver import Resolver
+from discover.symbols import Kind, Symbol
+from discover.syntax.parsed_file import ParsedFile
+
+_MOST_STEPS = 300
+
+
+@memoized
+def expected_types(resolver: Resolver, member: Symbol) -> list[Value]:
+    """What is declared at the places where an object with this member arrives. UNKNOWN where it is lost from sight."""
+    owner = member.parent
+    starts = [*_from_declaration(resolver, owner)]
+    if not (owner.is_anonymous and resolver.kind(owner) is Kind.OBJECT):
+        starts += _from_reads(resolver, owner, is_static(resolver, member))
+
+    def following(step: Destination) -> Iterator[Destination]:
+        return _next_steps(resolver, step) if step.is_holder and member.name not in step.omits else iter(())
+
+    steps = list(islice(reachable(starts, following), _MOST_STEPS))
+    if len(steps) == _MOST_STEPS:
+        steps.append(ANYWHERE)
+    ends = (step for step in steps if not step.is_holder and member.name not in step.omits)
+    return unique(value for end in ends for value in resolver.values(expected_at(end)))
+
+
+def expected_at(destination: Destination) -> Expr:
+    expected = destination.target
+    for key in destination.keys:
+        expected = Item(expected) if key is None else Attr(expected, key)
+    return expected
+
+
+def is_static(resolver: Resolver, member: Symbol) -> bool:
+    bindings = resolver.bindings(member)
+    return bool(bindings) and all(binding.is_static for binding in bindings)
+
+
+def _from_declaration(resolver: Resolver, owner: Symbol) -> Iterator[Destination]:
+    for binding in resolver.bindings(owner):
+        if binding.value is None:
+            yield from resolver.language.destinations(binding.file, binding.declaration)
+
+
+def _next_steps(resolver: Resolver, step: Destination) -> Iterator[Destination]:
+    holders = resolver.evaluate(step.target)
+    for holder in holders:
+        for following in _from_holder(resolver, holder) if isinstance(holder, Symbol) else [ANYWHERE]:
+            omits = frozenset() if step.keys else following.omits
+            yield following._replace(keys=following.keys + step.keys, omits=omits)
+
+
+def _from_holder(resolver: Resolver, holder: Symbol) -> list[Destination]:
+    declared = [binding.value for binding in resolver.bindings(holder) if binding.is_annotated and binding.value]
+    if len(holder.path) > 1 or resolver.is_default(holder) or not holder.is_readable:
+        # A field is read through receivers of every type, and a default export under any name.
+        return [*map(Destination, declared), ANYWHERE]
+    return [*map(Destination, declared), *_from_reads(resolver, holder, False)]
+
+
+@memoized
+def _from_reads(resolver: Resolver, symbol: Symbol, as_itself: bool) -> list[Destination]:
+    """A function or a class stands for what it makes, unless it is wanted `as_itself`."""
+    if symbol.is_anonymous or resolver.is_default(symbol):
+        return [] if len(symbol.path) == 1 and symbol.is_anonymous else [ANYWHERE]
+    kinds = {resolver.kind(step) for step in resolver.chain(symbol)}
+    makes = not as_itself and not kinds.isdisjoint({Kind.CLASS, Kind.FUNCTION})
+    parts = (part for file in _readers(resolver, symbol) for part in _parts(resolver, file, symbol.name))
+    reads = (part for part in parts if resolver.reaches(part.reads, {symbol}))
+    return unique(step for read in reads for step in _from_read(resolver, read, makes))
+
+
+def _readers(resolver: Resolver, symbol: Symbol) -> list[ParsedFile]:
+    head = symbol.with_path(symbol.path[:1])
+    is_hidden = head.is_local or (head.is_private and not resolver.reaches(head.as_export(), {head}))
+    if is_hidden:
+        return list(filter(None, [resolver.file(symbol.module)]))
+    return resolver.files_holding([symbol.name], code_only=True)
+
+
+def _parts(resolver: Resolver, file: ParsedFile, name: str) -> Iterator[Occurrence]:
+    return (part for occurrence in resolver.occurrences(file, name) for part in occurrence.parts)
+
+
+def _from_read(resolver: Resolver, read: Occurrence, makes: bool) -> list[Destination]:
+    if read.role in (Role.CLASS_TEST, Role.LISTING, Role.ASSIGNMENT) or read.role.is_prose:
+        return []
+    if read.assigned_to is not None:
+        return [held_by(read.assigned_to)]
+    if read.role is Role.BASE and (subclass := resolver.language.subclass_at(read)):
+        return [held_by(subclass)]
+    if read.whole is None:
+        return [ANYWHERE]
+    if not makes or read.role is Role.ANNOTATION:
+        return resolver.language.destinations(read.file, read.whole)
+    if call := resolver.call_of(read):
+        return resolver.language.destinations(read.file, call.node)
+    is_receiver = read.file.text.startswith(b".", read.end)
+    return [] if is_receiver else [ANYWHERE]  # whoever gets the class may make an instance
+
+
+@memoized
+def used_as(resolver: Resolver, member: Symbol) -> list[Symbol]:
+    """The classes and types among `expected_types`."""
+    return [value.cls for value in expected_types(resolver, member) if isinstance(value, Instance)]
+
+
+def is_lost(resolver: Resolver, member: Symbol) -> bool:
+    return Vague.UNKNOWN in expected_types(resolver, member)

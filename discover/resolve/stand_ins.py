@@ -1,0 +1,123 @@
+"""Members that have OLD's name, and of which it cannot be told whether they stand in for it."""
+
+from __future__ import annotations
+
+from discover.memo import memoized
+from discover.model.expressions import Attr, Instance, Text, Vague, Value
+from discover.model.findings import Target
+from discover.model.occurrences import Cause, Doubt
+from discover.resolve import flows
+from discover.resolve.overrides import declaring, is_literal, is_structural, overrides, supplied
+from discover.resolve.resolver import Resolver
+from discover.symbols import Symbol
+
+
+@memoized
+def doubts(resolver: Resolver, target: Target) -> dict[Symbol, Doubt]:
+    """By member. Whatever declares or reads one of these is unsure."""
+    doubted: dict[Symbol, Doubt] = {}
+    for owner in sorted(declaring(resolver, target.name)):
+        member = owner.child(target.name)
+        if member in target.symbols:
+            if reason := _why_torn(resolver, target, member):
+                doubted[member] = Doubt(Cause.OWNER, reason)
+        elif member not in doubted and (reason := _why_unproved(resolver, target, member)):
+            doubted |= dict.fromkeys(overrides(resolver, member) - target.symbols, Doubt(Cause.OWNER, reason))
+    return doubted
+
+
+def _why_torn(resolver: Resolver, target: Target, key: Symbol) -> str | None:
+    """A literal that serves two types cannot follow only one of them."""
+    if not is_literal(resolver, key.parent):
+        return None
+    others = (owner for owner in supplied(resolver, key) if owner.child(key.name) not in target.symbols)
+    other = next((owner for owner in others if owner.is_readable), None)
+    return other and f"its object is also used as {_title(other)}, which has a member of that name"
+
+
+def _title(owner: Symbol) -> str:
+    return "another type" if owner.is_anonymous else f"a {owner.name}"
+
+
+def _why_unproved(resolver: Resolver, target: Target, member: Symbol) -> str | None:
+    owner = member.parent
+    if _is_data(resolver, member) and _is_method(resolver, target):
+        return None
+    if is_literal(resolver, owner):
+        return _about_key(resolver, target, member)
+    if flows.is_static(resolver, member) != flows.is_static(resolver, target.root):
+        return None
+    if may_inherit(resolver, target, Instance(owner)):
+        return f"it may override the old member, since a base of {owner.name} cannot be read"
+    return _about_look_alike(resolver, target, member)
+
+
+def _is_method(resolver: Resolver, target: Target) -> bool:
+    return any(shape.signature for shape in resolver.shapes(target.root))
+
+
+def _is_data(resolver: Resolver, member: Symbol) -> bool:
+    """`{ save: true }` is no method."""
+    return all(value is Vague.OPAQUE or isinstance(value, Text) for value in resolver.values(member))
+
+
+def _about_key(resolver: Resolver, target: Target, key: Symbol) -> str | None:
+    if any(owner.is_readable for owner in supplied(resolver, key)):
+        return None  # it is that owner's member
+    if any(_may_be_old(resolver, target, expected) for expected in flows.expected_types(resolver, key)):
+        return "its object goes where the type that is expected cannot be told"
+    if may_inherit(resolver, target, Instance(key.parent)):
+        return "its object is a copy of one whose type cannot be told"
+    return None
+
+
+def _may_be_old(resolver: Resolver, target: Target, expected: Value) -> bool:
+    return may_inherit(resolver, target, expected) if isinstance(expected, Instance) else expected is Vague.UNKNOWN
+
+
+def may_inherit(resolver: Resolver, target: Target, instance: Instance) -> bool:
+    """Whether it may have OLD from a class or a type that cannot be read."""
+    bases = [base for cls in resolver.ancestors(instance.cls) for base in resolver.heritage(cls)]
+    return any(_may_have_old(resolver, target, base) for base in [instance, *bases])
+
+
+def _may_have_old(resolver: Resolver, target: Target, base: Value) -> bool:
+    if isinstance(base, Symbol):
+        base = Instance(base)
+    if not isinstance(base, Instance):
+        return base is Vague.UNKNOWN
+    cls = base.cls
+    if cls.is_readable:
+        return False
+    if cls.is_missing or (cls.is_global and cls.path[0] not in resolver.language.BUILTINS):
+        return True
+    if not target.root.is_editable:
+        return target.root.is_global or not cls.is_global
+    # A library knows the repository's types only as arguments, as in `DeepPartial<Draft>`.
+    arguments = (value for argument in base.arguments for value in resolver.values(argument))
+    return not cls.is_global and any(_has_old(resolver, target, argument) for argument in arguments)
+
+
+def _has_old(resolver: Resolver, target: Target, value: Value) -> bool:
+    return resolver.reaches(Attr(value, target.name), target.symbols) is not None
+
+
+def _about_look_alike(resolver: Resolver, target: Target, member: Symbol) -> str | None:
+    """One class may pass for another only if it resembles it, and its instances are lost from sight."""
+    owner, names = member.parent, _names(resolver, member)
+    for old in sorted(target.symbols):
+        if is_literal(resolver, old.parent) or not old.is_readable:
+            continue
+        old_names = _names(resolver, old)
+        fits_old = old_names <= names and is_structural(resolver, old.parent)
+        is_fake = names <= old_names and not is_structural(resolver, owner)
+        if (fits_old or is_fake) and flows.is_lost(resolver, member):
+            return f"its owner may stand in for {_title(old.parent)}, which it resembles"
+        if names <= old_names and is_structural(resolver, owner) and flows.is_lost(resolver, old):
+            return f"{_title(old.parent)} may be given for its owner, which it fits"
+    return None
+
+
+def _names(resolver: Resolver, member: Symbol) -> set[str]:
+    shapes = (shape for cls in resolver.ancestors(member.parent) for shape in resolver.shapes(cls))
+    return {member.name, *(name for shape in shapes for name in shape.names if not name.startswith(("_", "#")))}
