@@ -37,6 +37,7 @@ class Importable(NamedTuple):
     module: Symbol
     name: str | None  # None for the module itself
     members: tuple[str, ...] = ()  # what follows the imported name
+    spelled: str = ""  # the module as the user wrote it
 
     @property
     def imported(self) -> Symbol:

@@ -96,14 +96,17 @@ class Editor(Protocol):
     def import_problem(self, resolver: Resolver, file: ParsedFile, module: Symbol, like: Node | None) -> str | None:
         """Why importing the module here would break something."""
 
+    def link_error(self, resolver: Resolver, read: Occurrence) -> str | None:
+        """Why a read of another module's name fails, though that name is there."""
+
     def respecify(self, resolver: Resolver, use: Occurrence, what: Importable) -> Edit | None:
         """Point the use elsewhere, if it names its module in a string: `"auth.old"`, `require("./auth").old`."""
 
     def star_would_clash(self, resolver: Resolver, symbol: Symbol, twin: Symbol) -> bool:
         """Whether the twin would lose its meaning if the star that brings the symbol brought the twin's name."""
 
-    def module_uses(self, resolver: Resolver, typed: str) -> Iterator[Occurrence]:
-        """Each place that loads the module, or one below it."""
+    def module_uses(self, resolver: Resolver, old: str, new: str | None) -> Iterator[Occurrence]:
+        """Each place that loads the module, or one below it. An import that `git mv` broke reads a missing module."""
 
     def repoint_module(self, resolver: Resolver, uses: Sequence[Occurrence], old: str, new: str) -> Fix:
         """The fix for one file's uses of a whole module."""

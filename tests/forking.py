@@ -19,7 +19,7 @@ from typing import IO
 PACKAGES = ("codemods", "discover", "runner")
 # The model SDKs and LibCST take seconds to import and make every later fork slower, so they wait for their tests.
 _HEAVY = ("runner.model.", "runner.user_codemods")
-_IMPORTED_ON_DEMAND = ("filelock", "json5", "pathspec", "platformdirs", "tomllib")
+_IMPORTED_ON_DEMAND = ("filelock", "pathspec", "platformdirs", "tomllib", "yaml")
 
 
 def run_forked(

@@ -112,6 +112,17 @@ def _lost_modules(code: Comparison, old: ParsedFile, gone: Mapping[Symbol, str])
             yield Violation(f"the import of {load.specifier} in {old.path} would lead nowhere", culprit)
 
 
+def imports_link(code: Comparison, claims: Sequence[Claim]) -> Iterator[Violation]:
+    """A file whose old use should have failed in the same way is run by a tool that does not mind."""
+    editor = editor_for(code.after)
+    moved = grouped((use.occurrence.file.path, use.occurrence) for claim in claims for use in claim.moved)
+    for pair in code.reads:
+        if error := editor.link_error(code.after, pair.new):
+            earlier = [pair.old] if pair.old else moved.get(code.history.old_path(pair.new.file.path), [])
+            if not any(editor.link_error(code.before, use) for use in earlier):
+                yield _blamed(code, pair, f"`{pair.new.word}` at {code.where(pair.new)} would fail: {error}")
+
+
 def names_are_defined(code: Comparison, claims: Sequence[Claim]) -> Iterator[Violation]:
     for pair in code.reads:
         if _is_lost(code, pair, claims):
@@ -195,6 +206,7 @@ CHECKS: tuple[Check, ...] = (
     still_parses,
     new_exists,
     imports_resolve,
+    imports_link,
     names_are_defined,
     moved_uses_reach_new,
     staying_uses_keep_their_meaning,

@@ -1,19 +1,22 @@
-"""When a new import would change what a JavaScript file loads, or cannot be written at all."""
+"""What is loaded when: whether a name is ready for a use, and whether a new import would break the loading."""
 
 from __future__ import annotations
 
 from tree_sitter import Node
 
 from codemods.imports.cycles import CYCLE, loaded_by, would_cycle
-from codemods.javascript.entries import DECLARATIONS, source_module, statement_of
-from codemods.javascript.imports import uses_es_modules
+from codemods.javascript.entries import DECLARATIONS, STATEMENTS, source_module, statement_of
+from codemods.javascript.forms import placement_for, uses_es_modules
+from codemods.javascript.linking import format_problem, says_type
 from discover.javascript import grammar
 from discover.javascript.module_systems import has_module_syntax, is_script
-from discover.languages import parsed_file
+from discover.model.bindings import Binding
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
-from discover.syntax.nodes import enclosing, items
+from discover.syntax.nodes import climb, contains, enclosing, items
 from discover.syntax.parsed_file import ParsedFile
+
+_IN_TYPES = ("type_identifier", "type_query", "nested_type_identifier", "comment")
 
 
 def import_problem(resolver: Resolver, file: ParsedFile, module: Symbol, like: Node | None) -> str | None:
@@ -23,10 +26,34 @@ def import_problem(resolver: Resolver, file: ParsedFile, module: Symbol, like: N
         return "the old import is not a statement of its own"
     if like is not None and like.parent and any(entry.type == "rest_pattern" for entry in items(like.parent)):
         return "the rest element beside the old import would gain the old name"
-    if like is not None and enclosing(like, grammar.FUNCTIONS):
-        return None
+    form = placement_for(file, like).form
+    if not form.is_for_types and (problem := format_problem(resolver, file, module, form.manner)):
+        return problem
+    is_lazy = like is not None and enclosing(like, grammar.FUNCTIONS) is not None
+    return CYCLE if not (is_lazy or form.is_for_types) and _would_cycle(resolver, file, module) else None
+
+
+def _would_cycle(resolver: Resolver, file: ParsedFile, module: Symbol) -> bool:
+    if would_cycle(resolver, file.module, module, lambda load: load.is_eager):
+        return True
     # ES modules bind late, and long circles of them are common and harmless. A direct one may be met half-built.
-    other = parsed_file(resolver.snapshot, module.module) if module.is_readable else None
+    other = resolver.file(module.module) if module.is_readable else None
     is_mutual = other is not None and has_module_syntax(other) and file.module in loaded_by(resolver, module)
-    is_cycle = would_cycle(resolver, file.module, module, lambda load: load.is_eager)
-    return CYCLE if is_cycle or (is_mutual and module not in loaded_by(resolver, file.module)) else None
+    return is_mutual and module not in loaded_by(resolver, file.module)
+
+
+def is_ready(binding: Binding, node: Node) -> bool:
+    declaration, statement = binding.declaration, statement_of(binding.node)
+    if any(part is not None and part.type in _IN_TYPES for part in (node, node.parent)):
+        return True
+    if statement.type in STATEMENTS and declaration.type.endswith(("specifier", "clause", "import")):
+        return not says_type(declaration)  # imports are hoisted
+    is_hoisted = declaration.type.endswith(("function_declaration", "function_signature"))
+    is_exported = node.parent is not None and node.parent.type == "export_specifier"
+    return is_hoisted or is_exported or declaration.end_byte <= node.start_byte or _runs_later(node, statement)
+
+
+def _runs_later(node: Node, statement: Node) -> bool:
+    """Whether the node is in a function or a class of its own, and not in the one that holds the statement."""
+    holders = (parent for _, parent in climb(node) if parent.type in grammar.FUNCTIONS or parent.type == "class_body")
+    return any(not contains(holder, statement.parent or statement) for holder in holders)

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from tree_sitter import Node
 
 from codemods.edits import layout
 from codemods.fix import Edit
-from codemods.javascript.entries import BLOCKS, DECLARATIONS, LISTS, import_entry, statement_of
+from codemods.javascript.entries import DECLARATIONS, LISTS, STATEMENTS, import_entry, statement_of
+from codemods.javascript.syntax import GRAMMAR
+from discover.graphs import unique
 from discover.resolve.resolver import Resolver
 from discover.syntax.nodes import climb, field, items
 from discover.syntax.parsed_file import ParsedFile
@@ -27,35 +29,37 @@ def with_emptied(drops: Collection[Node]) -> set[Node]:
 
 
 def _is_emptied(parent: Node, child: Node, gone: set[Node]) -> bool:
-    if parent.type in ("variable_declarator", "import_statement", "export_statement"):
+    if parent.type in ("variable_declarator", *STATEMENTS):
         return child in (items(parent)[0], field(parent, "declaration"))
     if parent.type == "object_pattern" and parent.parent and parent.parent.type != "variable_declarator":
-        return False  # a parameter keeps its place
+        return False  # in `({ old }, next) => ...`, the parameter keeps its position
     return parent.type in (*LISTS, "import_clause", *DECLARATIONS) and gone.issuperset(items(parent))
 
 
 def removals(file: ParsedFile, drops: Collection[Node]) -> list[Edit]:
     gone = with_emptied(drops)
+    outermost = [node for node in gone if not any(parent in gone for _, parent in climb(node))]
     edits = []
-    for parent in dict.fromkeys(node.parent for node in sorted(gone, key=lambda node: node.start_byte)):
-        if parent is None or parent in gone or any(outer in gone for _, outer in climb(parent)):
-            continue
-        if parent.type in BLOCKS and parent.type != "object":
-            edits += [layout.remove_statement(file, node) for node in items(parent) if node in gone]
+    for parent in unique(node.parent for node in sorted(outermost, key=lambda node: node.start_byte)):
+        if parent is not None and parent.type in GRAMMAR.blocks and parent.type != "object":
+            edits += [layout.remove_statement(file, statement) for statement in items(parent) if statement in gone]
         else:
             edits += layout.remove_items(file, items(parent), gone)
     return edits
 
 
 def unused_imports(resolver: Resolver, file: ParsedFile, paths: Collection[str]) -> list[tuple[ParsedFile, Node]]:
-    unused = []
-    # JSX reads `React` without naming it.
-    for head in sorted({re.split(r"[^\w$]", path)[0] for path in paths} - {"", "React"}):
-        found = resolver.occurrences(file, head)
-        read = {place for one in found for place in resolver.symbols(one.reads)}
-        for place in dict.fromkeys(one.binds for one in found if one.binds and not one.binds.is_export):
-            bindings = [one for one in resolver.bindings(place) if one.file is file]
-            entry = import_entry(bindings[0]) if len(bindings) == 1 and place not in read else None
-            if entry is not None and statement_of(entry).type != "export_statement":
-                unused.append((file, entry))
-    return unused
+    heads = {re.split(r"[^\w$]", path)[0] for path in paths} - {"", "React"}  # JSX reads `React` without naming it
+    return [(file, entry) for head in sorted(heads) for entry in _unread_entries(resolver, file, head)]
+
+
+def _unread_entries(resolver: Resolver, file: ParsedFile, name: str) -> Iterator[Node]:
+    occurrences = resolver.occurrences(file, name)
+    read = {symbol for occurrence in occurrences for symbol in resolver.symbols(occurrence.reads)}
+    for variable in unique(occurrence.binds for occurrence in occurrences):
+        if variable is None or variable.is_export or variable in read:
+            continue
+        bindings = [binding for binding in resolver.bindings(variable) if binding.file is file]
+        entry = import_entry(bindings[0]) if len(bindings) == 1 else None
+        if entry is not None and statement_of(entry).type != "export_statement":
+            yield entry

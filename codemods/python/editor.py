@@ -1,6 +1,6 @@
 """Python, as the `Editor` protocol wants it."""
 
-from codemods.python.compiler import syntax_error
+from codemods.python.compiler import link_error, syntax_error
 from codemods.python.definitions import alias, export_as, remove_definitions
 from codemods.python.entries import entry_text, import_entry, parse_import, star_would_clash
 from codemods.python.imports import import_edits
@@ -16,8 +16,7 @@ from codemods.python.syntax import (
     parse_expression,
     returned_call,
 )
-from codemods.python.whole_module import repoint_module
-from discover.python.loads import module_uses
+from codemods.python.whole_module import module_uses, repoint_module
 
 __all__ = [
     "GRAMMAR",
@@ -32,6 +31,7 @@ __all__ = [
     "importable",
     "is_conditional",
     "is_ready",
+    "link_error",
     "module_local",
     "module_uses",
     "needs_parentheses",

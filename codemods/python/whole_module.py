@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
@@ -12,10 +12,14 @@ from codemods.imports.names import names_another
 from codemods.python.entries import entries_of
 from codemods.python.specifiers import dotted, is_plain_import, spelled
 from discover.model.occurrences import Occurrence, Role
-from discover.python import grammar, modules
+from discover.python import grammar, loads, modules
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.nodes import field
+
+
+def module_uses(resolver: Resolver, old: str, new: str | None) -> Iterator[Occurrence]:
+    return loads.module_uses(resolver, old)
 
 
 def repoint_module(resolver: Resolver, uses: Sequence[Occurrence], old: str, new: str) -> Fix:

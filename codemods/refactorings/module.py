@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 
 from codemods import mentions, skips
@@ -50,7 +51,7 @@ def plan(resolver: Resolver, number: int, rule: Rule, policy: Policy) -> Batch:
 
 
 def _uses(resolver: Resolver, old: str, new: str | None) -> list[Finding]:
-    occurrences = sorted(editor_for(resolver).module_uses(resolver, old), key=lambda use: use.position)
+    occurrences = sorted(editor_for(resolver).module_uses(resolver, old, new), key=lambda use: use.position)
     if new and new.startswith((f"{old}.", f"{old}/")):  # what already names NEW also starts with OLD
         occurrences = [use for use in occurrences if not use.file.text.startswith(new.encode(), use.start)]
     uses = [Finding(occurrence, Match.USE, f"loads {old}") for occurrence in occurrences]
@@ -63,7 +64,7 @@ def _repointed(resolver: Resolver, uses: list[Occurrence], old: str, new: str | 
     editor = editor_for(resolver)
     try:
         for module in resolver.language.modules_named(resolver.project, new):
-            imports = (use for use in uses if use.role is Role.IMPORT)
+            imports = (use for use in uses if use.role is Role.IMPORT and not _is_broken(use))
             if any(editor.import_problem(resolver, use.file, module, use.entry) == CYCLE for use in imports):
                 raise Unfixable(f"{new} cannot be imported here: {CYCLE}")
         return renamed(f"loads {old}"), editor.repoint_module(resolver, uses, old, new) if uses else Fix()
@@ -84,12 +85,18 @@ def _require(resolver: Resolver, old: str, new: str) -> None:
 
     is_file_path = new.startswith(".") or ("/" in old and "/" in new and not new.startswith("@") and is_own(old))
     is_in_own_package = "." in new and is_own(new.rpartition(".")[0])
-    if not is_own(new) and (is_file_path or is_in_own_package):
+    is_folder = any(path.startswith(posixpath.normpath(new) + "/") for path in resolver.project.files)
+    if not (is_own(new) or is_folder) and (is_file_path or is_in_own_package):
         raise Refusal(f"The module {new} does not exist, and migrate moves no files. Create it, or `git mv` it, first.")
 
 
+def _is_broken(use: Occurrence) -> bool:
+    """Mending an import that leads nowhere makes the program load what it loaded before."""
+    return isinstance(use.reads, Symbol) and use.reads.is_missing
+
+
 def _inside_new(resolver: Resolver, use: Occurrence, new: str | None) -> Outcome | None:
-    if new and use.file.module in resolver.language.modules_named(resolver.project, new):
+    if new and not _is_broken(use) and use.file.module in resolver.language.modules_named(resolver.project, new):
         return kept("inside the new module, which would import itself")
     return None
 

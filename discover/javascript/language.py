@@ -4,11 +4,12 @@ from discover.javascript.bindings import bindings, inherited
 from discover.javascript.calls import call_at
 from discover.javascript.destinations import destinations
 from discover.javascript.files import parse_file
-from discover.javascript.imports import imports_of, module_words
+from discover.javascript.imports import imports_of
 from discover.javascript.interop import load
 from discover.javascript.modules import describe, modules_named
 from discover.javascript.names import BUILTINS, is_name
 from discover.javascript.occurrences import occurrence, subclass_at, unnamed
+from discover.javascript.resolution.words import module_words
 from discover.javascript.scopes import lookup
 from discover.javascript.shapes import shape
 

@@ -1,131 +1,103 @@
-"""Which file a specifier means."""
+"""Which module a specifier, a file or a user's words mean."""
 
 from __future__ import annotations
 
 import posixpath
 import re
 
-from discover.javascript import packages
-from discover.javascript.packages import join
-from discover.memo import memoized
+from discover.graphs import unique
+from discover.javascript.resolution import files, locating, packages
+from discover.javascript.resolution.manifests import all_manifests
+from discover.javascript.resolution.paths import CODE, is_relative, join, split_package
+from discover.javascript.resolution.tsconfig import all_configs
+from discover.javascript.resolution.twins import twins_of
+from discover.languages import language_of
 from discover.model.expressions import Manner
-from discover.symbols import GLOBALS, Symbol, outside_module
+from discover.symbols import GLOBALS, Symbol
 from discover.workspace.project import Project
 
-_ENDINGS = (".ts", ".tsx", ".js", ".jsx", ".mjs", ".mts", ".cjs", ".cts", ".d.ts", ".vue", ".svelte")
-_ENDING = re.compile(r"(?:\.d)?\.[cm]?[jt]sx?$")
-_SOURCES = {".js": (".ts", ".tsx"), ".jsx": (".tsx",), ".mjs": (".mts",), ".cjs": (".cts",)}
-_STUBS = {".d.ts": (".js", ".jsx", ".ts", ".tsx"), ".d.mts": (".mjs",), ".d.cts": (".cjs",), ".js.flow": (".js",)}
-# Bundlers define these in config files that are code, which is never run here.
-_BUNDLER_ALIAS = re.compile(r"(?:[@~#]|~~|@@)/|\$(?=lib\b)|[@~#](?=\w)")
+_QUERY = re.compile(r"(?<=.)[?#].*")
+_WEBPACK_LOADERS = re.compile(r".*!")
 
 
-def without_ending(path: str) -> str:
-    return _ENDING.sub("", path)
+def path_span(specifier: str) -> tuple[int, int]:
+    """Where `./logo.svg` is in `url-loader!./logo.svg?inline`."""
+    loaders = _WEBPACK_LOADERS.match(specifier)
+    start = loaders.end() if loaders else 0
+    query = _QUERY.search(specifier, start + 1)
+    return start, query.start() if query else len(specifier)
 
 
-@memoized
-def module_of(project: Project, path: str) -> Symbol:
-    """A declaration file or a manual mock belongs to the module that it stands for."""
-    files = project.files
-    for stub, endings in _STUBS.items():
-        if path.endswith(stub):
-            beside = (path.removesuffix(stub) + ending for ending in endings)
-            return Symbol(next((candidate for candidate in beside if candidate in files), path))
-    mocked = re.sub(r"(^|/)__mocks__/", r"\1", path)
-    return (mocked != path and _file(project, without_ending(mocked))) or Symbol(path)
-
-
-@memoized
-def files_of(project: Project, module: str) -> list[str]:
-    stem = without_ending(module)
-    folder, name = posixpath.split(stem)
-    twins = [*(stem + stub for stub in _STUBS), *(join(folder, "__mocks__", name + ending) for ending in _ENDINGS)]
-    present = (path for path in twins if path != module and path in project.files)
-    return [module, *(path for path in present if module_of(project, path).module == module)]
-
-
-def _file(project: Project, path: str) -> Symbol | None:
-    stem, ending = posixpath.splitext(path)
-    candidates = [
-        *(stem + source for source in _SOURCES.get(ending, ())),
-        *([path] if path.endswith(_ENDINGS) else []),
-        *(path + ending for ending in _ENDINGS),
-        *(without_ending(path) + ending for ending in _ENDINGS if path != without_ending(path)),
-    ]
-    if path in project.files and path.endswith(_ENDINGS):
-        candidates.insert(0, path)
-    found = next((candidate for candidate in candidates if candidate in project.files), None)
-    return Symbol(found) if found and "__mocks__" in found else (found and module_of(project, found)) or None
-
-
-def module_at(project: Project, path: str) -> Symbol | None:
-    if found := _file(project, path):
-        return found
-    has_manifest = join(path, "package.json") in project.files
-    entries = packages.entry_points(project, path, "") if has_manifest else []
-    return _first_file(project, [*entries, join(path, "index")])
-
-
-def _first_file(project: Project, paths: list[str]) -> Symbol | None:
-    return next(filter(None, (_file(project, p) or _file(project, join(p, "index")) for p in paths)), None)
-
-
-def is_relative(specifier: str) -> bool:
-    return specifier.startswith(("./", "../")) or specifier in (".", "..")
+def locate(project: Project, specifier: str, importer: str, manner: Manner = Manner.STATEMENT) -> Symbol:
+    """The very file, where `resolve` gives the module that it is part of."""
+    start, end = path_span(specifier)
+    return locating.locate(project, specifier[start:end], locating.importer_at(project, importer, manner))
 
 
 def resolve(project: Project, specifier: str, importer: str, manner: Manner = Manner.STATEMENT) -> Symbol:
-    return _resolve(project, specifier.partition("?")[0], posixpath.dirname(importer))
+    located = locate(project, specifier, importer, manner)
+    return module_of(project, located.module) if located.is_readable else located
 
 
-@memoized
-def _resolve(project: Project, specifier: str, folder: str) -> Symbol:
-    if is_relative(specifier):
-        path = join(folder, specifier)
-        names_folder = specifier.endswith(("/", "."))
-        found = (names_folder and _file(project, join(path, "index"))) or module_at(project, path)
-        return found or outside_module(f"./{path}")
-    found = _first_file(project, _candidates(project, specifier, folder))
-    return found or outside_module(specifier.removeprefix("node:"))
+def module_of(project: Project, path: str) -> Symbol:
+    """A declaration file, a manual mock or a platform's file belongs to the module that it stands for."""
+    return Symbol(twins_of(project, path)[0])
 
 
-def _candidates(project: Project, specifier: str, folder: str) -> list[str]:
-    paths = []
-    for aliases in packages.aliases(project, folder):
-        base = aliases.paths_folder if aliases.base_url is None else aliases.base_url
-        paths += [join(base, target) for target in packages.mapped(aliases.paths, specifier)]
-        paths += [] if aliases.base_url is None else [join(aliases.base_url, specifier)]
-    manifest = packages.nearest(project, folder, "package.json")
-    home = posixpath.dirname(manifest or "")
-    if manifest and isinstance(imports := packages.read_json(project, manifest).get("imports"), dict):
-        paths += [join(home, target) for target in packages.mapped(imports, specifier)]
-    package, subpath = packages.split_package(specifier)
-    if package in packages.workspaces(project):
-        paths += packages.entry_points(project, packages.workspaces(project)[package], subpath)
-    if (alias := _BUNDLER_ALIAS.match(specifier)) and not _is_dependency(project, manifest, package):
-        paths += [join(home, root, specifier[alias.end() :]) for root in ("src", "app", "")]
-    return paths
-
-
-def _is_dependency(project: Project, manifest: str | None, package: str) -> bool:
-    data = packages.read_json(project, manifest) if manifest else {}
-    return any(
-        isinstance(table, dict) and package in table for key, table in data.items() if key.endswith("ependencies")
-    )
+def files_of(project: Project, module: str) -> list[str]:
+    """None for an asset, such as a style sheet."""
+    if module.endswith(CODE):
+        return twins_of(project, module)
+    script = None if posixpath.splitext(module)[1] else project.source(module)
+    return [module] if script and language_of(script) == "javascript" else []
 
 
 def modules_named(project: Project, typed: str) -> list[Symbol]:
+    named = files_named(project, typed)
+    return unique(module_of(project, symbol.module) if symbol.is_readable else symbol for symbol in named)
+
+
+def files_named(project: Project, typed: str) -> list[Symbol]:
+    """A path from the root, or a specifier as any part of the repository would write it."""
     if typed == "globalThis":
         return [GLOBALS]
     if typed.endswith((".py", ".pyi")):
         return []
-    is_path = "/" in typed or typed.endswith(_ENDINGS)
-    if is_path and (found := module_at(project, join(typed))):
-        return [found]
-    found = resolve(project, typed, "")
-    beside = None if found.is_readable else _file(project, typed)
-    return [found, beside] if beside else [found]
+    if ("/" in typed or typed.endswith(CODE)) and (path := file_typed(project, typed)):
+        return [Symbol(path)]
+    imported = _as_specifier(project, typed)
+    if imported[0].is_readable:
+        return imported
+    beside = files.file_at(project, join(typed), is_typed=False)  # `auth` for auth.js
+    if beside is None or not files_of(project, beside):
+        return imported
+    return [Symbol(beside)] if imported[0].is_missing else [*imported, Symbol(beside)]
+
+
+def file_typed(project: Project, typed: str) -> str | None:
+    return files.module_file(project, join(typed), is_typed=not typed.endswith(CODE))
+
+
+def _as_specifier(project: Project, typed: str) -> list[Symbol]:
+    """The root decides if it can. In a monorepo, an alias or a dependency may hold in one package alone."""
+    at_root = _located_from(project, typed, [""])
+    if is_relative(typed) or at_root[0].is_readable:
+        return at_root
+    if package := packages.package_named(project, split_package(typed)[0], ""):
+        return at_root if package.folder is None else [Symbol(typed, origin=at_root[0].origin)]
+    folders = [manifest.folder for manifest in all_manifests(project)]
+    folders += (config.folder for config in all_configs(project))
+    anywhere = _located_from(project, typed, unique(folders))
+    readable = [symbol for symbol in anywhere if symbol.is_readable]
+    installed = [symbol for symbol in anywhere if symbol.is_outside and symbol.module != typed]
+    return readable or installed[:1] or [locating.unplaced(project, typed)]
+
+
+def _located_from(project: Project, specifier: str, folders: list[str]) -> list[Symbol]:
+    importers = (join(folder, "index.js") for folder in folders)
+    manners = (Manner.STATEMENT, Manner.REQUIRE)
+    located = unique(locate(project, specifier, importer, manner) for importer in importers for manner in manners)
+    return [symbol for symbol in located if symbol.is_readable] or located
 
 
 def describe(project: Project, symbol: Symbol) -> str:

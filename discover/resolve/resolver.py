@@ -127,7 +127,7 @@ class Resolver:
     def leads_nowhere(self, module: Symbol) -> bool:
         """Whether an import that is meant for the repository finds no file there."""
         if module.is_missing or module.is_outside:
-            return module.is_missing or module.module.startswith("./")
+            return module.is_missing
         return module.is_editable and not module.module.endswith("/") and module.module not in self.project.files
 
     def kind(self, symbol: Symbol) -> Kind:

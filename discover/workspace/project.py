@@ -26,6 +26,13 @@ class Project:
         deleted = {path for path, source in self._overlay.items() if source is None}
         return listed.union(self._overlay) - deleted
 
+    def has(self, path: str) -> bool:
+        """git still lists a file that was deleted or moved without it."""
+        return path in self.files and (path in self._overlay or self.repository.has(path))
+
+    def changed(self, overlay: Mapping[str, Source | None]) -> Project:
+        return Project(self.repository, {**self._overlay, **overlay})
+
     def source(self, path: str) -> Source | None:
         """For settings such as package.json. Code is read through the snapshot, which has the latest edits."""
         return self._overlay[path] if path in self._overlay else self.repository.source(path)

@@ -84,6 +84,14 @@ class Repository:
     def absolute(self, path: str) -> str:
         return os.path.join(self.root, path)
 
+    def has(self, path: str) -> bool:
+        return os.path.lexists(self.absolute(path)) or path in self._absent
+
+    def committed(self, path: str) -> Source | None:
+        """The file as the last commit has it."""
+        raw = git.run(self.root, [*self.location.git_options, "cat-file", "blob", f"HEAD:{path}"], ok=(0, 128))
+        return Source(path, raw) if raw else None
+
     def source(self, path: str) -> Source | None:
         if path not in self._sources:
             self._sources[path] = self._read(path)

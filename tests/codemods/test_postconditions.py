@@ -10,6 +10,7 @@ from codemods.fix import Fix, editing
 from codemods.imports import importer, plan
 from codemods.imports.liveness import Liveness
 from codemods.imports.rewriter import Rewriter
+from codemods.javascript import statements
 from codemods.python import editor
 from codemods.refactorings import choose, planning, rename
 
@@ -79,6 +80,20 @@ def test_imports_resolve_after_a_file_has_gone(repo, monkeypatch):
 
     assert "the import of limits in main.py would lead nowhere" in refused(program, "legacy", "authorize")
     assert output(program) == "old\n"
+
+
+def test_imports_link(repo, monkeypatch, needs):
+    monkeypatch.setattr(statements, "is_hidden_here", lambda *_: False)
+    program = repo(
+        {
+            "auth.cjs": "exports.legacy = () => 'old';\n",
+            "security.cjs": "module.exports = { version: 2, authorize: () => 'new' };\n",
+            "main.mjs": "import { legacy } from './auth.cjs';\nconsole.log(legacy());\n",
+        }
+    )
+
+    assert "Node does not find authorize" in refused(program, "legacy", "security.cjs:authorize")
+    assert program.run(needs("node"), "main.mjs").stdout == "old\n"
 
 
 def test_names_are_defined(repo, monkeypatch):

@@ -1,0 +1,1 @@
+"""What becomes of one specifier when a whole module is replaced or has moved."""

@@ -1,0 +1,94 @@
+"""OLD is a file or a folder, which is still there or has been moved."""
+
+from __future__ import annotations
+
+import posixpath
+
+from codemods.fix import Unfixable
+from codemods.javascript.repointing.written import Repointing, Written
+from discover.javascript import modules
+from discover.javascript.files import parse_file
+from discover.javascript.imports import loads_of
+from discover.javascript.moves import Move
+from discover.javascript.resolution.paths import below, ending_of, is_relative, join, without_ending
+from discover.resolve.resolver import Resolver
+from discover.symbols import Origin, Symbol
+from discover.syntax.parsed_file import ParsedFile
+
+
+def of_file(resolver: Resolver, written: Written, move: Move, new: str | None) -> Repointing | None:
+    origin = move.origins.get(written.file.path, written.file.path)
+    was = modules.locate(move.earlier, written.text, origin, written.load.manner)
+    if written.load.is_computed or not was.is_readable:
+        return _without_a_file(written, move, origin)
+    if was.module in move.destinations and resolver.project.has(was.module):
+        return _switched(resolver, written, move, was.module, new)
+    target = move.destinations.get(was.module, was.module)
+    if not _is_broken(written, origin, was.module, target):
+        return None
+    use = written.use(Symbol(written.text, origin=Origin.MISSING))
+    if target is not None:
+        return Repointing(use, written.respelled(target))
+    return Repointing(use, _without_counterpart(written, move, was.module, new))
+
+
+def _switched(resolver: Resolver, written: Written, move: Move, old_file: str, new: str | None) -> Repointing | None:
+    if written.file.path in move.destinations:
+        return None  # OLD's own files keep each other
+    use, target = written.use(written.leads_to), move.destinations[old_file]
+    if target is None:
+        return Repointing(use, _without_counterpart(written, move, old_file, new))
+    if new and old_file == move.entry and written.can_spell(new):
+        return Repointing(use, new)
+    return Repointing(use, written.switched(resolver, target))
+
+
+def _without_counterpart(written: Written, move: Move, old_file: str, new: str | None) -> str | Unfixable:
+    if new is None or (old_file == move.entry and written.can_spell(new)):
+        return new or ""
+    return Unfixable(f"it loads {old_file}, and {new} has no such file")
+
+
+def _without_a_file(written: Written, move: Move, origin: str) -> Repointing | None:
+    """``require(`./checks/${name}`)``, or an import of a file that neither folder has."""
+    fixed = written.text.partition("${")[0].partition("*")[0]
+    if not is_relative(fixed) or (written.leads_to.is_readable and not written.load.is_computed):
+        return None
+    meant = join(posixpath.dirname(origin), fixed)
+    reached = join(posixpath.dirname(written.file.path), fixed)
+    is_into_old = below(without_ending(move.old), meant) is not None
+    if meant == reached:
+        is_use = is_into_old and origin not in move.destinations
+    else:  # the importer has moved. What moved along with it is still in reach, and so is what has been mended.
+        is_reached = any(path.startswith(reached) for path in written.file.project.files)
+        is_use = written.load.is_computed and not (is_into_old or is_reached)
+    if not is_use:
+        return None
+    reason = "its path is computed" if written.load.is_computed else f"there is no file for {meant}"
+    return Repointing(written.use(Symbol(meant, origin=Origin.MISSING)), Unfixable(reason))
+
+
+def _is_broken(written: Written, origin: str, was: str, target: str | None) -> bool:
+    """Whether `git mv` has changed what the import leads to, and nobody has mended it since."""
+    now = written.leads_to
+    if not now.is_readable:
+        return True
+    if now.module != target:
+        return _is_as_committed(written.file, origin, was)
+    # It leads to the right file here, but Node adds no `.cjs`, and finds no src/auth.js for `../lib/auth`.
+    path = without_ending(join(posixpath.dirname(written.file.path), written.text))
+    is_exact = path in (without_ending(target), posixpath.dirname(target)) and ending_of(was) == ending_of(target)
+    return is_relative(written.text) and was != target and not is_exact
+
+
+def _is_as_committed(file: ParsedFile, origin: str, was: str) -> bool:
+    """`./config` may lead to a file from the new folder too. Then only git knows which of the two is meant."""
+    repository = file.project.repository
+    committed = repository.committed(origin)
+    if committed is None or repository.committed(was) is None:
+        return False
+    return _specifiers(parse_file(committed, file.project)) == _specifiers(file)
+
+
+def _specifiers(file: ParsedFile) -> list[str]:
+    return [load.written.specifier for load in loads_of(file)]

@@ -1,0 +1,130 @@
+"""Which file takes the place of which, in a rule for a whole file or folder."""
+
+from __future__ import annotations
+
+import posixpath
+from typing import NamedTuple
+
+from discover.javascript import modules
+from discover.javascript.resolution import files, packages
+from discover.javascript.resolution.paths import below, ending_of, join, split_package, without_ending
+from discover.memo import memoized
+from discover.workspace.project import Project
+from discover.workspace.source import Source
+
+
+class Move(NamedTuple):
+    old: str  # a file or a folder
+    earlier: Project  # has each of OLD's files, so it tells what an import meant before `git mv`
+    destinations: dict[str, str | None]  # for each of OLD's files; None where NEW has no such file
+    origins: dict[str, str]  # the files that are moved already, and where they were
+
+    @property
+    def entry(self) -> str | None:
+        """The file that OLD itself means."""
+        return modules.file_typed(self.earlier, self.old)
+
+
+def move_for(project: Project, old: str, new: str | None) -> Move | None:
+    """None if OLD is a package's name, which stands for the imports by that name and not for files."""
+    if packages.is_workspace(project, split_package(old)[0]) and not _is_there(project, old, names_package=True):
+        return None
+    old_path = path_named(project, old)
+    new_path = None if new is None else path_named(project, new)
+    if old_path is None:
+        may_be_gone = new_path is not None or "/" in old or bool(ending_of(old))
+        if not may_be_gone or _is_package(project, old):
+            return None
+        old_path = _path_like(old, new or "", new_path or "")
+    return move_between(project, old_path, new_path)
+
+
+def _is_package(project: Project, typed: str) -> bool:
+    return split_package(typed.removeprefix("node:"))[0] in packages.BUILTINS or packages.is_known(project, typed)
+
+
+def _is_there(project: Project, typed: str, names_package: bool) -> bool:
+    """`names_package`: it is a package's name too, so `auth` is the package, and only `auth/token.js` may be a path."""
+    path = join(typed)
+    if names_package and split_package(typed)[0] == typed:
+        return False
+    is_file = project.has(path) or (bool(ending_of(path)) and modules.file_typed(project, path) is not None)
+    return is_file or bool(files_below(project, path))
+
+
+@memoized
+def path_named(project: Project, typed: str) -> str | None:
+    """The file or the folder that the user means by a path or an alias."""
+    if _is_there(project, typed, names_package=_is_package(project, typed)):
+        return join(typed)
+    named = [symbol.module for symbol in modules.files_named(project, typed) if symbol.is_readable]
+    if not named or (_is_package(project, typed) and not packages.is_workspace(project, split_package(typed)[0])):
+        return None
+    is_folder = posixpath.basename(without_ending(named[0])) == "index" and "index" not in typed
+    return posixpath.dirname(named[0]) if is_folder else named[0]
+
+
+def _path_like(old: str, new: str, new_path: str) -> str:
+    """OLD is gone. If `@/net/http` is src/net/http.ts, then `@/legacy` was src/legacy."""
+    alias, _, rest = without_ending(new).partition("/")
+    if rest and old.startswith(f"{alias}/") and without_ending(new_path).endswith(rest):
+        return join(without_ending(new_path).removesuffix(rest), old.removeprefix(f"{alias}/"))
+    return join(old)
+
+
+def move_between(project: Project, old: str, new: str | None) -> Move:
+    """Both are paths, and OLD need not exist any more. `new` is None for a package, and in a ban."""
+    destinations = _destinations(project, old, new)
+    gone = {path: destination for path, destination in destinations.items() if not project.has(path)}
+    if not gone:
+        return Move(old, project, destinations, {})
+    origins = {destination: path for path, destination in reversed(gone.items()) if destination}
+    restored = {path: _restored(project, path, destination) for path, destination in gone.items()}
+    return Move(old, project.changed({**dict.fromkeys(origins), **restored}), destinations, origins)
+
+
+def _restored(project: Project, path: str, destination: str | None) -> Source:
+    """Only a settings file's text bears on where imports lead."""
+    source = project.source(destination) if destination and destination.endswith(".json") else None
+    return Source(path, source.raw if source else b"")
+
+
+def _destinations(project: Project, old: str, new: str | None) -> dict[str, str | None]:
+    entry = None if new is None else modules.file_typed(project, new)
+    old_file = files.file_at(project, old, is_typed=not ending_of(old))
+    if old_file and old_file != entry:
+        return {old_file: entry}
+    if old_file or ending_of(old):
+        return {old: entry}  # after `git mv auth.js auth.ts`, the path auth.js still leads to a file
+    staying = files_below(project, old)
+    arrived = files_below(project, new) if new else []
+    if new and below(old, new) is not None:  # `src: src/core:`
+        staying = [path for path in staying if below(new, path) is None]
+    else:  # `src/core: src:`
+        arrived = [path for path in arrived if below(old, path) is None]
+    if not (staying or arrived):
+        return dict.fromkeys(_likely_paths(old, entry), entry)
+    moved = {join(old, below(new or "", path) or ""): path for path in arrived}
+    return {**moved, **{path: _counterpart(project, old, new, path) for path in staying}}
+
+
+def _likely_paths(old: str, new_file: str | None) -> list[str]:
+    """Nothing says which ending OLD had, nor whether it was a folder."""
+    if new_file and not ending_of(new_file) and posixpath.splitext(old)[1]:
+        return [old]  # a component or an asset
+    ending = posixpath.splitext(new_file or "")[1] or ".js"
+    return [old + ending, f"{old}/index{ending}"]
+
+
+def _counterpart(project: Project, old: str, new: str | None, path: str) -> str | None:
+    if new is None:
+        return None
+    if path == files.folder_entry(project, old, is_typed=True):
+        return modules.file_typed(project, new)
+    rest = below(old, path) or ""
+    return files.file_at(project, join(new, rest), is_typed=False)
+
+
+def files_below(project: Project, folder: str) -> list[str]:
+    start = f"{folder}/"
+    return sorted(path for path in project.files if path.startswith(start) and project.has(path))
