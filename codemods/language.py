@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from importlib import import_module
 from typing import NamedTuple, Protocol, cast
 
 from tree_sitter import Node
 
 from codemods.fix import Edit, Fix, Importable, ImportRequest, Piece
+from codemods.templates import Sort
 from discover.model.api_names import ApiName
 from discover.model.bindings import Binding
 from discover.model.occurrences import Occurrence
 from discover.model.signatures import Call
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
-from discover.syntax.nodes import climb, descendants, enclosing, field
+from discover.syntax.nodes import climb, contains, descendants, enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 from discover.workspace.project import Project
 
@@ -33,6 +34,19 @@ class Grammar(NamedTuple):
     constants: Collection[str]  # the leaves that a constant is made of
     variables: Collection[str]
     awaiting: str
+    attribute: str  # `a.b`
+    mapping: str  # the one of the lists that has entries
+    strings: Collection[str]
+    transparent: Collection[str]  # these mean what the expression in them means
+    spreads: Collection[str]
+    spread_items: str  # the token that begins a spread
+    spread_entries: str
+    assignments: Collection[str]
+    targets: Collection[str]  # besides the left of an assignment, what stands in these is not simply read
+    mutables: Collection[str]  # literals that make a new object each time
+    loops: Collection[str]
+    literal_sorts: Mapping[str, Collection[Sort]]
+    type_sorts: Mapping[str, Collection[Sort]]  # by the name of a type, or of a builtin that gives one
     omitted: str | None = None  # what a parameter holds when its argument is left out
     is_loose: bool = False  # any value can be awaited, and a class is called with `new`
 
@@ -55,6 +69,38 @@ class Grammar(NamedTuple):
     def is_operand(self, place: Node) -> bool:
         """Whether some expressions would need parentheses to stand here."""
         return place.parent is not None and place.parent.type not in (*self.lists, *self.enclosures)
+
+    def unwrapped(self, node: Node) -> Node:
+        while node.type in self.transparent and items(node):
+            node = items(node)[0]
+        return node
+
+    def holder_of(self, node: Node) -> Node | None:
+        """The parent, past any parentheses."""
+        return next((parent for _, parent in climb(node) if parent.type not in self.transparent), None)
+
+    def member_of(self, file: ParsedFile, node: Node) -> str | None:
+        """`name`, where the code goes on to read `node.name`."""
+        holder = self.holder_of(node)
+        if holder is None or holder.type != self.attribute or self.is_target(holder):
+            return None
+        return file.spelling(items(holder)[-1]) if contains(items(holder)[0], node) else None
+
+    def is_target(self, node: Node) -> bool:
+        holder = self.holder_of(node)
+        if holder is None:
+            return False
+        if holder.type in (*self.assignments, *self.loops):
+            return contains(field(holder, "left"), node)
+        return holder.type in self.targets or _operator(holder) in self.targets
+
+    def is_fresh_object(self, node: Node) -> bool:
+        return any(part.type in self.mutables for part in descendants(node, stop=self.functions))
+
+    def is_set_in_loop(self, name: Node) -> bool:
+        """With one variable for all rounds, which `let` and `const` do not have."""
+        around = enclosing(name, (*self.loops, *self.functions, "lexical_declaration"))
+        return around is not None and around.type in self.loops
 
 
 def _operator(node: Node) -> str | None:

@@ -8,8 +8,10 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from tree_sitter import Node
 
-from codemods.fix import Importable
-from codemods.rules import SELF, Rule
+from codemods.fix import Importable, ImportRequest
+from codemods.rules import Rule
+from codemods.templates import HEAD, SELF
+from discover.model.api_names import ApiName
 from discover.model.findings import Finding, Target
 from discover.model.occurrences import Role
 from discover.model.signatures import Call
@@ -19,20 +21,41 @@ from discover.syntax.parsed_file import ParsedFile
 Mode: TypeAlias = Literal["rename", "switch", "ban"]
 
 
+class Imported(NamedTuple):
+    """A dotted name that begins with what one of a rule's imports brings in."""
+
+    request: ImportRequest
+    members: tuple[str, ...]
+
+
 class ParsedTemplate(NamedTuple):
-    """NEW's side of a template as code. An identifier stands in for the head and for each placeholder."""
+    """Either side of a template as code. A name stands in for the head, each placeholder and each `module:name`."""
 
     file: ParsedFile
     top: Node
     head: Node | None
     call: Call | None  # of the head
-    holes: list[tuple[Node, str]]  # in the order in which they are evaluated
-    names: list[Node]  # the other variables, which the site has to provide
+    holes: dict[Node, str]
+    names: list[Node]  # the other variables
+    apis: dict[str, ApiName]  # by the name that stands in
     awaits: bool
 
     @property
     def uses_receiver(self) -> bool:
-        return any(name == SELF for _, name in self.holes)
+        return SELF in self.holes.values()
+
+    @property
+    def is_one_call(self) -> bool:
+        """Whether the head's call, awaited or not, is all there is to it."""
+        return self.call is not None and self.top in (self.call.node, self.call.awaited)
+
+    def spelling(self, node: Node) -> str:
+        """As the user wrote it."""
+        text = self.file.spelling(node)
+        written = {self.file.spelling(hole): name for hole, name in self.holes.items()}
+        for stand_in, original in sorted((written | self.apis).items(), reverse=True):
+            text = text.replace(stand_in, str(original))
+        return text.replace(HEAD, "...")
 
 
 class Variant(NamedTuple):
@@ -41,7 +64,10 @@ class Variant(NamedTuple):
     number: int  # its index among the run's rules
     rule: Rule
     new: Symbol | None  # None in a ban, and in a template with no head
-    parsed: ParsedTemplate | None = None
+    importable: Importable | None = None  # the way to NEW
+    spelled_by: Imported | None = None  # the rule's import, where the template calls NEW by a name that this gives
+    pattern: ParsedTemplate | None = None  # OLD's side of a template, if it is valid in this language
+    parsed: ParsedTemplate | None = None  # and NEW's
 
 
 @dataclass(frozen=True, eq=False)

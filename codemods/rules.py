@@ -3,40 +3,28 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from codemods.templates import (
+    HEAD,
+    SELF,
+    Condition,
+    Template,
+    find_names,
+    find_qualified,
+    leading_name,
+    parse_condition,
+    placeholders,
+    substituted,
+)
 from discover.errors import Refusal
 from discover.model.api_names import ApiName, parse_name
 
-PLACEHOLDER = re.compile(r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')|(?<![\w$])(\$(?:\$\$)?[A-Z][A-Z0-9_]*)(?![\w$])""")
-SELF = "$SELF"
-_CALL = re.compile(r"((?:await\s+)?(?:new\s+)?)((?:[\w@./$-]+:)*(?!\$[A-Z$])[\w$]+(?:\.[\w$]+)*)\s*(\(.*)", re.DOTALL)
-
-
-class Slot(NamedTuple):
-    """One argument of OLD's pattern."""
-
-    text: str  # `$NAME`, `$$$NAME`, or a literal that the argument has to equal
-    keyword: str = ""
-
-    @property
-    def is_rest(self) -> bool:
-        return self.text.startswith("$$$")
-
-    @property
-    def is_literal(self) -> bool:
-        return not re.fullmatch(r"\$(?:\$\$)?[A-Z][A-Z0-9_]*", self.text)
-
-
-class Template(NamedTuple):
-    slots: tuple[Slot, ...]
-    constructs: bool  # OLD is called with `new`
-    before: str  # NEW's text up to its head
-    after: str  # and from there on. With no head, all of it is here
-    inferred: bool = False  # from the wrapper, whose defaults fill in for arguments left out
-    awaited: bool = False  # OLD's pattern takes in an `await`
-    on_receiver: bool = False  # NEW was written `$SELF.name(...)`
+_EMPTY_CALL = re.compile(r"\s*\(\s*\)$")
+CONSTANTS = ("True", "False", "None", "true", "false", "null", "undefined")
+# `$SELF.__class__` is no member that the class would have to define.
+_ON_RECEIVER = re.compile(r"\$SELF\.(?!__\w+__\b(?!\()|constructor\b)(\w+)")
 
 
 class Rule(NamedTuple):
@@ -49,72 +37,151 @@ class Rule(NamedTuple):
     note: str = ""
     codemod: str = ""
     later: tuple[ApiName, ...] = ()  # what other rules turn NEW into, one after the other
+    where: tuple[Condition, ...] = ()
+    allow_reorder: bool = False
+
+    @property
+    def as_ban(self) -> Rule:
+        return parse_rule(self.old_text, None)._replace(where=self.where)
 
 
-def placeholders(text: str) -> list[str]:
-    return [match[1] for match in PLACEHOLDER.finditer(text) if match[1]]
-
-
-def parse_rule(old: str, new: str | None, imports: tuple[str, ...] = (), note: str = "", codemod: str = "") -> Rule:
-    old, new = old.strip(), new if new is None else new.strip()
-    if new is not None and re.sub(r"\s|\(\)$", "", old) == re.sub(r"\s|\(\)$", "", new):
+def parse_rule(
+    old: str,
+    new: str | None,
+    imports: tuple[str, ...] = (),
+    note: str = "",
+    codemod: str = "",
+    where: Mapping[str, str] | None = None,
+    allow_reorder: bool = False,
+) -> Rule:
+    old, new = old.strip(), new and new.strip()
+    if new is not None and _squashed(old) == _squashed(new):
         raise Refusal(f"OLD and NEW are both {old!r}, so there is nothing to migrate. Name a different NEW.")
-    call = _CALL.fullmatch(old)
-    is_plain = new is None or not re.search(r"[($\s]", re.sub(r"\(\s*\)$|\$(?![A-Z$])", "", new))
-    if call is None or (is_plain and not call[1] and re.fullmatch(r"\(\s*\)", call[3])):
-        if not is_plain and new is not None and "(" in new:
-            raise Refusal(f"NEW is a template, so OLD has to name its arguments too, as in '{old}($A, $B)'.")
-        names = [parse_name(re.sub(r"\(\s*\)$", "", text)) for text in (old, new) if text is not None]
-        if len({bool(name.path) for name in names}) > 1:
-            raise Refusal(f"{old!r} and {new!r} must both be whole modules, ending in a colon, or both be names.")
-        return Rule(old, new, names[0], names[1] if new is not None else None, None, imports, note, codemod)
-    slots = _slots(old, call[3])
-    on_receiver = re.fullmatch(r"((?:await\s+)?)\$SELF\.(\w+)(\(.*)", new or "", re.DOTALL)
-    on_receiver = on_receiver if on_receiver and SELF not in placeholders(on_receiver[3]) else None
-    head = on_receiver or _CALL.fullmatch(new or "")
-    if new is not None and is_plain and not head and not new.startswith("$"):
-        raise Refusal(f"OLD is a template, so NEW has to be one too, as in '{new}{call[3]}'.")
-    template = Template(
-        slots,
-        "new" in call[1],
-        head[1] if head else "",
-        head[3] if head else new or "",
-        awaited="await" in call[1],
-        on_receiver=bool(on_receiver),
-    )
-    known = {slot.text for slot in slots} | {SELF}
-    if unknown := [name for name in placeholders(template.after) if name not in known]:
-        raise Refusal(f"{unknown[0]} in {new!r} is not one of OLD's placeholders.{nearest(unknown[0], sorted(known))}")
-    return Rule(old, new, parse_name(call[2]), parse_name(head[2]) if head else None, template, imports, note, codemod)
+    is_plain = _is_old_name(old) and (new is None or _is_new_name(new))
+    rule = _plain_rule(old, new) if is_plain else _template_rule(old, new)
+    conditions = tuple(parse_condition(name, wanted) for name, wanted in (where or {}).items())
+    _require_placeholders(rule, conditions)
+    return rule._replace(imports=imports, note=note, codemod=codemod, where=conditions, allow_reorder=allow_reorder)
 
 
-def _slots(pattern: str, arguments: str) -> tuple[Slot, ...]:
-    if not arguments.endswith(")"):
-        raise Refusal(f"The template {pattern!r} does not end with ')'. Write one call, as in 'name($A, $$$REST)'.")
-    slots = []
-    for text in re.findall(r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[^,])+""", arguments[1:-1].strip()):
-        named = re.fullmatch(r"\s*(?:(\w+)\s*=(?!=))?\s*(.*?)\s*", text, re.DOTALL)
-        assert named is not None
-        slot = Slot(named[2], named[1] or "")
-        if slot.is_literal and not re.fullmatch(r"""".*"|'.*'|-?[\w.]+|\[\]|\{\}""", slot.text):
-            raise Refusal(
-                f"{slot.text!r} in {pattern!r} is not $NAME, $$$NAME or a literal. Placeholders are in capitals."
-            )
-        slots.append(slot)
-    names = [slot.text for slot in slots if not slot.is_literal]
-    if len(set(names)) < len(names) or SELF in names:
-        raise Refusal(f"Each placeholder may stand once in {pattern!r}, and $SELF only in NEW. Rename one of them.")
-    if any(slot.is_rest for slot in slots[:-1]):
-        raise Refusal(f"$$$NAME takes the rest of the arguments, so it has to come last in {pattern!r}.")
-    return tuple(slots)
+def _squashed(text: str) -> str:
+    return "".join(_bare(text).split())
+
+
+def _bare(text: str) -> str:
+    """`legacyAuth()` is how many people write a function's name."""
+    return _EMPTY_CALL.sub("", text)
+
+
+def has_parentheses(name: str) -> bool:
+    return _bare(name) != name
+
+
+def _is_old_name(text: str) -> bool:
+    """Or a mistyped one. A module's path may hold anything: `app/(shop)/my cart.ts:total`."""
+    name = _bare(text).rpartition(":")[2]
+    is_code = re.search(r"[][(){}]|^(?:await|new|not|typeof)\s", name) or re.match(r"(?:await|new|not|typeof)\s", text)
+    return not is_code and not (placeholders(text) and re.search(r"\s", text))
+
+
+def _is_new_name(text: str) -> bool:
+    """Or a mistyped one, such as `new-name`."""
+    is_number = re.fullmatch(r"-?\.?\d[\d_]*\.?\d*(?:[eE][-+]?\d+)?|0[xob][\da-fA-F]+", text)
+    is_name_like = re.fullmatch(r"(?:[^\s('\"`]*:)?[^][\s(){}'\"`+<>=!~%&|^,]*", _bare(text))
+    return bool(is_name_like) and not is_number and not placeholders(text)
+
+
+def _plain_rule(old: str, new: str | None) -> Rule:
+    old_name = parse_name(_bare(old))
+    if new is None:
+        return Rule(old, None, old_name, None)
+    new_name = parse_name(_bare(new))
+    if bool(old_name.path) != bool(new_name.path):
+        raise Refusal(f"{old!r} and {new!r} must both be whole modules, ending in a colon, or both be names.")
+    return Rule(old, new, old_name, new_name)
+
+
+def _template_rule(old: str, new: str | None) -> Rule:
+    api, pattern = _anchored(old)
+    if new is None:
+        return Rule(old, None, api, None, Template(pattern, None))
+    if _is_new_name(new) and new not in CONSTANTS:
+        if placeholders(old):
+            arguments = pattern.partition(HEAD)[2]
+            raise Refusal(f"OLD is a template, so NEW has to be one too, as in '{_bare(new)}{arguments}'.")
+        if not has_parentheses(new):  # `zone("utc")` becomes `timezone.utc`
+            return Rule(old, new, api, parse_name(new), Template(pattern, HEAD))
+    head = _head_of(new, api)
+    if head is None:
+        return Rule(old, new, api, None, Template(pattern, new))
+    on_receiver = head[0].startswith(SELF)
+    name = parse_name(head[0].removeprefix(f"{SELF}."))
+    return Rule(old, new, api, name, Template(pattern, substituted(new, {head.span(): HEAD}), on_receiver))
+
+
+def _anchored(old: str) -> tuple[ApiName, str]:
+    """The API is the first name that has its module, or else the name that the pattern begins with."""
+    if _is_old_name(old):
+        api = parse_name(_bare(old))
+        if not api.path:
+            raise Refusal(f"{old!r} is a whole module, so NEW has to be one too, ending in a colon.")
+        return api, f"{HEAD}()" if has_parentheses(old) else HEAD
+    leading = leading_name(old)
+    anchor = leading if leading and ":" in leading[0] else next(find_qualified(old), leading)
+    if anchor is None:
+        raise Refusal(
+            f"The pattern {old!r} names no API to search for. Begin it with one, as in 'Class.method($A)',"
+            " or write one in it as module:name."
+        )
+    return parse_name(anchor[0]), substituted(old, {anchor.span(): HEAD})
+
+
+def _head_of(new: str, old: ApiName) -> re.Match[str] | None:
+    """The name that NEW is about: OLD's own if NEW keeps it, or else the one that NEW begins by calling."""
+    members = list(_ON_RECEIVER.finditer(new))
+    called = [name for name in find_names(new) if new[name.end() :].lstrip().startswith("(")]
+    kept = [
+        *(member for member in members if member[1] == old.name),
+        *(name for name in called if name[0] in (old.name, str(old))),
+    ]
+    if kept:
+        return kept[0]
+    if members and new[: members[0].start()].strip() in ("", "await"):
+        return members[0]
+    leading = leading_name(new)
+    if leading is None or re.match(r"(?:self|cls|this|super|not|typeof|import|function|async)\b(?!:)", new):
+        return None
+    return next((name for name in called if name.span() == leading.span()), None)
+
+
+def _require_placeholders(rule: Rule, conditions: Iterable[Condition]) -> None:
+    known = placeholders(rule.template.pattern) if rule.template else []
+    if len({name.lstrip("$") for name in known}) < len(known) or SELF in known:
+        raise Refusal(
+            f"Each placeholder may stand once in {rule.old_text!r}, and $SELF only in NEW. Rename one of them."
+        )
+    for name in placeholders(rule.new_text or "") if rule.template else ():
+        if name == SELF or name in known:
+            continue
+        if _is_old_name(rule.old_text):
+            example = f"{_bare(rule.old_text)}($A, $B)"
+            raise Refusal(f"NEW is a template, so OLD has to name its arguments too, as in '{example}'.")
+        raise Refusal(f"{name} in {rule.new_text!r} is not one of OLD's placeholders.{nearest(name, known)}")
+    names = [name.lstrip("$") for name in known]
+    for condition in conditions:
+        if condition.name not in (*names, "SELF") or not rule.template:
+            hint = nearest(condition.name, names)
+            raise Refusal(f"`where` tests {condition.name}, which is no placeholder of {rule.old_text!r}.{hint}")
 
 
 def words_of(rules: Iterable[Rule]) -> set[str]:
     """Every word that the rules will search for, so that one grep can serve them all."""
+    rules = list(rules)
     names = [name for rule in rules for name in (rule.old, rule.new) if name is not None]
-    words = {name.name for name in names} | {name.path[0] for name in names if len(name.path) == 2}
-    # As the name of an export, `default` is in most files and finds nothing.
-    return (words | {rule.old.module_word for rule in rules}) - {"", "default"}
+    words = {name.name for name in names}
+    words.update(name.path[0] for name in names if len(name.path) == 2)
+    words.update(rule.old.module_word for rule in rules)
+    return words - {"", "default"}  # as the name of an export, `default` is in most files and finds nothing
 
 
 def nearest(word: str, options: list[str]) -> str:
@@ -129,23 +196,32 @@ def in_order(rules: list[Rule]) -> list[Rule]:
     """The rules with the end of each chain first, so that what a rule moves to exists. A cycle is refused."""
     from graphlib import CycleError, TopologicalSorter
 
-    def leads_to(rule: Rule, other: Rule) -> bool:
-        if rule.new is None or rule.old == other.old:
-            return False
-        typed, old = ([*(name.module or "").split("."), *name.path] for name in (rule.new, other.old))
-        short, long = sorted(([part for part in parts if part] for parts in (typed, old)), key=len)
-        return bool(rule.new.path) == bool(other.old.path) and long[-len(short) :] == short
-
-    graph = {index: [i for i, other in enumerate(rules) if leads_to(rule, other)] for index, rule in enumerate(rules)}
+    numbered = dict(enumerate(rules))
+    followers = {index: [i for i in numbered if _leads_to(rule, rules[i])] for index, rule in numbered.items()}
     try:
-        order = list(TopologicalSorter(graph).static_order())
+        order = list(TopologicalSorter(followers).static_order())
     except CycleError as error:
         cycle = " -> ".join(str(rules[index].old) for index in reversed(error.args[1]))
         raise Refusal(f"The rules form a cycle, so no run could finish: {cycle}. Remove one of them.") from None
-    rank = {rules[index].old: position for position, index in enumerate(order)}
-    chained = dict(enumerate(rules))
     for index in order:
-        renames = (chained[other] for other in graph[index] if rules[other].template is None)
-        if (following := next(renames, None)) and following.new:
-            chained[index] = rules[index]._replace(later=(following.new, *following.later))
-    return sorted(chained.values(), key=lambda rule: rank[rule.old])
+        renames = [numbered[other] for other in followers[index] if rules[other].template is None]
+        if renames and renames[0].new:
+            numbered[index] = rules[index]._replace(later=(renames[0].new, *renames[0].later))
+    rank = {rules[index].old: position for position, index in enumerate(order)}
+    return sorted(numbered.values(), key=lambda rule: rank[rule.old])
+
+
+def _leads_to(rule: Rule, other: Rule) -> bool:
+    """Whether, by their spelling, the first rule's NEW is the other's OLD."""
+    new = rule.new
+    if new is None or rule.old == other.old or bool(new.path) != bool(other.old.path):
+        return False
+    if rule.template and new.is_bare and (rule.template.on_receiver or new.name == rule.old.name):
+        # `Mail.send($X)` to `$SELF.send($X, 1)` stays with Mail, whatever becomes of `Sms.send`.
+        new = rule.old._replace(path=(*rule.old.path[:-1], new.name))
+    shorter, longer = sorted((_parts(new), _parts(other.old)), key=len)
+    return longer[-len(shorter) :] == shorter
+
+
+def _parts(name: ApiName) -> list[str]:
+    return [part for part in (*(name.module or "").split("."), *name.path) if part]

@@ -12,6 +12,7 @@ from discover.workspace.source import Source
 
 VERSION = 1
 _STRINGS = "a list of strings"
+_TABLE = "a table of strings"
 _KEYS = {
     "version": "a number",
     "paths": _STRINGS,
@@ -19,8 +20,16 @@ _KEYS = {
     "verify": "a string",
     "rules": "a list of tables",
 }
-_RULE_KEYS = {"old": "a string", "new": "a string", "imports": _STRINGS, "note": "a string", "codemod": "a string"}
-_TYPES = {"a number": int, "a string": str}
+_RULE_KEYS = {
+    "old": "a string",
+    "new": "a string",
+    "imports": _STRINGS,
+    "note": "a string",
+    "codemod": "a string",
+    "where": _TABLE,
+    "allow_reorder": "true or false",
+}
+_TYPES = {"a number": int, "a string": str, "true or false": bool}
 _ITEM_TYPES = {_STRINGS: str, "a list of tables": dict}
 _FLAGS_ONLY = ("model", "base_url", "base-url", "allow_codemods", "allow-codemods")
 
@@ -94,6 +103,8 @@ def _checked(table: Mapping[str, Any], keys: Mapping[str, str], where: str) -> N
 
 
 def _fits(value: object, description: str) -> bool:
+    if description == _TABLE:
+        return isinstance(value, dict) and all(isinstance(item, str) for item in value.values())
     if item_type := _ITEM_TYPES.get(description):
         return isinstance(value, list) and all(isinstance(item, item_type) for item in value)
     return isinstance(value, _TYPES[description])
@@ -122,6 +133,8 @@ def rule_from(entry: Mapping[str, Any], where: str) -> Rule:
             tuple(entry.get("imports", ())),
             entry.get("note", ""),
             entry.get("codemod", ""),
+            entry.get("where"),
+            entry.get("allow_reorder", False),
         )
     except Refusal as refusal:
         raise Refusal(f"{where}: {refusal}") from None

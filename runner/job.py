@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from codemods.rules import Rule, in_order, parse_rule, words_of
 from codemods.sites import Policy
+from codemods.templates import parse_where
 from discover.errors import Refusal
-from discover.languages import LANGUAGES
 from discover.workspace.location import locate
 from discover.workspace.repository import Repository
 from discover.workspace.snapshot import Snapshot
@@ -42,28 +42,33 @@ def open_job(
     exclude: Sequence[str] = (),
     imports: Sequence[str] = (),
     note: str = "",
+    where: Sequence[str] = (),
+    allow_reorder: bool = False,
     config_file: str | None = None,
     jobs: int | None = None,
     policy: Policy | None = None,
 ) -> Job:
     """With no OLD the rules come from the config. Flags override what it says."""
-    typed = None if old is None else parse_rule(old, new, tuple(imports), note)
+    if old is None and where:
+        raise Refusal('--where goes with a pattern on the command line. In a rule, write where = { KEY = "list" }.')
+    typed = None if old is None else parse_rule(old, new, where=parse_where(where))
     directory = os.path.realpath(os.getcwd())
     location = locate(directory)
     repository = Repository(location, jobs)
     config = load_config(location.root, directory, config_file)
     if typed is None and not config.rules:
-        where = (
+        lack = (
             f"{os.path.relpath(config.file)} has no [[rules]]"
             if config.file
             else "There is no migrate.toml or [tool.migrate]"
         )
-        raise Refusal(f"{where}, so there is nothing to do. Add a rule, or name the API: migrate OLD NEW.")
-    rules = (
-        [typed]
-        if typed
-        else [rule._replace(imports=(*rule.imports, *imports), note=note or rule.note) for rule in config.rules]
-    )
+        raise Refusal(f"{lack}, so there is nothing to do. Add a rule, or name the API: migrate OLD NEW.")
+    rules = [
+        rule._replace(
+            imports=(*rule.imports, *imports), note=note or rule.note, allow_reorder=allow_reorder or rule.allow_reorder
+        )
+        for rule in ([typed] if typed else config.rules)
+    ]
     repository.expect(words_of(rules))
     if paths or not config.paths:
         scope = relative_paths(location.root, directory, paths or ["."])
@@ -80,7 +85,7 @@ def open_job(
         (policy or Policy())._replace(in_scope=scope_of(scope, patterns)),
     )
     for rule in job.rules:
-        if rule.imports or (rule.template and rule.new_text):
+        if rule.imports or rule.template:
             _check_code(job, rule)
     return job
 
@@ -96,26 +101,11 @@ def _from_root(base: str, pattern: str) -> str:
 
 
 def _check_code(job: Job, rule: Rule) -> None:
-    """A rule's code may be meant for one language, but it has to be valid in at least one."""
-    from codemods.calls.templates import parse_template
-    from codemods.language import editor_for
-    from discover.resolve.resolver import Resolver
+    from codemods.calls.parsing import require_valid
 
-    where = (
-        f"{os.path.relpath(job.config.file)}, the rule for {rule.old_text}: "
-        if rule.old_text in {one.old_text for one in job.config.rules}
-        else ""
-    )
-    for statement in rule.imports:
-        if not any(editor_for(name).parse_import(Resolver(job.snapshot, name), statement) for name in LANGUAGES):
-            raise Refusal(
-                f"{where}{statement!r} is not an import that migrate can add. Write one absolute import, such as"
-                " 'from datetime import timezone' or 'import { retry } from \"./src/retry.js\"'."
-            )
-    template, has_head = rule.template, rule.new is not None
-    if (
-        template
-        and rule.new_text
-        and not any(parse_template(Resolver(job.snapshot, name), template, has_head) for name in LANGUAGES)
-    ):
-        raise Refusal(f"{where}{rule.new_text!r} is not a valid expression in Python or JS/TS. Correct the template.")
+    try:
+        require_valid(job.snapshot, rule)
+    except Refusal as refusal:
+        if rule.old_text not in {listed.old_text for listed in job.config.rules}:
+            raise
+        raise Refusal(f"{os.path.relpath(job.config.file)}, the rule for {rule.old_text}: {refusal}") from None

@@ -30,6 +30,7 @@ from runner.results import changes_between, final_sites
 Stage: TypeAlias = Callable[["Migration", Analysis], bool]
 
 _OUT_OF_PASSES = review("the run stopped at --max-passes", "run again")
+_UNCHECKED = "NEW cannot be read, so the calls were not checked against its signature"
 _NO_EDIT = review("no edit could be found for it", "change it by hand")
 
 
@@ -162,6 +163,8 @@ class Migration:
         self._unsure += (self._as_on_disk(site) for site in sites if site.action == "review")
         for batch in (batch for batch in batches if batch.uses):
             self._dependencies.note(self.resolvers[batch.language], batch.uses)
+        if _UNCHECKED not in self.notes and any(batch.has_unchecked_calls for batch in batches):
+            self.notes.append(_UNCHECKED)
         self.accept(attempt, [site for site in sites if site.status == "migrated"])
         self.passes += 1
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from codemods.language import editor_for
@@ -11,6 +12,7 @@ from discover.model.occurrences import Occurrence, Role
 from discover.model.signatures import Argument, Call, Parameter, Signature
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
+from discover.syntax.nodes import enclosing, field
 
 
 def definitions(resolver: Resolver, symbol: Symbol) -> list[Binding]:
@@ -77,12 +79,51 @@ def why_not_enough(
 
 
 def _why_not(resolver: Resolver, use: Occurrence, old: Signature | None, new: Signature, name: str) -> str | None:
-    call = resolver.call_of(use)
+    call, is_loose = resolver.call_of(use), editor_for(resolver).GRAMMAR.is_loose
     if call is not None and call.brackets is not None:
-        is_loose = editor_for(resolver).GRAMMAR.is_loose
-        return _timing(call, old, new, name, is_loose) or _arguments(call, old, new, name)
-    reason = _as_value(old, new, name) if old else None
+        surplus = _surplus(call, old, new, name) if is_loose and old else None
+        return _timing(call, old, new, name, is_loose) or _arguments(call, old, new, name) or surplus
+    reason = (_as_value(old, new, name) if old else None) or _as_callback(resolver, use, old, new, name)
     return reason and f"it is used as a value, and {reason}"
+
+
+def call_taking(resolver: Resolver, use: Occurrence) -> Call | None:
+    """The call to which the use is an argument."""
+    listed = enclosing(use.node, editor_for(resolver).GRAMMAR.lists) if use.role is Role.ARGUMENT else None
+    callee = listed and (field(listed.parent, "function") or field(listed.parent, "constructor"))
+    return resolver.language.call_at(use.file, callee) if callee else None
+
+
+def _as_callback(resolver: Resolver, use: Occurrence, old: Signature | None, new: Signature, name: str) -> str | None:
+    """What can be told of the arguments that it is going to be given."""
+    if editor_for(resolver).GRAMMAR.is_loose:
+        # `[1, 2].map(twice)` passes the index too, which only a function without a second parameter ignores.
+        is_wider = old is not None and use.role.is_value and _takes_more(old, new)
+        return f"{name} would take arguments that are now ignored" if is_wider else None
+    if use.role is Role.DECORATOR:
+        return misfit([Argument(use.node, use.node)], new, name)
+    taker = call_taking(resolver, use)
+    if taker is None:
+        return None
+    if use.file.spelling(taker.callee).endswith("partial") and taker.arguments[0].value == use.whole:
+        return misfit([*taker.arguments[1:], Argument(use.node, use.node, spread=True)], new, name)
+    # `Thread(target=old, kwargs={"retries": 2})` and `submit(old, retries=2)`
+    text = use.file.spelling(taker.brackets)
+    named = [key for key in _lost_keywords(old, new) if re.search(rf"""\b{key}\s*=|["']{key}["']""", text)]
+    return f"{name} has no keyword `{named[0]}`" if named else None
+
+
+def _takes_more(old: Signature, new: Signature) -> bool:
+    return old.rest is None and (new.rest is not None or len(new.parameters) > len(old.parameters))
+
+
+def _surplus(call: Call, old: Signature, new: Signature, name: str) -> str | None:
+    if _takes_more(old, new) and call.has_spread:
+        return f"a spread hides its arguments, and {name} would take some that are now ignored"
+    # Where NEW requires them, the call has been made ready for it.
+    if _takes_more(old, new) and len(call.arguments) > max(len(old.parameters), len(new.required)):
+        return f"{name} would take an argument that is now ignored"
+    return None
 
 
 def _timing(call: Call, old: Signature | None, new: Signature, name: str, is_loose: bool) -> str | None:
@@ -126,10 +167,21 @@ def _as_value(old: Signature, new: Signature, name: str) -> str | None:
         return f"{name} requires more arguments"
     if len(new.parameters) < len(old.parameters) and new.rest is None:
         return f"{name} takes fewer arguments"
+    if len(new.positional) < len(old.positional) and new.rest is None:
+        return f"{name} takes fewer arguments by position"
+    by_keyword = {parameter.name for parameter in old.required if not parameter.by_position}
+    if extra := [taker.name for taker in new.required if not taker.by_position and taker.name not in by_keyword]:
+        return f"{name} requires the keyword `{extra[0]}`"
     return _reordered(old, new, name, len(old.parameters))
 
 
 def _lost_keyword(old: Signature, new: Signature, name: str) -> str | None:
-    kept = {parameter.name for parameter in new.parameters}
-    lost = [parameter.name for parameter in old.parameters if parameter.by_keyword and parameter.name not in kept]
-    return f"{name} has no keyword `{min(lost)}`" if lost and new.rest_keywords is None else None
+    lost = _lost_keywords(old, new)
+    return f"{name} has no keyword `{min(lost)}`" if lost else None
+
+
+def _lost_keywords(old: Signature | None, new: Signature) -> list[str]:
+    if old is None or new.rest_keywords is not None:
+        return []
+    kept = {parameter.name for parameter in new.parameters if parameter.by_keyword}
+    return [parameter.name for parameter in old.parameters if parameter.by_keyword and parameter.name not in kept]

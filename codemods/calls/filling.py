@@ -1,102 +1,141 @@
-"""Filling a template in at one call: its head, its free names and the defaults of a wrapper."""
+"""Filling a template in at one use: its head, its free names and the defaults of a wrapper."""
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from tree_sitter import Node
 
-from codemods.calls.matching import Filling
-from codemods.calls.rendering import CallText
-from codemods.calls.safety import NAMED_CONSTANT
-from codemods.calls.selection import Matched
+from codemods.calls import names
+from codemods.calls.inlining import NAMED_CONSTANT
+from codemods.calls.rendering import Renderer
+from codemods.calls.safety import Rewrite
 from codemods.fix import Fix, Importable, Piece, Unfixable, combined
 from codemods.imports.importer import Spelling, reach
-from codemods.imports.rewriter import Rewriter
+from codemods.imports.load_order import is_ready
+from codemods.imports.rewriter import Callee, Rewriter
 from codemods.language import variables_in
 from codemods.resolved import Variant
+from discover.model.api_names import ApiName
 from discover.model.findings import Finding
 from discover.model.occurrences import Occurrence
 from discover.resolve.candidates import candidates, origins
 from discover.symbols import GLOBALS, Symbol
 
 
-def template_fix(rewriter: Rewriter, use: Finding, matched: Matched) -> Fix:
-    variant, call = matched.variant, matched.call
-    resolver, editor, file = rewriter.resolver, rewriter.editor, use.occurrence.file
-    parsed, template = variant.parsed, variant.rule.template
-    assert parsed is not None and template is not None
+def template_fix(rewriter: Rewriter, use: Finding, rewrite: Rewrite) -> Fix:
+    occurrence, variant, arrangement = use.occurrence, rewrite.variant, rewrite.arrangement
+    file, template = occurrence.file, arrangement.template
     if use.reads and rewriter.plan.liveness.is_shared(use.reads):
         raise Unfixable("its name is also bound to something else, which the template may not fit")
-    in_call = [variable.word for variable in variables_in(resolver, file, call.node)]
-    spelled, names_fix = _names(rewriter, use.occurrence, variant, in_call)
-    filling, defaults_fix = _with_defaults(rewriter, use.occurrence, matched.filling)
-    fix, carried = names_fix + defaults_fix, []
-    if parsed.head is not None:
-        callee = rewriter.callee(use, variant)
-        spelled[parsed.head], fix = callee.pieces, callee.fix + fix
-        carried = [call.callee] if callee.keeps_receiver else []
-    takes_await = template.awaited or parsed.top.type == editor.GRAMMAR.awaiting
-    replaced = call.awaited if call.awaited and takes_await else call.node
-    edit = CallText(editor, file, parsed, filling, call, spelled, carried).edit(replaced)
-    if edit is None:
-        raise Unfixable("its arguments do not make a valid call in the template's order")
-    return fix + Fix((edit,), released=tuple((file.path, name) for name in in_call))
+    spelled, fix = _names(rewriter, occurrence, variant)
+    carried = []
+    if template.head is not None:
+        callee = _head(rewriter, use._replace(occurrence=occurrence._replace(spell="{}")), variant)
+        spelled[template.head], fix = callee.pieces, callee.fix + fix
+        carried = [occurrence.whole] if callee.keeps_receiver and occurrence.whole else []
+    defaults = {name: _default(rewriter, occurrence, text) for name, text in arrangement.captures.defaults.items()}
+    captures = replace(arrangement.captures, defaults={name: default.text for name, default in defaults.items()})
+    renderer = Renderer(
+        rewriter.editor, file, rewrite.replaced, arrangement._replace(captures=captures), spelled, carried
+    )
+    edit = renderer.edit(occurrence.spell if rewrite.replaced == occurrence.node else "{}")
+    released = tuple((file.path, path) for path in _paths_in(rewriter, occurrence, rewrite.replaced))
+    return combined([fix, *(default.fix for default in defaults.values()), Fix((edit,), released=released)])
 
 
-def _names(
-    rewriter: Rewriter, use: Occurrence, variant: Variant, in_call: list[str]
-) -> tuple[dict[Node, list[Piece]], Fix]:
+def _paths_in(rewriter: Rewriter, use: Occurrence, replaced: Node) -> list[str]:
+    """What the old code read, and so what may lose its import."""
+    paths = [variable.word for variable in variables_in(rewriter.resolver, use.file, replaced)]
+    return [*paths, use.file.spelling(use.receiver)] if use.receiver else paths
+
+
+def _head(rewriter: Rewriter, use: Finding, variant: Variant) -> Callee:
+    if variant.spelled_by is None:
+        return rewriter.callee(use, variant)
+    request, members = variant.spelled_by
+    local, fix = reach(rewriter.resolver, use.occurrence, request.what, request.local)
+    return Callee([".".join([local, *members])], fix, keeps_receiver=False)
+
+
+def _names(rewriter: Rewriter, use: Occurrence, variant: Variant) -> tuple[dict[Node, list[Piece]], Fix]:
     """How the site has to spell each variable of the template."""
-    resolver, parsed = rewriter.resolver, variant.parsed
-    assert parsed is not None
+    resolver, template = rewriter.resolver, variant.parsed
+    assert template is not None
     spelled: dict[Node, list[Piece]] = {}
     fixes = []
-    for node in parsed.names:
-        name = parsed.file.spelling(node)
-        if not resolver.language.lookup(parsed.file, node, name).is_local:
-            name, fix = _free_name(rewriter, use, variant, name)
-            fixes.append(fix)
-        elif name in in_call:
-            raise Unfixable(f"the template binds `{name}`, which its arguments use too")
-        spelled[node] = [resolver.occurrence_at(parsed.file, node).spell.format(name)]
+    for node in template.names:
+        name = template.file.spelling(node)
+        if resolver.language.lookup(template.file, node, name).is_local:
+            continue
+        if name in template.apis:
+            text, fix = _qualified(rewriter, use, variant, template.apis[name])
+        else:
+            text, fix = _free_name(rewriter, use, variant, name)
+        if text != name:
+            spelled[node] = [resolver.occurrence_at(template.file, node).spell.format(text)]
+        fixes.append(fix)
     return spelled, combined(fixes)
 
 
-def _with_defaults(rewriter: Rewriter, use: Occurrence, filling: Filling) -> tuple[Filling, Fix]:
+def _qualified(rewriter: Rewriter, use: Occurrence, variant: Variant, name: ApiName) -> Spelling:
+    resolver = rewriter.resolver
+    symbols = names.symbols_named(resolver, variant.rule, name)
+    what = names.route_to(resolver, variant.rule, symbols[0], name) if len(symbols) == 1 else None
+    if what is None:
+        raise Unfixable(f"the template needs `{name}`, which cannot be imported here")
+    is_default = what.name == resolver.default
+    local = rewriter.editor.module_local(use.file, what.module, None) if is_default else None
+    text, fix = reach(resolver, use, what, local, beside_use=False)
+    return Spelling(".".join([text, *what.members]), fix)
+
+
+def _default(rewriter: Rewriter, use: Occurrence, text: str) -> Spelling:
     """A wrapper's default may name a constant of the wrapper's module."""
-    filled, fixes = dict(filling), []
-    for hole, default in filling.items():
-        named = NAMED_CONSTANT.fullmatch(default) if isinstance(default, str) else None
-        is_variable = named and rewriter.resolver.language.is_name(named[1], as_member=False)
-        if named and is_variable and named[1] != rewriter.editor.GRAMMAR.omitted:
-            name, fix = _from_wrapper(rewriter, use, named[1])
-            filled[hole] = name + named[2]
-            fixes.append(fix)
-    return filled, combined(fixes)
+    named = NAMED_CONSTANT.fullmatch(text)
+    is_variable = named and rewriter.resolver.language.is_name(named[1], as_member=False)
+    if not named or not is_variable or text == rewriter.editor.GRAMMAR.omitted:
+        return Spelling(text)
+    name, fix = _from_wrapper(rewriter, use, named[1])
+    return Spelling(name + named[2], fix)
 
 
 def _free_name(rewriter: Rewriter, use: Occurrence, variant: Variant, name: str) -> Spelling:
     """A name in the template: from the rule's imports, from the wrapper's module, or as the site has it."""
     resolver, rule, new = rewriter.resolver, variant.rule, variant.new
-    requests = (request for statement in rule.imports for request in rewriter.editor.parse_import(resolver, statement))
-    if request := next((request for request in requests if request.local.partition(".")[0] == name), None):
-        local, fix = reach(resolver, use, request.what, request.local, beside_use=False)
-        if "." in request.local and local != request.local:
-            raise Unfixable(f"the name {name} is taken here")
-        return Spelling(local.partition(".")[0], fix)
+    for request in names.requests_of(resolver, rule):
+        if request.local.partition(".")[0] == name:
+            local, fix = reach(resolver, use, request.what, request.local, beside_use=False)
+            if "." in request.local and local != request.local:
+                raise Unfixable(f"the name {name} is taken here")
+            return Spelling(local.partition(".")[0], fix)
     if rule.template and rule.template.inferred:
         return _from_wrapper(rewriter, use, name)
     if rule.new and new and not new.is_editable and new.module == name and rule.new.path == (name, *new.path):
         # It begins the rule's own full path, like the first `datetime` of `datetime.datetime.now`.
         return reach(resolver, use, Importable(new.whole_module, None), name, beside_use=False)
-    seen, is_builtin = resolver.visible(use, name), name in resolver.language.BUILTINS
-    if resolver.bindings(seen) and not (seen.is_local and is_builtin):
-        return Spelling(name)
-    if is_builtin:
+    return _as_the_site_has_it(rewriter, use, variant, name)
+
+
+def _as_the_site_has_it(rewriter: Rewriter, use: Occurrence, variant: Variant, name: str) -> Spelling:
+    resolver = rewriter.resolver
+    seen = resolver.visible(use, name)
+    if name in resolver.language.BUILTINS and (seen.is_nested or not resolver.bindings(seen)):
         return reach(resolver, use, Importable(GLOBALS, name))
-    defined = [thing for thing in candidates(resolver, name).things if thing.is_editable and resolver.bindings(thing)]
-    if len(defined) != 1:
-        raise Unfixable(f"the template needs `{name}`, which is not defined here; pass --import")
-    return _imported(rewriter, use, defined[0], name)
+    if not resolver.bindings(seen):
+        things = candidates(resolver, name).things
+        defined = [thing for thing in things if thing.is_editable and resolver.bindings(thing)]
+        if len(defined) != 1:
+            raise Unfixable(f"the template needs `{name}`, which is not defined here; pass --import")
+        return _imported(rewriter, use, defined[0], name)
+    # With `scale($X, UNIT)`, a parameter that happens to be called UNIT is hardly what was meant.
+    rivals = [resolver.language.lookup(use.file, use.file.root, name)]
+    rivals += [variant.new.whole_module.child(name)] if variant.new and variant.new.is_readable else []
+    if seen.is_nested and any(resolver.bindings(rival) for rival in rivals):
+        raise Unfixable(f"a local hides the `{name}` that the template may mean; name it as module:{name}")
+    if not is_ready(resolver, seen, use):
+        raise Unfixable(f"the template needs `{name}`, which is not set yet when this runs")
+    return Spelling(name)
 
 
 def _from_wrapper(rewriter: Rewriter, use: Occurrence, name: str) -> Spelling:

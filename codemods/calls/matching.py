@@ -1,87 +1,154 @@
-"""Matching a call against OLD's side of a template."""
+"""Matching a pattern against the code around one use of its API."""
 
 from __future__ import annotations
 
-from typing import NamedTuple, TypeAlias
+import re
 
 from tree_sitter import Node
 
-from codemods.rules import Slot, Template
-from discover.model.signatures import Argument, Call, Parameter, Signature
+from codemods.calls.captures import Captures, NoMatch, Result, all_of, brief, capture
+from codemods.calls.lists import ListMatcher, items_of
+from codemods.calls.names import means
+from codemods.calls.sorts import sorts_of
+from codemods.calls.variables import assigned_value
+from codemods.language import editor_for
+from codemods.resolved import ParsedTemplate
+from codemods.rules import Rule
+from codemods.templates import Sort
+from discover.model.signatures import Call, Signature
+from discover.resolve.resolver import Resolver
+from discover.syntax.nodes import climb, contains, field, items
 from discover.syntax.parsed_file import ParsedFile
 
-Filling: TypeAlias = dict[str, list[Argument] | str]  # for each placeholder its arguments, or the text of a default
+NOT_A_CALL = NoMatch("it is used as a value, so there are no arguments to rewrite")
 
 
-class NoMatch(NamedTuple):
-    reason: str
-    is_hidden: bool = False  # the call may well have the pattern's shape
+class Matcher:
+    def __init__(
+        self,
+        resolver: Resolver,
+        rule: Rule,
+        pattern: ParsedTemplate,
+        file: ParsedFile,
+        head: Node,
+        signature: Signature | None = None,
+    ) -> None:
+        """`head` is the code's expression for the API, and `signature` is the API's."""
+        self.resolver, self.rule, self.pattern, self.file, self.head = resolver, rule, pattern, file, head
+        self.signature = signature
+        self.grammar = editor_for(resolver).GRAMMAR
+        self.call = resolver.language.call_at(file, head)
+        self.top = self._top()
+
+    def result(self) -> Result:
+        if self.pattern.call and not self.call:
+            return NOT_A_CALL
+        if self.pattern.awaits and self.call and not self.call.awaited and self.pattern.is_one_call:
+            return NoMatch("the template is for a call that is awaited")
+        result = self.match(self.pattern.top, self.top)
+        if isinstance(result, NoMatch) and not result.is_hidden and not self._has_outline():
+            return NoMatch(f"it does not stand in the form {self.rule.old_text}")
+        return result
+
+    def _top(self) -> Node:
+        """The code that is as many levels above the use as the whole pattern is above its head."""
+        assert self.pattern.head is not None
+        wanted, node = self.pattern.head, self.head
+        if self.pattern.call and self.call:
+            wanted, node = self.pattern.call.node, self.call.node
+        for _, parent in climb(wanted):
+            if not contains(self.pattern.top, parent):
+                break
+            if parent.type not in self.grammar.transparent:
+                node = self.grammar.holder_of(node) or node
+        return node
+
+    def _has_outline(self) -> bool:
+        return self.pattern.is_one_call or self.top.type == self.pattern.top.type
+
+    def match(self, wanted: Node, node: Node) -> Result:
+        """`wanted` is a part of the pattern, and `node` a part of the code."""
+        grammar, pattern = self.grammar, self.pattern
+        wanted = grammar.unwrapped(wanted)
+        if wanted in pattern.holes:
+            return capture(pattern.holes[wanted], node)
+        if wanted == pattern.head:
+            return self._result(grammar.unwrapped(node) == grammar.unwrapped(self.head), wanted, node)
+        node = grammar.unwrapped(node)
+        if self._is_name(wanted):
+            return self._result(means(self.resolver, self.rule, pattern, wanted, self.file, node), wanted, node)
+        if wanted_call := self._call(pattern.file, wanted):
+            call = self._call(self.file, node)
+            return self._calls(wanted_call, call) if call else self._result(False, wanted, node)
+        if wanted.type in grammar.lists:
+            return self._lists(wanted, node) if node.type == wanted.type else self._out_of_sight(wanted, node)
+        if wanted.type in grammar.strings and not any(contains(wanted, hole) for hole in pattern.holes):
+            is_same = node.type in grammar.strings and _text(pattern.file, wanted) == _text(self.file, node)
+            return self._result(is_same, wanted, node)
+        return self._parts(wanted, node)
+
+    def _result(self, is_same: bool, wanted: Node, node: Node) -> Result:
+        if is_same:
+            return Captures()
+        return NoMatch(f"it has `{brief(self.file, node)}` where the pattern has `{self.pattern.spelling(wanted)}`")
+
+    def _is_name(self, wanted: Node) -> bool:
+        """`CASCADE` or `models.CASCADE`."""
+        while wanted.type == self.grammar.attribute:
+            wanted = items(wanted)[0]
+        return wanted in self.pattern.names
+
+    def _parts(self, wanted: Node, node: Node) -> Result:
+        wanted_parts, parts = _children(wanted), _children(node)
+        if wanted.type != node.type or len(wanted_parts) != len(parts):
+            return self._result(False, wanted, node)
+        if not parts:
+            return self._result(self.pattern.file.spelling(wanted) == self.file.spelling(node), wanted, node)
+        return all_of([self.match(*pair) for pair in zip(wanted_parts, parts, strict=True)])
+
+    def _call(self, file: ParsedFile, node: Node) -> Call | None:
+        if self.call and file is self.file and node == self.call.node:
+            return self.call
+        callee = field(node, "function") or field(node, "constructor")
+        return self.resolver.language.call_at(file, callee) if callee else None
+
+    def _calls(self, wanted: Call, call: Call) -> Result:
+        if call.constructs != wanted.constructs:
+            return NoMatch(f"the template is for a call {'with' if wanted.constructs else 'without'} `new`")
+        if call.brackets is None:
+            return NoMatch("it has no arguments in brackets")
+        if call == self.call and self.rule.template:
+            lists = ListMatcher(self.pattern, self.file, self.match, self.signature, dict(self.rule.template.defaults))
+        else:
+            lists = ListMatcher(self.pattern, self.file, self.match)
+        arguments = lists.arguments(wanted.arguments, call.brackets, call.arguments)
+        result = all_of([self.match(wanted.callee, call.callee), arguments])
+        if call.unusual and isinstance(result, Captures):
+            return NoMatch(call.unusual, is_hidden=True)
+        return result
+
+    def _lists(self, wanted: Node, node: Node) -> Result:
+        lists = ListMatcher(self.pattern, self.file, self.match)
+        pair = lists.entries if wanted.type == self.grammar.mapping else lists.arguments
+        return pair(items_of(self.grammar, self.pattern.file, wanted), node, items_of(self.grammar, self.file, node))
+
+    def _out_of_sight(self, wanted: Node, node: Node) -> Result:
+        """After `columns = [id]`, `select(columns)` is as much in the old form as `select([id])` is."""
+        hidden = NoMatch(f"the items of `{brief(self.file, node)}` are not written in the call", is_hidden=True)
+        if held := assigned_value(self.resolver, self.file, node):
+            file, value = held
+            if value.type == wanted.type:
+                result = Matcher(self.resolver, self.rule, self.pattern, file, value).match(wanted, value)
+                return result if isinstance(result, NoMatch) and not result.is_hidden else hidden
+        if wanted.type != self.grammar.mapping and sorts_of(self.resolver, self.file, node) == {Sort.LIST}:
+            return hidden
+        return self._result(False, wanted, node)
 
 
-_SPREAD = NoMatch("a spread hides its arguments", is_hidden=True)
+def _children(node: Node) -> list[Node]:
+    return [child for child in node.children if not child.is_extra]
 
 
-def match_call(
-    file: ParsedFile, template: Template, call: Call, old: Signature | None, omitted: str | None
-) -> Filling | NoMatch:
-    """`omitted` is what a parameter holds, in this language, when its argument is left out."""
-    if call.constructs != template.constructs:
-        return NoMatch(f"the template is for a call {'with' if template.constructs else 'without'} `new`")
-    if template.awaited and not call.awaited:
-        return NoMatch("the template is for a call that is awaited")
-    left = list(call.arguments)
-    filling: Filling = {}
-    for slot, parameter in _with_parameters(template.slots, old):
-        if slot.is_rest:
-            return {**filling, slot.text: left}
-        argument = _argument_for(slot, parameter, left)
-        if argument.spread if argument else any(other.spread for other in left):
-            return _SPREAD
-        default = _default_of(parameter, omitted) if template.inferred else None
-        if argument is None:
-            if default is None:
-                return _missing(slot, old, left)
-            filling[slot.text] = default
-            continue
-        left.remove(argument)
-        text = file.spelling(argument.value)
-        if slot.is_literal and text.replace("'", '"') != slot.text.replace("'", '"'):
-            return NoMatch(f"its argument is not {slot.text}")
-        filling[slot.text] = default if default and default != omitted and text == omitted else [argument]
-    if left:
-        return (
-            _SPREAD
-            if left[0].spread
-            else NoMatch(f"the template has no place for its argument `{brief(file, left[0].node)}`")
-        )
-    return filling
-
-
-def _with_parameters(slots: tuple[Slot, ...], old: Signature | None) -> list[tuple[Slot, Parameter | None]]:
-    """Each slot with the parameter of OLD's that it stands for."""
-    parameters = old.parameters if old else ()
-    by_name, in_order = {parameter.name: parameter for parameter in parameters}, iter(parameters)
-    return [(slot, by_name.get(slot.keyword) if slot.keyword else next(in_order, None)) for slot in slots]
-
-
-def _argument_for(slot: Slot, parameter: Parameter | None, left: list[Argument]) -> Argument | None:
-    keyword = slot.keyword or (parameter.name if parameter else None)
-    if named := next((argument for argument in left if argument.keyword == keyword), None):
-        return named
-    may_be_positional = not slot.keyword or (parameter is not None and parameter.by_position)
-    return left[0] if may_be_positional and left and not left[0].keyword else None
-
-
-def _default_of(parameter: Parameter | None, omitted: str | None) -> str | None:
-    return None if parameter is None else parameter.default or omitted
-
-
-def _missing(slot: Slot, old: Signature | None, left: list[Argument]) -> NoMatch:
-    if old is None and any(argument.keyword for argument in left):
-        return NoMatch("it passes an argument by keyword, and OLD's definition cannot be read")
-    return NoMatch(f"it has no argument for {slot.text}")
-
-
-def brief(file: ParsedFile, node: Node) -> str:
-    text = " ".join(file.spelling(node).split())
-    return text if len(text) <= 40 else text[:37] + "..."
+def _text(file: ParsedFile, string: Node) -> str:
+    """The same for `'utf8'` and `"utf8"`."""
+    return re.sub(r"['\"`]+", '"', file.spelling(string))

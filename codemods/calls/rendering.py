@@ -1,189 +1,209 @@
-"""The text of a rewritten call: NEW's template, filled with the call's own arguments, comments and layout."""
+"""The text of a rewritten use: the template, filled with the old code's own arguments, comments and layout."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
-from codemods.calls.matching import Filling
+from tree_sitter import Node
+
+from codemods.calls.arrangement import Arrangement, Item
+from codemods.calls.captures import OpenedList
+from codemods.calls.comments import Comments, Line
 from codemods.edits import layout
 from codemods.edits.edit import replace, span_of
-from codemods.fix import Edit, Piece, Span
+from codemods.fix import Edit, Piece, Span, Unfixable
 from codemods.language import Editor
-from codemods.resolved import ParsedTemplate
-from discover.model.signatures import Argument, Call
 from discover.syntax.nodes import contains, descendants, items
 from discover.syntax.parsed_file import ParsedFile
 
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
-
-class CallText:
+class Renderer:
     def __init__(
         self,
         editor: Editor,
         file: ParsedFile,
-        parsed: ParsedTemplate,
-        filling: Filling,
-        call: Call,
+        replaced: Node,
+        arrangement: Arrangement,
         spelled: Mapping[Node, list[Piece]],
-        carried: Sequence[Node],
+        carried: Sequence[Node] = (),
     ) -> None:
         """`spelled` gives the head and the free names; `carried` is the old code that those take along."""
-        self.editor, self.file, self.parsed, self.filling, self.call = editor, file, parsed, filling, call
-        self.spelled = spelled
-        self.holes = dict(parsed.holes)
-        moved = [*(argument.value for _, name in parsed.holes for argument in self._arguments(name)), *carried]
-        comments = [node for node in descendants(call.node) if node.type == "comment"]
-        self.comments = [comment for comment in comments if not any(contains(node, comment) for node in moved)]
-        self.exploded = self._list_to_explode()
+        self.editor, self.file, self.replaced = editor, file, replaced
+        self.arrangement, self.spelled = arrangement, spelled
+        self.grammar, self.template, self.captures = editor.GRAMMAR, arrangement.template, arrangement.captures
+        moved = [node.byte_range for node in (*carried, *(placed.code for placed in arrangement.placed()))]
+        moved += (self._range(run) for listed in self._template_lists() for run in self._runs(listed) if run[0].carried)
+        comments = (node for node in descendants(replaced) if node.type == "comment")
+        loose = [node for node in comments if not any(start <= node.start_byte < end for start, end in moved)]
+        self.comments = Comments(file, loose, self.captures.lists)
+        self.exploded = self._lists_to_explode()
 
-    def edit(self, replaced: Node) -> Edit | None:
-        """None if the result is no valid expression."""
-        pieces = self._expression(replaced)
-        fitted = self.editor.fitted(pieces, _plain_text(self.file, pieces), self.file, replaced)
+    def edit(self, spell: str = "{}") -> Edit:
+        """`spell` is for a value in `{ old }`, which has to keep its key."""
+        pieces = self._expression()
+        fitted = self.editor.fitted(pieces, _plain_text(self.file, pieces), self.file, self.replaced)
         if fitted is None:
-            return None
-        is_bare_operation = self._top.type in self.editor.GRAMMAR.operations and not self.editor.needs_parentheses(
-            self._top, replaced
-        )
-        return replace(self.file, replaced, *fitted)._replace(is_operation=is_bare_operation)
+            raise Unfixable("its arguments do not make valid code in the template's places")
+        before, _, after = spell.format("\0").partition("\0")
+        is_bare_operation = self._top.type in self.grammar.operations and not self._needs_parentheses
+        return replace(self.file, self.replaced, before, *fitted, after)._replace(is_operation=is_bare_operation)
 
     @property
     def _top(self) -> Node:
         """The outermost expression of the result: an argument, if the template is just its placeholder."""
-        given = self._arguments(self.holes[self.parsed.top]) if self.parsed.top in self.holes else []
-        return given[0].value if given else self.parsed.top
+        taken = self.captures.of(self.template.holes.get(self.template.top, ""))
+        return taken[0].value if taken else self.template.top
 
-    def _expression(self, replaced: Node) -> list[Piece]:
-        body = self._node(self.parsed.top)
-        if self.comments:  # they found no list to stand in
-            gap = "\n" + layout.indent_at(self.file, replaced.start_byte)
-            notes = [piece for comment in self.comments for piece in (self.file.spelling(comment), gap)]
-            return ["(", *body, "  ", *notes, ")"]
-        return ["(", *body, ")"] if self.editor.needs_parentheses(self._top, replaced) else body
+    @property
+    def _needs_parentheses(self) -> bool:
+        return self.editor.needs_parentheses(self._top, self.replaced)
 
-    def _arguments(self, name: str) -> list[Argument]:
-        value = self.filling[name]
-        return [] if isinstance(value, str) else value
-
-    def _list_to_explode(self) -> Node | None:
-        """The template's list that gets one item a line, where the call had that layout or has comments."""
-        arguments = self.call.arguments
-        if not self.comments and not (arguments and layout.starts_line(self.file, arguments[0].node)):
-            return None
-        lists = [node for node in descendants(self.parsed.top) if node.type in self.editor.GRAMMAR.lists]
-        chosen = lists[0] if lists else None
-        while chosen is not None and len(items(chosen)) == 1 and items(chosen)[0].type in self.editor.GRAMMAR.lists:
-            chosen = items(chosen)[0]
-        return chosen
+    def _expression(self) -> list[Piece]:
+        body = self._node(self.template.top)
+        if self.comments.left:  # they found no list to stand in, and only parentheses allow a line to end
+            new_line = "\n" + layout.indent_at(self.file, self.replaced.start_byte)
+            return ["(", *body, "  ", *(text + new_line for text in self.comments.take(self.comments.left)), ")"]
+        return _in_parentheses(body) if self._needs_parentheses else body
 
     def _node(self, node: Node) -> list[Piece]:
         if node in self.spelled:
             return self.spelled[node]
-        if node in self.holes:
+        if node in self.template.holes:
             return self._hole(node)
-        if node == self.exploded:
-            return self._exploded(node)
-        text, at = self.parsed.file.text, node.start_byte
+        if node in self.exploded:
+            return self._exploded(node, self.exploded[node])
+        if node.type in self.grammar.lists and self._has_rest(node):
+            return self._inline(node)
         pieces: list[Piece] = []
-        for child in self._without_empty_rests(node):
-            gap_start = child.prev_sibling.end_byte if child.prev_sibling else at
-            pieces += [
-                text[gap_start : child.start_byte].decode() if child.prev_sibling is None or gap_start == at else "",
-                *self._node(child),
-            ]
-            at = child.end_byte
-        return [*pieces, text[at : node.end_byte].decode()]
-
-    def _without_empty_rests(self, node: Node) -> list[Node]:
-        children = list(node.children)
+        at = node.start_byte
         for child in node.children:
-            if self.holes.get(child, "").startswith("$$$") and not self._arguments(self.holes[child]):
-                index = children.index(child)
-                comma = next((i for i in (index - 1, index + 1) if children[i].type == ","), index)
-                del children[min(index, comma) : max(index, comma) + 1]
-        return children
+            pieces += [self._text(at, child.start_byte), *self._node(child)]
+            at = child.end_byte
+        return [*pieces, self._text(at, node.end_byte)]
 
-    def _hole(self, node: Node) -> list[Piece]:
-        name = self.holes[node]
-        value = self.filling[name]
-        if isinstance(value, str):
-            parsed = self.editor.parse_expression(value, self.file.project)
-            return ["(", value, ")"] if parsed and self.editor.needs_parentheses(parsed[1], node) else [value]
-        if name.startswith("$$$"):
-            pieces: list[Piece] = [piece for argument in value for piece in (", ", span_of(self.file, argument.node))]
-            return pieces[1:]
-        inner = value[0].value
-        span = span_of(self.file, inner)
-        return (
-            ["(", span, ")"]
-            if self.editor.needs_parentheses(inner, node)
-            else [span._replace(is_operand=self.editor.GRAMMAR.is_operand(node) or node == self.parsed.top)]
-        )
+    def _text(self, start: int, end: int) -> str:
+        return self.template.file.text[start:end].decode()
 
-    def _lines(self, listed: Node) -> list[tuple[list[Piece], list[Argument]]]:
-        """Each item of the list, with the arguments that went into it."""
-        lines: list[tuple[list[Piece], list[Argument]]] = []
-        for item in items(listed):
-            inside = [one for hole, name in self.parsed.holes if contains(item, hole) for one in self._arguments(name)]
-            if self.holes.get(item, "").startswith("$$$"):
-                lines += [([span_of(self.file, argument.node)], [argument]) for argument in inside]
+    def _hole(self, hole: Node) -> list[Piece]:
+        name = self.template.holes[hole]
+        if default := self.captures.defaults.get(name):
+            parsed = self.editor.parse_expression(default, self.file.project)
+            needs_them = parsed is not None and self.editor.needs_parentheses(parsed[1], hole)
+            return _in_parentheses([default]) if needs_them else [default]
+        value = self.captures.of(name)[0].value
+        span = span_of(self.file, value)
+        if self.editor.needs_parentheses(value, hole):
+            return _in_parentheses([span])
+        # The argument may itself be rewritten into an operation, in this same pass.
+        return [span._replace(is_operand=self.grammar.is_operand(hole) or hole == self.template.top)]
+
+    # Lists
+
+    def _template_lists(self) -> list[Node]:
+        return [node for node in descendants(self.template.top) if node.type in self.grammar.lists]
+
+    def _has_rest(self, listed: Node) -> bool:
+        return any(item.type in self.grammar.spreads and item in self.template.holes for item in items(listed))
+
+    def _runs(self, listed: Node) -> list[list[Item]]:
+        """Old neighbours on one line go as one piece, with what is between them: `signedIn, /* why */ limit`."""
+        runs: list[list[Item]] = []
+        for item in self.arrangement.items(listed):
+            if runs and self._are_neighbours(runs[-1][-1], item):
+                runs[-1].append(item)
             else:
-                lines.append((self._node(item), inside))
-        return lines
+                runs.append([item])
+        return runs
 
-    def _exploded(self, listed: Node) -> list[Piece]:
-        file, arguments, callee = self.file, self.call.arguments, self.call.callee
-        outer = layout.indent_at(file, callee.end_byte)
-        own_lines = [argument.node for argument in arguments if layout.starts_line(file, argument.node)]
-        gap = "\n" + (layout.indent_at(file, own_lines[0].start_byte) if own_lines else outer + "    ")
-        last = arguments[-1].node.next_sibling if arguments else None
-        ends_with_comma = (last is not None and last.type == ",") or listed.children[-2].type == ","
-        lines = self._lines(listed)
-        opening = [one for one in self.comments if one.start_point.row == callee.end_point.row and not self._owner(one)]
-        pieces: list[Piece] = [listed.children[0].type, *(f"  {text}" for text in self._take(opening[-1:]))]
-        for number, (line, inside) in enumerate(lines, 1):
-            own = [comment for comment in self.comments if self._owner(comment) in inside]
-            behind = [comment for comment in own if self._trails(comment)][-1:]
-            pieces += [gap + text for text in self._take([comment for comment in own if comment not in behind])]
-            pieces += [gap, *line, "," * (number < len(lines) or ends_with_comma)]
-            pieces += [self._spacing(comment) + self._take([comment])[0] for comment in behind]
-        pieces += [gap + text for text in self._take(self.comments)]
-        return [*pieces, "\n" + outer + listed.children[-1].type]
+    def _are_neighbours(self, first: Item, second: Item) -> bool:
+        if first.carried is None or second.carried is None:
+            return False
+        left, right = first.carried.node, second.carried.node
+        siblings = items(left.parent)
+        is_next = right in siblings[siblings.index(left) + 1 :][:1]
+        return is_next and left.end_point.row == right.start_point.row
 
-    def _trails(self, comment: Node) -> bool:
-        owner = self._owner(comment)
-        return owner is not None and comment.start_byte > owner.node.start_byte
+    def _range(self, run: list[Item]) -> tuple[int, int]:
+        nodes = [item.carried.node for item in run if item.carried]
+        return nodes[0].start_byte, nodes[-1].end_byte
 
-    def _owner(self, comment: Node) -> Argument | None:
-        """The argument that a comment is about: the one that it follows on a line, or else the next."""
-        arguments, row = self.call.arguments, comment.start_point.row
-        following = next((one for one in arguments if one.node.end_byte > comment.start_byte), None)
-        if following is not None and following.node.start_point.row == comment.end_point.row:
-            return following
-        earlier = [
-            one for one in arguments if one.node.end_byte <= comment.start_byte and one.node.end_point.row == row
-        ]
-        return earlier[-1] if earlier else None if row == self.call.callee.end_point.row else following
+    def _run(self, run: list[Item]) -> list[Piece]:
+        if run[0].carried is None:
+            return self._node(run[0].written.node)
+        return [Span(*self.file.file_span(*self._range(run)))]
 
-    def _spacing(self, comment: Node) -> str:
-        before = self.file.text[layout.line_start(self.file, comment.start_byte) : comment.start_byte]
-        return before[len(before.rstrip()) :].decode() or " "
+    def _inline(self, listed: Node) -> list[Piece]:
+        opening, closing = listed.children[0], listed.children[-1]
+        runs = self._runs(listed)
+        if not runs:
+            return ["set()"] if listed.type == "set" else [opening.type, closing.type]
+        padding = " " if self._text(opening.end_byte, opening.end_byte + 1) == " " else ""
+        pieces = [piece for run in runs for piece in (", ", *self._run(run))][1:]
+        return [opening.type, padding, *pieces, "," if self._needs_comma(listed) else "", padding, closing.type]
 
-    def _take(self, comments: list[Node]) -> list[str]:
-        self.comments = [one for one in self.comments if one not in comments]
-        return [self.file.spelling(comment).rstrip("\r") for comment in comments]
+    def _needs_comma(self, listed: Node) -> bool:
+        return listed.type == "tuple" and len(self.arrangement.items(listed)) == 1
+
+    def _lists_to_explode(self) -> dict[Node, OpenedList]:
+        """The template's lists that get one item a line, each with the old list that had that layout or comments."""
+        exploded: dict[Node, OpenedList] = {}
+        for source in self.captures.lists:
+            is_tall = bool(source.items) and layout.starts_line(self.file, source.items[0].node)
+            has_comments = any(self._innermost(comment) == source for comment in self.comments.left)
+            if (is_tall or has_comments) and (heir := self._heir_of(source)):
+                exploded.setdefault(heir, source)
+        return exploded
+
+    def _innermost(self, comment: Node) -> OpenedList | None:
+        return next((opened for opened in reversed(self.captures.lists) if contains(opened.node, comment)), None)
+
+    def _heir_of(self, source: OpenedList) -> Node | None:
+        """The template's list that takes an old one's place."""
+        lists = self._template_lists()
+        holes = [placed.hole for placed in self.arrangement.placed() if contains(source.node, placed.code)]
+        holders = [listed for listed in lists if all(contains(listed, hole) for hole in holes)]
+        is_nested = source.node != self.captures.lists[0].node and contains(self.captures.lists[0].node, source.node)
+        if is_nested and holes and holders:
+            return holders[-1]
+        heir = next(iter(holders or lists), None)
+        while heir is not None and len(items(heir)) == 1 and items(heir)[0] in lists:
+            heir = items(heir)[0]  # in `plot({ ... })` the two brackets stay together
+        return heir
+
+    def _exploded(self, listed: Node, source: OpenedList) -> list[Piece]:
+        # The comment on `json: true` goes to the entry that replaces it, though no placeholder leads there.
+        unclaimed = [item.node for item in source.named]
+        lines = []
+        for run in self._runs(listed):
+            sources = self._sources(run)
+            if not sources and run[0].written.keyword:
+                sources, unclaimed = unclaimed, []
+            lines.append(Line(self._run(run), sources))
+        had_comma = bool(source.items) and _is_before_comma(source.items[-1].node)
+        between = self.comments.one_a_line(lines, source, ends_with_comma=had_comma or self._needs_comma(listed))
+        return [listed.children[0].type, *between, listed.children[-1].type]
+
+    def _sources(self, run: list[Item]) -> list[Node]:
+        if run[0].carried:
+            return [item.carried.node for item in run if item.carried]
+        return [placed.code for placed in self.arrangement.placed(run[0].written.node)]
+
+
+def _is_before_comma(item: Node) -> bool:
+    return item.next_sibling is not None and item.next_sibling.type == ","
+
+
+def _in_parentheses(pieces: list[Piece]) -> list[Piece]:
+    return ["(", *pieces, ")"]
 
 
 def _plain_text(file: ParsedFile, pieces: list[Piece]) -> str:
-    """The pieces as one text. Embedded code is escaped in its file, so a name stands in for what is moved."""
     texts = []
     for piece in pieces:
         if isinstance(piece, Span):
             moved = file.source.text[piece.start : piece.end]
-            texts.append(moved.decode(errors="replace") if file.injection is None or not moved else "x")
+            # Embedded code is escaped in its file, so a name stands in for it.
+            texts.append("x" if file.injection and moved else moved.decode(errors="replace"))
         else:
             texts.append(piece if isinstance(piece, str) else piece.decode())
     return "".join(texts)

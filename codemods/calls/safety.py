@@ -1,106 +1,226 @@
-"""Whether applying a template to a call keeps its behaviour."""
+"""How a template could change what the code does. Each check gives its reason, or None."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
+from collections.abc import Callable
+from typing import NamedTuple
 
 from tree_sitter import Node
 
-from codemods.calls.compatibility import misfit
-from codemods.calls.matching import Filling, brief
-from codemods.language import editor_for
-from codemods.resolved import ParsedTemplate
-from discover.model.signatures import Argument, Call, Signature
+from codemods.calls.arrangement import Arrangement, Placed
+from codemods.calls.captures import brief
+from codemods.calls.sorts import sorts_of
+from codemods.calls.variables import is_reassigned, read_by
+from codemods.language import Editor, Grammar, editor_for, variables_in
+from codemods.resolved import Variant
+from codemods.templates import Sort, is_rest
 from discover.resolve.resolver import Resolver
-from discover.symbols import Kind
+from discover.symbols import Kind, Symbol
+from discover.syntax.nodes import climb, contains, descendants, enclosing, field
 from discover.syntax.parsed_file import ParsedFile
 
-NAMED_CONSTANT = re.compile(r"([A-Za-z_$][\w$]*)((?:\.[\w$]+)*)")
+
+class Rewrite(NamedTuple):
+    """One template at one use."""
+
+    resolver: Resolver
+    variant: Variant
+    file: ParsedFile
+    replaced: Node
+    arrangement: Arrangement
+
+    @property
+    def editor(self) -> Editor:
+        return editor_for(self.resolver)
+
+    @property
+    def grammar(self) -> Grammar:
+        return self.arrangement.grammar
+
+    def taken(self) -> list[Placed]:
+        """What the pattern took, in the old order, each with the pattern's hole for it."""
+        pattern = self.variant.pattern
+        assert pattern is not None
+        holes = {name: hole for hole, name in pattern.holes.items()}
+        taken = [
+            Placed(argument.node if is_rest(name) else argument.value, holes.get(name, pattern.top))
+            for name, arguments in self.arrangement.captures.taken.items()
+            for argument in arguments
+        ]
+        return sorted(taken, key=lambda placed: placed.code.start_byte)
+
+    def quoted(self, node: Node) -> str:
+        return f"`{brief(self.file, node)}`"
 
 
-def hazard(resolver: Resolver, file: ParsedFile, template: ParsedTemplate, filling: Filling, call: Call) -> str | None:
-    """How the rewrite could change behaviour."""
-    if call.unusual:
-        return call.unusual
-    if template.awaits and not editor_for(resolver).can_await(file, call.node):
-        return "`await` would land in a function that is not async"
-    return (
-        _disturbed_effect(resolver, file, template, filling)
-        or _read_too_late(resolver, file, template, filling)
-        or _shared_default(resolver, filling)
-    )
+def hazard(rewrite: Rewrite) -> str | None:
+    return next(filter(None, (check(rewrite) for check in _CHECKS)), None)
 
 
-def _given(filling: Filling, name: str) -> list[Argument]:
-    value = filling.get(name, [])
-    return [] if isinstance(value, str) else value
-
-
-def _placed(template: ParsedTemplate, filling: Filling) -> Iterator[tuple[Node, Node]]:
-    """Each argument's value with the hole that it goes into, in the new order of evaluation."""
-    return ((argument.value, hole) for hole, name in template.holes for argument in _given(filling, name))
-
-
-def _disturbed_effect(resolver: Resolver, file: ParsedFile, template: ParsedTemplate, filling: Filling) -> str | None:
-    """`swap(read(), read())` has to go on reading twice, and in that order."""
-    editor = editor_for(resolver)
-    before = sorted((argument.value for name in filling for argument in _given(filling, name)), key=_start)
-    placed = list(_placed(template, filling))
-    after = [value for value, _ in placed]
-    for value in filter(editor.GRAMMAR.has_effects, before):
-        what = f"`{brief(file, value)}`, which may have side effects"
-        if after.count(value) != 1:
-            return f"the template would {'repeat' if value in after else 'drop'} {what}"
-        index = after.index(value)
-        if editor.is_conditional(placed[index][1]):
-            return f"the template would not always evaluate {what}"
-        overtaking = [other for other in after[:index] if _start(other) > _start(value)]
-        overtaken = [other for other in after[index + 1 :] if _start(other) < _start(value)]
-        if not all(map(editor.GRAMMAR.is_constant, [*overtaking, *overtaken])):
-            return f"the template would reorder {what}"
+def _written_to(rewrite: Rewrite) -> str | None:
+    """`queue.size += 1` cannot become `queue.count() += 1`."""
+    if rewrite.grammar.is_target(rewrite.replaced):
+        return "it is assigned to, deleted or matched against, which an expression cannot be"
     return None
 
 
-def _start(node: Node) -> int:
-    return node.start_byte
-
-
-def _read_too_late(resolver: Resolver, file: ParsedFile, template: ParsedTemplate, filling: Filling) -> str | None:
-    """An argument that moves into a closure has to have the same value whenever that runs."""
-    grammar = editor_for(resolver).GRAMMAR
-    for value, hole in _placed(template, filling):
-        if grammar.is_deferred(hole) and not grammar.is_constant(value) and not _is_steady(resolver, file, value):
-            return f"the template would read `{brief(file, value)}` later, when it may have changed"
-    return None
-
-
-def _is_steady(resolver: Resolver, file: ParsedFile, value: Node) -> bool:
-    """Whether it is a variable that is set once, and not by a loop."""
-    if value.child_count:
-        return False
-    variable = resolver.language.lookup(file, value, file.spelling(value))
-    bindings = resolver.bindings(variable)
-    binders = [occurrence for occurrence in resolver.occurrences(file, variable.name) if occurrence.binds == variable]
-    return len(bindings) == 1 and len(binders) <= 1 and bindings[0].kind is not Kind.OTHER
-
-
-def _shared_default(resolver: Resolver, filling: Filling) -> str | None:
-    editor = editor_for(resolver)
-    for text in (value for value in filling.values() if isinstance(value, str)):
-        parsed = editor.parse_expression(text, resolver.project)
-        if parsed is None or not (editor.GRAMMAR.is_constant(parsed[1]) or NAMED_CONSTANT.fullmatch(text)):
-            return f"it leaves out an argument whose default, `{text}`, is not a constant"
-    return None
-
-
-def template_misfit(template: ParsedTemplate, filling: Filling, news: list[Signature], name: str) -> str | None:
-    """Why the rewritten call would not fit NEW."""
-    if template.call is None or not news or not all(new.strict for new in news):
+def _misplaced_await(rewrite: Rewrite) -> str | None:
+    if not rewrite.arrangement.template.awaits:
         return None
-    rests = {
-        hole: _given(filling, placeholder) for hole, placeholder in template.holes if placeholder.startswith("$$$")
-    }
-    arguments = [given for argument in template.call.arguments for given in rests.get(argument.node, [argument])]
-    reasons = [misfit(arguments, new, name) for new in news]
-    return f"the template does not fit: {reasons[-1]}" if all(reasons) else None
+    if not rewrite.editor.can_await(rewrite.file, rewrite.replaced):
+        return "`await` would land in a function that is not async"
+    is_new = not any(node.type == rewrite.grammar.awaiting for node in descendants(rewrite.replaced))
+    if is_new and (shared := _read_and_then_written(rewrite)):
+        return f"other tasks could change {rewrite.quoted(shared)} while the `await` is waiting to overwrite it"
+    return None
+
+
+def _read_and_then_written(rewrite: Rewrite) -> Node | None:
+    """`total` in `total += size(name)` and in `total = total + size(name)`, if other functions can get at it."""
+    grammar, file, replaced = rewrite.grammar, rewrite.file, rewrite.replaced
+    assignment = enclosing(replaced, (*grammar.assignments, *grammar.functions))
+    target, value = field(assignment, "left"), field(assignment, "right")
+    if assignment is None or target is None or value is None:
+        return None
+    earlier = (node for node in descendants(value) if node.end_byte <= replaced.start_byte)
+    is_read = field(assignment, "operator") or any(file.spelling(node) == file.spelling(target) for node in earlier)
+    if not is_read:
+        return None
+    function = enclosing(assignment, grammar.functions)
+    variable = read_by(rewrite.resolver, file, target)
+    bindings = rewrite.resolver.bindings(variable) if isinstance(variable, Symbol) and variable.is_local else []
+    is_own = bool(bindings) and all(contains(function, binding.node) for binding in bindings)
+    return None if is_own else target
+
+
+def _lost_or_repeated(rewrite: Rewrite) -> str | None:
+    """`square(read())` has to go on reading once."""
+    grammar, editor = rewrite.grammar, rewrite.editor
+    placed = list(rewrite.arrangement.placed())
+    for code, old_hole in rewrite.taken():
+        holes = [hole for other, hole in placed if other == code]
+        if len(holes) > 1 and grammar.is_fresh_object(code):
+            return f"the template would make two objects of {rewrite.quoted(code)}"
+        if not grammar.has_effects(code):
+            continue
+        what = f"{rewrite.quoted(code)}, which may have side effects"
+        if len(holes) != 1:
+            return f"the template would {'repeat' if holes else 'drop'} {what}"
+        if editor.is_conditional(holes[0]) and not editor.is_conditional(old_hole):
+            return f"the template would not always evaluate {what}"
+    return None
+
+
+def _evaluated_regardless(rewrite: Rewrite) -> str | None:
+    """In `pick(user and user.name)`, even the attribute is safe to read only where it stands."""
+    editor, old_holes = rewrite.editor, dict(rewrite.taken())
+    for code, hole in rewrite.arrangement.placed():
+        is_unguarded = editor.is_conditional(old_holes[code]) and not editor.is_conditional(hole)
+        if is_unguarded and not rewrite.grammar.is_constant(code):
+            return f"the template would always evaluate {rewrite.quoted(code)}, which is now skipped or put off"
+    return None
+
+
+def _reordered(rewrite: Rewrite) -> str | None:
+    """Only a constant may change places with `read()`: `swap(count, read())` may be what changes `count`."""
+    grammar = rewrite.grammar
+    order = [placed.code for placed in rewrite.arrangement.placed() if not grammar.is_constant(placed.code)]
+    for index, code in enumerate(order):
+        overtaken = [later for later in order[index + 1 :] if later.start_byte < code.start_byte]
+        culprit = next(filter(grammar.has_effects, [code, *overtaken]), None) if overtaken else None
+        if culprit and not rewrite.variant.rule.allow_reorder:
+            return f"the template would reorder {rewrite.quoted(culprit)}, which may have side effects"
+    return None
+
+
+def _read_too_late(rewrite: Rewrite) -> str | None:
+    """An argument that moves into a closure has to have the same value whenever that runs."""
+    grammar, old_holes = rewrite.grammar, dict(rewrite.taken())
+    for code, hole in rewrite.arrangement.placed():
+        is_put_off = grammar.is_deferred(hole) and not grammar.is_deferred(old_holes[code])
+        if is_put_off and not grammar.is_constant(code) and not _is_steady(rewrite, code):
+            return f"the template would read {rewrite.quoted(code)} later, when it may have changed"
+    return None
+
+
+def _is_steady(rewrite: Rewrite, code: Node) -> bool:
+    """Whether it is a variable that is set once, and not in a loop."""
+    resolver, grammar = rewrite.resolver, rewrite.grammar
+    variable = read_by(resolver, rewrite.file, code)
+    if not isinstance(variable, Symbol) or variable.is_nested != variable.is_local or is_reassigned(resolver, variable):
+        return False
+    bindings = resolver.bindings(variable)
+    return bool(bindings) and bindings[0].kind is not Kind.OTHER and not grammar.is_set_in_loop(bindings[0].node)
+
+
+def _rebound_this(rewrite: Rewrite) -> str | None:
+    """`invoke(user.greet)` calls it on nothing, and `user.greet()` would call it on `user`."""
+    grammar, template = rewrite.grammar, rewrite.arrangement.template
+    if not grammar.is_loose:
+        return None
+    for code, hole in rewrite.arrangement.placed():
+        place = rewrite.replaced if hole == template.top else hole
+        is_called = hole != template.head and place == field(place.parent, "function")
+        if is_called and grammar.unwrapped(code).type in (grammar.attribute, "subscript_expression"):
+            return f"the template would call {rewrite.quoted(code)} with another `this`"
+        uses_this = any(node.type == "this" for node in descendants(code))
+        if uses_this and any(_has_own_this(grammar, parent) for _, parent in climb(hole)):
+            return f"the template would give {rewrite.quoted(code)} another `this`"
+    return None
+
+
+def _has_own_this(grammar: Grammar, node: Node) -> bool:
+    return node.type in grammar.functions and node.type != "arrow_function"
+
+
+def _captured_name(rewrite: Rewrite) -> str | None:
+    """`map(lambda x: x * $FACTOR, $ITEMS)` cannot take an argument that reads another `x`."""
+    resolver, template = rewrite.resolver, rewrite.arrangement.template
+    for code, hole in rewrite.arrangement.placed():
+        for variable in variables_in(resolver, rewrite.file, code):
+            is_bound_there = resolver.language.lookup(template.file, hole, variable.word).is_local
+            if is_bound_there and variable.variable and not _is_bound_in(rewrite, variable.variable):
+                return f"the template binds `{variable.word}`, which its arguments use too"
+    return None
+
+
+def _is_bound_in(rewrite: Rewrite, variable: Symbol) -> bool:
+    bindings = rewrite.resolver.bindings(variable) if variable.is_local else []
+    return bool(bindings) and all(contains(rewrite.replaced, binding.node) for binding in bindings)
+
+
+def _overridden_entry(rewrite: Rewrite) -> str | None:
+    """`get($URL, $$$REST, timeout=5)` cannot be given a call that has a `timeout` of its own."""
+    arrangement = rewrite.arrangement
+    for listed in (node for node in descendants(arrangement.template.top) if node.type in rewrite.grammar.lists):
+        items = arrangement.items(listed)
+        written = {item.written.keyword for item in items if not item.carried} - {""}
+        if twice := written.intersection(item.carried.keyword for item in items if item.carried):
+            return f"it has `{min(twice)}` already, and the template would add another"
+    return None
+
+
+def _default_for_undefined(rewrite: Rewrite) -> str | None:
+    """`size = 20` also stands in for an argument that turns out to be undefined."""
+    template, omitted = rewrite.variant.rule.template, rewrite.grammar.omitted
+    for name, default in template.defaults if template and omitted else ():
+        for argument in rewrite.arrangement.captures.of(name) if default != omitted else ():
+            value = argument.value
+            is_literal = rewrite.grammar.is_constant(value)
+            if not is_literal and Sort.OTHER in sorts_of(rewrite.resolver, rewrite.file, value):
+                return f"{rewrite.quoted(value)} may be {omitted}, which OLD turns into `{default}`"
+    return None
+
+
+_CHECKS: tuple[Callable[[Rewrite], str | None], ...] = (
+    _written_to,
+    _misplaced_await,
+    _lost_or_repeated,
+    _evaluated_regardless,
+    _reordered,
+    _read_too_late,
+    _rebound_this,
+    _captured_name,
+    _overridden_entry,
+    _default_for_undefined,
+)

@@ -2,48 +2,60 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import NamedTuple
 
-from codemods.calls.compatibility import as_called, signatures, why_not_enough
-from codemods.calls.matching import Filling, NoMatch, match_call
-from codemods.calls.safety import hazard, template_misfit
+from codemods.calls import inlining, receivers, sorts
+from codemods.calls.arrangement import Arrangement
+from codemods.calls.captures import Captures, NoMatch, capture
+from codemods.calls.compatibility import as_called, call_taking, signatures
+from codemods.calls.fitness import Fitness
+from codemods.calls.forms import Forms
+from codemods.calls.matching import NOT_A_CALL
+from codemods.calls.safety import Rewrite, hazard
+from codemods.calls.variables import is_reassigned
 from codemods.language import editor_for
 from codemods.resolved import ResolvedRule, Variant
-from codemods.rules import SELF
 from codemods.sites import Outcome, needs_refactor
-from discover.errors import Refusal
+from codemods.templates import SELF, is_rest
 from discover.model.findings import Finding
-from discover.model.occurrences import Occurrence, Role
-from discover.model.signatures import Argument, Call
+from discover.model.occurrences import Doubt, Occurrence, Role
+from discover.model.signatures import Call
 from discover.resolve.resolver import Resolver
-from discover.symbols import Symbol
+from discover.symbols import Kind, Symbol
 
 ALREADY_NEW = Outcome("unrelated", None, "it is not a call in the old form")
+_SECOND_HAND = Outcome("unrelated", None, "it reads a variable that was given the old value elsewhere")
 _NO_REPLACEMENT = needs_refactor("the rule names no replacement")
-_NOT_A_CALL = NoMatch("it is used as a value, so there are no arguments to rewrite")
 
 
-class Matched(NamedTuple):
-    variant: Variant
-    call: Call
-    filling: Filling
+class Unsure(NamedTuple):
+    """The use has the pattern's shape, and it cannot be told whether the rule's conditions hold."""
+
+    doubt: Doubt
+    if_they_do: Rewrite | Outcome
 
 
 class Selection:
     def __init__(self, resolver: Resolver, rule: ResolvedRule, refactor_all: bool) -> None:
         self.resolver, self.rule, self.refactor_all = resolver, rule, refactor_all
-        self.olds = signatures(resolver, rule.target.root)
-        self.news = {
-            variant.number: signatures(resolver, variant.new) if variant.new else [] for variant in rule.variants
+        self.grammar = editor_for(resolver).GRAMMAR
+        self.old = next(reversed(signatures(resolver, rule.target.root)), None)
+        self.fitness = {variant.number: Fitness(resolver, rule.target, variant) for variant in rule.variants}
+        self.forms = {
+            variant.number: Forms(resolver, variant, self.old, keeps_old=variant.new in rule.target.symbols)
+            for variant in rule.variants
+            if variant.pattern
         }
+        self.replaces_value = any(variant.pattern and not variant.pattern.call for variant in rule.variants)
 
-    def judge(self, use: Finding) -> Matched | Outcome | None:
+    def judge(self, use: Finding) -> Rewrite | Unsure | Outcome | None:
         """The template that applies, or why the use stays; None where a new name is enough."""
         rule, occurrence = self.rule, use.occurrence
         if self._only_names_it(use):
             return ALREADY_NEW if rule.keeps_head else None
-        if use.role is Role.PATCH and rule.new and not rule.keeps_head and len(rule.variants) == 1:
-            return None  # a mock has to follow the calls, or it would catch none
+        if use.role is Role.PATCH and self._mock_can_follow():
+            return None
         call = self.resolver.call_of(occurrence)
         if self.refactor_all and (call or use.role.is_value):
             return needs_refactor("--refactor-all tags every call" if call else "--refactor-all tags it, as a value")
@@ -51,29 +63,29 @@ class Selection:
         for variant in rule.variants:
             if variant.rule.template is None:
                 return self._plain(occurrence, variant)
-            match self._match(occurrence, variant, call) if call else _NOT_A_CALL:
+            match self._match(use, variant):
                 case NoMatch() as failure:
-                    failures.append(failure)
+                    failures.append((variant, failure))
                 case decided:
                     return decided
         return self._unmatched(use, call, failures)
 
     def _only_names_it(self, use: Finding) -> bool:
-        passes_it_on = use.assigned_to is not None and use.assigned_to.name in (
-            self.rule.target.name,
-            self.resolver.default,
-        )
-        return use.role.passes_on or use.role.declares or passes_it_on or (use.reads is None and use.binds is not None)
+        if use.role.passes_on or use.role.declares or (use.reads is None and use.binds is not None):
+            return True
+        # `old = auth.old` passes a function on, but `PY3 = six.PY3` can take a value's replacement.
+        names = (self.rule.target.name, self.resolver.default)
+        return use.assigned_to is not None and use.assigned_to.name in names and not self.replaces_value
 
-    def _unmatched(self, use: Finding, call: Call | None, failures: list[NoMatch]) -> Outcome | None:
-        rule, first = self.rule, self.rule.variants[0]
-        retires_some_calls = rule.keeps_head or (rule.mode == "ban" and not first.rule.codemod)
-        if retires_some_calls:
-            is_retired_new = call and call.constructs and first.rule.template and first.rule.template.constructs
-            return needs_refactor(failures[0].reason) if failures[0].is_hidden or is_retired_new else ALREADY_NEW
-        if use.role is Role.ANNOTATION and any(new.is_class for new in self.news[first.number]):
-            return None
-        return needs_refactor(failures[-1].reason)
+    def _mock_can_follow(self) -> bool:
+        """A mock has to follow the calls, or it would catch none. It can if one call becomes one other call."""
+        variant, *others = self.rule.variants
+        if others or variant.new is None or self.rule.keeps_head:
+            return False
+        pattern, replacement = variant.pattern, variant.parsed
+        return variant.rule.template is None or bool(
+            pattern and pattern.is_one_call and replacement and replacement.call
+        )
 
     def _plain(self, use: Occurrence, variant: Variant) -> Outcome | None:
         if variant.new is None:
@@ -82,76 +94,128 @@ class Selection:
             return needs_refactor(
                 "its rule leads elsewhere than the first rule for this API; write that rule as a template"
             )
-        reason = why_not_enough(self.resolver, use, self.olds, self.news[variant.number], variant.new.name)
+        reason = self.fitness[variant.number].of_name(use)
+        if reason is None and (use.role is Role.CALL or use.role.is_value):
+            reason = inlining.why_not_plain(self.resolver, self.rule.target.root, variant.new)
         return needs_refactor(reason) if reason else None
 
-    def _match(self, use: Occurrence, variant: Variant, call: Call) -> Matched | Outcome | NoMatch:
-        assert variant.rule.template is not None
-        old = self.olds[-1] if self.olds else None
-        if old is not None and as_called(self.resolver, old, use) != old:
-            return NoMatch("it calls the method through its class")
-        if call.brackets is None:
-            return NoMatch("it has no arguments in brackets")
-        filling = match_call(use.file, variant.rule.template, call, old, editor_for(self.resolver).GRAMMAR.omitted)
-        if isinstance(filling, NoMatch):
-            return filling
-        return self._if_safe(use, Matched(variant, call, filling))
+    # Uses that no pattern matches
 
-    def _if_safe(self, use: Occurrence, matched: Matched) -> Matched | Outcome:
-        variant, call, filling = matched
-        parsed, new = variant.parsed, variant.new
+    def _unmatched(self, use: Finding, call: Call | None, failures: list[tuple[Variant, NoMatch]]) -> Outcome | None:
+        rule, first = self.rule, self.rule.variants[0]
+        if rule.keeps_head or (rule.mode == "ban" and not first.rule.codemod):  # only some calls are retired
+            reasons = (self._why_old(use.occurrence, call, *failure) for failure in failures)
+            reason = next(filter(None, reasons), None)
+            return needs_refactor(reason) if reason else ALREADY_NEW
+        if use.role is Role.ANNOTATION and self.fitness[first.number].is_class:
+            return None
+        nearest = next((failure for _, failure in failures if failure.is_hidden), failures[-1][1])
+        return needs_refactor(nearest.reason)
+
+    def _why_old(self, use: Occurrence, call: Call | None, variant: Variant, failure: NoMatch) -> str | None:
+        forms = self.forms.get(variant.number)
+        if forms is None or use.whole is None:
+            return None
+        if call is None:
+            return self._why_old_value(use, forms)
+        # No `new Buffer(...)` is left by a rule that leads from it to `Buffer.from(...)`.
+        retires_new = forms.pattern.call and forms.pattern.call.constructs and not forms.keeps_old
+        if call.constructs and retires_new and self.rule.mode != "ban":
+            return failure.reason
+        return forms.why_old(use.file, use.whole, call, failure)
+
+    def _why_old_value(self, use: Occurrence, forms: Forms) -> str | None:
+        assert use.whole is not None
+        is_applied = self.grammar.is_loose and self.grammar.member_of(use.file, use.whole) in ("call", "apply", "bind")
+        if forms.pattern.call and (is_applied or use.role is Role.CALL):
+            return "it is called in a way that hides its arguments"
+        taker = call_taking(self.resolver, use)
+        key = forms.retired_beside(use.file, taker) if taker else None
+        return key and f"it is passed on together with `{key}`"
+
+    # Uses that a pattern matches
+
+    def _match(self, use: Finding, variant: Variant) -> Rewrite | Unsure | Outcome | NoMatch:
+        occurrence, forms = use.occurrence, self.forms.get(variant.number)
+        if forms is None:
+            return NoMatch(f"the pattern is not a valid {self.resolver.registration.title} expression")
+        if occurrence.whole is None or self._is_no_expression(occurrence):
+            return NOT_A_CALL if forms.pattern.call else NoMatch("no expression can stand where it does")
+        if outcome := receivers.outside_named_class(self.resolver, variant.rule.old, occurrence):
+            return outcome
+        if self.old is not None and as_called(self.resolver, self.old, occurrence) != self.old:
+            return NoMatch("it calls the method through its class", is_hidden=True)
+        matcher = forms.matcher(occurrence.file, occurrence.whole)
+        captures = matcher.result()
+        if isinstance(captures, NoMatch):
+            return captures
+        if self.rule.target.is_member and occurrence.receiver:
+            captures += capture(SELF, occurrence.receiver)
+        doubt = sorts.check(self.resolver, occurrence.file, variant.rule.where, captures)
+        if isinstance(doubt, NoMatch):
+            return doubt
+        if forms.is_new(occurrence.file, occurrence.whole, captures, doubt):
+            return ALREADY_NEW
+        decided = self._decided(use, variant, self._with_omitted(occurrence, variant, captures))
+        return Unsure(doubt, decided) if doubt else decided
+
+    def _is_no_expression(self, use: Occurrence) -> bool:
+        return use.role is Role.TAG or (use.role is Role.ANNOTATION and self.grammar.is_loose)
+
+    def _with_omitted(self, use: Occurrence, variant: Variant, captures: Captures) -> Captures:
+        """An explicit `undefined` gets the wrapper's default too."""
+        defaults = dict(variant.rule.template.defaults) if variant.rule.template else {}
+        omitted = {
+            name: defaults[name]
+            for name, taken in captures.taken.items()
+            if name in defaults and use.file.spelling(taken[0].value) == self.grammar.omitted
+        }
+        taken = {name: arguments for name, arguments in captures.taken.items() if name not in omitted}
+        return replace(captures, taken=taken, defaults={**captures.defaults, **omitted})
+
+    def _decided(self, use: Finding, variant: Variant, captures: Captures) -> Rewrite | Outcome:
+        occurrence, template, forms = use.occurrence, variant.parsed, self.forms[variant.number]
+        assert occurrence.whole is not None
         if variant.rule.new_text is None:
             return _NO_REPLACEMENT
-        if parsed is None:
+        if template is None:
             return needs_refactor(f"the template is not a valid {self.resolver.registration.title} expression")
-        keeps_receiver = new is not None and len(new.path) > 1 and not parsed.uses_receiver
-        if self.rule.target.is_member and not keeps_receiver:
-            if use.receiver is None or use.file.spelling(use.receiver).startswith("super"):
-                return needs_refactor("it has no receiver that could stand for $SELF")
-            filling = {**filling, SELF: [Argument(use.receiver, use.receiver)]}
+        if variable := self._variable_behind(use):
+            if forms.pattern.top == forms.pattern.head:
+                return _SECOND_HAND
+            if is_reassigned(self.resolver, variable):
+                return needs_refactor(f"{variable.name} is also set to something else, which the template may not fit")
+        keeps_receiver = receivers.keeps_receiver(self.resolver, self.rule, variant, use)
+        replaced = forms.matcher(occurrence.file, occurrence.whole).top
+        around = self.grammar.holder_of(replaced)
+        if around is not None and around.type == template.top.type == self.grammar.awaiting:
+            replaced = around  # it is awaited once, and not twice
+        arrangement = Arrangement(self.grammar, template, captures, keeps_receiver)
+        rewrite = Rewrite(self.resolver, variant, occurrence.file, replaced, arrangement)
         reason = (
-            hazard(self.resolver, use.file, parsed, filling, call)
-            or template_misfit(parsed, filling, self.news[variant.number], new.name if new else "")
-            or self._unawaited(variant, call)
+            receivers.why_unfit(self.rule, variant, occurrence, keeps_receiver)
+            or hazard(rewrite)
+            or inlining.unsafe_default(self.resolver, self.rule.target.root, captures)
+            or self.fitness[variant.number].of_template(rewrite, occurrence)
+            or self._why_unsettled(occurrence, forms, captures)
         )
-        if reason:
-            return needs_refactor(reason)
-        is_settled = new in self.rule.target.symbols and _has_new_form(variant, call)
-        return ALREADY_NEW if is_settled else Matched(variant, call, filling)
+        return needs_refactor(reason) if reason else rewrite
 
-    def _unawaited(self, variant: Variant, call: Call) -> str | None:
-        news, parsed, template = self.news[variant.number], variant.parsed, variant.rule.template
-        if not (parsed and parsed.call and template and news and self.olds) or template.inferred:
-            return None
-        turns_async = all(new.is_async for new in news) and not self.olds[-1].is_async
-        if turns_async and parsed.call.node == parsed.top and not call.awaited:
-            return "NEW is async, and the template does not await it"
+    def _variable_behind(self, use: Finding) -> Symbol | None:
+        """`login`, for a use after `login = old`."""
+        steps = self.resolver.chain(use.reads) if use.reads else []
+        for step in steps:
+            if step in self.rule.target.symbols:
+                break
+            if self.resolver.kind(step) is Kind.VARIABLE:
+                return step
         return None
 
-
-def _has_new_form(variant: Variant, call: Call) -> bool:
-    parsed = variant.parsed
-    assert parsed is not None
-    wanted = {argument.keyword for argument in parsed.call.arguments if argument.keyword} if parsed.call else set()
-    return wanted <= {argument.keyword for argument in call.arguments} and (not parsed.awaits or bool(call.awaited))
-
-
-def refuse_endless(resolver: Resolver, variant: Variant, root: Symbol) -> None:
-    """A template whose result matches its own pattern would be applied again by every pass."""
-    parsed, template = variant.parsed, variant.rule.template
-    if parsed is None or parsed.call is None or template is None:
-        return
-    old = next(reversed(signatures(resolver, root)), None)
-    filling = match_call(parsed.file, template, parsed.call, old, editor_for(resolver).GRAMMAR.omitted)
-    if isinstance(filling, NoMatch):
-        return
-    holes = dict(parsed.holes)
-    settles = all(
-        not isinstance(given, str) and [holes.get(argument.value) for argument in given] == [name]
-        for name, given in filling.items()
-    )
-    if not settles or (parsed.call.node != parsed.top and not parsed.call.awaited):
-        raise Refusal(
-            f"{variant.rule.new_text!r} matches {variant.rule.old_text!r} again, so a migrated call could not be told"
-            " from an old one. Move the calls to a function with another name, then rename that."
-        )
+    def _why_unsettled(self, use: Occurrence, forms: Forms, captures: Captures) -> str | None:
+        texts = {
+            name: ", ".join(use.file.spelling(taken.node if is_rest(name) else taken.value) for taken in own)
+            for name, own in captures.taken.items()
+        }
+        if forms.would_match_again(texts):
+            return "the result might match the pattern again"
+        return forms.may_have_added_key(captures)

@@ -96,7 +96,7 @@ class Rewriter:
         if name is not None:
             token = Span(*occurrence.span) if self._is_spelled(occurrence, name) else occurrence.spell.format(name)
             return Callee([Span(start, occurrence.span[0]), token, Span(occurrence.span[1], end)])
-        what = self.editor.importable(self.resolver, new, variant.rule.new)
+        what = variant.importable
         if what is None:
             raise Unfixable(_NOT_EXPORTED)
         respecified = self.editor.respecify(self.resolver, occurrence, what)

@@ -9,6 +9,7 @@ from tree_sitter import Node
 from codemods.fix import Piece
 from codemods.javascript.precedence import OPERATIONS
 from codemods.language import Grammar
+from codemods.templates import Sort
 from discover.javascript import grammar
 from discover.javascript.calls import call_at
 from discover.javascript.files import parse_file
@@ -23,6 +24,7 @@ from discover.workspace.source import Source
 
 _ASSIGNMENTS = ("assignment_expression", "augmented_assignment_expression")
 _STRING_PARTS = ("string", "string_fragment", "template_string", "escape_sequence", "regex_pattern", "regex_flags")
+_MATH = ("Math.floor", "Math.ceil", "Math.round", "Math.min", "Math.max", "Math.abs", "Math.pow")
 _SHORT_CIRCUITS = ("&&", "||", "??", "&&=", "||=", "??=")
 
 GRAMMAR = Grammar(
@@ -34,7 +36,7 @@ GRAMMAR = Grammar(
     operations=OPERATIONS,
     effects=(
         *("call_expression", "new_expression", "await_expression", "yield_expression"),
-        *("update_expression", "delete", *_ASSIGNMENTS),
+        *("update_expression", "delete", "spread_element", *_ASSIGNMENTS),
     ),
     constants=(
         *("number", "true", "false", "null", "undefined", "object", "array"),
@@ -45,6 +47,34 @@ GRAMMAR = Grammar(
         *("shorthand_property_identifier", "shorthand_property_identifier_pattern"),
     ),
     awaiting="await_expression",
+    attribute="member_expression",
+    mapping="object",
+    strings=grammar.STRINGS,
+    transparent=("parenthesized_expression", "non_null_expression"),
+    spreads=("spread_element",),
+    spread_items="...",
+    spread_entries="...",
+    assignments=_ASSIGNMENTS,
+    targets=("update_expression", "delete", "array_pattern", "pair_pattern", "rest_pattern"),
+    mutables=("array", "object"),
+    loops=("for_statement", "for_in_statement", "while_statement", "do_statement"),
+    literal_sorts={
+        **dict.fromkeys(grammar.STRINGS, (Sort.STRING,)),
+        **dict.fromkeys(("object", "regex"), (Sort.OBJECT,)),
+        **dict.fromkeys((*grammar.FUNCTIONS, "class"), (Sort.FUNCTION,)),
+        **dict.fromkeys(("true", "false", "null", "undefined"), (Sort.OTHER,)),
+        "number": (Sort.NUMBER,),
+        "array": (Sort.LIST,),
+    },
+    type_sorts={
+        **dict.fromkeys(("string", "String", "JSON.stringify", "encodeURIComponent"), (Sort.STRING,)),
+        **dict.fromkeys(("number", "Number", "parseInt", "parseFloat", *_MATH), (Sort.NUMBER,)),
+        **dict.fromkeys(("Array", "ReadonlyArray", "Array.from", "Object.keys", "Object.values"), (Sort.LIST,)),
+        **dict.fromkeys(("boolean", "null", "undefined"), (Sort.OTHER,)),
+        "Record": (Sort.OBJECT,),
+        "Function": (Sort.FUNCTION,),
+        "Proxy": (Sort.OBJECT, Sort.LIST, Sort.FUNCTION),
+    },
     omitted="undefined",
     is_loose=True,
 )
@@ -57,7 +87,8 @@ def parse_expression(text: str, project: Project) -> tuple[ParsedFile, Node] | N
         if file.root.has_error or len(statements) != 1:
             continue
         parentheses = items(statements[0])[0]
-        if parentheses.type == "parenthesized_expression" and not any(map(_is_keyword, descendants(parentheses))):
+        is_one = parentheses.type == "parenthesized_expression" and len(items(parentheses)) == 1  # not `(a: b)`
+        if is_one and not any(map(_is_keyword, descendants(parentheses))):
             return file, items(parentheses)[0]
     return None
 

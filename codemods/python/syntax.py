@@ -10,6 +10,7 @@ from tree_sitter import Node
 from codemods.fix import Piece
 from codemods.language import Grammar
 from codemods.python.precedence import OPERATIONS
+from codemods.templates import Sort
 from discover.model.bindings import Binding
 from discover.model.signatures import Call
 from discover.python import grammar, scopes
@@ -26,6 +27,7 @@ _BRACKETED = (
     *("argument_list", "parameters", "parenthesized_expression", "list", "tuple", "set", "dictionary"),
     *grammar.COMPREHENSIONS,
 )
+_LIST_LIKE = (Sort.LIST, Sort.OBJECT)  # whether a set counts as a list depends on what the rule does with it
 _HARMLESS_DECORATORS = ("staticmethod", "classmethod", "overload", "override")
 
 GRAMMAR = Grammar(
@@ -39,27 +41,62 @@ GRAMMAR = Grammar(
     constants=("integer", "float", "true", "false", "none", "ellipsis", "tuple", "list", "dictionary", *_STRING_PARTS),
     variables=("identifier",),
     awaiting="await",
+    attribute="attribute",
+    mapping="dictionary",
+    strings=grammar.STRINGS,
+    transparent=("parenthesized_expression",),
+    spreads=("list_splat", "dictionary_splat"),
+    spread_items="*",
+    spread_entries="**",
+    assignments=("assignment", "augmented_assignment"),
+    targets=(
+        *("delete_statement", "pattern_list", "tuple_pattern", "list_pattern", "as_pattern_target"),
+        *("case_pattern", "class_pattern", "union_pattern", "keyword_pattern", "dict_pattern"),
+    ),
+    mutables=("list", "set", "dictionary"),
+    loops=("for_statement", "while_statement", "for_in_clause"),
+    literal_sorts={
+        **dict.fromkeys(grammar.STRINGS, (Sort.STRING,)),
+        **dict.fromkeys(("integer", "float"), (Sort.NUMBER,)),
+        **dict.fromkeys(("list", "tuple", "list_comprehension"), (Sort.LIST,)),
+        **dict.fromkeys(("set", "set_comprehension", "generator_expression"), _LIST_LIKE),
+        **dict.fromkeys(("dictionary", "dictionary_comprehension"), (Sort.OBJECT,)),
+        **dict.fromkeys(("true", "false", "none", "not_operator"), (Sort.OTHER,)),
+        "lambda": (Sort.FUNCTION,),
+    },
+    type_sorts={
+        **dict.fromkeys(("str", "bytes", "repr", "chr", "format"), (Sort.STRING,)),
+        **dict.fromkeys(("int", "float", "len", "ord"), (Sort.NUMBER,)),
+        **dict.fromkeys(("list", "List", "tuple", "Tuple", "sorted"), (Sort.LIST,)),
+        **dict.fromkeys(("set", "Set", "frozenset", "range"), _LIST_LIKE),
+        **dict.fromkeys(("dict", "Dict", "Mapping"), (Sort.OBJECT,)),
+        **dict.fromkeys(("bool", "None"), (Sort.OTHER,)),
+        "Callable": (Sort.FUNCTION,),
+    },
 )
 
 
 def parse_expression(text: str, project: Project) -> tuple[ParsedFile, Node] | None:
-    file = parse_file(Source("template.py", f"({text}\n)".encode()), project)
-    statements = items(file.root)
-    if not _compiles("(" + re.sub(r"(_migrate_rest_\w+)", r"*\1", text) + "\n)"):
+    file = parse_file(Source("template.py", _in_function(f"({text}\n)").encode()), project)
+    pair = file.at(len(_in_function("")) - len(", 0"), len(file.text))
+    if file.root.has_error or pair.type != "expression_list" or len(items(pair)) != 2:
         return None
-    if file.root.has_error or len(statements) != 1:
-        return None
-    top = items(statements[0])[0]
+    top = items(pair)[0]
     if top.type == "parenthesized_expression":  # a tuple or a generator keeps them
         top = items(top)[0]
     return file, top
+
+
+def _in_function(expression: str) -> str:
+    """Where `await` is allowed, and a line that ends too early is an error."""
+    return f"async def _migrate_():\n return {expression}, 0"
 
 
 def _compiles(expression: str) -> bool:
     """tree-sitter accepts `f(key=1, 2)`."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            compile(f"async def _():\n _ = {expression}, 0", "template", "exec", dont_inherit=True)
+            compile(_in_function(expression), "template", "exec", dont_inherit=True)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return False
     return True

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from codemods.calls import inlining
-from codemods.language import editor_for
+from codemods.calls.fitness import other_default
 from codemods.refactorings import ban, member, rename, switch
 from codemods.refactorings.planning import Refactoring
 from codemods.refactorings.variants import parsed, require_new, variant_of
@@ -58,7 +58,7 @@ def _merged(rules: list[ResolvedRule]) -> ResolvedRule:
 
 def _resolved(resolver: Resolver, rules: Sequence[tuple[int, Rule]], target: Target) -> ResolvedRule:
     if all(rule.new_text is None for _, rule in rules):
-        return _rule(resolver, target, [Variant(number, rule, None) for number, rule in rules], "ban")
+        return _rule(resolver, target, [parsed(resolver, Variant(number, rule, None)) for number, rule in rules], "ban")
     variants = [variant_of(resolver, number, rule, target) for number, rule in rules]
     first = variants[0]
     if first.new is None or len(variants) > 1 or first.rule.template:
@@ -76,7 +76,8 @@ def _resolved(resolver: Resolver, rules: Sequence[tuple[int, Rule]], target: Tar
     if inferred := inlining.inferred(resolver, first.rule, target.root, first.new):
         return _rule(resolver, target, [parsed(resolver, first._replace(rule=inferred))], "switch")
     rule = _rule(resolver, target, variants, "switch")
-    return replace(rule, warning=inlining.warning(resolver, target.root, first.new))
+    warnings = (inlining.warning(resolver, target.root, first.new), other_default(resolver, first, target))
+    return replace(rule, warning="; ".join(filter(None, warnings)))
 
 
 def _refuse_default(resolver: Resolver, target: Target, new: Symbol) -> None:
@@ -92,8 +93,9 @@ def _rule(resolver: Resolver, target: Target, variants: list[Variant], mode: Mod
     rule = ResolvedRule(target, tuple(variants), mode, _homes(resolver, target))
     if rule.new is None:
         return rule
-    what = editor_for(resolver).importable(resolver, rule.new, variants[0].rule.new)
-    is_a_name = not what.members if what else len(rule.new.path) == 1
+    first = next(variant for variant in variants if variant.new)
+    what = first.importable
+    is_a_name = first.spelled_by is None and (not what.members if what else len(rule.new.path) == 1)
     news = {variant.new for variant in variants if variant.new}
     # `axios:default.delete` is `axios:delete` to the resolver.
     news.update(*(resolver.symbols(attribute_path(new.whole_module, new.path)) for new in list(news) if new.is_outside))

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
 from codemods.calls.filling import template_fix
-from codemods.calls.selection import Matched, Selection
+from codemods.calls.safety import Rewrite
+from codemods.calls.selection import Selection, Unsure
 from codemods.edits.postconditions import Claim
 from codemods.fix import Fix, Unfixable, combined
 from codemods.imports.fixes import plain_fix
@@ -16,9 +17,10 @@ from codemods.imports.rewriter import Rewriter
 from codemods.refactorings.ties import Tie, ties
 from codemods.resolved import ResolvedRule
 from codemods.sites import NEEDED, Outcome, Policy, Site, needs_refactor, renamed, site_at
-from codemods.skips import DEFINITION, SkipReason, is_inner
+from codemods.skips import DEFINITION, SkipReason, by_policy, is_inner
 from discover.errors import blaming
 from discover.model.findings import Finding
+from discover.model.occurrences import Role
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 
@@ -43,6 +45,12 @@ class Batch(NamedTuple):
     rule: ResolvedRule | None = None  # None for a whole module, and for mentions
     uses: Sequence[tuple[Finding, Site]] = ()
 
+    @property
+    def has_unchecked_calls(self) -> bool:
+        """Whether calls move to a NEW whose signature cannot be read."""
+        is_unread = self.claim is not None and any(not new.is_readable for new in self.claim.named)
+        return is_unread and any(site.status == "migrated" and use.role is Role.CALL for use, site in self.uses)
+
 
 class Refactoring(NamedTuple):
     rule: ResolvedRule
@@ -54,7 +62,7 @@ class Use(NamedTuple):
 
     finding: Finding
     skip: Outcome | None = None  # why it stays
-    matched: Matched | None = None  # the template that rewrites it
+    matched: Rewrite | None = None  # the template that rewrites it
     fix: Fix | None = None  # None in the end, if it stays for the sake of another use
 
 
@@ -83,6 +91,10 @@ def with_templates(task: Task, uses: Uses) -> Uses:
             return use
         with blaming(use.finding.occurrence.file.path):
             result = selection.judge(use.finding)
+        if isinstance(result, Unsure):
+            finding = use.finding.doubted(result.doubt)
+            use = Use(finding, use.skip or by_policy(task.resolver, task.policy, [finding])(finding))
+            result = result.if_they_do
         if not isinstance(result, Outcome):
             return use._replace(matched=result)
         return use._replace(skip=result) if use.skip is None or result.status == "unrelated" else use

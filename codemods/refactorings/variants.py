@@ -2,62 +2,113 @@
 
 from __future__ import annotations
 
-from codemods.calls.selection import refuse_endless
-from codemods.calls.templates import parse_template
-from codemods.language import editor_for
-from codemods.resolved import Variant
-from codemods.rules import SELF, Rule, Template, placeholders
+from codemods.calls import names, natures
+from codemods.calls.compatibility import signatures
+from codemods.calls.forms import Forms
+from codemods.calls.parsing import parse_pattern, parse_replacement
+from codemods.calls.sorts import sorts_of
+from codemods.resolved import Imported, Variant
+from codemods.rules import CONSTANTS, Rule, has_parentheses
+from codemods.templates import HEAD, SELF, Sort, Template, placeholders
 from discover.errors import Refusal
 from discover.model.api_names import ApiName
-from discover.model.expressions import attribute_path
 from discover.model.findings import Target
 from discover.resolve.resolver import Resolver
-from discover.resolve.targets import new_symbol
+from discover.resolve.targets import is_beside, new_symbol
 from discover.symbols import GLOBALS, Symbol
 
 
 def variant_of(resolver: Resolver, number: int, rule: Rule, target: Target) -> Variant:
-    template = rule.template
+    if _is_constant(resolver, rule, target):
+        rule = _with_template(rule, rule.new_text or "")._replace(new=None)
+    _require_receiver(resolver, rule, target)
     if rule.new is None:
-        headless = Variant(number, rule, None)
-        return parsed(resolver, headless) if rule.new_text and template else headless
+        return _checked(resolver, parsed(resolver, Variant(number, rule, None)), target)
     _require_name(resolver, rule.new, target)
-    if template and _takes_receiver(template) and not target.is_member:
-        raise Refusal(
-            f"$SELF stands for a method's receiver, and {resolver.describe(target.root)} is not a method."
-            " Name OLD as Class.method."
-        )
-    on_receiver = template is None or SELF not in placeholders(template.after)
-    new = _imported(resolver, rule, rule.new) or new_symbol(resolver, rule.new, rule.old, target, on_receiver)
+    new = _new_symbol(resolver, rule, rule.new, target)
     if rule.later and not resolver.exists(new):  # another rule has already moved it on
         return variant_of(resolver, number, rule._replace(new=rule.later[0], later=rule.later[1:]), target)
-    if template is None:
-        return Variant(number, rule, new)
-    if rule.new.is_bare and not template.on_receiver and not _is_defined(resolver, new):
-        new = _function_or_builtin(resolver, rule, target, on_receiver) or new
+    variant = Variant(number, rule, new, names.route_to(resolver, rule, new, rule.new))
+    if rule.template is None and _parentheses_matter(resolver, variant, target):
+        rule = _with_template(rule, f"{HEAD}()" if has_parentheses(rule.new_text or "") else HEAD)
+    if rule.template is None:
+        return variant
     require_new(resolver, new, rule)
-    variant = parsed(resolver, Variant(number, rule, new))
-    if new in target.symbols:
-        refuse_endless(resolver, variant, target.root)
-    return variant
+    variant = variant._replace(rule=rule, spelled_by=_own_spelling(resolver, rule, new, target))
+    return _checked(resolver, parsed(resolver, variant), target)
 
 
-def _takes_receiver(template: Template) -> bool:
-    return template.on_receiver or SELF in placeholders(template.after)
+def parsed(resolver: Resolver, variant: Variant) -> Variant:
+    template = variant.rule.template
+    if template is None:
+        return variant
+    replacement = parse_replacement(resolver, template.replacement) if template.replacement else None
+    return variant._replace(pattern=parse_pattern(resolver, template.pattern), parsed=replacement)
+
+
+# Rules that look like two names, and are more
+
+
+def _is_constant(resolver: Resolver, rule: Rule, target: Target) -> bool:
+    """`True` is a name in JavaScript, and `true` is one in Python."""
+    is_reserved = rule.new is not None and not resolver.language.is_name(rule.new.name, target.is_member)
+    return rule.new_text in CONSTANTS and (is_reserved or (rule.new_text == "undefined" and rule.new is not None))
+
+
+def _parentheses_matter(resolver: Resolver, variant: Variant, target: Target) -> bool:
+    """`old()` is as a rule just a function's name. In `get_settings()` to `settings`, and back, it is a call."""
+    rule, old, new = variant.rule, target.root, variant.new
+    assert new is not None
+    if has_parentheses(rule.old_text) == has_parentheses(rule.new_text or "") or not resolver.exists(new):
+        return False
+    if not has_parentheses(rule.old_text):
+        return _is_value(resolver, old) or (not old.is_readable and old.name.isupper())
+    is_attribute = variant.importable is not None and bool(variant.importable.members) and not is_beside(new, old)
+    takes_nothing = not any(signature.parameters or signature.rest for signature in signatures(resolver, old))
+    return _is_value(resolver, new) or (not new.is_readable and is_attribute and takes_nothing)  # `timezone.utc`
+
+
+def _is_value(resolver: Resolver, symbol: Symbol) -> bool:
+    return natures.is_property(resolver, symbol) or natures.is_callable(resolver, symbol) is False
+
+
+def _with_template(rule: Rule, replacement: str) -> Rule:
+    return rule._replace(template=Template(f"{HEAD}()" if has_parentheses(rule.old_text) else HEAD, replacement))
+
+
+# NEW's symbol
+
+
+def _new_symbol(resolver: Resolver, rule: Rule, name: ApiName, target: Target) -> Symbol:
+    template = rule.template
+    by_import = None if template and template.on_receiver else names.imported(resolver, rule, name)
+    if by_import and (by_import.request.what.name or by_import.members):
+        return names.imported_symbol(resolver, by_import)
+    # In `render($SELF)` the receiver goes elsewhere, so `render` is no method.
+    may_be_member = template is None or template.on_receiver or SELF not in placeholders(template.replacement or "")
+    new = new_symbol(resolver, name, rule.old, target, may_be_member)
+    if template is None or template.on_receiver or not name.is_bare or _is_defined(resolver, new):
+        return new
+    function = new_symbol(resolver, name, rule.old, target, on_receiver=False)
+    if _is_defined(resolver, function):
+        return function
+    is_builtin = name.name in resolver.language.BUILTINS and not (target.is_member and may_be_member)
+    return GLOBALS.child(name.name) if is_builtin else new
 
 
 def _is_defined(resolver: Resolver, symbol: Symbol) -> bool:
     return symbol.is_readable and resolver.exists(symbol)
 
 
-def _function_or_builtin(resolver: Resolver, rule: Rule, target: Target, on_receiver: bool) -> Symbol | None:
-    """A template's bare head that is nowhere beside OLD."""
-    assert rule.new is not None
-    function = new_symbol(resolver, rule.new, rule.old, target, on_receiver=False)
-    if _is_defined(resolver, function):
-        return function
-    may_be_method = target.is_member and on_receiver
-    return GLOBALS.child(rule.new.name) if rule.new.name in resolver.language.BUILTINS and not may_be_method else None
+def _own_spelling(resolver: Resolver, rule: Rule, new: Symbol, target: Target) -> Imported | None:
+    """With `--import 'import numpy as np'`, the template's `np.sum(...)` is written just so."""
+    by_import = names.imported(resolver, rule, rule.new) if rule.new else None
+    if by_import is None or any(new.is_within(old) for old in target.symbols):
+        return None
+    return by_import if by_import.request.local != by_import.request.what.name else None
+
+
+# Refusals
 
 
 def require_new(resolver: Resolver, new: Symbol, rule: Rule) -> None:
@@ -70,21 +121,6 @@ def require_new(resolver: Resolver, new: Symbol, rule: Rule) -> None:
     raise Refusal(f"{resolver.describe(new)} does not exist, and {hint}. Define it first, or name NEW as module:name.")
 
 
-def _imported(resolver: Resolver, rule: Rule, new: ApiName) -> Symbol | None:
-    """NEW, where one of the rule's imports brings it in."""
-    editor = editor_for(resolver)
-    statements = rule.imports if new.module is None else ()
-    for what, local, _ in (request for statement in statements for request in editor.parse_import(resolver, statement)):
-        head = tuple(local.split("."))
-        members = new.path[len(head) :]
-        if new.path[: len(head)] != head or not (what.name or members):
-            continue
-        path = (what.name, *members) if what.name else members
-        defined = resolver.symbols(attribute_path(what.module, path)) if what.module.is_readable else []
-        return defined[0] if defined else what.module.child(*path)
-    return None
-
-
 def _require_name(resolver: Resolver, new: ApiName, target: Target) -> None:
     as_member = len(new.path) > 1 or target.is_member or (new.name == resolver.default and not new.is_bare)
     if not resolver.language.is_name(new.name, as_member):
@@ -92,6 +128,25 @@ def _require_name(resolver: Resolver, new: ApiName, target: Target) -> None:
         raise Refusal(f"{new.name!r} is {fault} in {resolver.registration.title}. Choose another name for NEW.")
 
 
-def parsed(resolver: Resolver, variant: Variant) -> Variant:
-    assert variant.rule.template is not None
-    return variant._replace(parsed=parse_template(resolver, variant.rule.template, has_head=variant.new is not None))
+def _require_receiver(resolver: Resolver, rule: Rule, target: Target) -> None:
+    takes_receiver = SELF in placeholders(rule.new_text or "") or any(test.name == "SELF" for test in rule.where)
+    if rule.template and takes_receiver and not target.is_member:
+        raise Refusal(
+            f"$SELF stands for a method's receiver, and {resolver.describe(target.root)} is not a method."
+            " Name OLD as Class.method."
+        )
+
+
+def _checked(resolver: Resolver, variant: Variant, target: Target) -> Variant:
+    pattern, replacement = variant.pattern, variant.parsed
+    if pattern is None or replacement is None:
+        return variant
+    if pattern.top == pattern.head and natures.is_function(resolver, target.root):
+        is_call = replacement.is_one_call and not (variant.new and variant.new.name in ("partial", "bind"))
+        if is_call or Sort.FUNCTION not in sorts_of(resolver, replacement.file, replacement.top):
+            example = f"{variant.rule.old_text}($A, $B)"
+            raise Refusal(f"NEW is a template, so OLD has to name its arguments too, as in '{example}'.")
+    if variant.new in target.symbols:
+        signature = next(reversed(signatures(resolver, target.root)), None)
+        Forms(resolver, variant, signature, keeps_old=True).refuse_endless()
+    return variant

@@ -79,6 +79,7 @@ class Cause(Enum):
 
     RECEIVER = auto()  # the type of the object
     OWNER = auto()  # whether the object or class that declares a member is used as OLD's class
+    ARGUMENT = auto()  # the type of an argument that a rule has a condition on
     KEY = auto()  # the value of a computed key
     MODULE = auto()  # which module an import or a value is
     STRING = auto()  # what is done with a string
@@ -91,7 +92,7 @@ class Doubt(NamedTuple):
 
     cause: Cause
     reason: str
-    span: tuple[int, int] | None = None  # of the receiver or the key, in the file's bytes
+    span: tuple[int, int] | None = None  # of the receiver, the argument or the key, in the file's bytes
 
 
 class Occurrence(NamedTuple):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from codemods.rules import Rule, parse_rule
+from codemods.rules import Rule
 from codemods.sites import Policy, Site
 from discover.errors import Refusal
 from discover.model.api_names import ApiName
@@ -21,7 +21,7 @@ class Found(NamedTuple):
 
 def find_uses(snapshot: Snapshot, rules: Sequence[Rule], policy: Policy, files: Collection[str]) -> Found:
     """A plain ban decides what is a use, whatever state NEW is in. NEW can only excuse one, as in its own body."""
-    bans = [parse_rule(rule.old_text, None) for rule in rules]
+    bans = [rule.as_ban for rule in rules]
     sites = _once_each([site for site in Migration(snapshot, bans, policy).scan().remaining if site.path in files])
     concerned = {rules[site.rule].old for site in sites}
     fixable: list[Rule] = []

@@ -33,6 +33,8 @@ class JobOptions(NamedTuple):
     take_all: options.TakeAll = False
     unsure: options.UnsureMode = Unsure.review
     imports: options.Imports = None
+    where: options.Where = None
+    allow_reorder: options.AllowReorder = False
     jobs: options.Jobs = None
 
     def open(self, rewrite: RewriteOptions, partial: bool = False) -> Job:
@@ -51,6 +53,8 @@ class JobOptions(NamedTuple):
             exclude=self.exclude or (),
             imports=self.imports or (),
             note=rewrite.note,
+            where=self.where or (),
+            allow_reorder=self.allow_reorder,
             config_file=self.config,
             jobs=self.jobs,
             policy=policy,

@@ -35,7 +35,7 @@ Old = Annotated[
     Argument(
         metavar="OLD",
         show_default=False,
-        help="The API to retire: name, module:name, Class.method, module: or a call template.",
+        help="The API to retire: name, module:name, Class.method, module: or a pattern.",
     ),
 ]
 New = Annotated[str | None, Argument(metavar="NEW", show_default=False, help="What replaces it, in the same forms.")]
@@ -74,6 +74,18 @@ Imports = Annotated[
     Option(
         "--import", metavar="STATEMENT", rich_help_panel=_RULE, help="An import that the template needs. Repeatable."
     ),
+]
+Where = Annotated[
+    list[str] | None,
+    Option(
+        "--where",
+        metavar="KEY=SORT",
+        rich_help_panel=_RULE,
+        help="Match only if $KEY is a string, number, list, object or function, or `not` one. Repeatable.",
+    ),
+]
+AllowReorder = Annotated[
+    bool, Option("--allow-reorder", rich_help_panel=_RULE, help="Let a template change the order of evaluation.")
 ]
 MaxPasses = Annotated[
     int, Option("--max-passes", metavar="N", min=1, max=MAX_PASSES, help="Stop after this many rounds of edits.")

@@ -107,7 +107,8 @@ def _each_rule(entries: list[Mapping[str, Any]]) -> Iterator[Rule]:
             not character.isprintable() and not character.isspace() for character in "".join((old, new or "", *imports))
         ):
             raise Refusal(f"the rule for {_quoted(old)} holds a control character")
-        yield parse_rule(old, new, imports, entry.get("note", ""))
+        where, allow_reorder = entry.get("where"), entry.get("allow_reorder", False)
+        yield parse_rule(old, new, imports, entry.get("note", ""), where=where, allow_reorder=allow_reorder)
 
 
 def _step(entry: Mapping[str, Any]) -> Step:

@@ -1,0 +1,76 @@
+"""Where what a pattern took ends up in the replacement."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from codemods.calls.captures import Captures
+from codemods.calls.lists import items_of
+from codemods.language import Grammar
+from codemods.resolved import ParsedTemplate
+from codemods.templates import SELF, is_rest
+from discover.model.signatures import Argument
+
+
+class Placed(NamedTuple):
+    """Code of the old call, and the hole that it goes into."""
+
+    code: Node
+    hole: Node
+
+
+class Item(NamedTuple):
+    """An item of a list in the result."""
+
+    written: Argument  # in the template
+    carried: Argument | None = None  # from the old code, where the template has a `$$$`
+
+
+class Arrangement(NamedTuple):
+    grammar: Grammar
+    template: ParsedTemplate
+    captures: Captures
+    keeps_receiver: bool = False  # the head stays on the old call's receiver
+
+    def placed(self, node: Node | None = None) -> Iterator[Placed]:
+        """In the order of the new text, below one node of the template."""
+        node = node or self.template.top
+        name = SELF if node == self.template.head and self.keeps_receiver else self.template.holes.get(node)
+        if name is not None:
+            yield from (Placed(argument.value, node) for argument in self.captures.of(name))
+        elif node.type in self.grammar.lists:
+            for written, carried in self.items(node):
+                yield from [Placed(carried.node, written.node)] if carried else self.placed(written.node)
+        else:
+            yield from (placed for child in node.named_children for placed in self.placed(child))
+
+    def rest_of(self, item: Argument) -> str | None:
+        name = self.template.holes.get(item.node, "")
+        return name if is_rest(name) else None
+
+    def items(self, listed: Node) -> list[Item]:
+        """One of the template's lists, with each `$$$` spread out."""
+        written = items_of(self.grammar, self.template.file, listed)
+        spread_out = []
+        for item in written:
+            rest = self.rest_of(item)
+            spread_out += [Item(item, carried) for carried in self.captures.of(rest)] if rest else [Item(item)]
+        return self._in_place(written, spread_out)
+
+    def _in_place(self, written: tuple[Argument, ...], spread_out: list[Item]) -> list[Item]:
+        """`f(new=$X, $$$REST)` makes `f(1, new=2, last=3)` of `f(1, old=2, last=3)`: a keyword stays where it stood."""
+        rests = list(filter(self.rest_of, written))
+        carried = [item for item in spread_out if item.carried]
+        if len(rests) != 1 or not carried:
+            return spread_out
+        source = next((opened for opened in self.captures.lists if carried[0].carried in opened.items), None)
+        fixed = [item for item in spread_out if not item.carried and not item.written.keyword]
+        named = [item for item in spread_out if not item.carried and item.written.keyword]
+        if source is None or not source.named or not named or spread_out[: len(fixed)] != fixed:
+            return spread_out
+        pivot = min(argument.node.start_byte for argument in source.named)
+        before = [item for item in carried if item.carried and item.carried.node.start_byte < pivot]
+        return [*fixed, *before, *named, *carried[len(before) :]]

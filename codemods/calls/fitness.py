@@ -1,0 +1,227 @@
+"""Whether NEW can do what a use asks of OLD. Each check gives the reason why not, or None."""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+
+from tree_sitter import Node
+
+from codemods.calls import natures
+from codemods.calls.compatibility import misfit, signatures, why_not_enough
+from codemods.calls.inlining import wrapper_of
+from codemods.calls.natures import Yield
+from codemods.calls.safety import Rewrite
+from codemods.calls.sorts import ANY, sorts_of
+from codemods.language import editor_for
+from codemods.resolved import Variant
+from codemods.templates import Sort
+from discover.model.expressions import Called, Expr, Typed
+from discover.model.findings import Target
+from discover.model.occurrences import Occurrence, Role
+from discover.model.signatures import Call, Parameter, Signature
+from discover.resolve.resolver import Resolver
+from discover.syntax.nodes import field
+from discover.syntax.parsed_file import ParsedFile
+
+_LOOPS = ("for_statement", "for_in_clause", "for_in_statement")
+_CONSUMERS = re.compile(r"(?:list|tuple|set|frozenset|dict|sorted|sum|min|max|Array\.from|Set|Map|.*\.(?:join|extend))")
+
+
+class Fitness:
+    def __init__(self, resolver: Resolver, target: Target, variant: Variant) -> None:
+        self.resolver, self.target, self.variant = resolver, target, variant
+        self.grammar = editor_for(resolver).GRAMMAR
+        self.old, self.new = target.root, variant.new
+        self.name = variant.new.name if variant.new else "NEW"
+        self.olds = signatures(resolver, self.old)
+        self.news = signatures(resolver, self.new) if self.new else []
+
+    @property
+    def is_class(self) -> bool:
+        return any(new.is_class for new in self.news)
+
+    # A use that only gets the new name
+
+    def of_name(self, use: Occurrence) -> str | None:
+        if use.whole is None and use.role is not Role.LOOKUP:
+            return why_not_enough(self.resolver, use, self.olds, self.news, self.name)
+        call = self.resolver.call_of(use)
+        member = self.grammar.member_of(use.file, use.whole) if use.whole else None
+        if member and not (self.grammar.is_loose and member in ("call", "apply", "bind")):
+            return self._missing_member(self.old, self.new, member) or self._as_value(use)
+        news = self.news if self.target.is_member else self._off_receiver
+        return (
+            (self._not_callable(on_receiver=self.target.is_member) if call else self._as_value(use))
+            or why_not_enough(self.resolver, use, self.olds, news, self.name)
+            or (self._other_result(use.file, call) if call else None)
+        )
+
+    def _not_callable(self, on_receiver: bool) -> str | None:
+        if self.new is None:
+            return None
+        if natures.is_property(self.resolver, self.new) and not natures.is_property(self.resolver, self.old):
+            return f"{self.name} is a property, and this is a call"
+        if natures.is_callable(self.resolver, self.new) is False:
+            return f"{self.name} cannot be called"
+        if not on_receiver and self._is_through_class and natures.is_instance_method(self.resolver, self.new):
+            return f"{self.name} is a method of the instances of {self.new.parent.name}, and there is none here"
+        return None
+
+    def _as_value(self, use: Occurrence) -> str | None:
+        resolver, new = self.resolver, self.new
+        if new is None or not (use.role.is_value or use.role in (Role.BASE, Role.CLASS_TEST, Role.LOOKUP)):
+            return None
+        was_function = natures.is_function(resolver, self.old)
+        if not natures.is_function(resolver, new):
+            is_called_later = was_function or use.role is Role.DECORATOR
+            return self._not_callable(on_receiver=self.target.is_member) if is_called_later else None
+        if natures.is_property(resolver, self.old) or natures.is_callable(resolver, self.old) is False:
+            return f"{self.name} has to be called to give its value"
+        if use.role in (Role.BASE, Role.CLASS_TEST) and not self.grammar.is_loose:
+            return f"{self.name} is not a class"
+        # `keys.map(config.get)` calls it on nothing.
+        if not self.target.is_member and len(new.path) > 1 and natures.reads_this(resolver, new):
+            return f"it is used as a value, and {self.name} would lose its `this`"
+        return self._other_yield() and f"it is used as a value, and {self._other_yield()}"
+
+    def _missing_member(self, old: Expr, new: Expr | None, member: str) -> str | None:
+        # If OLD seems to lack it too, something that cannot be seen provides it.
+        has = natures.has_member
+        if new and has(self.resolver, new, member) is False and has(self.resolver, old, member) is not False:
+            return f"{self.name} has no `{member}`"
+        return None
+
+    @cached_property
+    def _is_through_class(self) -> bool:
+        """`Config.get`, and not `config.get`."""
+        what = self.variant.importable
+        return bool(self.new and what and what.members and (what.name, *what.members) == self.new.path)
+
+    @cached_property
+    def _off_receiver(self) -> list[Signature]:
+        """NEW's signatures for a call that does not stay on a receiver."""
+        bound = [new._replace(takes_receiver=False) for new in self.news]
+        if not self._is_through_class or not any(new.takes_receiver for new in self.news):
+            return bound
+        return [new._replace(parameters=(Parameter("self"), *new.parameters)) for new in bound]
+
+    # What the call gives
+
+    def _other_result(self, file: ParsedFile, call: Call) -> str | None:
+        member = self.grammar.member_of(file, call.node)
+        if member and self.is_class and self.new:
+            old = Typed(self.old) if call.constructs else Called(self.old)
+            return self._missing_member(old, Typed(self.new), member)
+        is_async = self.new is not None and Yield.ASYNC_GENERATOR in self._yields
+        return None if not is_async and self._is_consumed_at_once(file, call.node) else self._other_yield()
+
+    @cached_property
+    def _yields(self) -> tuple[Yield | None, Yield | None]:
+        if self.new is None or wrapper_of(self.resolver, self.old, self.new):
+            return None, None
+        return natures.yields(self.resolver, self.old), natures.yields(self.resolver, self.new)
+
+    def _other_yield(self) -> str | None:
+        old, new = self._yields
+        return (
+            f"{self.name} is {new.value}, where {self.old.name} is {old.value}" if old and new and old != new else None
+        )
+
+    def _is_consumed_at_once(self, file: ParsedFile, node: Node) -> bool:
+        """`for row in rows()` and `list(rows())` take a list and a generator alike, and `len(rows())` does not."""
+        holder = self.grammar.holder_of(node)
+        if holder is None:
+            return False
+        if holder.type in (*_LOOPS, *self.grammar.spreads) or re.match(r"yield\s*(?:from|\*)", file.spelling(holder)):
+            return True
+        consumer = field(holder.parent, "function") or field(holder.parent, "constructor")
+        return _CONSUMERS.fullmatch(file.spelling(consumer)) is not None
+
+    # A use that a template rewrites
+
+    def of_template(self, rewrite: Rewrite, use: Occurrence) -> str | None:
+        template, call = rewrite.arrangement.template, self.resolver.call_of(use)
+        reason = self._called_value(rewrite) or (self._timing(rewrite, call) if call else None)
+        if reason or template.call is None or self.new in self.target.symbols:
+            return reason or self._misfit(rewrite)
+        is_same_place = call and template.top == template.call.node and rewrite.replaced == call.node
+        return (
+            self._not_callable(rewrite.arrangement.keeps_receiver)
+            or self._misfit(rewrite)
+            or (self._other_result(use.file, call) if call and is_same_place else None)
+        )
+
+    def _called_value(self, rewrite: Rewrite) -> str | None:
+        """`old(x)` under a rule that turns `old` into `"text"`."""
+        template = rewrite.arrangement.template
+        is_called = self.resolver.language.call_at(rewrite.file, rewrite.replaced) is not None
+        if is_called and Sort.FUNCTION not in sorts_of(self.resolver, template.file, template.top):
+            return "it is called, and NEW cannot be"
+        return None
+
+    def _misfit(self, rewrite: Rewrite) -> str | None:
+        arrangement, call = rewrite.arrangement, rewrite.arrangement.template.call
+        news = self.news if arrangement.keeps_receiver else self._off_receiver
+        if call is None or call.brackets is None or not news:
+            return None
+        if self.grammar.is_loose and self.is_class and not call.constructs:
+            return f"{self.name} is a class, so the template needs `new`"
+        if not all(new.strict for new in news):
+            return None
+        arguments = list(call.arguments)
+        if call.brackets.type in self.grammar.lists:
+            arguments = [item.carried or item.written for item in arrangement.items(call.brackets)]
+        reasons = [misfit(arguments, new, self.name) for new in news]
+        return f"the template does not fit: {reasons[-1]}" if all(reasons) else None
+
+    def _timing(self, rewrite: Rewrite, call: Call) -> str | None:
+        template, rule = rewrite.arrangement.template, self.variant.rule
+        if not self.olds or rule.template is None:
+            return None
+        is_async = bool(self.news) and all(new.is_async for new in self.news)
+        is_bare_call = template.call is not None and template.call.node == template.top
+        if not self.olds[-1].is_async:
+            is_unawaited = is_async and is_bare_call and not call.awaited and not rule.template.inferred
+            return "NEW is async, and the template does not await it" if is_unawaited else self._used_early(rewrite)
+        if rewrite.replaced != call.node or (call.awaited and self.grammar.is_loose):
+            return self._used_early(rewrite)
+        # The code around goes on waiting for the result, as `old().then(...)` and `gather(old())` do.
+        if is_bare_call and (self.news or rule.template.inferred):
+            gives_promise = is_async or (rule.template.inferred and not self.grammar.is_loose)
+        else:
+            is_plain = sorts_of(self.resolver, template.file, template.top) != ANY
+            gives_promise = not is_plain and template.top.type not in self.grammar.operations
+        return None if gives_promise else f"{self.old.name} is async, and what the template gives may not be"
+
+    def _used_early(self, rewrite: Rewrite) -> str | None:
+        """`fetch($URL).text`, where `fetch` is async."""
+        template = rewrite.arrangement.template
+        if template.call is None or template.call.awaited or not self.news:
+            return None
+        member = self.grammar.member_of(template.file, template.call.node)
+        holder = self.grammar.holder_of(template.call.node)
+        is_used = member not in (None, "then", "catch", "finally") or (
+            holder and holder.type in self.grammar.operations
+        )
+        if is_used and all(new.is_async for new in self.news):
+            return "NEW is async, and the template uses its result without awaiting it"
+        return None
+
+
+def other_default(resolver: Resolver, variant: Variant, target: Target) -> str:
+    """A warning, since the new default may be the very point of the change."""
+    olds, news = signatures(resolver, target.root), signatures(resolver, variant.new) if variant.new else []
+    if not olds or not news or variant.new is None:
+        return ""
+    by_name = {parameter.name: parameter for parameter in news[-1].parameters}
+    by_position = dict(zip(olds[-1].positional, news[-1].positional, strict=False))
+    unset = (None, editor_for(resolver).GRAMMAR.omitted)
+    for old in (parameter for parameter in olds[-1].parameters if parameter.default not in unset):
+        new = by_name.get(old.name) or by_position.get(old)
+        if new and new.default is not None and new.default.replace("'", '"') != str(old.default).replace("'", '"'):
+            return (
+                f"the default of `{new.name}` is {new.default} in {variant.new.name} and was {old.default},"
+                " so calls that leave it out will change"
+            )
+    return ""

@@ -1,0 +1,117 @@
+"""Either side of a template, parsed with a language's grammar. A name stands in for whatever is not code."""
+
+from __future__ import annotations
+
+import re
+
+from tree_sitter import Node
+
+from codemods.language import Grammar, editor_for, variables_in
+from codemods.resolved import ParsedTemplate
+from codemods.rules import Rule
+from codemods.templates import HEAD, find_placeholders, find_qualified, is_rest, open_bracket, placeholders, substituted
+from discover.errors import Refusal
+from discover.languages import LANGUAGES
+from discover.model.api_names import ApiName, parse_name
+from discover.resolve.resolver import Resolver
+from discover.syntax.nodes import descendants
+from discover.syntax.parsed_file import ParsedFile
+from discover.workspace.snapshot import Snapshot
+
+_STAND_IN = re.compile(r"_migrate_(one|rest)_(\w+)")
+
+
+def require_valid(snapshot: Snapshot, rule: Rule) -> None:
+    """A rule's code may be meant for one language, but it has to be valid in at least one."""
+    resolvers = [Resolver(snapshot, language) for language in LANGUAGES]
+    for statement in rule.imports:
+        if not any(editor_for(resolver).parse_import(resolver, statement) for resolver in resolvers):
+            raise Refusal(
+                f"{statement!r} is not an import that migrate can add. Write one absolute import, such as"
+                " 'from datetime import timezone' or 'import { retry } from \"./src/retry.js\"'."
+            )
+    if rule.template is None:
+        return
+    pattern, replacement = rule.template.pattern, rule.template.replacement
+    if not any(parse_pattern(resolver, pattern) for resolver in resolvers):
+        raise Refusal(f"{rule.old_text!r} is not a valid expression in Python or JS/TS. Correct the pattern.")
+    if replacement and not any(parse_replacement(resolver, replacement) for resolver in resolvers):
+        raise Refusal(f"{rule.new_text!r} is not a valid expression in Python or JS/TS. Correct the template.")
+
+
+def parse_pattern(resolver: Resolver, text: str) -> ParsedTemplate | None:
+    """None if it is no expression of this language."""
+    pattern = _parse(resolver, text)
+    for hole, name in pattern.holes.items() if pattern else ():
+        assert pattern is not None
+        if not is_rest(name) and (hole.type != "identifier" or not resolver.occurrence_at(pattern.file, hole).variable):
+            raise Refusal(f"{name} stands for an expression, so in OLD it cannot be a key, a member or a parameter.")
+    return pattern
+
+
+def parse_replacement(resolver: Resolver, text: str) -> ParsedTemplate | None:
+    """None if it is no expression of this language. Unlike a pattern, it has to compile: `f(key=$A, $B)` does not."""
+    parsed = _parse(resolver, text)
+    return None if parsed is None or editor_for(resolver).syntax_error(parsed.file) else parsed
+
+
+def _parse(resolver: Resolver, text: str) -> ParsedTemplate | None:
+    editor = editor_for(resolver)
+    # `module:name` is read as an API only where the text makes no sense otherwise.
+    for names in ([], list(find_qualified(text))):
+        stand_ins = {f"_migrate_name_{number}": name for number, name in enumerate(names)}
+        code = substituted(text, {name.span(): stand_in for stand_in, name in stand_ins.items()})
+        for in_braces in (editor.GRAMMAR.spread_entries, editor.GRAMMAR.spread_items):  # a dict, or else a set
+            if parsed := editor.parse_expression(_with_stand_ins(editor.GRAMMAR, code, in_braces), resolver.project):
+                apis = {stand_in: parse_name(name[0]) for stand_in, name in stand_ins.items()}
+                return _described(resolver, *parsed, placeholders(text), apis)
+    return None
+
+
+def _with_stand_ins(grammar: Grammar, text: str, in_braces: str) -> str:
+    """`$$$REST` is written as a spread, which can stand wherever several items can."""
+    stand_ins = {}
+    for placeholder in find_placeholders(text):
+        name, opening = placeholder[0].lstrip("$"), open_bracket(text, placeholder.start())
+        if is_rest(placeholder[0]):
+            spread = in_braces if opening is not None and text[opening] == "{" else grammar.spread_items
+            stand_ins[placeholder.span()] = f"{spread}_migrate_rest_{name}"
+        else:
+            stand_ins[placeholder.span()] = f"_migrate_one_{name}"
+    return substituted(text, stand_ins)
+
+
+def _described(
+    resolver: Resolver, file: ParsedFile, top: Node, written: list[str], apis: dict[str, ApiName]
+) -> ParsedTemplate:
+    grammar = editor_for(resolver).GRAMMAR
+    leaves = [node for node in descendants(top) if node.child_count == 0 and node.type.endswith("identifier")]
+    holes = dict(filter(None, (_hole(grammar, file, leaf) for leaf in leaves)))
+    for name in written:
+        if list(holes.values()).count(name) < written.count(name):
+            where = "an item of a call, a list or an object" if is_rest(name) else "code, and not a part of a string"
+            raise Refusal(f"{name} has to be {where}.")
+    head = next((leaf for leaf in leaves if file.spelling(leaf) == HEAD), None)
+    variables = [name for name in variables_in(resolver, file, top) if not _STAND_IN.fullmatch(name.word)]
+    return ParsedTemplate(
+        file,
+        top,
+        head,
+        call=resolver.language.call_at(file, head) if head else None,
+        holes=holes,
+        names=[name.node for name in variables if name.node != head],
+        apis=apis,
+        awaits=any(node.type == grammar.awaiting for node in descendants(top, stop=grammar.functions)),
+    )
+
+
+def _hole(grammar: Grammar, file: ParsedFile, leaf: Node) -> tuple[Node, str] | None:
+    stand_in = _STAND_IN.fullmatch(file.spelling(leaf))
+    if stand_in is None:
+        return None
+    if stand_in[1] == "one":
+        return leaf, f"${stand_in[2]}"
+    spread = leaf.parent
+    if spread is None or spread.type not in grammar.spreads or not spread.parent:
+        return None
+    return (spread, f"$$${stand_in[2]}") if spread.parent.type in grammar.lists else None

@@ -1,0 +1,137 @@
+"""The two sides of a template as text, as far as they can be read without knowing the language."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+from discover.errors import Refusal
+
+SELF = "$SELF"
+HEAD = "_migrate_head_"  # stands in for the API's name, which may be no code: `src/auth.ts:legacyAuth`
+
+_PLACEHOLDER = re.compile(r"(?<![\w$])\$(?:\$\$)?[A-Z][A-Z0-9_]*(?![\w$])")
+_STRING = re.compile(r"""(\b[fF][rR]?)?(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')""")
+_PATH = r"(?!\$[A-Z$])[\w$]+(?:\.[\w$]+)*(?![\w$])"
+_NAME = re.compile(rf"(?<![\w$.@/:])(?:[\w@./$-]+:)*{_PATH}")
+_QUALIFIED = re.compile(rf"(?<![\w$.@/:])(?:[\w@.][\w@./-]*:)+(?!\d){_PATH}")
+_KEYWORDS_FIRST = re.compile(r"(?:(?:await|new|not|typeof)\s+)*")
+
+
+class Template(NamedTuple):
+    pattern: str  # OLD, with HEAD in place of the API
+    replacement: str | None  # NEW, with HEAD in place of what it calls, if it has such a name
+    on_receiver: bool = False  # that name was written `$SELF.name`
+    inferred: bool = False  # the user did not write it
+    defaults: tuple[tuple[str, str], ...] = ()  # a wrapper's, by placeholder, for arguments that are left out
+
+
+class Sort(StrEnum):
+    """What a value is, as coarsely as `--where` asks."""
+
+    STRING = auto()
+    NUMBER = auto()
+    LIST = auto()
+    OBJECT = auto()
+    FUNCTION = auto()
+    OTHER = auto()  # a boolean, or nothing
+
+
+class Condition(NamedTuple):
+    """One `--where`."""
+
+    name: str  # of the placeholder, without its dollars
+    sort: Sort
+    is_negated: bool
+
+    @property
+    def wanted(self) -> str:
+        return f"not {self.sort}" if self.is_negated else str(self.sort)
+
+
+def parse_where(options: Sequence[str]) -> dict[str, str]:
+    """Each `--where KEY=list`, as a rule file has them."""
+    where: dict[str, str] = {}
+    for option in options:
+        name, equals, wanted = option.partition("=")
+        if not equals:
+            raise Refusal(f"--where {option!r} has no `=`. Name a placeholder and a sort, as in --where KEY=list.")
+        if name in where:
+            raise Refusal(f"--where tests {name} twice. Keep one of them.")
+        where[name] = wanted
+    return where
+
+
+def parse_condition(name: str, wanted: str) -> Condition:
+    options = [sort.value for sort in Sort if sort is not Sort.OTHER]
+    words = wanted.split()
+    if not words or words[-1] not in options or words[:-1] not in ([], ["not"]):
+        raise Refusal(
+            f"{name} cannot be tested for {wanted!r}. Write one of {', '.join(options)}, or `not` and one of them,"
+            " as in 'TARGET=not object'."
+        )
+    return Condition(name.strip().lstrip("$"), Sort(words[-1]), is_negated=len(words) > 1)
+
+
+def is_rest(placeholder: str) -> bool:
+    return placeholder.startswith("$$$")
+
+
+def placeholders(text: str) -> list[str]:
+    return [match[0] for match in find_placeholders(text)]
+
+
+def find_placeholders(text: str) -> Iterator[re.Match[str]]:
+    return _PLACEHOLDER.finditer(_without_strings(text))
+
+
+def leading_name(text: str) -> re.Match[str] | None:
+    """`buffer:Buffer` in `new buffer:Buffer($SIZE)`."""
+    keywords = _KEYWORDS_FIRST.match(text)
+    return _NAME.match(text, keywords.end() if keywords else 0)
+
+
+def find_names(text: str) -> Iterator[re.Match[str]]:
+    return _NAME.finditer(_without_strings(text))
+
+
+def find_qualified(text: str) -> Iterator[re.Match[str]]:
+    """Each `module:name` whose colon is not the language's own."""
+    code = _without_strings(text)
+    return (name for name in _QUALIFIED.finditer(code) if not _expects_colon(code, name.start()))
+
+
+def _expects_colon(code: str, at: int) -> bool:
+    """As in `{key:value}`, `items[start:end]`, `lambda x:x` and `ready ? a:b`."""
+    before, opening = code[:at].rstrip(), open_bracket(code, at)
+    if before.endswith(("lambda", "?")):
+        return True
+    if opening is None:
+        return False
+    if code[opening] == "{":
+        return before.endswith(("{", ","))
+    return code[opening] == "[" and re.search(r"[\w)\]]$", code[:opening]) is not None
+
+
+def open_bracket(text: str, at: int) -> int | None:
+    """Where the innermost bracket around the offset opens."""
+    opened: list[int] = []
+    for bracket in re.finditer(r"[][(){}]", _without_strings(text)[:at]):
+        if bracket[0] in "([{":
+            opened.append(bracket.start())
+        elif opened:
+            opened.pop()
+    return opened[-1] if opened else None
+
+
+def substituted(text: str, replacements: dict[tuple[int, int], str]) -> str:
+    for start, end in sorted(replacements, reverse=True):
+        text = text[:start] + replacements[start, end] + text[end:]
+    return text
+
+
+def _without_strings(text: str) -> str:
+    """Of the same length. An f-string holds code, so it stays."""
+    return _STRING.sub(lambda string: string[0] if string[1] else '"' * len(string[0]), text)
