@@ -53,6 +53,15 @@ class ImportRequest(NamedTuple):
         return self.like is None, self.like.start_byte if self.like else 0
 
 
+class Demands(NamedTuple):
+    """What the uses ask of an alias, besides that it has the value."""
+
+    is_written: bool = False  # some use assigns it, or patches it
+    is_rebound: bool = False  # and does so under the new name
+    through_class: bool = False  # `Counter.hits`, and not `counter.hits`
+    by_spelling: bool = False  # a use that stays is a keyword, a key or a part of a name, which looks nothing up
+
+
 @dataclass(frozen=True)
 class Fix:
     """Changes that stand or fall together. Paths are as they were before it."""

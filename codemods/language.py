@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol, cast
 
 from tree_sitter import Node
 
-from codemods.fix import Edit, Fix, Importable, ImportRequest, Piece
+from codemods.fix import Demands, Edit, Fix, Importable, ImportRequest, Piece
 from codemods.templates import Sort
 from discover.model.api_names import ApiName
 from discover.model.bindings import Binding
@@ -162,7 +162,7 @@ class Editor(Protocol):
     def is_ready(self, binding: Binding, node: Node) -> bool:
         """Whether the binding has its value by the time that the node, in the same file, is evaluated."""
 
-    def alias(self, binding: Binding, alias: Symbol, name: str, deprecated: bool) -> Edit | None:
+    def alias(self, binding: Binding, alias: Symbol, name: str, deprecated: bool, demands: Demands) -> Edit | None:
         """Make the symbol another name for a definition that is, or is about to be, called `name`."""
 
     def export_as(self, bindings: Sequence[Binding], local: str, name: str) -> list[Edit]:

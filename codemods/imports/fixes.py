@@ -62,7 +62,8 @@ def _binder(rewriter: Rewriter, occurrence: Occurrence, symbol: Symbol) -> Fix |
 def _listing(rewriter: Rewriter, occurrence: Occurrence, symbol: Symbol) -> Fix | None:
     plan, file, entry = rewriter.plan, occurrence.file, occurrence.entry
     assert entry is not None
-    name, is_needed = plan.name(symbol), symbol in plan.liveness.needs_old
+    # A member's alias takes no slot, and no place among the arguments of a pattern.
+    name, is_needed = plan.name(symbol), symbol in plan.liveness.needs_old and len(symbol.path) == 1
     if name is None:
         if is_needed or symbol in plan.liveness.skipped:
             return None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from codemods.fix import Fix, Importable, ImportRequest, Unfixable, editing
+from codemods.fix import Demands, Fix, Importable, ImportRequest, Unfixable, editing
 from codemods.imports.load_order import has_value_at, is_ready
 from codemods.imports.names import fresh_name, names_another
 from codemods.language import editor_for
@@ -71,7 +71,7 @@ def second_name(resolver: Resolver, use: Occurrence, symbol: Symbol, name: str) 
     if not bindings or (use.file is bindings[-1].file and not has_value_at(resolver, bindings[-1], use)):
         raise Unfixable(f"{name} is defined further down, so it does not exist yet when this runs")
     alias = fresh_name(use.file, name)
-    edit = editor.alias(bindings[-1], symbol.renamed(alias).as_private(), name, deprecated=False)
+    edit = editor.alias(bindings[-1], symbol.renamed(alias).as_private(), name, deprecated=False, demands=Demands())
     if edit is None:
         raise Unfixable(f"the name {name} is taken here")
     return Spelling(alias, editing(edit))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from codemods.fix import Edit
+from codemods.fix import Demands, Edit
 from codemods.javascript.definitions import export_as, forward, remove_definitions, second_name
 from codemods.javascript.entries import entry_text, import_entry, parse_import
 from codemods.javascript.importables import importable, module_local, respecify, star_would_clash
@@ -46,7 +46,7 @@ __all__ = [
 ]
 
 
-def alias(binding: Binding, alias: Symbol, name: str, deprecated: bool) -> Edit | None:
+def alias(binding: Binding, alias: Symbol, name: str, deprecated: bool, demands: Demands) -> Edit | None:
     return forward(binding, alias, name) if deprecated else second_name(binding, name, alias.name)
 
 

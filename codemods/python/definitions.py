@@ -1,4 +1,4 @@
-"""Removing a definition, and giving it a second name."""
+"""Removing a definition."""
 
 from __future__ import annotations
 
@@ -12,19 +12,8 @@ from codemods.python.removals import empties_block, remove_statements
 from codemods.python.syntax import GRAMMAR
 from discover.graphs import unique
 from discover.model.bindings import Binding
-from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import items
 from discover.syntax.parsed_file import ParsedFile
-
-
-def alias(binding: Binding, alias: Symbol, name: str, deprecated: bool) -> Edit | None:
-    file, statement = binding.file, GRAMMAR.statement_of(binding.node)
-    # A member set on the instance is forwarded on the instance.
-    owner = f"{file.spelling(binding.node.prev_named_sibling)}." if binding.kind is Kind.ATTRIBUTE else ""
-    blank_lines = 0
-    if statement.type.endswith("definition"):
-        blank_lines = 2 if statement.parent == file.root else 1
-    return layout.statement_after(file, statement, f"{owner}{alias.name} = {owner}{name}", blank_lines=blank_lines)
 
 
 def export_as(bindings: Sequence[Binding], local: str, name: str) -> list[Edit]:

@@ -1,7 +1,8 @@
 """Python, as the `Editor` protocol wants it."""
 
+from codemods.python.aliases import alias
 from codemods.python.compiler import link_error, syntax_error
-from codemods.python.definitions import alias, export_as, remove_definitions
+from codemods.python.definitions import export_as, remove_definitions
 from codemods.python.entries import entry_text, import_entry, parse_import, star_would_clash
 from codemods.python.imports import import_edits
 from codemods.python.load_order import import_problem, is_ready

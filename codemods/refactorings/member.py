@@ -86,6 +86,7 @@ def plan_switch(task: Task) -> Batch:
         task.findings,
         _override_without_new(task, lacking),
         skips.staying_definition(rule),
+        skips.setting_up_definition(rule),
         skips.inside_old(resolver, rule),
         skips.inside_new(resolver, rule, _new_members(rule)),
         skips.by_policy(resolver, task.policy, task.findings),
@@ -107,7 +108,7 @@ def _aliases(imports: ImportPlan, uses: Uses) -> Fix:
     rule = imports.rule
     if rule.homes.isdisjoint(imports.liveness.needs_old):
         return Fix()
-    return rename.forwarding_aliases(imports, set(rule.homes))
+    return rename.forwarding_aliases(imports, uses, set(rule.homes))
 
 
 def _refuse_clashes(resolver: Resolver, rule: ResolvedRule, name: str) -> None:

@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from codemods import skips
-from codemods.fix import Edit, Fix, Unfixable, editing
+from codemods.fix import Demands, Edit, Fix, Unfixable, editing
 from codemods.imports.names import fresh_name
 from codemods.imports.plan import ImportAction, ImportPlan
+from codemods.refactorings.demands import demands_of
 from codemods.refactorings.planning import (
     Batch,
     Refactoring,
@@ -68,7 +69,7 @@ def with_aliases(task: Task, uses: Uses, aliases: Callable[[ImportPlan, Uses], F
 
 
 def _beside_definitions(imports: ImportPlan, uses: Uses) -> Fix:
-    return forwarding_aliases(imports, imports.liveness.needs_old) + editing(*_exports_of_stand_ins(imports))
+    return forwarding_aliases(imports, uses, imports.liveness.needs_old) + editing(*_exports_of_stand_ins(imports))
 
 
 def waiting_for_definitions(task: Task, uses: Uses) -> Uses:
@@ -96,8 +97,9 @@ def _may_define(task: Task, finding: Finding) -> bool:
     return finding.role.may_implement or finding.role is Role.KEYWORD
 
 
-def forwarding_aliases(imports: ImportPlan, needed: set[Symbol]) -> Fix:
+def forwarding_aliases(imports: ImportPlan, uses: Uses, needed: set[Symbol]) -> Fix:
     rule, editor = imports.rule, imports.editor
+    demands = demands_of(imports.resolver, uses) if needed else Demands()
     edits: list[Edit | None] = []
     for home in sorted(needed.intersection(rule.renamed)):
         if imports.action(home) is ImportAction.KEEP:
@@ -106,7 +108,7 @@ def forwarding_aliases(imports: ImportPlan, needed: set[Symbol]) -> Fix:
         bindings = imports.resolver.bindings(home)
         last = {(binding.file, editor.GRAMMAR.statement_of(binding.node).parent): binding for binding in bindings}
         name = rule.renamed.get(home.as_private(), rule.renamed[home])
-        edits += [editor.alias(binding, home, name, deprecated=True) for binding in last.values()]
+        edits += [editor.alias(binding, home, name, deprecated=True, demands=demands) for binding in last.values()]
     return editing(*filter(None, edits))
 
 

@@ -30,6 +30,8 @@ class Shape(NamedTuple):
     constructor: str = ""  # the member that a call of the class runs
     members: frozenset[str] = frozenset()  # of a type that anything with these members satisfies
     takes_fields: bool = False  # it has no constructor of its own, so a call's keywords name its fields
+    makes_constructor: bool = False  # a decorator gives it one, which hides that of its bases
+    is_mapping: bool = False  # its fields are the keys of a dictionary
     is_structural: bool = False  # implementers do not have to name it
     is_literal: bool = False  # one object, whose bases are what is spread into it
     names: frozenset[str] = frozenset()  # the members by which it may resemble another class

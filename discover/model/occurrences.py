@@ -39,6 +39,8 @@ class Role(Enum):
     PATCH = "patch"  # mock.patch("auth.old")
     STRING = "string"  # "auth.old"
     KEYWORD = "keyword"  # f(old=1)
+    FIELD = "field"  # replace(user, old=1), asdict(user)["old"]
+    MANGLED = "mangled"  # client._Client__old
     KEY = "key"  # { old: 1 }
     LABEL = "label"  # a word of the syntax that nothing can be bound to: a loop's label, a tag of HTML
     COMMENT = "comment"

@@ -14,6 +14,7 @@ from discover.symbols import Kind
 from discover.syntax.nodes import contains, descendants, field
 from discover.syntax.parsed_file import ParsedFile
 
+_RECORD_MAKERS = frozenset({"dataclass", "define", "frozen", "mutable", "attrs", "s"})
 _MARKER_BASES = ("object", "Generic", "Protocol", "ABC")  # they bring no members
 
 
@@ -51,7 +52,12 @@ def class_shape(file: ParsedFile, cls: Node) -> Shape:
     shape = Shape(bases=tuple(expression(file, base) for base in own_bases), constructor="__init__", names=names)
     if "Protocol" in grammar.base_names(file, cls):
         return shape._replace(members=names, is_structural=True)
-    return shape._replace(takes_fields=not scopes.class_level(file, cls, "__init__"))
+    takes_fields = not any(scopes.class_level(file, cls, method) for method in ("__init__", "__new__"))
+    return shape._replace(
+        takes_fields=takes_fields,
+        makes_constructor=takes_fields and not _RECORD_MAKERS.isdisjoint(grammar.decorators(file, cls)),
+        is_mapping="TypedDict" in grammar.base_names(file, cls),
+    )
 
 
 def _declared_names(file: ParsedFile, cls: Node) -> frozenset[str]:

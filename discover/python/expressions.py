@@ -23,7 +23,7 @@ from discover.model.expressions import (
 )
 from discover.python import formats, grammar, modules, scopes
 from discover.python.annotations import annotation
-from discover.python.names import attribute, called_name, named
+from discover.python.names import attribute, called_name, copied_by, named
 from discover.syntax.nodes import enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 
@@ -178,6 +178,11 @@ def _its_argument(file: ParsedFile, call: Node) -> Expr | None:
     return expression(file, given[0]) if len(given) == 1 else None
 
 
+def _changed_copy(file: ParsedFile, call: Node) -> Expr | None:
+    original = copied_by(file, call)
+    return expression(file, original) if original else None
+
+
 def _cast(file: ParsedFile, call: Node) -> Expr | None:
     given = grammar.positional(call)
     return annotation(file, given[0]) if len(given) == 2 else None
@@ -214,6 +219,7 @@ _BY_LAST_NAME: dict[str, Callable[[ParsedFile, Node], Expr | None]] = {
     "import_module": _import_module,
     "importorskip": _module_by_name,
     "cast": _cast,
+    **dict.fromkeys(("replace", "evolve", "_replace", "__replace__"), _changed_copy),
     "format": _format,
     **dict.fromkeys(("copy", "deepcopy"), _its_argument),
     **dict.fromkeys(("Mock", "MagicMock", "AsyncMock", "NonCallableMock", "create_autospec"), _mock),

@@ -12,6 +12,7 @@ from discover.python.mangling import mangling_class
 from discover.syntax.nodes import field, items
 from discover.syntax.parsed_file import ParsedFile
 
+_COPIERS = ("dataclasses.replace", "copy.replace", "attr.evolve", "attrs.evolve", "msgspec.structs.replace")
 _PATH_SO_FAR = re.compile(rb"(?:\w+\.)*$")
 
 
@@ -88,3 +89,11 @@ def imported_name(file: ParsedFile, path: Node | None) -> str:
             original = host.spelling(field(name.parent, "name") or name)
             return (f"{source}.{original}" if source else original) + dot + rest
     return ""
+
+
+def copied_by(file: ParsedFile, call: Node) -> Node | None:
+    """`user` in `replace(user, name="ada")` and `user._replace(name="ada")`."""
+    word = called_word(file, call)
+    if word in ("replace", "evolve") and imported_name(file, field(call, "function")) in _COPIERS:
+        return grammar.argument(file, call, 0)
+    return grammar.callee_object(call) if word in ("_replace", "__replace__") else None

@@ -62,7 +62,7 @@ def candidates(resolver: Resolver, name: str) -> Candidates:
 
 def _rank(resolver: Resolver, origin: Symbol, occurrence: Occurrence) -> _Rank | None:
     if (
-        occurrence.role in (Role.STRING, Role.KEYWORD)
+        occurrence.role in (Role.STRING, Role.KEYWORD, Role.FIELD)
         or origin.is_anonymous
         or (origin.is_local and len(origin.path) == 1)
     ):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from discover.model.expressions import Expr
 from discover.model.findings import Finding, Match, Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
-from discover.resolve import receivers
+from discover.resolve import fields, receivers
 from discover.resolve.registration import registering_decorator
 from discover.resolve.resolver import Resolver
 from discover.symbols import GLOBALS, Symbol
@@ -34,10 +34,10 @@ def matched(resolver: Resolver, target: Target, occurrence: Occurrence) -> Findi
 
 
 def _matched(resolver: Resolver, target: Target, occurrence: Occurrence) -> Finding | None:
-    if occurrence.role is Role.KEYWORD and not (target.is_member and receivers.names_field(resolver, occurrence)):
-        if target.is_member and (unsure := receivers.about_keyword(resolver, target, occurrence)):
-            return Finding(occurrence, Match.UNSURE, unsure.reason, doubt=unsure)
-        occurrence = occurrence._replace(reads=None)
+    is_keyword = occurrence.role is Role.KEYWORD
+    if is_keyword and target.is_member and (unsure := receivers.about_keyword(resolver, target, occurrence)):
+        return Finding(occurrence, Match.UNSURE, unsure.reason, doubt=unsure)
+    occurrence = fields.as_field(resolver, target, occurrence)
     if target.is_member and occurrence.role is Role.TEXT and occurrence.is_quoted:
         occurrence = receivers.as_key(resolver, occurrence)
     reads = leading_to(resolver, target, occurrence.reads)

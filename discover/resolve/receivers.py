@@ -132,14 +132,6 @@ def _is_foreign(resolver: Resolver, cls: Symbol) -> bool:
     return not cls.is_readable and cls.name not in resolver.language.BUILTINS
 
 
-def names_field(resolver: Resolver, keyword: Occurrence) -> bool:
-    """Whether the keyword is a field of the class that is called, as in `User(name="ada")` of a dataclass."""
-    members = resolver.symbols(keyword.reads)
-    is_field = any(resolver.kind(member) is Kind.VARIABLE for member in members)
-    is_field = is_field and all(isinstance(callee, Symbol) for callee in resolver.values(keyword.base or Vague.UNKNOWN))
-    return is_field and all(shape.takes_fields for member in members for shape in resolver.shapes(member.parent))
-
-
 def about_keyword(resolver: Resolver, target: Target, keyword: Occurrence) -> Doubt | None:
     """`Mock(save=f)` makes a member of its keyword, and so may OLD's own class where that cannot be read."""
     callees = (callee for callee in resolver.values(keyword.base or Vague.UNKNOWN) if isinstance(callee, Symbol))

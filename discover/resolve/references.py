@@ -10,8 +10,8 @@ from discover.errors import blaming
 from discover.graphs import grouped, unique
 from discover.model.expressions import Attr, Joined, Text
 from discover.model.findings import Finding, Match, Target
-from discover.model.occurrences import Cause, Doubt, Occurrence
-from discover.resolve import escapes, import_graph
+from discover.model.occurrences import Cause, Doubt, Occurrence, Role
+from discover.resolve import escapes, fields, import_graph
 from discover.resolve.matching import leading_to, matched, non_match
 from discover.resolve.resolver import Resolver, constant
 from discover.symbols import GLOBALS, Kind, Symbol
@@ -116,7 +116,7 @@ class _Search:
     def _by_computed_key(self, lookup: Occurrence, modules: set[Symbol]) -> Finding | None:
         resolver, name = self.resolver, self.target.name
         assert lookup.reads is not None and lookup.key is not None
-        named = lookup._replace(reads=Attr(lookup.reads, name))
+        named = fields.as_field(resolver, self.target, lookup._replace(reads=Attr(lookup.reads, name)))
         symbol = leading_to(resolver, self.target, named.reads)
         keys = resolver.strings(lookup.key) if symbol else []
         if symbol is None or not any(may_spell(key, name) for key in keys):
@@ -128,6 +128,8 @@ class _Search:
         is_borrowed = any(binding.kind is Kind.IMPORT for binding in resolver.bindings(symbol))
         if is_borrowed and symbol.parent not in modules and symbol.module != lookup.file.path:
             return None
+        if lookup.role in (Role.KEYWORD, Role.FIELD):
+            return use.doubted(Doubt(Cause.KEY, "it takes the fields by name, so other data may spell it", lookup.span))
         return use.doubted(Doubt(Cause.KEY, "its key is known only at run time", lookup.span))
 
 

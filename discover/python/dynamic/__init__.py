@@ -16,10 +16,20 @@ from discover.graphs import unique
 from discover.model.expressions import Attr
 from discover.model.occurrences import Access, Occurrence, Role
 from discover.python import grammar, scopes
-from discover.python.dynamic import attributes, evaluated, exports, namespaces, patches, paths
+from discover.python.dynamic import (
+    attributes,
+    declared,
+    evaluated,
+    exports,
+    fields,
+    namespaces,
+    patches,
+    paths,
+    templates,
+)
 from discover.python.expressions import expression, literal
 from discover.python.names import called_name
-from discover.syntax.nodes import climb, enclosing, field
+from discover.syntax.nodes import climb, enclosing
 from discover.syntax.parsed_file import ParsedFile
 
 
@@ -29,7 +39,7 @@ class Family(Protocol):
     def access(self, file: ParsedFile, construct: Node) -> Access | None: ...
 
 
-FAMILIES: tuple[Family, ...] = (attributes, namespaces, patches)
+FAMILIES: tuple[Family, ...] = (attributes, namespaces, fields, declared, patches)
 _CONSTRUCTS = ("call", "subscript", "comparison_operator")
 
 
@@ -39,7 +49,8 @@ def _access(file: ParsedFile, construct: Node) -> Access | None:
 
 def in_string(here: Occurrence, string: Node) -> Occurrence:
     """The first form that knows the string decides. One that none knows is text."""
-    forms = (_keyed, exports.in_string, paths.in_string, evaluated.in_string)
+    modules = (attributes, declared, exports, fields, templates, paths, evaluated)
+    forms = (_keyed, *(module.in_string for module in modules))
     return next(filter(None, (form(here, string) for form in forms)), here._replace(role=Role.TEXT))
 
 
@@ -61,16 +72,18 @@ def keyword(here: Occurrence) -> Occurrence:
         target = patches.target_of(file, grammar.argument(file, call, 0, "target"))
         doubt = patches.hands_over_by_name(file, here.node)
         return here._replace(role=Role.PATCH, reads=Attr(target, here.word), doubt=doubt)
-    return here._replace(role=Role.KEYWORD, reads=Attr(expression(file, field(call, "function")), here.word))
+    return fields.keyword(here, call)
 
 
 def computed(file: ParsedFile) -> Iterator[Occurrence]:
     """Each lookup whose key is not one plain string."""
     markers = (node for family in FAMILIES for marker in family.MARKERS for node in scopes.identifiers(file, marker))
-    for construct in unique(construct for marker in markers for construct in _constructs_around(marker)):
+    marked = (construct for marker in markers for construct in _constructs_around(marker))
+    for construct in unique([*marked, *declared.enum_lookups(file)]):
         access = _access(file, construct)
         if access and not (access.key.type == "string" and literal(file, access.key) is not None):
             yield _by_key(file, access)
+    yield from fields.wholesale(file)
 
 
 def _constructs_around(marker: Node) -> Iterator[Node]:

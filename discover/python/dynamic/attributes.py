@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from discover.model.expressions import Vague
-from discover.model.occurrences import Access, Role
+from discover.model.expressions import Vague, attribute_path
+from discover.model.occurrences import Access, Occurrence, Role
 from discover.python import grammar
 from discover.python.expressions import expression
-from discover.python.names import called_name
+from discover.python.names import called_name, called_word
 from discover.syntax.parsed_file import ParsedFile
 
 _FUNCTIONS = ("getattr", "hasattr", "setattr", "delattr", "getattr_static")
@@ -33,6 +33,15 @@ def access(file: ParsedFile, construct: Node) -> Access | None:
     if word in _GETTERS and given:
         return _lookup(file, applied_to(construct), given[0])
     return None
+
+
+def in_string(here: Occurrence, string: Node) -> Occurrence | None:
+    """Any name of any path in `attrgetter("id", "address.city")`."""
+    file, call = here.file, grammar.call_given(string)
+    if call is None or called_word(file, call) != "attrgetter":
+        return None
+    path = file.text[grammar.inside_quotes(string)[0] : here.end].decode(errors="replace")
+    return here._replace(role=Role.LOOKUP, reads=attribute_path(expression(file, applied_to(call)), path.split(".")))
 
 
 def _lookup(file: ParsedFile, receiver: Node | None, key: Node) -> Access:

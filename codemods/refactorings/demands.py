@@ -1,0 +1,34 @@
+"""What the uses ask of an alias, besides that it has the value."""
+
+from __future__ import annotations
+
+from codemods.fix import Demands
+from codemods.refactorings.planning import Use, Uses
+from codemods.sites import OUT_OF_SCOPE
+from discover.model.occurrences import Role
+from discover.resolve.resolver import Resolver
+from discover.symbols import Kind, Symbol
+
+
+def demands_of(resolver: Resolver, uses: Uses) -> Demands:
+    staying = [use for use in uses if use.skip and not _is_dismissed(use)]
+    writes = [use for use in uses if use.finding.role in (Role.ASSIGNMENT, Role.PATCH)]
+    return Demands(
+        is_written=bool(writes),
+        is_rebound=any(use.skip is None for use in writes),
+        through_class=any(_is_through_class(resolver, use) for use in (*staying, *writes)),
+        by_spelling=any(use.finding.role in (Role.KEYWORD, Role.FIELD, Role.MANGLED) for use in staying),
+    )
+
+
+def _is_dismissed(use: Use) -> bool:
+    """Whether it was unsure, and the user has said that it is no use."""
+    return bool(use.finding.doubt and use.skip and use.skip.status == "kept" and use.skip is not OUT_OF_SCOPE)
+
+
+def _is_through_class(resolver: Resolver, use: Use) -> bool:
+    occurrence = use.finding.occurrence
+    if occurrence.role in (Role.KEYWORD, Role.FIELD) or occurrence.base is None:
+        return False
+    receivers = resolver.values(occurrence.base)
+    return any(isinstance(receiver, Symbol) and resolver.kind(receiver) is Kind.CLASS for receiver in receivers)

@@ -1,0 +1,60 @@
+"""Strings that a definition gives a name to: `Point = namedtuple("Point", ...)`, and an enum's `Color["RED"]`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from discover.model.occurrences import Access, Occurrence, Role
+from discover.python import grammar, scopes
+from discover.python.binders import Declaration
+from discover.python.expressions import expression
+from discover.python.names import called_word
+from discover.syntax.nodes import field
+from discover.syntax.parsed_file import ParsedFile
+
+MARKERS: tuple[str, ...] = ("__members__",)
+
+# Pickle and type checkers need their first argument to be the name that the result is given.
+_NAMERS = frozenset(
+    {"namedtuple", "NamedTuple", "TypedDict", "make_dataclass", "type", "Enum", "IntEnum", "StrEnum", "Flag", "IntFlag"}
+    | {"NewType", "TypeVar", "ParamSpec", "TypeVarTuple", "TypeAliasType"}
+)
+_CLASS_NAME = re.compile(r"[A-Z]+[a-z]\w*")
+_BY_VARIABLE = re.compile(rb"\b[A-Z]+[a-z]\w*(\[)[a-z_]")
+
+
+def in_string(here: Occurrence, string: Node) -> Occurrence | None:
+    file, call = here.file, grammar.call_given(string)
+    if call is None or not here.is_quoted or not grammar.is_field(call, "assignment", "right"):
+        return None
+    assignment = grammar.parent_of(call)
+    name = assignment.named_children[0]
+    if file.spelling(name) != here.word or called_word(file, call) not in _NAMERS:
+        return None
+    is_first = string == grammar.argument(file, call, 0)
+    symbol = scopes.declared(Declaration(file, name, assignment))
+    return here._replace(role=Role.DEFINITION, binds=symbol) if is_first else None
+
+
+def access(file: ParsedFile, construct: Node) -> Access | None:
+    """A class that takes a string as its subscript is an enum."""
+    cls, key = field(construct, "value"), field(construct, "subscript")
+    if grammar.last_name(file, cls) == "__members__":
+        cls = field(cls, "object")
+    if cls is None or key is None or not _CLASS_NAME.fullmatch(grammar.last_name(file, cls)):
+        return None
+    return Access(Role.LOOKUP, expression(file, cls), cls, key)
+
+
+def enum_lookups(file: ParsedFile) -> Iterator[Node]:
+    """`Color[name]`, and not `Box[int]`."""
+    for bracket in _BY_VARIABLE.finditer(file.text):
+        subscript = file.at(*bracket.span(1)).parent
+        if subscript is None or subscript.type != "subscript" or grammar.is_in_annotation(subscript):
+            continue
+        key = file.spelling(field(subscript, "subscript"))
+        if key.partition("[")[0] not in scopes.BUILTINS and not _CLASS_NAME.fullmatch(key.rpartition(".")[2]):
+            yield subscript
