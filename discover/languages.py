@@ -85,6 +85,7 @@ class Registration(NamedTuple):
     dialects: tuple[str, ...]  # the suffixes of languages that import its modules, and are not read
     hosts: tuple[tuple[tuple[str, ...], bytes], ...] = ()  # other files, and the bytes that show code in them
     has_export_table: bool = False  # exports are a namespace of their own, with a `default` in it
+    hyphenating: tuple[str, ...] = ()  # the suffixes of markup that may spell `isOpen` as `is-open`
 
 
 LANGUAGES = {
@@ -106,6 +107,7 @@ LANGUAGES = {
         settings=("index.", "package.json", "tsconfig", "jsconfig", ".gitattributes"),
         dialects=(".coffee", ".astro", ".res", ".marko", ".gjs", ".gts", ".cljs", ".civet", ".riot"),
         has_export_table=True,
+        hyphenating=(".vue",),
     ),
 }
 
@@ -148,5 +150,16 @@ def _parsed(project: Project, source: Source) -> ParsedFile | None:
 def files_holding(
     snapshot: Snapshot, language: str, words: Iterable[str], suffixes: tuple[str, ...] = ()
 ) -> list[ParsedFile]:
-    sources = (source for source in snapshot.holding(words, suffixes) if language_of(source) == language)
-    return [file for source in sources if (file := _parsed(snapshot.project, source))]
+    words = list(words)
+    holding = snapshot.holding(words, suffixes)
+    hyphenated = {kebab for word in words if "-" in (kebab := re.sub(r"(?<=.)(?=[A-Z])", "-", word).lower())}
+    if hyphenated and (markup := _markup_present(snapshot.project, language)):
+        holding += (source for source in snapshot.holding(sorted(hyphenated), markup) if source.path.endswith(markup))
+    sources = {source.path: source for source in holding if language_of(source) == language}
+    return [file for path in sorted(sources) if (file := _parsed(snapshot.project, sources[path]))]
+
+
+@memoized
+def _markup_present(project: Project, language: str) -> tuple[str, ...]:
+    suffixes = LANGUAGES[language].hyphenating
+    return suffixes if any(path.endswith(suffixes) for path in project.files) else ()

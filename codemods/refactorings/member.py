@@ -24,7 +24,7 @@ from codemods.sites import Outcome, review
 from codemods.skips import SkipReason
 from discover.model.expressions import Instance, Super
 from discover.model.findings import Finding
-from discover.model.occurrences import Role
+from discover.model.occurrences import Cause, Role
 from discover.resolve.overrides import is_literal, overrides, supertypes
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
@@ -85,6 +85,7 @@ def plan_switch(task: Task) -> Batch:
     uses = skipping(
         task.findings,
         _override_without_new(task, lacking),
+        _vouched_stand_in(task),
         skips.staying_definition(rule),
         skips.setting_up_definition(rule),
         skips.inside_old(resolver, rule),
@@ -150,6 +151,16 @@ def _override_without_new(task: Task, lacking: list[Symbol]) -> SkipReason:
             f"it overrides the old method, and callers of {name} would not reach it",
             f"override {name} in this class too, and run again",
         )
+
+    return reason
+
+
+def _vouched_stand_in(task: Task) -> SkipReason:
+    """Where NEW is no member, a key that is taken for OLD on the user's word is one more definition, and stays."""
+
+    def reason(use: Finding) -> Outcome | None:
+        is_stand_in = use.doubt is not None and use.doubt.cause is Cause.OWNER and use.role.may_implement
+        return skips.DEFINITION if is_stand_in and task.policy.unsure == "rewrite" and not task.rule.siblings else None
 
     return reason
 

@@ -118,7 +118,9 @@ def _argument(file: ParsedFile, value: Node, brackets: Node) -> list[Destination
     name, position = grammar.callee(file, call), arguments.index(value)
     if name.startswith(_INSPECTORS):
         return [USED_UP]
-    if PASS_THROUGH.fullmatch(name) or name == "Promise.resolve":
+    if name == "withDefaults" and position:  # Vue's, whose keys are those of the props before it
+        return [Destination(expression(file, arguments[0]))]
+    if (PASS_THROUGH.fullmatch(name) or name == "Promise.resolve") and not position:
         return destinations(file, call)
     if name == "Object.assign":
         return [Destination(expression(file, arguments[0])), *_stored(file, arguments[0]), *destinations(file, call)]

@@ -102,6 +102,8 @@ def _call(file: ParsedFile, call: Node) -> Expr:
     name, arguments = grammar.callee(file, call), grammar.arguments(call)
     if arguments and (PASS_THROUGH.fullmatch(name) or name == "Promise.all"):
         return expression(file, arguments[0])
+    if name == "defineProps" and (written := field(call, "type_arguments")):
+        return type_of(file, written)
     return Called(expression(file, field(call, "function")))
 
 

@@ -11,7 +11,7 @@ from discover.javascript import dynamic, grammar, keys, loaders, members, paths,
 from discover.javascript.clauses import imported
 from discover.javascript.declarations import IMPORTS, PARAMETERS, Declaration, declared_by
 from discover.javascript.dynamic import mocks
-from discover.javascript.embedded import jsdoc
+from discover.javascript.embedded import jsdoc, props
 from discover.javascript.expressions import expression
 from discover.javascript.owners import owner_of
 from discover.javascript.patterns import received
@@ -22,7 +22,7 @@ from discover.model.expressions import Attr
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.symbols import GLOBALS, Symbol
 from discover.syntax.nodes import climb, enclosing, field
-from discover.syntax.parsed_file import ParsedFile
+from discover.syntax.parsed_file import Form, ParsedFile
 
 _PROSE = grammar.STRINGS | {"jsx_text", "regex_pattern", "hash_bang_line", "html_comment", "template_literal_type"}
 _VARIABLES = ("identifier", "type_identifier")
@@ -38,7 +38,7 @@ _CALLED_REQUIRE = re.compile(rb"""\brequire\s*\(\s*["'][^"']*["']\s*\)(?=\s*\()"
 def occurrence(file: ParsedFile, start: int, end: int) -> Occurrence:
     node = file.at(start, end)
     here = Occurrence(file, node, start, end, Role.UNKNOWN)
-    if node.parent is None or node.is_error:
+    if node.parent is None or node.is_error or (file.injection and file.injection.is_unread(start)):
         return here
     if node.type == "comment":
         return jsdoc.in_comment(here)
@@ -47,7 +47,8 @@ def occurrence(file: ParsedFile, start: int, end: int) -> Occurrence:
     if node.type in _PROSE:
         return here._replace(role=Role.TEXT)
     if node.byte_range == (start, end):
-        return keys.as_key(here, node) or _name(here, node.parent)
+        name = keys.as_key(here, node) or _name(here, node.parent)
+        return props.in_component(name) if file.form is Form.COMPONENT else name
     # A part of one token is no name: `#old`, `data-old`, `&old;`. In a larger node, the parser did not see it.
     return here if node.child_count else here._replace(role=Role.LABEL)
 

@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from discover.javascript import grammar, loaders, scopes
 from discover.javascript.declarations import Space
+from discover.javascript.embedded.vue import OPTIONS_TEMPLATE, is_in_template
 from discover.javascript.module_systems import export_aliases
 from discover.model.expressions import Attr, Expr, Typed, Vague
 from discover.symbols import GLOBALS, Symbol
@@ -53,6 +54,8 @@ def path(file: ParsedFile, node: Node) -> Expr:
         return file.module
     if node.type in NAMES:
         symbol = variable(file, node)
+        if not symbol.is_local and is_in_template(file, node, OPTIONS_TEMPLATE):
+            return Vague.UNKNOWN  # a member of the component
         return GLOBALS if symbol in _GLOBAL_OBJECTS else symbol
     if node.type in PATHS:
         return member(path(file, items(node)[0]), file.spelling(items(node)[-1]))

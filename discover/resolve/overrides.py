@@ -79,7 +79,9 @@ def _by_inheritance(resolver: Resolver, cls: Symbol, name: str, owners: set[Symb
 
 def _has_side(resolver: Resolver, member: Symbol, is_static: bool) -> bool:
     bindings = resolver.bindings(member)
-    return not bindings or any(binding.is_static == is_static for binding in bindings)
+    if not bindings:  # it cannot be read, or has been renamed already
+        return not (is_static and member.is_readable)
+    return any(binding.is_static == is_static for binding in bindings)
 
 
 def _subclasses(resolver: Resolver, classes: Iterable[Symbol]) -> list[Symbol]:

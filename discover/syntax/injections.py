@@ -26,6 +26,7 @@ class Injection:
         self.host = host
         self.text = bytearray()
         self.segments: list[Segment] = []
+        self.unread: list[tuple[int, int]] = []  # the stretches of the text that hold words of another language
 
     def copy(self, start: int, end: int, escape: Escape | None = None) -> None:
         self.stand_in(self.host[start:end], start, end, escape)
@@ -61,6 +62,9 @@ class Injection:
             return None
         segment = self.segments[index]
         return segment.start + host_offset - segment.host_start
+
+    def is_unread(self, offset: int) -> bool:
+        return any(start <= offset < end for start, end in self.unread)
 
     def escaped(self, text: bytes, at: int) -> bytes:
         segment = self._segment_at(at)
