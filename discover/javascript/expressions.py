@@ -100,7 +100,7 @@ def _call(file: ParsedFile, call: Node) -> Expr:
     if specifier := loaders.specifier_in(file, call):
         return Loaded(expression(file, specifier), file.path, loaders.manner_of(file, call))
     name, arguments = grammar.callee(file, call), grammar.arguments(call)
-    if arguments and (PASS_THROUGH.fullmatch(name) or name == "Promise.all"):
+    if arguments and (PASS_THROUGH.fullmatch(name) or name in ("Promise.all", "withDefaults")):
         return expression(file, arguments[0])
     if name == "defineProps" and (written := field(call, "type_arguments")):
         return type_of(file, written)

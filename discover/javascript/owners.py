@@ -16,7 +16,7 @@ from discover.syntax.parsed_file import ParsedFile
 
 # These give back their first argument, or something with the same members.
 PASS_THROUGH = re.compile(
-    r"(?:jest|vi)\.mocked|mocked|withDefaults|Object\.(?:freeze|seal|create)|__(?:importStar|toESM)|_interop\w+"
+    r"(?:jest|vi)\.mocked|mocked|Object\.(?:freeze|seal|create)|__(?:importStar|toESM)|_interop\w+"
 )
 TAGS = ("jsx_opening_element", "jsx_self_closing_element")  # their attributes are the keys of an object
 
