@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from discover.javascript import grammar, modules
+from discover.javascript import modules, repairs
 from discover.javascript.embedded.components import component
 from discover.syntax.parsed_file import Form, ParsedFile
 from discover.workspace.project import Project
@@ -14,5 +14,5 @@ def parse_file(source: Source, project: Project) -> ParsedFile:
     module = modules.module_of(project, source.path)
     if path.endswith((".vue", ".svelte")):
         script = component(source.text, path.endswith(".vue"))
-        return ParsedFile(source, project, module, grammar.parse, Form.COMPONENT, script)
-    return ParsedFile(source, project, module, grammar.parse)
+        return ParsedFile(source, project, module, repairs.parse, Form.COMPONENT, script)
+    return ParsedFile(source, project, module, repairs.parse)

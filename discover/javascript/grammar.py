@@ -7,8 +7,8 @@ import re
 from tree_sitter import Node, Parser
 
 from discover.syntax.nodes import field, items
-from discover.syntax.parsed_file import Parse, ParsedFile
-from discover.syntax.parser import parse_with, parser_for
+from discover.syntax.parsed_file import ParsedFile
+from discover.syntax.parser import parser_for
 
 FUNCTIONS = frozenset(
     {"function_declaration", "generator_function_declaration", "function_expression", "generator_function"}
@@ -23,35 +23,6 @@ NAMESPACES = frozenset({"internal_module", "module"})
 STRINGS = frozenset({"string", "template_string"})
 WRAPPERS = frozenset(
     {"parenthesized_expression", "non_null_expression", "as_expression", "satisfies_expression", "await_expression"}
-)
-
-# Valid code that the grammars reject. Blanking the groups leaves every name where it is.
-_ATTRIBUTES = rb"""from\s*["'][^"'\n]*["']([ \t]*(?:with|assert)\s*\{[^}]*\})"""
-_TYPESCRIPT_BLANKS = (
-    _ATTRIBUTES,
-    rb"export\s+(type)\s*\*",
-    rb"[<,]\s*((?:in\s+)?out|in)\s+[A-Z]\w*\s*(?:[,>=]|extends)",
-    rb"import\s+(defer)\s*\*",
-    rb"import\([^)]*\)(?:\.[\w$]+)+((?:\[\])+|<[\w$\s,]*>)",
-    rb"[\w$](<typeof import\([^)]*\)>)\(",
-    rb"(?m)(?<=[\w>\]])\r?\n[ \t]*(<[\w$, ]+>)\(",
-    rb"\b(keyof|readonly)\s+import\(",
-)
-_FLOW_BLANKS = (
-    *_TYPESCRIPT_BLANKS,
-    rb"\{(\|)",
-    rb"(\|)\}",
-    rb"(?:[:<|=,]|=>)\s*(\?)(?=[\w({\[$])",
-    rb"(?m)(?:^|[{,;<])\s*(?:static\s+)?([+-])(?=[\w$]+\s*[?:,>]|\[)",
-    rb"import\s+(typeof)\b",
-    rb"[{,]\s*(typeof)\s+[\w$]+\s*(?:[,}]|as\b)",
-    rb"\b(opaque)\s+type\b",
-    rb"(:\s*)?(%checks)",
-    rb"[{,;]\s*(\.\.\.)\s*[,;]?\s*\}",
-    rb"<\s*[\w$]+(\s*:\s*[\w$.]+)\s*[,>=]",
-    rb"[\w$](<\*?>)",
-    rb":\s*(\()[\w$.]+(?:<[^()]*>|\[\])(\)\s*=>\s*\w+)",
-    rb"(?<=[\w$)\]}'\"])(: *any)\s*\)",
 )
 
 
@@ -73,18 +44,6 @@ def dialect_of(file: ParsedFile) -> str:
 
 def is_typed(file: ParsedFile) -> bool:
     return file.path.endswith((".ts", ".mts", ".cts", ".tsx")) or b'lang="ts' in file.source.text[:5000]
-
-
-def parse(file: ParsedFile) -> Parse:
-    dialect = dialect_of(file)
-    if dialect != "js":
-        blanks = _TYPESCRIPT_BLANKS if is_typed(file) else _FLOW_BLANKS
-        return parse_with(file, parser_of(dialect), blanks, misread=b"<typeof import(" in file.text)
-    plain = parse_with(file, parser_of("js"), (_ATTRIBUTES,))
-    if not plain.tree.root_node.has_error:
-        return plain
-    typed = parse_with(file, parser_of("tsx"), _FLOW_BLANKS)  # Flow needs no pragma
-    return min(plain, typed, key=lambda parse: str(parse.tree.root_node).count("(ERROR"))._replace(is_repaired=True)
 
 
 def unwrapped(node: Node | None) -> Node | None:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from discover.javascript.imports import Load, loads_of
+from discover.javascript.repairs import is_type_aside
 from discover.syntax.nodes import field
 from discover.syntax.parsed_file import ParsedFile
 
@@ -25,7 +26,7 @@ def is_real(file: ParsedFile, load: Load) -> bool:
         return True
     node = file.at(start, end)
     if node.type == "comment":
-        return _is_read_by_compiler(file.text[node.start_byte : start])
+        return is_type_aside(file, node) or _is_read_by_compiler(file.text[node.start_byte : start])
     return load.is_computed or _is_whole_string(node, start)
 
 

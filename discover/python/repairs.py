@@ -4,25 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from tree_sitter import Node, Tree
 
 from discover.python import grammar
 from discover.python.lines import indent_at, line_from, logical_lines
 from discover.syntax.parsed_file import Parse, ParsedFile
-from discover.syntax.parser import parse_with, with_line_feeds
+from discover.syntax.parser import StandIn, parse_with, with_line_feeds, with_stand_ins
 
 _TYPE_CALL = re.compile(rb"type(?=[ \t]*[(\[])")
 _STARRED_PATH = re.compile(rb"\*(?=[\w(\[\"'])")
 _GENERIC = re.compile(rb"(?m)^[ \t]*(?:async[ \t]+def|def|class|type)[ \t]+[\w\x80-\xff]+[ \t]*\[")
 _IN_TYPE_PARAMETERS = re.compile(rb"(?P<opening>[(\[{])|(?P<closing>[)\]}])|(?P<default>=)|#[^\n]*")
 _LAZY_IMPORT = re.compile(rb"(?m)^[ \t]*(lazy[ \t]+(import|from))\b")
-
-
-class StandIn(NamedTuple):
-    start: int
-    text: bytes
 
 
 def parse(file: ParsedFile) -> Parse:
@@ -37,13 +31,6 @@ def repaired(tree: Tree, text: bytes) -> Parse:
     if misread := [*_type_calls(tree.root_node, text), *_starred_paths(tree.root_node, text)]:
         tree = grammar.parser().parse(with_stand_ins(text, misread))
     return Parse(tree, is_repaired=bool(rejected or misread))
-
-
-def with_stand_ins(text: bytes, stand_ins: list[StandIn]) -> bytes:
-    changed = bytearray(text)
-    for start, stand_in in stand_ins:
-        changed[start : start + len(stand_in)] = stand_in
-    return bytes(changed)
 
 
 def _continuations(text: bytes) -> Iterator[StandIn]:

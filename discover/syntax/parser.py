@@ -1,4 +1,4 @@
-"""Parsing with tree-sitter, with a second try at valid code that its grammars reject."""
+"""Parsing with tree-sitter, and telling which parts of a tree can be trusted."""
 
 from __future__ import annotations
 
@@ -7,14 +7,22 @@ from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
 from itertools import pairwise
+from typing import NamedTuple
 
-from tree_sitter import Language, Node, Parser, Tree
+from tree_sitter import Language, Node, Parser
 
 from discover.memo import memoized
 from discover.syntax.nodes import contains
 from discover.syntax.parsed_file import Form, Parse, ParsedFile
 
 _LONE_CR = re.compile(rb"\r(?!\n)")
+
+
+class StandIn(NamedTuple):
+    """What the parser is given in the place of as many bytes of valid code that it rejects."""
+
+    start: int
+    text: bytes
 
 
 @cache
@@ -27,33 +35,17 @@ def with_line_feeds(text: bytes) -> bytes:
     return _LONE_CR.sub(b"\n", text) if b"\r" in text else text
 
 
-def parse_with(file: ParsedFile, parser: Parser, blanks: Sequence[bytes] = (), misread: bool = False) -> Parse:
-    """Parse the file. If that fails, blank what the groups of the patterns match and try again: offsets stay.
-
-    `misread`: the file holds something that the grammar gets wrong without reporting an error.
-    """
+def parse_with(file: ParsedFile, parser: Parser) -> Parse:
     text = with_line_feeds(file.text)
     earlier, file.earlier_tree = file.earlier_tree, None
-    tree = parser.parse(text, earlier) if earlier else parser.parse(text)
-    if not (tree.root_node.has_error or misread):
-        return Parse(tree)
-    repaired = bytearray(text)
-    hidden = []
-    for pattern in blanks:
-        for match in re.finditer(pattern, bytes(repaired)):
-            for start, end in match.regs[1:]:
-                if start >= 0 and not _is_text(tree, start):
-                    repaired[start:end] = re.sub(rb"[^\n]", b" ", text[start:end])
-                    hidden.append((start, end))
-    if repaired == text:
-        return Parse(tree)
-    return Parse(parser.parse(bytes(repaired)), is_repaired=True, hidden=tuple(hidden))
+    return Parse(parser.parse(text, earlier) if earlier else parser.parse(text))
 
 
-def _is_text(tree: Tree, offset: int) -> bool:
-    """Whether the offset is inside one long token, such as a string or a comment."""
-    node = tree.root_node.descendant_for_byte_range(offset, offset + 1)
-    return node is not None and not node.is_error and node.child_count == 0 and node.start_byte < offset - 1
+def with_stand_ins(text: bytes, stand_ins: list[StandIn]) -> bytes:
+    changed = bytearray(text)
+    for start, stand_in in stand_ins:
+        changed[start : start + len(stand_in)] = stand_in
+    return bytes(changed)
 
 
 @memoized

@@ -6,7 +6,7 @@ import re
 
 from tree_sitter import Node
 
-from discover.javascript import grammar, modules, scopes
+from discover.javascript import grammar, modules, repairs, scopes
 from discover.javascript.owners import this_in_class
 from discover.model.expressions import Attr, Expr, Many, Typed, Vague, attribute_path
 from discover.model.occurrences import Occurrence, Role
@@ -30,6 +30,8 @@ _DOCUMENTED = ("program", "statement_block", "class_body", "object")
 def in_comment(here: Occurrence) -> Occurrence:
     comment = here.node
     before, after = here.file.text[comment.start_byte : here.start], here.file.text[here.end : comment.end_byte]
+    if repairs.is_type_aside(here.file, comment):
+        return _in_written_type(here, before, after) or here
     if not before.startswith(b"/**"):
         return here._replace(role=Role.COMMENT)
     use = _in_import(here, before) or _in_typedef(here, before) or _in_type(here, before, after)
@@ -59,6 +61,11 @@ def _in_type(here: Occurrence, before: bytes, after: bytes) -> Occurrence | None
     written = before[tags[-1].end() :] if tags else None
     if written is None or _has_closed(written):
         return None
+    return _in_written_type(here, written, after)
+
+
+def _in_written_type(here: Occurrence, written: bytes, after: bytes) -> Occurrence | None:
+    """`written` is the type up to the name."""
     is_key = re.match(rb"\??\s*:", after) and re.search(rb"[{(,;][\s*]*$", written)  # {{ old: string }}
     is_quoted = written.count(b'"') % 2 or written.count(b"'") % 2
     if is_key or is_quoted:

@@ -11,9 +11,10 @@ from typing import NamedTuple
 from discover.errors import BeyondLimit
 from discover.python import grammar, repairs
 from discover.python.embedded import magics
-from discover.python.repairs import StandIn, repaired, with_stand_ins
+from discover.python.repairs import repaired
 from discover.syntax.injections import Escape, Injection
 from discover.syntax.parsed_file import Parse, ParsedFile
+from discover.syntax.parser import StandIn, with_stand_ins
 
 _TOKEN = re.compile(rb'"(?:[^"\\]++|\\.)*+"|[\[\]{}:]')
 _ESCAPE = re.compile(rb"\\ud[89ab]..\\ud[c-f]..|\\u....|\\.", re.IGNORECASE)
