@@ -9,7 +9,7 @@ PIP_INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint co
 # Without npm the tests that run TypeScript are skipped.
 NODE_INSTALLED := $(if $(shell command -v npm),.venv/.node-installed)
 
-.PHONY: demo test lint bench agreement pictures
+.PHONY: demo test generated lint bench agreement pictures
 
 demo: $(TOOL_INSTALLED)
 	@$(BIN)/python fixtures/demo/show.py
@@ -17,6 +17,10 @@ demo: $(TOOL_INSTALLED)
 # With worksteal a file mostly stays with one worker, so its wheel, browser or SDK is set up once.
 test: lint $(NODE_INSTALLED)
 	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
+
+PROGRAMS ?= 0+3000
+generated: $(INSTALLED)
+	PROGRAMS=$(PROGRAMS) $(BIN)/pytest -n auto -q tests/generated $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check

@@ -118,6 +118,7 @@ class Migration:
         self.migrated += map(self._as_on_disk, sites)
         self.resolvers = attempt.applied.after
         self._history = self._history.then(attempt.applied.history)
+        self._refusals = Refusals()  # they were about the code as it stood, and a second run would not know them
 
     def _as_on_disk(self, site: Site) -> Site:
         path, origin = self.on_disk(site.path, site.start)

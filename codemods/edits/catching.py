@@ -8,8 +8,9 @@ from typing import NamedTuple
 from codemods.edits.comparison import Comparison
 from discover.graphs import unique
 from discover.model.occurrences import Occurrence
-from discover.resolve import import_graph
 from discover.resolve.doubles import catches, doubles_on_the_way, loads, modules_on_the_way, replaces
+from discover.resolve.references import find
+from discover.resolve.targets import target_of
 from discover.symbols import Symbol
 from discover.syntax.nodes import contains
 from discover.workspace.source import Position
@@ -28,9 +29,12 @@ def slips(code: Comparison, pairs: Sequence[tuple[Occurrence, Occurrence]], api:
     uses = [(old, new) for old, new in pairs if not replaces(old)]
     olds, news = [old for old, _ in uses], [new for _, new in uses]
     # A double of a whole module matters only if a use leaves that module, or enters it.
-    modules = modules_on_the_way(code.before, olds) ^ modules_on_the_way(code.after, news)
-    before = {double.position: double for double in doubles_on_the_way(code.before, olds, modules)}
-    after = doubles_on_the_way(code.after, news, modules)
+    changes = (modules_on_the_way(code.before, [old]) ^ modules_on_the_way(code.after, [new]) for old, new in uses)
+    modules = {module for changed in changes for module in changed}
+    own = [(old, new) for old, new in pairs if replaces(old)]  # these may catch none of the uses
+    earlier = [*doubles_on_the_way(code.before, olds, modules), *(old for old, _ in own)]
+    before = {double.position: double for double in earlier}
+    after = [*doubles_on_the_way(code.after, news, modules), *(new for _, new in own)]
     if not before and not after:
         return
     later = {double.position: _earlier(code, double) for double in after}
@@ -62,7 +66,8 @@ def _earlier(code: Comparison, double: Occurrence) -> Occurrence | None:
 def _bystanders(code: Comparison, doubles: Sequence[Occurrence]) -> Iterator[tuple[Occurrence, Occurrence]]:
     """The uses that NEW had all along, which a double that has moved to it may now catch."""
     for symbol in unique(symbol for double in doubles for symbol in code.after.symbols(double.reads) if symbol.path):
-        for file in import_graph.reading(code.after, [symbol.whole_module], symbol.name):
-            for old, new in code.untouched(file, symbol.name):
+        readers = (use.occurrence for use in find(code.after, target_of(code.after, (symbol,))) if use.reads)
+        for file, name in unique((reader.file.outermost, reader.word) for reader in readers):
+            for old, new in code.untouched(file, name):
                 if old and old.reads and not old.role.passes_on and not replaces(old):
                     yield old, new

@@ -59,7 +59,7 @@ def _placed(file: ParsedFile, requests: Sequence[ImportRequest], drops: Collecti
     seen = set()
     for request in sorted(requests, key=ImportRequest.position):
         entry = _entry_for(file, request)
-        anchor = request.like.parent if request.like else None
+        anchor = request.like.parent if request.like else _after_search_path(file, request)
         block = anchor.parent if anchor else file.root
         if (entry, block) in seen:
             continue
@@ -71,6 +71,15 @@ def _placed(file: ParsedFile, requests: Sequence[ImportRequest], drops: Collecti
         else:
             added.setdefault(anchors.setdefault((entry.source, block), anchor), []).append(entry)
     return edits, added
+
+
+def _after_search_path(file: ParsedFile, request: ImportRequest) -> Node | None:
+    """A script that first extends `sys.path` cannot import the repository's modules any earlier."""
+    if not request.what.module.is_editable:
+        return None
+    statements = dropwhile(lambda statement: not file.spelling(statement).startswith("sys.path"), items(file.root))
+    imports = list(takewhile(_is_import, dropwhile(lambda statement: not _is_import(statement), statements)))
+    return imports[-1] if imports else None
 
 
 def _entry_for(file: ParsedFile, request: ImportRequest) -> _Entry:

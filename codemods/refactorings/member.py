@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from codemods import skips
-from codemods.fix import Fix
+from codemods.fix import Fix, Unfixable
 from codemods.imports.plan import ImportPlan
 from codemods.refactorings import mocks, rename
 from codemods.refactorings.planning import (
@@ -109,7 +109,16 @@ def _aliases(imports: ImportPlan, uses: Uses) -> Fix:
     rule = imports.rule
     if rule.homes.isdisjoint(imports.liveness.needs_old):
         return Fix()
+    if any(use.skip and _goes_through_super(imports.resolver, use.finding) for use in uses):
+        raise Unfixable("through `super`, an alias would call the override that called it")
     return rename.forwarding_aliases(imports, uses, set(rule.homes))
+
+
+def _goes_through_super(resolver: Resolver, use: Finding) -> bool:
+    """Inside an override that is being renamed."""
+    receivers = resolver.values(use.occurrence.base) if use.occurrence.base else []
+    classes = (receiver.cls for receiver in receivers if isinstance(receiver, Super))
+    return any(resolver.bindings(cls.child(use.occurrence.word)) for cls in classes)
 
 
 def _refuse_clashes(resolver: Resolver, rule: ResolvedRule, name: str) -> None:

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import posixpath
 import re
+from typing import NamedTuple
 
 from codemods import mentions, skips
 from codemods.edits.postconditions import Claim
 from codemods.fix import Fix, Unfixable, combined
 from codemods.imports.cycles import CYCLE
 from codemods.language import editor_for
+from codemods.refactorings.module_doubles import waiting_files
 from codemods.refactorings.planning import Batch
 from codemods.rules import Rule
 from codemods.sites import NEEDED, Outcome, Policy, Site, kept, needs_refactor, renamed, site_at
+from codemods.skips import SkipReason
 from discover.errors import Refusal
 from discover.graphs import grouped
 from discover.model.findings import Finding, Match
@@ -26,6 +29,18 @@ from discover.symbols import Symbol
 from discover.syntax.nodes import descendants
 from discover.workspace.snapshot import Snapshot
 
+_INSIDE_NEW = kept("inside the new module, which would import itself")
+
+
+class _FilePlan(NamedTuple):
+    outcomes: list[tuple[Occurrence, Outcome]]
+    fix: Fix
+
+    @property
+    def why_it_stays(self) -> Outcome | None:
+        staying = (outcome for _, outcome in self.outcomes if outcome.status != "migrated")
+        return next((outcome for outcome in staying if outcome is not _INSIDE_NEW), None)
+
 
 def plan(resolver: Resolver, number: int, rule: Rule, policy: Policy) -> Batch:
     old, new = rule.old.module or "", rule.new.module if rule.new else None
@@ -33,21 +48,29 @@ def plan(resolver: Resolver, number: int, rule: Rule, policy: Policy) -> Batch:
     if uses and new:
         _require(resolver, old, new)
     by_policy = skips.by_policy(resolver, policy, uses)
-    sites, fixes = [], []
-    repointed: list[Symbol] = []
-    for own in grouped((use.occurrence.file.path, use) for use in uses).values():
-        skipped = [_inside_new(resolver, use.occurrence, new) or by_policy(use) for use in own]
-        # A path such as `a.b.f()` needs its import, so in such a file all move or none.
-        if any(skipped) and any(use.role is Role.REFERENCE for use in own):
-            skipped = [skip or NEEDED for skip in skipped]
-        moving = [use.occurrence for use, skip in zip(own, skipped, strict=True) if skip is None]
-        outcome, fix = _repointed(resolver, moving, old, new)
-        fixes.append(fix)
-        repointed += (symbol for use in moving for symbol in _bound_beside(resolver, use))
-        for use, skip in zip(own, skipped, strict=True):
-            occurrence = use.occurrence
-            sites.append(site_at(occurrence.file.source, occurrence.span[0], use.role.value, skip or outcome, number))
-    return Batch(resolver.name, sites, combined(fixes), Claim(resolver.name, repointed=frozenset(repointed)))
+    by_file = grouped((use.occurrence.file.path, use) for use in uses)
+    files = {path: _planned(resolver, own, by_policy, old, new) for path, own in by_file.items()}
+    if new:
+        staying = {path: why for path, file in files.items() if (why := file.why_it_stays)}
+        for path, why in waiting_files(resolver, [use.occurrence for use in uses], old, new, staying).items():
+            files[path] = _FilePlan([(use, why) for use, _ in files[path].outcomes], Fix())
+    outcomes = [judged for file in files.values() for judged in file.outcomes]
+    sites = [site_at(use.file.source, use.span[0], use.role.value, outcome, number) for use, outcome in outcomes]
+    moving = (use for use, outcome in outcomes if outcome.status == "migrated")
+    repointed = frozenset(symbol for use in moving for symbol in _bound_beside(resolver, use))
+    return Batch(
+        resolver.name, sites, combined(file.fix for file in files.values()), Claim(resolver.name, repointed=repointed)
+    )
+
+
+def _planned(resolver: Resolver, uses: list[Finding], by_policy: SkipReason, old: str, new: str | None) -> _FilePlan:
+    skipped = [_inside_new(resolver, use.occurrence, new) or by_policy(use) for use in uses]
+    # A path such as `a.b.f()` needs its import, so in such a file all move or none.
+    if any(skipped) and any(use.role is Role.REFERENCE for use in uses):
+        skipped = [skip or NEEDED for skip in skipped]
+    judged = [(use.occurrence, skip) for use, skip in zip(uses, skipped, strict=True)]
+    outcome, fix = _repointed(resolver, [use for use, skip in judged if skip is None], old, new)
+    return _FilePlan([(use, skip or outcome) for use, skip in judged], fix)
 
 
 def _uses(resolver: Resolver, old: str, new: str | None) -> list[Finding]:
@@ -97,7 +120,7 @@ def _is_broken(use: Occurrence) -> bool:
 
 def _inside_new(resolver: Resolver, use: Occurrence, new: str | None) -> Outcome | None:
     if new and not _is_broken(use) and use.file.module in resolver.language.modules_named(resolver.project, new):
-        return kept("inside the new module, which would import itself")
+        return _INSIDE_NEW
     return None
 
 

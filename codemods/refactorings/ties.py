@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple, TypeAlias
 
 from codemods.language import editor_for
@@ -41,7 +42,20 @@ def ties(resolver: Resolver, rule: ResolvedRule, findings: Sequence[Finding]) ->
     is_field = rule.target.is_member and any(binding.value for binding in resolver.bindings(rule.target.root))
     if is_field and rule.renamed:
         return []  # its alias forwards writes as well as reads
-    return [*_doubles(resolver, findings), *_class_tests(resolver, rule, findings)]
+    return [*_doubles(resolver, findings), *_class_tests(resolver, rule, findings), *_variables(findings)]
+
+
+def _variables(findings: Sequence[Finding]) -> Iterator[Tie]:
+    """Where `real = auth.old` stays, `auth.old = real` has to put back what was taken, and not NEW."""
+    readers = grouped(((use.occurrence.file, use.reads), use) for use in findings if use.reads)
+    for use in findings:
+        if use.assigned_to and not use.role.passes_on:
+            outcome = kept(f"it reads what the use at {use.occurrence.where} gives, which stays")
+            yield Tie([use], readers.get((use.occurrence.file, use.assigned_to), []), partial(_always, outcome))
+
+
+def _always(outcome: Outcome, leader: Finding, why: Outcome) -> Outcome:
+    return outcome
 
 
 def _doubles(resolver: Resolver, findings: Sequence[Finding]) -> Iterator[Tie]:
@@ -98,11 +112,15 @@ def _waiting_for(dependence: str, leader: Finding, why: Outcome) -> Outcome:
 
 def _class_tests(resolver: Resolver, rule: ResolvedRule, findings: Sequence[Finding]) -> Iterator[Tie]:
     """`except New` does not catch `raise Old()`, unless Old derives from New; nor the other way round."""
-    tests = [use for use in findings if use.role is Role.CLASS_TEST]
-    if not tests or rule.renamed or rule.new is None:
+    if rule.renamed or rule.new is None:
         return
-    makers = [use for use in findings if use.role in (Role.CALL, Role.BASE) or use.role.is_value]
     olds, news = (set(resolver.values(symbol)) for symbol in (rule.target.root, rule.new))
+    tests = [use for use in findings if use.role is Role.CLASS_TEST]
+    # A class that is handed on, as in `retry(on=Old)`, may be used either way. `alias = Old` is followed instead.
+    values = [use for use in findings if use.role.is_value and not use.assigned_to]
+    if any(isinstance(old, Symbol) and _is_exception(resolver, old) for old in olds):
+        tests += values
+    makers = [use for use in findings if use.role in (Role.CALL, Role.BASE)] + values
     if not _derives(resolver, olds, news):
         yield Tie(
             makers,
@@ -115,6 +133,11 @@ def _class_tests(resolver: Resolver, rule: ResolvedRule, findings: Sequence[Find
             makers,
             lambda test, why: _waiting_for(f"it has to pass the test at {test.occurrence.where}", test, why),
         )
+
+
+def _is_exception(resolver: Resolver, symbol: Symbol) -> bool:
+    roots = (cls for cls in resolver.ancestors(symbol) if not cls.is_editable)
+    return any(cls.name.endswith(("Error", "Exception")) for cls in roots)
 
 
 def _derives(resolver: Resolver, classes: set[Value], bases: set[Value]) -> bool:

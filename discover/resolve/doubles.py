@@ -24,6 +24,8 @@ from discover.syntax.parsed_file import ParsedFile
 
 _DOUBLING = re.compile(rb"patch|[mM]ock|[sS]py|stub|setattr|sinon|proxyquire|replaceProperty|sys\.modules")
 _DOUBLING_MODULE = re.compile(rb"\.(?:mock|doMock|setMock|\w*[mM]odule)\(|sys\.modules|proxyquire")
+_ASSIGNED = re.compile(rb"\.([\w$]+)\s*=(?![=>])")
+_QUOTED = re.compile(rb"""([\w$]+)["'`]""")
 _RELOADS = re.compile(rb"\b(?:reload|resetModules|isolateModules|run_module|run_path)\(")
 
 
@@ -48,6 +50,17 @@ def module_doubles(resolver: Resolver, modules: Collection[Symbol], uses: Iterab
     unnamed = (occurrence for file in files for occurrence in resolver.unnamed(file))
     doubles = [double for double in unnamed if _stands_for(resolver, double, modules)]
     return doubles + _named_doubles(resolver, {symbol for use in uses for symbol in _receivers(resolver, use.reads)})
+
+
+def doubles_in(resolver: Resolver, file: ParsedFile, modules: Collection[Symbol]) -> list[Occurrence]:
+    """What one file puts in the place of one of the modules, or of any name in them."""
+    names = set(_ASSIGNED.findall(file.text))
+    if _DOUBLING.search(file.text):
+        names.update(_QUOTED.findall(file.text))
+    occurrences = (occurrence for name in sorted(names) for occurrence in resolver.occurrences(file, name.decode()))
+    doubles = (part for found in (*occurrences, *resolver.unnamed(file)) for part in found.parts if replaces(part))
+    replaced = ((double, symbol) for double in doubles for symbol in resolver.symbols(double.reads))
+    return [double for double, symbol in replaced if any(map(symbol.is_within, modules))]
 
 
 def _named_doubles(resolver: Resolver, symbols: set[Symbol]) -> list[Occurrence]:
