@@ -40,12 +40,19 @@ def slips(code: Comparison, pairs: Sequence[tuple[Occurrence, Occurrence]], api:
     later = {double.position: _earlier(code, double) for double in after}
     moved = [double for double in after if not code.history.trace(double.position).is_copy]
     bodies = [binding for symbol in api for binding in code.before.bindings(symbol) if binding.value is None]
+
+    def is_in_body(use: Occurrence) -> bool:
+        return any(body.file is use.file and contains(body.declaration, use.node) for body in bodies)
+
+    # A double takes the place of all that code, unless a use that stays still gets there.
+    runs_old = any(code.history.trace(new.position).is_copy and not is_in_body(old) for old, new in uses)
     for old, new in [*uses, *_bystanders(code, moved if before else [])]:
-        if any(body.file is old.file and contains(body.declaration, old.node) for body in bodies):
-            continue  # a double takes the place of all that code
+        if is_in_body(old) and not runs_old:
+            continue
         was = {position for position, double in before.items() if catches(code.before, double, old)}
         now = {later[double.position] for double in after if catches(code.after, double, new)}
-        for position in sorted(was - {double.position for double in now if double}):
+        lost = set() if is_in_body(old) else was - {double.position for double in now if double}
+        for position in sorted(lost):
             yield Slip(before[position], old, is_lost=True)
         for double in (double for double in now if double and double.position not in was):
             if loads(code.before, double.file, old.file):

@@ -9,12 +9,12 @@ from typing import NamedTuple, TypeAlias
 
 from codemods.language import editor_for
 from codemods.resolved import ResolvedRule
-from codemods.sites import OUT_OF_SCOPE, Outcome, kept, review
+from codemods.sites import IGNORED, OUT_OF_SCOPE, Outcome, kept, review
 from discover.graphs import grouped
 from discover.model.expressions import Value
 from discover.model.findings import Finding
 from discover.model.occurrences import Role
-from discover.resolve.doubles import catches, replaces
+from discover.resolve.doubles import catches, loads, replaces
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.nodes import descendants
@@ -25,6 +25,7 @@ _CONFIGURES = re.compile(
     rb"|\)\s*\.(?:not\.)?to(?:HaveBeen|Be)Called)"
 )
 _MAKES_FAKE = re.compile(r"(?:\bfn|Mock|\bstub|\bspy|\bfake)\(")
+_HANDED_ON = (Role.REFERENCE, Role.ARGUMENT, Role.DECORATOR, Role.LOOKUP, Role.STRING)
 
 Follow: TypeAlias = Callable[[Finding, Outcome], Outcome | None]
 
@@ -87,19 +88,24 @@ def _is_double(resolver: Resolver, finding: Finding) -> bool:
 
 def _may_catch(resolver: Resolver, double: Finding, use: Finding) -> bool:
     if double.reads is None or use.reads is None:
-        return True
+        return double.role is Role.ASSIGNMENT or loads(resolver, double.occurrence.file, use.occurrence.file)
     return catches(resolver, double.occurrence, use.occurrence)
 
 
+def _is_waived(site: Finding, why: Outcome) -> bool:
+    """Whether the user has said that an unsure site is no use. An ignored line may well be one."""
+    return site.doubt is not None and why.status == "kept" and why not in (OUT_OF_SCOPE, IGNORED)
+
+
 def _caught_by(double: Finding, why: Outcome) -> Outcome | None:
-    if double.doubt and why.status == "kept" and why is not OUT_OF_SCOPE:
-        return None  # the user has said that it is none
+    if _is_waived(double, why):
+        return None
     noun = "write" if double.role is Role.ASSIGNMENT else "test double"
     return _waiting_for(f"it has to meet the {noun} at {double.occurrence.where}", double, why)
 
 
 def _standing_in_for(use: Finding, why: Outcome) -> Outcome | None:
-    if use.doubt and why.status == "kept" and why is not OUT_OF_SCOPE:
+    if _is_waived(use, why):
         return None
     return kept(f"the use at {use.occurrence.where} stays, and has to go on meeting it")
 
@@ -117,7 +123,7 @@ def _class_tests(resolver: Resolver, rule: ResolvedRule, findings: Sequence[Find
     olds, news = (set(resolver.values(symbol)) for symbol in (rule.target.root, rule.new))
     tests = [use for use in findings if use.role is Role.CLASS_TEST]
     # A class that is handed on, as in `retry(on=Old)`, may be used either way. `alias = Old` is followed instead.
-    values = [use for use in findings if use.role.is_value and not use.assigned_to]
+    values = [use for use in findings if use.role in _HANDED_ON and not use.assigned_to]
     if any(isinstance(old, Symbol) and _is_exception(resolver, old) for old in olds):
         tests += values
     makers = [use for use in findings if use.role in (Role.CALL, Role.BASE)] + values

@@ -113,8 +113,11 @@ def catches(resolver: Resolver, double: Occurrence, use: Occurrence) -> bool:
     ]
     if any(not symbol.path for symbol in replaced):
         return not modules_on_the_way(resolver, [use]).isdisjoint(replaced) and loads(resolver, double.file, use.file)
-    way = _whole_way if _precedes_loading(resolver, double) else _looked_up
-    return not way(resolver, use.reads).isdisjoint(replaced)
+    if _whole_way(resolver, use.reads).isdisjoint(replaced):
+        return False
+    if _precedes_loading(resolver, double):
+        return True
+    return not _looked_up(resolver, use.reads, double.file.outermost).isdisjoint(replaced)
 
 
 @memoized
@@ -124,16 +127,22 @@ def _whole_way(resolver: Resolver, reads: Expr | None) -> set[Symbol]:
 
 
 @memoized
-def _looked_up(resolver: Resolver, reads: Expr | None) -> set[Symbol]:
-    """The symbols that are read when the use runs, and not when its file is loaded."""
+def _looked_up(resolver: Resolver, reads: Expr | None, test: ParsedFile) -> set[Symbol]:
+    """The symbols that are read while the test runs, and not when it is loaded."""
 
     def sources(symbol: Symbol) -> list[Symbol]:
         bindings = resolver.bindings(symbol)
         is_live = symbol.is_local or any(_binds_late(resolver, binding) for binding in bindings)
         by_star = not bindings and resolver.registration.has_export_table
-        return resolver.aliased(symbol) if is_live or by_star else []
+        return resolver.aliased(symbol) if is_live or by_star or _is_loaded_late(resolver, test, symbol) else []
 
     return set(reachable([*resolver.symbols(reads), *_receivers(resolver, reads)], sources))
+
+
+def _is_loaded_late(resolver: Resolver, test: ParsedFile, symbol: Symbol) -> bool:
+    """A module that is imported only inside a function takes its references when that function runs."""
+    module = symbol.whole_module
+    return module not in _loaded_by(resolver, test, True) and module in _loaded_by(resolver, test, False)
 
 
 def _binds_late(resolver: Resolver, binding: Binding) -> bool:
@@ -158,18 +167,19 @@ def _precedes_loading(resolver: Resolver, double: Occurrence) -> bool:
 
 def loads(resolver: Resolver, test: ParsedFile, file: ParsedFile) -> bool:
     """Whether the test may run code of the file. One that imports nothing sets the stage for other tests."""
-    loaded = _loaded_by(resolver, test.outermost)
+    loaded = _loaded_by(resolver, test.outermost, False)
     return file.module in loaded or len(loaded) == 1
 
 
 @memoized
-def _loaded_by(resolver: Resolver, test: ParsedFile) -> set[Symbol]:
+def _loaded_by(resolver: Resolver, test: ParsedFile, at_once: bool) -> set[Symbol]:
     mocked = {double.start for double in resolver.unnamed(test) if double.role is Role.PATCH}
 
     def imported(module: Symbol) -> list[Symbol]:
         file = test if module == test.module else resolver.file(module.module)
         imports = resolver.language.imports_of(file) if file else []
         real = (load for load in imports if file is not test or load.span[0] not in mocked)
-        return [load.module for load in real if load.module and load.module.is_editable]
+        timely = (load for load in real if load.at_load or not at_once)
+        return [load.module for load in timely if load.module and load.module.is_editable]
 
     return set(reachable([test.module], imported))

@@ -160,9 +160,9 @@ def _body(scenario, reference, receiver, mark):
 
 def _test(scenario, double):
     modules = [user.module for user in scenario.consumers]
-    if scenario.used_at_home and scenario.change != "module":
-        modules.append("core")
     before, after = _double(scenario, double) if double else ([], [])
+    if scenario.used_at_home and scenario.change != "module" and not before:  # a mocked module has no code to run
+        modules.append("core")
     imports = [_whole(scenario, f"../src/{module}.js", module) for module in modules]
     runs = [f"{module}.{function}?.()" for module in modules for function in ("run", "also")]
     show = f"Promise.all([{', '.join(runs)}]).then((results) => console.log(results.join()));"
