@@ -10,7 +10,7 @@ from codemods.edits.edit import replace, splice
 from codemods.fix import Edit, Importable
 from discover.model.api_names import ApiName
 from discover.model.occurrences import Occurrence
-from discover.python import folders, grammar, modules
+from discover.python import folders, grammar, modules, search_path
 from discover.python.names import called_word
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
@@ -34,7 +34,10 @@ def dotted(project: Project, module: Symbol, importer: str = "", like: str = "")
     """The module's absolute name. `like`, another import of the same file, shows the root and the link to go by."""
     if not module.is_readable:
         return modules.name_of(project, module)
-    roots = (modules.import_root(project, like, importer) if like else None, None, posixpath.dirname(importer))
+    own_root = modules.import_root(project, like, importer) if like else None
+    if own_root is None:
+        own_root = search_path.added_root(project, module.module, importer)
+    roots = (own_root, None, posixpath.dirname(importer))
     linked = (f"{stem}.py" for stem in folders.stems_through_links(project, module.module))
     names = [modules.dotted_name(project, path, root) for path in (module.module, *linked) for root in roots]
     working = [name for name in names if modules.resolve(project, name, importer) == module] or names

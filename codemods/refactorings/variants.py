@@ -112,6 +112,8 @@ def _own_spelling(resolver: Resolver, rule: Rule, new: Symbol, target: Target) -
 
 
 def require_new(resolver: Resolver, new: Symbol, rule: Rule) -> None:
+    if new.is_missing:
+        raise Refusal(f"The module {new.module} is not there. Create it with {new.name} in it, or check its spelling.")
     if not new.is_readable or resolver.exists(new):
         return
     may_be_inherited = any(not cls.is_readable for cls in resolver.ancestors(new.parent))

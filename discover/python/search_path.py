@@ -44,10 +44,19 @@ def search(project: Project, dotted: str, importer: str) -> list[Candidate]:
     """The best candidate; or several, where nothing speaks for one of them."""
     if not candidates(project, dotted):
         return []
-    folder = posixpath.dirname(importer)
-    scripts = (importer, *(posixpath.join(above, "conftest.py") for above in folders.upwards(folder)))
-    added = tuple(ending for script in scripts if script in project.files for ending in _added_by(project, script))
-    return search_from(project, dotted, folder, added)
+    return search_from(project, dotted, posixpath.dirname(importer), _added_for(project, importer))
+
+
+def _added_for(project: Project, importer: str) -> tuple[str, ...]:
+    above = folders.upwards(posixpath.dirname(importer))
+    scripts = (importer, *(posixpath.join(folder, "conftest.py") for folder in above))
+    return tuple(ending for script in scripts if script in project.files for ending in _added_by(project, script))
+
+
+def added_root(project: Project, module: str, importer: str) -> str | None:
+    """The folder above the module that the importer puts on `sys.path`."""
+    above = folders.upwards(posixpath.dirname(module))
+    return next((root for root in above if f"/{root}".endswith(_added_for(project, importer))), None)
 
 
 @memoized

@@ -121,12 +121,12 @@ def test_moved_uses_reach_new(repo, monkeypatch):
     main = f"{CALLER}\n\ndef show(authorize):\n    print(legacy())\n\n\nshow(lambda: 'captured')\n"
     program = repo({"auth.py": AUTH, "security.py": SECURITY, "main.py": main})
 
-    assert "the use at main.py:7 would not lead to NEW" in refused(program, "legacy", "authorize")
+    assert "the use at main.py:8 would not lead to NEW" in refused(program, "legacy", "authorize")
     assert output(program) == "new\nold\n", "only that one use stays"
 
 
-def test_moved_uses_reach_new_where_nothing_was_edited(repo, monkeypatch):
-    monkeypatch.setattr(Rewriter, "reader", lambda *_: Fix())
+def test_moved_uses_reach_new_where_the_edit_is_elsewhere(repo, monkeypatch):
+    monkeypatch.setattr(Rewriter, "reader", lambda _, use: editing(splice(use.occurrence.file, 0, 0, "# moved\n")))
     main = "import auth\nfrom auth import legacy\n\nprint(auth.legacy())\n"
     program = repo({"auth.py": AUTH, "security.py": SECURITY, "main.py": main})
 
