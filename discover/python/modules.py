@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 import sys
 
@@ -12,6 +13,8 @@ from discover.symbols import GLOBALS, Origin, Symbol, is_class_by_convention
 from discover.workspace.project import Project
 from discover.workspace.snapshot import Snapshot
 from discover.workspace.source import word_offsets
+
+_STANDARD_LIBRARY = os.path.dirname(posixpath.__file__)
 
 
 def module_of(project: Project, path: str) -> Symbol:
@@ -182,12 +185,18 @@ def module_words(project: Project, module: Symbol) -> set[str]:
 
 def module_depth(symbol: Symbol) -> int:
     """How many names of an outside path are modules: those before a class, or else all but the last."""
-    if not symbol.is_outside:
+    if not symbol.is_outside or _has_no_submodules(symbol.module):
         return 0
     for depth in range(len(symbol.path)):
         if is_class_by_convention(symbol.with_path(symbol.path[: depth + 1])):
             return depth
     return max(len(symbol.path) - 1, 0)
+
+
+def _has_no_submodules(top: str) -> bool:
+    """`datetime` is one file, so `datetime.timezone` is no module. `os` is one file too, but registers `os.path`."""
+    is_one_file = top in sys.builtin_module_names or os.path.isfile(os.path.join(_STANDARD_LIBRARY, f"{top}.py"))
+    return is_one_file and top not in ("os", "pyexpat")
 
 
 def describe(project: Project, symbol: Symbol) -> str:
