@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Collection, Sequence
 from itertools import dropwhile, takewhile
 from typing import NamedTuple, TypeAlias
@@ -18,6 +19,7 @@ from discover.graphs import grouped
 from discover.python import grammar, modules
 from discover.python.imports import imported_module
 from discover.resolve.resolver import Resolver
+from discover.symbols import Symbol
 from discover.syntax.nodes import field, items
 from discover.syntax.parsed_file import ParsedFile
 
@@ -64,10 +66,12 @@ def _placed(file: ParsedFile, requests: Sequence[ImportRequest], drops: Collecti
         if (entry, block) in seen:
             continue
         seen.add((entry, block))
+        if last := entry.source and _joinable(file, anchor, entry.source, drops):
+            edits.append(_join(file, last, entry.text))
+            continue
+        anchor = _in_own_group(file, anchor, request.what.module, drops)
         if not entry.source:
             added.setdefault(anchor, []).append(entry)
-        elif last := _joinable(file, anchor, entry.source, drops):
-            edits.append(_join(file, last, entry.text))
         else:
             added.setdefault(anchors.setdefault((entry.source, block), anchor), []).append(entry)
     return edits, added
@@ -114,6 +118,44 @@ def _top_imports(file: ParsedFile) -> list[Node]:
     """The imports that a module begins with, after its docstring and the like."""
     statements = dropwhile(lambda statement: statement.type == "expression_statement", items(file.root))
     return list(takewhile(_is_import, statements))
+
+
+def _in_own_group(file: ParsedFile, anchor: Node | None, module: Symbol, drops: Collection[Node]) -> Node | None:
+    """The statement to go after: the anchor, unless the file has a group for the module and the anchor is elsewhere."""
+    top = _top_imports(file)
+    if anchor is not None and anchor not in top:
+        return anchor
+    section = _section(module)
+    groups = [group for group in _groups(top) if all(_section_of(file, member) == section for member in group)]
+    staying = [member for group in groups for member in group if not set(entries_of(member)).issubset(drops)]
+    if not staying or any(anchor in group for group in groups):
+        return anchor
+    return staying[-1]
+
+
+def _groups(statements: list[Node]) -> list[list[Node]]:
+    """A blank line ends a group."""
+    groups: list[list[Node]] = []
+    for statement in statements:
+        above = statement.prev_sibling
+        if not groups or (above and statement.start_point.row > above.end_point.row + 1):
+            groups.append([])
+        groups[-1].append(statement)
+    return groups
+
+
+def _section_of(file: ParsedFile, statement: Node) -> str | None:
+    if statement.type == "import_from_statement":
+        return _section(imported_module(file, statement))
+    if statement.type == "import_statement":
+        return _section(modules.resolve(file.project, file.spelling(entries_of(statement)[0]).split()[0], file.path))
+    return None
+
+
+def _section(module: Symbol | None) -> str:
+    if module is None or module.is_editable:
+        return "own"
+    return "standard" if module.module.partition(".")[0] in sys.stdlib_module_names else "installed"
 
 
 def _joinable(file: ParsedFile, anchor: Node | None, source: str, drops: Collection[Node]) -> Node | None:
