@@ -19,7 +19,7 @@ from discover.model.findings import Finding
 from discover.model.occurrences import Occurrence, Role
 from discover.resolve import import_graph
 from discover.resolve.resolver import Resolver
-from discover.symbols import Symbol
+from discover.symbols import Kind, Symbol
 from discover.syntax.parsed_file import ParsedFile
 from discover.syntax.parser import syntax_errors
 from discover.workspace.source import Position
@@ -170,9 +170,18 @@ def staying_uses_keep_their_meaning(code: Comparison, claims: Sequence[Claim]) -
         if pair.old.position not in staying:
             # A name follows the import that gives it, a member follows its object, and NEW is still NEW.
             follows = code.before.reaches(pair.old.reads, repointed) or not code.keeps_receiver(pair)
+            follows = follows or _is_set_by(code.before, pair.old, moved)
             if follows or (code.before.reaches(pair.old.reads, news) and code.after.reaches(pair.new.reads, news)):
                 continue
         yield _blamed(code, pair, f"`{pair.new.word}` at {code.where(pair.new)} would change its meaning")
+
+
+def _is_set_by(resolver: Resolver, read: Occurrence, moved: set[Position]) -> bool:
+    """After `version = old().version`, the variable follows the call."""
+    steps = (step for symbol in resolver.symbols(read.reads) for step in resolver.chain(symbol))
+    variables = (binding for step in steps for binding in resolver.bindings(step) if binding.kind is Kind.VARIABLE)
+    spans = ((binding.file.path, *binding.file.span_of(binding.declaration)) for binding in variables)
+    return any(use.path == path and start <= use.offset < end for path, start, end in spans for use in moved)
 
 
 def unsure_uses_find_old(code: Comparison, claims: Sequence[Claim]) -> Iterator[Violation]:
