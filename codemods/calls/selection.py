@@ -16,16 +16,18 @@ from codemods.calls.safety import Rewrite, hazard
 from codemods.calls.variables import is_reassigned
 from codemods.language import editor_for
 from codemods.resolved import ResolvedRule, Variant
-from codemods.sites import Outcome, needs_refactor
+from codemods.sites import Outcome, kept, needs_refactor
 from codemods.templates import SELF, is_rest
 from discover.model.findings import Finding
 from discover.model.occurrences import Doubt, Occurrence, Role
 from discover.model.signatures import Call
 from discover.resolve.resolver import Resolver
+from discover.resolve.targets import is_test
 from discover.symbols import Kind, Symbol
 
 ALREADY_NEW = Outcome("unrelated", None, "it is not a call in the old form")
 _SECOND_HAND = Outcome("unrelated", None, "it reads a variable that was given the old value elsewhere")
+_OWN_METHOD = kept("it defines a method of that name, and a switch leaves definitions")
 _NO_REPLACEMENT = needs_refactor("the rule names no replacement")
 
 
@@ -54,6 +56,8 @@ class Selection:
         rule, occurrence = self.rule, use.occurrence
         if self._only_names_it(use):
             return ALREADY_NEW if rule.keeps_head else None
+        if self._is_stray_definition(use):
+            return _OWN_METHOD
         if use.role is Role.PATCH and self._mock_can_follow():
             return None
         call = self.resolver.call_of(occurrence)
@@ -76,6 +80,12 @@ class Selection:
         # `old = auth.old` passes a function on, but `PY3 = six.PY3` can take a value's replacement.
         names = (self.rule.target.name, self.resolver.default)
         return use.assigned_to is not None and use.assigned_to.name in names and not self.replaces_value
+
+    def _is_stray_definition(self, use: Finding) -> bool:
+        """`{ toList: () => items }` under `collect($SELF)`. In a test it is a fake, which has to meet the calls."""
+        is_unsure_method = self.rule.target.is_member and use.reads is None and use.role.may_implement
+        leaves_receiver = all(variant.new and len(variant.new.path) == 1 for variant in self.rule.variants)
+        return is_unsure_method and leaves_receiver and not is_test(use.occurrence.file.path)
 
     def _mock_can_follow(self) -> bool:
         """A mock has to follow the calls, or it would catch none. It can if one call becomes one other call."""

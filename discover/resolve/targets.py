@@ -22,6 +22,10 @@ _TEST_FILE = re.compile(
 )
 
 
+def is_test(path: str) -> bool:
+    return _TEST_FILE.search(path) is not None
+
+
 def target_of(
     resolver: Resolver, roots: tuple[Symbol, ...], known: frozenset[Symbol] = frozenset(), is_member: bool | None = None
 ) -> Target:
@@ -185,7 +189,7 @@ def _is_available(resolver: Resolver, symbol: Symbol, old: Symbol) -> bool:
         return False  # `import old as new` becomes redundant in a rename
     if symbol.module == old.module:
         return True
-    are_tests = _TEST_FILE.search(old.module) and _TEST_FILE.search(symbol.module)
+    are_tests = is_test(old.module) and is_test(symbol.module)
     is_global = symbol in resolver.chain(GLOBALS.child(symbol.name))
     if not (are_tests or is_global) and _is_apart(resolver, bindings[0].file, old):
         return False
@@ -198,11 +202,11 @@ def _is_apart(resolver: Resolver, file: ParsedFile, old: Symbol) -> bool:
     statements = (items(statement)[:1] for statement in items(file.root) if statement.type == "expression_statement")
     has_calls = any("call" in first[0].type or "await" in first[0].type for first in statements if first)
     is_script = has_calls or bool(file.source.shebang)
-    if not (is_script or _TEST_FILE.search(file.path)):
+    if not (is_script or is_test(file.path)):
         return False
     uses = (
         use for use in resolver.everywhere(old.name) if not use.role.passes_on and resolver.reaches(use.reads, {old})
     )
     if is_script and all(use.file is file for use in uses):
         return False  # it is the whole program, as far as OLD goes
-    return all(_TEST_FILE.search(importer.path) for importer in import_graph.importers(resolver, [file.module]))
+    return all(is_test(importer.path) for importer in import_graph.importers(resolver, [file.module]))
