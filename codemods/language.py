@@ -47,6 +47,8 @@ class Grammar(NamedTuple):
     loops: Collection[str]
     literal_sorts: Mapping[str, Collection[Sort]]
     type_sorts: Mapping[str, Collection[Sort]]  # by the name of a type, or of a builtin that gives one
+    synonyms: Mapping[str, str] = {}  # what the grammar calls an expression where it stands in an annotation
+    groupings: Collection[str] = ()  # nodes that only an annotation has, whose children are their parent's elsewhere
     omitted: str | None = None  # what a parameter holds when its argument is left out
     is_loose: bool = False  # any value can be awaited, and a class is called with `new`
 
@@ -77,7 +79,21 @@ class Grammar(NamedTuple):
 
     def holder_of(self, node: Node) -> Node | None:
         """The parent, past any parentheses."""
-        return next((parent for _, parent in climb(node) if parent.type not in self.transparent), None)
+        skipped = (*self.transparent, *self.groupings)
+        return next((parent for _, parent in climb(node) if parent.type not in skipped), None)
+
+    def kind_of(self, node: Node) -> str:
+        return self.synonyms.get(node.type, node.type)
+
+    def parts_of(self, node: Node) -> list[Node]:
+        """Its children and tokens, without comments and a trailing comma."""
+        children = (child for child in node.children if not child.is_extra)
+        parts = [
+            part for child in children for part in (self.parts_of(child) if child.type in self.groupings else [child])
+        ]
+        if len(parts) > 2 and parts[-2].type == "," and sum(part.type == "," for part in parts) > 1:
+            del parts[-2]  # `rows[key,]` needs its only comma
+        return parts
 
     def member_of(self, file: ParsedFile, node: Node) -> str | None:
         """`name`, where the code goes on to read `node.name`."""

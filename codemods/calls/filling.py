@@ -10,7 +10,7 @@ from codemods.calls import names
 from codemods.calls.inlining import NAMED_CONSTANT
 from codemods.calls.rendering import Renderer
 from codemods.calls.safety import Rewrite
-from codemods.fix import Fix, Importable, Piece, Unfixable, combined
+from codemods.fix import Fix, Importable, Piece, Span, Unfixable, combined
 from codemods.imports.importer import Spelling, reach
 from codemods.imports.load_order import is_ready
 from codemods.imports.rewriter import Callee, Rewriter
@@ -33,6 +33,10 @@ def template_fix(rewriter: Rewriter, use: Finding, rewrite: Rewrite) -> Fix:
     if template.head is not None:
         callee = _head(rewriter, use._replace(occurrence=occurrence._replace(spell="{}")), variant)
         spelled[template.head], fix = callee.pieces, callee.fix + fix
+        call = rewriter.resolver.call_of(occurrence)
+        if call and call.unusual and call.brackets and call.node == rewrite.replaced:  # it keeps `?.` and `<User>`
+            start = call.callee if call.constructs else call.node
+            spelled[template.head] = [Span(*file.file_span(start.start_byte, call.brackets.start_byte))]
         carried = [occurrence.whole] if callee.keeps_receiver and occurrence.whole else []
     defaults = {name: _default(rewriter, occurrence, text) for name, text in arrangement.captures.defaults.items()}
     captures = replace(arrangement.captures, defaults={name: default.text for name, default in defaults.items()})

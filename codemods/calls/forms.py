@@ -14,7 +14,7 @@ from codemods.calls.lists import items_of
 from codemods.calls.matching import Matcher
 from codemods.language import editor_for
 from codemods.resolved import ParsedTemplate, Variant
-from codemods.templates import HEAD, SELF, find_placeholders, is_rest, substituted
+from codemods.templates import HEAD, SELF, find_placeholders, find_qualified, is_rest, substituted
 from discover.errors import Refusal
 from discover.model.occurrences import Doubt
 from discover.model.signatures import Argument, Call, Signature
@@ -27,7 +27,7 @@ class Forms:
     def __init__(self, resolver: Resolver, variant: Variant, signature: Signature | None, keeps_old: bool) -> None:
         """`keeps_old`: the replacement's head is the pattern's."""
         assert variant.pattern is not None
-        self.resolver, self.rule, self.signature = resolver, variant.rule, signature
+        self.resolver, self.variant, self.rule, self.signature = resolver, variant, variant.rule, signature
         self.grammar = editor_for(resolver).GRAMMAR
         self.pattern, self.replacement = variant.pattern, variant.parsed
         self.keeps_old = keeps_old and self.replacement is not None
@@ -35,7 +35,13 @@ class Forms:
         self._new_keys = self._keys_of(self.replacement)
 
     def matcher(self, file: ParsedFile, head: Node) -> Matcher:
-        return Matcher(self.resolver, self.rule, self.pattern, file, head, self.signature)
+        return Matcher(self.resolver, self.rule, self.pattern, file, head, self.signature, self._keeps_callee)
+
+    @property
+    def _keeps_callee(self) -> bool:
+        """Then `get?.(url)` and `get<User>(url)` can keep what stands before their arguments."""
+        sides = (self.pattern, self.replacement)
+        return self.keeps_old and all(side and side.call and side.call.node == side.top for side in sides)
 
     # Keywords, and the keys of options
 
@@ -116,11 +122,20 @@ class Forms:
 
     def may_have_added_key(self, captures: Captures) -> str | None:
         """What `$$$` took may hold the keyword without spelling it."""
-        carried = (taken for name, own in captures.taken.items() if is_rest(name) for taken in own)
+        carried = [taken for name, own in captures.taken.items() if is_rest(name) for taken in own]
         is_unclear = any(taken.spread or (not taken.keyword and self.signature is None) for taken in carried)
         if self.keeps_old and is_unclear and self._only_adds:
             return f"it may pass `{min(self._added)[:-1]}` already, by position or in a spread"
-        return None
+        is_inferred = self.rule.template is not None and self.rule.template.inferred
+        if is_inferred or self._retired or not any(taken.node.type == "dictionary_splat" for taken in carried):
+            return None
+        clashing = [key[:-1] for key in sorted(self._added) if key.endswith("=") and self._accepts(key[:-1])]
+        return f"a spread may hold `{clashing[0]}`, and the template would add another" if clashing else None
+
+    def _accepts(self, keyword: str) -> bool:
+        if self.signature is None or self.signature.rest_keywords:
+            return True
+        return any(parameter.name == keyword for parameter in self.signature.parameters)
 
     # The result
 
@@ -140,7 +155,10 @@ class Forms:
     def refuse_endless(self) -> None:
         """A template whose result matches its own pattern would be applied again by every pass."""
         counts = range(len(self.pattern.holes) + 1)
-        if any(self.would_match_again(self._samples(count), certainly=True) for count in counts):
+        # `signal(names=$N, $$$REST)` to `signal($$$REST)` is sound for calls that pass the rest by keyword.
+        as_written = Forms(self.resolver, self.variant, None, self.keeps_old)
+        forms = [(as_written if count else self, self._samples(count)) for count in counts]
+        if any(form.would_match_again(samples, certainly=True) for form, samples in forms):
             raise Refusal(
                 f"{self.rule.new_text!r} matches {self.rule.old_text!r} again, so a migrated call could not be told"
                 " from an old one. Move the calls to a function with another name, then rename that."
@@ -161,7 +179,8 @@ class Forms:
 
     def _rematch(self, texts: Mapping[str, str]) -> tuple[ParsedFile, Node, Result] | None:
         text = (self.rule.template and self.rule.template.replacement) or ""
-        fillings = {}
+        has_apis = self.replacement is not None and bool(self.replacement.apis)
+        fillings = {name.span(): "_migrate_name_" for name in find_qualified(text) if has_apis}
         for placeholder in find_placeholders(text):
             filling = texts.get(placeholder[0], "")
             comma = None if filling else re.match(r"\s*,", text[placeholder.end() :])

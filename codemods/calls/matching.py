@@ -7,20 +7,24 @@ import re
 from tree_sitter import Node
 
 from codemods.calls.captures import Captures, NoMatch, Result, all_of, brief, capture
+from codemods.calls.compatibility import signatures
 from codemods.calls.lists import ListMatcher, items_of
 from codemods.calls.names import means
 from codemods.calls.sorts import sorts_of
-from codemods.calls.variables import assigned_value
+from codemods.calls.variables import assigned_value, read_by
 from codemods.language import editor_for
 from codemods.resolved import ParsedTemplate
 from codemods.rules import Rule
 from codemods.templates import Sort
+from discover.model.occurrences import Occurrence, Role
 from discover.model.signatures import Call, Signature
 from discover.resolve.resolver import Resolver
-from discover.syntax.nodes import climb, contains, field, items
+from discover.syntax.nodes import climb, contains, enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 
 NOT_A_CALL = NoMatch("it is used as a value, so there are no arguments to rewrite")
+
+_SETTING_KEYS = (Role.KEY, Role.ASSIGNMENT)
 
 
 class Matcher:
@@ -32,10 +36,11 @@ class Matcher:
         file: ParsedFile,
         head: Node,
         signature: Signature | None = None,
+        keeps_callee: bool = False,
     ) -> None:
-        """`head` is the code's expression for the API, and `signature` is the API's."""
+        """`head` is the code's expression for the API. `keeps_callee`: only the call's arguments are to change."""
         self.resolver, self.rule, self.pattern, self.file, self.head = resolver, rule, pattern, file, head
-        self.signature = signature
+        self.signature, self.keeps_callee = signature, keeps_callee
         self.grammar = editor_for(resolver).GRAMMAR
         self.call = resolver.language.call_at(file, head)
         self.top = self._top()
@@ -64,14 +69,14 @@ class Matcher:
         return node
 
     def _has_outline(self) -> bool:
-        return self.pattern.is_one_call or self.top.type == self.pattern.top.type
+        return self.pattern.is_one_call or self.grammar.kind_of(self.top) == self.pattern.top.type
 
     def match(self, wanted: Node, node: Node) -> Result:
         """`wanted` is a part of the pattern, and `node` a part of the code."""
         grammar, pattern = self.grammar, self.pattern
         wanted = grammar.unwrapped(wanted)
         if wanted in pattern.holes:
-            return capture(pattern.holes[wanted], node)
+            return self._capture(wanted, node)
         if wanted == pattern.head:
             return self._result(grammar.unwrapped(node) == grammar.unwrapped(self.head), wanted, node)
         node = grammar.unwrapped(node)
@@ -87,6 +92,17 @@ class Matcher:
             return self._result(is_same, wanted, node)
         return self._parts(wanted, node)
 
+    def _capture(self, hole: Node, node: Node) -> Result:
+        if node.type == "type":
+            node = items(node)[0]
+        if not node.is_named or node.type in (
+            "slice",
+            "splat_type",
+            *self.grammar.spreads,
+        ):  # `rows[1:]`, `rows[*keys]`
+            return self._result(False, hole, node)
+        return capture(self.pattern.holes[hole], node)
+
     def _result(self, is_same: bool, wanted: Node, node: Node) -> Result:
         if is_same:
             return Captures()
@@ -99,8 +115,8 @@ class Matcher:
         return wanted in self.pattern.names
 
     def _parts(self, wanted: Node, node: Node) -> Result:
-        wanted_parts, parts = _children(wanted), _children(node)
-        if wanted.type != node.type or len(wanted_parts) != len(parts):
+        wanted_parts, parts = self.grammar.parts_of(wanted), self.grammar.parts_of(node)
+        if wanted.type != self.grammar.kind_of(node) or len(wanted_parts) != len(parts):
             return self._result(False, wanted, node)
         if not parts:
             return self._result(self.pattern.file.spelling(wanted) == self.file.spelling(node), wanted, node)
@@ -120,12 +136,18 @@ class Matcher:
         if call == self.call and self.rule.template:
             lists = ListMatcher(self.pattern, self.file, self.match, self.signature, dict(self.rule.template.defaults))
         else:
-            lists = ListMatcher(self.pattern, self.file, self.match)
+            lists = ListMatcher(self.pattern, self.file, self.match, self._signature_of(call))
         arguments = lists.arguments(wanted.arguments, call.brackets, call.arguments)
         result = all_of([self.match(wanted.callee, call.callee), arguments])
-        if call.unusual and isinstance(result, Captures):
+        if call.unusual and isinstance(result, Captures) and not (self.keeps_callee and call == self.call):
             return NoMatch(call.unusual, is_hidden=True)
         return result
+
+    def _signature_of(self, call: Call) -> Signature | None:
+        """Of `get`, in `query(model).get(key=1)`."""
+        callees = self.resolver.symbols(read_by(self.resolver, self.file, call.callee))
+        overloads = [signature for callee in callees for signature in signatures(self.resolver, callee)]
+        return overloads[0] if len(overloads) == 1 else None
 
     def _lists(self, wanted: Node, node: Node) -> Result:
         lists = ListMatcher(self.pattern, self.file, self.match)
@@ -140,13 +162,28 @@ class Matcher:
             if value.type == wanted.type:
                 result = Matcher(self.resolver, self.rule, self.pattern, file, value).match(wanted, value)
                 return result if isinstance(result, NoMatch) and not result.is_hidden else hidden
-        if wanted.type != self.grammar.mapping and sorts_of(self.resolver, self.file, node) == {Sort.LIST}:
+        sorts = sorts_of(self.resolver, self.file, node)
+        if wanted.type != self.grammar.mapping:
+            return hidden if sorts == {Sort.LIST} else self._result(False, wanted, node)
+        # An object from elsewhere, or in `ready ? { json: true } : {}`, may have the keys if anything spells them.
+        keys = [entry.keyword for entry in items_of(self.grammar, self.pattern.file, wanted) if entry.keyword]
+        if Sort.OBJECT in sorts and keys and all(map(self._is_loose_key, keys)):
             return hidden
         return self._result(False, wanted, node)
 
+    def _is_loose_key(self, key: str) -> bool:
+        """Whether code sets the key anywhere but right in a call of the API."""
+        setters = (use for use in self.resolver.everywhere(key) if use.role in _SETTING_KEYS)
+        return not all(map(self._is_in_own_call, setters))
 
-def _children(node: Node) -> list[Node]:
-    return [child for child in node.children if not child.is_extra]
+    def _is_in_own_call(self, key: Occurrence) -> bool:
+        mapping = enclosing(key.node, (self.grammar.mapping,))
+        call = (
+            self._call(key.file, mapping.parent.parent)
+            if mapping and mapping.parent and mapping.parent.parent
+            else None
+        )
+        return call is not None and key.file.spelling(call.callee).endswith(self.rule.old.name)
 
 
 def _text(file: ParsedFile, string: Node) -> str:

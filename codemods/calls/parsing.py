@@ -49,19 +49,23 @@ def parse_pattern(resolver: Resolver, text: str) -> ParsedTemplate | None:
     return pattern
 
 
-def parse_replacement(resolver: Resolver, text: str) -> ParsedTemplate | None:
+def parse_replacement(resolver: Resolver, text: str, pattern: ParsedTemplate | None = None) -> ParsedTemplate | None:
     """None if it is no expression of this language. Unlike a pattern, it has to compile: `f(key=$A, $B)` does not."""
-    parsed = _parse(resolver, text)
+    # `{$$$ITEMS}` is a set if they come from a list, and a dict if they come from one.
+    rests = [hole for hole, name in pattern.holes.items() if is_rest(name)] if pattern else []
+    mapping = editor_for(resolver).GRAMMAR.mapping
+    parsed = _parse(resolver, text, prefers_set=not any(hole.parent and hole.parent.type == mapping for hole in rests))
     return None if parsed is None or editor_for(resolver).syntax_error(parsed.file) else parsed
 
 
-def _parse(resolver: Resolver, text: str) -> ParsedTemplate | None:
+def _parse(resolver: Resolver, text: str, prefers_set: bool = False) -> ParsedTemplate | None:
     editor = editor_for(resolver)
+    spreads = [editor.GRAMMAR.spread_entries, editor.GRAMMAR.spread_items]
     # `module:name` is read as an API only where the text makes no sense otherwise.
     for names in ([], list(find_qualified(text))):
         stand_ins = {f"_migrate_name_{number}": name for number, name in enumerate(names)}
         code = substituted(text, {name.span(): stand_in for stand_in, name in stand_ins.items()})
-        for in_braces in (editor.GRAMMAR.spread_entries, editor.GRAMMAR.spread_items):  # a dict, or else a set
+        for in_braces in reversed(spreads) if prefers_set else spreads:
             if parsed := editor.parse_expression(_with_stand_ins(editor.GRAMMAR, code, in_braces), resolver.project):
                 apis = {stand_in: parse_name(name[0]) for stand_in, name in stand_ins.items()}
                 return _described(resolver, *parsed, placeholders(text), apis)

@@ -9,11 +9,12 @@ from tree_sitter import Node
 from codemods.calls.arrangement import Arrangement, Item
 from codemods.calls.captures import OpenedList
 from codemods.calls.comments import Comments, Line
+from codemods.calls.gaps import Gaps, kept_layouts
 from codemods.edits import layout
 from codemods.edits.edit import replace, span_of
 from codemods.fix import Edit, Piece, Span, Unfixable
 from codemods.language import Editor
-from discover.syntax.nodes import contains, descendants, items
+from discover.syntax.nodes import contains, descendants, enclosing, items
 from discover.syntax.parsed_file import ParsedFile
 
 
@@ -33,6 +34,8 @@ class Renderer:
         self.grammar, self.template, self.captures = editor.GRAMMAR, arrangement.template, arrangement.captures
         moved = [node.byte_range for node in (*carried, *(placed.code for placed in arrangement.placed()))]
         moved += (self._range(run) for listed in self._template_lists() for run in self._runs(listed) if run[0].carried)
+        self.kept = kept_layouts(file, arrangement)
+        moved += (gap for gaps in self.kept.values() for gap in gaps if gap)
         comments = (node for node in descendants(replaced) if node.type == "comment")
         loose = [node for node in comments if not any(start <= node.start_byte < end for start, end in moved)]
         self.comments = Comments(file, loose, self.captures.lists)
@@ -58,8 +61,17 @@ class Renderer:
     def _needs_parentheses(self) -> bool:
         return self.editor.needs_parentheses(self._top, self.replaced)
 
+    @property
+    def _ends_line(self) -> bool:
+        """Also after any other edit: an argument may be moved into the middle of one."""
+        rest = self.file.text[self.replaced.end_byte : layout.next_line(self.file, self.replaced.end_byte)]
+        return not rest.strip() and enclosing(self.replaced, self.grammar.lists) is None
+
     def _expression(self) -> list[Piece]:
         body = self._node(self.template.top)
+        if len(self.comments.left) == 1 and self._ends_line:
+            body = _in_parentheses(body) if self._needs_parentheses else body
+            return [*body, "  " if not self.grammar.is_loose else " ", *self.comments.take(self.comments.left)]
         if self.comments.left:  # they found no list to stand in, and only parentheses allow a line to end
             new_line = "\n" + layout.indent_at(self.file, self.replaced.start_byte)
             return ["(", *body, "  ", *(text + new_line for text in self.comments.take(self.comments.left)), ")"]
@@ -70,6 +82,10 @@ class Renderer:
             return self.spelled[node]
         if node in self.template.holes:
             return self._hole(node)
+        if node in self.kept:
+            return self._as_before(node, self.kept[node])
+        if generator := self._sole_generator(node):
+            return [span_of(self.file, generator)]
         if node in self.exploded:
             return self._exploded(node, self.exploded[node])
         if node.type in self.grammar.lists and self._has_rest(node):
@@ -132,6 +148,25 @@ class Renderer:
             return self._node(run[0].written.node)
         return [Span(*self.file.file_span(*self._range(run)))]
 
+    def _as_before(self, listed: Node, gaps: Gaps) -> list[Piece]:
+        opening, closing = listed.children[0], listed.children[-1]
+        padding = " " if self._text(opening.end_byte, opening.end_byte + 1) == " " else ""
+        plain = [padding, *[", "] * (len(gaps) - 2), padding]
+        between = [
+            Span(*self.file.file_span(*gap), True) if gap else text for gap, text in zip(gaps, plain, strict=True)
+        ]
+        pieces: list[Piece] = [opening.type]
+        for gap, item in zip(between, self.arrangement.items(listed), strict=False):
+            pieces += [gap, *self._run([item])]
+        return [*pieces, between[-1], closing.type]
+
+    def _sole_generator(self, node: Node) -> Node | None:
+        """In `sum(x for x in rows)` its parentheses are the call's too."""
+        placed = list(self.arrangement.placed(node)) if node.type == "argument_list" else []
+        if len(placed) != 1 or placed[0].code.type != "generator_expression" or placed[0].hole.parent != node:
+            return None
+        return placed[0].code if len(self.arrangement.items(node)) == 1 else None
+
     def _inline(self, listed: Node) -> list[Piece]:
         opening, closing = listed.children[0], listed.children[-1]
         runs = self._runs(listed)
@@ -150,7 +185,10 @@ class Renderer:
         for source in self.captures.lists:
             is_tall = bool(source.items) and layout.starts_line(self.file, source.items[0].node)
             has_comments = any(self._innermost(comment) == source for comment in self.comments.left)
-            if (is_tall or has_comments) and (heir := self._heir_of(source)):
+            heir = self._heir_of(source)
+            # `encode(\n text\n)` to `$TEXT.encode("utf8")` leaves nothing of the old list in the new one.
+            is_inherited = heir is not None and any(self.arrangement.placed(heir))
+            if heir and (has_comments or (is_tall and is_inherited)):
                 exploded.setdefault(heir, source)
         return exploded
 

@@ -212,6 +212,16 @@ def _default_for_undefined(rewrite: Rewrite) -> str | None:
     return None
 
 
+def _quoted_type(rewrite: Rewrite) -> str | None:
+    """`Optional["Node"]` works, and `"Node" | None` raises."""
+    grammar = rewrite.grammar
+    for code, hole in rewrite.arrangement.placed() if not grammar.is_loose else ():
+        operator = field(grammar.holder_of(hole), "operator")
+        if code.type in grammar.strings and operator is not None and operator.type == "|":
+            return f"{rewrite.quoted(code)} is a string, which cannot stand beside `|`"
+    return None
+
+
 _CHECKS: tuple[Callable[[Rewrite], str | None], ...] = (
     _written_to,
     _misplaced_await,
@@ -223,4 +233,5 @@ _CHECKS: tuple[Callable[[Rewrite], str | None], ...] = (
     _captured_name,
     _overridden_entry,
     _default_for_undefined,
+    _quoted_type,
 )

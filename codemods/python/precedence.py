@@ -49,6 +49,7 @@ _BY_TYPE = {
     "conditional_expression": Precedence.CONDITIONAL,
     "not_operator": Precedence.NOT,
     "comparison_operator": Precedence.COMPARISON,
+    "union_type": Precedence.BIT_OR,
     "unary_operator": Precedence.UNARY,
     "await": Precedence.AWAIT,
 }

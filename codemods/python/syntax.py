@@ -17,7 +17,7 @@ from discover.python import grammar, scopes
 from discover.python.calls import call_at
 from discover.python.language import parse_file
 from discover.python.names import called_name
-from discover.syntax.nodes import climb, enclosing, field, items
+from discover.syntax.nodes import climb, descendants, enclosing, field, items
 from discover.syntax.parsed_file import Form, ParsedFile
 from discover.workspace.project import Project
 from discover.workspace.source import Source
@@ -44,7 +44,7 @@ GRAMMAR = Grammar(
     attribute="attribute",
     mapping="dictionary",
     strings=grammar.STRINGS,
-    transparent=("parenthesized_expression",),
+    transparent=("parenthesized_expression", "type"),
     spreads=("list_splat", "dictionary_splat"),
     spread_items="*",
     spread_entries="**",
@@ -73,6 +73,8 @@ GRAMMAR = Grammar(
         **dict.fromkeys(("bool", "None"), (Sort.OTHER,)),
         "Callable": (Sort.FUNCTION,),
     },
+    synonyms={"generic_type": "subscript", "union_type": "binary_operator", "member_type": "attribute"},
+    groupings=("type_parameter",),
 )
 
 
@@ -82,6 +84,8 @@ def parse_expression(text: str, project: Project) -> tuple[ParsedFile, Node] | N
     if file.root.has_error or pair.type != "expression_list" or len(items(pair)) != 2:
         return None
     top = items(pair)[0]
+    if any(node.type == "string_start" and "`" in file.spelling(node) for node in descendants(top)):
+        return None  # the grammar still takes Python 2's backticks, but these are meant for JavaScript
     if top.type == "parenthesized_expression":  # a tuple or a generator keeps them
         top = items(top)[0]
     return file, top

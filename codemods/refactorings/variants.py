@@ -42,8 +42,9 @@ def parsed(resolver: Resolver, variant: Variant) -> Variant:
     template = variant.rule.template
     if template is None:
         return variant
-    replacement = parse_replacement(resolver, template.replacement) if template.replacement else None
-    return variant._replace(pattern=parse_pattern(resolver, template.pattern), parsed=replacement)
+    pattern = parse_pattern(resolver, template.pattern)
+    replacement = parse_replacement(resolver, template.replacement, pattern) if template.replacement else None
+    return variant._replace(pattern=pattern, parsed=replacement)
 
 
 # Rules that look like two names, and are more
