@@ -9,7 +9,7 @@ PIP_INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint co
 # Without npm the tests that run TypeScript are skipped.
 NODE_INSTALLED := $(if $(shell command -v npm),.venv/.node-installed)
 
-.PHONY: demo test generated lint bench agreement pictures
+.PHONY: demo test generated lint bench migrations agreement pictures
 
 demo: $(TOOL_INSTALLED)
 	@$(BIN)/python fixtures/demo/show.py
@@ -30,6 +30,9 @@ lint: $(INSTALLED)
 
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+migrations: $(INSTALLED)
+	$(BIN)/python -m benchmarks.migrations $(ARGS)
 
 agreement: $(INSTALLED)
 	$(BIN)/python -m benchmarks.agreement $(ARGS)

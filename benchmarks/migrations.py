@@ -1,0 +1,165 @@
+"""Make random migrations in real packages, and let each package's own tests, or tsc, judge the result.
+
+Exits 1 if a run crashes, or leaves a broken program whatever its exit code.
+"""
+
+import argparse
+import random
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import tree_sitter_python
+import tree_sitter_typescript
+from tree_sitter import Language, Node, Parser
+
+from benchmarks import downloads
+from benchmarks.downloads import BenchmarkError
+from benchmarks.subjects import SUBJECTS, Subject, checked_out, failure
+from benchmarks.table import print_table
+
+COLUMNS = ("migrations", "exit 0", "exit 1", "exit 2", "broken", "crashed")
+_FUNCTIONS = ("function_definition", "function_declaration", "method_definition")
+_CLASSES = ("class_definition", "class_declaration", "interface_declaration")
+
+
+class Definition(NamedTuple):
+    path: str
+    owner: str  # its class, if it is a method
+    node: Node
+    statement: Node  # with its decorators or its `export`
+
+    @property
+    def name(self) -> str:
+        return _name(self.node)
+
+    @property
+    def api(self) -> str:
+        return f"{self.path}:{self.owner}{'.' if self.owner else ''}{self.name}"
+
+    @property
+    def new_name(self) -> str:
+        return f"{self.name}2"
+
+
+def _name(node: Node) -> str:
+    return node.child_by_field_name("name").text.decode()
+
+
+def definitions(subject: Subject, root: Path) -> Iterator[Definition]:
+    grammar = tree_sitter_python.language() if subject.is_python else tree_sitter_typescript.language_typescript()
+    parser = Parser(Language(grammar))
+    suffixes = (".py",) if subject.is_python else (".ts", ".js")
+    for file in sorted((root / subject.source).rglob("*")):
+        if file.suffix in suffixes and "__tests__" not in file.parts:
+            yield from _defined_in(parser.parse(file.read_bytes()).root_node, file.relative_to(root).as_posix(), "")
+
+
+def _defined_in(block: Node, path: str, owner: str) -> Iterator[Definition]:
+    for statement in block.named_children:
+        node = statement.child_by_field_name("definition") or statement.child_by_field_name("declaration") or statement
+        if node.type == "variable_declaration":  # var encode = function () {}
+            node = node.named_children[0]
+        if node.type not in (*_FUNCTIONS, *_CLASSES, "variable_declarator"):
+            continue
+        if _name(node).isidentifier() and not _name(node).startswith("__") and _name(node) != "constructor":
+            yield Definition(path, owner, node, statement)
+        if node.type in _CLASSES and not owner:
+            yield from _defined_in(node.child_by_field_name("body"), path, _name(node))
+
+
+def rename(subject: Subject, root: Path, old: Definition) -> list[str]:
+    return [old.api, old.new_name]
+
+
+def rename_in_part(subject: Subject, root: Path, old: Definition) -> list[str]:
+    """Every other file has to go on working through an alias."""
+    return [old.api, old.new_name, "--path", old.path]
+
+
+def switch(subject: Subject, root: Path, old: Definition) -> list[str]:
+    """NEW is a copy of OLD, right below it."""
+    text, name = (root / old.path).read_bytes(), old.node.child_by_field_name("name")
+    start, end = old.statement.byte_range
+    copy = text[start : name.start_byte] + old.new_name.encode() + text[name.end_byte : end]
+    (root / old.path).write_bytes(text[:end] + b"\n\n" + copy + text[end:])
+    return [old.api, old.new_name, "--remove-old"]
+
+
+def _is_plain_function(old: Definition) -> bool:
+    """A copy of one of several overloads, or of what a decorator registers, would not do what OLD does."""
+    namesakes = [other for other in old.statement.parent.named_children if f" {old.name}".encode() in _head(other)]
+    is_decorated = old.statement.type == "decorated_definition"
+    return old.node.type in _FUNCTIONS and not old.owner and not is_decorated and len(namesakes) == 1
+
+
+def _head(statement: Node) -> bytes:
+    return b"" if statement.type == "comment" else statement.text.partition(b"(")[0]
+
+
+class Kind(NamedTuple):
+    prepare: Callable[[Subject, Path, Definition], list[str]]
+    fits: Callable[[Definition], bool]
+
+
+KINDS = {
+    "rename": Kind(rename, lambda old: not old.owner),
+    "method": Kind(rename, lambda old: bool(old.owner)),
+    "partial": Kind(rename_in_part, lambda old: True),
+    "switch": Kind(switch, _is_plain_function),
+}
+
+
+def tried(subject: Subject, root: Path, arguments: list[str]) -> Counter[str]:
+    run = subprocess.run([downloads.MIGRATE, "run", *arguments], cwd=root, capture_output=True, text=True)
+    problem, column = None, "broken"
+    if run.returncode not in (0, 1, 2) or "internal error" in run.stderr.lower():
+        problem, column = run.stderr[-1200:], "crashed"
+    elif run.returncode != 2:
+        problem = failure(subject, root)
+    if problem:
+        print(f"{subject.requirement}: migrate {' '.join(arguments)}: exit {run.returncode}, {column}\n{problem}\n")
+    return Counter(["migrations", f"exit {run.returncode}", *([column] if problem else [])])
+
+
+def score(subject: Subject, kinds: list[str], count: int, seed: int) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    with tempfile.TemporaryDirectory() as scratch:
+        root = checked_out(subject, Path(scratch))
+        if problem := failure(subject, root):
+            raise BenchmarkError(f"{subject.requirement} fails as it is published:\n{problem}")
+        rng, defined = random.Random(seed), list(definitions(subject, root))
+        choices = {kind: fitting for kind in kinds if (fitting := list(filter(KINDS[kind].fits, defined)))}
+        for _ in range(count if choices else 0):
+            kind = rng.choice(sorted(choices))
+            counts += tried(subject, root, KINDS[kind].prepare(subject, root, rng.choice(choices[kind])))
+            downloads.run("git", "reset", "--quiet", "--hard", cwd=root)
+            downloads.run("git", "clean", "--quiet", "-dfx", cwd=root)
+    return counts
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--package", action="append", choices=SUBJECTS)
+    parser.add_argument("--kind", action="append", choices=KINDS)
+    parser.add_argument("--count", type=int, default=25, help="migrations of each package")
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    sys.stdout.reconfigure(line_buffering=True)
+    try:
+        kinds, names = options.kind or list(KINDS), options.package or SUBJECTS
+        scores = {name: score(SUBJECTS[name], kinds, options.count, options.seed) for name in names}
+    except BenchmarkError as error:
+        print(error, file=sys.stderr)
+        return 2
+    scores["all"] = sum(scores.values(), Counter())
+    print_table(("package", *COLUMNS), [(name, *(row[column] for column in COLUMNS)) for name, row in scores.items()])
+    return 1 if scores["all"]["broken"] or scores["all"]["crashed"] else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
