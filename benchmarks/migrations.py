@@ -117,7 +117,7 @@ KINDS = {
 def tried(subject: Subject, root: Path, arguments: list[str]) -> Counter[str]:
     run = subprocess.run([downloads.MIGRATE, "run", *arguments], cwd=root, capture_output=True, text=True)
     problem, column = None, "broken"
-    if run.returncode not in (0, 1, 2) or "internal error" in run.stderr.lower():
+    if run.returncode not in (0, 1, 2) or "migrate has a fault" in run.stderr:
         problem, column = run.stderr[-1200:], "crashed"
     elif run.returncode != 2:
         problem = failure(subject, root)
@@ -157,7 +157,9 @@ def main() -> int:
         print(error, file=sys.stderr)
         return 2
     scores["all"] = sum(scores.values(), Counter())
-    print_table(("package", *COLUMNS), [(name, *(row[column] for column in COLUMNS)) for name, row in scores.items()])
+    print_table(
+        ("package", *COLUMNS), [(name, *(str(row[column]) for column in COLUMNS)) for name, row in scores.items()]
+    )
     return 1 if scores["all"]["broken"] or scores["all"]["crashed"] else 0
 
 
