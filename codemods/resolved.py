@@ -84,6 +84,7 @@ class ResolvedRule:
     renamed: Mapping[Symbol, str] = field(default_factory=dict)  # the homes that take another name
     siblings: Mapping[Symbol, str] = field(default_factory=dict)  # the homes that stay, with NEW in the same class
     warning: str = ""
+    vacated: frozenset[Symbol] = frozenset()  # the homes that go in the pass in which their uses move
 
     @property
     def new(self) -> Symbol | None:

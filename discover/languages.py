@@ -73,6 +73,9 @@ class Language(Protocol):
     def module_words(self, project: Project, module: Symbol) -> set[str]:
         """Words of which a file must hold one to import the module."""
 
+    def manual_mocks(self, project: Project, module: Symbol) -> list[Symbol]:
+        """The repository's modules that a test runner loads in an outside module's place, without being asked."""
+
     def describe(self, project: Project, symbol: Symbol) -> str:
         """The form in which a user can name the symbol."""
 

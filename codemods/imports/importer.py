@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -26,9 +27,17 @@ class Spelling(NamedTuple):
 
 
 def reach(
-    resolver: Resolver, use: Occurrence, what: Importable, local: str | None = None, beside_use: bool = True
+    resolver: Resolver,
+    use: Occurrence,
+    what: Importable,
+    local: str | None = None,
+    beside_use: bool = True,
+    vacated: Collection[Symbol] = (),
 ) -> Spelling:
-    """`beside_use`: a new import goes next to the one that the use came by, and in its style."""
+    """`beside_use`: a new import goes next to the one that the use came by, and in its style.
+
+    `vacated`: definitions that go in the same pass, and so leave their names free.
+    """
     editor, file = editor_for(resolver), use.file
     model = import_behind(resolver, use) if beside_use else None
     like = editor.import_entry(model) if model else None
@@ -41,7 +50,7 @@ def reach(
     if what.name and what.module == file.module:
         return second_name(resolver, use, resolver.language.lookup(file, file.root, what.name), what.name)
     require_importable(resolver, host, what.module, like)
-    if not _is_free(resolver, use, host, local):
+    if resolver.visible(use, local) not in vacated and not _is_free(resolver, use, host, local):
         local = fresh_name(file, local.rpartition(".")[2])
     return Spelling(local, Fix(requests=((host, ImportRequest(what, local, like)),)))
 

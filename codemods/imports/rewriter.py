@@ -164,7 +164,8 @@ class Rewriter:
             members = (what.name or "", *members)
         else:
             local = self._local_name(occurrence, variant, what)
-            head = reach(self.resolver, occurrence, what, fresh_name(occurrence.file, local) if rewritten else local)
+            local = fresh_name(occurrence.file, local) if rewritten else local
+            head = reach(self.resolver, occurrence, what, local, vacated=self.rule.vacated)
         return Spelling(".".join([head.text, *members]), head.fix + released(occurrence))
 
     def _local_name(self, occurrence: Occurrence, variant: Variant, what: Importable) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from tree_sitter import Node
 
@@ -61,6 +62,41 @@ def _is_left_behind(resolver: Resolver, rule: ResolvedRule, double: Occurrence, 
 def _takes_its_factory_along(key: Occurrence) -> bool:
     """The only key of `jest.mock("./mail", () => ({ send }))` has the specifier as its receiver."""
     return key.role is Role.PATCH and key.receiver is not None and key.entry is not None
+
+
+def with_manual_mocks(resolver: Resolver, rule: ResolvedRule, name: str) -> ResolvedRule:
+    """A package's manual mock has to offer the new name too, so its own definition is renamed."""
+    fakes = [fake for root in rule.target.roots for fake in _manual_fakes(resolver, root)]
+    lacking = [fake for fake in fakes if not resolver.bindings(fake.renamed(name))]
+    symbols = {step for fake in lacking for step in resolver.chain(fake) if step in (fake, fake.as_private())}
+    target = rule.target._replace(symbols=rule.target.symbols | symbols)
+    return replace(rule, target=target, homes=rule.homes | symbols)
+
+
+def _manual_fakes(resolver: Resolver, symbol: Symbol) -> list[Symbol]:
+    modules = resolver.language.manual_mocks(resolver.project, symbol.whole_module)
+    return [fake for module in modules if resolver.bindings(fake := module.child(*symbol.path))]
+
+
+def under_manual_mock(resolver: Resolver, rule: ResolvedRule) -> SkipReason:
+    news = [rule.new.whole_module] if rule.new else []
+    outcome = leaving_manual_mocks(resolver, [rule.target.root.whole_module], news)
+    return lambda use: outcome
+
+
+def leaving_manual_mocks(resolver: Resolver, olds: Sequence[Symbol], news: Sequence[Symbol]) -> Outcome | None:
+    """Tests get a package's manual mock without asking for it, and would get the real NEW."""
+
+    def mocks_of(modules: Sequence[Symbol]) -> list[Symbol]:
+        return [mock for module in modules for mock in resolver.language.manual_mocks(resolver.project, module)]
+
+    mocks = mocks_of(olds)
+    if not mocks or not news or mocks_of(news) or any(new.is_editable for new in news):
+        return None
+    return review(
+        f"tests get {mocks[0].module} in the place of its module, and that would not catch NEW",
+        f"put a manual mock of {news[0].module} beside it, and run again",
+    )
 
 
 def hiding_other_exports(resolver: Resolver, rule: ResolvedRule) -> SkipReason:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from codemods.refactorings.mocks import leaving_manual_mocks
 from codemods.sites import OUT_OF_SCOPE, Outcome, review
 from discover.graphs import unique
 from discover.model.occurrences import Occurrence
@@ -22,6 +23,8 @@ def waiting_files(
     files = unique(use.file.outermost for use in uses)
     doubles = [double for file in files for double in doubles_in(resolver, file, olds)]
     held = dict(staying)
+    if leaving := leaving_manual_mocks(resolver, olds, news):
+        return {file.path: leaving for file in files if file.path not in staying}
     for double in doubles:
         if other := next(_bystanders(resolver, double, news), None):
             reason = f"the test double at {double.where} would begin to catch what {other.path} takes from {new}"

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from codemods.fix import Fix
 from codemods.language import editor_for, variables_in
-from codemods.refactorings.planning import Batch, Task, Uses, reported
+from codemods.refactorings.planning import Batch, Task, Uses, batch_of, reported, with_fixes
 from codemods.sites import renamed, review
 from codemods.skips import DEFINITION, OWN_BODY
 from discover.graphs import grouped
@@ -43,6 +45,21 @@ def removal(task: Task, uses: Uses) -> Batch | None:
     }
     drops = tuple((listing.file, listing.entry) for listing in listings if listing.entry)
     return reported(task, uses, [_REMOVED] * len(uses), Fix(edits, drops=drops, released=tuple(sorted(released))))
+
+
+def succession(task: Task, uses: Uses) -> Batch | None:
+    """NEW has OLD's name. If the definition goes in the same pass, the import of NEW needs no other name there."""
+    rule = task.rule
+    if not task.policy.remove_old or rule.new_name != rule.target.name:
+        return None
+    task = task._replace(rule=replace(rule, vacated=rule.homes))
+    uses, imports = with_fixes(task, uses)
+    moving = [use for use in uses if use.skip is None]
+    removed = removal(task, [use for use in uses if use.skip])
+    if not moving or any(use.fix is None for use in moving) or removed is None or not removed.fix.edits:
+        return None
+    moved = batch_of(task, moving, imports, removed.fix)
+    return moved._replace(sites=moved.sites + removed.sites, uses=[*moved.uses, *removed.uses])
 
 
 def _why_it_runs(resolver: Resolver, home: Symbol) -> str | None:

@@ -10,6 +10,7 @@ from codemods.fix import Demands, Edit, Fix, Unfixable, editing
 from codemods.imports.names import fresh_name
 from codemods.imports.plan import ImportAction, ImportPlan
 from codemods.refactorings.demands import demands_of
+from codemods.refactorings.mocks import with_manual_mocks
 from codemods.refactorings.planning import (
     Batch,
     Refactoring,
@@ -33,6 +34,7 @@ from discover.symbols import Symbol
 def resolve(resolver: Resolver, rule: ResolvedRule) -> Refactoring:
     assert rule.new is not None
     name = rule.new.name
+    rule = with_manual_mocks(resolver, rule, name)
     renamed = {home: home.name if home.is_editable and resolver.is_default(home) else name for home in rule.homes}
     renamed |= _stand_ins(resolver, rule, name)
     return Refactoring(taking_names(rule, renamed), plan)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from codemods import skips
 from codemods.refactorings import mocks
 from codemods.refactorings.planning import Batch, Task, batch_of, skipping, with_fixes, with_templates
-from codemods.refactorings.removal import removal
+from codemods.refactorings.removal import removal, succession
 from codemods.resolved import ResolvedRule
 from codemods.sites import Outcome, needs_refactor
 from codemods.skips import SkipReason
@@ -27,12 +27,16 @@ def plan(task: Task) -> Batch:
         skips.by_policy(resolver, task.policy, task.findings),
         skips.alias_on_ignored_line(resolver, rule, task.findings),
         mocks.under_mocked_module(resolver, rule, task.findings),
+        mocks.under_manual_mock(resolver, rule),
         mocks.hiding_other_exports(resolver, rule),
         mocks.expecting_old_arguments(resolver, rule),
         _doubled_base(resolver, rule),
         _optional_global(rule, task.findings),
     )
-    uses, imports = with_fixes(task, with_templates(task, uses))
+    uses = with_templates(task, uses)
+    if batch := succession(task, uses):
+        return batch
+    uses, imports = with_fixes(task, uses)
     return removal(task, uses) or batch_of(task, uses, imports)
 
 

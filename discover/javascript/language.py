@@ -6,7 +6,7 @@ from discover.javascript.destinations import destinations
 from discover.javascript.files import parse_file
 from discover.javascript.imports import imports_of
 from discover.javascript.interop import load
-from discover.javascript.modules import describe, modules_named
+from discover.javascript.modules import describe, manual_mocks, modules_named
 from discover.javascript.names import BUILTINS, is_name
 from discover.javascript.occurrences import occurrence, subclass_at, unnamed
 from discover.javascript.resolution.words import module_words
@@ -24,6 +24,7 @@ __all__ = [
     "is_name",
     "load",
     "lookup",
+    "manual_mocks",
     "module_words",
     "modules_named",
     "occurrence",

@@ -10,7 +10,7 @@ from discover.javascript.resolution import files, locating, packages
 from discover.javascript.resolution.manifests import all_manifests
 from discover.javascript.resolution.paths import CODE, is_relative, join, split_package
 from discover.javascript.resolution.tsconfig import all_configs
-from discover.javascript.resolution.twins import twins_of
+from discover.javascript.resolution.twins import package_mocks, twins_of
 from discover.languages import language_of
 from discover.model.expressions import Manner
 from discover.symbols import GLOBALS, Symbol
@@ -98,6 +98,11 @@ def _located_from(project: Project, specifier: str, folders: list[str]) -> list[
     manners = (Manner.STATEMENT, Manner.REQUIRE)
     located = unique(locate(project, specifier, importer, manner) for importer in importers for manner in manners)
     return [symbol for symbol in located if symbol.is_readable] or located
+
+
+def manual_mocks(project: Project, module: Symbol) -> list[Symbol]:
+    """Jest gives each test __mocks__/old-http.js for the package `old-http`."""
+    return [Symbol(path) for path in package_mocks(project).get(module.module, ())] if module.is_outside else []
 
 
 def describe(project: Project, symbol: Symbol) -> str:

@@ -6,7 +6,7 @@ from discover.python.destinations import destinations
 from discover.python.files import parse_file
 from discover.python.grammar import is_name
 from discover.python.imports import imports_of
-from discover.python.modules import describe, load, module_words, modules_named
+from discover.python.modules import describe, load, manual_mocks, module_words, modules_named
 from discover.python.occurrences import occurrence, subclass_at, unnamed
 from discover.python.scopes import BUILTINS, lookup
 
@@ -21,6 +21,7 @@ __all__ = [
     "is_name",
     "load",
     "lookup",
+    "manual_mocks",
     "module_words",
     "modules_named",
     "occurrence",

@@ -199,6 +199,10 @@ def _has_no_submodules(top: str) -> bool:
     return is_one_file and top not in ("os", "pyexpat")
 
 
+def manual_mocks(project: Project, module: Symbol) -> list[Symbol]:
+    return []
+
+
 def describe(project: Project, symbol: Symbol) -> str:
     depth = module_depth(symbol)
     module = symbol.whole_module.with_path(symbol.path[:depth])

@@ -9,7 +9,7 @@ from discover.model.findings import Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.resolve import flows, stand_ins
 from discover.resolve.overrides import is_literal, is_structural
-from discover.resolve.resolver import Resolver
+from discover.resolve.resolver import Resolver, is_alias
 from discover.symbols import Kind, Symbol
 
 _UNKNOWN = "its receiver's type is not known"
@@ -24,10 +24,8 @@ def doubt_about(resolver: Resolver, target: Target, occurrence: Occurrence, read
     if target.is_member and (doubt := _about_owner(resolver, target, occurrence)):
         return doubt
     if not isinstance(occurrence.reads, Attr):
-        return None
-    name = occurrence.reads.name
-    receivers = resolver.values(occurrence.reads.base)
-    others = [receiver for receiver in receivers if not resolver.reaches(Attr(receiver, name), target.symbols)]
+        return _about_source(resolver, target, reads) if reads and not target.is_member else None
+    others = _other_receivers(resolver, target, occurrence.reads)
     if not others:
         return None
     if not target.is_member:
@@ -40,6 +38,21 @@ def doubt_about(resolver: Resolver, target: Target, occurrence: Occurrence, read
     return Doubt(cause, reason, span) if reason else None
 
 
+def _other_receivers(resolver: Resolver, target: Target, read: Attr) -> list[Value]:
+    receivers = resolver.values(read.base)
+    return [receiver for receiver in receivers if not resolver.reaches(Attr(receiver, read.name), target.symbols)]
+
+
+def _about_source(resolver: Resolver, target: Target, variable: Symbol) -> Doubt | None:
+    """After `const { old } = isFast ? require("./a") : require("./b")`, a read of `old` is no surer than that."""
+    for binding in filter(is_alias, resolver.bindings(variable)):
+        if isinstance(binding.value, Attr) and (source := resolver.reaches(binding.value, target.symbols)):
+            reason = _about_module(_other_receivers(resolver, target, binding.value), source)
+            if reason:
+                return Doubt(Cause.MODULE, reason)
+    return None
+
+
 def _about_owner(resolver: Resolver, target: Target, occurrence: Occurrence) -> Doubt | None:
     doubts = stand_ins.doubts(resolver, target)
     members = [occurrence.binds, *resolver.symbols(occurrence.reads)]
@@ -50,9 +63,15 @@ def _about_module(others: list[Value], reads: Symbol | None) -> str | None:
     if Vague.MODULE in others:
         return "its module is chosen at run time"
     modules = [other for other in others if isinstance(other, Symbol) and not (other.path and other.is_readable)]
-    if reads is not None and any(module.module != reads.module for module in modules):
+    if reads is not None and not all(_is_one_library(module, reads) for module in modules):
         return "its object is the old module in some runs and another in others"
     return None
+
+
+def _is_one_library(first: Symbol, second: Symbol) -> bool:
+    """`require("kit/lib/tokens") as typeof Kit` is one object, with two paths to its API."""
+    shorter, longer = sorted((first.module, second.module), key=len)
+    return shorter == longer or (first.is_outside and second.is_outside and longer.startswith(f"{shorter}/"))
 
 
 def _about_mixed(resolver: Resolver, target: Target, others: list[Value]) -> str | None:

@@ -56,7 +56,8 @@ def old_symbols(resolver: Resolver, api: ApiName, new: ApiName | None, take_all:
     if api.is_bare:
         meanings = _bare(resolver, api.name, new)
     else:
-        meanings = [origin for symbol in qualified(resolver, api) for origin in _defining(resolver, symbol)]
+        named = (symbol for symbol in qualified(resolver, api) if not has_given_way(resolver, symbol, new))
+        meanings = [origin for symbol in named for origin in _defining(resolver, symbol)]
     _refuse_module(resolver, api, meanings, new)
     distinct: list[Symbol] = []
     for symbol in meanings:
@@ -69,6 +70,19 @@ def old_symbols(resolver: Resolver, api: ApiName, new: ApiName | None, take_all:
             + _listed(resolver, distinct)
         )
     return distinct
+
+
+def has_given_way(resolver: Resolver, old: Symbol, new: ApiName | None) -> bool:
+    """Whether all that is left of OLD is its module's own import of a NEW of the same name."""
+    if new is None or new.is_bare or new.name != old.name:
+        return False
+    old = _or_private(resolver, old)
+    bindings = resolver.bindings(old)
+    if not bindings or any(binding.kind is not Kind.IMPORT for binding in bindings):
+        return False
+    news = set(_named(resolver, new)) - {old}
+    elsewhere = (use for use in resolver.everywhere(old.name) if use.file.module != old.whole_module)
+    return bool(resolver.reaches(old, news)) and not any(resolver.reaches(use.reads, {old}) for use in elsewhere)
 
 
 def _refuse_module(resolver: Resolver, api: ApiName, meanings: list[Symbol], new: ApiName | None) -> None:
@@ -87,6 +101,8 @@ def _listed(resolver: Resolver, symbols: Iterable[Symbol]) -> str:
 
 def _bare(resolver: Resolver, name: str, new: ApiName | None) -> list[Symbol]:
     things, aliases, methods = candidates(resolver, name)
+    mocks = {mock for thing in things for mock in resolver.language.manual_mocks(resolver.project, thing.whole_module)}
+    things = [thing for thing in things if thing.whole_module not in mocks]
     if new is not None and new.name != name and not things and candidates(resolver, new.name).things:
         # Once a function has been renamed, a second run must not go on to a method that is spelled the same.
         return [method for method in methods if resolver.bindings(method.renamed(new.name))]

@@ -45,6 +45,14 @@ def is_mock(path: str) -> bool:
     return "__mocks__/" in path
 
 
+@memoized
+def package_mocks(project: Project) -> dict[str, list[str]]:
+    """The manual mocks that have no file of their name beside their folder, by the module that they are named for."""
+    mocks = sorted(path for path in project.files if is_mock(path) and path.endswith(CODE))
+    unpaired = (path for path in mocks if _original(project, path) is None and "node_modules/" not in path)
+    return grouped((without_ending(path.partition("__mocks__/")[2]).removesuffix("/index"), path) for path in unpaired)
+
+
 def without_platform(project: Project, path: str) -> str:
     """src/auth for src/auth.ios.ts."""
     stem = without_ending(path)

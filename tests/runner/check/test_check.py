@@ -242,3 +242,11 @@ def test_clean_files_load_no_planner(repo):
     assert result.code == 0
     assert "discover.resolve.prefilter" in loaded
     assert not loaded & {"runner.loop", "codemods.analysis", "rich", "jinja2", "filelock", "git"}
+
+
+def test_a_builtin_with_its_prefix_is_no_use_of_the_bare_name_that_it_replaces(repo):
+    rule = '[[rules]]\nold = "fs:"\nnew = "node:fs:"\n'
+    program = repo({"migrate.toml": rule, "new.js": 'require("node:fs");\n', "old.js": 'require("fs");\n'})
+
+    assert places(program.migrate("check")) == ["old.js:1:10"]
+    assert program.migrate("check", "new.js").code == 0
