@@ -10,6 +10,7 @@ from codemods.rules import Rule, in_order, parse_rule, words_of
 from codemods.sites import Policy
 from codemods.templates import parse_where
 from discover.errors import Refusal
+from discover.workspace.environment import Environment, Types
 from discover.workspace.location import locate
 from discover.workspace.repository import Repository
 from discover.workspace.snapshot import Snapshot
@@ -47,6 +48,7 @@ def open_job(
     config_file: str | None = None,
     jobs: int | None = None,
     policy: Policy | None = None,
+    types: Types | None = None,
 ) -> Job:
     """With no OLD the rules come from the config. Flags override what it says."""
     if old is None and where:
@@ -54,7 +56,6 @@ def open_job(
     typed = None if old is None else parse_rule(old, new, where=parse_where(where))
     directory = os.path.realpath(os.getcwd())
     location = locate(directory)
-    repository = Repository(location, jobs)
     config = load_config(location.root, directory, config_file)
     if typed is None and not config.rules:
         lack = (
@@ -69,11 +70,14 @@ def open_job(
         )
         for rule in ([typed] if typed else config.rules)
     ]
-    repository.expect(words_of(rules))
     if paths or not config.paths:
         scope = relative_paths(location.root, directory, paths or ["."])
     else:
         scope = relative_paths(location.root, config.folder, config.paths, f"{os.path.relpath(config.file)}: the path")
+    types = types or Types()
+    environment = Environment(location.root, os.path.commonpath(scope), types.python) if types.is_on else None
+    repository = Repository(location, jobs, environment)
+    repository.expect(words_of(rules))
     base = os.path.relpath(directory if exclude else config.folder or directory, location.root).replace(os.sep, "/")
     patterns = tuple(_from_root(base, pattern) for pattern in exclude or config.exclude)
     job = Job(

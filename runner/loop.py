@@ -192,6 +192,8 @@ class Migration:
         changes = changes_between(self.start, self.resolvers.snapshot, self._history, self._dependencies)
         nested = filter(self.policy.in_scope, self.start.repository.listing.nested)
         notes = [f"{path} is a submodule or a repository of its own, and was left alone" for path in nested]
+        if environment := self.start.repository.environment:
+            notes += environment.notes
         if not any(site.status == "remaining" for site in sites):
             stop = "converged"
         choices = tuple(choice for _, choice in self.choices)

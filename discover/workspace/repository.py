@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from discover.limits import MAX_FILE_BYTES
 from discover.workspace import git
+from discover.workspace.environment import Environment
 from discover.workspace.location import Location
 from discover.workspace.source import Source
 
@@ -34,8 +35,10 @@ class Listing(NamedTuple):
 
 
 class Repository:
-    def __init__(self, location: Location, jobs: int | None = None) -> None:
+    def __init__(self, location: Location, jobs: int | None = None, environment: Environment | None = None) -> None:
+        """With no environment, nothing outside the repository is read and no type checker is asked."""
         self.location = location
+        self.environment = environment
         self.root = location.root
         self._jobs = jobs
         self._sources: dict[str, Source | None] = {}
@@ -50,7 +53,7 @@ class Repository:
 
     def reread(self) -> Repository:
         """The same repository, with nothing remembered of its files."""
-        return Repository(self.location, self._jobs)
+        return Repository(self.location, self._jobs, self.environment)
 
     @cached_property
     def listing(self) -> Listing:

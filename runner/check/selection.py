@@ -9,6 +9,7 @@ from typing import NamedTuple
 from codemods.rules import in_order, parse_rule
 from codemods.sites import Policy
 from discover.errors import Refusal
+from discover.workspace.environment import Types
 from discover.workspace.location import locate
 from discover.workspace.repository import Repository
 from discover.workspace.snapshot import Snapshot
@@ -35,8 +36,9 @@ def open_check(
     jobs: int | None,
     staged: bool,
     since: str | None,
+    types: Types,
 ) -> Selection:
-    job = _job(bans, paths, exclude, config_file, jobs)
+    job = _job(bans, paths, exclude, config_file, jobs, types)
     repository = job.repository
     if (staged or since is not None) and not repository.location.in_git:
         raise Refusal(f"{repository.root} is not in a git repository. Leave out --staged and --since, or run git init.")
@@ -62,11 +64,16 @@ def open_check(
 
 
 def _job(
-    bans: Sequence[str], paths: Sequence[str], exclude: Sequence[str], config_file: str | None, jobs: int | None
+    bans: Sequence[str],
+    paths: Sequence[str],
+    exclude: Sequence[str],
+    config_file: str | None,
+    jobs: int | None,
+    types: Types,
 ) -> Job:
     first = bans[0] if bans else None
     try:
-        job = open_job(first, None, paths=paths, exclude=exclude, config_file=config_file, jobs=jobs)
+        job = open_job(first, None, paths=paths, exclude=exclude, config_file=config_file, jobs=jobs, types=types)
     except Refusal:
         directory = os.path.realpath(os.getcwd())
         if bans or load_config(locate(directory).root, directory, config_file).rules:

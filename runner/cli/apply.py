@@ -8,7 +8,7 @@ from typing import Annotated, TextIO
 from discover.limits import DEFAULT_PASSES
 from runner.cli import options
 from runner.cli.declare import Argument, Exit, Option
-from runner.cli.groups import SafetyOptions
+from runner.cli.groups import SafetyOptions, TypeOptions
 from runner.cli.options import Format
 from runner.reports.terminal import printable
 
@@ -19,6 +19,7 @@ CheckOnly = Annotated[bool, Option("--check", help="Only gate the plan and its u
 def apply(
     file: PlanFile,
     safety: SafetyOptions,
+    typing: TypeOptions,
     check: CheckOnly = False,
     path: options.Paths = None,
     dry_run: options.DryRun = False,
@@ -36,7 +37,7 @@ def apply(
     as_json = output is Format.json
     try:
         plan = read_plan(file)
-        job = gated_job(plan, file, path or (), DEFAULT_PASSES)
+        job = gated_job(plan, file, path or (), DEFAULT_PASSES, typing.chosen)
     except Blocked as blocked:
         _print_verdict("BLOCK", blocked.reasons, (), as_json, sys.stdout if check or as_json else sys.stderr)
         raise Exit(2) from None

@@ -8,6 +8,7 @@ from runner.check.checking import CheckOptions, carry_out
 from runner.check.selection import open_check
 from runner.cli import options
 from runner.cli.declare import Argument, Exit, Option
+from runner.cli.groups import TypeOptions
 
 _SCOPE = "Scope"
 _BASELINE = "Baseline"
@@ -21,6 +22,7 @@ class CheckFormat(StrEnum):
 
 
 def check(
+    typing: TypeOptions,
     files: Annotated[
         list[str] | None,
         Argument(metavar="FILE", show_default=False, help="Files or folders. Default: the current directory."),
@@ -61,5 +63,7 @@ def check(
         raise Refusal("--update-baseline needs a file to write. Add --baseline migrate-baseline.toml.")
     if update_baseline and fix:
         raise Refusal("--fix and --update-baseline do not go together. Run --fix first, then --update-baseline.")
-    selection = open_check(files or (), ban or (), path or (), exclude or (), config, jobs, staged, since)
+    selection = open_check(
+        files or (), ban or (), path or (), exclude or (), config, jobs, staged, since, typing.chosen
+    )
     raise Exit(carry_out(selection, CheckOptions(strict, fix, output.value, baseline, update_baseline)))

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from codemods.sites import Policy
 from discover.errors import Refusal
+from discover.workspace.environment import Types
 from runner.cli import options
-from runner.cli.options import Unsure
+from runner.cli.options import TypesMode, Unsure
 from runner.job import Job, open_job
 from runner.safeguards import Safeguards, VerifyCommand
 
@@ -24,6 +25,15 @@ class RewriteOptions(NamedTuple):
     refactor_all: options.RefactorAll = False
 
 
+class TypeOptions(NamedTuple):
+    python: options.Python = None
+    types: options.UseTypes = TypesMode.on
+
+    @property
+    def chosen(self) -> Types:
+        return Types(self.types is TypesMode.on, self.python)
+
+
 class JobOptions(NamedTuple):
     old: options.Old = None
     new: options.New = None
@@ -36,6 +46,8 @@ class JobOptions(NamedTuple):
     where: options.Where = None
     allow_reorder: options.AllowReorder = False
     jobs: options.Jobs = None
+    python: options.Python = None
+    types: options.UseTypes = TypesMode.on
 
     def open(self, rewrite: RewriteOptions, partial: bool = False) -> Job:
         policy = Policy(
@@ -58,6 +70,7 @@ class JobOptions(NamedTuple):
             config_file=self.config,
             jobs=self.jobs,
             policy=policy,
+            types=TypeOptions(self.python, self.types).chosen,
         )
 
 

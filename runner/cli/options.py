@@ -24,7 +24,13 @@ class Unsure(StrEnum):
     ignore = "ignore"
 
 
+class TypesMode(StrEnum):
+    on = "on"
+    off = "off"
+
+
 _SCOPE = "Scope"
+_TYPES = "Libraries and types"
 _RULE = "What to change"
 _REVIEW = "Review"
 _SAFETY = "Safety"
@@ -86,6 +92,19 @@ Where = Annotated[
 ]
 AllowReorder = Annotated[
     bool, Option("--allow-reorder", rich_help_panel=_RULE, help="Let a template change the order of evaluation.")
+]
+Python = Annotated[
+    str | None,
+    Option(
+        "--python",
+        metavar="PATH",
+        rich_help_panel=_TYPES,
+        help="The project's virtual environment, or its interpreter. Default: .venv, venv or VIRTUAL_ENV.",
+    ),
+]
+UseTypes = Annotated[
+    TypesMode,
+    Option("--types", rich_help_panel=_TYPES, help="off: read no installed package, and ask no type checker."),
 ]
 MaxPasses = Annotated[
     int, Option("--max-passes", metavar="N", min=1, max=MAX_PASSES, help="Stop after this many rounds of edits.")

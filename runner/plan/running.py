@@ -9,6 +9,7 @@ from codemods.gate.units import Unit, with_plain_line_ends
 from codemods.gate.verdict import judge, listed
 from codemods.sites import kept
 from discover.errors import Refusal
+from discover.workspace.environment import Types
 from runner.job import Job, open_job
 from runner.loop import Migration, Stage
 from runner.plan.answering import Answering, Settled, line_on_disk, place_of
@@ -21,13 +22,13 @@ from runner.scope import scope_of
 NO_STEP = kept("the plan has no step for its file")
 
 
-def gated_job(plan: Plan, plan_file: str, paths: Sequence[str], max_passes: int) -> Job:
+def gated_job(plan: Plan, plan_file: str, paths: Sequence[str], max_passes: int, types: Types) -> Job:
     """The plan's rules, with every file that has no step held. Raises `Blocked`."""
     first, imports = plan.rules[0], [statement for rule in plan.rules for statement in rule.imports]
     try:
         # The config's paths have had their say if the plan records a scope.
         paths = paths or ([] if plan.paths is None else ["."])
-        opened = open_job(first.old_text, first.new_text, paths=paths, imports=imports)
+        opened = open_job(first.old_text, first.new_text, paths=paths, imports=imports, types=types)
         planned = scope_of(("",) if plan.paths is None else plan.paths, plan.exclude)
         policy = plan.policy._replace(in_scope=lambda path: opened.policy.in_scope(path) and planned(path))
         job = apart_from(opened._replace(rules=plan.rules, policy=policy), plan_file)
