@@ -12,6 +12,7 @@ from discover.javascript.resolution.paths import (
     CODE,
     COMPONENTS,
     DECLARATION_FILES,
+    NEVER_ADDED,
     TYPED,
     ending_of,
     is_relative,
@@ -22,8 +23,6 @@ from discover.javascript.resolution.tsconfig import config_of
 from discover.javascript.resolution.twins import without_platform
 from discover.model.expressions import Manner
 from discover.syntax.parsed_file import ParsedFile
-
-_NEVER_ADDED = (".mjs", ".cjs", ".mts", ".cts")  # neither Node nor TypeScript tries these
 
 
 def with_built_ending(path: str) -> str:
@@ -40,7 +39,7 @@ def in_style(file: ParsedFile, path: str, manner: Manner, like: str) -> str:
     ending = _default_ending(file, manner) if sample is None else ending_of(sample)
     if ending.endswith(TYPED) and path.endswith(DECLARATION_FILES) == ending.endswith(DECLARATION_FILES):
         return path
-    if ending or path.endswith(_NEVER_ADDED):
+    if ending or path.endswith(NEVER_ADDED):
         return with_built_ending(path)
     names_platform = without_platform(file.project, like) != without_ending(like)
     stem = without_ending(path) if names_platform else without_platform(file.project, path)

@@ -95,6 +95,8 @@ def _leads_to(file: ParsedFile, specifier: str, manner: Manner, like: str = "") 
     project = file.project
     importer = locating.importer_at(project, file.path, manner)
     located = locating.by_rule(project, specifier, importer)
+    if located and located.is_readable and locating.needs_bundler(project, specifier, importer, located.module):
+        return None
     has_same_start = like.partition("/")[0] == specifier.partition("/")[0] and not packages.is_known(project, like)
     if located is None and has_same_start and locating.by_rule(project, like, importer) is None:
         located = locating.locate(project, specifier, importer)

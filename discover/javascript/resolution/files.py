@@ -35,6 +35,7 @@ _SOURCES = {
     ".mjs": (".mts", ".d.mts", ".mjs"),
     ".cjs": (".cts", ".d.cts", ".cjs"),
 }
+_FORMATS = {".mjs": ".mjs", ".d.mts": ".mjs", ".cjs": ".cjs", ".d.cts": ".cjs"}
 _PLATFORMS = (".ios", ".android", ".native")
 USUAL_OUTPUTS = ("dist", "lib", "build", "out", "es", "esm", "cjs")
 _MORE_PLATFORMS = (".web", ".windows", ".macos")  # elsewhere than in React Native, these are parts of a name
@@ -117,7 +118,8 @@ def target_files(project: Project, manifest: Manifest, targets: Iterable[str], i
     for target in sorted(map(join, targets), key=lambda target: target.endswith(DECLARATION_FILES)):
         path = _target_file(project, join(manifest.folder, target), is_typed)
         # The dist/types/index.d.ts beside a dist/index.js is no build of src/types/index.ts.
-        if path is None and not (paths and target.endswith(DECLARATION_FILES)):
+        is_spare = bool(paths) and target.endswith(DECLARATION_FILES)
+        if path is None and not is_spare and _may_be_built(project, manifest, target):
             path = _first_file(project, conventional_sources(manifest.folder, target))
         if path and path not in paths:
             paths.append(path)
@@ -127,6 +129,19 @@ def target_files(project: Project, manifest: Manifest, targets: Iterable[str], i
     if any(_is_in_src(manifest, path) for path in paths):
         return [path for path in paths if not _BUILD_FOLDER.search(below(manifest.folder, path) or "")]
     return paths
+
+
+def _may_be_built(project: Project, manifest: Manifest, target: str) -> bool:
+    """For a target that is not there. A folder that holds sources is no build's output."""
+    top = target.partition("/")[0]
+    is_usual = top.lstrip("._") in USUAL_OUTPUTS and join(manifest.folder, top) not in _code_folders(project)
+    return is_usual or "scripts" in manifest.fields
+
+
+@memoized
+def _code_folders(project: Project) -> set[str]:
+    folders = {posixpath.dirname(path) for path in project.files if path.endswith(CODE)}
+    return folders.union(*map(folders_above, folders))
 
 
 def _is_in_src(manifest: Manifest, path: str) -> bool:
@@ -148,7 +163,9 @@ def _first_file(project: Project, stems: Iterable[str]) -> str | None:
 
 
 def _source_file(project: Project, path: str) -> str | None:
-    return _first_file(project, configured_sources(project, path))
+    stems = configured_sources(project, path)
+    ending = _FORMATS.get(ending_of(path))  # dist/auth.mjs comes from auth.mts, even with an auth.ts beside that
+    return _first_file(project, [*(stem + ending for stem in stems if ending), *stems])
 
 
 def configured_sources(project: Project, path: str) -> list[str]:

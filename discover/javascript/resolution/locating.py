@@ -13,8 +13,10 @@ from discover.javascript.resolution.manifests import Manifest, manifest_in, mani
 from discover.javascript.resolution.paths import (
     CODE,
     COMPONENTS,
+    NEVER_ADDED,
     TYPED,
     below,
+    ending_of,
     folders_above,
     is_relative,
     join,
@@ -152,6 +154,24 @@ def offered(project: Project, manifest: Manifest, subpath: str, condition: str, 
         return paths
     # Node falls back on the index, and a bundle such as dist/acme.min.js is built from one.
     return files.target_files(project, manifest, ["index"], is_typed)
+
+
+def needs_bundler(project: Project, specifier: str, importer: Importer, path: str) -> bool:
+    """Whether a package's specifier leads to the file only with an ending that Node and TypeScript would not add."""
+    name, subpath = split_package(specifier)
+    if specifier.startswith("#"):
+        manifest = nearest_manifest(project, importer.place)
+        table, key = manifest.imports if manifest else None, specifier
+    else:
+        manifest = _likely_package(project, name, importer)
+        table, key = manifest.exports if manifest else None, f"./{subpath}".removesuffix("/")
+    if table:  # its targets are whole paths
+        targets = maps.package_targets(table, key, importer.condition)
+        endings = (ending_of(target) for target in targets if not ending_of(without_ending(target)))
+        return bool(targets) and bool(ending_of(path)) and not any(endings)
+    named = [subpath] if subpath or manifest is None else manifest.entries
+    is_spelled = any(ending_of(target) and (ending_of(target) != ".js" or path.endswith(TYPED)) for target in named)
+    return manifest is not None and path.endswith(NEVER_ADDED) and not is_spelled
 
 
 def _guesses(project: Project, specifier: str, importer: Importer) -> Iterator[str | None]:

@@ -14,6 +14,7 @@ COMPONENTS = (".vue", ".svelte")
 TYPED = (".ts", ".tsx", ".mts", ".cts")
 DECLARATION_FILES = (".d.ts", ".d.mts", ".d.cts", ".js.flow")
 CODE = (".js", ".jsx", ".mjs", ".cjs", ".js.flow", *TYPED, *COMPONENTS)
+NEVER_ADDED = (".mjs", ".cjs", ".mts", ".cts")  # neither Node nor TypeScript tries these
 BUILT_ENDINGS = {".ts": ".js", ".tsx": ".js", ".mts": ".mjs", ".cts": ".cjs"}
 
 _ENDING = re.compile(r"(?:\.d)?\.[cm]?[jt]sx?(?:\.flow)?$")
