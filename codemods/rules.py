@@ -16,12 +16,15 @@ from codemods.templates import (
     leading_name,
     parse_condition,
     placeholders,
+    require_capitals,
     substituted,
 )
 from discover.errors import Refusal
 from discover.model.api_names import ApiName, parse_name
 
 _EMPTY_CALL = re.compile(r"\s*\(\s*\)$")
+# `log.apply(null, $ARGS)` is about `log`, where `frame.apply($F)` is about `apply`.
+_APPLIED = re.compile(r"\.(?:call|apply|bind)\(\s*(?:null|undefined|this)\b")
 CONSTANTS = ("True", "False", "None", "true", "false", "null", "undefined")
 # `$SELF.__class__` is no member that the class would have to define.
 _ON_RECEIVER = re.compile(r"\$SELF\.(?!__\w+__\b(?!\()|constructor\b)(\w+)")
@@ -103,14 +106,14 @@ def _plain_rule(old: str, new: str | None) -> Rule:
 
 def _template_rule(old: str, new: str | None) -> Rule:
     api, pattern = _anchored(old)
+    require_capitals(pattern)
     if new is None:
         return Rule(old, None, api, None, Template(pattern, None))
-    if _is_new_name(new) and new not in CONSTANTS:
+    if _is_new_name(new) and new not in CONSTANTS and not has_parentheses(new):
         if placeholders(old):
             arguments = pattern.partition(HEAD)[2]
-            raise Refusal(f"OLD is a template, so NEW has to be one too, as in '{_bare(new)}{arguments}'.")
-        if not has_parentheses(new):  # `zone("utc")` becomes `timezone.utc`
-            return Rule(old, new, api, parse_name(new), Template(pattern, HEAD))
+            raise Refusal(f"OLD is a template, so NEW has to be one too, as in '{new}{arguments}'.")
+        return Rule(old, new, api, parse_name(new), Template(pattern, HEAD))  # `zone("utc")` to `timezone.utc`
     head = _head_of(new, api)
     if head is None:
         return Rule(old, new, api, None, Template(pattern, new))
@@ -133,7 +136,10 @@ def _anchored(old: str) -> tuple[ApiName, str]:
             f"The pattern {old!r} names no API to search for. Begin it with one, as in 'Class.method($A)',"
             " or write one in it as module:name."
         )
-    return parse_name(anchor[0]), substituted(old, {anchor.span(): HEAD})
+    start, end = anchor.span()
+    if _APPLIED.match(old, old.rfind(".", start, end)) and "." in anchor[0].rpartition(":")[2]:
+        end = old.rfind(".", start, end)
+    return parse_name(old[start:end]), substituted(old, {(start, end): HEAD})
 
 
 def _head_of(new: str, old: ApiName) -> re.Match[str] | None:

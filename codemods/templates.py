@@ -87,6 +87,15 @@ def find_placeholders(text: str) -> Iterator[re.Match[str]]:
     return _PLACEHOLDER.finditer(_without_strings(text))
 
 
+def require_capitals(pattern: str) -> None:
+    """`$user`, `$$ARGS` and `$$$` would be taken for names of the program."""
+    for name in re.findall(r"(?<![\w$.])\$[\w$]+", _without_strings(pattern)):
+        if not _PLACEHOLDER.fullmatch(name):
+            dollars = "$$$" if name.startswith("$$") else "$"
+            meant = dollars + (name.lstrip("$_").upper() or "ARG")
+            raise Refusal(f"{name} is not $NAME or $$$NAME. Placeholders are in capitals: write {meant}.")
+
+
 def leading_name(text: str) -> re.Match[str] | None:
     """`buffer:Buffer` in `new buffer:Buffer($SIZE)`."""
     keywords = _KEYWORDS_FIRST.match(text)

@@ -58,7 +58,8 @@ class Arrangement(NamedTuple):
         for item in written:
             rest = self.rest_of(item)
             spread_out += [Item(item, carried) for carried in self.captures.of(rest)] if rest else [Item(item)]
-        return self._in_place(written, spread_out)
+        arranged = self._in_place(written, spread_out)
+        return _keywords_last(arranged) if listed.type == "argument_list" else arranged
 
     def _in_place(self, written: tuple[Argument, ...], spread_out: list[Item]) -> list[Item]:
         """`f(new=$X, $$$REST)` makes `f(1, new=2, last=3)` of `f(1, old=2, last=3)`: a keyword stays where it stood."""
@@ -74,3 +75,15 @@ class Arrangement(NamedTuple):
         pivot = min(argument.node.start_byte for argument in source.named)
         before = [item for item in carried if item.carried and item.carried.node.start_byte < pivot]
         return [*fixed, *before, *named, *carried[len(before) :]]
+
+
+def _keywords_last(arranged: list[Item]) -> list[Item]:
+    """`new($$$ARGS, 7)` makes `new(1, 7, size=3)` of `old(1, size=3)`."""
+
+    def is_keyed(item: Item) -> bool:
+        argument = item.carried or item.written
+        return bool(argument.keyword) or argument.node.type == "dictionary_splat"
+
+    # `f(size=3, *rest)` is valid as it stands.
+    plain = [is_keyed(item) for item in arranged if (item.carried or item.written).node.type != "list_splat"]
+    return arranged if plain == sorted(plain) else sorted(arranged, key=is_keyed)

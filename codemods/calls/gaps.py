@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from itertools import pairwise
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from tree_sitter import Node
 
@@ -12,7 +12,15 @@ from codemods.calls.captures import OpenedList
 from discover.syntax.nodes import contains, descendants
 from discover.syntax.parsed_file import ParsedFile
 
-Gap: TypeAlias = tuple[int, int]  # old text between two items, or between an item and a bracket
+
+class Gap(NamedTuple):
+    """Old text between two items, or between an item and a bracket."""
+
+    start: int
+    end: int
+    needs_comma: bool = False
+
+
 Gaps: TypeAlias = list[Gap | None]  # one more than there are items. None is for the template's own spacing
 
 
@@ -22,7 +30,7 @@ def kept_layouts(file: ParsedFile, arrangement: Arrangement) -> dict[Node, Gaps]
     kept: dict[Node, Gaps] = {}
     for source in reversed(arrangement.captures.lists):
         old = _gaps_of(source)
-        if not any(b"\n" in file.text[start:end] for start, end in old):
+        if not any(b"\n" in file.text[gap.start : gap.end] for gap in old):
             continue
         for listed in (listed for listed in lists if listed.type == source.node.type and listed not in kept):
             if gaps := _reused(file, old, _origins(arrangement, listed, source)):
@@ -36,7 +44,7 @@ def _gaps_of(source: OpenedList) -> list[Gap]:
         return []
     edges = [edge for item in source.items for edge in item.node.byte_range]
     edges = [source.node.start_byte + 1, *edges, source.node.end_byte - 1]
-    return list(zip(edges[::2], edges[1::2], strict=True))
+    return [Gap(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True)]
 
 
 def _origins(arrangement: Arrangement, listed: Node, source: OpenedList) -> list[set[int]]:
@@ -63,11 +71,9 @@ def _reused(file: ParsedFile, old: list[Gap], origins: list[set[int]]) -> Gaps |
         return None
     if len(origins) == len(places) == len(old) - 1:
         return list(old)
-    if any(file.text[start:end].strip(b", \t\r\n") for start, end in old):
+    if any(file.text[gap.start : gap.end].strip(b", \t\r\n") for gap in old):
         return None  # with an item more or less, a comment could end up beside another
-    is_one_a_line = all(b"\n" in file.text[start:end] for start, end in old[:-1])
-    if is_one_a_line and len(old) == 2:
-        return None  # there is no gap between items to go by
-    usual = old[1] if is_one_a_line else None
+    is_one_a_line = all(b"\n" in file.text[gap.start : gap.end] for gap in old[:-1])
+    usual = old[0]._replace(needs_comma=True) if is_one_a_line else None
     inner = [old[min(origin)] if origin and min(origin) > 0 else usual for origin in origins[1:]]
     return [old[0], *inner, old[-1]]

@@ -55,9 +55,10 @@ class ListMatcher:
         """For a call, and for a list or a tuple."""
         left = list(given)
         leading = list(takewhile(lambda item: not item.spread, (item for item in wanted if not item.keyword)))
+        floating = [item for item in wanted if not item.keyword and not _is_double_star(item) and item not in leading]
         results, anchors = [], {}
         for item in wanted:
-            if not item.keyword and item not in leading:
+            if item in floating:
                 continue
             partner = self._partner(item, leading, given, left)
             if partner is None:
@@ -66,8 +67,7 @@ class ListMatcher:
             left.remove(partner)
             anchors[item] = partner
             results.append(self.match(item.value, partner.value))
-        floating = [item for item in wanted if not item.keyword and item not in leading]
-        positional = [argument for argument in left if self._is_positional(argument)]
+        positional = [argument for argument in left if _is_positional(argument)]
         keyed = [argument for argument in left if argument not in positional]
         if any(_lies_between(partner, positional) for partner in anchors.values()):
             return NoMatch("it passes by position what the pattern takes out from among the others", is_hidden=True)
@@ -108,15 +108,14 @@ class ListMatcher:
         name = self.pattern.holes.get(item.node, "")
         return name if is_rest(name) else None
 
-    def _is_positional(self, argument: Argument) -> bool:
-        return not argument.keyword and not (argument.spread and self.file.spelling(argument.node).startswith("**"))
-
     def _partner(
         self, item: Argument, leading: list[Argument], given: Sequence[Argument], left: list[Argument]
     ) -> Argument | None:
         """The argument for a keyword of the pattern, or for an item whose position is certain."""
+        if _is_double_star(item):
+            return next(filter(_is_double_star, left), None)
         parameters = self.signature.positional if self.signature else []
-        in_place = list(takewhile(lambda argument: not argument.spread, filter(self._is_positional, given)))
+        in_place = list(takewhile(lambda argument: not argument.spread, filter(_is_positional, given)))
         if item.keyword:
             by_keyword = [argument for argument in left if argument.keyword == item.keyword]
             bound = zip(parameters, in_place, strict=False)
@@ -144,7 +143,8 @@ class ListMatcher:
         item = wanted[0]
         if rest := self._rest(item):
             failures = []
-            for count in range(len(given) + 1) if wanted[1:] else [len(given)]:
+            is_last = all(map(self._rest, wanted[1:]))  # in `$$$ARGS, $$$KEYWORDS` the second gets only keywords
+            for count in [len(given)] if is_last else range(len(given) + 1):
                 remainder = self._in_order(wanted[1:], given[count:], keyed)
                 if isinstance(remainder, Captures):
                     return Captures({rest: tuple(given[:count])}) + remainder
@@ -187,6 +187,14 @@ class ListMatcher:
             name = self.pattern.holes[(before_them or rests)[-1].node]
             taken[name] = (*taken.get(name, ()), argument)
         return Captures(taken, captures.defaults, captures.lists)
+
+
+def _is_positional(argument: Argument) -> bool:
+    return not argument.keyword and not _is_double_star(argument)
+
+
+def _is_double_star(argument: Argument) -> bool:
+    return argument.node.type == "dictionary_splat"
 
 
 def _precedes(item: Argument, other: Argument) -> bool:

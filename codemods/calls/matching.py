@@ -87,6 +87,10 @@ class Matcher:
             return self._calls(wanted_call, call) if call else self._result(False, wanted, node)
         if wanted.type in grammar.lists:
             return self._lists(wanted, node) if node.type == wanted.type else self._out_of_sight(wanted, node)
+        if grammar.is_constant(wanted) and (held := assigned_value(self.resolver, self.file, node)):
+            if _text(pattern.file, wanted) == _text(*held):  # `open(name, mode)` after `mode = "rU"`
+                return NoMatch(f"`{brief(self.file, node)}` holds what the pattern has written out", is_hidden=True)
+            return self._result(False, wanted, node)
         if wanted.type in grammar.strings and not any(contains(wanted, hole) for hole in pattern.holes):
             is_same = node.type in grammar.strings and _text(pattern.file, wanted) == _text(self.file, node)
             return self._result(is_same, wanted, node)

@@ -39,6 +39,16 @@ def is_property(resolver: Resolver, symbol: Symbol) -> bool:
     return any(binding.kind is Kind.FUNCTION and binding.value for binding in definitions(resolver, symbol))
 
 
+def is_changing_property(resolver: Resolver, symbol: Symbol) -> bool:
+    """Whether reading it sets or calls something."""
+    grammar = editor_for(resolver).GRAMMAR
+    getter = next((binding for binding in definitions(resolver, symbol) if binding.value), None)
+    body = field(getter.declaration, "body") if getter and getter.kind is Kind.FUNCTION else None
+    if body is None:
+        return False
+    return grammar.has_effects(body) or any(node.type in grammar.assignments for node in descendants(body))
+
+
 def is_function(resolver: Resolver, symbol: Symbol) -> bool:
     """And neither a class nor a property."""
     bindings = definitions(resolver, symbol)

@@ -51,10 +51,10 @@ def parse_pattern(resolver: Resolver, text: str) -> ParsedTemplate | None:
 
 def parse_replacement(resolver: Resolver, text: str, pattern: ParsedTemplate | None = None) -> ParsedTemplate | None:
     """None if it is no expression of this language. Unlike a pattern, it has to compile: `f(key=$A, $B)` does not."""
-    # `{$$$ITEMS}` is a set if they come from a list, and a dict if they come from one.
+    # `{$$$ITEMS}` is a set if they come from a list, and otherwise a dict.
     rests = [hole for hole, name in pattern.holes.items() if is_rest(name)] if pattern else []
-    mapping = editor_for(resolver).GRAMMAR.mapping
-    parsed = _parse(resolver, text, prefers_set=not any(hole.parent and hole.parent.type == mapping for hole in rests))
+    are_elements = any(hole.parent and hole.parent.type in ("list", "tuple", "set") for hole in rests)
+    parsed = _parse(resolver, text, prefers_set=are_elements)
     return None if parsed is None or editor_for(resolver).syntax_error(parsed.file) else parsed
 
 

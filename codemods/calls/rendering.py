@@ -9,13 +9,13 @@ from tree_sitter import Node
 from codemods.calls.arrangement import Arrangement, Item
 from codemods.calls.captures import OpenedList
 from codemods.calls.comments import Comments, Line
-from codemods.calls.gaps import Gaps, kept_layouts
+from codemods.calls.gaps import Gap, Gaps, kept_layouts
 from codemods.edits import layout
 from codemods.edits.edit import replace, span_of
 from codemods.fix import Edit, Piece, Span, Unfixable
 from codemods.language import Editor
 from discover.syntax.nodes import contains, descendants, enclosing, items
-from discover.syntax.parsed_file import ParsedFile
+from discover.syntax.parsed_file import Form, ParsedFile
 
 
 class Renderer:
@@ -35,11 +35,11 @@ class Renderer:
         moved = [node.byte_range for node in (*carried, *(placed.code for placed in arrangement.placed()))]
         moved += (self._range(run) for listed in self._template_lists() for run in self._runs(listed) if run[0].carried)
         self.kept = kept_layouts(file, arrangement)
-        moved += (gap for gaps in self.kept.values() for gap in gaps if gap)
+        moved += ((gap.start, gap.end) for gaps in self.kept.values() for gap in gaps if gap)
         comments = (node for node in descendants(replaced) if node.type == "comment")
         loose = [node for node in comments if not any(start <= node.start_byte < end for start, end in moved)]
         self.comments = Comments(file, loose, self.captures.lists)
-        self.exploded = self._lists_to_explode()
+        self.exploded = {} if file.form is Form.DOCTEST else self._lists_to_explode()
 
     def edit(self, spell: str = "{}") -> Edit:
         """`spell` is for a value in `{ old }`, which has to keep its key."""
@@ -72,6 +72,8 @@ class Renderer:
         if len(self.comments.left) == 1 and self._ends_line:
             body = _in_parentheses(body) if self._needs_parentheses else body
             return [*body, "  " if not self.grammar.is_loose else " ", *self.comments.take(self.comments.left)]
+        if self.comments.left and self.file.form is Form.DOCTEST:
+            raise Unfixable("its comments need lines of their own, which a doctest would take for new examples")
         if self.comments.left:  # they found no list to stand in, and only parentheses allow a line to end
             new_line = "\n" + layout.indent_at(self.file, self.replaced.start_byte)
             return ["(", *body, "  ", *(text + new_line for text in self.comments.take(self.comments.left)), ")"]
@@ -132,7 +134,7 @@ class Renderer:
         return runs
 
     def _are_neighbours(self, first: Item, second: Item) -> bool:
-        if first.carried is None or second.carried is None:
+        if first.carried is None or second.carried is None or self._respelled_key(first) or self._respelled_key(second):
             return False
         left, right = first.carried.node, second.carried.node
         siblings = items(left.parent)
@@ -146,19 +148,34 @@ class Renderer:
     def _run(self, run: list[Item]) -> list[Piece]:
         if run[0].carried is None:
             return self._node(run[0].written.node)
+        if key := self._respelled_key(run[0]):
+            return [key, span_of(self.file, run[0].carried.value)]
         return [Span(*self.file.file_span(*self._range(run)))]
+
+    def _respelled_key(self, item: Item) -> str | None:
+        """`size=1` is `"size": 1` in a dict, and the other way round."""
+        carried, listed = item.carried, item.written.node.parent
+        if carried is None or listed is None or not carried.keyword.isidentifier():
+            return None
+        if carried.node.type == "keyword_argument" and listed.type == self.grammar.mapping:
+            return f'"{carried.keyword}": '
+        is_quoted = self.file.spelling(carried.node).startswith(("'", '"'))
+        return f"{carried.keyword}=" if is_quoted and listed.type == "argument_list" else None
 
     def _as_before(self, listed: Node, gaps: Gaps) -> list[Piece]:
         opening, closing = listed.children[0], listed.children[-1]
         padding = " " if self._text(opening.end_byte, opening.end_byte + 1) == " " else ""
         plain = [padding, *[", "] * (len(gaps) - 2), padding]
-        between = [
-            Span(*self.file.file_span(*gap), True) if gap else text for gap, text in zip(gaps, plain, strict=True)
-        ]
+        between = [self._gap(gap) if gap else [text] for gap, text in zip(gaps, plain, strict=True)]
         pieces: list[Piece] = [opening.type]
         for gap, item in zip(between, self.arrangement.items(listed), strict=False):
-            pieces += [gap, *self._run([item])]
-        return [*pieces, between[-1], closing.type]
+            pieces += [*gap, *self._run([item])]
+        return [*pieces, *between[-1], closing.type]
+
+    def _gap(self, gap: Gap) -> list[Piece]:
+        """From the code before it to the code after it, so that it takes in a doctest's prompts."""
+        start, end = self.file.file_span(gap.start - 1, gap.start)[1], self.file.file_span(gap.end, gap.end + 1)[0]
+        return ["," if gap.needs_comma else "", Span(start, end, verbatim=True)]
 
     def _sole_generator(self, node: Node) -> Node | None:
         """In `sum(x for x in rows)` its parentheses are the call's too."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from codemods.calls import natures
 from codemods.calls.arrangement import Arrangement, Placed
 from codemods.calls.captures import brief
 from codemods.calls.sorts import sorts_of
@@ -48,6 +49,13 @@ class Rewrite(NamedTuple):
             for argument in arguments
         ]
         return sorted(taken, key=lambda placed: placed.code.start_byte)
+
+    def has_effects(self, code: Node) -> bool:
+        """Or reads a property that has some."""
+        grammar, resolver = self.grammar, self.resolver
+        attributes = (node for node in descendants(code, stop=grammar.functions) if node.type == grammar.attribute)
+        members = (member for node in attributes for member in resolver.symbols(read_by(resolver, self.file, node)))
+        return grammar.has_effects(code) or any(natures.is_changing_property(resolver, member) for member in members)
 
     def quoted(self, node: Node) -> str:
         return f"`{brief(self.file, node)}`"
@@ -101,7 +109,7 @@ def _lost_or_repeated(rewrite: Rewrite) -> str | None:
         holes = [hole for other, hole in placed if other == code]
         if len(holes) > 1 and grammar.is_fresh_object(code):
             return f"the template would make two objects of {rewrite.quoted(code)}"
-        if not grammar.has_effects(code):
+        if not rewrite.has_effects(code):
             continue
         what = f"{rewrite.quoted(code)}, which may have side effects"
         if len(holes) != 1:
@@ -127,7 +135,7 @@ def _reordered(rewrite: Rewrite) -> str | None:
     order = [placed.code for placed in rewrite.arrangement.placed() if not grammar.is_constant(placed.code)]
     for index, code in enumerate(order):
         overtaken = [later for later in order[index + 1 :] if later.start_byte < code.start_byte]
-        culprit = next(filter(grammar.has_effects, [code, *overtaken]), None) if overtaken else None
+        culprit = next(filter(rewrite.has_effects, [code, *overtaken]), None) if overtaken else None
         if culprit and not rewrite.variant.rule.allow_reorder:
             return f"the template would reorder {rewrite.quoted(culprit)}, which may have side effects"
     return None
@@ -200,6 +208,17 @@ def _overridden_entry(rewrite: Rewrite) -> str | None:
     return None
 
 
+def _misplaced_item(rewrite: Rewrite) -> str | None:
+    """With `{$$$OPTIONS}`, an argument by position would make a set of the dict."""
+    arrangement, grammar = rewrite.arrangement, rewrite.grammar
+    mappings = (node for node in descendants(arrangement.template.top) if node.type == grammar.mapping)
+    for carried in (item.carried for mapping in mappings for item in arrangement.items(mapping) if item.carried):
+        was_entry = carried.node.parent is not None and carried.node.parent.type == grammar.mapping
+        if not (was_entry or carried.keyword or rewrite.file.spelling(carried.node).startswith(grammar.spread_entries)):
+            return f"{rewrite.quoted(carried.node)} has no name, so it cannot be an entry"
+    return None
+
+
 def _default_for_undefined(rewrite: Rewrite) -> str | None:
     """`size = 20` also stands in for an argument that turns out to be undefined."""
     template, omitted = rewrite.variant.rule.template, rewrite.grammar.omitted
@@ -232,6 +251,7 @@ _CHECKS: tuple[Callable[[Rewrite], str | None], ...] = (
     _rebound_this,
     _captured_name,
     _overridden_entry,
+    _misplaced_item,
     _default_for_undefined,
     _quoted_type,
 )

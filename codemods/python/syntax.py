@@ -92,8 +92,8 @@ def parse_expression(text: str, project: Project) -> tuple[ParsedFile, Node] | N
 
 
 def _in_function(expression: str) -> str:
-    """Where `await` is allowed, and a line that ends too early is an error."""
-    return f"async def _migrate_():\n return {expression}, 0"
+    """Where `await` and `yield` are allowed, and a line that ends too early is an error."""
+    return f"async def _migrate_():\n yield {expression}, 0"
 
 
 def _compiles(expression: str) -> bool:

@@ -42,4 +42,6 @@ def parse_name(text: str) -> ApiName:
         if not part.replace("$", "_").isidentifier():
             where = "" if part == text else f" in {text!r}"
             raise Refusal(f"{part!r}{where} is not an identifier. {_FORMS}")
+    if "prototype" in path[1:-1]:  # `Array.prototype.slice` is how JavaScript writes `Class.method`
+        path = tuple(part for part in path if part != "prototype")
     return ApiName(module.replace("\\", "/") if colon else None, path)
