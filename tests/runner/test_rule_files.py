@@ -147,3 +147,12 @@ def test_any_bytes_give_a_config_or_a_refusal(tmp_path_factory, content):
         assert len(config.rules) <= content.count(b"[[rules]]")
     except Refusal as refusal:
         assert "fuzzed.toml" in str(refusal)
+
+
+def test_a_condition_holds_for_check_as_for_run(repo):
+    rule = '[[rules]]\nold = "notify($TO)"\nnew = "notify([$TO])"\nwhere = { TO = "string" }\n'
+    made = repo({"migrate.toml": rule, "a.py": "def notify(to): ...\n\nnotify('ann')\nnotify(['bob'])\n"})
+    assert made.migrate("check").code == 1
+    made.migrate("check", "--fix")
+    assert made.read("a.py") == "def notify(to): ...\n\nnotify(['ann'])\nnotify(['bob'])\n"
+    assert made.migrate("check").code == 0

@@ -244,3 +244,13 @@ def test_the_hash_seed_changes_neither_the_plan_nor_the_diff(repo, apply):
         assert diff.code == 0, diff
         seen.add((made.stdout_bytes, diff.stdout_bytes))
     assert len(seen) == 1
+
+
+def test_a_plan_keeps_a_rules_conditions_and_its_leave_to_reorder(repo):
+    library = "def old(a, b): ...\ndef new(b, a): ...\n"
+    project = repo({"lib.py": library, "a.py": "import lib\n\nlib.old(str(1), len([]))\nlib.old(1, 2)\n"})
+    project.migrate("plan", "old($A, $B)", "new($B, $A)", "--where", "A=string", "--allow-reorder", "-o", "plan.json")
+    plan = json.loads(project.read("plan.json"))
+    assert (plan["rules"][0]["where"], plan["rules"][0]["allow_reorder"]) == ({"A": "string"}, True)
+    assert project.migrate("apply", "plan.json").code == 1
+    assert project.read("a.py") == "import lib\n\nlib.new(len([]), str(1))\nlib.old(1, 2)\n"
