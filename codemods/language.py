@@ -191,6 +191,9 @@ class Editor(Protocol):
 
     # Expressions
 
+    def spelled(self, occurrence: Occurrence, new: Symbol) -> str:
+        """The text for a token that is to name this symbol."""
+
     def parse_expression(self, text: str, project: Project) -> tuple[ParsedFile, Node] | None: ...
 
     def needs_parentheses(self, inner: Node, place: Node) -> bool:

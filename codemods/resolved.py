@@ -106,6 +106,6 @@ class ResolvedRule:
             return use.binds
         if use.assigned_to in self.homes:
             return use.assigned_to
-        if use.reads in self.homes and use.role is Role.LISTING:
+        if use.reads in self.homes and use.role in (Role.LISTING, Role.TABLE):
             return use.assigned_to or use.reads
         return None

@@ -43,6 +43,9 @@ class Language(Protocol):
     def unnamed(self, file: ParsedFile) -> Iterator[Occurrence]:
         """Reads that a search for a name cannot find: computed keys and default imports."""
 
+    def derived(self, snapshot: Snapshot, binding: Binding, /) -> Iterable[Occurrence]:
+        """Longer names that the language makes of the one that is bound here."""
+
     def lookup(self, file: ParsedFile, node: Node, name: str) -> Symbol:
         """The symbol that the name would mean at this node."""
 
@@ -87,6 +90,7 @@ class Registration(NamedTuple):
     settings: tuple[str, ...]  # how the names begin of the files that decide where imports lead
     dialects: tuple[str, ...]  # the suffixes of languages that import its modules, and are not read
     hosts: tuple[tuple[tuple[str, ...], bytes], ...] = ()  # other files, and the bytes that show code in them
+    private_member: str = "(?!)"  # a pattern for the names that each class has to itself
     has_export_table: bool = False  # exports are a namespace of their own, with a `default` in it
     hyphenating: tuple[str, ...] = ()  # the suffixes of markup that may spell `isOpen` as `is-open`
 
@@ -102,6 +106,7 @@ LANGUAGES = {
         ),
         dialects=(".pyx", ".pxd", ".pxi", ".xsh", ".sage", ".hy"),
         hosts=((("pyproject.toml", "setup.cfg"), b""), ((".txt", ".rst", ".md", ".doctest"), b">>> ")),
+        private_member=r"__\w*(?<!__)",
     ),
     "javascript": Registration(
         title="JS/TS",

@@ -18,6 +18,10 @@ from discover.symbols import GLOBALS, Symbol
 def plain_fix(rewriter: Rewriter, use: Finding) -> Fix | None:
     """None where it stays for the sake of another use."""
     occurrence = use.occurrence
+    if use.role is Role.DERIVED and not (rewriter.rule.renamed or use.doubt):
+        raise Unfixable("it names a private member of the old class")
+    if use.role is Role.TABLE and use.reads:
+        return _in_table(rewriter, occurrence, use.reads)
     if use.reads is None:
         return _binder(rewriter, occurrence, use.binds) if use.binds else rewriter.guess(occurrence)
     if use.assigned_to and use.role.is_entry:
@@ -73,6 +77,17 @@ def _listing(rewriter: Rewriter, occurrence: Occurrence, symbol: Symbol) -> Fix 
         return None if is_needed else Fix(drops=((file, entry),))
     fix = rewriter.token(occurrence, name)
     return fix + _repeated(rewriter, occurrence, entry) if is_needed else fix
+
+
+def _in_table(rewriter: Rewriter, occurrence: Occurrence, symbol: Symbol) -> Fix:
+    """Only the name in an entry can be changed, since it is not known what the module makes of the rest."""
+    plan = rewriter.plan
+    name = plan.name(symbol)
+    if not rewriter.rule.renamed or name != rewriter.rule.new_name or name is None:
+        raise Unfixable("the module serves it from a table, whose entry for NEW has to be written by hand")
+    if symbol in plan.liveness.needs_old:
+        raise Unfixable("the module serves it from a table, which needs a second entry for the use that stays")
+    return rewriter.token(occurrence, name)
 
 
 def _entry(rewriter: Rewriter, occurrence: Occurrence, reads: Symbol, symbol: Symbol) -> Fix | None:

@@ -84,8 +84,14 @@ class Liveness:
         kinds = {binding.kind for binding in self.resolver.bindings(symbol)}
         if symbol.is_local and (Kind.IMPORT not in kinds or Kind.PARAMETER in kinds):
             return False  # `old = auth.old` in a function is the author's own choice of name
+        if symbol not in self.rule.homes and self._is_own_definition(symbol):
+            return False
         names = (symbol.name, self.resolver.default)
         return symbol in self.rule.homes or any(source.name in names for source in self._leading_to_old(symbol))
+
+    def _is_own_definition(self, symbol: Symbol) -> bool:
+        """`try: def old(): ...`, with OLD only as a fallback. A function that comes second is a stand-in for OLD."""
+        return any(binding.kind in (Kind.FUNCTION, Kind.CLASS) for binding in self.resolver.bindings(symbol)[:1])
 
     def is_shared(self, symbol: Symbol) -> bool:
         """Whether something besides the imports of OLD gives it a value, as `except ImportError: old = None` does."""

@@ -50,7 +50,8 @@ class Rewriter:
         """Put the name in the token's place."""
         if self._is_spelled(occurrence, name):
             return Fix()
-        return editing(splice(occurrence.file, occurrence.start, occurrence.end, occurrence.spell.format(name)))
+        text = self.editor.spelled(occurrence, self.rule.target.root.renamed(name))
+        return editing(splice(occurrence.file, occurrence.start, occurrence.end, text))
 
     def guess(self, occurrence: Occurrence) -> Fix:
         """An unsure use, rewritten on the user's word."""

@@ -14,6 +14,7 @@ from codemods.javascript.removals import unused_imports
 from codemods.javascript.syntax import GRAMMAR, can_await, fitted, is_conditional, parse_expression, returned_call
 from codemods.javascript.whole_module import module_uses, repoint_module
 from discover.model.bindings import Binding
+from discover.model.occurrences import Occurrence
 from discover.symbols import Symbol
 from discover.syntax.parsed_file import ParsedFile
 
@@ -40,6 +41,7 @@ __all__ = [
     "repoint_module",
     "respecify",
     "returned_call",
+    "spelled",
     "star_would_clash",
     "syntax_error",
     "unused_imports",
@@ -52,3 +54,7 @@ def alias(binding: Binding, alias: Symbol, name: str, deprecated: bool, demands:
 
 def syntax_error(file: ParsedFile) -> str | None:
     return None
+
+
+def spelled(occurrence: Occurrence, new: Symbol) -> str:
+    return occurrence.spell.format(new.name)

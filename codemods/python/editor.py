@@ -7,6 +7,7 @@ from codemods.python.entries import entry_text, import_entry, parse_import, star
 from codemods.python.imports import import_edits
 from codemods.python.load_order import import_problem, is_ready
 from codemods.python.precedence import needs_parentheses
+from codemods.python.private_names import spelled
 from codemods.python.removals import unused_imports
 from codemods.python.specifiers import importable, module_local, respecify
 from codemods.python.syntax import (
@@ -42,6 +43,7 @@ __all__ = [
     "repoint_module",
     "respecify",
     "returned_call",
+    "spelled",
     "star_would_clash",
     "syntax_error",
     "unused_imports",

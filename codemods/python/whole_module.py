@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
@@ -9,6 +10,7 @@ from tree_sitter import Node
 from codemods.edits.edit import replace, splice
 from codemods.fix import Fix, Importable, ImportRequest, Unfixable, combined, editing
 from codemods.imports.names import names_another
+from codemods.python import stdlib
 from codemods.python.entries import entries_of
 from codemods.python.specifiers import dotted, is_plain_import, spelled
 from discover.model.occurrences import Occurrence, Role
@@ -22,11 +24,16 @@ def module_uses(resolver: Resolver, old: str, new: str | None) -> Iterator[Occur
     return loads.module_uses(resolver, old)
 
 
+_NEXT_NAME = re.compile(rb"\.(\w+)")
+
+
 def repoint_module(resolver: Resolver, uses: Sequence[Occurrence], old: str, new: str) -> Fix:
     module = next(iter(modules.modules_named(resolver.project, new)), None)
     if module is None:
         raise Unfixable(f"{new} is not a Python module's name")
     name = dotted(resolver.project, module) if new.endswith(".py") else new
+    if module.is_outside:
+        _require_names(resolver, uses, name)
     has_paths = any(use.role is Role.REFERENCE for use in uses)  # a.b.f(), after `import a.b`
     if has_paths:
         _require_heads_free(resolver, uses, old.partition(".")[0], name.partition(".")[0])
@@ -68,6 +75,29 @@ def _plain_import(use: Occurrence, entry: Node, new: str, has_paths: bool) -> Fi
     if last == written and len(entries_of(statement)) == 1:
         return editing(replace(file, statement, f"from {package} import {last}"))
     return editing(replace(file, entry, f"{new} as {written}"))
+
+
+def _require_names(resolver: Resolver, uses: Sequence[Occurrence], new: str) -> None:
+    """The backport `mock` has a submodule `mock.mock`, and `unittest.mock` has none."""
+    for name in (name for use in uses for name in _taken(resolver, use)):
+        if stdlib.lacks(new, name):
+            raise Unfixable(f"{new} has no {name}")
+
+
+def _taken(resolver: Resolver, use: Occurrence) -> list[str]:
+    """The names that the file takes from the module through this use."""
+    file, entry = use.file, use.entry
+    if following := _NEXT_NAME.match(file.text, use.end):
+        return [following[1].decode()]
+    if entry is None:
+        return []
+    if grammar.is_field(entry, "import_from_statement", "module_name"):
+        names = (file.spelling(field(other, "name") or other) for other in entries_of(grammar.parent_of(entry)))
+        return list(filter(str.isidentifier, names))
+    local = field(entry, "alias") or use.node
+    symbol = resolver.occurrence_at(file, local).binds
+    readers = (read for read in resolver.occurrences(file, file.spelling(local)) if symbol and read.variable == symbol)
+    return [name[1].decode() for read in readers if (name := _NEXT_NAME.match(read.file.text, read.end))]
 
 
 def _require_heads_free(resolver: Resolver, uses: Sequence[Occurrence], old_head: str, new_head: str) -> None:

@@ -17,7 +17,7 @@ def demands_of(resolver: Resolver, uses: Uses) -> Demands:
         is_written=bool(writes),
         is_rebound=any(use.skip is None for use in writes),
         through_class=any(_is_through_class(resolver, use) for use in (*staying, *writes)),
-        by_spelling=any(use.finding.role in (Role.KEYWORD, Role.FIELD, Role.MANGLED) for use in staying),
+        by_spelling=any(use.finding.role in (Role.KEYWORD, Role.FIELD, Role.DERIVED) for use in staying),
     )
 
 

@@ -125,6 +125,8 @@ def _stand_ins(resolver: Resolver, rule: ResolvedRule, name: str) -> dict[Symbol
     """Other local names for definitions whose module has NEW's name taken, and can still export them as NEW."""
     olds, names = rule.target.symbols, {}
     for old in sorted(olds):
+        if old.is_export and any(not source.path for source in resolver.aliased(old.renamed(name))):
+            raise Refusal(f"{resolver.describe(old.renamed(name))} is a module already. Choose another name.")
         files = unique(binding.file for binding in resolver.bindings(old))
         occurrences = (occurrence for file in files for occurrence in resolver.occurrences(file, name))
         clash = next((occurrence for occurrence in occurrences if _clashes(resolver, rule, old, occurrence)), None)

@@ -43,7 +43,12 @@ def ties(resolver: Resolver, rule: ResolvedRule, findings: Sequence[Finding]) ->
     is_field = rule.target.is_member and any(binding.value for binding in resolver.bindings(rule.target.root))
     if is_field and rule.renamed:
         return []  # its alias forwards writes as well as reads
-    return [*_doubles(resolver, findings), *_class_tests(resolver, rule, findings), *_variables(findings)]
+    return [
+        *_doubles(resolver, findings),
+        *_class_tests(resolver, rule, findings),
+        *_variables(findings),
+        *_tables(resolver, findings),
+    ]
 
 
 def _variables(findings: Sequence[Finding]) -> Iterator[Tie]:
@@ -148,3 +153,10 @@ def _is_exception(resolver: Resolver, symbol: Symbol) -> bool:
 
 def _derives(resolver: Resolver, classes: set[Value], bases: set[Value]) -> bool:
     return any(not bases.isdisjoint(resolver.ancestors(cls)) for cls in classes if isinstance(cls, Symbol))
+
+
+def _tables(resolver: Resolver, findings: Sequence[Finding]) -> Iterator[Tie]:
+    """A module that serves names from a table has NEW only if the table does, whatever it imports for type checkers."""
+    for symbol, entries in grouped((use.reads, use) for use in findings if use.role is Role.TABLE).items():
+        served = [use for use in findings if symbol and resolver.reaches(use.assigned_to or use.reads, {symbol})]
+        yield Tie(entries, served, lambda entry, why: _waiting_for(f"{entry.occurrence.where} serves it", entry, why))

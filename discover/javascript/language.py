@@ -12,11 +12,15 @@ from discover.javascript.occurrences import occurrence, subclass_at, unnamed
 from discover.javascript.resolution.words import module_words
 from discover.javascript.scopes import lookup
 from discover.javascript.shapes import shape
+from discover.model.bindings import Binding
+from discover.model.occurrences import Occurrence
+from discover.workspace.snapshot import Snapshot
 
 __all__ = [
     "BUILTINS",
     "bindings",
     "call_at",
+    "derived",
     "describe",
     "destinations",
     "imports_of",
@@ -33,3 +37,7 @@ __all__ = [
     "subclass_at",
     "unnamed",
 ]
+
+
+def derived(snapshot: Snapshot, binding: Binding) -> list[Occurrence]:
+    return []  # no name is made of another

@@ -63,7 +63,7 @@ class Finding(NamedTuple):
     def is_at_home(self) -> bool:
         """Whether it uses a symbol of its own module, which an export list does not."""
         is_own = self.reads is not None and self.reads.module == self.occurrence.file.path
-        return is_own and self.role is not Role.LISTING
+        return is_own and self.role not in (Role.LISTING, Role.TABLE)
 
     def doubted(self, doubt: Doubt) -> Finding:
         return self._replace(match=Match.UNSURE, reason=doubt.reason, doubt=doubt)

@@ -24,6 +24,7 @@ class Role(Enum):
     EXPORT = "export"  # export { old }
     ALIAS = "alias"  # from auth import x as old
     LISTING = "listing"  # __all__ = ["old"]
+    TABLE = "table"  # LAZY = {"old": ".auth"}, in a module with a `__getattr__`
     MODULE = "module"  # import old
     CALL = "call"  # old()
     ARGUMENT = "argument"  # f(old)
@@ -40,7 +41,7 @@ class Role(Enum):
     STRING = "string"  # "auth.old"
     KEYWORD = "keyword"  # f(old=1)
     FIELD = "field"  # replace(user, old=1), asdict(user)["old"]
-    MANGLED = "mangled"  # client._Client__old
+    DERIVED = "derived"  # client._Client__old, visit_Old
     KEY = "key"  # { old: 1 }
     LABEL = "label"  # a word of the syntax that nothing can be bound to: a loop's label, a tag of HTML
     COMMENT = "comment"
@@ -59,7 +60,7 @@ class Role(Enum):
     @property
     def passes_on(self) -> bool:
         """Whether it only makes the thing available under a name."""
-        return self.is_entry or self in (Role.ALIAS, Role.LISTING)
+        return self.is_entry or self in (Role.ALIAS, Role.LISTING, Role.TABLE)
 
     @property
     def declares(self) -> bool:
@@ -150,7 +151,7 @@ class Occurrence(NamedTuple):
     @property
     def variable(self) -> Symbol | None:
         """What it reads, if the token is looked up in the scopes around it."""
-        if not isinstance(self.reads, Symbol) or self.role in (Role.LISTING, Role.IMPORT):
+        if not isinstance(self.reads, Symbol) or self.role in (Role.LISTING, Role.TABLE, Role.IMPORT):
             return None
         if self.role is Role.EXPORT and self.reads.is_export:
             return None  # export { default } from "./other"

@@ -7,7 +7,7 @@ from tree_sitter import Node
 from discover.languages import parsed_file
 from discover.memo import memoized
 from discover.model.bindings import Binding, Shape
-from discover.python import classes, modules, scopes, stars
+from discover.python import classes, lazy, modules, scopes, stars
 from discover.python.binders import Declaration
 from discover.python.calls import signature
 from discover.python.embedded.annotations import quoted
@@ -55,7 +55,10 @@ def inherited(snapshot: Snapshot, symbol: Symbol) -> list[Symbol]:
         return [submodule]
     if starred:
         return [star.source for star in starred]
-    has_stars = any(scopes.star_imports(file) for file in stars.files_of(snapshot, symbol.module))
+    files = stars.files_of(snapshot, symbol.module)
+    if served := [source for file in files if (source := lazy.source(snapshot, file, symbol.name))]:
+        return served
+    has_stars = any(scopes.star_imports(file) for file in files)
     return [GLOBALS.child(symbol.name)] if has_stars else []
 
 

@@ -136,3 +136,13 @@ def imported(declaration: Declaration) -> Expr:
     # In a package's own __init__, `from . import x` can only mean the submodule.
     submodule = modules.submodule(file.project, module.module, dotted) if module == file.module else None
     return submodule or Attr(module, dotted)
+
+
+def module_bound_by(declaration: Declaration) -> Symbol | None:
+    """None unless it is an import of a module."""
+    match imported(declaration) if declaration.construct.type in grammar.IMPORTS else None:
+        case Symbol() as module:
+            return module
+        case Attr(Symbol() as package, name):
+            return _submodule(declaration.file.project, package, name)
+    return None

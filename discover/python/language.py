@@ -2,6 +2,7 @@
 
 from discover.python.bindings import bindings, inherited, shape
 from discover.python.calls import call_at
+from discover.python.derived import derived
 from discover.python.destinations import destinations
 from discover.python.files import parse_file
 from discover.python.grammar import is_name
@@ -14,6 +15,7 @@ __all__ = [
     "BUILTINS",
     "bindings",
     "call_at",
+    "derived",
     "describe",
     "destinations",
     "imports_of",

@@ -19,4 +19,8 @@ def mangling_class(node: Node, name: str) -> Node | None:
 
 
 def prefix_of(file: ParsedFile, cls: Node) -> str:
-    return "_" + file.spelling(field(cls, "name")).lstrip("_")
+    return prefix_for(file.spelling(field(cls, "name")))
+
+
+def prefix_for(class_name: str) -> str:
+    return "_" + class_name.lstrip("_")

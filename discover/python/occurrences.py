@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from discover.model.expressions import Attr, Either, Typed
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
-from discover.python import dynamic, grammar, scopes
+from discover.python import dynamic, grammar, lazy, scopes
 from discover.python.binders import Declaration, binder, is_parameter
 from discover.python.dynamic import patches
 from discover.python.embedded import settings
@@ -26,6 +26,7 @@ from discover.syntax.parsed_file import Form, ParsedFile
 
 _TYPE_COMMENT = re.compile(rb"#\s*type:\s*(?!\s|ignore)[^#]*")
 _FIXTURE = Doubt(Cause.CONVENTION, "it is a pytest fixture, which tests ask for by a parameter's name")
+_SPECIAL = Doubt(Cause.CONVENTION, "the interpreter, or a library, looks for it under this very name")
 _EITHER_SCOPE = Doubt(Cause.SYNTAX, "it means the class's own name in some runs, and the module's in others")
 _BOTH_SCOPES = Doubt(Cause.SYNTAX, "it reads the module's name and binds the class's")
 
@@ -124,8 +125,14 @@ def _binder(here: Occurrence, construct: Node) -> Occurrence:
         return here._replace(role=Role.BINDING)
     if is_parameter(construct):
         return here._replace(role=Role.PARAMETER)
-    is_fixture = "fixture" in grammar.decorators(file, construct)
-    return here._replace(role=Role.DEFINITION, doubt=_FIXTURE if is_fixture else None)
+    return here._replace(role=Role.DEFINITION, doubt=_found_by_name(here, construct))
+
+
+def _found_by_name(here: Occurrence, definition: Node) -> Doubt | None:
+    if "fixture" in grammar.decorators(here.file, definition):
+        return _FIXTURE
+    is_special = here.word.startswith("__") and here.word.endswith("__")
+    return _SPECIAL if is_special and scopes.scope_of(here.file, definition).type == "class_definition" else None
 
 
 def _in_pattern(here: Occurrence) -> Occurrence:
@@ -156,6 +163,7 @@ def _in_import(here: Occurrence, statement: Node) -> Occurrence:
         return here._replace(role=Role.MODULE, binds=binds)
     if node == alias:
         return here._replace(role=Role.ALIAS, binds=binds, entry=entry)
+    here = here._replace(doubt=lazy.doubt_about_import(file, symbol.name))
     return here._replace(role=Role.IMPORT, reads=imported(declaration), binds=binds, assigned_to=symbol, entry=entry)
 
 

@@ -9,11 +9,10 @@ from tree_sitter import Node
 
 from discover.languages import parsed_file
 from discover.memo import memoized
-from discover.model.expressions import Attr
 from discover.python import grammar, modules, scopes
 from discover.python.expressions import literal
 from discover.python.flow import Bound
-from discover.python.imports import imported, imported_module
+from discover.python.imports import imported_module, module_bound_by
 from discover.symbols import Symbol
 from discover.syntax.nodes import enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
@@ -140,9 +139,4 @@ def _lender(file: ParsedFile, part: Node) -> Symbol | None:
     """The module in `auth.__all__`."""
     holder, _, name = file.spelling(part).partition(".")
     declarations = scopes.module_level(file, holder) if name == "__all__" else []
-    match [imported(declaration) for declaration in declarations if declaration.construct.type in grammar.IMPORTS]:
-        case [Symbol() as module]:
-            return module
-        case [Attr(Symbol() as package, submodule)] if package.is_readable:
-            return modules.submodule(file.project, package.module, submodule)
-    return None
+    return module_bound_by(declarations[0]) if len(declarations) == 1 else None

@@ -69,7 +69,19 @@ def _leads_nowhere(resolver: Resolver, occurrence: Occurrence) -> Doubt | None:
     """A bundler's alias or a changed search path may lead the import to OLD after all."""
     steps = (step for symbol in resolver.symbols(occurrence.reads) for step in resolver.chain(symbol))
     missing = next((step for step in steps if step.is_missing), None)
-    return missing and Doubt(Cause.MODULE, f"it comes from {missing.module}, and that import leads to no file")
+    if missing:
+        return Doubt(Cause.MODULE, f"it comes from {missing.module}, and that import leads to no file")
+    return _undeclared(resolver, occurrence)
+
+
+def _undeclared(resolver: Resolver, occurrence: Occurrence) -> Doubt | None:
+    """Where any code can add to a module, by `globals().update(...)` or a `__getattr__`, the name may be OLD's."""
+    if resolver.registration.has_export_table or occurrence.role in (Role.STRING, Role.LOOKUP, Role.ASSIGNMENT):
+        return None
+    for end in (resolver.chain(symbol)[-1] for symbol in resolver.symbols(occurrence.reads)):
+        if end.is_export and len(end.path) == 1 and resolver.file(end.module) and not resolver.bindings(end):
+            return Doubt(Cause.MODULE, f"{end.module} does not define it, and may get it from anywhere when it runs")
+    return None
 
 
 def _why_a_use(resolver: Resolver, target: Target, use: Finding) -> str:

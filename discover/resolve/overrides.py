@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 
 from discover.graphs import grouped, reachable, unique
@@ -18,6 +19,8 @@ Link = tuple[Symbol, Symbol]  # if the first owner's member is renamed, the seco
 def overrides(resolver: Resolver, member: Symbol) -> frozenset[Symbol]:
     """The member itself is among them."""
     name = member.name
+    if re.fullmatch(resolver.registration.private_member, name):
+        return frozenset({member})
     owners = {member.parent, *declaring(resolver, name)}
     literals = {owner for owner in owners if is_literal(resolver, owner)}
     classes = owners - literals

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from discover import progress
 from discover.errors import blaming
 from discover.graphs import grouped, unique
-from discover.model.expressions import Attr, Joined, Text
+from discover.model.expressions import Attr, Instance, Joined, Text, Vague
 from discover.model.findings import Finding, Match, Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.resolve import escapes, fields, import_graph
@@ -23,6 +23,7 @@ def find(resolver: Resolver, target: Target) -> list[Finding]:
     """In the order of the files."""
     search = _Search(resolver, target)
     search.by_name()
+    search.by_derived_name()
     search.by_alias()
     holders = search.by_holder()
     findings = [search.findings[position] for position in sorted(search.findings)]
@@ -62,6 +63,15 @@ class _Search:
                 for file in unique(files):
                     self._keep_uses(resolver.occurrences(file, name))
 
+    def by_derived_name(self) -> None:
+        resolver = self.resolver
+        for binding in (binding for root in self.target.roots for binding in resolver.bindings(root)):
+            for occurrence in resolver.language.derived(resolver.snapshot, binding):
+                use = Finding(occurrence, Match.USE, "a private name, as the compiler spells it")
+                earlier = self.findings.get(occurrence.position)
+                if earlier is None or not earlier.may_be_use:
+                    self.findings[occurrence.position] = use.doubted(occurrence.doubt) if occurrence.doubt else use
+
     def by_holder(self) -> list[ParsedFile]:
         """Default imports and computed keys, which are found through whoever holds the module or the class."""
         done: dict[ParsedFile, None] = {}
@@ -92,10 +102,15 @@ class _Search:
     def _holders(self, modules: set[Symbol]) -> list[ParsedFile]:
         users = unique(finding.occurrence.file.outermost for finding in self.findings.values() if finding.symbol)
         if self.target.is_member:
-            classes = {symbol.parent.name for symbol in self.target.symbols}
+            classes = {cls.name for cls in self._lineage()}
             return unique([*users, *self.resolver.files_holding(classes, code_only=True)])
         # A file that has OLD in scope may look it up in its own namespace.
         return unique([*users, *import_graph.holding(self.resolver, modules)])
+
+    def _lineage(self) -> set[Symbol]:
+        """The classes that have the member, and their bases in the repository."""
+        owners = {symbol.parent for symbol in self.target.symbols}
+        return owners | {cls for owner in owners for cls in self.resolver.ancestors(owner) if cls.is_editable}
 
     def _is_exported(self, alias: Symbol) -> bool:
         return not alias.is_local and leading_to(self.resolver, self.target, alias.as_export()) is not None
@@ -118,6 +133,8 @@ class _Search:
         assert lookup.reads is not None and lookup.key is not None
         named = fields.as_field(resolver, self.target, lookup._replace(reads=Attr(lookup.reads, name)))
         symbol = leading_to(resolver, self.target, named.reads)
+        if symbol is None and self.target.is_member and lookup.role is Role.LOOKUP:
+            return self._on_subclass(named)
         keys = resolver.strings(lookup.key) if symbol else []
         if symbol is None or not any(may_spell(key, name) for key in keys):
             return None
@@ -131,6 +148,19 @@ class _Search:
         if lookup.role in (Role.KEYWORD, Role.FIELD):
             return use.doubted(Doubt(Cause.KEY, "it takes the fields by name, so other data may spell it", lookup.span))
         return use.doubted(Doubt(Cause.KEY, "its key is known only at run time", lookup.span))
+
+    def _on_subclass(self, lookup: Occurrence) -> Finding | None:
+        """A base's `getattr(self, "do_" + verb)` finds a subclass's `do_add`. So may one on an unknown object."""
+        resolver = self.resolver
+        assert lookup.base is not None and lookup.key is not None
+        keys = [key for key in resolver.strings(lookup.key) if may_spell(key, self.target.name)]
+        receivers = resolver.values(lookup.base) if keys else []
+        is_base = any(isinstance(receiver, Instance) and receiver.cls in self._lineage() for receiver in receivers)
+        is_telling = any(isinstance(part, Text) and part.text.strip("_") for key in keys for part in key.parts)
+        if not (is_base or (is_telling and Vague.UNKNOWN in receivers)):
+            return None
+        doubt = Doubt(Cause.KEY, "its key is known only at run time, and its object may have the member", lookup.span)
+        return Finding(lookup, Match.UNSURE, doubt.reason, doubt=doubt)
 
 
 def may_spell(key: Joined, name: str) -> bool:

@@ -15,13 +15,14 @@ from tree_sitter import Node
 from discover.graphs import unique
 from discover.model.expressions import Attr
 from discover.model.occurrences import Access, Occurrence, Role
-from discover.python import grammar, scopes
+from discover.python import grammar, lazy, scopes
 from discover.python.dynamic import (
     attributes,
     declared,
     evaluated,
     exports,
     fields,
+    guessed,
     namespaces,
     patches,
     paths,
@@ -49,7 +50,7 @@ def _access(file: ParsedFile, construct: Node) -> Access | None:
 
 def in_string(here: Occurrence, string: Node) -> Occurrence:
     """The first form that knows the string decides. One that none knows is text."""
-    modules = (attributes, declared, exports, fields, templates, paths, evaluated)
+    modules = (attributes, declared, exports, lazy, fields, templates, paths, namespaces, evaluated, guessed)
     forms = (_keyed, *(module.in_string for module in modules))
     return next(filter(None, (form(here, string) for form in forms)), here._replace(role=Role.TEXT))
 
@@ -72,7 +73,7 @@ def keyword(here: Occurrence) -> Occurrence:
         target = patches.target_of(file, grammar.argument(file, call, 0, "target"))
         doubt = patches.hands_over_by_name(file, here.node)
         return here._replace(role=Role.PATCH, reads=Attr(target, here.word), doubt=doubt)
-    return fields.keyword(here, call)
+    return namespaces.written(here, call) or fields.keyword(here, call)
 
 
 def computed(file: ParsedFile) -> Iterator[Occurrence]:

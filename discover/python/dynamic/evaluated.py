@@ -6,11 +6,13 @@ import re
 
 from tree_sitter import Node
 
+from discover.memo import memoized
 from discover.model.expressions import Attr, Expr
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
-from discover.python import grammar, modules
+from discover.python import grammar, modules, scopes
 from discover.python.names import called_name, named_in_text
 from discover.syntax.nodes import enclosing
+from discover.syntax.parsed_file import ParsedFile
 
 _RUNNERS = re.compile(r"(?:builtins\.)?(?:eval|exec|compile)|(?:timeit\.)?(?:timeit|repeat|Timer)|c?[pP]rofile\.run\w*")
 _IMPORT_BEFORE = re.compile(rb"\bfrom +([\w.]+) +import +(?:\([^)]*|[\w, ]*)$")
@@ -21,12 +23,32 @@ def in_string(here: Occurrence, string: Node) -> Occurrence | None:
     file = here.file
     call = enclosing(string, ("call",))
     is_run = call is not None and _RUNNERS.fullmatch(called_name(file, call)) is not None
+    is_run = is_run or _is_example(here, string) or _may_be_run_later(here, string)
     imported = _imported(here, string)
     # `[sys.executable, "-c", "from auth import old; old()"]`
     if is_run or (imported and re.search(rb"""["']-c["']""", file.bytes_of(grammar.parent_of(string)))):
         reads = imported or named_in_text(file, string, here.start, here.end)
         return here._replace(role=Role.STRING, reads=reads, doubt=_RUN_AS_CODE)
     return None
+
+
+def _is_example(here: Occurrence, string: Node) -> bool:
+    """A doctest that is written on one line: `__test__ = {"sum": ">>> old(1)\\n2"}`."""
+    line = re.split(rb"\n|\\n", here.file.text[grammar.inside_quotes(string)[0] : here.start])[-1]
+    return line.lstrip().startswith(b">>> ") and not grammar.is_docstring(string)
+
+
+def _may_be_run_later(here: Occurrence, string: Node) -> bool:
+    """`source = "old() + 1"`, in a file that goes on to `eval(source)`."""
+    is_like_code = here.is_quoted or here.file.text.startswith(b"(", here.end)
+    return is_like_code and _runs_variables(here.file) and not grammar.is_docstring(string)
+
+
+@memoized
+def _runs_variables(file: ParsedFile) -> bool:
+    names = (name for word in ("eval", "exec") for name in scopes.identifiers(file, word))
+    calls = (grammar.parent_of(name) for name in names if grammar.is_field(name, "call", "function"))
+    return any(code.type != "string" for call in calls for code in grammar.positional(call)[:1])
 
 
 def _imported(here: Occurrence, string: Node) -> Expr | None:

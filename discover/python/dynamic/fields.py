@@ -36,8 +36,6 @@ def _filled_by(file: ParsedFile, call: Node) -> tuple[Role, Node | None]:
     function, word = field(call, "function"), called_word(file, call)
     if original := copied_by(file, call):
         return Role.FIELD, original
-    if word == "update" and (owner := namespaces.owner_of(file, grammar.callee_object(call))) and owner.node:
-        return Role.FIELD, owner.node
     if word == "partial":
         return Role.KEYWORD, grammar.argument(file, call, 0)
     return Role.KEYWORD, grammar.callee_object(call) if word == "__init__" else function

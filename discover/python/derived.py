@@ -1,0 +1,106 @@
+"""Code that depends on how a definition is spelled: `client._Client__token`, `visit_Client`, `__name__ == "Client"`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from discover.languages import files_holding
+from discover.model.bindings import Binding
+from discover.model.occurrences import Cause, Doubt, Occurrence, Role
+from discover.python import grammar
+from discover.python.mangling import is_private, mangling_class, prefix_of
+from discover.python.names import called_word
+from discover.symbols import Kind
+from discover.syntax.nodes import climb, enclosing, field
+from discover.syntax.parsed_file import ParsedFile
+from discover.workspace.snapshot import Snapshot
+
+_DUNDER = re.compile(r"\b__\w+")
+_OWN_NAME = re.compile(rb"\.__(?:qual)?name__\b")
+_MEMBER_NAME = re.compile(rb"\.name\b")  # of an enum's member, or of a dataclass's field
+_REGISTERS = re.compile(rb"\[\w+\.__name__\] *=(?!=)|\{\s*\w+\.__name__: \w+\s+for\b")
+_NAMESAKE = Doubt(Cause.RECEIVER, "another class of the same name has such a private member too")
+_MAY_REPLACE = Doubt(Cause.STRING, "it is the private name as the compiler spells it, in a string that may patch it")
+_COMPARED = Doubt(Cause.STRING, "the string may be matched against the definition's own name")
+_DISPATCHED = Doubt(Cause.CONVENTION, "the method may be found by a name that is made of the class's")
+
+
+def derived(snapshot: Snapshot, binding: Binding) -> Iterator[Occurrence]:
+    """For a private member each spans the whole mangled name, and for a class only the part that is its own."""
+    file, name = binding.file, binding.file.spelling(binding.node)
+    if cls := mangling_class(binding.node, name):
+        for use in _mangled(snapshot, prefix_of(file, cls), name):
+            yield use if use.node.type == "identifier" else use._replace(doubt=_MAY_REPLACE)
+    elif binding.kind is Kind.CLASS:
+        yield from _of_private_members(snapshot, binding)
+        yield from _visitors(snapshot, name)
+    if binding.kind in (Kind.CLASS, Kind.FUNCTION):
+        yield from _by_own_name(snapshot, name, _OWN_NAME)
+    elif binding.kind is Kind.VARIABLE and grammar.class_around(binding.node):
+        yield from _by_own_name(snapshot, name, _MEMBER_NAME)
+
+
+def _at(file: ParsedFile, start: int, word: str, doubt: Doubt | None) -> Occurrence:
+    end = start + len(word.encode())
+    return Occurrence(file, file.at(start, end), start, end, Role.DERIVED, doubt=doubt)
+
+
+def _of_private_members(snapshot: Snapshot, cls: Binding) -> Iterator[Occurrence]:
+    prefix = prefix_of(cls.file, cls.declaration)
+    for private in sorted(set(filter(is_private, _DUNDER.findall(cls.file.spelling(cls.declaration))))):
+        yield from (use._replace(end=use.start + len(prefix.encode())) for use in _mangled(snapshot, prefix, private))
+
+
+def _mangled(snapshot: Snapshot, prefix: str, private: str) -> Iterator[Occurrence]:
+    word = prefix + private
+    for file in files_holding(snapshot, "python", [word]):
+        doubt = _NAMESAKE if _has_namesake(snapshot, prefix, private) else None
+        uses = (_at(file, start, word, doubt) for start in file.offsets(word))
+        yield from (use for use in uses if use.node.type != "comment")
+
+
+def _has_namesake(snapshot: Snapshot, prefix: str, private: str) -> bool:
+    header = re.compile(rb"(?m)^\s*class +_*" + re.escape(prefix[1:].encode()) + rb"\b")
+    files = (file for file in files_holding(snapshot, "python", [private], (".py",)) if file.offsets(private))
+    return sum(len(header.findall(file.text)) for file in files if file.path.endswith(".py")) > 1
+
+
+def _visitors(snapshot: Snapshot, name: str) -> Iterator[Occurrence]:
+    """`def visit_Circle`, where some string such as `"visit_"` or `f"visit_{kind}"` begins such names."""
+    method = re.compile(rb"(?m)^[ \t]*(?:(?:async +)?def +)?(\w+_)(" + re.escape(name.encode()) + rb") *[(=]")
+    for file in files_holding(snapshot, "python", [name]):
+        for head in method.finditer(file.text) if f"_{name}".encode() in file.text else ():
+            starts = [quote + head[1].decode() + rest for quote in "\"'" for rest in (quote, "{", "%")]
+            use = _at(file, head.start(2), name, _DISPATCHED)
+            if use.node.type == "identifier" and files_holding(snapshot, "python", starts):
+                yield use
+
+
+def _by_own_name(snapshot: Snapshot, name: str, attribute: re.Pattern[bytes]) -> Iterator[Occurrence]:
+    """`type(shape).__name__ == "Circle"`; or `SHAPES["Circle"]`, after `SHAPES[cls.__name__] = cls`."""
+    files = files_holding(snapshot, "python", [name])
+    quoted = [use for file in files for use in _quoted(file, name)]
+    has_registry = bool(quoted) and attribute is _OWN_NAME and any(_REGISTERS.search(file.text) for file in files)
+    for use in quoted:
+        string = grammar.parent_of(use.node)
+        is_key = grammar.is_field(string, "subscript", "subscript") or grammar.call_given(string)
+        if (has_registry and is_key) or attribute.search(_compared_with(use.file, string)):
+            yield use
+
+
+def _quoted(file: ParsedFile, name: str) -> Iterator[Occurrence]:
+    starts = (start for start in file.offsets(name) if file.text[start - 1 : start] in (b'"', b"'"))
+    return (use for start in starts if (use := _at(file, start, name, _COMPARED)).is_quoted)
+
+
+def _compared_with(file: ParsedFile, string: Node) -> bytes:
+    """The text of the comparison, the assertion or the `match` subject that the string is held against."""
+    holder = next(parent for _, parent in climb(string) if parent.type not in grammar.SEQUENCES)
+    call = grammar.call_given(string)
+    if holder.type == "comparison_operator" or (call and called_word(file, call).startswith("assert")):
+        return file.bytes_of(holder)
+    subject = field(enclosing(string, ("match_statement",)), "subject") if "pattern" in holder.type else None
+    return file.bytes_of(subject) if subject else b""

@@ -1,0 +1,65 @@
+"""A string that is just a name, and stands where code is likely to take it for a member's. These are all unsure."""
+
+from __future__ import annotations
+
+from itertools import takewhile
+
+from tree_sitter import Node
+
+from discover.model.expressions import Attr, Expr, Item
+from discover.model.occurrences import Cause, Doubt, Occurrence, Role
+from discover.python import grammar, scopes
+from discover.python.expressions import expression
+from discover.python.names import called_name
+from discover.syntax.nodes import enclosing, field
+from discover.syntax.parsed_file import ParsedFile
+
+# These are given the names of attributes, or a dictionary of them.
+_HOOKS = frozenset(
+    {"__getattr__", "__getattribute__", "__setattr__", "__delattr__", "__getstate__", "__setstate__", "__reduce__"}
+)
+_IN_SETTINGS = Doubt(Cause.STRING, "the class lists this string, which may name its member")
+_IN_HOOK = Doubt(Cause.STRING, "the method deals in the names of the object's attributes")
+_BESIDE = Doubt(Cause.STRING, "the string is passed along with an object that has a member of this name")
+_IN_NEW_CLASS = Doubt(Cause.STRING, "the key gives a member to a class that is made at run time")
+
+
+def in_string(here: Occurrence, string: Node) -> Occurrence | None:
+    if not here.is_quoted:
+        return None
+    for owner_of, role, doubt in (
+        (_listing_class, Role.STRING, _IN_SETTINGS),
+        (_hooked_class, Role.DERIVED, _IN_HOOK),
+        (_bases_of_new_class, Role.PATCH, _IN_NEW_CLASS),
+        (_argument_before, Role.STRING, _BESIDE),
+    ):
+        if owner := owner_of(here.file, string):
+            return here._replace(role=role, reads=Attr(owner, here.word), doubt=doubt)
+    return None
+
+
+def _listing_class(file: ParsedFile, string: Node) -> Expr | None:
+    """`fields = ["name"]` or `@validator("name")`, in the class or in its `Meta`."""
+    is_listed = grammar.parent_of(string).type in grammar.SEQUENCES or enclosing(string, ("decorator",))
+    classes = list(takewhile(lambda scope: scope.type == "class_definition", scopes.scopes_around(file, string)))
+    return scopes.defined(file, classes[-1]) if is_listed and classes else None
+
+
+def _hooked_class(file: ParsedFile, string: Node) -> Expr | None:
+    cls, method = grammar.class_around(string), enclosing(string, ("function_definition",))
+    return scopes.defined(file, cls) if cls and file.spelling(field(method, "name")) in _HOOKS else None
+
+
+def _bases_of_new_class(file: ParsedFile, string: Node) -> Expr | None:
+    """`type("Fake", (Client,), {"login": fake})`"""
+    table = grammar.parent_of(string).parent if grammar.is_field(string, "pair", "key") else None
+    call = grammar.call_given(table) if table else None
+    if call is None or called_name(file, call) != "type":
+        return None
+    return Item(expression(file, grammar.argument(file, call, 1)))
+
+
+def _argument_before(file: ParsedFile, string: Node) -> Expr | None:
+    """`dispatch(client, "login")`"""
+    before = string.prev_named_sibling if grammar.parent_of(string).type == "argument_list" else None
+    return expression(file, before) if before and before.type in ("identifier", "attribute", "call") else None

@@ -1,0 +1,123 @@
+"""Modules that serve a name only when it is asked for, through `__getattr__` and a table of strings."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from discover.memo import memoized
+from discover.model.occurrences import Cause, Doubt, Occurrence, Role
+from discover.python import grammar, modules, scopes
+from discover.python.binders import Declaration
+from discover.python.expressions import literal
+from discover.python.imports import imported_module, module_bound_by
+from discover.symbols import Symbol
+from discover.syntax.nodes import climb, descendants, enclosing, field, items
+from discover.syntax.parsed_file import Form, ParsedFile
+from discover.workspace.snapshot import Snapshot
+from discover.workspace.source import word_offsets
+
+# It puts another object in its own place.
+_SERVES = re.compile(rb"(?m)^[ \t]*sys\.modules\[__name__\] *=(?!=)|\binitpkg\(")
+_PATH = re.compile(r"(?:[\w.]*[.:])?\w+")
+_FORWARDS = re.compile(r"\bgetattr\((\w+),")
+_CELLS = grammar.SEQUENCES | {"pair", "comparison_operator", "case_pattern", "union_pattern"}
+
+
+@memoized
+def is_lazy(file: ParsedFile) -> bool:
+    if file.form is not Form.MODULE:
+        return False
+    has_hook = b"__getattr__" in file.text and bool(scopes.module_level(file, "__getattr__"))
+    return has_hook or _SERVES.search(file.text) is not None
+
+
+def in_string(here: Occurrence, string: Node) -> Occurrence | None:
+    file = here.file
+    if not (_serves(file, here.word) and _is_entry(file, string, here.word)):
+        return None
+    return here._replace(role=Role.TABLE, reads=file.module.child(here.word))
+
+
+def _serves(file: ParsedFile, name: str) -> bool:
+    """Whether nothing binds the name when the module runs."""
+    return is_lazy(file) and all(map(_is_for_checkers, scopes.module_level(file, name)))
+
+
+def _is_for_checkers(declaration: Declaration) -> bool:
+    conditions = (field(parent, "condition") for _, parent in climb(declaration.node) if parent.type == "if_statement")
+    is_guarded = any("TYPE_CHECKING" in declaration.file.spelling(condition) for condition in conditions)
+    return is_guarded or not declaration.gives_value
+
+
+def _is_entry(file: ParsedFile, string: Node, name: str) -> bool:
+    """`"login"` or `".auth:login"`, in a table or a comparison."""
+    text = literal(file, string) or ""
+    is_name = _PATH.fullmatch(text) is not None and re.split(r"[.:]", text)[-1] == name
+    holder = grammar.parent_of(string)
+    return is_name and (holder.type in _CELLS or (holder.type == "argument_list" and text == name))
+
+
+def source(snapshot: Snapshot, file: ParsedFile, name: str) -> Symbol | None:
+    """Where the name comes from, if the table or an import in `__getattr__` names one module that spells it."""
+    if not is_lazy(file):
+        return None
+    candidates = [*_in_tables(file, name), *_imported_late(file, name)] or _forwarded_to(file)
+    named = {module for module in candidates if module != file.module and _spells(snapshot, module, name)}
+    return named.pop().child(name) if len(named) == 1 else None
+
+
+def _in_tables(file: ParsedFile, name: str) -> Iterator[Symbol]:
+    """`"login": "auth"`, `"login": (".auth", "login")` and `"auth": ["login"]`."""
+    strings = filter(None, (enclosing(file.at(at, at + 1), ("string",)) for at in file.offsets(name)))
+    for pair in filter(None, (enclosing(string, ("pair",)) for string in strings if literal(file, string) == name)):
+        key, value = items(pair)[0], items(pair)[-1]
+        beside = [value, *descendants(value)] if literal(file, key) == name else [key]
+        texts = {text for node in beside if (text := literal(file, node))}
+        paths = {re.sub(rf"[.:]{re.escape(name)}$", "", text) for text in texts}
+        others = paths - {name} or paths  # a function may be called after its module
+        # Of `"login": ("auth", "sign_in")` it is not known which string is what.
+        if len(others) == 1:
+            yield from _modules_called(file, others.pop())
+
+
+def _modules_called(file: ParsedFile, dotted: str) -> list[Symbol]:
+    if not re.fullmatch(r"[\w.]+", dotted):
+        return []
+    names = [dotted] if dotted.startswith(".") else [f".{dotted}", dotted]
+    return [modules.resolve(file.project, name, file.path) for name in names]
+
+
+def _imported_late(file: ParsedFile, name: str) -> Iterator[Symbol]:
+    for node in scopes.identifiers(file, name):
+        statement = enclosing(node, ("import_from_statement",))
+        if statement and file.spelling(field(enclosing(node, grammar.FUNCTIONS), "name")) == "__getattr__":
+            yield imported_module(file, statement)
+
+
+def _forwarded_to(file: ParsedFile) -> list[Symbol]:
+    """`auth` in `def __getattr__(name): return getattr(auth, name)`."""
+    hooks = (hook.construct for hook in scopes.module_level(file, "__getattr__"))
+    holders = (holder for hook in hooks for holder in _FORWARDS.findall(file.spelling(hook)))
+    declarations = (own for holder in holders for owns in scopes.locals_named(file, holder).values() for own in owns)
+    return list(filter(None, map(module_bound_by, declarations)))
+
+
+def _spells(snapshot: Snapshot, module: Symbol, name: str) -> bool:
+    text = snapshot.source(module.module) if module.is_readable else None
+    return text is not None and bool(word_offsets(text.text, name.encode()))
+
+
+def doubt_about_import(file: ParsedFile, name: str) -> Doubt | None:
+    """An import that only type checkers see stands for an entry of a table, which may be in another file."""
+    if not (_serves(file, name) and scopes.module_level(file, name)):
+        return None
+    others = [file.at(at, at + 1) for at in file.offsets(name)]
+    others = [node for node in others if not enclosing(node, grammar.IMPORTS) and not _is_in_all(file, node)]
+    return None if others else Doubt(Cause.MODULE, "the module serves it when asked, by a table that is not here")
+
+
+def _is_in_all(file: ParsedFile, node: Node) -> bool:
+    return file.spelling(enclosing(node, ("expression_statement",))).startswith("__all__")
