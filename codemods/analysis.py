@@ -49,7 +49,7 @@ def analyse(
         if old.path:
             batches += _for_name(resolvers.snapshot, present, group, policy_for(old), pinned)
         else:
-            batches += _for_module(resolvers.snapshot, present, *group[0], policy_for(old))
+            batches += _for_module(resolvers, present, *group[0], policy_for(old))
     return Analysis(resolvers, batches)
 
 
@@ -64,10 +64,11 @@ def _languages(snapshot: Snapshot, old: ApiName) -> list[str]:
     return [] if is_absent else list(LANGUAGES)
 
 
-def _for_module(snapshot: Snapshot, present: list[Resolver], number: int, rule: Rule, policy: Policy) -> list[Batch]:
+def _for_module(resolvers: Resolvers, present: list[Resolver], number: int, rule: Rule, policy: Policy) -> list[Batch]:
     batches = [module.plan(resolver, number, rule, policy) for resolver in present]
+    batches += (module.mend_paths(resolvers[language], number, rule, policy) for language in LANGUAGES)
     sites = [site for batch in batches for site in batch.sites]
-    return [*batches, module.other_hits(snapshot, number, rule, policy, sites)]
+    return [*batches, module.other_hits(resolvers.snapshot, number, rule, policy, sites)]
 
 
 def _for_name(

@@ -12,6 +12,7 @@ from codemods.fix import Demands, Edit, Fix, Importable, ImportRequest, Piece
 from codemods.templates import Sort
 from discover.model.api_names import ApiName
 from discover.model.bindings import Binding
+from discover.model.findings import StalePath
 from discover.model.occurrences import Occurrence
 from discover.model.signatures import Call
 from discover.resolve.resolver import Resolver
@@ -169,6 +170,9 @@ class Editor(Protocol):
 
     def module_uses(self, resolver: Resolver, old: str, new: str | None) -> Iterator[Occurrence]:
         """Each place that loads the module, or one below it. An import that `git mv` broke reads a missing module."""
+
+    def stale_paths(self, resolver: Resolver, old: str, new: str) -> Sequence[StalePath]:
+        """The paths outside imports that lead nowhere since the module's files were moved."""
 
     def repoint_module(self, resolver: Resolver, uses: Sequence[Occurrence], old: str, new: str) -> Fix:
         """The fix for one file's uses of a whole module."""

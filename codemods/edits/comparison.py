@@ -49,6 +49,11 @@ class Meaning(NamedTuple):
     def is_known(self) -> bool:
         return bool(self.definitions or self.others)
 
+    @property
+    def must_be_kept(self) -> bool:
+        """An import that led nowhere, as after `git mv`, had no meaning to lose."""
+        return bool(self.definitions) or any(not symbol.is_missing for symbol in self.others)
+
 
 class Comparison:
     def __init__(self, applied: Applied, language: str, also: frozenset[str] = frozenset()) -> None:
@@ -156,7 +161,14 @@ class Comparison:
         """The names that an import now takes from another module, though they stand as they did."""
         imports_of = self.after.language.imports_of
         earlier = {(load.module, name) for load in (imports_of(old) if old else ()) for name in load.names}
-        return {name for load in imports_of(new) for name in load.names if (load.module, name) not in earlier}
+        names = {name for load in imports_of(new) for name in load.names if (load.module, name) not in earlier}
+        held_before, held_now = (
+            {load.module for load in imports_of(file) if load.holds_module} for file in (old or new, new)
+        )
+        if held_before - held_now and any(module and module.is_readable for module in held_now - held_before):
+            # After `const auth = require("./security")`, any word may be one of its members.
+            names.update(word.decode(errors="replace") for word in _WORD.findall(new.text))
+        return names
 
     def _readers(self, name: str, symbols: list[Symbol]) -> list[ParsedFile]:
         known = [file for path in sorted(self._also) if (file := self.after.file(path))]
@@ -176,7 +188,7 @@ class Comparison:
     def keeps_meaning(self, pair: Pair) -> bool:
         assert pair.old is not None
         was, now = meaning(self.before, pair.old.reads), meaning(self.after, pair.new.reads)
-        return not was.is_known or self._is_same(was, now)
+        return not was.must_be_kept or self._is_same(was, now)
 
     def keeps_receiver(self, pair: Pair) -> bool:
         assert pair.old is not None

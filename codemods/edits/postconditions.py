@@ -134,7 +134,7 @@ def _is_lost(code: Comparison, pair: Pair, claims: Sequence[Claim]) -> bool:
     if now.is_known or not now.missing or pair.new.role.may_implement or pair.new.doubt:
         return False
     if pair.old is not None:
-        return meaning(code.before, pair.old.reads).is_known
+        return meaning(code.before, pair.old.reads).must_be_kept
     # The user may name a global that no list has, and an edit may repeat one that the file relied on already.
     is_named = any(new.is_within(symbol) for claim in claims for new in claim.named for symbol in now.missing)
     return not (is_named and all(symbol.is_global for symbol in now.missing)) and not _was_missing(code, pair.new)

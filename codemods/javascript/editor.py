@@ -12,7 +12,7 @@ from codemods.javascript.load_order import import_problem, is_ready
 from codemods.javascript.precedence import needs_parentheses
 from codemods.javascript.removals import unused_imports
 from codemods.javascript.syntax import GRAMMAR, can_await, fitted, is_conditional, parse_expression, returned_call
-from codemods.javascript.whole_module import module_uses, repoint_module
+from codemods.javascript.whole_module import module_uses, repoint_module, stale_paths
 from discover.model.bindings import Binding
 from discover.model.occurrences import Occurrence
 from discover.symbols import Symbol
@@ -42,6 +42,7 @@ __all__ = [
     "respecify",
     "returned_call",
     "spelled",
+    "stale_paths",
     "star_would_clash",
     "syntax_error",
     "unused_imports",

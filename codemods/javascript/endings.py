@@ -8,7 +8,6 @@ from discover.javascript import modules
 from discover.javascript.loads import real_loads
 from discover.javascript.resolution.formats import is_native_esm
 from discover.javascript.resolution.paths import (
-    BUILT_ENDINGS,
     CODE,
     COMPONENTS,
     DECLARATION_FILES,
@@ -17,17 +16,13 @@ from discover.javascript.resolution.paths import (
     ending_of,
     is_relative,
     is_typescript_source,
+    with_built_ending,
     without_ending,
 )
 from discover.javascript.resolution.tsconfig import config_of
 from discover.javascript.resolution.twins import without_platform
 from discover.model.expressions import Manner
 from discover.syntax.parsed_file import ParsedFile
-
-
-def with_built_ending(path: str) -> str:
-    ending = ending_of(path).removeprefix(".d").removesuffix(".flow")
-    return without_ending(path) + BUILT_ENDINGS.get(ending, ending)
 
 
 def in_style(file: ParsedFile, path: str, manner: Manner, like: str) -> str:

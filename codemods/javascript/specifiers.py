@@ -6,14 +6,22 @@ import posixpath
 from collections.abc import Iterator
 
 from codemods.fix import Importable
-from codemods.javascript.endings import in_style, with_built_ending
+from codemods.javascript.endings import in_style
 from discover.graphs import unique
 from discover.javascript import modules
 from discover.javascript.imports import Load
 from discover.javascript.loads import real_loads
 from discover.javascript.resolution import locating, packages, spellings
 from discover.javascript.resolution.manifests import Manifest, manifests_above, nearest_manifest
-from discover.javascript.resolution.paths import CODE, DECLARATION_FILES, below, is_relative, join, split_package
+from discover.javascript.resolution.paths import (
+    CODE,
+    DECLARATION_FILES,
+    below,
+    is_relative,
+    join,
+    split_package,
+    with_built_ending,
+)
 from discover.javascript.resolution.tsconfig import config_of
 from discover.javascript.resolution.twins import is_mock, without_platform
 from discover.memo import memoized

@@ -18,7 +18,7 @@ from codemods.python.syntax import (
     parse_expression,
     returned_call,
 )
-from codemods.python.whole_module import module_uses, repoint_module
+from codemods.python.whole_module import module_uses, repoint_module, stale_paths
 
 __all__ = [
     "GRAMMAR",
@@ -44,6 +44,7 @@ __all__ = [
     "respecify",
     "returned_call",
     "spelled",
+    "stale_paths",
     "star_would_clash",
     "syntax_error",
     "unused_imports",

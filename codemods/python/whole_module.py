@@ -13,6 +13,7 @@ from codemods.imports.names import names_another
 from codemods.python import stdlib
 from codemods.python.entries import entries_of
 from codemods.python.specifiers import dotted, is_plain_import, spelled
+from discover.model.findings import StalePath
 from discover.model.occurrences import Occurrence, Role
 from discover.python import grammar, loads, modules
 from discover.resolve.resolver import Resolver
@@ -25,6 +26,10 @@ def module_uses(resolver: Resolver, old: str, new: str | None) -> Iterator[Occur
 
 
 _NEXT_NAME = re.compile(rb"\.(\w+)")
+
+
+def stale_paths(resolver: Resolver, old: str, new: str) -> Sequence[StalePath]:
+    return ()
 
 
 def repoint_module(resolver: Resolver, uses: Sequence[Occurrence], old: str, new: str) -> Fix:

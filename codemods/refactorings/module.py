@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from codemods import mentions, skips
 from codemods.edits.postconditions import Claim
-from codemods.fix import Fix, Unfixable, combined
+from codemods.fix import Edit, Fix, Unfixable, combined, editing
 from codemods.imports.cycles import CYCLE
 from codemods.language import editor_for
 from codemods.refactorings.module_doubles import waiting_files
 from codemods.refactorings.planning import Batch
 from codemods.rules import Rule
-from codemods.sites import NEEDED, Outcome, Policy, Site, kept, needs_refactor, renamed, site_at
+from codemods.sites import NEEDED, Outcome, Policy, Site, kept, needs_refactor, renamed, review, site_at
 from codemods.skips import SkipReason
 from discover.errors import Refusal
 from discover.graphs import grouped
@@ -29,6 +29,8 @@ from discover.symbols import Symbol
 from discover.syntax.nodes import descendants
 from discover.workspace.snapshot import Snapshot
 
+_IMPORTING = (".html", ".htm", ".astro", ".css", ".scss", ".sass", ".less", ".styl", ".coffee")
+_IMPORT_BEFORE = re.compile(rb"""(?:\b(?:from|import|require)|@use|@forward)[\s(]*["']~?$""")
 _INSIDE_NEW = kept("inside the new module, which would import itself")
 
 
@@ -124,6 +126,23 @@ def _inside_new(resolver: Resolver, use: Occurrence, new: str | None) -> Outcome
     return None
 
 
+def mend_paths(resolver: Resolver, number: int, rule: Rule, policy: Policy) -> Batch:
+    """After `git mv`, the paths in settings, scripts and strings."""
+    old, new = rule.old.module or "", rule.new.module if rule.new else None
+    sites, edits = [], []
+    for path in editor_for(resolver).stale_paths(resolver, old, new) if new else ():
+        outcome = policy.skip_reason(path.source, path.start)
+        if outcome is None and path.mended is None:
+            outcome = review(f"it stands for {path.meant}, which has been moved", "move it too, and run again")
+        if outcome is None and not path.is_sure and policy.unsure != "rewrite":
+            outcome = policy.unsure_outcome(f"it may be the path of {path.meant}, which has been moved")
+        if outcome is None:
+            outcome = renamed(f"the path of {path.meant}")
+            edits.append(Edit(path.source.path, path.start, path.end, ((path.mended or "").encode(),)))
+        sites.append(site_at(path.source, path.start, Role.TEXT.value, outcome, number))
+    return Batch(resolver.name, sites, editing(*edits))
+
+
 def other_hits(snapshot: Snapshot, number: int, rule: Rule, policy: Policy, sites: list[Site]) -> Batch:
     """The places that spell the module's name and do not load it, as far as can be told."""
     old, new = rule.old.module or "", (rule.new.module if rule.new else None) or ""
@@ -137,7 +156,17 @@ def other_hits(snapshot: Snapshot, number: int, rule: Rule, policy: Policy, site
             continue
         if hit.may_be_use and (source.problem or re.search(rb"\b(?:import|require)\b", source.line(line))):
             hits.append(hit)
+        elif _is_imported_by_text(hit):
+            hits.append(hit._replace(reason="it is imported in a language that is not supported", may_be_use=True))
         else:
             is_doc = hit.editable and source.path.endswith((".md", ".rst"))
             hits.append(Hit(source, hit.start, "it does not load the module", may_be_use=False, editable=is_doc))
     return Batch("", *mentions.judge(number, old, new, policy, [], hits))
+
+
+def _is_imported_by_text(hit: Hit) -> bool:
+    """`} from "old-http"` in a page, or `@import "~old-http/theme"` in a style sheet."""
+    source = hit.source
+    if not source.path.endswith(_IMPORTING) or plain_text.is_commented(source, hit.start):
+        return False
+    return _IMPORT_BEFORE.search(source.text, max(hit.start - 30, 0), hit.start) is not None

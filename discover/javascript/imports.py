@@ -17,7 +17,7 @@ _PIECES = {
     b"_": rb"(?:\s|//[^\n]*+|/\*(?:[^*]|\*(?!/))*+\*/)*+",  # a gap
     b"NAME": rb"[\w$\x80-\xff]++",
     b"LIST": rb"(?:[^{}/]|//[^\n]*+|/\*(?:[^*]|\*(?!/))*+\*/|/)*+",
-    b"STRING": rb"""["'`](?P<specifier>[^"'`\n]*+)["'`]""",
+    b"STRING": rb"""(?P<quote>["'`])(?P<specifier>(?:[^"'`\n]++|(?!(?P=quote))["'`])*+)(?P=quote)""",
 }
 
 
@@ -38,7 +38,14 @@ _STATEMENT = _pattern(rb"""
 """)
 _CALLED = rb"""(?:\s*<[^;\n]{0,200}?>)? \s*\( <_> (?!import\() (?: <STRING> (?P<end><_> (?:[,)]|as\b))? | (?=[\w$]) )"""
 # `require`, `import()`, `require.resolve`, `jest.mock`, `vi.importActual`, `proxyquire`, `rewire` and the like
-_LOADERS = (rb"quire\w*(?:\.\w+)?", rb"import\w*(?:\.meta\.\w+)?", rb"ock\w*(?:\.module)?", rb"rewire")
+_LOADERS = (
+    rb"quire\w*(?:\.\w+)?",
+    rb"import\w*(?:\.meta\.\w+)?",
+    rb"ock\w*(?:\.module)?",
+    rb"rewire",
+    rb"td\.replace\w*",
+    rb"getBuiltinModule",
+)
 _CALLS = [_pattern(loader + _CALLED) for loader in _LOADERS]
 _BY_SPECIFIER = [
     _pattern(rb"declare \s+ module \s* <STRING>"),
@@ -48,6 +55,10 @@ _BY_PATH = [
     _pattern(rb"/// \s* <reference \s+ path \s*=\s* <STRING>"),
     _pattern(rb"URL\( <_> <STRING> <_> , <_> import\.meta\.url"),
 ]
+_WITH_LIST = rb"""\s*\( \s* (?:["'][^"'\n]*["']\s*,\s*)? \[ (?P<list>[^\]]*)"""
+_AMD_LISTS = [_pattern(loader + _WITH_LIST) for loader in (rb"define(?<![\w$.]define)", rb"require(?:js)?")]
+_STRING = _pattern(rb"<STRING>")
+_STUBBED_PACKAGE = _pattern(rb"""[{,] <_> (?=["'][\w@]) <STRING> \s* :""")
 _MADE_REQUIRE = _pattern(rb"createRequire\w* \s* \(")
 _COMMENTS = re.compile(rb"/\*.*?\*/|//[^\n]*|^\s*\*", re.DOTALL | re.MULTILINE)
 _ASSIGNED = re.compile(rb"(?P<owner>exports\.|export\s+\w+\s+)?(?<![\w$])(?P<name>[\w$]+)\s*(?P<sign>[=:])[\s\w$.(]*$")
@@ -85,8 +96,17 @@ def loads_of(file: ParsedFile) -> list[Load]:
     loaders = [*_CALLS, *_made_requires(file)]
     calls = (_call(file, match) for pattern in loaders for match in pattern.finditer(file.text))
     others = (_other_form(match) for pattern in (*_BY_SPECIFIER, *_BY_PATH) for match in pattern.finditer(file.text))
-    by_span = {load.written.span: load for load in (*others, *filter(None, calls), *statements)}
+    by_span = {load.written.span: load for load in (*others, *_listed(file), *filter(None, calls), *statements)}
     return [by_span[span] for span in sorted(by_span)]
+
+
+def _listed(file: ParsedFile) -> Iterator[Load]:
+    """`define(["./auth"], ...)`, and `proxyquire("./views", { "old-http": fake })`."""
+    lists = (listed for pattern in _AMD_LISTS for listed in pattern.finditer(file.text))
+    strings = [string for listed in lists for string in _STRING.finditer(file.text, *listed.span("list"))]
+    if b"proxyquire" in file.text or b"esmock" in file.text:
+        strings += _STUBBED_PACKAGE.finditer(file.text)
+    return (Load(_unresolved(string)._replace(holds_module=True, at_load=False), Manner.REQUIRE) for string in strings)
 
 
 def _unresolved(match: re.Match[bytes]) -> Import:

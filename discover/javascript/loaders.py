@@ -9,14 +9,22 @@ from tree_sitter import Node
 from discover.javascript import grammar, modules, scopes
 from discover.model.expressions import Expr, Loaded, Manner, Text
 from discover.symbols import Symbol
-from discover.syntax.nodes import enclosing, field
+from discover.syntax.nodes import enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 
-REQUIRERS = re.compile(r"(?:module\.)?require|jest\.(?:require(?:Actual|Mock)|(?:createMock|genMock)FromModule)|rewire")
+REQUIRERS = re.compile(
+    r"(?:module\.)?require|jest\.(?:require(?:Actual|Mock)|(?:createMock|genMock)FromModule)|rewire"
+    r"|process\.getBuiltinModule"
+)
 IMPORTERS = ("import", "vi.importActual", "vi.importMock")
 MOCKERS = re.compile(r"(?:jest|vi)\.(?:mock|doMock|setMock|unstable_mockModule)|(?:t\.)?mock\.module")
 
 _CREATES_REQUIRE = re.compile(r"(?:[\w$]+\.)?createRequire")
+_PATHS_BESIDE = (
+    re.compile(r'(?:path\.)?(?:join|resolve)\((?:__dirname|import\.meta\.dirname),"([\w@./-]+(?:","[\w@./-]+)*)"\)'),
+    re.compile(r'(?:__dirname\+"|"\$\{__dirname\})(/[\w@./-]+)"'),
+    re.compile(r'newURL\("([\w@./-]+)",import\.meta\.url\)(?:\.href)?'),
+)
 
 
 def is_require(file: ParsedFile, call: Node | None) -> bool:
@@ -41,10 +49,30 @@ def loaded_by(file: ParsedFile, call: Node) -> Expr | None:
     """What the call gives, if it loads a module whose name is written out."""
     if call.type != "call_expression":
         return None
-    specifier = grammar.literal(file, specifier_in(file, call))
+    argument = specifier_in(file, call)
+    specifier = grammar.literal(file, argument) or _path_beside(file, argument)
     if specifier is None:
         return _mocked_original(file, call)
     return Loaded(Text(specifier), file.path, manner_of(file, call))
+
+
+def _path_beside(file: ParsedFile, argument: Node | None) -> str | None:
+    """`./lib/auth` for `path.join(__dirname, "lib", "auth")`, and for the other ways to say so."""
+    text = re.sub(r"""["'`]""", '"', re.sub(r",?\s+(?=\))|\s+", "", file.spelling(argument)))
+    match = next(filter(None, (pattern.fullmatch(text) for pattern in _PATHS_BESIDE)), None)
+    return "./" + match[1].replace('","', "/").removeprefix("/") if match else None
+
+
+def amd_dependency(file: ParsedFile, function: Node, parameter: Node) -> Expr | None:
+    """In `define(["./auth"], function (auth) {})`, each parameter gets the module at its place in the list."""
+    call = grammar.call_taking(function)
+    if grammar.callee(file, call) not in ("define", "require", "requirejs"):
+        return None
+    listed = next((items(argument) for argument in grammar.arguments(call) if argument.type == "array"), [])
+    specifier = grammar.literal(file, dict(zip(grammar.parameters(function), listed, strict=False)).get(parameter))
+    if specifier in (None, "require", "exports", "module"):
+        return None
+    return Loaded(Text(specifier or ""), file.path, Manner.REQUIRE)
 
 
 def manner_of(file: ParsedFile, call: Node) -> Manner:

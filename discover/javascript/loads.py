@@ -7,9 +7,10 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from discover.javascript import grammar
 from discover.javascript.imports import Load, loads_of
 from discover.javascript.repairs import is_type_aside
-from discover.syntax.nodes import field
+from discover.syntax.nodes import enclosing, field
 from discover.syntax.parsed_file import ParsedFile
 
 _IN_JSDOC = re.compile(rb"""(?:\b(?:import|require)\(\s*|@import\b[^@]*from\s*)["']$""")
@@ -27,7 +28,7 @@ def is_real(file: ParsedFile, load: Load) -> bool:
     node = file.at(start, end)
     if node.type == "comment":
         return is_type_aside(file, node) or _is_read_by_compiler(file.text[node.start_byte : start])
-    return load.is_computed or _is_whole_string(node, start)
+    return load.is_computed or _is_whole_string(file, node, start)
 
 
 def _is_read_by_compiler(comment: bytes) -> bool:
@@ -38,9 +39,11 @@ def _is_read_by_compiler(comment: bytes) -> bool:
     return _IN_REFERENCE.fullmatch(comment) is not None
 
 
-def _is_whole_string(node: Node, start: int) -> bool:
+def _is_whole_string(file: ParsedFile, node: Node, start: int) -> bool:
     """Not so in a string that holds code, as in `'require("./auth")'`."""
     string = node.parent if node.type == "string_fragment" else node
     if string is None or string.start_byte != start - 1 or string.parent is None:
         return False
+    if string.parent.type == "pair":
+        return grammar.callee(file, enclosing(string, ("call_expression",))).startswith(("proxyquire", "esmock"))
     return string == field(string.parent, "source") or string.parent.type != "jsx_attribute"

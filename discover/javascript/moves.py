@@ -7,7 +7,14 @@ from typing import NamedTuple
 
 from discover.javascript import modules
 from discover.javascript.resolution import files, packages
-from discover.javascript.resolution.paths import below, ending_of, join, split_package, without_ending
+from discover.javascript.resolution.paths import (
+    DECLARATION_FILES,
+    below,
+    ending_of,
+    join,
+    split_package,
+    without_ending,
+)
 from discover.memo import memoized
 from discover.workspace.project import Project
 from discover.workspace.source import Source
@@ -15,6 +22,7 @@ from discover.workspace.source import Source
 
 class Move(NamedTuple):
     old: str  # a file or a folder
+    new: str | None
     earlier: Project  # has each of OLD's files, so it tells what an import meant before `git mv`
     destinations: dict[str, str | None]  # for each of OLD's files; None where NEW has no such file
     origins: dict[str, str]  # the files that are moved already, and where they were
@@ -25,6 +33,7 @@ class Move(NamedTuple):
         return modules.file_typed(self.earlier, self.old)
 
 
+@memoized
 def move_for(project: Project, old: str, new: str | None) -> Move | None:
     """None if OLD is a package's name, which stands for the imports by that name and not for files."""
     if packages.is_workspace(project, split_package(old)[0]) and not _is_there(project, old, names_package=True):
@@ -77,10 +86,10 @@ def move_between(project: Project, old: str, new: str | None) -> Move:
     destinations = _destinations(project, old, new)
     gone = {path: destination for path, destination in destinations.items() if not project.has(path)}
     if not gone:
-        return Move(old, project, destinations, {})
+        return Move(old, new, project, destinations, {})
     origins = {destination: path for path, destination in reversed(gone.items()) if destination}
     restored = {path: _restored(project, path, destination) for path, destination in gone.items()}
-    return Move(old, project.changed({**dict.fromkeys(origins), **restored}), destinations, origins)
+    return Move(old, new, project.changed({**dict.fromkeys(origins), **restored}), destinations, origins)
 
 
 def _restored(project: Project, path: str, destination: str | None) -> Source:
@@ -92,6 +101,8 @@ def _restored(project: Project, path: str, destination: str | None) -> Source:
 def _destinations(project: Project, old: str, new: str | None) -> dict[str, str | None]:
     entry = None if new is None else modules.file_typed(project, new)
     old_file = files.file_at(project, old, is_typed=not ending_of(old))
+    if old_file and old_file.endswith(DECLARATION_FILES) and ending_of(old) and old_file != old:
+        return {old: entry}  # only its declarations are left
     if old_file and old_file != entry:
         return {old_file: entry}
     if old_file or ending_of(old):

@@ -8,6 +8,7 @@ from discover.javascript import grammar
 from discover.javascript.declarations import PARAMETERS
 from discover.javascript.embedded.jsdoc import documented_parameter, documented_variable
 from discover.javascript.expressions import expression
+from discover.javascript.loaders import amd_dependency
 from discover.javascript.typings import declared_type, type_of
 from discover.model.expressions import NOTHING, Attr, Either, Expr, Item, Many, Text, Vague
 from discover.syntax.nodes import enclosing, field, items
@@ -72,7 +73,7 @@ def _parameter(file: ParsedFile, pattern: Node, parent: Node) -> Expr:
         return promised
     if grammar.parameters(function)[:1] == [parameter] and (given := _first_argument(file, function)):
         return given
-    return documented_parameter(file, function, file.spelling(pattern))
+    return amd_dependency(file, function, parameter) or documented_parameter(file, function, file.spelling(pattern))
 
 
 def _first_argument(file: ParsedFile, function: Node) -> Expr | None:

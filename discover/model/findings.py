@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from discover.model.occurrences import Doubt, Occurrence, Role
 from discover.symbols import Symbol
+from discover.workspace.source import Source
 
 
 class Target(NamedTuple):
@@ -67,3 +68,14 @@ class Finding(NamedTuple):
 
     def doubted(self, doubt: Doubt) -> Finding:
         return self._replace(match=Match.UNSURE, reason=doubt.reason, doubt=doubt)
+
+
+class StalePath(NamedTuple):
+    """A path in a string or in settings, whose file has been moved."""
+
+    source: Source
+    start: int
+    end: int
+    meant: str
+    mended: str | None  # None if the file as a whole stands for what has been moved
+    is_sure: bool

@@ -99,7 +99,7 @@ def _reader_of(source: Source, name: str, reach: Reach) -> Why:
         )
     is_foreign = path.endswith(tuple(_FOREIGN.split())) or (source.shebang and not language_of(source))
     if (host and reach.is_in(host)) or (is_foreign and reach.is_spelled_in(source)):
-        return lambda at: None if _is_commented(source, at) else "its language is not supported"
+        return lambda at: None if is_commented(source, at) else "its language is not supported"
     return lambda at: None
 
 
@@ -140,7 +140,7 @@ def _is_inside(at: int, spans: list[tuple[int, int]]) -> bool:
     return any(start <= at < end for start, end in spans)
 
 
-def _is_commented(source: Source, at: int) -> bool:
+def is_commented(source: Source, at: int) -> bool:
     return _COMMENT_LINE.match(source.line(source.position(at)[0])) is not None
 
 
@@ -149,9 +149,7 @@ def _is_full_path(source: Source, name: str, at: int, reach: Reach) -> bool:
     owner = _PATH_BEFORE.search(_line_before(source, at))
     if owner is None or not _PATH_END.match(source.text, at + len(name.encode())):
         return False
-    return (
-        not _is_commented(source, at) and not names_a_rule(source, at) and reach.is_named_by(owner[1].decode() + name)
-    )
+    return not is_commented(source, at) and not names_a_rule(source, at) and reach.is_named_by(owner[1].decode() + name)
 
 
 def _line_before(source: Source, offset: int) -> bytes:

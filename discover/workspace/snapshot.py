@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from discover.workspace.project import Project
 from discover.workspace.repository import Repository
 from discover.workspace.source import Source
+
+_SETTINGS = re.compile(r"\.json$|\.config\.\w+$")  # these may say where imports lead
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +35,8 @@ class Snapshot:
         changed: dict[str, Source | None] = dict.fromkeys(deleted)
         changed.update((source.path, source) for source in sources)
         overlay = {**self.overlay, **changed}
-        if all(source is not None and path in self.project.files for path, source in changed.items()):
+        is_same_listing = all(source is not None and path in self.project.files for path, source in changed.items())
+        if is_same_listing and not any(map(_SETTINGS.search, changed)):
             return replace(self, overlay=overlay)
         return replace(self, overlay=overlay, project=Project(self.repository, overlay))
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 
 from codemods.fix import Unfixable
 from codemods.javascript.repointing.written import Repointing, Written
@@ -10,7 +11,7 @@ from discover.javascript import modules
 from discover.javascript.files import parse_file
 from discover.javascript.imports import loads_of
 from discover.javascript.moves import Move
-from discover.javascript.resolution.paths import below, ending_of, is_relative, join, without_ending
+from discover.javascript.resolution.paths import DECLARATION_FILES, below, ending_of, is_relative, join, without_ending
 from discover.resolve.resolver import Resolver
 from discover.symbols import Origin, Symbol
 from discover.syntax.parsed_file import ParsedFile
@@ -58,7 +59,7 @@ def _without_a_file(written: Written, move: Move, origin: str) -> Repointing | N
     reached = join(posixpath.dirname(written.file.path), fixed)
     is_into_old = below(without_ending(move.old), meant) is not None
     if meant == reached:
-        is_use = is_into_old and origin not in move.destinations
+        is_use = (is_into_old or _may_pick(written, move, meant)) and origin not in move.destinations
     else:  # the importer has moved. What moved along with it is still in reach, and so is what has been mended.
         is_reached = any(path.startswith(reached) for path in written.file.project.files)
         is_use = written.load.is_computed and not (is_into_old or is_reached)
@@ -68,10 +69,18 @@ def _without_a_file(written: Written, move: Move, origin: str) -> Repointing | N
     return Repointing(written.use(Symbol(meant, origin=Origin.MISSING)), Unfixable(reason))
 
 
+def _may_pick(written: Written, move: Move, start: str) -> bool:
+    """``require(`./lib/${name}`)`` in a file that has the string "auth"."""
+    old = without_ending(move.old)
+    name = re.escape(posixpath.basename(old).encode())
+    is_named = re.search(rb"""["'`]%s(?:\.\w+)?["'`]""" % name, written.file.text) is not None
+    return written.load.is_computed and old.startswith(start) and is_named
+
+
 def _is_broken(written: Written, origin: str, was: str, target: str | None) -> bool:
     """Whether `git mv` has changed what the import leads to, and nobody has mended it since."""
     now = written.leads_to
-    if not now.is_readable:
+    if not now.is_readable or (now.module.endswith(DECLARATION_FILES) and not was.endswith(DECLARATION_FILES)):
         return True
     if now.module != target:
         return _is_as_committed(written.file, origin, was)

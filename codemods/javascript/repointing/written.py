@@ -8,13 +8,16 @@ from typing import NamedTuple
 from codemods.fix import Unfixable
 from codemods.javascript.linking import format_problem
 from codemods.javascript.specifiers import specifier_of_file
-from discover.javascript import modules
+from discover.javascript import loaders, modules
+from discover.javascript.expressions import expression
 from discover.javascript.imports import Load, loads_of
 from discover.javascript.moves import path_named
 from discover.javascript.resolution.paths import is_relative, join
+from discover.model.expressions import Loaded
 from discover.model.occurrences import Occurrence, Role
-from discover.resolve.resolver import Resolver
+from discover.resolve.resolver import Resolver, constant
 from discover.symbols import Symbol
+from discover.syntax.nodes import climb
 from discover.syntax.parsed_file import ParsedFile
 
 
@@ -28,6 +31,7 @@ class Written(NamedTuple):
     load: Load
     text: str  # without a bundler's loaders and query
     leads_to: Symbol
+    is_folded: bool = False  # the text is what constants come to, as in `require(NAME)`
 
     def use(self, reads: Symbol | None = None, start_only: str = "") -> Occurrence:
         word = (start_only or self.text).encode()
@@ -60,8 +64,24 @@ class Written(NamedTuple):
         return self.respelled(target)
 
 
-def specifiers_in(file: ParsedFile) -> Iterator[Written]:
+def specifiers_in(resolver: Resolver, file: ParsedFile) -> Iterator[Written]:
     for load in loads_of(file):
+        has_fixed_start = bool(load.written.specifier.partition("${")[0])
+        if load.is_computed and not has_fixed_start and (texts := _folded(resolver, file, load)):
+            plain = load._replace(is_computed=False)
+            for text in texts:
+                yield Written(file, plain, text, modules.locate(file.project, text, file.path, load.manner), True)
+            continue
         start, end = modules.path_span(load.written.specifier)
         if text := load.written.specifier[start:end]:
             yield Written(file, load, text, modules.locate(file.project, text, file.path, load.manner))
+
+
+def _folded(resolver: Resolver, file: ParsedFile, load: Load) -> list[str]:
+    """Each specifier that a computed one may come to, if all of them are known."""
+    start = load.written.span[0]
+    calls = (parent for _, parent in climb(file.at(start, start + 1)) if loaders.specifier_in(file, parent))
+    call = next(calls, None)
+    loaded = expression(file, call) if call and file.at(start, start + 1).type != "comment" else None
+    texts = [constant(text) for text in resolver.strings(loaded.specifier)] if isinstance(loaded, Loaded) else []
+    return [text for text in texts if text] if all(texts) else []

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from discover.javascript.resolution.paths import folders_above, join
-from discover.javascript.resolution.settings import files_named, read_json, strings_in, table_in
+from discover.javascript.resolution.settings import files_named, read_json, read_text, strings_in, table_in
 from discover.memo import memoized
 from discover.workspace.project import Project
 
@@ -75,7 +76,11 @@ def manifest_in(project: Project, folder: str) -> Manifest | None:
     if path not in project.files:
         return None
     fields = read_json(project, path)
-    return Manifest(folder, fields or {}, is_broken=fields is None)
+    if fields is not None:
+        return Manifest(folder, fields, is_broken=False)
+    # With conflict markers in it, its name still tells which imports are meant for it.
+    name = re.search(r'"name"\s*:\s*"([^"]+)"', read_text(project, path) or "")
+    return Manifest(folder, {"name": name[1]} if name else {}, is_broken=True)
 
 
 def manifests_above(project: Project, path: str) -> list[Manifest]:

@@ -34,6 +34,11 @@ def ending_of(path: str) -> str:
     return path[len(without_ending(path)) :]
 
 
+def with_built_ending(path: str) -> str:
+    ending = ending_of(path).removeprefix(".d").removesuffix(".flow")
+    return without_ending(path) + BUILT_ENDINGS.get(ending, ending)
+
+
 def is_typescript_source(path: str) -> bool:
     return path.endswith(TYPED) and not path.endswith(DECLARATION_FILES)
 

@@ -1,0 +1,212 @@
+"""Paths that no import spells, and that `git mv` has left leading nowhere: `"main": "lib/auth.js"`, `fork("./job")`."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from discover.graphs import unique
+from discover.javascript.loads import real_loads
+from discover.javascript.moves import Move, files_below
+from discover.javascript.resolution import files
+from discover.javascript.resolution.manifests import nearest_manifest
+from discover.javascript.resolution.paths import (
+    COMPONENTS,
+    DECLARATION_FILES,
+    below,
+    ending_of,
+    is_relative,
+    join,
+    with_built_ending,
+    without_ending,
+)
+from discover.javascript.resolution.twins import is_mock, twins_of
+from discover.languages import language_of, parsed_file
+from discover.model.findings import StalePath
+from discover.resolve.plain_text import is_commented, names_a_rule
+from discover.workspace.generated import why_generated
+from discover.workspace.project import Project
+from discover.workspace.snapshot import Snapshot
+from discover.workspace.source import Source
+
+_JOINT = r"""["'`]\s*,\s*["'`]"""  # between the parts in `path.join(__dirname, "lib", "auth")`
+_PATH = re.compile(
+    rf"""(?x)
+    (?P<beside> (?:__dirname|import\.meta\.dirname) \s* , \s* ["'`] ) /? (?P<parts> [\w@./-]+ (?:{_JOINT}[\w@./-]+)* )
+  | (?: (?P<own> (?:__dirname|import\.meta\.dirname) (?:\s*\+\s*["'`]|\}}) / | \$\{{configDir\}}/ )
+      | (?P<root> <rootDir>/ | \b(?:src|href)=["']/ )
+      | \b(?:file|link|portal|workspace): | (?<![\w@./:$}}>#~-]) )
+    (?P<path> [\w@.][\w@./-]* )
+    """.encode()
+)
+_PATH_SETTING = re.compile(
+    rb""""(?:files|include|exclude|rootDirs?|baseUrl|workspaces|roots|main|path)"\s*:\s*(?:\[[^\]]*)?"$"""
+)
+_IMPORT_BEFORE = re.compile(rb"""\b(?:from|import|require)[\s(]*["']$""")
+_KEY_END = re.compile(rb'[^"\s]*"\s*:')
+_PROSE = re.compile(r"(?i)\.(?:md|rst|txt|adoc|snap|log|lock|patch|diff)$|-lock\.\w+$|(?:^|/)(?:changelog|readme)$")
+
+
+class Base(NamedTuple):
+    """The folder at which a path starts, before and after the move."""
+
+    before: str
+    after: str
+
+
+class Written(NamedTuple):
+    source: Source
+    span: tuple[int, int]
+    path: str
+    bases: list[Base]
+    is_sure: bool  # it can only be a path, where `"auth/login"` in code may be an action's name
+    is_untouched: bool = False  # nobody has mended it since its own file was moved
+
+
+def stale_paths_after(snapshot: Snapshot, move: Move) -> Iterator[StalePath]:
+    if not move.origins:
+        return
+    word = posixpath.basename(without_ending(move.old))
+    moved = filter(None, map(snapshot.source, move.origins))
+    for source in unique([*snapshot.holding([word]), *moved]):
+        if source.problem or _PROSE.search(source.path) or why_generated(source) or b"\0" in source.text[:8000]:
+            continue
+        for written in _paths_in(snapshot, move, source, word):
+            if stale := _if_stale(snapshot.project, move, written):
+                yield stale
+    yield from _left_behind(snapshot, move)
+
+
+def _left_behind(snapshot: Snapshot, move: Move) -> Iterator[StalePath]:
+    """A manual mock or a declaration file belongs to its module by where it lies."""
+    for path, origin in move.origins.items():
+        for twin in twins_of(move.earlier, origin):
+            source = snapshot.source(twin) if snapshot.project.has(twin) else None
+            is_alone = twins_of(snapshot.project, twin) == [twin] and twins_of(snapshot.project, path) == [path]
+            if source and is_alone and (is_mock(twin) or twin.endswith(DECLARATION_FILES)):
+                yield StalePath(source, 0, 0, origin, None, is_sure=False)
+
+
+def _paths_in(snapshot: Snapshot, move: Move, source: Source, word: str) -> Iterator[Written]:
+    origin = move.origins.get(source.path, source.path)
+    own = Base(posixpath.dirname(origin), posixpath.dirname(source.path))
+    manifest = nearest_manifest(snapshot.project, source.path)
+    roots = [Base(folder, folder) for folder in unique([manifest.folder if manifest else "", ""])]
+    is_code = language_of(source) is not None and not source.path.endswith(COMPONENTS)
+    for match in _PATH.finditer(source.text):
+        span = match.span("parts" if match["beside"] else "path")
+        path = re.sub(_JOINT, "/", source.text[slice(*span)].decode())
+        is_beside = bool(match["beside"] or match["own"])
+        may_have_moved = own.before != own.after and (is_beside or (is_relative(path) and not is_code))
+        if not (word in path or may_have_moved) or not _is_read_by_a_program(snapshot, source, span[0]):
+            continue
+        if source.path.endswith(".json") and _KEY_END.match(source.text, span[1]):
+            # A key of `exports` or `paths` is a name for others to use. One of `browser` is a file.
+            yield from [Written(source, span, path, [own], is_sure=False)] if ending_of(path) else ()
+        elif is_beside:
+            yield Written(
+                source, span, path, [own], True, may_have_moved and _is_as_committed(snapshot, source, origin)
+            )
+        elif match["root"] or is_relative(path):
+            yield Written(source, span, path, [own, *roots], is_sure=True)
+        elif source.path.endswith(COMPONENTS):
+            continue
+        elif "/" in path or ending_of(path) or _PATH_SETTING.search(source.text[max(span[0] - 500, 0) : span[0]]):
+            yield Written(source, span, path, roots if is_code else [own, *roots], is_sure=not is_code)
+
+
+def _is_as_committed(snapshot: Snapshot, source: Source, origin: str) -> bool:
+    """`path.join(__dirname, "..")` leads somewhere from any folder, so only git knows whether it is still right."""
+
+    def paths_beside(text: bytes) -> list[bytes]:
+        return [match[0] for match in _PATH.finditer(text) if match["beside"] or match["own"]]
+
+    committed = snapshot.repository.committed(origin)
+    return committed is not None and paths_beside(committed.text) == paths_beside(source.text)
+
+
+def _is_read_by_a_program(snapshot: Snapshot, source: Source, start: int) -> bool:
+    """In code it has to be a string, and none that an import is repointed in."""
+    if source.path.endswith(".mdx"):
+        return _IMPORT_BEFORE.search(source.text, max(start - 20, 0), start) is not None
+    file = parsed_file(snapshot, source.path) if language_of(source) == "javascript" else None
+    loads = (file.file_span(*load.written.span) for load in real_loads(file) if not load.is_computed) if file else ()
+    if any(first <= start < last for first, last in loads):
+        return False
+    if file is None or file.injection is not None:
+        return not is_commented(source, start) and not names_a_rule(source, start)
+    return file.at(start, start + 1).type == "string_fragment"
+
+
+def _if_stale(project: Project, move: Move, written: Written) -> StalePath | None:
+    is_there = any(_exists(project, move, join(base.after, written.path)) for base in written.bases)
+    if is_there and not written.is_untouched:
+        return None
+    for base in written.bases:
+        meant = join(base.before, written.path)
+        target = _moved(move, meant) or _rebuilt(move, meant, files.configured_sources(project, meant))
+        if target is None and base.before != base.after and (written.is_untouched or _exists(project, move, meant)):
+            target = meant
+        if target == join(base.after, written.path):
+            return None
+        if target is not None:
+            text = _respelled(written, posixpath.relpath(target or ".", base.after or "."))
+            return StalePath(written.source, *written.span, meant, text, written.is_sure)
+        if target := _bundled(move, written, base):
+            return StalePath(written.source, *written.span, meant, _respelled(written, target), is_sure=False)
+    return None
+
+
+def _exists(project: Project, move: Move, path: str) -> bool:
+    """Of OLD, ignored files may be left, such as a package's node_modules."""
+    if files.file_at(project, path, is_typed=False) in (path, path + ".js", path + ".ts", path + ".json"):
+        return True
+    if below(move.old, path) is not None:
+        return bool(files_below(project, path))
+    return os.path.lexists(project.repository.absolute(path))
+
+
+def _moved(move: Move, path: str) -> str | None:
+    """Where it is now, spelled with the kind of ending that it had."""
+    file = files.file_at(move.earlier, path, is_typed=False)
+    destination = move.destinations.get(file or "")
+    if file and destination in move.origins:
+        if path == file:
+            return destination
+        return with_built_ending(destination) if ending_of(path) else without_ending(destination)
+    rest = below(move.old, path)
+    is_folder = move.new is not None and move.new not in move.origins
+    return join(move.new or "", rest) if rest is not None and is_folder and file is None else None
+
+
+def _rebuilt(move: Move, built: str, sources: list[str]) -> str | None:
+    """dist/auth.js becomes dist/security.js, once src/auth.ts is src/security.ts."""
+    stem = without_ending(built)
+    for source in sources:
+        tail = posixpath.commonpath([stem[::-1], source[::-1]])[::-1]  # the end that the two share
+        moved = _moved(move, source)
+        rest = below(source.removesuffix(tail).rstrip("/"), moved) if moved and tail else None
+        if rest is not None:
+            return join(stem.removesuffix(tail), rest + ending_of(built))
+    return None
+
+
+def _bundled(move: Move, written: Written, base: Base) -> str | None:
+    """A bundler names its outputs as it is told to, so this is only a guess."""
+    if posixpath.basename(written.source.path) != "package.json" or not ending_of(written.path):
+        return None
+    path = join(written.path)
+    target = _rebuilt(move, join(base.before, path), files.conventional_sources(base.before, path))
+    return target and posixpath.relpath(target, base.after or ".")
+
+
+def _respelled(written: Written, path: str) -> str:
+    if is_relative(written.path) and not is_relative(path):
+        path = f"./{path}"
+    if written.path.endswith("/"):
+        path += "/"
+    joint = re.search(_JOINT, written.source.text[slice(*written.span)].decode())
+    return path.replace("/", joint[0]) if joint else path
