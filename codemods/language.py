@@ -14,7 +14,7 @@ from discover.model.api_names import ApiName
 from discover.model.bindings import Binding
 from discover.model.findings import StalePath
 from discover.model.occurrences import Occurrence
-from discover.model.signatures import Call
+from discover.model.signatures import Call, Signature
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.nodes import climb, contains, descendants, enclosing, field, items
@@ -192,6 +192,9 @@ class Editor(Protocol):
 
     def returned_call(self, binding: Binding) -> Call | None:
         """The call that the function returns, if it does nothing else but warn."""
+
+    def made_constructor(self, lineage: Sequence[Binding]) -> Signature | None:
+        """What a class takes that has no constructor written out, if the language is strict about that."""
 
     # Expressions
 

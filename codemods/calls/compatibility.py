@@ -26,7 +26,9 @@ def signatures(resolver: Resolver, symbol: Symbol) -> list[Signature]:
     overloads = []
     for binding in definitions(resolver, symbol):
         shape = resolver.language.shape(binding)
-        if shape.constructor:
+        if made := binding.kind is Kind.CLASS and _made_constructor(resolver, symbol):
+            overloads.append(made)
+        elif shape.constructor:
             constructors = resolver.symbols(Attr(symbol, shape.constructor))
             shapes = (shape for constructor in constructors for shape in resolver.shapes(constructor))
             own = (shape.signature for shape in shapes if shape.signature)
@@ -34,6 +36,14 @@ def signatures(resolver: Resolver, symbol: Symbol) -> list[Signature]:
         elif shape.signature and binding.value is None:
             overloads.append(shape.signature)
     return overloads
+
+
+def _made_constructor(resolver: Resolver, cls: Symbol) -> Signature | None:
+    ancestors = resolver.ancestors(resolver.chain(cls)[-1])
+    lineage = [resolver.bindings(ancestor) for ancestor in ancestors if ancestor.is_editable]
+    if not lineage or any([binding.kind for binding in bindings] != [Kind.CLASS] for bindings in lineage):
+        return None
+    return editor_for(resolver).made_constructor([bindings[0] for bindings in lineage])
 
 
 def as_called(resolver: Resolver, signature: Signature, use: Occurrence) -> Signature:
@@ -109,7 +119,7 @@ def _as_callback(resolver: Resolver, use: Occurrence, old: Signature | None, new
         return misfit([*taker.arguments[1:], Argument(use.node, use.node, spread=True)], new, name)
     # `Thread(target=old, kwargs={"retries": 2})` and `submit(old, retries=2)`
     text = use.file.spelling(taker.brackets)
-    named = [key for key in _lost_keywords(old, new) if re.search(rf"""\b{key}\s*=|["']{key}["']""", text)]
+    named = [key for key in lost_keywords(old, new) if re.search(rf"""\b{key}\s*=|["']{key}["']""", text)]
     return f"{name} has no keyword `{named[0]}`" if named else None
 
 
@@ -176,11 +186,11 @@ def _as_value(old: Signature, new: Signature, name: str) -> str | None:
 
 
 def _lost_keyword(old: Signature, new: Signature, name: str) -> str | None:
-    lost = _lost_keywords(old, new)
+    lost = lost_keywords(old, new)
     return f"{name} has no keyword `{min(lost)}`" if lost else None
 
 
-def _lost_keywords(old: Signature | None, new: Signature) -> list[str]:
+def lost_keywords(old: Signature | None, new: Signature) -> list[str]:
     if old is None or new.rest_keywords is not None:
         return []
     kept = {parameter.name for parameter in new.parameters if parameter.by_keyword}

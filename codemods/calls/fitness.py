@@ -7,12 +7,12 @@ from functools import cached_property
 
 from tree_sitter import Node
 
-from codemods.calls import natures
-from codemods.calls.compatibility import misfit, signatures, why_not_enough
+from codemods.calls import natures, reliance
+from codemods.calls.compatibility import lost_keywords, misfit, signatures, why_not_enough
 from codemods.calls.inlining import wrapper_of
 from codemods.calls.natures import Yield
 from codemods.calls.safety import Rewrite
-from codemods.calls.sorts import ANY, sorts_of
+from codemods.calls.sorts import ANY, sorts_held, sorts_of
 from codemods.language import editor_for
 from codemods.resolved import Variant
 from codemods.templates import Sort
@@ -21,7 +21,7 @@ from discover.model.findings import Target
 from discover.model.occurrences import Occurrence, Role
 from discover.model.signatures import Call, Parameter, Signature
 from discover.resolve.resolver import Resolver
-from discover.syntax.nodes import field
+from discover.syntax.nodes import contains, field, items
 from discover.syntax.parsed_file import ParsedFile
 
 _LOOPS = ("for_statement", "for_in_clause", "for_in_statement")
@@ -49,13 +49,64 @@ class Fitness:
         call = self.resolver.call_of(use)
         member = self.grammar.member_of(use.file, use.whole) if use.whole else None
         if member and not (self.grammar.is_loose and member in ("call", "apply", "bind")):
-            return self._missing_member(self.old, self.new, member) or self._as_value(use)
+            return self._missing_member(self.old, self.new, member) or self._other_sort(use) or self._as_value(use)
+        is_called = use.role is Role.CALL  # or it tags a template string
         news = self.news if self.target.is_member else self._off_receiver
         return (
-            (self._not_callable(on_receiver=self.target.is_member) if call else self._as_value(use))
+            (self._not_callable(on_receiver=self.target.is_member) if is_called or call else self._as_value(use))
             or why_not_enough(self.resolver, use, self.olds, news, self.name)
+            or self._other_construction(use, call)
+            or self._other_sort(use)
             or (self._other_result(use.file, call) if call else None)
+            or self._relied_on(use)
         )
+
+    def _other_construction(self, use: Occurrence, call: Call | None) -> str | None:
+        resolver, new = self.resolver, self.new
+        if new is None or not self.grammar.is_loose:
+            return None
+        if (call and call.constructs) or use.role in (Role.BASE, Role.CLASS_TEST):
+            return f"{self.name} is not a class" if natures.is_no_constructor(resolver, new) else None
+        was_plain = natures.is_function(resolver, self.old) and not natures.reads_this(resolver, self.old)
+        is_called = use.role is Role.CALL or (use.role.is_value and was_plain)
+        return f"{self.name} is a class, so it needs `new`" if is_called and natures.is_class(resolver, new) else None
+
+    def _other_sort(self, use: Occurrence) -> str | None:
+        """`LIMITS["read"]` and `LIMITS.get("read")` are for a dict, and not for a number."""
+        holder = self.grammar.holder_of(use.whole) if use.whole else None
+        if self.new is None or holder is None or not contains(items(holder)[0], use.node):
+            return None
+        if holder.type != self.grammar.attribute and not holder.type.startswith("subscript"):
+            return None
+        old, new = sorts_held(self.resolver, self.old), sorts_held(self.resolver, self.new)
+        is_plain_data = new <= {Sort.STRING, Sort.NUMBER, Sort.LIST, Sort.OTHER}
+        return f"{self.name} is another sort of value" if is_plain_data and old.isdisjoint(new) else None
+
+    def _relied_on(self, use: Occurrence) -> str | None:
+        if use.role is Role.BASE:
+            return self._lost_member or self._lost_keyword_of_base
+        if use.role.is_value:
+            return self._lost_member or self._lost_keyword_of_value
+        return self._lost_member if use.role is Role.CALL else None
+
+    @cached_property
+    def _lost_member(self) -> str | None:
+        resolver, new = self.resolver, self.new
+        if new is None or not (natures.is_class(resolver, self.old) and natures.is_class(resolver, new)):
+            return None
+        return reliance.on_lost_member(resolver, self.old, new)
+
+    @cached_property
+    def _lost_keyword_of_base(self) -> str | None:
+        return self._lost_keyword(is_base=True)
+
+    @cached_property
+    def _lost_keyword_of_value(self) -> str | None:
+        return self._lost_keyword(is_base=False)
+
+    def _lost_keyword(self, is_base: bool) -> str | None:
+        keywords = lost_keywords(self.olds[-1], self.news[-1]) if self.olds and self.news else []
+        return reliance.on_lost_keyword(self.resolver, self.old, self.name, keywords, is_base)
 
     def _not_callable(self, on_receiver: bool) -> str | None:
         if self.new is None:
@@ -74,7 +125,7 @@ class Fitness:
             return None
         was_function = natures.is_function(resolver, self.old)
         if not natures.is_function(resolver, new):
-            is_called_later = was_function or use.role is Role.DECORATOR
+            is_called_later = was_function or use.role in (Role.DECORATOR, Role.BASE)
             return self._not_callable(on_receiver=self.target.is_member) if is_called_later else None
         if natures.is_property(resolver, self.old) or natures.is_callable(resolver, self.old) is False:
             return f"{self.name} has to be called to give its value"
@@ -150,6 +201,7 @@ class Fitness:
             self._not_callable(rewrite.arrangement.keeps_receiver)
             or self._misfit(rewrite)
             or (self._other_result(use.file, call) if call and is_same_place else None)
+            or (self._lost_member if is_same_place else None)
         )
 
     def _called_value(self, rewrite: Rewrite) -> str | None:

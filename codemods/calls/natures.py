@@ -55,6 +55,21 @@ def is_function(resolver: Resolver, symbol: Symbol) -> bool:
     return bool(bindings) and all(binding.kind is Kind.FUNCTION and not binding.value for binding in bindings)
 
 
+def is_class(resolver: Resolver, symbol: Symbol) -> bool:
+    bindings = definitions(resolver, symbol)
+    return bool(bindings) and all(binding.kind is Kind.CLASS for binding in bindings)
+
+
+def is_no_constructor(resolver: Resolver, symbol: Symbol) -> bool:
+    """Of JavaScript's functions, only a plain `function` takes `new`."""
+    functions = [binding.declaration for binding in definitions(resolver, symbol)]
+    return bool(functions) and all(
+        function.type in ("arrow_function", "method_definition")
+        or any(child.type in ("async", "*") for child in function.children)
+        for function in functions
+    )
+
+
 def is_instance_method(resolver: Resolver, symbol: Symbol) -> bool:
     """In a language whose classes do not hold these themselves."""
     declarations = [binding.declaration for binding in definitions(resolver, symbol)]
@@ -86,6 +101,10 @@ def _decorators(binding: Binding) -> str:
     return "".join(binding.file.spelling(child) for child in holder.children if child.type == "decorator")
 
 
+def _may_add_members(binding: Binding) -> bool:
+    return bool(re.sub(r"@(?:\w+\.)?(?:dataclass|final|total_ordering)\b[^@]*", "", _decorators(binding)))
+
+
 def has_member(resolver: Resolver, owner: Expr, name: str) -> bool | None:
     answers = {_has_member(resolver, value, name) for value in resolver.values(owner)}
     return answers.pop() if len(answers) == 1 else None
@@ -100,7 +119,7 @@ def _has_member(resolver: Resolver, value: Value, name: str) -> bool | None:
     for cls in resolver.ancestors(holder):
         bindings = resolver.bindings(cls)
         # `@lru_cache` adds `cache_clear`, and `__getattr__` may add anything.
-        if not bindings or any(map(_decorators, bindings)) or resolver.bindings(cls.child("__getattr__")):
+        if not bindings or any(map(_may_add_members, bindings)) or resolver.bindings(cls.child("__getattr__")):
             return None
     # `legacyRead.sync = ...`
     assignments = (use for use in resolver.everywhere(name) if use.role is Role.ASSIGNMENT or use.role.may_implement)

@@ -11,7 +11,15 @@ from codemods.javascript.linking import link_error
 from codemods.javascript.load_order import import_problem, is_ready
 from codemods.javascript.precedence import needs_parentheses
 from codemods.javascript.removals import unused_imports
-from codemods.javascript.syntax import GRAMMAR, can_await, fitted, is_conditional, parse_expression, returned_call
+from codemods.javascript.syntax import (
+    GRAMMAR,
+    can_await,
+    fitted,
+    is_conditional,
+    made_constructor,
+    parse_expression,
+    returned_call,
+)
 from codemods.javascript.whole_module import module_uses, repoint_module, stale_paths
 from discover.model.bindings import Binding
 from discover.model.occurrences import Occurrence
@@ -32,6 +40,7 @@ __all__ = [
     "is_conditional",
     "is_ready",
     "link_error",
+    "made_constructor",
     "module_local",
     "module_uses",
     "needs_parentheses",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from tree_sitter import Node
 
@@ -146,6 +147,10 @@ def can_await(file: ParsedFile, node: Node) -> bool:
     if scope is not None:
         return grammar.has_token(scope, "async")
     return file.form is Form.MODULE and has_module_syntax(file) and not file.path.endswith((".cjs", ".cts"))
+
+
+def made_constructor(lineage: Sequence[Binding]) -> None:
+    """A class without a constructor takes any arguments."""
 
 
 def returned_call(binding: Binding) -> Call | None:

@@ -2,6 +2,7 @@
 
 from codemods.python.aliases import alias
 from codemods.python.compiler import link_error, syntax_error
+from codemods.python.constructors import made_constructor
 from codemods.python.definitions import export_as, remove_definitions
 from codemods.python.entries import entry_text, import_entry, parse_import, star_would_clash
 from codemods.python.imports import import_edits
@@ -34,6 +35,7 @@ __all__ = [
     "is_conditional",
     "is_ready",
     "link_error",
+    "made_constructor",
     "module_local",
     "module_uses",
     "needs_parentheses",
