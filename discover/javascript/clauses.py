@@ -5,7 +5,7 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from discover.javascript import grammar, modules, scopes
-from discover.javascript.interop import default_of, required
+from discover.javascript.interop import default_of, required, with_source
 from discover.javascript.paths import path
 from discover.model.expressions import Attr, Expr, Vague
 from discover.symbols import DEFAULT, Symbol
@@ -30,7 +30,11 @@ def specified(file: ParsedFile, entry: Node) -> Expr:
     name, source = grammar.key_name(file, token), source_of(file, entry)
     if source is None:
         return scopes.lookup(file, token, name)
-    return default_of(file, specifier_of(file, entry) or "") if name == DEFAULT else Attr(source, name)
+    return (
+        default_of(file, specifier_of(file, entry) or "")
+        if name == DEFAULT
+        else Attr(with_source(file.project, source, file.path), name)
+    )
 
 
 def imported(file: ParsedFile, construct: Node) -> Expr:

@@ -6,10 +6,12 @@ import re
 from enum import Enum, auto
 
 from discover.javascript import modules
+from discover.javascript.resolution import files
 from discover.memo import memoized
 from discover.model.expressions import Either, Expr, Loaded, Manner, Text, Vague
 from discover.symbols import DEFAULT, Symbol
 from discover.syntax.parsed_file import ParsedFile
+from discover.workspace.project import Project
 from discover.workspace.snapshot import Snapshot
 from discover.workspace.source import Source
 
@@ -42,7 +44,7 @@ def load(snapshot: Snapshot, specifier: str, importer: str, manner: Manner) -> E
         return Vague.OPAQUE
     module = modules.resolve(snapshot.project, specifier, importer, manner)
     if manner in (Manner.STATEMENT, Manner.DYNAMIC):
-        return module
+        return with_source(snapshot.project, module, importer)
     style = export_style(snapshot, module)
     if manner is Manner.DEFAULT and style is ExportStyle.DEFAULT:
         return module.child(DEFAULT)
@@ -50,7 +52,15 @@ def load(snapshot: Snapshot, specifier: str, importer: str, manner: Manner) -> E
     is_either = manner is Manner.DEFAULT and style is ExportStyle.COMPILED_DEFAULT
     if is_either or style is ExportStyle.WHOLE:
         return Either((module.child(DEFAULT), module))
-    return module
+    return with_source(snapshot.project, module, importer)
+
+
+def with_source(project: Project, module: Symbol, importer: str) -> Expr:
+    """A checked-in dist/auth.js has its own names until the next build, and then those of src/auth.ts."""
+    source = files.source_file(project, module.module) if module.is_editable else None
+    if source is None or files.source_file(project, importer):
+        return module
+    return Either((module, modules.module_of(project, source)))
 
 
 def export_style(snapshot: Snapshot, module: Symbol) -> ExportStyle:

@@ -20,6 +20,8 @@ from discover.syntax.parsed_file import ParsedFile
 def of_file(resolver: Resolver, written: Written, move: Move, new: str | None) -> Repointing | None:
     origin = move.origins.get(written.file.path, written.file.path)
     was = modules.locate(move.earlier, written.text, origin, written.load.manner)
+    if was.is_missing and _may_be_alias_of(written, move):
+        return Repointing(written.use(was), Unfixable(f"it leads to no file, and may be an alias for {move.old}"))
     if written.load.is_computed or not was.is_readable:
         return _without_a_file(written, move, origin)
     if was.module in move.destinations and resolver.project.has(was.module):
@@ -67,6 +69,13 @@ def _without_a_file(written: Written, move: Move, origin: str) -> Repointing | N
         return None
     reason = "its path is computed" if written.load.is_computed else f"there is no file for {meant}"
     return Repointing(written.use(Symbol(meant, origin=Origin.MISSING)), Unfixable(reason))
+
+
+def _may_be_alias_of(written: Written, move: Move) -> bool:
+    """`@core/auth`, where only a run of the bundler's config would tell what `@core` is."""
+    if is_relative(written.text) or written.leads_to.is_readable:
+        return False
+    return posixpath.basename(without_ending(move.old)) in without_ending(written.text).split("/")
 
 
 def _may_pick(written: Written, move: Move, start: str) -> bool:

@@ -91,9 +91,9 @@ def platform_suffixes(project: Project) -> list[str]:
 
 def module_file(project: Project, path: str, is_typed: bool) -> str | None:
     """A file, or a folder's entry, or the source that either is built from."""
-    if is_typed and (source := _source_file(project, path)):
+    if is_typed and (source := source_file(project, path)):
         return source
-    return file_at(project, path, is_typed) or folder_entry(project, path, is_typed) or _source_file(project, path)
+    return file_at(project, path, is_typed) or folder_entry(project, path, is_typed) or source_file(project, path)
 
 
 def folder_entry(project: Project, folder: str, is_typed: bool) -> str | None:
@@ -149,9 +149,9 @@ def _is_in_src(manifest: Manifest, path: str) -> bool:
 
 
 def _target_file(project: Project, path: str, is_typed: bool) -> str | None:
-    if is_typed and (source := _source_file(project, path)):
+    if is_typed and (source := source_file(project, path)):
         return source
-    return _file_or_index(project, path, is_typed) or _source_file(project, path)
+    return _file_or_index(project, path, is_typed) or source_file(project, path)
 
 
 def _file_or_index(project: Project, path: str, is_typed: bool) -> str | None:
@@ -162,7 +162,8 @@ def _first_file(project: Project, stems: Iterable[str]) -> str | None:
     return next(filter(None, (_file_or_index(project, stem, is_typed=True) for stem in stems)), None)
 
 
-def _source_file(project: Project, path: str) -> str | None:
+@memoized
+def source_file(project: Project, path: str) -> str | None:
     stems = configured_sources(project, path)
     ending = _FORMATS.get(ending_of(path))  # dist/auth.mjs comes from auth.mts, even with an auth.ts beside that
     return _first_file(project, [*(stem + ending for stem in stems if ending), *stems])
