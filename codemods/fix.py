@@ -58,6 +58,7 @@ class Demands(NamedTuple):
 
     is_written: bool = False  # some use assigns it, or patches it
     is_rebound: bool = False  # and does so under the new name
+    is_replaced: bool = False  # or under the old one
     through_class: bool = False  # `Counter.hits`, and not `counter.hits`
     by_spelling: bool = False  # a use that stays is a keyword, a key or a part of a name, which looks nothing up
 

@@ -83,10 +83,9 @@ def _in_table(rewriter: Rewriter, occurrence: Occurrence, symbol: Symbol) -> Fix
     """Only the name in an entry can be changed, since it is not known what the module makes of the rest."""
     plan = rewriter.plan
     name = plan.name(symbol)
-    if not rewriter.rule.renamed or name != rewriter.rule.new_name or name is None:
-        raise Unfixable("the module serves it from a table, whose entry for NEW has to be written by hand")
-    if symbol in plan.liveness.needs_old:
-        raise Unfixable("the module serves it from a table, which needs a second entry for the use that stays")
+    is_only_renamed = rewriter.rule.renamed and name == rewriter.rule.new_name
+    if name is None or not is_only_renamed or symbol in plan.liveness.needs_old:
+        raise Unfixable("the module offers it through a table, whose entry for NEW has to be written by hand")
     return rewriter.token(occurrence, name)
 
 

@@ -20,8 +20,7 @@ def alias(binding: Binding, alias: Symbol, name: str, deprecated: bool, demands:
         raise Unfixable("it goes by the name's spelling, as a keyword or a key does")
     cls = grammar.class_around(binding.node) if len(alias.path) > 1 else None
     if cls is None:
-        is_variable = binding.value is not None
-        if alias.is_export and is_variable and (demands.is_rebound or scopes.is_deferred(file, binding.node)):
+        if alias.is_export and binding.value is not None and (demands.is_rebound or _is_set_again(binding)):
             raise Unfixable("the variable is set again later, and a copy would keep its first value")
         return _copy(binding, alias.name, name)
     members = classes.members(file, cls, alias.name)
@@ -29,7 +28,16 @@ def alias(binding: Binding, alias: Symbol, name: str, deprecated: bool, demands:
         return _copy(binding, alias.name, name)
     if demands.through_class:
         raise Unfixable("only a property could forward it, and that does not work on the class itself")
-    return _property(file, cls, members, alias.name, name) if binding.node == members[-1].node else None
+    return _property(cls, members, alias.name, name, demands) if binding.node == members[-1].node else None
+
+
+def _is_set_again(binding: Binding) -> bool:
+    """By a function, or twice in one block. Each branch of an `if` can have a copy of its own."""
+    file, block = binding.file, GRAMMAR.statement_of(binding.node).parent
+    setters = (own for own in scopes.module_level(file, file.spelling(binding.node)) if own.gives_value)
+    beside = [own for own in setters if GRAMMAR.statement_of(own.node).parent == block]
+    is_wrapped = any(own.construct.type.endswith("definition") for own in beside)  # old = cache(old)
+    return scopes.is_deferred(file, binding.node) or (len(beside) > 1 and not is_wrapped)
 
 
 def _copy(binding: Binding, old: str, new: str) -> Edit:
@@ -64,7 +72,8 @@ def _is_enum(file: ParsedFile, cls: Node) -> bool:
     return any(base.endswith(("Enum", "Flag", "Choices")) for base in grammar.base_names(file, cls))
 
 
-def _property(file: ParsedFile, cls: Node, members: list[Binding], old: str, new: str) -> Edit:
+def _property(cls: Node, members: list[Binding], old: str, new: str, demands: Demands) -> Edit:
+    file = members[0].file
     last = items(field(cls, "body"))[-1]
     if not layout.starts_line(file, last):
         raise Unfixable("the class is written on one line, with no room for a property")
@@ -76,6 +85,8 @@ def _property(file: ParsedFile, cls: Node, members: list[Binding], old: str, new
     getter = ["@property", f"def {old}(self){returns}:", step + reads]
     setter = [f"@{old}.setter", f"def {old}(self, value{takes}){gives_none}:", step + writes]
     accessors = [getter] if _is_frozen(file, cls) else [getter, setter]
+    if demands.is_replaced and not file.path.endswith(".pyi"):  # `mock.patch` ends by deleting
+        accessors.append([f"@{old}.deleter", f"def {old}(self){gives_none}:", f"{step}del self.{new}"])
     text = f"\n\n{indent}".join(f"\n{indent}".join(lines) for lines in accessors)
     return layout.statement_after(file, last, text, blank_lines=1)
 

@@ -15,10 +15,12 @@ from codemods.python.entries import entries_of
 from codemods.python.specifiers import dotted, is_plain_import, spelled
 from discover.model.findings import StalePath
 from discover.model.occurrences import Occurrence, Role
-from discover.python import grammar, loads, modules
+from discover.python import grammar, lazy, loads, modules, scopes
+from discover.python.imports import imported_module
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
-from discover.syntax.nodes import field
+from discover.syntax.nodes import descendants, field
+from discover.syntax.parsed_file import ParsedFile
 
 
 def module_uses(resolver: Resolver, old: str, new: str | None) -> Iterator[Occurrence]:
@@ -37,8 +39,7 @@ def repoint_module(resolver: Resolver, uses: Sequence[Occurrence], old: str, new
     if module is None:
         raise Unfixable(f"{new} is not a Python module's name")
     name = dotted(resolver.project, module) if new.endswith(".py") else new
-    if module.is_outside:
-        _require_names(resolver, uses, name)
+    _require_names(resolver, uses, module, name)
     has_paths = any(use.role is Role.REFERENCE for use in uses)  # a.b.f(), after `import a.b`
     if has_paths:
         _require_heads_free(resolver, uses, old.partition(".")[0], name.partition(".")[0])
@@ -82,11 +83,18 @@ def _plain_import(use: Occurrence, entry: Node, new: str, has_paths: bool) -> Fi
     return editing(replace(file, entry, f"{new} as {written}"))
 
 
-def _require_names(resolver: Resolver, uses: Sequence[Occurrence], new: str) -> None:
+def _require_names(resolver: Resolver, uses: Sequence[Occurrence], module: Symbol, new: str) -> None:
     """The backport `mock` has a submodule `mock.mock`, and `unittest.mock` has none."""
     for name in (name for use in uses for name in _taken(resolver, use)):
-        if stdlib.lacks(new, name):
+        if _lacks(resolver, module, name) if module.is_readable else stdlib.lacks(new, name):
             raise Unfixable(f"{new} has no {name}")
+
+
+def _lacks(resolver: Resolver, module: Symbol, name: str) -> bool:
+    file, symbol = resolver.file(module.module), module.child(name)
+    if file is None or lazy.is_lazy(file) or name.startswith("__") or b"globals()" in file.text:
+        return False
+    return not resolver.exists(symbol) and all(source.path for source in resolver.aliased(symbol))
 
 
 def _taken(resolver: Resolver, use: Occurrence) -> list[str]:
@@ -97,12 +105,21 @@ def _taken(resolver: Resolver, use: Occurrence) -> list[str]:
     if entry is None:
         return []
     if grammar.is_field(entry, "import_from_statement", "module_name"):
-        names = (file.spelling(field(other, "name") or other) for other in entries_of(grammar.parent_of(entry)))
-        return list(filter(str.isidentifier, names))
+        statement = grammar.parent_of(entry)
+        if statement in scopes.star_imports(file):
+            return _taken_by_star(resolver, file, imported_module(file, statement))
+        return [file.spelling(field(other, "name") or other) for other in entries_of(statement)]
     local = field(entry, "alias") or use.node
     symbol = resolver.occurrence_at(file, local).binds
     readers = (read for read in resolver.occurrences(file, file.spelling(local)) if symbol and read.variable == symbol)
     return [name[1].decode() for read in readers if (name := _NEXT_NAME.match(read.file.text, read.end))]
+
+
+def _taken_by_star(resolver: Resolver, file: ParsedFile, module: Symbol) -> list[str]:
+    words = sorted({file.spelling(node) for node in descendants(file.root) if node.type == "identifier"})
+    symbols = map(file.module.child, words if module.is_readable else ())
+    starred = (symbol for symbol in symbols if module.child(symbol.name) in resolver.aliased(symbol))
+    return [own.name for own in starred if any(read.variable == own for read in resolver.occurrences(file, own.name))]
 
 
 def _require_heads_free(resolver: Resolver, uses: Sequence[Occurrence], old_head: str, new_head: str) -> None:

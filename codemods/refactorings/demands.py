@@ -16,6 +16,7 @@ def demands_of(resolver: Resolver, uses: Uses) -> Demands:
     return Demands(
         is_written=bool(writes),
         is_rebound=any(use.skip is None for use in writes),
+        is_replaced=any(use.skip for use in writes),
         through_class=any(_is_through_class(resolver, use) for use in (*staying, *writes)),
         by_spelling=any(use.finding.role in (Role.KEYWORD, Role.FIELD, Role.DERIVED) for use in staying),
     )

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from discover.model.expressions import Attr, Either, Typed
+from discover.model.expressions import Attr, Either
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.python import dynamic, grammar, lazy, scopes
+from discover.python.annotations import annotation
 from discover.python.binders import Declaration, binder, is_parameter
 from discover.python.dynamic import patches
 from discover.python.embedded import settings
@@ -27,6 +28,7 @@ from discover.syntax.parsed_file import Form, ParsedFile
 _TYPE_COMMENT = re.compile(rb"#\s*type:\s*(?!\s|ignore)[^#]*")
 _FIXTURE = Doubt(Cause.CONVENTION, "it is a pytest fixture, which tests ask for by a parameter's name")
 _SPECIAL = Doubt(Cause.CONVENTION, "the interpreter, or a library, looks for it under this very name")
+_VALUE_FROM_NAME = Doubt(Cause.CONVENTION, "its value is made from its name")
 _EITHER_SCOPE = Doubt(Cause.SYNTAX, "it means the class's own name in some runs, and the module's in others")
 _BOTH_SCOPES = Doubt(Cause.SYNTAX, "it reads the module's name and binds the class's")
 
@@ -131,6 +133,9 @@ def _binder(here: Occurrence, construct: Node) -> Occurrence:
 def _found_by_name(here: Occurrence, definition: Node) -> Doubt | None:
     if "fixture" in grammar.decorators(here.file, definition):
         return _FIXTURE
+    cls = grammar.class_around(definition)
+    if cls and "StrEnum" in grammar.base_names(here.file, cls) and here.file.spelling(definition).endswith("auto()"):
+        return _VALUE_FROM_NAME
     is_special = here.word.startswith("__") and here.word.endswith("__")
     return _SPECIAL if is_special and scopes.scope_of(here.file, definition).type == "class_definition" else None
 
@@ -147,7 +152,7 @@ def _field_in_pattern(here: Occurrence) -> Occurrence:
     pattern = enclosing(here.node, ("class_pattern",))
     if pattern is None:
         return here
-    return here._replace(role=Role.REFERENCE, reads=Attr(Typed(named(here.file, items(pattern)[0])), here.word))
+    return here._replace(role=Role.REFERENCE, reads=Attr(annotation(here.file, items(pattern)[0]), here.word))
 
 
 def _in_import(here: Occurrence, statement: Node) -> Occurrence:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from discover.model.expressions import Attr, Called, Expr, Instance, Super, Value
+from discover.model.expressions import Attr, Called, Expr, Instance, Super, Vague, Value
 from discover.model.findings import Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.model.signatures import Signature
@@ -13,6 +13,7 @@ from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import climb
 
 _MAY_NAME_IT = Doubt(Cause.CONVENTION, "the function has the object or its class, and may take this for a field's name")
+_MAY_BE_CLASS = Doubt(Cause.RECEIVER, "what is called is not known, and may be the class that has this field")
 _KEY_OF_MAPPING = Doubt(Cause.STRING, "the class describes a dictionary, and this may be a key of one")
 
 
@@ -45,11 +46,21 @@ def _keyword(resolver: Resolver, target: Target, keyword: Occurrence, callee: Ex
         return keyword._replace(reads=None)
     if _is_declared_field(resolver, keyword):
         return keyword
+    if _may_be_class(resolver, target, keyword, callee):
+        return keyword._replace(reads=target.root, doubt=_MAY_BE_CLASS)
     fields = (Attr(subject, name) for subject in (callee, *_subjects(resolver, keyword, callee)))
     field = next((field for field in fields if resolver.reaches(field, target.symbols)), None)
     # Of a spread nothing is known, and a guess at the function on top of that is one too many.
     is_guess = keyword.key is not None and field != keyword.reads
     return keyword._replace(reads=None if is_guess else field, doubt=_MAY_NAME_IT)
+
+
+def _may_be_class(resolver: Resolver, target: Target, keyword: Occurrence, callee: Expr) -> bool:
+    """`def build(kind): return kind(name="ada")`, in a file that has the class."""
+    is_unknown_variable = isinstance(callee, Symbol) and Vague.UNKNOWN in resolver.values(callee)
+    if not is_unknown_variable or keyword.key is not None or not keyword.file.offsets(target.root.parent.name):
+        return False
+    return _is_declared_field(resolver, keyword._replace(reads=target.root))
 
 
 def _passes_on(resolver: Resolver, callee: Value, name: str) -> bool:

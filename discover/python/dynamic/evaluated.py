@@ -16,6 +16,7 @@ from discover.syntax.parsed_file import ParsedFile
 
 _RUNNERS = re.compile(r"(?:builtins\.)?(?:eval|exec|compile)|(?:timeit\.)?(?:timeit|repeat|Timer)|c?[pP]rofile\.run\w*")
 _IMPORT_BEFORE = re.compile(rb"\bfrom +([\w.]+) +import +(?:\([^)]*|[\w, ]*)$")
+_SCRIPT = re.compile(rb"(?s)[\s\\]*(?:import|from) [^\n;]*(?:[\n;]|\\n).*\S")
 _RUN_AS_CODE = Doubt(Cause.STRING, "it is in a string that is run as code")
 
 
@@ -25,11 +26,18 @@ def in_string(here: Occurrence, string: Node) -> Occurrence | None:
     is_run = call is not None and _RUNNERS.fullmatch(called_name(file, call)) is not None
     is_run = is_run or _is_example(here, string) or _may_be_run_later(here, string)
     imported = _imported(here, string)
-    # `[sys.executable, "-c", "from auth import old; old()"]`
-    if is_run or (imported and re.search(rb"""["']-c["']""", file.bytes_of(grammar.parent_of(string)))):
+    if is_run or (imported and _is_script(here, string)):
         reads = imported or named_in_text(file, string, here.start, here.end)
         return here._replace(role=Role.STRING, reads=reads, doubt=_RUN_AS_CODE)
     return None
+
+
+def _is_script(here: Occurrence, string: Node) -> bool:
+    """`[sys.executable, "-c", "from auth import old; old()"]`, or a text that begins with its imports."""
+    file = here.file
+    if re.search(rb"""["']-c["']""", file.bytes_of(grammar.parent_of(string))):
+        return True
+    return not grammar.is_docstring(string) and _SCRIPT.match(file.text, *grammar.inside_quotes(string)) is not None
 
 
 def _is_example(here: Occurrence, string: Node) -> bool:

@@ -8,8 +8,8 @@ from tree_sitter import Node
 
 from discover.model.expressions import Attr, Expr, Item
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
-from discover.python import grammar, scopes
-from discover.python.expressions import expression
+from discover.python import grammar, modules, scopes
+from discover.python.expressions import expression, literal
 from discover.python.names import called_name
 from discover.syntax.nodes import enclosing, field
 from discover.syntax.parsed_file import ParsedFile
@@ -21,6 +21,7 @@ _HOOKS = frozenset(
 _IN_SETTINGS = Doubt(Cause.STRING, "the class lists this string, which may name its member")
 _IN_HOOK = Doubt(Cause.STRING, "the method deals in the names of the object's attributes")
 _BESIDE = Doubt(Cause.STRING, "the string is passed along with an object that has a member of this name")
+_AFTER_MODULE = Doubt(Cause.STRING, "the string before it is the name of the module that has it")
 _IN_NEW_CLASS = Doubt(Cause.STRING, "the key gives a member to a class that is made at run time")
 
 
@@ -31,6 +32,7 @@ def in_string(here: Occurrence, string: Node) -> Occurrence | None:
         (_listing_class, Role.STRING, _IN_SETTINGS),
         (_hooked_class, Role.DERIVED, _IN_HOOK),
         (_bases_of_new_class, Role.PATCH, _IN_NEW_CLASS),
+        (_module_before, Role.STRING, _AFTER_MODULE),
         (_argument_before, Role.STRING, _BESIDE),
     ):
         if owner := owner_of(here.file, string):
@@ -57,6 +59,15 @@ def _bases_of_new_class(file: ParsedFile, string: Node) -> Expr | None:
     if call is None or called_name(file, call) != "type":
         return None
     return Item(expression(file, grammar.argument(file, call, 1)))
+
+
+def _module_before(file: ParsedFile, string: Node) -> Expr | None:
+    """`load("app.auth", "login")` or `("app.auth", "login")`"""
+    is_item = grammar.parent_of(string).type in ("argument_list", "tuple", "expression_list")
+    dotted = literal(file, string.prev_named_sibling) if is_item else None
+    is_dotted = dotted is not None and all(part.isidentifier() for part in dotted.split("."))
+    module = modules.resolve(file.project, dotted, file.path) if dotted and is_dotted else None
+    return module if module and module.is_readable else None
 
 
 def _argument_before(file: ParsedFile, string: Node) -> Expr | None:

@@ -15,6 +15,7 @@ from discover.syntax.nodes import field, items
 from discover.syntax.parsed_file import ParsedFile
 
 MARKERS: tuple[str, ...] = ("globals", "locals", "vars", "__dict__")
+_TABLES = ("__dict__", "__annotations__", "__dataclass_fields__", "model_fields")
 
 
 class Owner(NamedTuple):
@@ -66,12 +67,13 @@ def owner_of(file: ParsedFile, table: Node | None) -> Owner | None:
     if table is None:
         return None
     table = _origin(file, table)
-    if called_word(file, table) in ("run_path", "run_module"):
+    attribute = file.spelling(field(table, "attribute"))
+    if called_word(file, table) in ("run_path", "run_module") or attribute in ("__globals__", "f_globals"):
         return Owner(Vague.MODULE, None)
-    if file.spelling(field(table, "attribute")) == "__dict__":
+    if attribute in _TABLES:
         return Owner(expression(file, field(table, "object")), field(table, "object"))
     function = file.spelling(field(table, "function"))
-    if function not in ("globals", "locals", "vars", "dir"):
+    if function not in ("globals", "locals", "vars", "dir", "getmembers", "inspect.getmembers"):
         return None
     if given := grammar.positional(table):
         return Owner(expression(file, given[0]), given[0])

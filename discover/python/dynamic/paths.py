@@ -7,7 +7,7 @@ import re
 from tree_sitter import Node
 
 from discover.model.expressions import Attr, Expr, Joined, Loaded, Text
-from discover.model.occurrences import Occurrence, Role
+from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.python import grammar, modules
 from discover.python.expressions import expression
 from discover.python.names import called_name
@@ -17,7 +17,9 @@ from discover.syntax.parsed_file import ParsedFile
 _NAME = rb"[A-Za-z_\x80-\xff][\w\x80-\xff]*"
 _PATH = re.compile(rb"(?:" + _NAME + rb"[.:])+")
 _MEMBERS = re.compile(rb"(?:\.\w+)*")
-_ENTRY_POINT = re.compile(rb"[\w.-]+ *= *(?P<path>[\w.]+:)")  # "name = package.module:function", in a setup.py
+# "name = package.module:function" in a setup.py, and "ext://package.module.Class" in the settings of `logging`.
+_ENTRY_POINT = re.compile(rb"(?:[\w.-]+ *= *(?=[\w.]+:)|ext://)(?P<path>[\w.]+[:.])")
+_MAY_BE_MEMBER = Doubt(Cause.STRING, "the string may be the full path of one of its members")
 _PATCHERS = ("patch", "patch.dict", "patch.multiple", ".setattr", ".delattr")
 
 
@@ -37,7 +39,8 @@ def in_string(here: Occurrence, string: Node) -> Occurrence | None:
     here = here._replace(role=Role.PATCH if is_patched else Role.STRING)
     # "auth.Client.login" is a use of `Client` where it is patched. Anywhere else it may be a file's name.
     if after and not (_MEMBERS.fullmatch(after) and (is_patched or b":" in before)):
-        return None
+        is_in_class = _MEMBERS.fullmatch(after) and _PATH.fullmatch(before) and here.word[0].isupper()
+        return _full_path(here, start)._replace(doubt=_MAY_BE_MEMBER) if is_in_class else None
     if whole == string and _PATH.fullmatch(before) and not grammar.is_docstring(string):
         return _full_path(here, start)
     if entry_point := _ENTRY_POINT.fullmatch(before):
