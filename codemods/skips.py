@@ -84,6 +84,8 @@ def setting_up_definition(rule: ResolvedRule) -> SkipReason:
         if use.reads not in rule.homes or occurrence.file.path not in modules:
             return None
         registers = text[occurrence.start - 1 : occurrence.start] == b"@" and text.startswith(b".", occurrence.end)
+        if registers and text.startswith((b".setter", b".deleter", b".getter"), occurrence.end):
+            return OWN_BODY
         if registers or _SETS_MEMBER.match(text, occurrence.end):
             return kept("it sets something on the old definition")
         return None

@@ -43,6 +43,9 @@ class Language(Protocol):
     def unnamed(self, file: ParsedFile) -> Iterator[Occurrence]:
         """Reads that a search for a name cannot find: computed keys and default imports."""
 
+    def wholesale(self, file: ParsedFile, /) -> Iterable[Occurrence]:
+        """Where all of an object's fields go by their names at once, as keywords or as the keys of a dictionary."""
+
     def derived(self, snapshot: Snapshot, binding: Binding, /) -> Iterable[Occurrence]:
         """Longer names that the language makes of the one that is bound here."""
 

@@ -10,8 +10,9 @@ from discover.graphs import unique
 from discover.model.occurrences import Occurrence
 from discover.resolve.doubles import catches, doubles_on_the_way, loads, modules_on_the_way, replaces
 from discover.resolve.references import find
+from discover.resolve.resolver import Resolver
 from discover.resolve.targets import target_of
-from discover.symbols import Symbol
+from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import contains
 from discover.workspace.source import Position
 
@@ -26,6 +27,8 @@ class Slip(NamedTuple):
 
 def slips(code: Comparison, pairs: Sequence[tuple[Occurrence, Occurrence]], api: frozenset[Symbol]) -> Iterator[Slip]:
     """`pairs` has the uses of the API, each before and after. `api` is OLD and NEW."""
+    if _has_forwarding_property(code.before, api) or _has_forwarding_property(code.after, api):
+        return
     uses = [(old, new) for old, new in pairs if not replaces(old)]
     olds, news = [old for old, _ in uses], [new for _, new in uses]
     # A double of a whole module matters only if a use leaves that module, or enters it.
@@ -57,6 +60,17 @@ def slips(code: Comparison, pairs: Sequence[tuple[Occurrence, Occurrence]], api:
         for double in (double for double in now if double and double.position not in was):
             if loads(code.before, double.file, old.file):
                 yield Slip(double, old, is_lost=False)
+
+
+def _has_forwarding_property(resolver: Resolver, api: frozenset[Symbol]) -> bool:
+    """Whether one name of a field is a property that returns the other, so that reads and writes meet under both."""
+    members = [symbol for symbol in api if len(symbol.path) > 1]
+    for member in members:
+        getters = [binding for binding in resolver.bindings(member) if binding.kind is Kind.FUNCTION and binding.value]
+        returned = tuple(f".{other.name}" for other in members if other.name != member.name)
+        if any(getter.file.spelling(getter.declaration).endswith(returned) for getter in getters):
+            return True
+    return False
 
 
 def _earlier(code: Comparison, double: Occurrence) -> Occurrence | None:

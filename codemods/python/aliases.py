@@ -23,6 +23,8 @@ def alias(binding: Binding, alias: Symbol, name: str, deprecated: bool, demands:
         if alias.is_export and binding.value is not None and (demands.is_rebound or _is_set_again(binding)):
             raise Unfixable("the variable is set again later, and a copy would keep its first value")
         return _copy(binding, alias.name, name)
+    if "unique" in grammar.decorators(file, cls) and binding.kind is Kind.VARIABLE:
+        raise Unfixable("the enum is `@unique`, which forbids a second name")
     members = classes.members(file, cls, alias.name)
     if not any(_varies(member, cls, demands) for member in members):
         return _copy(binding, alias.name, name)
@@ -77,6 +79,8 @@ def _property(cls: Node, members: list[Binding], old: str, new: str, demands: De
     last = items(field(cls, "body"))[-1]
     if not layout.starts_line(file, last):
         raise Unfixable("the class is written on one line, with no room for a property")
+    if scopes.class_level(file, cls, "property") or scopes.module_level(file, "property"):
+        raise Unfixable("the name `property` means something else in the class")
     indent = layout.indent_at(file, last.start_byte)
     step = indent.removeprefix(layout.indent_at(file, cls.start_byte))
     declared = next(filter(None, (file.spelling(field(member.declaration, "type")) for member in members)), "")

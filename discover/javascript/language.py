@@ -14,6 +14,7 @@ from discover.javascript.scopes import lookup
 from discover.javascript.shapes import shape
 from discover.model.bindings import Binding
 from discover.model.occurrences import Occurrence
+from discover.syntax.parsed_file import ParsedFile
 from discover.workspace.snapshot import Snapshot
 
 __all__ = [
@@ -36,8 +37,13 @@ __all__ = [
     "shape",
     "subclass_at",
     "unnamed",
+    "wholesale",
 ]
 
 
 def derived(snapshot: Snapshot, binding: Binding) -> list[Occurrence]:
     return []  # no name is made of another
+
+
+def wholesale(file: ParsedFile) -> list[Occurrence]:
+    return []  # a spread is followed as a flow

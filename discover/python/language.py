@@ -4,6 +4,7 @@ from discover.python.bindings import bindings, inherited, shape
 from discover.python.calls import call_at
 from discover.python.derived import derived
 from discover.python.destinations import destinations
+from discover.python.dynamic.fields import wholesale
 from discover.python.files import parse_file
 from discover.python.grammar import is_name
 from discover.python.imports import imports_of
@@ -31,4 +32,5 @@ __all__ = [
     "shape",
     "subclass_at",
     "unnamed",
+    "wholesale",
 ]

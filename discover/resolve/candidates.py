@@ -8,6 +8,7 @@ from typing import NamedTuple
 from discover.graphs import reachable, unique
 from discover.memo import memoized
 from discover.model.api_names import ApiName
+from discover.model.bindings import Binding
 from discover.model.expressions import Instance, attribute_path
 from discover.model.occurrences import Occurrence, Role
 from discover.resolve.resolver import Resolver
@@ -71,7 +72,7 @@ def _rank(resolver: Resolver, origin: Symbol, occurrence: Occurrence) -> _Rank |
         return _rank_unreadable(resolver, origin, occurrence)
     bindings = resolver.bindings(origin)
     if len(origin.path) > 1:
-        return _Rank.METHOD if any(binding.kind is Kind.FUNCTION for binding in bindings) else None
+        return _Rank.METHOD if any(_is_method(resolver, origin, binding) for binding in bindings) else None
     if not bindings:
         is_gone = not resolver.aliased(origin) and (occurrence.role.is_entry or occurrence.role is Role.CALL)
         return _Rank.THING if is_gone else None
@@ -80,6 +81,13 @@ def _rank(resolver: Resolver, origin: Symbol, occurrence: Occurrence) -> _Rank |
     if any(binding.kind is not Kind.IMPORT for binding in bindings):
         return _Rank.THING
     return _rank_import(resolver, origin, occurrence)
+
+
+def _is_method(resolver: Resolver, member: Symbol, binding: Binding) -> bool:
+    """`old = new` in a class is one too: an earlier run may have left it."""
+    sources = resolver.symbols(binding.value) if binding.kind is Kind.VARIABLE else []
+    is_alias = any(source.parent == member.parent and resolver.kind(source) is Kind.FUNCTION for source in sources)
+    return is_alias or binding.kind is Kind.FUNCTION
 
 
 def _rank_unreadable(resolver: Resolver, origin: Symbol, occurrence: Occurrence) -> _Rank | None:

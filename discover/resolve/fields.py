@@ -23,19 +23,19 @@ def as_field(resolver: Resolver, target: Target, occurrence: Occurrence) -> Occu
         return occurrence._replace(role=Role.FIELD, reads=target.root, doubt=_KEY_OF_MAPPING)
     if occurrence.role not in (Role.KEYWORD, Role.FIELD):
         return occurrence
-    if not _is_field(resolver, target):
+    if not is_field(resolver, target):
         return occurrence._replace(reads=None)
     if occurrence.role is Role.FIELD or occurrence.base is None:
         return occurrence
     return _keyword(resolver, target, occurrence, occurrence.base)
 
 
-def _is_field(resolver: Resolver, target: Target) -> bool:
+def is_field(resolver: Resolver, target: Target) -> bool:
     return target.is_member and resolver.kind(target.root) in (Kind.VARIABLE, Kind.ATTRIBUTE)
 
 
 def _is_of_mapping(resolver: Resolver, target: Target) -> bool:
-    classes = resolver.ancestors(target.root.parent) if _is_field(resolver, target) else []
+    classes = resolver.ancestors(target.root.parent) if is_field(resolver, target) else []
     return any(shape.is_mapping for cls in classes for shape in resolver.shapes(cls))
 
 

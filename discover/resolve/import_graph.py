@@ -54,6 +54,7 @@ def _gives_hold(file: ParsedFile, load: Import, modules: set[Symbol], names: set
     return load.holds_module and any(_ends_a_path(file, name) for name in names)
 
 
+@memoized
 def _ends_a_path(file: ParsedFile, name: str) -> bool:
     text = file.text
     return any(text[at - 1 : at] == b"." and not _MEMBER.match(text, at + len(name)) for at in file.offsets(name))

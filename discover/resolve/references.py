@@ -85,6 +85,8 @@ class _Search:
                 unnamed = self.resolver.unnamed(file)
                 self._keep_uses(occurrence for occurrence in unnamed if occurrence.key is None)
                 with blaming(file.path):
+                    if fields.is_field(self.resolver, self.target):
+                        unnamed = [*unnamed, *self.resolver.language.wholesale(file)]
                     for lookup in (occurrence for occurrence in unnamed if occurrence.key is not None):
                         self._keep(self._by_computed_key(lookup, modules))
             self.by_alias()

@@ -84,7 +84,6 @@ def computed(file: ParsedFile) -> Iterator[Occurrence]:
         access = _access(file, construct)
         if access and not (access.key.type == "string" and literal(file, access.key) is not None):
             yield _by_key(file, access)
-    yield from fields.wholesale(file)
 
 
 def _constructs_around(marker: Node) -> Iterator[Node]:
