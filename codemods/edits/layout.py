@@ -47,6 +47,13 @@ def starts_line(file: ParsedFile, node: Node) -> bool:
     return not file.text[line_start(file, node.start_byte) : node.start_byte].strip()
 
 
+def is_paragraph(file: ParsedFile, node: Node) -> bool:
+    """Whether it stands by itself, with a blank line or the file's start above it and a blank line below."""
+    above, below = file.text[: node.start_byte], file.text[node.end_byte :]
+    is_set_off_above = not above or above.endswith((b"\n\n", b"\n\r\n"))
+    return file.injection is None and is_set_off_above and below.startswith((b"\n\n", b"\r\n\r\n"))
+
+
 def _indent_of(line: bytes) -> bytes:
     return line[: len(line) - len(line.lstrip(_SPACES))]
 

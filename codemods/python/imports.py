@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Collection, Sequence
 from itertools import dropwhile, takewhile
@@ -49,7 +50,12 @@ def import_edits(
             edits += _replace_statement(file, holder, added.pop(holder))
         else:
             emptied.append(holder)
-    edits += remove_statements(file, emptied)
+    # Where an import has gone to another group and leaves its own empty, the blank line goes too.
+    left = {request.like.parent for request in requests if request.like} - added.keys()
+    alone = [group[0] for group in _groups(file) if len(group) == 1 and group[0] in left and group[0] in emptied]
+    alone = [statement for statement in alone if layout.is_paragraph(file, statement)][:1]
+    edits += (layout.remove_block(file, *statement.byte_range) for statement in alone)
+    edits += remove_statements(file, [statement for statement in emptied if statement not in alone])
     return edits + [edit for anchor, new in added.items() for edit in _add(file, anchor, _lines(new), emptied)]
 
 
@@ -122,23 +128,21 @@ def _top_imports(file: ParsedFile) -> list[Node]:
 
 def _in_own_group(file: ParsedFile, anchor: Node | None, module: Symbol, drops: Collection[Node]) -> Node | None:
     """The statement to go after: the anchor, unless the file has a group for the module and the anchor is elsewhere."""
-    top = _top_imports(file)
-    if anchor is not None and anchor not in top:
+    if anchor is not None and anchor not in _top_imports(file):
         return anchor
     section = _section(module)
-    groups = [group for group in _groups(top) if all(_section_of(file, member) == section for member in group)]
+    groups = [group for group in _groups(file) if all(_section_of(file, member) == section for member in group)]
     staying = [member for group in groups for member in group if not set(entries_of(member)).issubset(drops)]
     if not staying or any(anchor in group for group in groups):
         return anchor
     return staying[-1]
 
 
-def _groups(statements: list[Node]) -> list[list[Node]]:
-    """A blank line ends a group."""
+def _groups(file: ParsedFile) -> list[list[Node]]:
+    """The top imports, split at blank lines."""
     groups: list[list[Node]] = []
-    for statement in statements:
-        above = statement.prev_sibling
-        if not groups or (above and statement.start_point.row > above.end_point.row + 1):
+    for statement in _top_imports(file):
+        if not groups or re.search(rb"\n\s*\n", file.text[groups[-1][-1].end_byte : statement.start_byte]):
             groups.append([])
         groups[-1].append(statement)
     return groups
