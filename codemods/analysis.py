@@ -22,7 +22,7 @@ from discover.resolve.matching import non_match
 from discover.resolve.reach import Reach
 from discover.resolve.references import find
 from discover.resolve.resolver import Resolver, Resolvers
-from discover.resolve.targets import has_given_way, names_member, old_symbols, target_of
+from discover.resolve.targets import has_given_way, names_member, old_symbols, other_paths, target_of
 from discover.symbols import DEFAULT
 from discover.workspace.snapshot import Snapshot
 from discover.workspace.source import Position
@@ -114,7 +114,12 @@ def _targets(resolver: Resolver, rule: Rule, policy: Policy, pinned: Pinned) -> 
         return [_again(resolver, old) for old in pinned[key] if not has_given_way(resolver, old.root, rule.new)]
     plain_new = rule.new if rule.template is None else None
     roots = old_symbols(resolver, rule.old, plain_new, take_all=policy.take_all or rule.new_text is None)
-    pinned[key] = [target_of(resolver, (root,), is_member=names_member(resolver, rule.old, root)) for root in roots]
+    pinned[key] = [
+        target_of(
+            resolver, (root,), other_paths(resolver, root, rule.new), is_member=names_member(resolver, rule.old, root)
+        )
+        for root in roots
+    ]
     return pinned[key]
 
 

@@ -14,7 +14,7 @@ from tree_sitter import Node
 
 from discover.errors import blaming
 from discover.memo import memoized
-from discover.model.bindings import Binding, Import, Shape
+from discover.model.bindings import Binding, Import, Installed, Shape
 from discover.model.destinations import Destination
 from discover.model.expressions import Expr, Manner
 from discover.model.occurrences import Occurrence
@@ -64,6 +64,9 @@ class Language(Protocol):
 
     def inherited(self, snapshot: Snapshot, symbol: Symbol) -> list[Symbol]:
         """Where a name that has no binding comes from: star imports, submodules, globals."""
+
+    def installed(self, snapshot: Snapshot, outside: Symbol) -> Installed | None:
+        """None if the name's module cannot be read, or if it is a module itself."""
 
     def shape(self, binding: Binding) -> Shape: ...
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from enum import Enum, IntEnum, auto
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ ANONYMOUS = "(object)"  # a literal, a class or a type that has no name. Its reg
 
 class Origin(IntEnum):
     REPOSITORY = auto()  # can be read, and may be edited
-    LIBRARY = auto()  # installed: can be read, and is never edited
+    LIBRARY = auto()  # installed: can be read, and is never edited. Code names it by way of an OUTSIDE symbol
     OUTSIDE = auto()  # known only by the name that imports it
     MISSING = auto()  # its import is meant for the repository, or may be, and leads to no file
     GLOBAL = auto()  # used with no binding
@@ -67,6 +68,10 @@ class Symbol(NamedTuple):
     @property
     def is_readable(self) -> bool:
         return self.origin in (Origin.REPOSITORY, Origin.LIBRARY)
+
+    @property
+    def is_library(self) -> bool:
+        return self.origin is Origin.LIBRARY
 
     @property
     def is_outside(self) -> bool:
@@ -126,6 +131,15 @@ GLOBALS = Symbol("", (), Origin.GLOBAL)
 
 def outside_module(name: str) -> Symbol:
     return Symbol(name, (), Origin.OUTSIDE)
+
+
+def library_module(path: str) -> Symbol:
+    return Symbol(path, (), Origin.LIBRARY)
+
+
+def is_library_path(path: str) -> bool:
+    """The repository's files are known by their paths from its root."""
+    return os.path.isabs(path)
 
 
 def local(path: str, origin: Origin, name: str, region: tuple[int, int]) -> Symbol:

@@ -164,7 +164,10 @@ class Migration:
         self._unsure += (self._as_on_disk(site) for site in sites if site.action == "review")
         for batch in (batch for batch in batches if batch.uses):
             self._dependencies.note(self.resolvers[batch.language], batch.uses)
-        if _UNCHECKED not in self.notes and any(batch.has_unchecked_calls for batch in batches):
+        unchecked = (
+            batch.has_unchecked_calls(attempt.applied.after[batch.language]) for batch in batches if batch.uses
+        )
+        if _UNCHECKED not in self.notes and any(unchecked):
             self.notes.append(_UNCHECKED)
         self.accept(attempt, [site for site in sites if site.status == "migrated"])
         self.passes += 1

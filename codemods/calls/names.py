@@ -22,7 +22,7 @@ from discover.syntax.parsed_file import ParsedFile
 def imported_symbol(resolver: Resolver, name: Imported) -> Symbol:
     what = name.request.what
     path = (what.name, *name.members) if what.name else name.members
-    defined = resolver.symbols(attribute_path(what.module, path)) if what.module.is_readable else []
+    defined = resolver.symbols(attribute_path(what.module, path))
     return defined[0] if defined else what.module.child(*path)
 
 
@@ -48,10 +48,22 @@ def route_to(resolver: Resolver, rule: Rule, symbol: Symbol, typed: ApiName) -> 
         owner_name = typed._replace(path=typed.path[:split])
         for owner in symbols_named(resolver, rule, owner_name):
             members = typed.path[split:]
-            if len(owner.path) == 1 and symbol in resolver.symbols(attribute_path(owner, members)):
+            if (len(owner.path) == 1 or owner.is_outside) and symbol in resolver.symbols(
+                attribute_path(owner, members)
+            ):
                 what = editor.importable(resolver, owner, owner_name)
                 return what and what._replace(members=(*what.members, *members))
+    if symbol.is_library:  # a bare NEW beside OLD, whose class is imported as OLD's is
+        return (
+            route_to(resolver, rule, symbol, _beside_old(rule, typed))
+            if typed.is_bare and len(rule.old.path) > 1
+            else None
+        )
     return editor.importable(resolver, symbol, typed)
+
+
+def _beside_old(rule: Rule, new: ApiName) -> ApiName:
+    return rule.old._replace(path=(*rule.old.path[:-1], new.name))
 
 
 def symbols_named(resolver: Resolver, rule: Rule, name: ApiName) -> list[Symbol]:

@@ -15,6 +15,7 @@ from discover.errors import blaming
 from discover.graphs import grouped, unique
 from discover.languages import language_of, parsed_file
 from discover.resolve.resolver import Resolver, Resolvers
+from discover.symbols import is_library_path
 from discover.syntax.parsed_file import ParsedFile
 from discover.syntax.parser import reuse_tree
 from discover.workspace.source import Source
@@ -55,6 +56,9 @@ def _round(before: Resolvers, fix: Fix) -> Applied:
     sources: list[Source] = []
     failed: dict[str, str] = {}
     for path in sorted(fix.paths.difference(fix.deleted)):
+        if is_library_path(path):
+            failed[path] = "it is part of an installed library"
+            continue
         old = snapshot.source(path) or Source(path, b"")
         new_path = destinations.get(path, path)
         try:

@@ -260,7 +260,7 @@ def _leads_on(resolver: Resolver, symbol: Symbol, binding: Binding) -> bool:
 def _is_missing(resolver: Resolver, unbound: Symbol) -> bool:
     if unbound.is_global:
         return len(unbound.path) == 1 and unbound.name not in resolver.language.BUILTINS
-    return unbound.is_readable and bool(unbound.path)
+    return unbound.is_editable and bool(unbound.path)
 
 
 def _position(binding: Binding) -> Position:

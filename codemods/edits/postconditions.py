@@ -17,7 +17,7 @@ from discover import progress
 from discover.graphs import grouped, unique
 from discover.model.findings import Finding
 from discover.model.occurrences import Occurrence, Role
-from discover.resolve import import_graph
+from discover.resolve import import_graph, libraries
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 from discover.syntax.parsed_file import ParsedFile
@@ -85,9 +85,11 @@ def new_exists(code: Comparison, claims: Sequence[Claim]) -> Iterator[Violation]
 
 
 def _is_absent(resolver: Resolver, symbol: Symbol) -> bool:
-    if not symbol.is_readable or symbol.is_local or resolver.exists(symbol) or resolver.exists(symbol.as_export()):
+    if not symbol.is_editable:
+        return libraries.surely_lacks(resolver, symbol)
+    if symbol.is_local or resolver.exists(symbol) or resolver.exists(symbol.as_export()):
         return False
-    return all(cls.is_readable for cls in resolver.ancestors(symbol.parent))  # or else it may be inherited
+    return all(cls.is_editable for cls in resolver.ancestors(symbol.parent))  # or else it may be inherited
 
 
 def imports_resolve(code: Comparison, claims: Sequence[Claim]) -> Iterator[Violation]:

@@ -108,7 +108,7 @@ def _entry(rewriter: Rewriter, occurrence: Occurrence, reads: Symbol, symbol: Sy
     if source and (pieces := rewriter.editor.entry_text(occurrence, source, local)):
         write = layout.item_after if action is ImportAction.KEEP_AND_ADD else replace
         return fix + editing(write(file, entry, *pieces))
-    what = Importable(reads.parent, source) if source and reads.is_readable else rewriter.importable()
+    what = Importable(reads.parent, source) if source and reads.is_editable else rewriter.importable()
     dropped = Fix() if action is ImportAction.KEEP_AND_ADD else Fix(drops=((file, entry),))
     if what.module in (file.module, GLOBALS):
         if local != what.name or occurrence.role is Role.EXPORT:

@@ -16,9 +16,10 @@ from discover.errors import Refusal
 from discover.graphs import grouped
 from discover.model.expressions import attribute_path
 from discover.model.findings import Target
+from discover.resolve.libraries import is_read
 from discover.resolve.resolver import Resolver
 from discover.resolve.targets import is_beside
-from discover.symbols import Symbol
+from discover.symbols import GLOBALS, Symbol
 
 
 def choose(resolver: Resolver, rules: Sequence[tuple[int, Rule]], targets: Sequence[Target]) -> list[Refactoring]:
@@ -40,9 +41,12 @@ def _refactoring(resolver: Resolver, rule: ResolvedRule) -> Refactoring:
 def _takes_name(resolver: Resolver, target: Target, variants: Sequence[Variant]) -> bool:
     """Whether NEW is only another name in OLD's module or class: it is not there yet, or that cannot be read."""
     new = variants[0].new
-    if new is None or len(variants) > 1 or variants[0].rule.template or not is_beside(new, target.root):
+    if new is None or len(variants) > 1 or variants[0].rule.template:
         return False
-    return target.root.is_outside or not resolver.exists(new)
+    is_inherited = target.root.is_library and new.is_library and new.parent in resolver.ancestors(target.root.parent)
+    if not (is_inherited or is_beside(new, target.root)):
+        return False
+    return target.root.is_outside or target.root.is_library or not resolver.exists(new)
 
 
 def _group_of(rule: ResolvedRule) -> object:
@@ -66,18 +70,33 @@ def _resolved(resolver: Resolver, rules: Sequence[tuple[int, Rule]], target: Tar
     if first.new in target.symbols:
         same = resolver.describe(first.new)
         raise Refusal(f"{first.rule.old} and {first.rule.new} are the same thing, {same}. Name a different NEW.")
-    if _takes_name(resolver, target, variants):
+    inferred = inlining.inferred(resolver, first.rule, target.root, first.new)
+    if _takes_name(resolver, target, variants) and not inferred:
         _refuse_default(resolver, target, first.new)
+        if not first.new.is_editable:
+            require_new(resolver, first.new, first.rule)
         is_named_outside = not target.root.is_editable and first.rule.new is not None and not first.rule.new.is_bare
-        return _rule(resolver, target, variants, "switch" if is_named_outside else "rename")
+        rule = _rule(resolver, target, variants, "switch" if is_named_outside else "rename")
+        return replace(rule, warning=_like_builtin(resolver, first) or other_default(resolver, first, target))
     require_new(resolver, first.new, first.rule)
     if resolver.reaches(first.new, target.symbols):
         target = target._replace(successors=frozenset({first.new, first.new.as_export()}))
-    if inferred := inlining.inferred(resolver, first.rule, target.root, first.new):
+    if inferred:
         return _rule(resolver, target, [parsed(resolver, first._replace(rule=inferred))], "switch")
     rule = _rule(resolver, target, variants, "switch")
     warnings = (inlining.warning(resolver, target.root, first.new), other_default(resolver, first, target))
     return replace(rule, warning="; ".join(filter(None, warnings)))
+
+
+def _like_builtin(resolver: Resolver, variant: Variant) -> str:
+    """`six:text_type str`, where six is not installed."""
+    new, typed = variant.new, variant.rule.new
+    assert new is not None and typed is not None
+    is_guess = typed.is_bare and new.is_outside and not resolver.is_member(new) and not is_read(resolver, new)
+    if not is_guess or new.name not in resolver.language.BUILTINS:
+        return ""
+    builtin = resolver.describe(GLOBALS.child(new.name))
+    return f"its module cannot be read, and {new.name} is taken from there. For the builtin, name it {builtin}"
 
 
 def _refuse_default(resolver: Resolver, target: Target, new: Symbol) -> None:

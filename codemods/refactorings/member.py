@@ -35,9 +35,11 @@ def resolve_rename(resolver: Resolver, rule: ResolvedRule) -> Refactoring:
     assert rule.new is not None
     name = rule.new.name
     _refuse_clashes(resolver, rule, name)
-    siblings = {home: name for home in rule.homes if resolver.bindings(home.renamed(name))}
+    siblings = {home: name for home in rule.homes if home.is_library or resolver.bindings(home.renamed(name))}
     rule = rename.taking_names(rule, {home: name for home in rule.homes if home not in siblings})
-    return Refactoring(replace(rule, siblings=siblings, warning=_unseen_callers(resolver, rule)), plan_rename)
+    return Refactoring(
+        replace(rule, siblings=siblings, warning=rule.warning or _unseen_callers(resolver, rule)), plan_rename
+    )
 
 
 def resolve_switch(resolver: Resolver, rule: ResolvedRule) -> Refactoring:
@@ -72,11 +74,11 @@ def plan_rename(task: Task) -> Batch:
         skips.inside_old(resolver, rule),
         skips.inside_new(resolver, rule, _new_members(rule)),
         skips.by_policy(resolver, task.policy, task.findings),
+        _called_by_library(resolver, rule),
+        _on_class_without_new(resolver, rule),
     )
     uses = rename.waiting_for_definitions(task, uses)
-    if task.policy.refactor_all:
-        uses = with_templates(task, uses)
-    return rename.with_aliases(task, uses, _aliases)
+    return rename.with_aliases(task, rename.with_fitting_calls(task, uses), _aliases)
 
 
 def plan_switch(task: Task) -> Batch:
@@ -96,6 +98,36 @@ def plan_switch(task: Task) -> Batch:
     )
     uses, imports = with_fixes(task, with_templates(task, uses))
     return removal(task, uses) or batch_of(task, uses, imports)
+
+
+def _called_by_library(resolver: Resolver, rule: ResolvedRule) -> SkipReason:
+    """`Thread.start` goes on calling `run`, whatever a subclass calls it. A library that has NEW has moved on too."""
+
+    def reason(use: Finding) -> Outcome | None:
+        if use.binds not in rule.renamed or use.binds is None or not rule.target.root.is_editable:
+            return None
+        bases = [cls for cls in supertypes(resolver, use.binds) if cls.is_library]
+        has_new = any(resolver.bindings(cls.child(rule.renamed[use.binds])) for cls in bases)
+        base = next((cls for cls in bases if resolver.bindings(cls.child(rule.target.name))), None)
+        if base is None or has_new:
+            return None
+        return review(f"it overrides a member of {resolver.describe(base)}, which is installed", "keep its name")
+
+    return reason
+
+
+def _on_class_without_new(resolver: Resolver, rule: ResolvedRule) -> SkipReason:
+    """The receiver is of an installed base of OLD's class, and only that class may have NEW."""
+
+    def reason(use: Finding) -> Outcome | None:
+        owner = use.reads.parent if use.reads and use.reads.is_library else None
+        if owner is None or rule.target.root.parent in resolver.ancestors(owner):
+            return None
+        if any(resolver.bindings(cls.child(rule.new_name or "")) for cls in resolver.ancestors(owner)):
+            return None
+        return review(f"its receiver is a {owner.name}, which has no {rule.new_name}", "change it by hand")
+
+    return reason
 
 
 def _new_members(rule: ResolvedRule) -> list[Symbol]:
@@ -134,7 +166,7 @@ def _refuse_clashes(resolver: Resolver, rule: ResolvedRule, name: str) -> None:
 def _unseen_callers(resolver: Resolver, rule: ResolvedRule) -> str:
     owners = [root.parent for root in rule.target.roots if root.is_editable]
     base = next((cls for owner in owners for cls in resolver.ancestors(owner) if cls.is_outside), None)
-    if base is None:
+    if base is None or base.name in ("Generic", "Protocol", "ABC"):
         return ""
     return (
         f"the base {resolver.describe(base)} cannot be read. If it calls {rule.target.name}, it will miss your method"
@@ -146,7 +178,11 @@ def _lacking_new(resolver: Resolver, rule: ResolvedRule) -> list[Symbol]:
     new = rule.new
     if new is None or rule.keeps_head:
         return []
-    others = [home for home in sorted(rule.homes) if home not in rule.target.roots and resolver.bindings(home)]
+    others = [
+        home
+        for home in sorted(rule.homes)
+        if home not in rule.target.roots and home.is_editable and resolver.bindings(home)
+    ]
     below_new = [home for home in others if len(new.path) < 2 or new.parent in supertypes(resolver, home)]
     return [home for home in below_new if home not in rule.renamed and not resolver.bindings(home.renamed(new.name))]
 

@@ -21,6 +21,7 @@ from codemods.skips import DEFINITION, SkipReason, by_policy, is_inner
 from discover.errors import blaming
 from discover.model.findings import Finding
 from discover.model.occurrences import Role
+from discover.resolve.libraries import is_read
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 
@@ -45,10 +46,9 @@ class Batch(NamedTuple):
     rule: ResolvedRule | None = None  # None for a whole module, and for mentions
     uses: Sequence[tuple[Finding, Site]] = ()
 
-    @property
-    def has_unchecked_calls(self) -> bool:
+    def has_unchecked_calls(self, resolver: Resolver) -> bool:
         """Whether calls move to a NEW whose signature cannot be read."""
-        is_unread = self.claim is not None and any(not new.is_readable for new in self.claim.named)
+        is_unread = self.claim is not None and any(not is_read(resolver, new) for new in self.claim.named)
         return is_unread and any(site.status == "migrated" and use.role is Role.CALL for use, site in self.uses)
 
 

@@ -28,7 +28,7 @@ def removal(task: Task, uses: Uses) -> Batch | None:
     occurrences = [use.finding.occurrence for use in uses]
     if any(task.policy.skip_reason(occurrence.file.source, occurrence.span[0]) for occurrence in occurrences):
         return None
-    homes = [home for home in sorted(rule.homes) if resolver.reaches(home, rule.target.symbols)]
+    homes = [home for home in sorted(rule.homes) if home.is_editable and resolver.reaches(home, rule.target.symbols)]
     bindings = [binding for home in homes for binding in resolver.bindings(home)]
     if reason := next(filter(None, (_why_it_runs(resolver, home) for home in homes)), None):
         outcome = review(f"the definition is not removed, because {reason}", "remove it by hand if that is safe")

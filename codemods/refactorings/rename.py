@@ -27,6 +27,7 @@ from discover.errors import Refusal
 from discover.graphs import unique
 from discover.model.findings import Finding
 from discover.model.occurrences import Cause, Occurrence, Role
+from discover.resolve.libraries import is_one_api, is_read
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 
@@ -36,8 +37,17 @@ def resolve(resolver: Resolver, rule: ResolvedRule) -> Refactoring:
     name = rule.new.name
     rule = with_manual_mocks(resolver, rule, name)
     renamed = {home: home.name if home.is_editable and resolver.is_default(home) else name for home in rule.homes}
+    # Another path to the same library function need not have NEW.
+    renamed = {home: own for home, own in renamed.items() if _has_new(resolver, rule, home)}
     renamed |= _stand_ins(resolver, rule, name)
     return Refactoring(taking_names(rule, renamed), plan)
+
+
+def _has_new(resolver: Resolver, rule: ResolvedRule, home: Symbol) -> bool:
+    assert rule.new is not None
+    return (
+        not home.is_outside or home in rule.target.roots or is_one_api(resolver, home.renamed(rule.new.name), rule.new)
+    )
 
 
 def taking_names(rule: ResolvedRule, renamed: dict[Symbol, str]) -> ResolvedRule:
@@ -50,9 +60,13 @@ def taking_names(rule: ResolvedRule, renamed: dict[Symbol, str]) -> ResolvedRule
 def plan(task: Task) -> Batch:
     uses = skipping(task.findings, skips.by_policy(task.resolver, task.policy, task.findings))
     uses = waiting_for_definitions(task, uses)
-    if task.policy.refactor_all:
-        uses = with_templates(task, uses)
-    return with_aliases(task, uses, _beside_definitions)
+    return with_aliases(task, with_fitting_calls(task, uses), _beside_definitions)
+
+
+def with_fitting_calls(task: Task, uses: Uses) -> Uses:
+    """A definition that is renamed takes the calls that it took. A library's NEW is another function, and may not."""
+    is_another = task.rule.new is not None and not task.rule.new.is_editable and is_read(task.resolver, task.rule.new)
+    return with_templates(task, uses) if is_another or task.policy.refactor_all else uses
 
 
 def with_aliases(task: Task, uses: Uses, aliases: Callable[[ImportPlan, Uses], Fix]) -> Batch:

@@ -13,6 +13,7 @@ from codemods.templates import HEAD, SELF, Sort, Template, placeholders
 from discover.errors import Refusal
 from discover.model.api_names import ApiName
 from discover.model.findings import Target
+from discover.resolve import libraries
 from discover.resolve.resolver import Resolver
 from discover.resolve.targets import is_beside, new_symbol
 from discover.symbols import GLOBALS, Symbol
@@ -98,7 +99,7 @@ def _new_symbol(resolver: Resolver, rule: Rule, name: ApiName, target: Target) -
 
 
 def _is_defined(resolver: Resolver, symbol: Symbol) -> bool:
-    return symbol.is_readable and resolver.exists(symbol)
+    return libraries.is_read(resolver, symbol) or (symbol.is_editable and resolver.exists(symbol))
 
 
 def _own_spelling(resolver: Resolver, rule: Rule, new: Symbol, target: Target) -> Imported | None:
@@ -115,9 +116,15 @@ def _own_spelling(resolver: Resolver, rule: Rule, new: Symbol, target: Target) -
 def require_new(resolver: Resolver, new: Symbol, rule: Rule) -> None:
     if new.is_missing:
         raise Refusal(f"The module {new.module} is not there. Create it with {new.name} in it, or check its spelling.")
-    if not new.is_readable or resolver.exists(new):
+    if libraries.surely_lacks(resolver, new):
+        meant = "".join(f" Did you mean {name}?" for name in libraries.near_names(resolver, new)[:1])
+        raise Refusal(
+            f"The installed version has no {resolver.describe(new)}.{meant}"
+            " If a later version has it, install that first, or pass --types off."
+        )
+    if not new.is_editable or resolver.exists(new):
         return
-    may_be_inherited = any(not cls.is_readable for cls in resolver.ancestors(new.parent))
+    may_be_inherited = any(not cls.is_editable for cls in resolver.ancestors(new.parent))
     if may_be_inherited and rule.template:
         return
     hint = "a template cannot change a definition" if rule.template else "a rename stays in its module"

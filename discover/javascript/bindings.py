@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -14,16 +15,21 @@ from discover.javascript.embedded import jsdoc
 from discover.javascript.module_systems import is_script
 from discover.javascript.owners import TAGS, owner_of
 from discover.javascript.patterns import annotated, received
+from discover.javascript.resolution.installed import module_named
 from discover.javascript.stars import star_exports
 from discover.javascript.typings import has_own_members, type_of
 from discover.languages import files_holding, parsed_file
 from discover.memo import memoized
-from discover.model.bindings import Binding
+from discover.model.bindings import Binding, Installed
 from discover.model.expressions import Vague
 from discover.symbols import ANONYMOUS, DEFAULT, GLOBALS, Kind, Symbol
 from discover.syntax.nodes import enclosing, field
 from discover.syntax.parsed_file import ParsedFile
 from discover.workspace.snapshot import Snapshot
+from discover.workspace.source import word_offsets
+
+_EXPORTS = re.compile(rb"(?m)^export\b")
+_EXPORTS_OTHERWISE = re.compile(rb"(?m)^export\s*=|^declare module\b|\bexports\b\s*[.=\[]")
 
 
 def bindings(snapshot: Snapshot, symbol: Symbol) -> list[Binding]:
@@ -154,7 +160,19 @@ def inherited(snapshot: Snapshot, symbol: Symbol) -> list[Symbol]:
         return [variable for variable in declared if variable.is_private]
     if not symbol.is_export or symbol.name == DEFAULT:
         return []
-    return _starred(snapshot, Symbol(symbol.module), symbol.name)
+    return _starred(snapshot, symbol.whole_module, symbol.name)
+
+
+def installed(snapshot: Snapshot, outside: Symbol) -> Installed | None:
+    module = module_named(snapshot.project, outside.module) if len(outside.path) == 1 else None
+    source = module and snapshot.source(module.module)
+    if not module or not source:
+        return None
+    # `export = axios` and `declare module "axios"` put the names elsewhere, and CommonJS may compute them.
+    is_listed = _EXPORTS.search(source.text) is not None and _EXPORTS_OTHERWISE.search(source.text) is None
+    symbol = module.child(outside.name)
+    is_spelled = bool(word_offsets(source.text, outside.name.encode())) or outside.name == DEFAULT
+    return Installed(symbol, is_closed=is_listed and not is_spelled and not inherited(snapshot, symbol))
 
 
 def _starred(snapshot: Snapshot, module: Symbol, name: str) -> list[Symbol]:

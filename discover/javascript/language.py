@@ -1,6 +1,6 @@
 """JavaScript and TypeScript, as the `Language` protocol wants them."""
 
-from discover.javascript.bindings import bindings, inherited
+from discover.javascript.bindings import bindings, inherited, installed
 from discover.javascript.calls import call_at
 from discover.javascript.destinations import destinations
 from discover.javascript.files import parse_file
@@ -26,6 +26,7 @@ __all__ = [
     "destinations",
     "imports_of",
     "inherited",
+    "installed",
     "is_name",
     "load",
     "lookup",

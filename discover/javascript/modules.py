@@ -6,14 +6,14 @@ import posixpath
 import re
 
 from discover.graphs import unique
-from discover.javascript.resolution import files, locating, packages
+from discover.javascript.resolution import files, installed, locating, packages
 from discover.javascript.resolution.manifests import all_manifests
 from discover.javascript.resolution.paths import CODE, is_relative, join, split_package
 from discover.javascript.resolution.tsconfig import all_configs
 from discover.javascript.resolution.twins import package_mocks, twins_of
 from discover.languages import language_of
 from discover.model.expressions import Manner
-from discover.symbols import GLOBALS, Symbol
+from discover.symbols import GLOBALS, Symbol, is_library_path, library_module
 from discover.workspace.project import Project
 
 _QUERY = re.compile(r"(?<=.)[?#].*")
@@ -31,6 +31,8 @@ def path_span(specifier: str) -> tuple[int, int]:
 def locate(project: Project, specifier: str, importer: str, manner: Manner = Manner.STATEMENT) -> Symbol:
     """The very file, where `resolve` gives the module that it is part of."""
     start, end = path_span(specifier)
+    if is_library_path(importer):
+        return installed.locate(project, specifier[start:end], importer)
     return locating.locate(project, specifier[start:end], locating.importer_at(project, importer, manner))
 
 
@@ -41,11 +43,13 @@ def resolve(project: Project, specifier: str, importer: str, manner: Manner = Ma
 
 def module_of(project: Project, path: str) -> Symbol:
     """A declaration file, a manual mock or a platform's file belongs to the module that it stands for."""
-    return Symbol(twins_of(project, path)[0])
+    return library_module(path) if is_library_path(path) else Symbol(twins_of(project, path)[0])
 
 
 def files_of(project: Project, module: str) -> list[str]:
     """None for an asset, such as a style sheet."""
+    if is_library_path(module):
+        return [module]
     if module.endswith(CODE):
         return twins_of(project, module)
     script = None if posixpath.splitext(module)[1] else project.source(module)
@@ -106,4 +110,5 @@ def manual_mocks(project: Project, module: Symbol) -> list[Symbol]:
 
 
 def describe(project: Project, symbol: Symbol) -> str:
-    return f"{symbol.module or 'globalThis'}:{'.'.join(symbol.path)}"
+    module = installed.package_of(symbol.module) if symbol.is_library else symbol.module
+    return f"{module or 'globalThis'}:{'.'.join(symbol.path)}"

@@ -37,6 +37,13 @@ class Shape(NamedTuple):
     names: frozenset[str] = frozenset()  # the members by which it may resemble another class
 
 
+class Installed(NamedTuple):
+    """Where a library has a name that the repository imports, or would have it."""
+
+    symbol: Symbol
+    is_closed: bool  # its module has no names but those that it shows
+
+
 class Import(NamedTuple):
     """One place where a file loads a module, as a scan of its text shows it."""
 

@@ -2,21 +2,30 @@
 
 from __future__ import annotations
 
+import re
+
 from tree_sitter import Node
 
 from discover.languages import parsed_file
 from discover.memo import memoized
-from discover.model.bindings import Binding, Shape
+from discover.model.bindings import Binding, Installed, Shape
+from discover.model.expressions import Attr
 from discover.python import classes, lazy, modules, scopes, stars
 from discover.python.binders import Declaration
 from discover.python.calls import signature
 from discover.python.embedded.annotations import quoted
 from discover.python.embedded.doctests import doctest_in
+from discover.python.installed import module_named, source_of
 from discover.python.values import binding_of
 from discover.symbols import GLOBALS, Kind, Symbol
 from discover.syntax.nodes import enclosing
 from discover.syntax.parsed_file import ParsedFile
 from discover.workspace.snapshot import Snapshot
+from discover.workspace.source import word_offsets
+
+_MAKES_NAMES = re.compile(
+    rb"(?m)^def __getattr__|\b(?:globals|locals|vars)\(\)(?:\[|\.update)|sys\.modules\[__name__\]"
+)
 
 
 def bindings(snapshot: Snapshot, symbol: Symbol) -> list[Binding]:
@@ -60,6 +69,35 @@ def inherited(snapshot: Snapshot, symbol: Symbol) -> list[Symbol]:
         return served
     has_stars = any(scopes.star_imports(file) for file in files)
     return [GLOBALS.child(symbol.name)] if has_stars else []
+
+
+def installed(snapshot: Snapshot, outside: Symbol) -> Installed | None:
+    project, name = snapshot.project, outside.name
+    dotted = modules.name_of(project, outside.parent)
+    module = module_named(project, dotted)
+    if module is None or module.module.endswith("/"):
+        return None
+    symbol = module.child(name)
+    if module_named(project, f"{dotted}.{name}") and not any(map(_hides_submodule, bindings(snapshot, symbol))):
+        return None
+    sources = [snapshot.source(path) for path in (module.module, source_of(project, module)) if path]
+    texts = [source.text for source in sources if source]
+    is_open = any(_MAKES_NAMES.search(text) for text in texts) or inherited(snapshot, symbol) not in (
+        [],
+        [GLOBALS.child(name)],
+    )
+    # A stub may leave out what the code has.
+    is_left_out = module.module.endswith(".pyi") and (
+        name.startswith("_") or any(word_offsets(text, name.encode()) for text in texts)
+    )
+    return Installed(symbol, is_closed=not (is_open or is_left_out))
+
+
+def _hides_submodule(binding: Binding) -> bool:
+    """`from .send import send` does, and `from . import send` does not."""
+    return not isinstance(binding.value, Symbol) and binding.value != Attr(
+        binding.file.module, binding.file.spelling(binding.node)
+    )
 
 
 def shape(binding: Binding) -> Shape:

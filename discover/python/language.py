@@ -1,6 +1,6 @@
 """Python, as the `Language` protocol wants it."""
 
-from discover.python.bindings import bindings, inherited, shape
+from discover.python.bindings import bindings, inherited, installed, shape
 from discover.python.calls import call_at
 from discover.python.derived import derived
 from discover.python.destinations import destinations
@@ -21,6 +21,7 @@ __all__ = [
     "destinations",
     "imports_of",
     "inherited",
+    "installed",
     "is_name",
     "load",
     "lookup",

@@ -7,9 +7,9 @@ import posixpath
 import sys
 
 from discover.model.expressions import Expr, Manner, attribute_path
-from discover.python import folders, packaging, search_path
+from discover.python import folders, installed, packaging, search_path
 from discover.python.folders import is_package, module_at, stem_of
-from discover.symbols import GLOBALS, Origin, Symbol, is_class_by_convention
+from discover.symbols import GLOBALS, Origin, Symbol, is_class_by_convention, is_library_path, library_module
 from discover.workspace.project import Project
 from discover.workspace.snapshot import Snapshot
 from discover.workspace.source import word_offsets
@@ -19,10 +19,14 @@ _STANDARD_LIBRARY = os.path.dirname(posixpath.__file__)
 
 def module_of(project: Project, path: str) -> Symbol:
     """A stub belongs to the module beside it."""
+    if is_library_path(path):
+        return library_module(path)
     return Symbol(path[:-1] if path.endswith(".pyi") and path[:-1] in project.files else path)
 
 
 def files_of(project: Project, module: str) -> list[str]:
+    if is_library_path(module):
+        return [] if module.endswith("/") else [module]
     return [path for path in (module, module + "i") if path in project.files]
 
 
@@ -45,6 +49,8 @@ def load(snapshot: Snapshot, specifier: str, importer: str, manner: Manner) -> E
 
 def resolve(project: Project, dotted: str, importer: str) -> Symbol:
     """The module that an import of this name, absolute or relative, loads."""
+    if is_library_path(importer):
+        return _from_library(project, dotted, importer)
     if dotted.startswith("."):
         return _relative(project, dotted, importer)
     match search_path.search(project, dotted, importer):
@@ -53,6 +59,13 @@ def resolve(project: Project, dotted: str, importer: str) -> Symbol:
         case [(_, module)]:
             return outside(dotted) if _wraps_namesake(project, module, dotted, importer) else module
     return missing(dotted)
+
+
+def _from_library(project: Project, dotted: str, importer: str) -> Symbol:
+    if level := len(dotted) - len(dotted.lstrip(".")):
+        package = package_name(project, importer).split(".")
+        dotted = ".".join(filter(None, [*package[: len(package) + 1 - level], dotted[level:]]))
+    return installed.module_named(project, dotted) or outside(dotted)
 
 
 def _wraps_namesake(project: Project, module: Symbol, dotted: str, importer: str) -> bool:
@@ -89,6 +102,8 @@ def _not_in_repository(project: Project, dotted: str, importer: str) -> Symbol:
 def submodule(project: Project, package: str, name: str) -> Symbol | None:
     if not is_package(package):
         return None
+    if is_library_path(package):
+        return installed.module_named(project, f"{dotted_name(project, package)}.{name}")
     if beside := module_at(project, posixpath.join(stem_of(package), name)):
         return beside
     if not folders.is_namespace(project, package):
@@ -147,6 +162,8 @@ def import_root(project: Project, dotted: str, importer: str) -> str | None:
 
 def dotted_name(project: Project, module: str, root: str | None = None) -> str:
     """The module's importable name, from `root` if it is below that."""
+    if is_library_path(module):
+        return installed.dotted_name(project, module)
     stem = stem_of(module)
     for name, folder in packaging.renamed_packages(project).items():
         if folders.is_below(stem, folder) and not folders.is_below(stem, name):
@@ -177,7 +194,7 @@ def name_of(project: Project, module: Symbol) -> str:
 
 
 def module_words(project: Project, module: Symbol) -> set[str]:
-    if not module.is_readable:
+    if not module.is_editable:
         return {name_of(project, module).rpartition(".")[2]} if module != GLOBALS else set()
     stems = (stem_of(module.module), *folders.stems_through_links(project, module.module))
     return {posixpath.basename(stem) for stem in stems} - {""}
@@ -207,6 +224,6 @@ def describe(project: Project, symbol: Symbol) -> str:
     depth = module_depth(symbol)
     module = symbol.whole_module.with_path(symbol.path[:depth])
     name = name_of(project, module)
-    if module.is_readable and modules_named(project, name) != [module]:
+    if module.is_editable and modules_named(project, name) != [module]:
         name = module.module  # only the file's path tells it from its namesakes
     return f"{name}:{'.'.join(symbol.path[depth:])}"

@@ -36,6 +36,8 @@ def origins(resolver: Resolver, symbol: Symbol) -> list[Symbol]:
     """Where the symbol's imports and re-exports end, for as long as they keep its name."""
 
     def sources(step: Symbol) -> list[Symbol]:
+        if step.is_outside:
+            return []  # a library's name is known by the path that imports it
         return [source for source in resolver.aliased(step) if _keeps_name(resolver, source, symbol.name)]
 
     steps = list(reachable([symbol], sources))
@@ -68,9 +70,9 @@ def _rank(resolver: Resolver, origin: Symbol, occurrence: Occurrence) -> _Rank |
         or (origin.is_local and len(origin.path) == 1)
     ):
         return None
-    if not origin.is_readable:
-        return _rank_unreadable(resolver, origin, occurrence)
     bindings = resolver.bindings(origin)
+    if not origin.is_readable or (origin.is_library and not bindings):
+        return _rank_unreadable(resolver, origin, occurrence)
     if len(origin.path) > 1:
         return _Rank.METHOD if any(_is_method(resolver, origin, binding) for binding in bindings) else None
     if not bindings:

@@ -21,7 +21,7 @@ def overrides(resolver: Resolver, member: Symbol) -> frozenset[Symbol]:
     name = member.name
     if re.fullmatch(resolver.registration.private_member, name):
         return frozenset({member})
-    owners = {member.parent, *declaring(resolver, name)}
+    owners = {member.parent, *declaring(resolver, name), *(_in_libraries(resolver, name) if member.is_library else ())}
     literals = {owner for owner in owners if is_literal(resolver, owner)}
     classes = owners - literals
     links = [link for cls in sorted(classes) for link in _by_inheritance(resolver, cls, name, classes)]
@@ -42,6 +42,12 @@ def declaring(resolver: Resolver, name: str) -> set[Symbol]:
     """The classes, types and literals that have a member of this name."""
     members = (occurrence.binds for occurrence in resolver.everywhere(name))
     return {member.parent for member in members if member and len(member.path) > 1}
+
+
+def _in_libraries(resolver: Resolver, name: str) -> set[Symbol]:
+    """The installed classes whose member of this name the repository reads. Libraries are never searched."""
+    members = (member for occurrence in resolver.everywhere(name) for member in resolver.symbols(occurrence.reads))
+    return {member.parent for member in members if member.is_library and member.is_nested and resolver.bindings(member)}
 
 
 def is_literal(resolver: Resolver, owner: Symbol) -> bool:

@@ -96,7 +96,7 @@ def _about_unproved(resolver: Resolver, target: Target, occurrence: Occurrence, 
     if occurrence.doubt and occurrence.doubt.cause is Cause.STRING:
         return None  # a string beside an object of unknown type is two guesses too many
     # Where one half of `Props & Extra` declares it, the other half does not matter.
-    is_declared = any(member.is_readable for member in resolver.symbols(occurrence.reads))
+    is_declared = any(_is_declared(resolver, target, member) for member in resolver.symbols(occurrence.reads))
     open_ones = (other for other in others if not (is_declared and _lacks_it(resolver, target, other)))
     return next(filter(None, (_about_receiver(resolver, target, other) for other in open_ones)), None)
 
@@ -126,21 +126,28 @@ def _about_symbol(resolver: Resolver, target: Target, receiver: Symbol) -> str |
 
 
 def _declared(resolver: Resolver, target: Target, receiver: Value) -> Symbol | None:
-    return next((member for member in resolver.symbols(Attr(receiver, target.name)) if member.is_readable), None)
+    members = resolver.symbols(Attr(receiver, target.name))
+    return next((member for member in members if _is_declared(resolver, target, member)), None)
+
+
+def _is_declared(resolver: Resolver, target: Target, member: Symbol) -> bool:
+    """A library's member may be the very one that an OLD which cannot be read stands for."""
+    return member.is_editable or (member.is_library and not target.root.is_outside and bool(resolver.bindings(member)))
 
 
 def _about_instance(resolver: Resolver, target: Target, receiver: Instance | Super) -> str | None:
     cls = receiver.cls
     if declared := _declared(resolver, target, receiver):
         is_fit_for_any = resolver.kind(declared) is Kind.FUNCTION and is_structural(resolver, declared.parent)
-        if is_fit_for_any and not declared.is_anonymous:
+        if is_fit_for_any and declared.is_editable and not declared.is_anonymous:
             return f"its receiver is a {declared.parent.name}, which the class can be without saying so"
         return None
     if stand_ins.may_inherit(resolver, target, receiver if isinstance(receiver, Instance) else Instance(cls)):
         return f"its receiver is a {cls.name}, whose bases cannot be read"
-    if not cls.is_readable:
-        return _UNKNOWN if _CHAMELEONS.fullmatch(cls.name) else None
-    is_base = any(cls in resolver.ancestors(symbol.parent) for symbol in target.symbols)
+    is_base = cls.is_readable and any(cls in resolver.ancestors(symbol.parent) for symbol in target.symbols)
+    if not cls.is_editable and not is_base:
+        is_proxy = any(resolver.bindings(base.child("__getattr__")) for base in resolver.ancestors(cls))
+        return _UNKNOWN if is_proxy or _CHAMELEONS.fullmatch(cls.name) else None
     has_unreadable_base = any(_is_foreign(resolver, ancestor) for ancestor in resolver.lineage(receiver))
     if is_base or not has_unreadable_base:
         return f"{cls.name} does not define it, so the receiver must be of a subclass"
@@ -148,13 +155,13 @@ def _about_instance(resolver: Resolver, target: Target, receiver: Instance | Sup
 
 
 def _is_foreign(resolver: Resolver, cls: Symbol) -> bool:
-    return not cls.is_readable and cls.name not in resolver.language.BUILTINS
+    return not cls.is_editable and cls.name not in resolver.language.BUILTINS
 
 
 def about_keyword(resolver: Resolver, target: Target, keyword: Occurrence) -> Doubt | None:
     """`Mock(save=f)` makes a member of its keyword, and so may OLD's own class where that cannot be read."""
     callees = (callee for callee in resolver.values(keyword.base or Vague.UNKNOWN) if isinstance(callee, Symbol))
-    if any(not callee.is_readable and _CHAMELEONS.fullmatch(callee.name) for callee in callees):
+    if any(not callee.is_editable and _CHAMELEONS.fullmatch(callee.name) for callee in callees):
         return Doubt(Cause.OWNER, "it gives a member to an object that may stand in for the old class")
     if not target.root.is_readable and resolver.reaches(keyword.reads, target.symbols):
         return Doubt(Cause.CONVENTION, "the class may take its fields as keywords")

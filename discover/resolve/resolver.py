@@ -13,7 +13,7 @@ from discover.errors import blaming
 from discover.graphs import reachable, unique
 from discover.languages import LANGUAGES, files_holding, language_named, parsed_file
 from discover.memo import memoized
-from discover.model.bindings import Binding, Shape
+from discover.model.bindings import Binding, Installed, Shape
 from discover.model.expressions import (
     Attr,
     Called,
@@ -99,6 +99,8 @@ class Resolver:
     @memoized
     def aliased(self, symbol: Symbol) -> list[Symbol]:
         """The symbols that this one is another name for. A member is data, and never an alias."""
+        if installed := self.installed(symbol):
+            return [installed.symbol] if any(map(self.bindings, self.chain(installed.symbol))) else []
         if len(symbol.path) != 1:
             return []
         bindings = self.bindings(symbol)
@@ -107,6 +109,21 @@ class Resolver:
         else:
             sources = self.language.inherited(self.snapshot, symbol)
         return [source for source in unique(sources) if source != symbol]
+
+    @memoized
+    def installed(self, symbol: Symbol) -> Installed | None:
+        return self.language.installed(self.snapshot, symbol) if symbol.is_outside and symbol.path else None
+
+    def _in_library(self, outside: Symbol) -> list[Value]:
+        """What the library gives for the name; nothing if that cannot be read."""
+        return [value for source in self.aliased(outside) for value in self._held_by(source)]
+
+    def _library_class(self, outside: Symbol) -> Symbol | None:
+        """Only a class takes an outside name's place, since its members and subclasses have to meet in one symbol."""
+        match unique(self._in_library(outside)) if not self.is_default(outside) else []:
+            case [Symbol() as cls] if cls.is_library and self.kind(cls) is Kind.CLASS:
+                return cls
+        return None
 
     @memoized
     def chain(self, symbol: Symbol) -> list[Symbol]:
@@ -134,6 +151,8 @@ class Resolver:
         """What the symbol's own bindings make it. A class or a function wins over a later assignment."""
         if not symbol.path:
             return Kind.MODULE
+        if symbol.is_outside and (own := [self.kind(step) for step in self.chain(symbol)[1:] if self.shapes(step)]):
+            return own[0]
         if not symbol.is_readable:
             return Kind.CLASS if is_class_by_convention(symbol) else Kind.UNKNOWN
         kinds = {binding.kind for binding in self.bindings(symbol)}
@@ -232,6 +251,9 @@ class Resolver:
         return self._queries.answer(value, lambda: self._contents(value))
 
     def _contents(self, symbol: Symbol) -> Iterator[Value]:
+        if symbol.is_outside:
+            yield self._library_class(symbol) or symbol
+            return
         bindings = self.bindings(symbol)
         if not bindings:
             sources = self.aliased(symbol)
@@ -256,8 +278,9 @@ class Resolver:
         lineage = self.lineage(base)
         if declared := self._nearest([cls.child(name) for cls in lineage if cls.is_readable], base):
             return [declared]
-        if unreadable := [cls for cls in lineage if not cls.is_readable]:
-            return [cls.child(name) for cls in unreadable]
+        # A library may make a member at run time, or may have removed it.
+        if foreign := [cls for cls in lineage if not cls.is_editable]:
+            return [cls.child(name) for cls in foreign]
         # A mixin's `super()` is whatever comes after it, and that overrides the same member as the mixin does.
         if isinstance(base, Super) and self.bindings(owner.child(name)):
             return [owner.child(name)]
@@ -275,6 +298,8 @@ class Resolver:
     def _result(self, callee: Value) -> list[Value]:
         if not isinstance(callee, Symbol):
             return [_unknown(callee)]
+        if callee.is_outside and (functions := self._in_library(callee)):
+            return [result for function in functions for result in self._result(function)]
         kind = self.kind(callee)
         if kind is Kind.MODULE:
             return []  # a required module stands beside its whole export, which is what gets called
@@ -303,6 +328,8 @@ class Resolver:
             return [_unknown(callee)]
         if isinstance(callee, Symbol) and not callee.path:
             return []
+        if isinstance(callee, Symbol) and callee.is_outside and (functions := self._in_library(callee)):
+            return [value for function in functions for value in self._declared(function, passed)]
         parameters = (_parameter(signature, passed) for signature in self._call_signatures(callee))
         types = [value for parameter in parameters if parameter for value in self.evaluate(parameter.type)]
         return types or [Vague.UNKNOWN]
@@ -359,7 +386,9 @@ def _instance_of(named: Value, arguments: tuple[Expr, ...]) -> list[Value]:
 
 
 def is_alias(binding: Binding) -> bool:
-    return binding.kind is Kind.IMPORT or (binding.kind is Kind.VARIABLE and is_path(binding.value))
+    """In a library, `warn = warning` makes another API."""
+    is_own_variable = binding.kind is Kind.VARIABLE and not binding.file.module.is_library
+    return binding.kind is Kind.IMPORT or (is_own_variable and is_path(binding.value))
 
 
 # These two are kept with the file, so that they outlive a snapshot in which other files change.

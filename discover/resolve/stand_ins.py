@@ -87,7 +87,7 @@ def _may_have_old(resolver: Resolver, target: Target, base: Value) -> bool:
     if not isinstance(base, Instance):
         return base is Vague.UNKNOWN
     cls = base.cls
-    if cls.is_readable:
+    if cls.is_editable or (cls.is_library and target.root.is_library):
         return False
     if cls.is_missing or (cls.is_global and cls.path[0] not in resolver.language.BUILTINS):
         return True

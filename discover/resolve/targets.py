@@ -9,7 +9,7 @@ from discover.errors import Refusal
 from discover.model.api_names import ApiName
 from discover.model.findings import Target
 from discover.model.occurrences import Role
-from discover.resolve import import_graph
+from discover.resolve import import_graph, libraries
 from discover.resolve.candidates import candidates, origins, qualified
 from discover.resolve.overrides import overrides
 from discover.resolve.resolver import Resolver
@@ -40,6 +40,14 @@ def target_of(
     return Target(roots[0].name, roots, frozenset(symbols), is_member, resolver.is_default(roots[0]))
 
 
+def other_paths(resolver: Resolver, old: Symbol, new: ApiName | None) -> frozenset[Symbol]:
+    """The paths by which the repository imports the same thing from a library. A rule may be about just the path."""
+    if not old.is_outside or not resolver.aliased(old) or (new is not None and new.name == old.name):
+        return frozenset()
+    things = candidates(resolver, old.name).things
+    return frozenset(thing for thing in things if thing.is_outside and libraries.is_one_api(resolver, old, thing))
+
+
 def names_member(resolver: Resolver, api: ApiName, old: Symbol) -> bool:
     """Where OLD cannot be read, the colon tells: `collections:deque.pop` is a member, and `PIL.Image:open` is none."""
     if old.is_readable or api.module is None:
@@ -61,7 +69,9 @@ def old_symbols(resolver: Resolver, api: ApiName, new: ApiName | None, take_all:
     _refuse_module(resolver, api, meanings, new)
     distinct: list[Symbol] = []
     for symbol in meanings:
-        if not any(symbol in target_of(resolver, (other,)).symbols for other in distinct):
+        if not any(
+            symbol in target_of(resolver, (other,), other_paths(resolver, other, new)).symbols for other in distinct
+        ):
             distinct.append(symbol)
     # `const old = fresh` beside `export { fresh as old }` is one alias.
     if len({symbol.as_export() for symbol in distinct}) > 1 and not take_all:
@@ -177,7 +187,9 @@ def _bare_new(resolver: Resolver, api: ApiName, target: Target) -> Symbol:
         raise Refusal(f"{api} fits {len(nearest)} different things. Name one:{_listed(resolver, nearest)}")
     if nearest:
         return nearest[0]
-    return old.with_path((api.name,)) if target.is_member else old.renamed(api.name)
+    beside = old.with_path((api.name,)) if target.is_member else old.renamed(api.name)
+    is_builtin = api.name in resolver.language.BUILTINS and libraries.is_absent(resolver, beside)
+    return GLOBALS.child(api.name) if is_builtin else beside
 
 
 def is_beside(new: Symbol, old: Symbol) -> bool:
@@ -187,10 +199,10 @@ def is_beside(new: Symbol, old: Symbol) -> bool:
 
 def _beside(resolver: Resolver, old: Symbol, name: str, typed: ApiName | None = None) -> Symbol:
     options = [old.renamed(name)]
-    options += [cls.child(name) for cls in resolver.ancestors(old.parent)[1:] if cls.is_readable]
+    options += [cls.child(name) for cls in resolver.ancestors(old.parent)[1:] if cls.origin is old.origin]
     if old.is_private:
         options.append(old.renamed(name).as_export())
-    if typed is not None and old.is_readable:
+    if typed is not None and old.is_editable:
         # OLD may have been named through a package that exports NEW from elsewhere.
         options += qualified(resolver, typed._replace(path=(*typed.path[:-1], name)))[:1]
     return next(filter(resolver.exists, options), options[0])

@@ -1,0 +1,94 @@
+"""The modules outside the repository that can be read: the standard library's stubs, and the environment's packages.
+
+Their symbols have absolute paths. Where a module has a stub, the stub alone stands for it, as for a type checker.
+"""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+from discover.memo import memoized
+from discover.python.folders import is_below, stem_of
+from discover.symbols import Symbol, library_module
+from discover.workspace.environment import Environment
+from discover.workspace.project import Project
+
+# The resolver knows these by name, and their stubs say less than it knows.
+_VOCABULARY = ("builtins", "typing", "typing_extensions", "abc")
+_STUBS, _SOURCES = ("/__init__.pyi", ".pyi"), ("/__init__.py", ".py")
+
+
+def module_named(project: Project, dotted: str) -> Symbol | None:
+    environment = project.repository.environment
+    return _module_named(environment, dotted) if environment else None
+
+
+@memoized
+def _module_named(environment: Environment, dotted: str) -> Symbol | None:
+    top, *rest = dotted.split(".")
+    if top in _VOCABULARY or not all(map(str.isidentifier, (top, *rest))):
+        return None
+    roots = _roots(environment, top)
+    stems = [posixpath.join(root, folder, *rest) for folder in (f"{top}-stubs", top) for root in roots]
+    files = (stem + ending for stem in stems for ending in (_STUBS[0], _SOURCES[0], _STUBS[1], _SOURCES[1]))
+    path = next(filter(os.path.isfile, files), None) or next(
+        (f"{stem}/" for stem in stems if os.path.isdir(stem)), None
+    )
+    return library_module(path) if path else None
+
+
+def _roots(environment: Environment, top: str) -> list[str]:
+    is_standard = top in sys.stdlib_module_names or top == "_typeshed"
+    return [_typeshed(environment)] if is_standard else _site_folders(environment)
+
+
+@memoized
+def _typeshed(environment: Environment) -> str:
+    """Only the package's data is needed, so it is not imported."""
+    spec = find_spec("typeshed_client")
+    assert spec is not None and spec.origin is not None
+    return Path(spec.origin).with_name("typeshed").as_posix()
+
+
+@memoized
+def _site_folders(environment: Environment) -> list[str]:
+    """A `.pth` file adds folders. An editable install of the repository itself is no library."""
+    if environment.virtualenv is None:
+        return []
+    site = environment.virtualenv.site
+    lines = (line for file in sorted(site.glob("*.pth")) for line in _lines_of(file))
+    added = (Path(os.path.normpath(site / line)) for line in lines if not line.startswith(("#", "import")))
+    outside = (folder for folder in added if folder.is_relative_to(site) or not folder.is_relative_to(environment.root))
+    return [folder.as_posix() for folder in (site, *outside) if os.path.isdir(folder)]
+
+
+def _lines_of(file: Path) -> list[str]:
+    try:
+        return [line for line in file.read_text(encoding="utf-8-sig", errors="replace").splitlines() if line.strip()]
+    except OSError:
+        return []
+
+
+def dotted_name(project: Project, path: str) -> str:
+    environment = project.repository.environment
+    assert environment is not None
+    roots = [_typeshed(environment)] if is_below(path, _typeshed(environment)) else _site_folders(environment)
+    root = max((root for root in roots if is_below(path, root)), key=len)
+    top, *rest = stem_of(path)[len(root) + 1 :].split("/")
+    return ".".join([top.removesuffix("-stubs"), *rest])
+
+
+def source_of(project: Project, module: Symbol) -> str | None:
+    """The code that a stub stands for. The standard library's is that of the interpreter which runs the tool."""
+    if not module.module.endswith(".pyi"):
+        return module.module
+    environment = project.repository.environment
+    assert environment is not None
+    top, *rest = dotted_name(project, module.module).split(".")
+    roots = [os.path.dirname(os.__file__)] if top in sys.stdlib_module_names else _site_folders(environment)
+    files = (posixpath.join(root, top, *rest) + ending for root in roots for ending in _SOURCES)
+    return next(filter(os.path.isfile, files), None)

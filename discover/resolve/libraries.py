@@ -1,0 +1,60 @@
+"""What an installed library says about a name that the repository imports from it."""
+
+from __future__ import annotations
+
+import re
+
+from discover.resolve.resolver import Resolver
+from discover.symbols import Symbol
+
+_WORD = re.compile(rb"[A-Za-z_$][\w$]*")
+
+
+def is_read(resolver: Resolver, symbol: Symbol) -> bool:
+    """Whether its definition can be read, be it in the repository or in a library."""
+    return any(resolver.bindings(step) for step in resolver.chain(symbol))
+
+
+def is_absent(resolver: Resolver, outside: Symbol) -> bool:
+    """Whether its module can be read, and does not show it."""
+    return resolver.installed(outside) is not None and not resolver.aliased(outside)
+
+
+def surely_lacks(resolver: Resolver, symbol: Symbol) -> bool:
+    """Whether the installed version cannot have this name in its module, or this member in its class."""
+    if symbol.is_outside:
+        installed = resolver.installed(symbol)
+        return installed is not None and installed.is_closed and is_absent(resolver, symbol)
+    if not symbol.is_library or len(symbol.path) < 2 or resolver.exists(symbol):
+        return False
+    classes = resolver.ancestors(symbol.parent)
+    return all(_is_closed(resolver, cls, symbol.name) for cls in classes)
+
+
+def _is_closed(resolver: Resolver, cls: Symbol, name: str) -> bool:
+    """Code with no declared types may give an instance members from anywhere, so it must not even spell the name."""
+    if not cls.is_readable:
+        return cls.name in ("object", "Generic", "Protocol", "ABC")
+    files = [binding.file for binding in resolver.bindings(cls)]
+    is_dynamic = any(b"__getattr" in file.text or b"setattr(" in file.text for file in files)
+    is_spelled = any(file.offsets(name) for file in files)
+    has_unknown_base = len(resolver.heritage(cls)) > len(resolver.bases(cls))
+    return bool(files) and not (is_dynamic or is_spelled or has_unknown_base)
+
+
+def near_names(resolver: Resolver, lacking: Symbol) -> list[str]:
+    """The names beside it that the user may have meant, the nearest first."""
+    from difflib import get_close_matches
+
+    installed = resolver.installed(lacking)
+    owners = [installed.symbol.parent] if installed else resolver.ancestors(lacking.parent)
+    sources = filter(None, (resolver.snapshot.source(owner.module) for owner in owners if owner.is_readable))
+    words = {word.decode() for source in sources for word in _WORD.findall(source.text)}
+    near = get_close_matches(lacking.name, sorted(words), n=10)
+    return [name for name in near if any(resolver.exists(owner.child(name)) for owner in owners if owner.is_readable)]
+
+
+def is_one_api(resolver: Resolver, first: Symbol, second: Symbol) -> bool:
+    """Two import paths of one definition. A re-export keeps the API, and `warn = warning` makes another."""
+    ends = [resolver.chain(symbol)[-1] for symbol in (first, second)]
+    return first.name == second.name and ends[0] == ends[1]
