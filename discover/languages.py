@@ -97,6 +97,7 @@ class Registration(NamedTuple):
     dialects: tuple[str, ...]  # the suffixes of languages that import its modules, and are not read
     hosts: tuple[tuple[tuple[str, ...], bytes], ...] = ()  # other files, and the bytes that show code in them
     private_member: str = "(?!)"  # a pattern for the names that each class has to itself
+    globals_module: str = ""  # from which a builtin can be imported, where its name is hidden
     has_export_table: bool = False  # exports are a namespace of their own, with a `default` in it
     hyphenating: tuple[str, ...] = ()  # the suffixes of markup that may spell `isOpen` as `is-open`
 
@@ -111,6 +112,7 @@ LANGUAGES = {
             *("conftest.py", "pytest.ini", "tox.ini", ".gitattributes"),
         ),
         dialects=(".pyx", ".pxd", ".pxi", ".xsh", ".sage", ".hy"),
+        globals_module="builtins",
         hosts=((("pyproject.toml", "setup.cfg"), b""), ((".txt", ".rst", ".md", ".doctest"), b">>> ")),
         private_member=r"__\w*(?<!__)",
     ),

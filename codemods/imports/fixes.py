@@ -110,7 +110,8 @@ def _entry(rewriter: Rewriter, occurrence: Occurrence, reads: Symbol, symbol: Sy
         return fix + editing(write(file, entry, *pieces))
     what = Importable(reads.parent, source) if source and reads.is_editable else rewriter.importable()
     dropped = Fix() if action is ImportAction.KEEP_AND_ADD else Fix(drops=((file, entry),))
-    if what.module in (file.module, GLOBALS):
+    is_imported_builtin = local != what.name and rewriter.resolver.registration.globals_module
+    if what.module == file.module or (what.module == GLOBALS and not is_imported_builtin):
         if local != what.name or occurrence.role is Role.EXPORT:
             raise Unfixable(f"{what.name} needs no import here, so it cannot be given the name {local}")
         return dropped

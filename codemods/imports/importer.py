@@ -45,7 +45,7 @@ def reach(
     local = local or what.name or editor.module_local(host, what.module, like)
     if existing := _existing_name(resolver, use, what, local):
         return Spelling(existing)
-    if what.module == GLOBALS:
+    if what.module == GLOBALS and not resolver.registration.globals_module:
         raise Unfixable(f"the name {local} is taken here")
     if what.name and what.module == file.module:
         return second_name(resolver, use, resolver.language.lookup(file, file.root, what.name), what.name)
