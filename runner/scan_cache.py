@@ -49,6 +49,7 @@ def _settings(job: Job) -> dict[str, str]:
         "the rules": repr(job.rules),
         "the scope": repr((job.paths, job.exclude)),
         "the options": repr((job.policy.unsure, job.policy.take_all)),
+        "what is installed": repr(environment.stamp() if (environment := job.repository.environment) else None),
         "the nested repositories": repr(job.repository.listing.nested),
         "the folders that cannot be read": repr(job.repository.listing.closed),
         "the sparse checkout": _digest(repr(job.repository.listing.absent).encode()),

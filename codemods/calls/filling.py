@@ -106,7 +106,7 @@ def _default(rewriter: Rewriter, use: Occurrence, text: str) -> Spelling:
 
 def _free_name(rewriter: Rewriter, use: Occurrence, variant: Variant, name: str) -> Spelling:
     """A name in the template: from the rule's imports, from the wrapper's module, or as the site has it."""
-    resolver, rule, new = rewriter.resolver, variant.rule, variant.new
+    resolver, rule = rewriter.resolver, variant.rule
     for request in names.requests_of(resolver, rule):
         if request.local.partition(".")[0] == name:
             local, fix = reach(resolver, use, request.what, request.local, beside_use=False)
@@ -115,9 +115,11 @@ def _free_name(rewriter: Rewriter, use: Occurrence, variant: Variant, name: str)
             return Spelling(local.partition(".")[0], fix)
     if rule.template and rule.template.inferred:
         return _from_wrapper(rewriter, use, name)
-    if rule.new and new and not new.is_editable and new.module == name and rule.new.path == (name, *new.path):
+    what = variant.importable
+    path = (what.module.module, *what.imported.path, *what.members) if what and what.module.is_outside else ()
+    if what and rule.new and rule.new.path == path and path[0] == name:
         # It begins the rule's own full path, like the first `datetime` of `datetime.datetime.now`.
-        return reach(resolver, use, Importable(new.whole_module, None), name, beside_use=False)
+        return reach(resolver, use, Importable(what.module.whole_module, None), name, beside_use=False)
     return _as_the_site_has_it(rewriter, use, variant, name)
 
 
@@ -134,7 +136,7 @@ def _as_the_site_has_it(rewriter: Rewriter, use: Occurrence, variant: Variant, n
         return _imported(rewriter, use, defined[0], name)
     # With `scale($X, UNIT)`, a parameter that happens to be called UNIT is hardly what was meant.
     rivals = [resolver.language.lookup(use.file, use.file.root, name)]
-    rivals += [variant.new.whole_module.child(name)] if variant.new and variant.new.is_readable else []
+    rivals += [variant.new.whole_module.child(name)] if variant.new and variant.new.is_editable else []
     if seen.is_nested and any(resolver.bindings(rival) for rival in rivals):
         raise Unfixable(f"a local hides the `{name}` that the template may mean; name it as module:{name}")
     if not is_ready(resolver, seen, use):

@@ -50,7 +50,8 @@ def reach(
     if what.name and what.module == file.module:
         return second_name(resolver, use, resolver.language.lookup(file, file.root, what.name), what.name)
     require_importable(resolver, host, what.module, like)
-    if resolver.visible(use, local) not in vacated and not _is_free(resolver, use, host, local):
+    is_taken = resolver.visible(use, local) not in vacated and not _is_free(resolver, use, host, local)
+    if is_taken or what.module == GLOBALS:
         local = fresh_name(file, local.rpartition(".")[2])
     return Spelling(local, Fix(requests=((host, ImportRequest(what, local, like)),)))
 

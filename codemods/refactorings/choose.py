@@ -73,7 +73,7 @@ def _resolved(resolver: Resolver, rules: Sequence[tuple[int, Rule]], target: Tar
     inferred = inlining.inferred(resolver, first.rule, target.root, first.new)
     if _takes_name(resolver, target, variants) and not inferred:
         _refuse_default(resolver, target, first.new)
-        if not first.new.is_editable:
+        if first.new.is_outside or first.new.is_library:
             require_new(resolver, first.new, first.rule)
         is_named_outside = not target.root.is_editable and first.rule.new is not None and not first.rule.new.is_bare
         rule = _rule(resolver, target, variants, "switch" if is_named_outside else "rename")

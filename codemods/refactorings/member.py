@@ -25,6 +25,7 @@ from codemods.skips import SkipReason
 from discover.model.expressions import Instance, Super
 from discover.model.findings import Finding
 from discover.model.occurrences import Cause, Role
+from discover.resolve.libraries import calls_by_name, has_no_members
 from discover.resolve.overrides import is_literal, overrides, supertypes
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
@@ -108,10 +109,10 @@ def _called_by_library(resolver: Resolver, rule: ResolvedRule) -> SkipReason:
             return None
         bases = [cls for cls in supertypes(resolver, use.binds) if cls.is_library]
         has_new = any(resolver.bindings(cls.child(rule.renamed[use.binds])) for cls in bases)
-        base = next((cls for cls in bases if resolver.bindings(cls.child(rule.target.name))), None)
+        base = next((cls for cls in bases if calls_by_name(resolver, cls, rule.target.name)), None)
         if base is None or has_new:
             return None
-        return review(f"it overrides a member of {resolver.describe(base)}, which is installed", "keep its name")
+        return review(f"{resolver.describe(base)} is installed, and knows it by this name", "keep its name")
 
     return reason
 
@@ -166,7 +167,7 @@ def _refuse_clashes(resolver: Resolver, rule: ResolvedRule, name: str) -> None:
 def _unseen_callers(resolver: Resolver, rule: ResolvedRule) -> str:
     owners = [root.parent for root in rule.target.roots if root.is_editable]
     base = next((cls for owner in owners for cls in resolver.ancestors(owner) if cls.is_outside), None)
-    if base is None or base.name in ("Generic", "Protocol", "ABC"):
+    if base is None or has_no_members(base):
         return ""
     return (
         f"the base {resolver.describe(base)} cannot be read. If it calls {rule.target.name}, it will miss your method"

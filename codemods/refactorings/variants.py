@@ -67,7 +67,8 @@ def _parentheses_matter(resolver: Resolver, variant: Variant, target: Target) ->
         return _is_value(resolver, old) or (not old.is_readable and old.name.isupper())
     is_attribute = variant.importable is not None and bool(variant.importable.members) and not is_beside(new, old)
     takes_nothing = not any(signature.parameters or signature.rest for signature in signatures(resolver, old))
-    return _is_value(resolver, new) or (not new.is_readable and is_attribute and takes_nothing)  # `timezone.utc`
+    may_be_value = not new.is_editable and not signatures(resolver, new)
+    return _is_value(resolver, new) or (may_be_value and is_attribute and takes_nothing)  # `timezone.utc`
 
 
 def _is_value(resolver: Resolver, symbol: Symbol) -> bool:

@@ -23,7 +23,7 @@ from discover.memo import memoized
 from discover.model.bindings import Binding, Installed
 from discover.model.expressions import Vague
 from discover.symbols import ANONYMOUS, DEFAULT, GLOBALS, Kind, Symbol
-from discover.syntax.nodes import enclosing, field
+from discover.syntax.nodes import enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 from discover.workspace.snapshot import Snapshot
 from discover.workspace.source import word_offsets
@@ -127,6 +127,9 @@ def _variable(file: ParsedFile, name: Node, declarator: Node) -> Binding:
     binding = members.initialised(file, name, declarator, field(declarator, "value"))
     if binding.kind is Kind.FUNCTION:
         return binding
+    declared = next(iter(items(field(declarator, "type"))), None)
+    if declared and declared.type == "function_type" and enclosing(declarator, ("ambient_declaration",)):
+        return Binding(file, name, Kind.FUNCTION, declared)  # declare const useClient: () => Client
     if binding.value is not None or annotated(file, declarator) is not Vague.UNKNOWN:
         return Binding(file, name, Kind.VARIABLE, declarator, received(file, name))
     if binding.kind is Kind.OBJECT and owner_of(file, binding.declaration) == file.module:

@@ -9,6 +9,7 @@ from discover.javascript.interop import load
 from discover.javascript.modules import describe, manual_mocks, modules_named
 from discover.javascript.names import BUILTINS, is_name
 from discover.javascript.occurrences import occurrence, subclass_at, unnamed
+from discover.javascript.resolution.installed import implementation
 from discover.javascript.resolution.words import module_words
 from discover.javascript.scopes import lookup
 from discover.javascript.shapes import shape
@@ -24,6 +25,7 @@ __all__ = [
     "derived",
     "describe",
     "destinations",
+    "implementation",
     "imports_of",
     "inherited",
     "installed",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
@@ -129,3 +130,14 @@ def is_path(expr: Expr | None) -> bool:
     if isinstance(expr, Either):
         return any(map(is_path, expr.options))
     return not expr.is_anonymous if isinstance(expr, Symbol) else isinstance(expr, Attr | Loaded)
+
+
+def may_spell(key: Joined, name: str) -> bool:
+    """`f"get_{kind}"` may be `get_user`, and cannot be `set_user`."""
+    pattern = "".join(re.escape(part.text) if isinstance(part, Text) else ".*" for part in key.parts)
+    return re.fullmatch(pattern, name) is not None
+
+
+def is_telling(key: Joined) -> bool:
+    """Whether a part of it is known, so that it cannot be just any name."""
+    return any(isinstance(part, Text) and part.text.strip("_") for part in key.parts)

@@ -15,7 +15,7 @@ from discover.python.binders import Declaration
 from discover.python.calls import signature
 from discover.python.embedded.annotations import quoted
 from discover.python.embedded.doctests import doctest_in
-from discover.python.installed import module_named, source_of
+from discover.python.installed import implementation, module_named
 from discover.python.values import binding_of
 from discover.symbols import GLOBALS, Kind, Symbol
 from discover.syntax.nodes import enclosing
@@ -80,7 +80,7 @@ def installed(snapshot: Snapshot, outside: Symbol) -> Installed | None:
     symbol = module.child(name)
     if module_named(project, f"{dotted}.{name}") and not any(map(_hides_submodule, bindings(snapshot, symbol))):
         return None
-    sources = [snapshot.source(path) for path in (module.module, source_of(project, module)) if path]
+    sources = [snapshot.source(file.module) for file in (module, implementation(project, module)) if file]
     texts = [source.text for source in sources if source]
     is_open = any(_MAKES_NAMES.search(text) for text in texts) or inherited(snapshot, symbol) not in (
         [],

@@ -76,19 +76,26 @@ def _lines_of(file: Path) -> list[str]:
 def dotted_name(project: Project, path: str) -> str:
     environment = project.repository.environment
     assert environment is not None
-    roots = [_typeshed(environment)] if is_below(path, _typeshed(environment)) else _site_folders(environment)
+    roots = [_typeshed(environment), _standard_code(environment)]
+    if not is_below(path, roots[0]) and (not is_below(path, roots[1]) or "site-packages" in path):
+        roots = _site_folders(environment)
     root = max((root for root in roots if is_below(path, root)), key=len)
     top, *rest = stem_of(path)[len(root) + 1 :].split("/")
     return ".".join([top.removesuffix("-stubs"), *rest])
 
 
-def source_of(project: Project, module: Symbol) -> str | None:
-    """The code that a stub stands for. The standard library's is that of the interpreter which runs the tool."""
+def implementation(project: Project, module: Symbol) -> Symbol | None:
     if not module.module.endswith(".pyi"):
-        return module.module
+        return module
     environment = project.repository.environment
     assert environment is not None
     top, *rest = dotted_name(project, module.module).split(".")
-    roots = [os.path.dirname(os.__file__)] if top in sys.stdlib_module_names else _site_folders(environment)
+    roots = [_standard_code(environment)] if top in sys.stdlib_module_names else _site_folders(environment)
     files = (posixpath.join(root, top, *rest) + ending for root in roots for ending in _SOURCES)
-    return next(filter(os.path.isfile, files), None)
+    return next(map(library_module, filter(os.path.isfile, files)), None)
+
+
+@memoized
+def _standard_code(environment: Environment) -> str:
+    """That of the interpreter which runs the tool."""
+    return Path(os.__file__).parent.as_posix()

@@ -149,7 +149,8 @@ def _in_class_or_package(resolver: Resolver, api: ApiName) -> list[Symbol]:
 def _below(resolver: Resolver, owners: list[Symbol], path: tuple[str, ...]) -> list[Symbol]:
     symbols = []
     for owner in owners:
-        if members := resolver.symbols(attribute_path(owner, path)):
+        members = resolver.symbols(attribute_path(owner, path))
+        if members and not all(member.is_library and not resolver.exists(member) for member in members):
             symbols += members
             continue
         # A member that does not exist yet still has a symbol, in its class.

@@ -4,8 +4,12 @@ from __future__ import annotations
 
 import re
 
+from discover.model.bindings import Binding
+from discover.model.expressions import Instance, is_telling, may_spell
+from discover.model.occurrences import Occurrence
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
+from discover.syntax.nodes import contains
 
 _WORD = re.compile(rb"[A-Za-z_$][\w$]*")
 
@@ -34,12 +38,41 @@ def surely_lacks(resolver: Resolver, symbol: Symbol) -> bool:
 def _is_closed(resolver: Resolver, cls: Symbol, name: str) -> bool:
     """Code with no declared types may give an instance members from anywhere, so it must not even spell the name."""
     if not cls.is_readable:
-        return cls.name in ("object", "Generic", "Protocol", "ABC")
+        return has_no_members(cls)
     files = [binding.file for binding in resolver.bindings(cls)]
     is_dynamic = any(b"__getattr" in file.text or b"setattr(" in file.text for file in files)
     is_spelled = any(file.offsets(name) for file in files)
     has_unknown_base = len(resolver.heritage(cls)) > len(resolver.bases(cls))
     return bool(files) and not (is_dynamic or is_spelled or has_unknown_base)
+
+
+def has_no_members(unreadable: Symbol) -> bool:
+    return unreadable.name in ("object", "Generic", "Protocol", "ABC")
+
+
+def calls_by_name(resolver: Resolver, cls: Symbol, name: str) -> bool:
+    """Whether an installed class has a member of this name, or looks for one as `getattr(self, "do_" + verb)` does."""
+    if resolver.bindings(cls.child(name)):
+        return True
+    module = resolver.language.implementation(resolver.project, cls.whole_module)
+    for binding in resolver.bindings(module.child(*cls.path)) if module else ():
+        file = binding.file
+        inside = [
+            use
+            for use in (*resolver.occurrences(file, name), *resolver.unnamed(file))
+            if contains(binding.declaration, use.node)
+        ]
+        if any(_looks_up(resolver, use, binding, name) for use in inside):
+            return True
+    return False
+
+
+def _looks_up(resolver: Resolver, use: Occurrence, cls: Binding, name: str) -> bool:
+    receiver = use.reads if use.key else use.base
+    classes = [value.cls for value in resolver.values(receiver) if isinstance(value, Instance)] if receiver else []
+    if not any(cls in resolver.bindings(own) for own in classes):
+        return False
+    return use.key is None or any(is_telling(key) and may_spell(key, name) for key in resolver.strings(use.key))
 
 
 def near_names(resolver: Resolver, lacking: Symbol) -> list[str]:

@@ -12,9 +12,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from discover.errors import BeyondLimit
 from discover.languages import language_of
 from discover.model.api_names import ApiName
-from discover.model.expressions import Attr, Expr
+from discover.model.expressions import Attr, Expr, may_spell
 from discover.model.occurrences import Occurrence
-from discover.resolve.references import may_spell
 from discover.resolve.resolver import Resolver, Resolvers
 from discover.symbols import DEFAULT
 from discover.syntax.parsed_file import ParsedFile

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 
 from discover.model.expressions import Attr, Either, Instance, KeyOf, Super, Vague, Value
 from discover.model.findings import Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.resolve import flows, stand_ins
+from discover.resolve.libraries import has_no_members
 from discover.resolve.overrides import is_literal, is_structural
 from discover.resolve.resolver import Resolver, is_alias
 from discover.symbols import Kind, Symbol
@@ -26,6 +28,10 @@ def doubt_about(resolver: Resolver, target: Target, occurrence: Occurrence, read
     if not isinstance(occurrence.reads, Attr):
         return _about_source(resolver, target, reads) if reads and not target.is_member else None
     others = _other_receivers(resolver, target, occurrence.reads)
+    span = occurrence.file.span_of(occurrence.receiver) if occurrence.receiver else None
+    receivers = resolver.values(occurrence.reads.base)
+    if base := next(filter(None, (_unreadable_first(resolver, target, receiver) for receiver in receivers)), None):
+        return Doubt(Cause.CONVENTION, f"the base {base.name} comes first, and cannot be read", span)
     if not others:
         return None
     if not target.is_member:
@@ -34,7 +40,6 @@ def doubt_about(resolver: Resolver, target: Target, occurrence: Occurrence, read
         cause, reason = Cause.RECEIVER, _about_mixed(resolver, target, others)
     else:
         cause, reason = Cause.RECEIVER, _about_unproved(resolver, target, occurrence, others)
-    span = occurrence.file.span_of(occurrence.receiver) if occurrence.receiver else None
     return Doubt(cause, reason, span) if reason else None
 
 
@@ -51,6 +56,15 @@ def _about_source(resolver: Resolver, target: Target, variable: Symbol) -> Doubt
             if reason:
                 return Doubt(Cause.MODULE, reason)
     return None
+
+
+def _unreadable_first(resolver: Resolver, target: Target, receiver: Value) -> Symbol | None:
+    """In `class Audit(Panel, Journal)`, a Panel that is not installed may hide Journal's member, or inherit OLD."""
+    declared = _declared(resolver, target, receiver) if target.root.is_library else None
+    if declared is None or not isinstance(receiver, Instance | Super):
+        return None
+    earlier = takewhile(lambda cls: cls != declared.parent, resolver.lineage(receiver))
+    return next((cls for cls in earlier if not cls.is_readable and not has_no_members(cls)), None)
 
 
 def _about_owner(resolver: Resolver, target: Target, occurrence: Occurrence) -> Doubt | None:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 
 from discover import progress
 from discover.errors import blaming
 from discover.graphs import grouped, unique
-from discover.model.expressions import Attr, Instance, Joined, Text, Vague
+from discover.model.expressions import Attr, Instance, Vague, is_telling, may_spell
 from discover.model.findings import Finding, Match, Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.resolve import escapes, fields, import_graph
@@ -158,14 +157,7 @@ class _Search:
         keys = [key for key in resolver.strings(lookup.key) if may_spell(key, self.target.name)]
         receivers = resolver.values(lookup.base) if keys else []
         is_base = any(isinstance(receiver, Instance) and receiver.cls in self._lineage() for receiver in receivers)
-        is_telling = any(isinstance(part, Text) and part.text.strip("_") for key in keys for part in key.parts)
-        if not (is_base or (is_telling and Vague.UNKNOWN in receivers)):
+        if not (is_base or (any(map(is_telling, keys)) and Vague.UNKNOWN in receivers)):
             return None
         doubt = Doubt(Cause.KEY, "its key is known only at run time, and its object may have the member", lookup.span)
         return Finding(lookup, Match.UNSURE, doubt.reason, doubt=doubt)
-
-
-def may_spell(key: Joined, name: str) -> bool:
-    """`f"get_{kind}"` may be `get_user`, and cannot be `set_user`."""
-    pattern = "".join(re.escape(part.text) if isinstance(part, Text) else ".*" for part in key.parts)
-    return re.fullmatch(pattern, name) is not None

@@ -58,6 +58,13 @@ class Environment:
             self.say(f"Python packages were read from {self.shown(found.prefix)}")
         return found
 
+    def stamp(self) -> list[tuple[str, int]]:
+        """It changes when a package is installed or removed."""
+        prefixes = [self._named.prefix] if self._named else self._prefixes()
+        folders = [site for prefix in prefixes for pattern in _SITE_FOLDERS for site in sorted(prefix.glob(pattern))]
+        folders += (folder / "node_modules" for folder in self.folders)
+        return [(str(folder), folder.stat().st_mtime_ns) for folder in folders if folder.is_dir()]
+
     def _prefixes(self) -> Iterator[Path]:
         usual = (folder / name for folder in self.folders for name in _USUAL_NAMES)
         yield from (prefix for prefix in usual if (prefix / "pyvenv.cfg").is_file() or (prefix / "conda-meta").is_dir())

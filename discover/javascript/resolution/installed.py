@@ -101,6 +101,12 @@ def _file(path: str, endings: tuple[str, ...]) -> str | None:
     return next((os.path.realpath(file) for file in files if os.path.isfile(file)), None)
 
 
+def implementation(project: Project, module: Symbol) -> Symbol | None:
+    """The code beside a declaration file."""
+    path = _file(module.module, _CODE)
+    return library_module(path) if path else None
+
+
 def package_of(path: str) -> str:
     name = split_package(path.rpartition("node_modules/")[2])[0]
     scope, is_scoped, rest = name.removeprefix("@types/").partition("__")
