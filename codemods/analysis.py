@@ -13,7 +13,7 @@ from codemods.refactorings.planning import Batch, Refactoring, Task
 from codemods.resolved import ResolvedRule
 from codemods.rules import Rule, words_of
 from codemods.sites import Policy, Site
-from discover.graphs import grouped
+from discover.graphs import grouped, unique
 from discover.languages import LANGUAGES, language_named, language_of
 from discover.model.api_names import ApiName
 from discover.model.findings import Finding, Match, Target
@@ -65,8 +65,11 @@ def _languages(snapshot: Snapshot, old: ApiName) -> list[str]:
 
 
 def _for_module(resolvers: Resolvers, present: list[Resolver], number: int, rule: Rule, policy: Policy) -> list[Batch]:
-    batches = [module.plan(resolver, number, rule, policy) for resolver in present]
-    batches += (module.mend_paths(resolvers[language], number, rule, policy) for language in LANGUAGES)
+    # After `git mv`, the moved files' own imports need mending even if no file spells OLD.
+    every = [resolvers[language] for language in LANGUAGES]
+    named = (resolver for resolver in every if rule.new and module.is_in_repository(resolver, rule.new.module or ""))
+    batches = [module.plan(resolver, number, rule, policy) for resolver in unique([*present, *named])]
+    batches += (module.mend_paths(resolver, number, rule, policy) for resolver in every)
     sites = [site for batch in batches for site in batch.sites]
     return [*batches, module.other_hits(resolvers.snapshot, number, rule, policy, sites)]
 

@@ -115,6 +115,14 @@ def _require(resolver: Resolver, old: str, new: str) -> None:
         raise Refusal(f"The module {new} does not exist, and migrate moves no files. Create it, or `git mv` it, first.")
 
 
+def is_in_repository(resolver: Resolver, typed: str) -> bool:
+    is_own = any(module.is_editable for module in resolver.language.modules_named(resolver.project, typed))
+    folder = posixpath.normpath(typed) + "/"
+    return is_own or any(
+        path.startswith(folder) and path.endswith(resolver.registration.suffixes) for path in resolver.project.files
+    )
+
+
 def _is_broken(use: Occurrence) -> bool:
     """Mending an import that leads nowhere makes the program load what it loaded before."""
     return isinstance(use.reads, Symbol) and use.reads.is_missing

@@ -95,6 +95,14 @@ class Repository:
         raw = git.run(self.root, [*self.location.git_options, "cat-file", "blob", f"HEAD:{path}"], ok=(0, 128))
         return Source(path, raw) if raw else None
 
+    @cached_property
+    def renamed(self) -> dict[str, str]:
+        """Where each file is that `git mv` has moved since the last commit."""
+        options = ["-M", "--cached", "--name-status", "--diff-filter=R", "-z", "HEAD"]
+        listed = git.run(self.root, [*self.location.git_options, "diff-index", *options], ok=(0, 128))
+        fields = [os.fsdecode(field) for field in listed.split(b"\0")]
+        return dict(zip(fields[1::3], fields[2::3], strict=False))
+
     def source(self, path: str) -> Source | None:
         if path not in self._sources:
             self._sources[path] = self._read(path)

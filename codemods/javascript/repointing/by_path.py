@@ -11,7 +11,15 @@ from discover.javascript import modules
 from discover.javascript.files import parse_file
 from discover.javascript.imports import loads_of
 from discover.javascript.moves import Move
-from discover.javascript.resolution.paths import DECLARATION_FILES, below, ending_of, is_relative, join, without_ending
+from discover.javascript.resolution.paths import (
+    CODE,
+    DECLARATION_FILES,
+    below,
+    ending_of,
+    is_relative,
+    join,
+    without_ending,
+)
 from discover.resolve.resolver import Resolver
 from discover.symbols import Origin, Symbol
 from discover.syntax.parsed_file import ParsedFile
@@ -23,7 +31,7 @@ def of_file(resolver: Resolver, written: Written, move: Move, new: str | None) -
     if was.is_missing and _may_be_alias_of(written, move):
         return Repointing(written.use(was), Unfixable(f"it leads to no file, and may be an alias for {move.old}"))
     if written.load.is_computed or not was.is_readable:
-        return _without_a_file(written, move, origin)
+        return _to_unlisted_file(written, origin) or _without_a_file(written, move, origin)
     if was.module in move.destinations and resolver.project.has(was.module):
         return _switched(resolver, written, move, was.module, new)
     target = move.destinations.get(was.module, was.module)
@@ -50,6 +58,27 @@ def _without_counterpart(written: Written, move: Move, old_file: str, new: str |
     if new is None or (old_file == move.entry and written.can_spell(new)):
         return new or ""
     return Unfixable(f"it loads {old_file}, and {new} has no such file")
+
+
+def _to_unlisted_file(written: Written, origin: str) -> Repointing | None:
+    """A moved file's import of what another `git mv` has moved too, or of a generated file that git ignores."""
+    file, repository = written.file, written.file.project.repository
+    is_lost = written.leads_to.is_missing and is_relative(written.text) and not written.load.is_computed
+    if origin == file.path or not is_lost:
+        return None
+    meant, reached = (join(posixpath.dirname(path), written.text) for path in (origin, file.path))
+    use = written.use(written.leads_to)
+    names = (without_ending(meant), f"{meant}/index")
+    if target := next((new for old, new in repository.renamed.items() if without_ending(old) in names), None):
+        return Repointing(use, written.respelled(target))
+    is_meant_there, is_reached_there = (
+        any(repository.has(stem + ending) for stem in (path, without_ending(path)) for ending in ("", *CODE))
+        for path in (meant, reached)
+    )
+    if not is_meant_there or is_reached_there:
+        return None
+    path = posixpath.relpath(meant, posixpath.dirname(file.path) or ".")
+    return Repointing(use, path if is_relative(path) else f"./{path}")
 
 
 def _without_a_file(written: Written, move: Move, origin: str) -> Repointing | None:
