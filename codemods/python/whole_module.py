@@ -15,19 +15,20 @@ from codemods.python.entries import entries_of
 from codemods.python.specifiers import dotted, is_plain_import, spelled
 from discover.model.findings import StalePath
 from discover.model.occurrences import Occurrence, Role
-from discover.python import grammar, lazy, loads, modules, scopes
+from discover.python import grammar, lazy, loads, modules, moved, scopes
 from discover.python.imports import imported_module
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.nodes import descendants, field
 from discover.syntax.parsed_file import ParsedFile
 
+_NEXT_NAME = re.compile(rb"\.(\w+)")
+
 
 def module_uses(resolver: Resolver, old: str, new: str | None) -> Iterator[Occurrence]:
-    return loads.module_uses(resolver, old)
-
-
-_NEXT_NAME = re.compile(rb"\.(\w+)")
+    yield from loads.module_uses(resolver, old)
+    if new:
+        yield from moved.stranded_imports(resolver, old, new)
 
 
 def stale_paths(resolver: Resolver, old: str, new: str) -> Sequence[StalePath]:
@@ -39,7 +40,7 @@ def repoint_module(resolver: Resolver, uses: Sequence[Occurrence], old: str, new
     if module is None:
         raise Unfixable(f"{new} is not a Python module's name")
     name = dotted(resolver.project, module) if new.endswith(".py") else new
-    _require_names(resolver, uses, module, name)
+    _require_names(resolver, [use for use in uses if not _meant_by(use)], module, name)
     has_paths = any(use.role is Role.REFERENCE for use in uses)  # a.b.f(), after `import a.b`
     if has_paths:
         _require_heads_free(resolver, uses, old.partition(".")[0], name.partition(".")[0])
@@ -52,17 +53,26 @@ def repoint_module(resolver: Resolver, uses: Sequence[Occurrence], old: str, new
 
 def _repointed(use: Occurrence, module: Symbol, name: str, has_paths: bool) -> Fix:
     file, entry = use.file, use.entry
+    if use.role is Role.LISTING:
+        raise Unfixable("`__all__` offers the module under its old name, and nothing imports it here")
     if entry is None:  # a path or a string
         return _spelled_as(use, name)
     if is_plain_import(entry):
         return _plain_import(use, entry, name, has_paths)
     if entry.type == "relative_import":
-        return _spelled_as(use, spelled(file, module, entry))
+        return _spelled_as(use, spelled(file, _meant_by(use) or module, entry))
     if grammar.is_field(entry, "import_from_statement", "module_name"):
         return _spelled_as(use, name)
     # `from app import auth` becomes `from app import security as auth`.
     request = ImportRequest(Importable(module, None), file.spelling(field(entry, "alias") or entry), entry)
     return Fix(requests=((file, request),), drops=((file, entry),))
+
+
+def _meant_by(use: Occurrence) -> Symbol | None:
+    """The module of an import that the move has stranded."""
+    if use.role is not Role.IMPORT or not isinstance(use.reads, Symbol):
+        return None
+    return modules.resolve(use.file.project, use.reads.module, use.file.path)
 
 
 def _spelled_as(use: Occurrence, name: str) -> Fix:

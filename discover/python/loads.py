@@ -8,15 +8,18 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from discover.model.expressions import Text
 from discover.model.occurrences import Occurrence, Role
 from discover.python import grammar, modules, scopes
 from discover.python.bindings import local_declarations
 from discover.python.dynamic import paths
 from discover.python.embedded.annotations import is_annotation, quoted
 from discover.python.embedded.doctests import doctest_in
+from discover.python.expressions import expression, literal
 from discover.python.grammar import parent_of
 from discover.python.imports import imported_module
-from discover.python.names import called_name
+from discover.python.names import called_name, called_word
+from discover.python.occurrences import occurrence
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.nodes import enclosing, field
@@ -102,6 +105,10 @@ def _in_string(here: Occurrence, string: Node, wanted: _Wanted) -> Occurrence | 
     if code and code.injection and (start := code.injection.offset_of(here.start)) is not None:
         return _use(code, start, start + here.end - here.start, wanted)
     opening = grammar.inside_quotes(string)[0]
+    if _loads_relatively(file, string, wanted):
+        return here._replace(role=Role.STRING, start=opening)
+    if _is_listed_submodule(here, wanted):
+        return here._replace(role=Role.LISTING)
     is_whole_name = file.text[opening : here.end] == wanted.dotted.encode() and file.text[here.end] in b".:\"'"
     return here._replace(role=Role.STRING, start=opening) if is_whole_name and _loads(file, string) else None
 
@@ -116,3 +123,21 @@ def _loads(file: ParsedFile, string: Node) -> bool:
     if function.endswith("patch.dict") and grammar.is_field(string, "pair", "key"):
         return "sys.modules" in file.spelling(first)
     return paths.is_patch_target(file, string) or (string == first and function.rpartition(".")[2] in _LOADERS)
+
+
+def _loads_relatively(file: ParsedFile, string: Node, wanted: _Wanted) -> bool:
+    """`import_module(".auth", __package__)`, which works as well with a full name."""
+    call = grammar.call_given(string)
+    if call is None or called_word(file, call) != "import_module":
+        return False
+    package = expression(file, grammar.argument(file, call, 1, "package"))
+    return isinstance(package, Text) and package.text + (literal(file, string) or "") == wanted.dotted
+
+
+def _is_listed_submodule(here: Occurrence, wanted: _Wanted) -> bool:
+    """`__all__ = ["auth"]` makes a star load the submodule, where nothing else binds that name."""
+    file = here.file
+    if f"{modules.dotted_name(file.project, file.path)}.{here.word}" != wanted.dotted:
+        return False
+    is_listed = occurrence(file, here.start, here.end).role is Role.LISTING
+    return is_listed and not scopes.module_level(file, here.word)

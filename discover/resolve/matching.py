@@ -78,9 +78,10 @@ def _undeclared(resolver: Resolver, occurrence: Occurrence) -> Doubt | None:
     """Where any code can add to a module, by `globals().update(...)` or a `__getattr__`, the name may be OLD's."""
     if resolver.registration.has_export_table or occurrence.role in (Role.STRING, Role.LOOKUP, Role.ASSIGNMENT):
         return None
-    for end in (resolver.chain(symbol)[-1] for symbol in resolver.symbols(occurrence.reads)):
+    symbols = [*resolver.symbols(occurrence.reads), *resolver.symbols(occurrence.base)]
+    for end in (resolver.chain(symbol)[-1] for symbol in symbols):
         if end.is_export and len(end.path) == 1 and resolver.file(end.module) and not resolver.bindings(end):
-            return Doubt(Cause.MODULE, f"{end.module} does not define it, and may get it from anywhere when it runs")
+            return Doubt(Cause.MODULE, f"{end.module} does not define {end.name}, so it may come from anywhere")
     return None
 
 
