@@ -10,7 +10,7 @@ from codemods.javascript.repointing.written import Repointing, Written
 from discover.javascript import modules
 from discover.javascript.files import parse_file
 from discover.javascript.imports import loads_of
-from discover.javascript.moves import Move
+from discover.javascript.moves import Move, files_below
 from discover.javascript.resolution.paths import (
     CODE,
     DECLARATION_FILES,
@@ -96,8 +96,30 @@ def _without_a_file(written: Written, move: Move, origin: str) -> Repointing | N
         is_use = written.load.is_computed and not (is_into_old or is_reached)
     if not is_use:
         return None
+    if written.load.is_computed and (mended := _with_moved_folder(written, move, origin, fixed)):
+        return mended
     reason = "its path is computed" if written.load.is_computed else f"there is no file for {meant}"
     return Repointing(written.use(Symbol(meant, origin=Origin.MISSING)), Unfixable(reason))
+
+
+def _with_moved_folder(written: Written, move: Move, origin: str, fixed: str) -> Repointing | None:
+    """The folder that a computed path starts with can be mended. Not so in a glob, whose paths are keys too."""
+    project, start = written.file.project, written.load.written.span[0]
+    is_folder = bool(files_below(move.earlier, join(posixpath.dirname(origin), fixed)))
+    head = fixed.rstrip("/") if is_folder else posixpath.dirname(fixed)
+    folder = join(posixpath.dirname(origin), head)
+    if b".glob" in written.file.text[max(start - 40, 0) : start] or written.is_folded:
+        return None
+    rest = below(move.old, folder)
+    if rest is not None and move.new and not files_below(project, move.old):
+        folder = join(move.new, rest)
+    elif rest is not None or below(folder, move.old) is not None:
+        return None  # some of its files may have gone, and others not
+    if not files_below(project, folder):
+        return None
+    path = posixpath.relpath(folder, posixpath.dirname(written.file.path) or ".")
+    use = written.use(Symbol(folder, origin=Origin.MISSING), start_only=head)
+    return Repointing(use, path if is_relative(path) else f"./{path}")
 
 
 def _may_be_alias_of(written: Written, move: Move) -> bool:
