@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from codemods.rules import Rule, in_order, parse_rule, words_of
 from codemods.sites import Policy
@@ -17,6 +17,9 @@ from discover.workspace.snapshot import Snapshot
 from runner.config import Config, load_config
 from runner.scope import relative_paths, scope_of
 
+if TYPE_CHECKING:
+    from runner.formatters import Formatter
+
 
 class Job(NamedTuple):
     repository: Repository
@@ -25,10 +28,18 @@ class Job(NamedTuple):
     paths: tuple[str, ...]  # from the repository's root
     exclude: tuple[str, ...]
     policy: Policy
+    formatters: tuple[Formatter, ...] = ()
 
     def reread(self) -> Job:
         """The same job, on the files as they are now."""
         return self._replace(repository=self.repository.reread())
+
+    def formatted_by(self, names: Sequence[str], python: str | None) -> Job:
+        if not names:
+            return self
+        from runner.formatters import find_formatters
+
+        return self._replace(formatters=find_formatters(self.repository, names, python))
 
     @property
     def snapshot(self) -> Snapshot:

@@ -19,7 +19,7 @@ from discover.model.api_names import ApiName
 from discover.resolve.resolver import Resolvers
 from discover.workspace.snapshot import Snapshot
 from discover.workspace.source import Position
-from runner.changes import ChangeSet, Choice, Stop
+from runner.changes import Change, ChangeSet, Choice, Stop
 from runner.choices import choices_in
 from runner.dependencies import Dependencies
 from runner.refusals import Refusals
@@ -28,6 +28,8 @@ from runner.results import changes_between, final_sites
 # What gets a turn when the rules can do no more: a user's codemod, or the answers for a plan's units.
 # It returns whether it changed the overlay.
 Stage: TypeAlias = Callable[["Migration", Analysis], bool]
+# What lays out the changed files in the end: its edits, and notes for the report.
+Tidy: TypeAlias = Callable[[Sequence[Change]], tuple[Fix, list[str]]]
 
 _OUT_OF_PASSES = review("the run stopped at --max-passes", "run again")
 _UNCHECKED = "NEW cannot be read, so the calls were not checked against its signature"
@@ -116,9 +118,12 @@ class Migration:
         """Make an attempt the overlay. `sites` are the ones that it migrated, as the last analysis had them."""
         assert not attempt.violations
         self.migrated += map(self._as_on_disk, sites)
-        self.resolvers = attempt.applied.after
-        self._history = self._history.then(attempt.applied.history)
+        self._advance(attempt.applied)
         self._refusals = Refusals()  # they were about the code as it stood, and a second run would not know them
+
+    def _advance(self, applied: Applied) -> None:
+        self.resolvers = applied.after
+        self._history = self._history.then(applied.history)
 
     def _as_on_disk(self, site: Site) -> Site:
         path, origin = self.on_disk(site.path, site.start)
@@ -126,12 +131,24 @@ class Migration:
         line, column = source.position(origin) if source else (site.line, site.column)
         return site._replace(path=path, origin=origin, line=line, column=column)
 
-    def converge(self, max_passes: int = DEFAULT_PASSES, stages: Sequence[Stage] = ()) -> ChangeSet:
+    def converge(
+        self, max_passes: int = DEFAULT_PASSES, stages: Sequence[Stage] = (), tidy: Tidy | None = None
+    ) -> ChangeSet:
+        analysis, stop = self._passes(max_passes, stages)
+        if tidy:
+            fix, notes = tidy(changes_between(self.start, self.resolvers.snapshot, self._history, self._dependencies))
+            self.notes += notes
+            if fix.edits:  # they change the layout alone, so the refusals still hold
+                self._advance(apply_fix(self.resolvers, fix))
+                analysis = self.analyse()
+        return self._result(analysis, stop)
+
+    def _passes(self, max_passes: int, stages: Sequence[Stage]) -> tuple[Analysis, Stop]:
         while True:
             analysis = self.analyse()
             batches = _compatible([batch for batch in analysis.batches if batch.fix.paths])
             if self.passes >= max_passes:
-                return self._result(analysis, "max-passes" if batches else "no-progress")
+                return analysis, "max-passes" if batches else "no-progress"
             if batches:
                 self._apply(batches)
             elif any(stage(self, analysis) for stage in stages):
@@ -140,7 +157,7 @@ class Migration:
                     # All that is left of OLD is this run's own alias, which can go with its last use.
                     self.policy = self.policy._replace(remove_old=True)
             else:
-                return self._result(analysis, "no-progress")
+                return analysis, "no-progress"
 
     def _apply(self, batches: list[Batch]) -> None:
         """Make the pass; or else note which parts have to stay, so that the next analysis plans without them."""

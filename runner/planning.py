@@ -5,12 +5,13 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from typing import NamedTuple, TypeAlias
 
 from codemods.sites import Outcome, kept
 from runner.changes import ChangeSet
 from runner.job import Job
-from runner.loop import Migration, Stage
+from runner.loop import Migration, Stage, Tidy
 from runner.reports import summary
 
 
@@ -48,9 +49,17 @@ def planner(job: Job, max_passes: int, stages: Sequence[StageMaker] = (), base: 
 
         with _progress():
             migration = Migration(snapshot, job.rules, policy, summary.announce)
-            return migration.converge(max_passes, [make(revision) for make in stages])
+            return migration.converge(max_passes, [make(revision) for make in stages], _tidy(job))
 
     return replan
+
+
+def _tidy(job: Job) -> Tidy | None:
+    if not job.formatters:
+        return None
+    from runner.formatters import formatting
+
+    return partial(formatting, job.repository.root, job.formatters)
 
 
 def _progress() -> AbstractContextManager[object]:

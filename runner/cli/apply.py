@@ -22,6 +22,7 @@ def apply(
     typing: TypeOptions,
     check: CheckOnly = False,
     path: options.Paths = None,
+    formatter: options.Formatters = None,
     dry_run: options.DryRun = False,
     stat: options.Stat = False,
     output: options.OutputFormat = Format.text,
@@ -41,6 +42,7 @@ def apply(
     except Blocked as blocked:
         _print_verdict("BLOCK", blocked.reasons, (), as_json, sys.stdout if check or as_json else sys.stderr)
         raise Exit(2) from None
+    job = job.formatted_by(formatter or (), typing.python)
     answers = PlanAnswers(plan, allow_restructure)
     if check:
         result = planner(job, DEFAULT_PASSES, [answers])(Revision())

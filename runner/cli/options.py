@@ -24,6 +24,13 @@ class Unsure(StrEnum):
     ignore = "ignore"
 
 
+class FormatterName(StrEnum):
+    ruff = "ruff"
+    black = "black"
+    prettier = "prettier"
+    biome = "biome"
+
+
 class TypesMode(StrEnum):
     on = "on"
     off = "off"
@@ -105,6 +112,10 @@ Python = Annotated[
 UseTypes = Annotated[
     TypesMode,
     Option("--types", rich_help_panel=_TYPES, help="off: read no installed package, and ask no type checker."),
+]
+Formatters = Annotated[
+    list[FormatterName] | None,
+    Option("--formatter", rich_help_panel=_RULE, help="Keep formatted files formatted. One for each language."),
 ]
 MaxPasses = Annotated[
     int, Option("--max-passes", metavar="N", min=1, max=MAX_PASSES, help="Stop after this many rounds of edits.")

@@ -14,6 +14,7 @@ def run(
     safety: SafetyOptions,
     model: ModelOptions,
     allow_codemods: options.AllowCodemods = False,
+    formatter: options.Formatters = None,
     dry_run: options.DryRun = False,
     interactive: options.Interactive = False,
     stat: options.Stat = False,
@@ -25,7 +26,7 @@ def run(
         raise Refusal(
             f"NEW is missing. Run `migrate {target.old} NEW`, or `migrate scan {target.old}` to list its uses."
         )
-    job = target.open(rewrite)
+    job = target.open(rewrite).formatted_by(formatter or (), target.python)
     # The engine is imported only now, while git is already searching.
     from runner.pipeline import RunOptions, carry_out
 

@@ -1,0 +1,113 @@
+"""`--formatter`: a file that its formatter left alone before the run is formatted after it."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import subprocess
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+from codemods.edits.differences import edits_between
+from codemods.fix import Edit, Fix
+from discover.errors import Refusal
+from discover.languages import LANGUAGES
+from discover.workspace.repository import Repository
+from discover.workspace.source import Source
+from runner.changes import Change
+
+_TIMEOUT_SECONDS = 60
+
+
+class Command(NamedTuple):
+    """Each reads the text from stdin, and takes the settings that hold for the path."""
+
+    language: str
+    arguments: tuple[str, ...]
+
+
+COMMANDS = {
+    "ruff": Command("python", ("format", "--no-cache", "--force-exclude", "--stdin-filename={}", "-")),
+    "black": Command("python", ("--quiet", "--stdin-filename={}", "-")),
+    "prettier": Command("javascript", ("--stdin-filepath={}",)),
+    "biome": Command("javascript", ("format", "--stdin-file-path={}")),
+}
+
+
+class Formatter(NamedTuple):
+    name: str
+    program: str
+
+    def takes(self, path: str) -> bool:
+        return path.endswith(LANGUAGES[COMMANDS[self.name].language].suffixes)
+
+
+class Failed(Exception):
+    """The message is the first line that the formatter printed."""
+
+
+def find_formatters(repository: Repository, names: Sequence[str], python: str | None) -> tuple[Formatter, ...]:
+    """The project's own version comes first, since another may format otherwise."""
+    names = list(dict.fromkeys(names))
+    if len({COMMANDS[name].language for name in names}) < len(names):
+        raise Refusal(f"--formatter names {' and '.join(names)}. Give one for each language.")
+    here = Path.cwd().resolve()
+    above = [folder for folder in (here, *here.parents) if folder.is_relative_to(repository.root)]
+    folders = [folder / own for folder in above for own in (".venv/bin", "venv/bin", "node_modules/.bin")]
+    named = [Path(python, "bin"), Path(python).parent] if python else []
+    search_path = os.pathsep.join([*map(str, (*named, *folders)), *os.get_exec_path()])
+    return tuple(Formatter(name, _program(name, search_path)) for name in names)
+
+
+def _program(name: str, search_path: str) -> str:
+    program = shutil.which(name, path=search_path)
+    if program is None:
+        raise Refusal(f"--formatter {name}: it is not in .venv, in node_modules or on the PATH. Install it first.")
+    return os.path.abspath(program)
+
+
+def formatting(root: str, formatters: Sequence[Formatter], changes: Sequence[Change]) -> tuple[Fix, list[str]]:
+    """The edits, and a note for each file that could not be formatted."""
+    notes: list[str] = []
+
+    def edits_for(formatter: Formatter, change: Change) -> list[Edit]:
+        try:
+            return _edits(root, formatter, change)
+        except Failed as error:
+            notes.append(f"{change.paths[-1]} was not formatted, because {formatter.name} failed: {error}")
+            return []
+
+    work = [(formatter, change) for change in changes for formatter in formatters if formatter.takes(change.paths[-1])]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        edits = [edit for own in pool.map(lambda item: edits_for(*item), work) for edit in own]
+    return Fix(tuple(edits)), sorted(notes)
+
+
+def _edits(root: str, formatter: Formatter, change: Change) -> list[Edit]:
+    path, after = change.paths[-1], change.after
+    if not after or after == change.before:
+        return []
+    formatted = _formatted(root, formatter, path, after)
+    if formatted == after or (
+        change.before and _formatted(root, formatter, change.path, change.before) != change.before
+    ):
+        return []
+    return edits_between(path, Source(path, after).text, Source(path, formatted).text)
+
+
+def _formatted(root: str, formatter: Formatter, path: str, content: bytes) -> bytes:
+    # An absolute path cannot be taken for an option, or for a pattern of the formatter's own.
+    arguments = [argument.format(os.path.join(root, path)) for argument in COMMANDS[formatter.name].arguments]
+    try:
+        done = subprocess.run(
+            [formatter.program, *arguments], input=content, cwd=root, capture_output=True, timeout=_TIMEOUT_SECONDS
+        )
+    except subprocess.TimeoutExpired:
+        raise Failed(f"it did not end in {_TIMEOUT_SECONDS} s") from None
+    except OSError as error:
+        raise Failed(error.strerror) from None
+    if done.returncode:
+        raise Failed(done.stderr.decode(errors="replace").strip().partition("\n")[0] or f"exit {done.returncode}")
+    return done.stdout or content  # it prints nothing for a file that its settings leave out
