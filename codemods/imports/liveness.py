@@ -79,7 +79,9 @@ class Liveness:
     def follows(self, symbol: Symbol) -> bool:
         """Whether the symbol has its name from OLD, and so changes it along with OLD."""
         target = self.rule.target
-        if symbol.name != target.name or target.is_default:
+        if target.is_default:  # `import moment from "moment"`
+            return symbol.is_private and target.root.is_outside and symbol.name == target.root.module
+        if symbol.name != target.name:
             return False
         kinds = {binding.kind for binding in self.resolver.bindings(symbol)}
         if symbol.is_local and (Kind.IMPORT not in kinds or Kind.PARAMETER in kinds):

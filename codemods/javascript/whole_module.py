@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from codemods.edits.edit import splice
 from codemods.fix import Fix, Unfixable
+from codemods.javascript.default_names import following
 from codemods.javascript.repointing.by_name import of_package
 from codemods.javascript.repointing.by_path import of_file
 from codemods.javascript.repointing.written import Repointing, Written, specifiers_in
@@ -37,7 +38,7 @@ def repoint_module(resolver: Resolver, uses: Sequence[Occurrence], old: str, new
         specifier = _repointings(resolver, old, new)[use.position].specifier
         if isinstance(specifier, Unfixable):
             raise specifier
-        edits.append(splice(use.file, use.start, use.end, specifier))
+        edits += [splice(use.file, use.start, use.end, specifier), *following(resolver, use, specifier)]
     return Fix(tuple(edits))
 
 

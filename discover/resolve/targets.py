@@ -187,9 +187,23 @@ def _bare_new(resolver: Resolver, api: ApiName, target: Target) -> Symbol:
         raise Refusal(f"{api} fits {len(nearest)} different things. Name one:{_listed(resolver, nearest)}")
     if nearest:
         return nearest[0]
+    if script := _script_with(resolver, api.name, old):
+        raise Refusal(
+            f"The only {api} is in {script}, a script that the program does not import, so it is not switched to."
+            f" To rename {old.name} all the same, name NEW as {resolver.describe(old.renamed(api.name))}."
+        )
     beside = old.with_path((api.name,)) if target.is_member else old.renamed(api.name)
     is_builtin = api.name in resolver.language.BUILTINS and libraries.is_absent(resolver, beside)
     return GLOBALS.child(api.name) if is_builtin else beside
+
+
+def _script_with(resolver: Resolver, name: str, old: Symbol) -> str | None:
+    """Where a script that has nothing to do with OLD defines the name, the user may well have meant that one."""
+    things = (thing for thing in candidates(resolver, name).things if thing.is_editable and thing.is_export)
+    files = (binding.file for thing in things for binding in resolver.bindings(thing))
+    strangers = (file for file in files if not is_test(file.path) and not file.offsets(old.name))
+    is_rename = old.is_editable and bool(resolver.bindings(old))
+    return next((file.path for file in strangers if is_rename and _is_apart(resolver, file, old)), None)
 
 
 def is_beside(new: Symbol, old: Symbol) -> bool:
