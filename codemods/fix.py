@@ -59,7 +59,9 @@ class Demands(NamedTuple):
     is_written: bool = False  # some use assigns it, or patches it
     is_rebound: bool = False  # and does so under the new name
     is_replaced: bool = False  # or under the old one
+    is_patched: bool = False  # a test's library replaces it
     through_class: bool = False  # `Counter.hits`, and not `counter.hits`
+    through_super: bool = False  # a use that stays has to skip the overrides
     by_spelling: bool = False  # a use that stays is a keyword, a key or a part of a name, which looks nothing up
 
 

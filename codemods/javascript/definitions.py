@@ -3,129 +3,129 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
 from codemods.edits import layout
-from codemods.edits.edit import insert, splice
-from codemods.fix import Edit
+from codemods.edits.edit import splice
+from codemods.fix import Demands, Edit, Unfixable
 from codemods.javascript.entries import statement_of
 from codemods.javascript.imports import at_top
+from codemods.javascript.member_aliases import member_alias
+from codemods.javascript.notes import note, noted_after, terminator
 from codemods.javascript.removals import removals
-from discover.javascript import grammar
+from discover.javascript import grammar, scopes
+from discover.javascript.declarations import TYPES, Declaration, declared_by, is_ambient
 from discover.javascript.module_systems import is_script
+from discover.javascript.occurrences import occurrence
 from discover.model.bindings import Binding
+from discover.model.occurrences import Role
 from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 
-_NOTE = "/** @deprecated Use {}. */"
+_WRITE = rb"(?![\w$])\s*(?:(?:[-+*/%|&^?<>]*)=(?![=>])|\+\+|--)"
 
 
-def _end(file: ParsedFile) -> str:
-    return ";" if re.search(rb";[ \t]*\r?$", file.text, re.MULTILINE) else ""
-
-
-def _after(file: ParsedFile, statement: Node, new: str, *lines: str, blank_lines: int = 0) -> Edit:
-    if statement.next_sibling is not None and statement.next_sibling.type in (";", ","):
-        separator = statement.next_sibling
-        gap = "\n" + layout.indent_at(file, statement.start_byte) if layout.starts_line(file, statement) else " "
-        return insert(file, separator.end_byte, "".join(gap + line for line in (_NOTE.format(new), *lines)))
-    gap = "\n" + layout.indent_at(file, statement.start_byte) if layout.starts_line(file, statement) else " "
-    return layout.statement_after(file, statement, gap.join([_NOTE.format(new), *lines]), blank_lines=blank_lines)
-
-
-def forward(binding: Binding, place: Symbol, new: str) -> Edit | None:
-    file, old, statement = binding.file, place.name, statement_of(binding.node)
-    holder, end = statement.parent, _end(file)
+def forward(binding: Binding, symbol: Symbol, new: str, demands: Demands) -> Edit | None:
+    """The alias by which the symbol's old name goes on working."""
+    file, old, statement = binding.file, symbol.name, statement_of(binding.node)
     if binding.node.type == "comment":
         return layout.statement_after(file, binding.node, f"/** @typedef {{{new}}} {old} */")
     if binding.declaration.type == "export_specifier":
         prefix = "type " if grammar.has_token(binding.declaration, "type") else ""
         return layout.item_after(file, binding.declaration, f"{prefix}{new} as {old}")
-    if holder is not None and holder.type == "object":
-        return _in_literal(binding, place, new, statement)
-    if holder is not None and holder.type in ("class_body", "interface_body", "object_type"):
-        return _after(
-            file, statement, new, _member(binding, statement, old, new, end), blank_lines=holder.type == "class_body"
+    if enclosing(binding.node, ("enum_body",)):
+        raise Unfixable("a second member would change what the enum lists")
+    declarations = _merged(binding)
+    if len(symbol.path) > 1 and not declarations:
+        return member_alias(binding, symbol, new, demands)
+    if not declarations and binding.node.parent and binding.node.parent.type != "assignment_expression":
+        return _commonjs(binding, old, new, statement)
+    is_exported = statement.type == "export_statement"
+    if is_exported and not symbol.is_private and len(symbol.path) == 1:
+        only_type = all(declaration.construct.type in TYPES for declaration in declarations)
+        return noted_after(
+            file, statement, new, [f"export {'type ' * only_type}{{ {new} as {old} }}{terminator(file)}"]
         )
-    access = (
-        binding.node.parent.parent
-        if binding.node.type == "string_fragment" and binding.node.parent
-        else binding.node.parent
-    )
-    if access is not None and access.type in ("member_expression", "subscript_expression", "arguments"):
-        owner = file.spelling(items(access)[0])
-        if owner == "this" and _namesakes(file, enclosing(access, ("class_body",)), old):
-            return None  # the class's own alias forwards to whatever is assigned here
-        return _after(file, statement, new, f"{owner}.{old} = {owner}.{new}{end}")
-    if not place.is_private and len(place.path) == 1 and statement.type == "export_statement":
-        only_type = binding.declaration.type in ("interface_declaration", "type_alias_declaration")
-        return _after(file, statement, new, f"export {'type ' * only_type}{{ {new} as {old} }}{end}")
-    prefix = "export " if not place.is_private and statement.type == "export_statement" else ""
-    return _local(binding, old, new, [_NOTE.format(new)], prefix)
+    return _local(binding, old, new, [note(new)], "export " if is_exported and len(symbol.path) > 1 else "")
 
 
-def _in_literal(binding: Binding, place: Symbol, new: str, entry: Node) -> Edit:
-    file, old, literal = binding.file, place.name, entry.parent
-    assert literal is not None
-    value = entry if entry.type == "shorthand_property_identifier" else field(entry, "value")
-    if value is not None and file.spelling(value) == old and len(place.path) == 1:
-        return layout.item_after(file, entry, f"{old}: {new}")
-    if len(place.path) > 1:
-        return layout.item_after(file, entry, f"get {old}() {{ return this.{new}{_end(file)} }}")
-    outer = grammar.wrapped(literal).parent
-    owner = file.spelling(field(outer, "name")) or "module.exports"
-    return _after(file, statement_of(literal), new, f"{owner}.{old} = {owner}.{new}{_end(file)}")
+def _merged(binding: Binding) -> list[Declaration]:
+    """Its declaration and those that share the name, as a schema and its type do. None for a key."""
+    file, name = binding.file, binding.file.spelling(binding.node)
+    own = declared_by(file, binding.node)
+    if own is None:
+        return []
+    is_function = own.scope == own.construct  # the name that a function expression has for itself
+    return [own] if is_function else scopes.visible(file, own.construct, name) or [own]
 
 
-def _namesakes(file: ParsedFile, body: Node | None, name: str) -> list[Node]:
-    return [one for one in items(body) if file.spelling(field(one, "name") or field(one, "property")) == name]
-
-
-def _member(binding: Binding, member: Node, old: str, new: str, end: str) -> str:
-    file = binding.file
-    if member.type in ("method_signature", "property_signature") or file.path.endswith(".d.ts"):
-        return file.spelling(member).rstrip(";") + ";"
-    kept_words = ("accessibility_modifier", "static", "override_modifier")
-    modifiers = "".join(f"{file.spelling(part)} " for part in member.children if part.type in kept_words)
-    # A getter has the member's own type, overloads and type parameters included.
-    if (
-        grammar.is_typed(file)
-        or binding.kind is not Kind.FUNCTION
-        or binding.value is not None
-        or grammar.has_token(member, "set")
-    ):
-        getter = f"{modifiers}get {old}() {{ return this.{new}{end} }}"
-        setter = (
-            f"\n{layout.indent_at(file, member.start_byte)}{modifiers}set {old}(value) {{ this.{new} = value{end} }}"
-        )
-        is_accessor = grammar.has_token(member, "get") or grammar.has_token(member, "set")
-        is_writable = any(grammar.has_token(one, "set") for one in _namesakes(file, member.parent, old))
-        return getter + setter if is_writable or not (is_accessor or grammar.has_token(member, "readonly")) else getter
-    return f"{modifiers}{old}(...args) {{ return this.{new}(...args){end} }}"
+def _commonjs(binding: Binding, old: str, new: str, statement: Node) -> Edit:
+    """`exports.old = ...`, or a key of `module.exports = {}`."""
+    file, literal = binding.file, statement.parent
+    is_key = literal is not None and literal.type == "object"
+    writes = re.findall(rb"\." + re.escape(old.encode()) + _WRITE + rb"(?![^;\n]*\bvoid 0)", file.text)
+    if binding.kind is not Kind.FUNCTION and len(writes) > (0 if is_key else 1):
+        raise Unfixable("a copy of its value would miss later writes")
+    if literal is not None and is_key:
+        if file.spelling(field(statement, "value") or statement) == old:
+            return layout.item_after(file, statement, f"{old}: {new}")
+        owner = file.spelling(field(grammar.wrapped(literal).parent, "name")) or "module.exports"
+        statement = statement_of(literal)
+    else:
+        access = enclosing(binding.node, ("member_expression", "subscript_expression", "arguments"))
+        owner = file.spelling(next(iter(items(access)), None))
+    return noted_after(file, statement, new, [f"{owner}.{old} = {owner}.{new}{terminator(file)}"])
 
 
 def _local(binding: Binding, alias: str, name: str, notes: list[str], prefix: str = "") -> Edit:
-    file, declaration, statement = binding.file, binding.declaration, statement_of(binding.node)
-    end, lines = _end(file), list(notes)
-    is_type = declaration.type in ("interface_declaration", "type_alias_declaration")
-    if file.path.endswith(".d.ts") and not is_type:
-        lines.append(f"{prefix or 'declare '}const {alias}: typeof {name}{end}")
-    elif not is_type:
-        lines.append(f"{prefix}{'var' if is_script(file) else 'const'} {alias} = {name}{end}")
-    if is_type or (grammar.is_typed(file) and (binding.kind is Kind.CLASS or declaration.type == "enum_declaration")):
-        generics = field(declaration, "type_parameters")
-        names = ", ".join(file.spelling(field(one, "name")) for one in items(generics))
-        lines.append(f"{prefix}type {alias}{file.spelling(generics)} = {name}{f'<{names}>' if names else ''}{end}")
-    is_hoisted = declaration.type.endswith("function_declaration") and statement.parent == file.root
-    earlier = (file.at(at, at + 1) for at in file.offsets(file.spelling(binding.node)) if at < statement.start_byte)
-    if is_hoisted and any(
-        node.type == "identifier" and node.parent and node.parent.type != "function_signature" for node in earlier
-    ):
+    file, statement = binding.file, statement_of(binding.node)
+    if _is_reassigned(binding):
+        raise Unfixable("it is assigned again, and a second variable would keep the first value")
+    end = terminator(file)
+    lines = [*notes, *(line + end for line in _declaring(binding, alias, name, prefix))]
+    if _is_read_before(binding, statement):
         return at_top(file, "\n".join(lines))
     return layout.statement_after(file, statement, ("\n" + layout.indent_at(file, statement.start_byte)).join(lines))
+
+
+def _declaring(binding: Binding, alias: str, name: str, prefix: str) -> Iterator[str]:
+    """The alias has to mean all that the name does: a value, a type, a namespace."""
+    file = binding.file
+    constructs = [declaration.construct for declaration in _merged(binding)] or [binding.declaration]
+    if any(construct.type in (*grammar.NAMESPACES, "enum_declaration") for construct in constructs):
+        yield f"{prefix}import {alias} = {name}"
+        return
+    if any(construct.type not in TYPES for construct in constructs):
+        if is_ambient(file, binding.node):
+            in_block = enclosing(binding.node, ("statement_block",)) is not None
+            yield f"{prefix or ('' if in_block else 'declare ')}const {alias}: typeof {name}"
+        else:
+            yield f"{prefix}{'var' if is_script(file) else 'const'} {alias} = {name}"
+    types = [construct for construct in constructs if construct.type in TYPES | grammar.CLASSES]
+    if types and grammar.is_typed(file):
+        generics = field(types[0], "type_parameters")
+        names = ", ".join(file.spelling(field(parameter, "name")) for parameter in items(generics))
+        yield f"{prefix}type {alias}{file.spelling(generics)} = {name}{f'<{names}>' if names else ''}"
+
+
+def _is_reassigned(binding: Binding) -> bool:
+    file, name = binding.file, binding.file.spelling(binding.node)
+    symbol = scopes.lookup(file, binding.node, name)
+    spelled = (occurrence(file, at, at + len(name.encode())) for at in file.offsets(name))
+    return any(use.role is Role.BINDING and use.binds == symbol and not declared_by(file, use.node) for use in spelled)
+
+
+def _is_read_before(binding: Binding, statement: Node) -> bool:
+    """A function is hoisted, so its alias has to be there as early."""
+    file = binding.file
+    if not binding.declaration.type.endswith("function_declaration") or statement.parent != file.root:
+        return False
+    earlier = (file.at(at, at + 1) for at in file.offsets(file.spelling(binding.node)) if at < statement.start_byte)
+    names = (node for node in earlier if node.type in ("identifier", "shorthand_property_identifier"))
+    return any(name.parent is not None and name.parent.type != "function_signature" for name in names)
 
 
 def export_as(bindings: Sequence[Binding], local: str, name: str) -> list[Edit]:
@@ -136,7 +136,7 @@ def export_as(bindings: Sequence[Binding], local: str, name: str) -> list[Edit]:
         if declaration is not None and not grammar.has_token(statement, "default"):
             edits.append(splice(file, statement.start_byte, declaration.start_byte))
             last[file] = statement
-    lines = {file: f"export {{ {local} as {name} }}{_end(file)}" for file in last}
+    lines = {file: f"export {{ {local} as {name} }}{terminator(file)}" for file in last}
     return edits + [layout.statement_after(file, statement, lines[file]) for file, statement in last.items()]
 
 

@@ -59,7 +59,7 @@ __all__ = [
 
 
 def alias(binding: Binding, alias: Symbol, name: str, deprecated: bool, demands: Demands) -> Edit | None:
-    return forward(binding, alias, name) if deprecated else second_name(binding, name, alias.name)
+    return forward(binding, alias, name, demands) if deprecated else second_name(binding, name, alias.name)
 
 
 def syntax_error(file: ParsedFile) -> str | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from codemods.fix import Demands
 from codemods.refactorings.planning import Use, Uses
 from codemods.sites import OUT_OF_SCOPE
+from discover.model.expressions import Super
 from discover.model.occurrences import Role
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
@@ -17,14 +18,21 @@ def demands_of(resolver: Resolver, uses: Uses) -> Demands:
         is_written=bool(writes),
         is_rebound=any(use.skip is None for use in writes),
         is_replaced=any(use.skip for use in writes),
+        is_patched=any(use.finding.role is Role.PATCH for use in writes),
         through_class=any(_is_through_class(resolver, use) for use in (*staying, *writes)),
         by_spelling=any(use.finding.role in (Role.KEYWORD, Role.FIELD, Role.DERIVED) for use in staying),
+        through_super=any(_is_through_super(resolver, use) for use in staying),
     )
 
 
 def _is_dismissed(use: Use) -> bool:
     """Whether it was unsure, and the user has said that it is no use."""
     return bool(use.finding.doubt and use.skip and use.skip.status == "kept" and use.skip is not OUT_OF_SCOPE)
+
+
+def _is_through_super(resolver: Resolver, use: Use) -> bool:
+    base = use.finding.occurrence.base
+    return base is not None and any(isinstance(receiver, Super) for receiver in resolver.values(base))
 
 
 def _is_through_class(resolver: Resolver, use: Use) -> bool:

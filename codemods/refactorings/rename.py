@@ -125,7 +125,7 @@ def forwarding_aliases(imports: ImportPlan, uses: Uses, needed: set[Symbol]) -> 
         last = {(binding.file, editor.GRAMMAR.statement_of(binding.node).parent): binding for binding in bindings}
         name = rule.renamed.get(home.as_private(), rule.renamed[home])
         edits += [editor.alias(binding, home, name, deprecated=True, demands=demands) for binding in last.values()]
-    return editing(*filter(None, edits))
+    return editing(*unique(filter(None, edits)))
 
 
 def _exports_of_stand_ins(imports: ImportPlan) -> Iterator[Edit]:

@@ -87,9 +87,10 @@ def _bound_by_declaration(declaration: Declaration) -> Iterator[tuple[Symbol, Bi
     symbol, binding = scopes.symbol_of(declaration), _declared(declaration)
     if annotated(file, construct) is not Vague.UNKNOWN and binding.value not in (None, Vague.UNKNOWN):
         binding = binding._replace(is_annotated=True)
-    yield symbol, binding._replace(is_static=len(symbol.path) > 1)  # a namespace adds to the class of its name
     if member := members.parameter_property(declaration):
         yield member, binding._replace(kind=Kind.ATTRIBUTE)
+    if symbol != member:
+        yield symbol, binding._replace(is_static=len(symbol.path) > 1)  # a namespace adds to the class of its name
     if symbol.is_private and not symbol.is_nested and exports.is_exported(declaration):
         yield symbol.as_export(), Binding(file, declaration.node, Kind.IMPORT, construct, symbol)
 

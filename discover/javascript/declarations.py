@@ -48,6 +48,7 @@ _BLOCK_SCOPED = (
     | {"function_declaration", "generator_function_declaration", "function_signature"}
 )
 _VAR_OWNERS = grammar.FUNCTIONS | grammar.NAMESPACES | {"class_static_block", "ambient_declaration"}
+_PROPERTY_MODIFIERS = ("accessibility_modifier", "readonly", "override_modifier")
 _USE_STRICT = re.compile(rb"""["']use strict["']""")
 
 _SPACES = {
@@ -145,6 +146,14 @@ def is_instantiated(statement: Node) -> bool:
     if statement.type in grammar.NAMESPACES:
         return any(map(is_instantiated, items(field(statement, "body"))))
     return statement.type not in TYPES and statement.type != "empty_statement"
+
+
+def class_of_property(declaration: Declaration) -> Node | None:
+    """The class that gets a member from `constructor(private client: Client)`."""
+    body = declaration.scope.parent
+    if body is None or body.type != "class_body":
+        return None
+    return body.parent if any(part.type in _PROPERTY_MODIFIERS for part in declaration.construct.children) else None
 
 
 def is_ambient(file: ParsedFile, node: Node) -> bool:

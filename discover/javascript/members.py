@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from discover.javascript import grammar
-from discover.javascript.declarations import Declaration
+from discover.javascript.declarations import Declaration, class_of_property
 from discover.javascript.expressions import expression
 from discover.javascript.owners import TAGS, is_static, owner_of
 from discover.javascript.paths import is_exports
@@ -15,7 +15,7 @@ from discover.javascript.typings import type_of
 from discover.model.bindings import Binding
 from discover.model.expressions import Expr, Typed, Vague
 from discover.symbols import DEFAULT, GLOBALS, Kind, Symbol
-from discover.syntax.nodes import climb, field, items
+from discover.syntax.nodes import climb, enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 
 METHODS = ("method_definition", "method_signature", "abstract_method_signature")
@@ -25,7 +25,6 @@ _KEY_FIELDS = {
     "field_definition": "property",
     "pair": "key",
 }
-_PROPERTY_MODIFIERS = ("accessibility_modifier", "readonly", "override_modifier")
 
 
 class Member(NamedTuple):
@@ -96,6 +95,12 @@ def _assignment(file: ParsedFile, target: Node, assignment: Node) -> Member | No
     if isinstance(owner, Symbol) and (is_own or owner in (file.module, GLOBALS)):
         return Member(owner, assignment, None, _is_in_static(assignment))
     return None
+
+
+def _is_declared_elsewhere(file: ParsedFile, target: Node) -> bool:
+    """In TypeScript, `this.size = 1` declares nothing. It only tells more of a field in the same class body."""
+    body, name = enclosing(target, ("class_body",)), file.spelling(field(target, "property"))
+    return body is not None and grammar.is_typed(file) and all(name_of(file, entry) != name for entry in items(body))
 
 
 def _is_in_static(node: Node) -> bool:
@@ -173,10 +178,6 @@ def _getter_value(file: ParsedFile, getter: Node) -> Expr:
 
 
 def parameter_property(declaration: Declaration) -> Symbol | None:
-    """The member that `constructor(private x)` declares along with the parameter."""
-    file, body = declaration.file, declaration.scope.parent
-    if body is None or body.parent is None:
-        return None
-    if not any(part.type in _PROPERTY_MODIFIERS for part in declaration.construct.children):
-        return None
-    return owner_of(file, body.parent).child(file.spelling(declaration.node))
+    """The member that `constructor(private client: Client)` declares."""
+    cls = class_of_property(declaration)
+    return cls and owner_of(declaration.file, cls).child(declaration.file.spelling(declaration.node))

@@ -151,6 +151,8 @@ def _declaring(here: Occurrence, declaration: Declaration) -> Occurrence:
     if construct.type == "variable_declarator" and loaders.is_require(file, field(construct, "value")):
         return importing._replace(reads=expression(file, field(construct, "value")), entry=construct)
     if member := members.parameter_property(declaration):
+        if member == here.binds:
+            return here._replace(role=Role.DEFINITION)
         doubt = Doubt(Cause.CONVENTION, "it is declared as a constructor parameter")
         return here._replace(role=Role.PARAMETER, also=here._replace(role=Role.DEFINITION, binds=member, doubt=doubt))
     if declaration.scope == construct and node == field(construct, "name"):

@@ -8,7 +8,15 @@ from tree_sitter import Node
 
 from discover.graphs import grouped
 from discover.javascript import grammar, modules
-from discover.javascript.declarations import Declaration, Space, declared_by, is_ambient, is_sloppy, var_scope
+from discover.javascript.declarations import (
+    Declaration,
+    Space,
+    class_of_property,
+    declared_by,
+    is_ambient,
+    is_sloppy,
+    var_scope,
+)
 from discover.javascript.module_systems import export_aliases
 from discover.memo import memoized
 from discover.symbols import GLOBALS, Origin, Symbol, local
@@ -120,6 +128,9 @@ def symbol_of(declaration: Declaration) -> Symbol:
     scope = _scope_of(declaration)
     if scope == file.root:
         return file.module.child(name).as_private()
+    cls = class_of_property(declaration)
+    if cls is not None and cls.type != "class" and (owner := declared_symbol(file, field(cls, "name"))):
+        return owner.child(name)  # the parameter and the member have to keep one name
     owners = _owners(file, scope)
     if owners and _is_shared(declaration):
         return owners[-1].child(name)
