@@ -18,6 +18,7 @@ from discover.model.bindings import Binding
 from discover.model.expressions import Expr, Instance, Super
 from discover.model.occurrences import Occurrence
 from discover.resolve import import_graph
+from discover.resolve.receivers import as_key
 from discover.resolve.resolver import Resolver, is_alias
 from discover.symbols import Symbol
 from discover.syntax.parsed_file import ParsedFile
@@ -142,7 +143,7 @@ class Comparison:
         reads = [*self.written(file), *(read for word in words for read in self.after.occurrences(file, word))]
         if not all(map(str.isidentifier, words)):
             reads += self.after.unnamed(file)  # `require("./new")(...)` has no name
-        return [part for read in reads for part in reversed(read.parts)]
+        return [as_key(self.after, part) for read in reads for part in reversed(read.parts)]
 
     def new_file(self, old_path: str) -> ParsedFile | None:
         return self.after.file(self._new_paths.get(old_path, old_path))

@@ -16,11 +16,9 @@ from codemods.javascript.member_aliases import member_alias
 from codemods.javascript.notes import note, noted_after, terminator
 from codemods.javascript.removals import removals
 from discover.javascript import grammar, scopes
-from discover.javascript.declarations import TYPES, Declaration, declared_by, is_ambient
+from discover.javascript.declarations import TYPES, Declaration, assignment_to, declared_by, is_ambient
 from discover.javascript.module_systems import is_script
-from discover.javascript.occurrences import occurrence
 from discover.model.bindings import Binding
-from discover.model.occurrences import Role
 from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
@@ -39,7 +37,7 @@ def forward(binding: Binding, symbol: Symbol, new: str, demands: Demands) -> Edi
     if enclosing(binding.node, ("enum_body",)):
         raise Unfixable("a second member would change what the enum lists")
     declarations = _merged(binding)
-    if len(symbol.path) > 1 and not declarations:
+    if len(symbol.path) > 1 and (not declarations or binding.kind is Kind.ATTRIBUTE):
         return member_alias(binding, symbol, new, demands)
     if not declarations and binding.node.parent and binding.node.parent.type != "assignment_expression":
         return _commonjs(binding, old, new, statement)
@@ -114,8 +112,8 @@ def _declaring(binding: Binding, alias: str, name: str, prefix: str) -> Iterator
 def _is_reassigned(binding: Binding) -> bool:
     file, name = binding.file, binding.file.spelling(binding.node)
     symbol = scopes.lookup(file, binding.node, name)
-    spelled = (occurrence(file, at, at + len(name.encode())) for at in file.offsets(name))
-    return any(use.role is Role.BINDING and use.binds == symbol and not declared_by(file, use.node) for use in spelled)
+    tokens = (file.at(at, at + 1) for at in file.offsets(name))
+    return any(assignment_to(token) and scopes.lookup(file, token, name) == symbol for token in tokens)
 
 
 def _is_read_before(binding: Binding, statement: Node) -> bool:

@@ -23,9 +23,7 @@ def member_alias(binding: Binding, member: Symbol, new: str, demands: Demands) -
     if demands.through_super:
         raise Unfixable("through `super`, an alias would lead back to the override")
     entry = statement_of(binding.node)
-    if binding.declaration.type == "jsx_attribute" or (
-        binding.node.parent and binding.node.parent.type == "jsx_attribute"
-    ):
+    if binding.node.parent is not None and binding.node.parent.type == "jsx_attribute":
         raise Unfixable("an attribute of a tag cannot forward to another")
     match entry.parent and entry.parent.type:
         case "object":

@@ -10,7 +10,7 @@ from tree_sitter import Node
 from discover.graphs import grouped
 from discover.javascript import exports, grammar, members, modules, scopes
 from discover.javascript.clauses import imported
-from discover.javascript.declarations import IMPORTS, Declaration, Space, declared_by
+from discover.javascript.declarations import IMPORTS, Declaration, Space, assignment_to, declared_by
 from discover.javascript.embedded import jsdoc
 from discover.javascript.module_systems import is_script
 from discover.javascript.owners import TAGS, owner_of
@@ -80,6 +80,8 @@ def _bound_by(file: ParsedFile, token: Node, name: str) -> Iterator[tuple[Symbol
     elif key.type == "identifier" and key.parent.type == "assignment_expression" and key == field(key.parent, "left"):
         variable = scopes.lookup(file, key, name, Space.VALUE)
         yield variable, members.initialised(file, key, key.parent, field(key.parent, "right"))
+    elif (write := assignment_to(key)) and not (variable := scopes.lookup(file, key, name, Space.VALUE)).is_global:
+        yield variable, Binding(file, key, Kind.OTHER, write, Vague.UNKNOWN)
 
 
 def _bound_by_declaration(declaration: Declaration) -> Iterator[tuple[Symbol, Binding]]:

@@ -49,6 +49,7 @@ _BLOCK_SCOPED = (
 )
 _VAR_OWNERS = grammar.FUNCTIONS | grammar.NAMESPACES | {"class_static_block", "ambient_declaration"}
 _PROPERTY_MODIFIERS = ("accessibility_modifier", "readonly", "override_modifier")
+_ASSIGNMENTS = ("assignment_expression", "augmented_assignment_expression", "for_in_statement")
 _USE_STRICT = re.compile(rb"""["']use strict["']""")
 
 _SPACES = {
@@ -80,6 +81,16 @@ def _whole_target(name: Node) -> Node:
         if not is_bound and parent.type not in _PATTERNS:
             return child
     return name
+
+
+def assignment_to(name: Node) -> Node | None:
+    """What gives an existing variable another value: `a = 1`, `a ??= 1`, `[a] = pair`, `a++` or `for (a of all)`."""
+    target = _whole_target(name)
+    holder = target.parent if name.type in _NAMES else None
+    if holder is None or field(holder, "kind") is not None:
+        return None
+    is_target = holder.type in _ASSIGNMENTS and target == field(holder, "left")
+    return holder if is_target or holder.type == "update_expression" else None
 
 
 def _is_target(child: Node, construct: Node) -> bool:

@@ -8,11 +8,11 @@ from discover.javascript import grammar, members, scopes
 from discover.javascript.declarations import PARAMETERS
 from discover.javascript.expressions import expression
 from discover.javascript.owners import PASS_THROUGH
-from discover.javascript.patterns import annotated
+from discover.javascript.patterns import annotated, received
 from discover.javascript.roles import TAGS
 from discover.javascript.typings import returned_type, same_members, type_of
 from discover.model.destinations import ANYWHERE, USED_UP, Destination, held_by
-from discover.model.expressions import Passed, Vague
+from discover.model.expressions import Passed, Typed, Vague
 from discover.syntax.nodes import descendants, enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 
@@ -63,8 +63,10 @@ def destinations(file: ParsedFile, value: Node) -> list[Destination]:
             return _spread(file, parent)
         case "object" | "pair" | "jsx_expression" | "jsx_attribute":
             return _entry(file, value if parent.type == "object" else parent)
-        case "assignment_expression":
-            return [*_stored(file, field(parent, "left")), *destinations(file, parent)]
+        case "assignment_expression" | "augmented_assignment_expression":
+            return [*_assigned(file, field(parent, "left")), *destinations(file, parent)]
+        case "assignment_pattern" | "object_assignment_pattern" if target := field(parent, "left"):
+            return [Destination(received(file, target))]
         case "variable_declarator" | "required_parameter" | "optional_parameter" | "public_field_definition":
             return _initial_value(file, parent)
     return [ANYWHERE]
@@ -122,6 +124,9 @@ def _argument(file: ParsedFile, value: Node, brackets: Node) -> list[Destination
         return [Destination(expression(file, arguments[0]))]
     if (PASS_THROUGH.fullmatch(name) or name == "Promise.resolve") and not position:
         return destinations(file, call)
+    if name.endswith((".push", ".unshift")):
+        array = field(field(call, "function"), "object")
+        return [step.inside(None) for step in (Destination(expression(file, array)), *_stored(file, array))]
     if name == "Object.assign":
         return [Destination(expression(file, arguments[0])), *_stored(file, arguments[0]), *destinations(file, call)]
     if any(earlier.type == "spread_element" for earlier in arguments[:position]):
@@ -152,7 +157,15 @@ def _spread(file: ParsedFile, spread: Node) -> list[Destination]:
     # In `{ ...draft, pending: 1 }` the draft's own `pending` gets no further.
     later = (other for other in items(container) if other.start_byte > entry.start_byte)
     replaced = frozenset(members.name_of(file, other) for other in later)
-    return [outer._replace(omits=outer.omits | replaced) for outer in destinations(file, container)]
+    onward = [*destinations(file, container), *_merged_with(file, entry, container)]
+    return [outer._replace(omits=outer.omits | replaced) for outer in onward]
+
+
+def _merged_with(file: ParsedFile, entry: Node, container: Node) -> list[Destination]:
+    """In `{ ...DEFAULTS, ...options }` one takes the other's place, key by key."""
+    others = (other for other in items(container) if other != entry and container.type != "array")
+    parts = (part for other in others for part in (items(other) if other.type == "jsx_expression" else [other]))
+    return [Destination(Typed(expression(file, items(part)[0]))) for part in parts if part.type == "spread_element"]
 
 
 def _entry(file: ParsedFile, entry: Node) -> list[Destination]:
@@ -169,6 +182,13 @@ def _initial_value(file: ParsedFile, declaration: Node) -> list[Destination]:
     if promised is not Vague.UNKNOWN:
         return [Destination(promised)]
     return _stored(file, field(declaration, "name")) if declaration.type == "variable_declarator" else [ANYWHERE]
+
+
+def _assigned(file: ParsedFile, target: Node | None) -> list[Destination]:
+    """After `home.pet = cat`, the cat meets the code that was written for what the class itself puts there."""
+    is_field = target is not None and target.type == "member_expression"
+    is_foreign = is_field and members.declared_member(file, field(target, "property") or file.root) is None
+    return [*_stored(file, target), *([Destination(expression(file, target))] if is_foreign else [])]
 
 
 def _stored(file: ParsedFile, target: Node | None) -> list[Destination]:

@@ -15,6 +15,7 @@ from discover.model.expressions import (
     Expr,
     Item,
     Joined,
+    KeyOf,
     Loaded,
     Many,
     Text,
@@ -102,6 +103,9 @@ def _call(file: ParsedFile, call: Node) -> Expr:
     name, arguments = grammar.callee(file, call), grammar.arguments(call)
     if arguments and (PASS_THROUGH.fullmatch(name) or name in ("Promise.all", "withDefaults")):
         return expression(file, arguments[0])
+    if arguments and name in ("Object.keys", "Object.entries"):
+        key = KeyOf(expression(file, arguments[0]))
+        return Many(key if name == "Object.keys" else Many(Either((key, Vague.UNKNOWN))))
     if name == "defineProps" and (written := field(call, "type_arguments")):
         return type_of(file, written)
     return Called(expression(file, field(call, "function")))

@@ -9,8 +9,10 @@ from discover.javascript.clauses import specified
 from discover.javascript.dynamic import mocks
 from discover.javascript.patterns import received
 from discover.model.expressions import Attr
-from discover.model.occurrences import Occurrence, Role
+from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.syntax.nodes import field
+
+_CALLED_BY_NAME = ("then", "toJSON", "toString", "valueOf")
 
 
 def as_key(here: Occurrence, key: Node) -> Occurrence | None:
@@ -57,6 +59,8 @@ def _declaring(here: Occurrence, member: members.Member) -> Occurrence:
     entry = member.entry if member.body else member.entry.parent
     role = Role.KEY if member.owner.is_anonymous else Role.DEFINITION
     here = here._replace(role=role, binds=member.owner.child(name), entry=entry)
+    if name in _CALLED_BY_NAME and member.owner.path:
+        here = here._replace(doubt=Doubt(Cause.CONVENTION, "the language calls a method of this name by itself"))
     mocked = mocks.factory_module(file, member.literal) if member.literal else None
     if mocked is None:
         return here

@@ -89,6 +89,8 @@ def _assignment(file: ParsedFile, target: Node, assignment: Node) -> Member | No
     receiver = field(target, "object")
     if receiver is None or assignment.type != "assignment_expression" or target != field(assignment, "left"):
         return None
+    if receiver.type == "this" and _is_declared_elsewhere(file, target):
+        return None
     value = expression(file, grammar.unwrapped(receiver))
     is_own = receiver.type == "this" or file.spelling(field(receiver, "property")) == "prototype"
     owner = value.type if is_own and isinstance(value, Typed) else value

@@ -10,7 +10,7 @@ from discover.javascript.embedded.jsdoc import documented_parameter, documented_
 from discover.javascript.expressions import expression
 from discover.javascript.loaders import amd_dependency
 from discover.javascript.typings import declared_type, type_of
-from discover.model.expressions import NOTHING, Attr, Either, Expr, Item, Many, Text, Vague
+from discover.model.expressions import NOTHING, Attr, Either, Expr, Item, KeyOf, Many, Text, Vague
 from discover.syntax.nodes import enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 
@@ -37,8 +37,10 @@ def received(file: ParsedFile, pattern: Node) -> Expr:
         case "assignment_expression":
             return expression(file, field(parent, "right"))
         case "for_in_statement" if grammar.has_token(parent, "of"):
-            return Item(expression(file, field(parent, "right")))
-        case "for_in_statement" | "catch_clause":
+            return _each(expression(file, field(parent, "right")))
+        case "for_in_statement":
+            return KeyOf(expression(file, field(parent, "right")))
+        case "catch_clause":
             return Vague.UNKNOWN
     return _parameter(file, pattern, parent)
 
@@ -48,6 +50,10 @@ def annotated(file: ParsedFile, declaration: Node) -> Expr:
     if field(declaration, "type") is None and declaration.type == "variable_declarator":
         return documented_variable(file, declaration)
     return declared_type(file, declaration)
+
+
+def _each(container: Expr) -> Expr:
+    return container.element if isinstance(container, Many) else Item(container)
 
 
 def _element(whole: Expr, position: int) -> Expr:
@@ -86,4 +92,4 @@ def _first_argument(file: ParsedFile, function: Node) -> Expr | None:
     name, receiver = file.spelling(field(method, "property")), field(method, "object")
     if name == "then" and function == grammar.arguments(call)[0]:
         return expression(file, receiver)
-    return Item(expression(file, receiver)) if name in _ARRAY_METHODS else None
+    return _each(expression(file, receiver)) if name in _ARRAY_METHODS else None

@@ -31,6 +31,7 @@ _BASE_LISTS = (
     "union_type",
     "parenthesized_type",
 )
+_INHERITS = ("inherits", "setPrototypeOf")
 _PROMISE_TYPE = re.compile(r":?\s*Promise(?:Like)?<")
 _PROMISE_BODY = re.compile(r"\{?\s*(?:return\s+)?(?:new Promise|Promise\.)")
 
@@ -42,7 +43,7 @@ def shape(binding: Binding) -> Shape:
 @memoized
 def _shape(file: ParsedFile, node: Node) -> Shape:
     if node.type in grammar.FUNCTIONS or node.type in grammar.SIGNATURES:
-        return Shape(signature(file, node))
+        return Shape(signature(file, node), bases=tuple(_prototypes(file, node)))
     if node.type == "object" or node.type in TAGS:
         return Shape(bases=tuple(_spread_into(file, node)), is_literal=True)
     if node.type == "type_alias_declaration":
@@ -55,6 +56,22 @@ def _shape(file: ParsedFile, node: Node) -> Shape:
         is_structural=node.type in TYPES or node.type == "object_type",
         names=_names(file, field(node, "body") or field(node, "value") or node),
     )
+
+
+def _prototypes(file: ParsedFile, function: Node) -> Iterator[Expr]:
+    """The bases of a constructor function: `Sub.prototype = Object.create(Base.prototype)`, `inherits(Sub, Base)`."""
+    name = field(function, "name") or field(function.parent, "name")
+    if name is None or name.type != "identifier" or b"prototype" not in file.text:
+        return
+    for at in file.offsets(file.spelling(name)):
+        subject = file.at(at, at + 1)
+        if file.spelling(field(subject.parent, "property")) == "prototype" and subject.parent:
+            subject = subject.parent
+        call = grammar.call_taking(subject)
+        if grammar.callee(file, call).endswith(_INHERITS) and grammar.arguments(call)[0] == subject:
+            yield from (expression(file, base) for base in grammar.arguments(call)[1:2])
+        elif subject.type == "member_expression" and subject == field(subject.parent, "left"):
+            yield expression(file, field(subject.parent, "right"))
 
 
 def _spread_into(file: ParsedFile, literal: Node) -> Iterator[Expr]:

@@ -7,19 +7,70 @@ import re
 from tree_sitter import Node
 
 from discover.javascript import dynamic, grammar, keys, modules, scopes
-from discover.model.expressions import Attr, attribute_path
+from discover.javascript.expressions import expression
+from discover.model.expressions import Attr, Either, Expr, Item, Vague, attribute_path
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
+from discover.syntax.nodes import enclosing, field
 
 _EVALUATORS = ("eval", "window.eval", "setTimeout")
+_NAME_TEST = re.compile(rb"\.constructor\??\.name\s*(?:[=!]==?|,|\)\.\w+\()\s*$")
+_KEY_END = re.compile(rb'"\s*:')
 _PATH_BEFORE = re.compile(rb"(?:[\w$]+\.)*$")
 
 
 def in_string(here: Occurrence, string: Node) -> Occurrence:
     if grammar.literal(here.file, string) == here.word:
         use = keys.as_key(here, string) or dynamic.keyed(here, string)
+        use = use or _in_trap(here, string) or _as_own_name(here, string) or _beside_object(here, string)
     else:
-        use = _evaluated(here, string) or _full_path(here, string)
+        use = _evaluated(here, string) or _full_path(here, string) or _in_json(here)
+        use = use or _beside_object(here, string)
     return use or here._replace(role=Role.TEXT)
+
+
+def _doubted(here: Occurrence, reads: Expr, reason: str, cause: Cause = Cause.STRING) -> Occurrence:
+    return here._replace(role=Role.STRING, reads=reads, doubt=Doubt(cause, reason))
+
+
+def _beside_object(here: Occurrence, string: Node) -> Occurrence | None:
+    """`invoke(client, "old")`, `bindAll(this, ["old"])` and `sortBy(users, "client.old")`"""
+    if not re.fullmatch(r"[\w$.]+", grammar.literal(here.file, string) or ""):
+        return None
+    argument = string.parent if string.parent is not None and string.parent.type == "array" else string
+    others = [other for other in grammar.arguments(grammar.call_taking(argument)) if other != argument]
+    given = [expression(here.file, other) for other in others]
+    if not given:
+        return None
+    path = here.file.text[string.start_byte + 1 : here.end].decode().split(".")
+    reads = attribute_path(Either((*given, *map(Item, given))), path)
+    use = _doubted(here, reads, "it is passed to a function along with the object that has this member")
+    return use._replace(receiver=others[0])
+
+
+def _in_trap(here: Occurrence, string: Node) -> Occurrence | None:
+    """`new Proxy(client, { get: (target, key) => key === "old" ... })`"""
+    made = enclosing(string, ("new_expression",)) if b"Proxy" in here.file.text else None
+    if here.file.spelling(field(made, "constructor")) != "Proxy":
+        return None
+    target = expression(here.file, next(iter(grammar.arguments(made)), None))
+    return _doubted(here, Attr(target, here.word), "a proxy of the object may test keys against it", Cause.SPELLING)
+
+
+def _as_own_name(here: Occurrence, string: Node) -> Occurrence | None:
+    """`error.constructor.name === "Old"`"""
+    line_start = here.file.text.rfind(b"\n", 0, here.start) + 1
+    if not _NAME_TEST.search(here.file.text, line_start, string.start_byte):
+        return None
+    return _doubted(
+        here, scopes.lookup(here.file, string, here.word), "it is compared with the name of a class", Cause.SPELLING
+    )
+
+
+def _in_json(here: Occurrence) -> Occurrence | None:
+    """`'{"old": 1}'` becomes an object of any type."""
+    text = here.file.text
+    is_key = text.endswith(b'"', 0, here.start) and _KEY_END.match(text, here.end)
+    return here._replace(role=Role.STRING, reads=Attr(Vague.UNKNOWN, here.word)) if is_key else None
 
 
 def _evaluated(here: Occurrence, string: Node) -> Occurrence | None:
@@ -31,8 +82,7 @@ def _evaluated(here: Occurrence, string: Node) -> Occurrence | None:
     assert before is not None
     head, *rest = (before[0].decode() + here.word).split(".")
     reads = attribute_path(scopes.lookup(file, string, head), rest)
-    doubt = Doubt(Cause.STRING, "it is in a string that is run as code")
-    return here._replace(role=Role.STRING, reads=reads, doubt=doubt)
+    return _doubted(here, reads, "it is in a string that is run as code")
 
 
 def _full_path(here: Occurrence, string: Node) -> Occurrence | None:

@@ -86,6 +86,7 @@ class Cause(Enum):
     KEY = auto()  # the value of a computed key
     MODULE = auto()  # which module an import or a value is
     STRING = auto()  # what is done with a string
+    SPELLING = auto()  # whether the program compares a name at run time, which no alias can help
     SYNTAX = auto()  # how to read the code
     CONVENTION = auto()  # whether a framework or the language ties another name to this one
 

@@ -38,7 +38,7 @@ def _matched(resolver: Resolver, target: Target, occurrence: Occurrence) -> Find
     if is_keyword and target.is_member and (unsure := receivers.about_keyword(resolver, target, occurrence)):
         return Finding(occurrence, Match.UNSURE, unsure.reason, doubt=unsure)
     occurrence = fields.as_field(resolver, target, occurrence)
-    if target.is_member and occurrence.role is Role.TEXT and occurrence.is_quoted:
+    if target.is_member:
         occurrence = receivers.as_key(resolver, occurrence)
     reads = leading_to(resolver, target, occurrence.reads)
     binds = leading_to(resolver, target, occurrence.binds)

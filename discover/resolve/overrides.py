@@ -29,8 +29,7 @@ def overrides(resolver: Resolver, member: Symbol) -> frozenset[Symbol]:
     others = classes - _connected(member.parent, links)
     # `class View(Mixin, Base)` makes Mixin's method an override of Base's, though neither knows of the other.
     links += [link for cls in _subclasses(resolver, others) for link in _by_inheritance(resolver, cls, name, classes)]
-    # Only a structural type can be the destination of OLD's own instances, so theirs are seldom worth following.
-    followed = classes if any(is_structural(resolver, cls) for cls in others) else others
+    followed = classes if others else set()  # with no other class to meet, it does not matter where instances go
     links += [link for cls in sorted(followed) for link in _by_flow(resolver, cls.child(name), classes)]
     links += [link for literal in sorted(literals) for link in _of_literal(resolver, literal.child(name), owners)]
     links += [(member.parent, cls) for cls in _declarers(resolver, member, owners) if member.parent in literals]

@@ -93,6 +93,9 @@ def _reader_of(source: Source, name: str, reach: Reach) -> Why:
         return _page(source, name, reach)
     if path.endswith(".mdx") and reach.is_in("javascript"):
         return _mdx(source, name, reach)
+    if path.endswith(".json") and reach.is_loaded_as_object(source):
+        key = re.compile(rb'(?<=")' + re.escape(name.encode()) + rb'"\s*:')
+        return lambda at: "it is a key of data that the code loads" if key.match(source.text, at) else None
     if _SETTINGS.search(source.path) and not language_of(source):
         return lambda at: (
             "it is the full path, in a file of settings" if _is_full_path(source, name, at, reach) else None

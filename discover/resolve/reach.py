@@ -53,6 +53,15 @@ class Reach:
         specifiers = re.findall(rb"""(?:\bfrom|\bimport\(?|\brequire\(|\bsrc=)\s*["'`]([^"'`\n]+)""", source.text)
         return bool(specifiers) and any(word.encode() in text for word in self._module_words for text in specifiers)
 
+    def is_loaded_as_object(self, data: Source) -> bool:
+        """Whether OLD is a field, and JS code names this file, whose keys may then be read through OLD's type."""
+        name = data.path.rpartition("/")[2]
+        return name != "package.json" and any(
+            resolver.files_holding([name], code_only=True)
+            for resolver, target in self._targets
+            if target.is_member and resolver.name == "javascript" and _is_field(resolver, target)
+        )
+
     @cached_property
     def _module_words(self) -> set[str]:
         words: set[str] = set()
@@ -75,6 +84,10 @@ class Reach:
             for form in forms
             for symbol in qualified(resolver, form)
         )
+
+
+def _is_field(resolver: Resolver, target: Target) -> bool:
+    return any(binding.value is not None for binding in resolver.bindings(target.root))
 
 
 def _heads(target: Target) -> set[Symbol]:

@@ -21,8 +21,8 @@ _CHAMELEONS = re.compile(r"\w*Mock|SimpleNamespace|Proxy|Object")
 
 def doubt_about(resolver: Resolver, target: Target, occurrence: Occurrence, reads: Symbol | None) -> Doubt | None:
     """`reads` is set if one of the things that the receiver may be does have OLD."""
-    if occurrence.role.is_prose:
-        return None
+    if occurrence.role.is_prose or (occurrence.role is Role.STRING and occurrence.doubt):
+        return None  # a string beside an object of unknown type is two guesses too many
     if target.is_member and (doubt := _about_owner(resolver, target, occurrence)):
         return doubt
     if not isinstance(occurrence.reads, Attr):
@@ -107,8 +107,6 @@ def _lacks_it(resolver: Resolver, target: Target, receiver: Value) -> bool:
 
 
 def _about_unproved(resolver: Resolver, target: Target, occurrence: Occurrence, others: list[Value]) -> str | None:
-    if occurrence.doubt and occurrence.doubt.cause is Cause.STRING:
-        return None  # a string beside an object of unknown type is two guesses too many
     # Where one half of `Props & Extra` declares it, the other half does not matter.
     is_declared = any(_is_declared(resolver, target, member) for member in resolver.symbols(occurrence.reads))
     open_ones = (other for other in others if not (is_declared and _lacks_it(resolver, target, other)))
@@ -184,7 +182,13 @@ def about_keyword(resolver: Resolver, target: Target, keyword: Occurrence) -> Do
 
 def as_key(resolver: Resolver, string: Occurrence) -> Occurrence:
     """A string names a member where a `keyof Form` is expected."""
+    if string.role not in (Role.TEXT, Role.STRING) or not string.is_quoted:
+        return string
     steps = resolver.language.destinations(string.file, string.node.parent or string.node)
-    expected = (value for step in steps for value in resolver.values(flows.expected_at(step)))
-    owners = tuple(value.owner for value in expected if isinstance(value, KeyOf))
-    return string._replace(role=Role.LOOKUP, reads=Attr(Either(owners), string.word)) if owners else string
+    expected = [value for step in steps for value in resolver.values(flows.expected_at(step))]
+    owners = [value.owner for value in expected if isinstance(value, KeyOf)]
+    if not owners:
+        return string
+    if Vague.UNKNOWN in expected:
+        owners.append(Vague.UNKNOWN)
+    return string._replace(role=Role.LOOKUP, reads=Attr(Either(tuple(owners)), string.word), receiver=None, doubt=None)

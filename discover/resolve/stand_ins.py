@@ -48,7 +48,7 @@ def _why_unproved(resolver: Resolver, target: Target, member: Symbol) -> str | N
     if flows.is_static(resolver, member) != flows.is_static(resolver, target.root):
         return None
     if may_inherit(resolver, target, Instance(owner)):
-        return f"it may override the old member, since a base of {owner.name} cannot be read"
+        return "it may override the old member, since a base of its class cannot be read"
     return _about_look_alike(resolver, target, member)
 
 

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from discover.javascript import grammar
 from discover.javascript.expressions import expression
-from discover.model.occurrences import Access, Cause, Doubt, Role
+from discover.model.occurrences import Access, Role
 from discover.syntax.nodes import field
 from discover.syntax.parsed_file import ParsedFile
 
@@ -38,9 +38,4 @@ def access(file: ParsedFile, construct: Node) -> Access | None:
     found = Access(Role.LOOKUP, expression(file, given[0]), given[0], given[1])
     if re.search(rb"(?:" + _DOUBLES + rb")$", name):
         return found._replace(role=Role.PATCH)
-    if re.search(rb"(?:" + _REFLECTS + rb")$", name):
-        return found
-    return found._replace(
-        role=Role.STRING,
-        doubt=Doubt(Cause.STRING, "it is passed to a function along with the object that has this member"),
-    )
+    return found if re.search(rb"(?:" + _REFLECTS + rb")$", name) else None
