@@ -92,7 +92,7 @@ def waiting_for_definitions(task: Task, uses: Uses) -> Uses:
     """If one definition cannot be renamed, nothing is: NEW would not exist, or would skip an override."""
     for finding, skip, *_ in uses:
         if skip and finding.doubt and finding.doubt.cause is Cause.SPELLING and task.policy.unsure != "ignore":
-            waiting = review(f"the string at {finding.occurrence.where} may need its name", "settle that site first")
+            waiting = review(f"the code at {finding.occurrence.where} may need its name", "settle that site first")
             return [use._replace(skip=use.skip or waiting) for use in uses]
         if not _may_define(task, finding) or skip is None or skip is skips.DEFINITION:
             continue

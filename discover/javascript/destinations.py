@@ -18,7 +18,7 @@ from discover.syntax.parsed_file import ParsedFile
 
 _PASSING_ON = ("parenthesized_expression", "non_null_expression", "await_expression", "sequence_expression")
 _USING_UP = frozenset(
-    {"expression_statement", "member_expression", "subscript_expression", "unary_expression", "type_query"}
+    {"expression_statement", "member_expression", "subscript_expression", "unary_expression"}
     | {"if_statement", "while_statement", "do_statement", "for_in_statement", "template_substitution"}
 )
 _AROUND_TYPES = ("parenthesized_type", "union_type", "intersection_type")
@@ -43,6 +43,8 @@ def destinations(file: ParsedFile, value: Node) -> list[Destination]:
             return destinations(file, parent)
         case kind if kind in _USING_UP:
             return [USED_UP]
+        case "type_query":
+            return _of_type(file, parent, parent.parent or parent)
         case "ternary_expression" if value == field(parent, "condition"):
             return [USED_UP]
         case "binary_expression" if file.spelling(field(parent, "operator")) not in ("||", "??", "&&"):
@@ -81,6 +83,8 @@ def _of_this(file: ParsedFile, cls: Node) -> list[Destination]:
 def _of_type(file: ParsedFile, node: Node, parent: Node) -> list[Destination]:
     if node.type.endswith("_declaration"):
         return []
+    if parent.type == "index_type_query":
+        return [USED_UP]
     if parent.type == "generic_type" or parent.type in _AROUND_TYPES:
         return _of_type(file, parent, parent.parent or parent)
     if parent.type == "type_arguments" and parent.parent and same_members(file, parent.parent):
@@ -118,12 +122,14 @@ def _argument(file: ParsedFile, value: Node, brackets: Node) -> list[Destination
     call, arguments = brackets.parent, items(brackets)
     assert call is not None
     name, position = grammar.callee(file, call), arguments.index(value)
-    if name.startswith(_INSPECTORS):
+    if name.startswith(_INSPECTORS) and "(" not in name:
         return [USED_UP]
     if name == "withDefaults" and position:  # Vue's, whose keys are those of the props before it
         return [Destination(expression(file, arguments[0]))]
     if (PASS_THROUGH.fullmatch(name) or name == "Promise.resolve") and not position:
         return destinations(file, call)
+    if value.type in grammar.STRINGS and name.endswith((".includes", ".indexOf")):
+        return [Destination(expression(file, field(field(call, "function"), "object"))).inside(None)]
     if name.endswith((".push", ".unshift")):
         array = field(field(call, "function"), "object")
         return [step.inside(None) for step in (Destination(expression(file, array)), *_stored(file, array))]

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from discover.javascript import dynamic, grammar, keys, loaders, members, paths, roles, scopes
+from discover.javascript import dynamic, grammar, keys, loaders, members, paths, props, roles, scopes
 from discover.javascript.clauses import imported
 from discover.javascript.declarations import IMPORTS, PARAMETERS, Declaration, declared_by
 from discover.javascript.dynamic import mocks
-from discover.javascript.embedded import jsdoc, props
+from discover.javascript.embedded import jsdoc
 from discover.javascript.expressions import expression
 from discover.javascript.owners import owner_of
 from discover.javascript.patterns import received

@@ -6,8 +6,8 @@ from tree_sitter import Node
 
 from discover.javascript import grammar, loaders, scopes
 from discover.javascript.declarations import Space
-from discover.javascript.embedded.vue import OPTIONS_TEMPLATE, is_in_template
 from discover.javascript.module_systems import export_aliases
+from discover.javascript.template_labels import OPTIONS_TEMPLATE, is_in_template
 from discover.model.expressions import Attr, Expr, Typed, Vague
 from discover.symbols import GLOBALS, Symbol
 from discover.syntax.nodes import climb, items

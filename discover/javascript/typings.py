@@ -7,7 +7,7 @@ from tree_sitter import Node
 from discover.javascript import grammar
 from discover.javascript.owners import owner_of, this_in_class
 from discover.javascript.paths import path
-from discover.model.expressions import NOTHING, Attr, Called, Either, Expr, KeyOf, Many, Typed, Vague
+from discover.model.expressions import NOTHING, Attr, Called, Either, Expr, KeyOf, Many, Text, Typed, Vague
 from discover.syntax.nodes import descendants, field, items
 from discover.syntax.parsed_file import ParsedFile
 
@@ -71,6 +71,8 @@ def type_of(file: ParsedFile, node: Node | None) -> Expr:
             return _indexed(file, parts[0], parts[-1])
         case "this_type":
             return this_in_class(file, node)
+        case "literal_type" if (text := grammar.literal(file, node.named_child(0))) is not None:
+            return Text(text)
         case "literal_type" | "predefined_type":
             return _WORDS.get(file.spelling(node), Vague.OPAQUE)
         case "tuple_type" | "function_type":

@@ -137,6 +137,9 @@ class _Search:
         if symbol is None and self.target.is_member and lookup.role is Role.LOOKUP:
             return self._on_subclass(named)
         keys = resolver.strings(lookup.key) if symbol else []
+        if lookup.doubt:  # it is no lookup at run time, so only a constant counts
+            is_named = name in map(constant, keys)
+            return Finding(named, Match.USE, "", symbol).doubted(lookup.doubt) if is_named else None
         if symbol is None or not any(may_spell(key, name) for key in keys):
             return None
         use = Finding(named, Match.USE, "its key folds to the old name", symbol)

@@ -385,7 +385,7 @@ def _unknown(operand: Value) -> Value:
 def _instance_of(named: Value, arguments: tuple[Expr, ...]) -> list[Value]:
     if isinstance(named, Symbol):
         return [Instance(named, arguments)] if named.path else []  # a required module is no class itself
-    return [named if isinstance(named, Instance | KeyOf | Many | Vague) else Vague.UNKNOWN]
+    return [named if isinstance(named, Instance | KeyOf | Many | Text | Vague) else Vague.UNKNOWN]
 
 
 def is_alias(binding: Binding) -> bool:

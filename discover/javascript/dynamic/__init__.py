@@ -13,11 +13,10 @@ from typing import Protocol
 from tree_sitter import Node
 
 from discover.javascript import grammar
-from discover.javascript.dynamic import brackets, reflection
+from discover.javascript.dynamic import brackets, declared_keys, reflection
 from discover.javascript.expressions import expression
-from discover.javascript.typings import type_of
-from discover.model.expressions import Attr, Vague
-from discover.model.occurrences import Access, Occurrence, Role
+from discover.model.expressions import Attr
+from discover.model.occurrences import Access, Occurrence
 from discover.syntax.nodes import contains, enclosing
 from discover.syntax.parsed_file import ParsedFile
 
@@ -29,7 +28,6 @@ class Family(Protocol):
 
 
 FAMILIES: tuple[Family, ...] = (brackets, reflection)
-_REMAPPED = re.compile(rb"\bkeyof\s+([\w$.]+)(?:\s*&\s*string)?\s+as\s+`")
 _CONSTRUCTS = frozenset(
     {"subscript_expression", "computed_property_name", "lookup_type", "generic_type", "call_expression"}
 )
@@ -66,14 +64,7 @@ def computed(file: ParsedFile) -> Iterator[Occurrence]:
             access = family.access(file, construct) if construct else None
             if access and not _is_in_type(access) and grammar.literal(file, access.key) is None:
                 yield _lookup(file, access)
-    yield from _derived_keys(file)
-
-
-def _derived_keys(file: ParsedFile) -> Iterator[Occurrence]:
-    """``{ [K in keyof Events as `on${K}`]: Handler }`` makes other names from those of the members."""
-    for match in _REMAPPED.finditer(file.text):
-        owner = file.at(*match.span(1))
-        yield Occurrence(file, owner, *owner.byte_range, Role.LOOKUP, reads=type_of(file, owner), key=Vague.UNKNOWN)
+    yield from declared_keys.computed(file)
 
 
 def _lookup(file: ParsedFile, access: Access) -> Occurrence:

@@ -4,15 +4,9 @@ from __future__ import annotations
 
 import re
 
-from tree_sitter import Node
-
 from discover.javascript.embedded.markup import ATTRIBUTES, Markup, camel, kebab, pascal
+from discover.javascript.template_labels import OPTIONS_TEMPLATE, SETUP_TEMPLATE
 from discover.syntax.injections import Escape
-from discover.syntax.parsed_file import Form, ParsedFile
-
-# The labels of the block that holds the template. Only under `<script setup>` does it see the script's names.
-SETUP_TEMPLATE = b"$setupTemplate$: {"
-OPTIONS_TEMPLATE = b"$optionsTemplate$: {"
 
 _PART = re.compile(rb"\{\{(.*?)\}\}|<(/?)([\w.-]+)(" + ATTRIBUTES + rb")>", re.DOTALL)
 _ATTRIBUTE = re.compile(rb"""([^\s=/]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']+)))?""")
@@ -33,10 +27,6 @@ p param path pattern picture polygon polyline pre progress q rect rp rt ruby s s
 span stop strong sub summary sup svg switch symbol table tbody td template text textarea tfoot th thead time title tr
 track tspan u ul use var video view wbr
 """.split()
-
-
-def is_in_template(file: ParsedFile, node: Node, label: bytes) -> bool:
-    return file.form is Form.COMPONENT and label in file.text[: node.start_byte]
 
 
 class VueMarkup(Markup):

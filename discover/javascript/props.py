@@ -8,9 +8,9 @@ from tree_sitter import Node
 
 from discover.javascript.declarations import declared_by
 from discover.javascript.embedded.components import blocks
-from discover.javascript.embedded.vue import OPTIONS_TEMPLATE, SETUP_TEMPLATE, is_in_template
 from discover.javascript.exports import is_exported
 from discover.javascript.expressions import expression
+from discover.javascript.template_labels import OPTIONS_TEMPLATE, SETUP_TEMPLATE, is_in_template
 from discover.model.expressions import Attr, Vague
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.symbols import Symbol
