@@ -13,6 +13,7 @@ from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.syntax.nodes import field
 
 _CALLED_BY_NAME = ("then", "toJSON", "toString", "valueOf")
+_BUILT_IN = ("call", "apply", "bind", "length")
 
 
 def as_key(here: Occurrence, key: Node) -> Occurrence | None:
@@ -61,6 +62,8 @@ def _declaring(here: Occurrence, member: members.Member) -> Occurrence:
     here = here._replace(role=role, binds=member.owner.child(name), entry=entry)
     if name in _CALLED_BY_NAME and member.owner.path:
         here = here._replace(doubt=Doubt(Cause.CONVENTION, "the language calls a method of this name by itself"))
+    if name in _BUILT_IN and member.entry.type.endswith("_signature"):
+        here = here._replace(doubt=Doubt(Cause.CONVENTION, "a function or an array may fit the type by this name"))
     mocked = mocks.factory_module(file, member.literal) if member.literal else None
     if mocked is None:
         return here
