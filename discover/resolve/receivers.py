@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from itertools import takewhile
 
-from discover.model.expressions import Attr, Either, Instance, KeyOf, Super, Vague, Value
+from discover.model.expressions import Attr, Either, Expr, Instance, KeyOf, Super, Vague, Value
 from discover.model.findings import Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.resolve import flows, stand_ins
@@ -40,6 +40,9 @@ def doubt_about(resolver: Resolver, target: Target, occurrence: Occurrence, read
         cause, reason = Cause.RECEIVER, _about_mixed(resolver, target, others)
     else:
         cause, reason = Cause.RECEIVER, _about_unproved(resolver, target, occurrence, others)
+
+    if reason and _is_own_key(resolver, target, occurrence):
+        cause, reason = Cause.SPELLING, "it is taken for a key of an object whose type is not known"
     return Doubt(cause, reason, span) if reason else None
 
 
@@ -65,6 +68,12 @@ def _unreadable_first(resolver: Resolver, target: Target, receiver: Value) -> Sy
         return None
     earlier = takewhile(lambda cls: cls != declared.parent, resolver.lineage(receiver))
     return next((cls for cls in earlier if not cls.is_readable and not has_no_members(cls)), None)
+
+
+def _is_own_key(resolver: Resolver, target: Target, string: Occurrence) -> bool:
+    """`Object.keys(item).includes("old")` would not find a field's alias."""
+    is_field = any(binding.value is not None for binding in resolver.bindings(target.root))
+    return target.is_member and is_field and string.is_quoted and bool(_key_owners(resolver, string))
 
 
 def _about_owner(resolver: Resolver, target: Target, occurrence: Occurrence) -> Doubt | None:
@@ -184,11 +193,13 @@ def as_key(resolver: Resolver, string: Occurrence) -> Occurrence:
     """A string names a member where a `keyof Form` is expected."""
     if string.role not in (Role.TEXT, Role.STRING) or not string.is_quoted:
         return string
+    owners = _key_owners(resolver, string)
+    key = string._replace(role=Role.LOOKUP, reads=Attr(Either(owners), string.word), receiver=None, doubt=None)
+    return key if owners else string
+
+
+def _key_owners(resolver: Resolver, string: Occurrence) -> tuple[Expr, ...]:
     steps = resolver.language.destinations(string.file, string.node.parent or string.node)
     expected = [value for step in steps for value in resolver.values(flows.expected_at(step))]
-    owners = [value.owner for value in expected if isinstance(value, KeyOf)]
-    if not owners:
-        return string
-    if Vague.UNKNOWN in expected:
-        owners.append(Vague.UNKNOWN)
-    return string._replace(role=Role.LOOKUP, reads=Attr(Either(tuple(owners)), string.word), receiver=None, doubt=None)
+    owners = tuple(value.owner for value in expected if isinstance(value, KeyOf))
+    return (*owners, Vague.UNKNOWN) if owners and Vague.UNKNOWN in expected else owners
