@@ -41,6 +41,8 @@ def may_use(snapshot: Snapshot, paths: Iterable[str], apis: Sequence[ApiName]) -
 
 def _reaches(resolver: Resolver, file: ParsedFile, apis: Sequence[ApiName]) -> bool:
     names = {api.name for api in apis if api.path}
+    if file.injection and any(map(file.offsets, names)):  # markup may spell `isOpen` as `is-open`
+        return True
     modules = {api.module_word for api in apis if not api.path}
     # `from . import x` loads a module without spelling its name.
     loaded = [load.module.module for load in resolver.language.imports_of(file) if load.module]
