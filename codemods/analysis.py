@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
-from codemods import mentions
+from codemods import habitat, mentions, receivers
 from codemods.refactorings import module
 from codemods.refactorings.choose import choose
 from codemods.refactorings.planning import Batch, Refactoring, Task
@@ -14,7 +14,7 @@ from codemods.resolved import ResolvedRule
 from codemods.rules import Rule, words_of
 from codemods.sites import Policy, Site
 from discover.graphs import grouped, unique
-from discover.languages import LANGUAGES, language_named, language_of
+from discover.languages import LANGUAGES
 from discover.model.api_names import ApiName
 from discover.model.findings import Finding, Match, Target
 from discover.resolve import plain_text
@@ -23,8 +23,6 @@ from discover.resolve.reach import Reach
 from discover.resolve.references import find
 from discover.resolve.resolver import Resolver, Resolvers
 from discover.resolve.targets import has_given_way, names_member, old_symbols, other_paths, target_of
-from discover.symbols import DEFAULT
-from discover.workspace.snapshot import Snapshot
 from discover.workspace.source import Position
 
 # What OLD meant at first sight, by language. The run itself changes what a name could mean.
@@ -44,29 +42,19 @@ def analyse(
 ) -> Analysis:
     resolvers.snapshot.repository.holding(words_of(rules))  # one search for them all
     batches = []
-    for old, group in grouped((rule.old, (number, rule)) for number, rule in enumerate(rules)).items():
-        present = [resolvers[language] for language in _languages(resolvers.snapshot, old)]
-        if old.path:
-            batches += _for_name(resolvers.snapshot, present, group, policy_for(old), pinned)
+    for group in habitat.by_api(rules):
+        number, rule = group[0]
+        present = [resolvers[language] for language in habitat.languages_of(resolvers.snapshot, rule)]
+        if rule.old.path:
+            batches += _for_name(resolvers, present, group, policy_for(rule.old), pinned)
         else:
-            batches += _for_module(resolvers, present, *group[0], policy_for(old))
+            batches += _for_module(resolvers, present, number, rule, policy_for(rule.old))
     return Analysis(resolvers, batches)
-
-
-def _languages(snapshot: Snapshot, old: ApiName) -> list[str]:
-    """The languages in which the name stands; or else its module's name, since a key may be folded."""
-    words = [old.module_word] if old.path == (DEFAULT,) and old.module else [old.name, old.module_word]
-    for word in filter(None, words):
-        present = {language_of(source) for source in snapshot.holding([word])}
-        if languages := [name for name in LANGUAGES if name in present]:
-            return languages
-    is_absent = old.is_bare or (old.module_word and old.name != DEFAULT)
-    return [] if is_absent else list(LANGUAGES)
 
 
 def _for_module(resolvers: Resolvers, present: list[Resolver], number: int, rule: Rule, policy: Policy) -> list[Batch]:
     # After `git mv`, the moved files' own imports need mending even if no file spells OLD.
-    every = [resolvers[language] for language in LANGUAGES]
+    every = [resolvers[language] for language in LANGUAGES if rule.language in ("", language)]
     named = (resolver for resolver in every if rule.new and module.is_in_repository(resolver, rule.new.module or ""))
     batches = [module.plan(resolver, number, rule, policy) for resolver in unique([*present, *named])]
     batches += (module.mend_paths(resolver, number, rule, policy) for resolver in every)
@@ -75,12 +63,13 @@ def _for_module(resolvers: Resolvers, present: list[Resolver], number: int, rule
 
 
 def _for_name(
-    snapshot: Snapshot, present: list[Resolver], group: Numbered, policy: Policy, pinned: Pinned
+    resolvers: Resolvers, present: list[Resolver], group: Numbered, policy: Policy, pinned: Pinned
 ) -> list[Batch]:
     number, rule = group[0]
-    targets = {resolver: _targets(resolver, rule, policy, pinned) for resolver in present}
+    targets = {resolver: _targets(resolvers, resolver.name, rule, policy, pinned) for resolver in present}
     is_nameless = any(target.is_default for own in targets.values() for target in own)
-    hits = [] if is_nameless else list(plain_text.hits(snapshot, rule.old.name, Reach(targets, rule.old.is_bare)))
+    spelled = plain_text.hits(resolvers.snapshot, rule.old.name, Reach(targets, rule.old.is_bare))
+    hits = [] if is_nameless else [habitat.within(rule, hit) for hit in spelled]
     unread = [hit for hit in hits if hit.may_be_use and mentions.unread(hit, policy).status != "migrated"]
     batches: list[Batch] = []
     others: list[Finding] = []
@@ -88,6 +77,7 @@ def _for_name(
         is_blind = any(hit.language in (None, resolver.name) for hit in unread)
         for resolved, plan in _refactorings(resolver, group, own):
             findings = [_for_prose(finding, resolved, policy) for finding in find(resolver, resolved.target)]
+            findings = [receivers.decided(finding, [rule for _, rule in group]) for finding in findings]
             uses = [finding for finding in findings if finding.may_be_use]
             batches.append(plan(Task(resolver, resolved, uses, policy, is_blind)))
             others += [finding for finding in findings if not finding.may_be_use]
@@ -109,12 +99,12 @@ def _for_prose(finding: Finding, rule: ResolvedRule, policy: Policy) -> Finding:
     return finding if follows and not finding.doubt else Finding(occurrence, Match.MENTION, "in a comment")
 
 
-def _targets(resolver: Resolver, rule: Rule, policy: Policy, pinned: Pinned) -> list[Target]:
-    if _is_foreign(resolver, rule.old):
-        return []
-    key = (rule.old, resolver.name)
+def _targets(resolvers: Resolvers, language: str, rule: Rule, policy: Policy, pinned: Pinned) -> list[Target]:
+    resolver, key = resolvers[language], (rule.old, language)
     if pinned.get(key):
         return [_again(resolver, old) for old in pinned[key] if not has_given_way(resolver, old.root, rule.new)]
+    if habitat.is_out_of_reach(resolvers, language, rule.old):
+        return []
     plain_new = rule.new if rule.template is None else None
     roots = old_symbols(resolver, rule.old, plain_new, take_all=policy.take_all or rule.new_text is None)
     pinned[key] = [
@@ -132,23 +122,11 @@ def _again(resolver: Resolver, old: Target) -> Target:
 
 def _refactorings(resolver: Resolver, group: Numbered, targets: list[Target]) -> list[Refactoring]:
     new = group[0][1].new
-    if not targets or new is None or not _is_foreign(resolver, new):
+    if not targets or new is None or not habitat.is_foreign(resolver, new):
         return choose(resolver, group, targets)
     bans = [(number, rule._replace(new=None, new_text=None)) for number, rule in group]
     warning = f"{new} is not {resolver.registration.title}; name a NEW for that language in a second run"
     return [Refactoring(replace(rule, warning=warning), plan) for rule, plan in choose(resolver, bans, targets)]
-
-
-def _is_foreign(resolver: Resolver, api: ApiName) -> bool:
-    """Whether the name's module is one of the repository's, but in another language."""
-    if api.module is None and len(api.path) < 3:
-        return False
-    typed = api.module or ".".join(api.path[:-1])
-
-    def is_own(language: str) -> bool:
-        return any(named.is_editable for named in language_named(language).modules_named(resolver.project, typed))
-
-    return not is_own(resolver.name) and any(map(is_own, LANGUAGES))
 
 
 def merged(sites: Iterable[Site]) -> list[Site]:

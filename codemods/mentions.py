@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from codemods.fix import Edit, Fix, editing
+from codemods.receivers import receiver_of
 from codemods.sites import Outcome, Policy, Site, renamed, review, site_at
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Role
@@ -20,9 +21,11 @@ def judge(
     if new in ("", old):  # there is no other word to put in
         policy = policy._replace(mentions=False, unsure=policy.unsure.replace("rewrite", "review"))
     sites: dict[Position, Site] = {}
+    receivers = {finding.occurrence.position: receiver_of(finding.occurrence) for finding in findings}
     for source, start, role, outcome in _outcomes(policy, findings, hits):
         if outcome.status not in ("mention", "unrelated") or policy.in_scope(source.path):
-            sites.setdefault(Position(source.path, start), site_at(source, start, role.value, outcome, number))
+            position = Position(source.path, start)
+            sites.setdefault(position, site_at(source, start, role.value, outcome, number, receivers.get(position, "")))
     rewritten = (site for site in sites.values() if site.status == "migrated")
     edits = (Edit(site.path, site.start, site.start + len(old.encode()), (new.encode(),)) for site in rewritten)
     return list(sites.values()), editing(*edits)
@@ -36,6 +39,8 @@ def _outcomes(
     for hit in hits:
         if hit.may_be_use:
             yield hit.source, hit.start, Role.TEXT, unread(hit, policy)
+        elif hit.is_unrelated:
+            yield hit.source, hit.start, Role.TEXT, Outcome("unrelated", None, hit.reason)
         else:
             yield hit.source, hit.start, Role.TEXT, _mention(hit.source, hit.start, hit.reason, policy, hit.editable)
 

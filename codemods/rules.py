@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from codemods.templates import (
@@ -20,6 +20,7 @@ from codemods.templates import (
     substituted,
 )
 from discover.errors import Refusal
+from discover.languages import LANGUAGES
 from discover.model.api_names import ApiName, parse_name
 
 _EMPTY_CALL = re.compile(r"\s*\(\s*\)$")
@@ -42,10 +43,26 @@ class Rule(NamedTuple):
     later: tuple[ApiName, ...] = ()  # what other rules turn NEW into, one after the other
     where: tuple[Condition, ...] = ()
     allow_reorder: bool = False
+    language: str = ""  # the only one that it is for
+    receivers: tuple[str, ...] = ()  # unsure sites with these receivers are uses
+    not_receivers: tuple[str, ...] = ()  # and with these, unrelated
 
     @property
     def as_ban(self) -> Rule:
-        return parse_rule(self.old_text, None)._replace(where=self.where)
+        ban = parse_rule(self.old_text, None)._replace(where=self.where)
+        return ban.narrowed(self.language, self.receivers, self.not_receivers)
+
+    def narrowed(self, language: str, receivers: Sequence[str], not_receivers: Sequence[str]) -> Rule:
+        """What is said here of a receiver overrides what the rule said."""
+        if language not in ("", *LANGUAGES):
+            raise Refusal(f"The language {language!r} is not known. Write {' or '.join(LANGUAGES)}.")
+        if both := sorted(set(receivers) & set(not_receivers)):
+            raise Refusal(f"The receiver {both[0]} is both taken and ruled out. Leave one of the two out.")
+        return self._replace(
+            language=self.language or language,
+            receivers=(*(text for text in self.receivers if text not in not_receivers), *receivers),
+            not_receivers=(*(text for text in self.not_receivers if text not in receivers), *not_receivers),
+        )
 
 
 def parse_rule(
@@ -221,6 +238,8 @@ def _leads_to(rule: Rule, other: Rule) -> bool:
     """Whether, by their spelling, the first rule's NEW is the other's OLD."""
     new = rule.new
     if new is None or rule.old == other.old or bool(new.path) != bool(other.old.path):
+        return False
+    if rule.language and other.language not in ("", rule.language):
         return False
     if rule.template and new.is_bare and (rule.template.on_receiver or new.name == rule.old.name):
         # `Mail.send($X)` to `$SELF.send($X, 1)` stays with Mail, whatever becomes of `Sms.send`.

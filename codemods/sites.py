@@ -13,6 +13,8 @@ Status: TypeAlias = Literal["migrated", "remaining", "kept", "mention", "unrelat
 Action: TypeAlias = Literal["rename", "refactor", "review"] | None
 
 _IGNORE = re.compile(rb"(?:#|//|/\*|<!--).*\bmigrate: *ignore\b")
+_BY_RECEIVER = "decide it by its receiver, with --receiver or --not-receiver"
+_EXCERPT_BYTES = 60  # on each side of the site
 
 
 class Outcome(NamedTuple):
@@ -56,19 +58,39 @@ class Site(NamedTuple):
     rule: int = 0  # an index into the run's rules
     owner: str = ""  # what rewrote it: rename, template, codemod, model or person
     origin: int = 0  # `start` in the file as it is on disk
+    receiver: str = ""  # its text, on one line
+    excerpt: str = ""  # the source line of a site that is up for review
+
+    @property
+    def hangs_on_receiver(self) -> bool:
+        """Whether it is unsure, and the user's word on its receiver would decide it."""
+        return self.advice == _BY_RECEIVER
 
     @property
     def position(self) -> Position:
         return Position(self.path, self.start)
 
 
-def site_at(source: Source, start: int, kind: str, outcome: Outcome, rule: int) -> Site:
+def site_at(source: Source, start: int, kind: str, outcome: Outcome, rule: int, receiver: str = "") -> Site:
     line, column = source.position(start)
     status, action, reason, advice = outcome
-    site = Site(source.path, start, line, column, kind, action, status, reason, advice, rule)
+    site = Site(source.path, start, line, column, kind, action, status, reason, advice, rule, receiver=receiver)
+    if action == "review":
+        return site._replace(excerpt=excerpt_at(source, start))
     if status != "migrated":
         return site
     return site._replace(owner="template" if action == "refactor" else "rename")
+
+
+def excerpt_at(source: Source, start: int) -> str:
+    """The line, without its far ends if it is long."""
+    if source.problem or b"\0" in source.text[:8000]:
+        return ""
+    first, last = max(start - _EXCERPT_BYTES, 0), start + _EXCERPT_BYTES
+    before, after = re.split(rb"[\r\n]", source.text[first:start]), re.split(rb"[\r\n]", source.text[start:last])
+    opening = "..." if len(before) == 1 and first else ""
+    closing = "..." if len(after) == 1 and last < len(source.text) else ""
+    return opening + (before[-1] + after[0]).decode(errors="ignore").strip() + closing
 
 
 @memoized
@@ -102,7 +124,9 @@ class Policy(NamedTuple):
             return IGNORED
         return self.held_site(source.path, start) or self.held_files.get(source.path)
 
-    def unsure_outcome(self, reason: str) -> Outcome:
+    def unsure_outcome(self, reason: str, by_receiver: bool = False) -> Outcome:
         if self.unsure == "ignore":
             return kept(f"{reason}; passed over by --unsure ignore")
+        if by_receiver:
+            return review(reason, _BY_RECEIVER)
         return review(reason, "change it by hand, mark its line `migrate: ignore`, or pass --unsure rewrite|ignore")

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TypeAlias
 
+from codemods.receivers import hangs_on_receiver
 from codemods.resolved import ResolvedRule
 from codemods.sites import Outcome, Policy, is_ignored, kept, review
 from discover.graphs import grouped, reachable
@@ -48,8 +49,8 @@ def by_policy(resolver: Resolver, policy: Policy, uses: Sequence[Finding]) -> Sk
         if not is_vouched_for and (generated := _why_generated(source, marked)):
             return policy.unsure_outcome(generated)._replace(advice="migrate what it is made from, then build it again")
         # Nobody's word can rewrite a key that is computed.
-        if use.match is Match.UNSURE and (not is_vouched_for or use.occurrence.key is not None):
-            return policy.unsure_outcome(use.reason)
+        if use.match is Match.UNSURE and (not (is_vouched_for or use.is_confirmed) or use.occurrence.key is not None):
+            return policy.unsure_outcome(use.reason, hangs_on_receiver(use))
         return None
 
     return reason

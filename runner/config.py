@@ -28,6 +28,9 @@ _RULE_KEYS = {
     "codemod": "a string",
     "where": _TABLE,
     "allow_reorder": "true or false",
+    "language": "a string",
+    "receivers": _STRINGS,
+    "not_receivers": _STRINGS,
 }
 _TYPES = {"a number": int, "a string": str, "true or false": bool}
 _ITEM_TYPES = {_STRINGS: str, "a list of tables": dict}
@@ -135,6 +138,6 @@ def rule_from(entry: Mapping[str, Any], where: str) -> Rule:
             entry.get("codemod", ""),
             entry.get("where"),
             entry.get("allow_reorder", False),
-        )
+        ).narrowed(entry.get("language", ""), entry.get("receivers", ()), entry.get("not_receivers", ()))
     except Refusal as refusal:
         raise Refusal(f"{where}: {refusal}") from None

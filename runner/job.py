@@ -46,6 +46,20 @@ class Job(NamedTuple):
         return Snapshot.of(self.repository, words_of(self.rules))
 
 
+class Narrowing(NamedTuple):
+    """What the command line says of every rule."""
+
+    language: str = ""
+    receivers: Sequence[str] = ()
+    not_receivers: Sequence[str] = ()
+
+    def applied(self, rules: Sequence[Rule]) -> list[Rule]:
+        own = [rule.narrowed(*self) for rule in rules if not self.language or rule.language in ("", self.language)]
+        if not own:
+            raise Refusal(f"No rule is for {self.language}, so there is nothing to do. Leave out --language.")
+        return own
+
+
 def open_job(
     old: str | None,
     new: str | None,
@@ -60,6 +74,7 @@ def open_job(
     jobs: int | None = None,
     policy: Policy | None = None,
     types: Types | None = None,
+    narrowing: Narrowing | None = None,
 ) -> Job:
     """With no OLD the rules come from the config. Flags override what it says."""
     if old is None and where:
@@ -79,7 +94,7 @@ def open_job(
         rule._replace(
             imports=(*rule.imports, *imports), note=note or rule.note, allow_reorder=allow_reorder or rule.allow_reorder
         )
-        for rule in ([typed] if typed else config.rules)
+        for rule in (narrowing or Narrowing()).applied([typed] if typed else config.rules)
     ]
     if paths or not config.paths:
         scope = relative_paths(location.root, directory, paths or ["."])

@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from typing import NamedTuple
 
-from codemods.sites import Site
 from discover.limits import DEFAULT_PASSES
 from runner.changes import ChangeSet
 from runner.exits import after_writing
@@ -15,6 +14,7 @@ from runner.hints import hints_after, no_use_hints
 from runner.job import Job
 from runner.planning import Replan, Revision, StageMaker, planner
 from runner.reports import summary, terminal
+from runner.results import as_on_disk
 from runner.safeguards import Safeguards
 
 
@@ -85,7 +85,7 @@ def _decide(
 
 def report(job: Job, options: RunOptions, result: ChangeSet) -> None:
     if options.dry_run and options.output != "html":
-        result = result._replace(sites=tuple(_as_on_disk(job, site) for site in result.sites))
+        result = result._replace(sites=tuple(as_on_disk(job.repository, site) for site in result.sites))
     if options.output == "json":
         from runner.reports.as_json import as_json
 
@@ -105,12 +105,3 @@ def report(job: Job, options: RunOptions, result: ChangeSet) -> None:
     hints = hints_after if options.dry_run else no_use_hints
     for hint in hints(job.repository, result):
         terminal.say(hint)
-
-
-def _as_on_disk(job: Job, site: Site) -> Site:
-    """After a dry run, a position has to be one that the reader can open."""
-    source = job.repository.source(site.path)
-    if source is None or site.status == "migrated":
-        return site
-    line, column = source.position(site.origin)
-    return site._replace(line=line, column=column)

@@ -9,10 +9,13 @@ from functools import partial
 from typing import NamedTuple, TypeAlias
 
 from codemods.sites import Outcome, kept
+from discover.model.api_names import ApiName
 from runner.changes import ChangeSet
 from runner.job import Job
 from runner.loop import Migration, Stage, Tidy
 from runner.reports import summary
+
+RuledOut: TypeAlias = frozenset[tuple[ApiName, str]]  # receivers, each with the API that it does not have
 
 
 class Revision(NamedTuple):
@@ -22,6 +25,7 @@ class Revision(NamedTuple):
     declined: frozenset[tuple[str, int]] = frozenset()
     confirmed: frozenset[tuple[str, int]] = frozenset()  # unsure sites to rewrite
     failures: Mapping[str, str] = {}  # for each blamed file, what the verify command printed
+    ruled_out: RuledOut = frozenset()
 
 
 # Plans the run again from the untouched files, with this revision on top of the earlier ones.
@@ -40,7 +44,12 @@ def planner(job: Job, max_passes: int, stages: Sequence[StageMaker] = (), base: 
             start.declined | extra.declined,
             start.confirmed | extra.confirmed,
             {**start.failures, **extra.failures},
+            start.ruled_out | extra.ruled_out,
         )
+        rules = [
+            rule.narrowed("", (), sorted(text for api, text in revision.ruled_out if api == rule.old))
+            for rule in job.rules
+        ]
         policy = job.policy._replace(
             held_files=revision.held_files,
             held_site=lambda path, origin: DECLINED if (path, origin) in revision.declined else None,
@@ -48,7 +57,7 @@ def planner(job: Job, max_passes: int, stages: Sequence[StageMaker] = (), base: 
         )
 
         with _progress():
-            migration = Migration(snapshot, job.rules, policy, summary.announce)
+            migration = Migration(snapshot, rules, policy, summary.announce)
             return migration.converge(max_passes, [make(revision) for make in stages], _tidy(job))
 
     return replan

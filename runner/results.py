@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from codemods.edits.splicing import History
-from codemods.sites import Outcome, Site
+from codemods.sites import Outcome, Site, excerpt_at
+from discover.workspace.repository import Repository
 from discover.workspace.snapshot import Snapshot
 from discover.workspace.source import Position
 from runner.changes import Change
@@ -37,6 +38,15 @@ def final_sites(
     }
     final = [*(site for position, site in sites if position not in hidden), *hidden.values()]
     return sorted(final, key=lambda site: (site.path, site.origin, site.line, site.column))
+
+
+def as_on_disk(repository: Repository, site: Site) -> Site:
+    """While nothing is written, a position has to be one that the reader can open."""
+    source = repository.source(site.path)
+    if source is None or site.status == "migrated":
+        return site
+    line, column = source.position(site.origin)
+    return site._replace(line=line, column=column, excerpt=site.excerpt and excerpt_at(source, site.origin))
 
 
 def _on_disk(site: Site) -> Position:

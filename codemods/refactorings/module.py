@@ -6,7 +6,7 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from codemods import mentions, skips
+from codemods import habitat, mentions, skips
 from codemods.edits.postconditions import Claim
 from codemods.fix import Edit, Fix, Unfixable, combined, editing
 from codemods.imports.cycles import CYCLE
@@ -156,7 +156,7 @@ def other_hits(snapshot: Snapshot, number: int, rule: Rule, policy: Policy, site
     old, new = rule.old.module or "", (rule.new.module if rule.new else None) or ""
     taken = {(site.path, site.line) for site in sites}
     hits = []
-    for hit in plain_text.hits(snapshot, old, Reach({})):
+    for hit in (habitat.within(rule, hit) for hit in plain_text.hits(snapshot, old, Reach({}))):
         source = hit.source
         line = source.position(hit.start)[0]
         is_longer_name = source.text.startswith(b"-", hit.start + len(old.encode()))

@@ -14,6 +14,7 @@ from codemods.imports.fixes import plain_fix
 from codemods.imports.liveness import Liveness
 from codemods.imports.plan import ImportPlan
 from codemods.imports.rewriter import Rewriter
+from codemods.receivers import receiver_of
 from codemods.refactorings.ties import Tie, ties
 from codemods.resolved import ResolvedRule
 from codemods.sites import NEEDED, Outcome, Policy, Site, needs_refactor, renamed, site_at
@@ -188,7 +189,8 @@ def reported(task: Task, uses: Uses, outcomes: Sequence[Outcome], fix: Fix) -> B
 def _site(rule: ResolvedRule, use: Use, outcome: Outcome) -> Site:
     occurrence = use.finding.occurrence
     variant = use.matched.variant if use.matched else rule.variants[0]
-    return site_at(occurrence.file.source, occurrence.span[0], occurrence.role.value, outcome, variant.number)
+    source, start = occurrence.file.source, occurrence.span[0]
+    return site_at(source, start, occurrence.role.value, outcome, variant.number, receiver_of(occurrence))
 
 
 def _claim(task: Task, uses: Uses, sites: Sequence[Site]) -> Claim:

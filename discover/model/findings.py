@@ -46,6 +46,7 @@ class Finding(NamedTuple):
     binds: Symbol | None = None
     assigned_to: Symbol | None = None
     doubt: Doubt | None = None
+    is_confirmed: bool = False  # the user has answered the doubt: it is a use
 
     @property
     def role(self) -> Role:
@@ -67,7 +68,7 @@ class Finding(NamedTuple):
         return is_own and self.role not in (Role.LISTING, Role.TABLE)
 
     def doubted(self, doubt: Doubt) -> Finding:
-        return self._replace(match=Match.UNSURE, reason=doubt.reason, doubt=doubt)
+        return self._replace(match=Match.UNSURE, reason=doubt.reason, doubt=doubt, is_confirmed=False)
 
 
 class StalePath(NamedTuple):

@@ -48,6 +48,7 @@ class Hit(NamedTuple):
     may_be_use: bool
     editable: bool = True
     language: str | None = None  # the only one whose API it could be using
+    is_unrelated: bool = False  # it is code, and no mention
 
 
 def hits(snapshot: Snapshot, name: str, reach: Reach) -> Iterator[Hit]:

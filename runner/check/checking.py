@@ -12,8 +12,7 @@ from runner.check.diagnostics import Diagnostic
 from runner.check.printing import print_diagnostics
 from runner.check.selection import Selection
 from runner.exits import after_writing
-from runner.reports.summary import counted
-from runner.reports.terminal import say
+from runner.reports.terminal import counted, say
 
 if TYPE_CHECKING:
     from runner.check.baseline import Counts

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from codemods.rules import Rule
 from runner.changes import Change, ChangeSet, Stop
 from runner.check.diagnostics import Diagnostic
-from runner.reports.summary import counted, place
-from runner.reports.terminal import printable, say, styled
+from runner.reports.summary import print_groups, source_of
+from runner.reports.terminal import counted, place, printable, say, styled
 
 
 def print_diagnostics(
@@ -40,11 +40,13 @@ def print_diagnostics(
         say(f"note: {note}")
     if shown:
         say(_tally(diagnostics))
+        print_groups([diagnostic.site for diagnostic in shown], rules)
 
 
 def _line(diagnostic: Diagnostic) -> str:
     label = f"{styled('warning', 'yellow', sys.stdout)}: " if diagnostic.level == "warning" else ""
-    return f"{styled(place(diagnostic.site), 'bold', sys.stdout)}: {label}{printable(diagnostic.message)}"
+    source = source_of(diagnostic.site, sys.stdout)
+    return f"{styled(place(diagnostic.site), 'bold', sys.stdout)}: {label}{printable(diagnostic.message)}{source}"
 
 
 def _tally(diagnostics: Sequence[Diagnostic]) -> str:

@@ -15,7 +15,7 @@ from discover.workspace.repository import Repository
 from discover.workspace.snapshot import Snapshot
 from runner.check import revisions
 from runner.config import load_config
-from runner.job import Job, open_job
+from runner.job import Job, Narrowing, open_job
 from runner.reports.terminal import say
 from runner.scope import scope_of
 
@@ -37,8 +37,9 @@ def open_check(
     staged: bool,
     since: str | None,
     types: Types,
+    narrowing: Narrowing,
 ) -> Selection:
-    job = _job(bans, paths, exclude, config_file, jobs, types)
+    job = _job(bans, paths, exclude, config_file, jobs, types, narrowing)
     repository = job.repository
     if (staged or since is not None) and not repository.location.in_git:
         raise Refusal(f"{repository.root} is not in a git repository. Leave out --staged and --since, or run git init.")
@@ -70,10 +71,20 @@ def _job(
     config_file: str | None,
     jobs: int | None,
     types: Types,
+    narrowing: Narrowing,
 ) -> Job:
     first = bans[0] if bans else None
     try:
-        job = open_job(first, None, paths=paths, exclude=exclude, config_file=config_file, jobs=jobs, types=types)
+        job = open_job(
+            first,
+            None,
+            paths=paths,
+            exclude=exclude,
+            config_file=config_file,
+            jobs=jobs,
+            types=types,
+            narrowing=narrowing,
+        )
     except Refusal:
         directory = os.path.realpath(os.getcwd())
         if bans or load_config(locate(directory).root, directory, config_file).rules:
@@ -84,9 +95,9 @@ def _job(
         ) from None
     if not bans:
         return job
-    known = {rule.old for rule in job.config.rules if rule.template is None}
+    known = {rule.old for rule in job.config.rules if rule.template is None and not rule.language}
     typed = [rule for rule in (parse_rule(ban, None) for ban in dict.fromkeys(bans)) if rule.old not in known]
-    return job._replace(rules=tuple(in_order([*job.config.rules, *typed])))
+    return job._replace(rules=tuple(in_order(narrowing.applied([*job.config.rules, *typed]))))
 
 
 def _named(repository: Repository, listed: frozenset[str], files: Sequence[str]) -> frozenset[str]:

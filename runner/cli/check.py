@@ -8,7 +8,7 @@ from runner.check.checking import CheckOptions, carry_out
 from runner.check.selection import open_check
 from runner.cli import options
 from runner.cli.declare import Argument, Exit, Option
-from runner.cli.groups import TypeOptions
+from runner.cli.groups import NarrowingOptions, TypeOptions
 
 _SCOPE = "Scope"
 _BASELINE = "Baseline"
@@ -23,6 +23,7 @@ class CheckFormat(StrEnum):
 
 def check(
     typing: TypeOptions,
+    narrowing: NarrowingOptions,
     files: Annotated[
         list[str] | None,
         Argument(metavar="FILE", show_default=False, help="Files or folders. Default: the current directory."),
@@ -64,6 +65,6 @@ def check(
     if update_baseline and fix:
         raise Refusal("--fix and --update-baseline do not go together. Run --fix first, then --update-baseline.")
     selection = open_check(
-        files or (), ban or (), path or (), exclude or (), config, jobs, staged, since, typing.chosen
+        files or (), ban or (), path or (), exclude or (), config, jobs, staged, since, typing.chosen, narrowing.chosen
     )
     raise Exit(carry_out(selection, CheckOptions(strict, fix, output.value, baseline, update_baseline)))

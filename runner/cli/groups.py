@@ -10,7 +10,7 @@ from discover.errors import Refusal
 from discover.workspace.environment import Types
 from runner.cli import options
 from runner.cli.options import TypesMode, Unsure
-from runner.job import Job, open_job
+from runner.job import Job, Narrowing, open_job
 from runner.safeguards import Safeguards, VerifyCommand
 
 if TYPE_CHECKING:
@@ -34,6 +34,16 @@ class TypeOptions(NamedTuple):
         return Types(self.types is TypesMode.on, self.python)
 
 
+class NarrowingOptions(NamedTuple):
+    language: options.OnlyLanguage = None
+    receiver: options.Receivers = None
+    not_receiver: options.NotReceivers = None
+
+    @property
+    def chosen(self) -> Narrowing:
+        return Narrowing(self.language.value if self.language else "", self.receiver or (), self.not_receiver or ())
+
+
 class JobOptions(NamedTuple):
     old: options.Old = None
     new: options.New = None
@@ -42,6 +52,9 @@ class JobOptions(NamedTuple):
     config: options.ConfigFile = None
     take_all: options.TakeAll = False
     unsure: options.UnsureMode = Unsure.review
+    language: options.OnlyLanguage = None
+    receiver: options.Receivers = None
+    not_receiver: options.NotReceivers = None
     imports: options.Imports = None
     where: options.Where = None
     allow_reorder: options.AllowReorder = False
@@ -71,6 +84,7 @@ class JobOptions(NamedTuple):
             jobs=self.jobs,
             policy=policy,
             types=TypeOptions(self.python, self.types).chosen,
+            narrowing=NarrowingOptions(self.language, self.receiver, self.not_receiver).chosen,
         )
 
 

@@ -31,6 +31,11 @@ class FormatterName(StrEnum):
     biome = "biome"
 
 
+class Language(StrEnum):
+    python = "python"
+    javascript = "javascript"
+
+
 class TypesMode(StrEnum):
     on = "on"
     off = "off"
@@ -81,6 +86,28 @@ RemoveOld = Annotated[
 Mentions = Annotated[bool, Option("--mentions", rich_help_panel=_RULE, help="Also rewrite comments, prose and docs.")]
 UnsureMode = Annotated[
     Unsure, Option("--unsure", rich_help_panel=_RULE, help="What to do with uses that cannot be proved.")
+]
+OnlyLanguage = Annotated[
+    Language | None,
+    Option("--language", show_default=False, rich_help_panel=_SCOPE, help="Look only here. javascript has TypeScript."),
+]
+Receivers = Annotated[
+    list[str] | None,
+    Option(
+        "--receiver",
+        metavar="TEXT",
+        rich_help_panel=_RULE,
+        help="Take the unsure sites with this receiver, such as self.log, as uses. Repeatable.",
+    ),
+]
+NotReceivers = Annotated[
+    list[str] | None,
+    Option(
+        "--not-receiver",
+        metavar="TEXT",
+        rich_help_panel=_RULE,
+        help="Rule out the unsure sites with this receiver. Repeatable.",
+    ),
 ]
 Imports = Annotated[
     list[str] | None,

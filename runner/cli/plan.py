@@ -46,9 +46,9 @@ def plan(target: JobOptions, rewrite: RewriteOptions, model: ModelOptions, outpu
     with after_writing(f"The plan is in {output}.") if output else nullcontext():
         summary.print_summary(result, sys.stderr, written=False)
     empty = sum(unit.after is None for step in made.steps for unit in step.units)
-    to_fill = f", with {summary.counted(empty, 'unit')} to fill in" if empty else ""
+    to_fill = f", with {terminal.counted(empty, 'unit')} to fill in" if empty else ""
     command = f"migrate apply {output or 'FILE'}"
     if model.allow_restructure:
         command += " --allow-restructure"
-    terminal.say(f"The plan has {summary.counted(len(made.steps), 'step')}{to_fill}. Run it with `{command}`.")
+    terminal.say(f"The plan has {terminal.counted(len(made.steps), 'step')}{to_fill}. Run it with `{command}`.")
     raise Exit(result.exit_code)

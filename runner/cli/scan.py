@@ -34,6 +34,7 @@ def scan(
         summary.print_sites(result, sys.stdout)
     sys.stdout.flush()
     print(f"{summary.counts(result, sys.stderr)}.", file=sys.stderr)
+    summary.print_groups(result.remaining, result.rules)
     for hint in (*(f"note: {note}" for note in result.notes), *hints_after(job.repository, result)):
         terminal.say(hint)
     raise Exit(result.exit_code)

@@ -13,8 +13,8 @@ from runner.journal.journal import Journal
 from runner.journal.lock import Busy, locked
 from runner.journal.record import Operation, Record, contents_after, contents_before, read_record
 from runner.journal.versions import same_content
-from runner.reports.summary import counted, indented, listed
-from runner.reports.terminal import printable
+from runner.reports.summary import indented, listed
+from runner.reports.terminal import counted, printable
 
 VERSION = 1
 # A move has two paths, and takes the first of these states that either is in.

@@ -16,8 +16,7 @@ from runner.model import prompt
 from runner.model.exchange import Answer, Failure, FailureKind, Question
 from runner.model.session import Session
 from runner.plan.answering import Settled, place_of
-from runner.reports.summary import counted
-from runner.reports.terminal import say
+from runner.reports.terminal import counted, say
 
 MAX_UNITS_A_PASS = 200
 MAX_RETRIES = 2

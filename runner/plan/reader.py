@@ -108,7 +108,8 @@ def _each_rule(entries: list[Mapping[str, Any]]) -> Iterator[Rule]:
         ):
             raise Refusal(f"the rule for {_quoted(old)} holds a control character")
         where, allow_reorder = entry.get("where"), entry.get("allow_reorder", False)
-        yield parse_rule(old, new, imports, entry.get("note", ""), where=where, allow_reorder=allow_reorder)
+        rule = parse_rule(old, new, imports, entry.get("note", ""), where=where, allow_reorder=allow_reorder)
+        yield rule.narrowed(entry.get("language", ""), entry.get("receivers", ()), entry.get("not_receivers", ()))
 
 
 def _step(entry: Mapping[str, Any]) -> Step:

@@ -22,6 +22,7 @@ def site_fields(site: Site, result: ChangeSet) -> dict[str, Any]:
         "reason": site.reason,
         "advice": site.advice or None,
         "owner": site.owner or None,
+        "receiver": site.receiver or None,
         "rule": result.rules[site.rule].old_text,
     }
 

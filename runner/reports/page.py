@@ -18,9 +18,11 @@ from discover.workspace.snapshot import Snapshot
 from runner.changes import Change, ChangeSet
 from runner.job import Job
 from runner.reports.excerpts import Line, Sides, changed_lines, clipped, sides_of, unchanged_line
+from runner.reports.groups import groups_of, how_to_decide
 from runner.reports.risk import RENAME, Risk, risk_of, why
-from runner.reports.summary import counted, outcome_of
-from runner.reports.terminal import printable
+from runner.reports.summary import outcome_of
+from runner.reports.terminal import counted, printable
+from runner.results import as_on_disk
 
 _STATUSES = ("migrated", "remaining", "kept", "mention", "unrelated")
 _CONTEXT = 2
@@ -54,13 +56,14 @@ def as_html(job: Job, result: ChangeSet, written: bool) -> bytes:
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, finalize=_visible
     )
-    environment.filters.update(counted=counted, risk=risk_of, clipped=clipped, why=why)
+    environment.filters.update(counted=counted, risk=risk_of, clipped=clipped, why=why, how_to_decide=how_to_decide)
     folders = Counter(posixpath.dirname(site.path) for site in result.remaining)
     page = environment.from_string((assets / "page.html").read_text("utf-8")).render(
         result=result,
         outcome=outcome_of(result, written),
         counts=_counts(result.sites),
         folders=sorted(folders.items(), key=lambda item: (-item[1], item[0])),
+        groups=groups_of((as_on_disk(job.repository, site) for site in result.remaining), result.rules),
         max_folders=_MAX_FOLDERS,
         files=sorted(_files(job.snapshot, result), key=lambda file: (file.risk, not file.has_definition, file.path)),
         style=Markup((assets / "page.css").read_text("utf-8")),

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import TextIO
 
+from codemods.rules import Rule
 from codemods.sites import Site, Status
 from runner.changes import ChangeSet, Choice
-from runner.reports.terminal import printable, say, styled
+from runner.reports.groups import groups_of, lines_of
+from runner.reports.terminal import counted, place, printable, say, styled
 
 _MAX_LISTED = 50
 _STATUSES: dict[Status, str] = {
@@ -19,10 +22,6 @@ _STATUSES: dict[Status, str] = {
     "mention": "dim",
     "unrelated": "dim",
 }
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def listed(names: Sequence[str]) -> str:
@@ -45,20 +44,31 @@ def announce(choice: Choice) -> None:
         say(f"  warning: {choice.warning}")
 
 
-def place(site: Site) -> str:
-    return printable(f"{site.path}:{site.line}:{site.column}").replace("\n", "\\n")
-
-
 def _remaining(result: ChangeSet, stream: TextIO) -> Iterator[str]:
     by_advice: dict[str, list[Site]] = {}
     for site in result.remaining:
-        by_advice.setdefault(site.advice, []).append(site)
+        if not site.hangs_on_receiver:
+            by_advice.setdefault(site.advice, []).append(site)
     for advice, sites in by_advice.items():
         for site in sites:
             action = styled(site.action or "use", "yellow", stream)
             yield f"{styled(place(site), 'bold', stream)}: {action}: {printable(site.reason)}"
+            if site.excerpt:
+                yield f"    {printable(site.excerpt)}"
         if advice:
             yield styled(f"  -> {printable(advice)}", "dim", stream)
+    yield from lines_of(groups_of(result.remaining, result.rules), stream)
+
+
+def source_of(site: Site, stream: TextIO) -> str:
+    """What follows an unsure site in a listing, which has one line for each site."""
+    return f"  {styled('|', 'dim', stream)} {printable(site.excerpt)}" if site.excerpt else ""
+
+
+def print_groups(sites: Sequence[Site], rules: Sequence[Rule]) -> None:
+    """After a listing."""
+    for line in lines_of(groups_of(sites, rules), sys.stderr, are_listed=True):
+        print(line, file=sys.stderr)
 
 
 def counts(result: ChangeSet, stream: TextIO) -> str:
@@ -87,9 +97,9 @@ def print_summary(result: ChangeSet, stream: TextIO, written: bool) -> None:
 
 
 def print_sites(result: ChangeSet, stream: TextIO) -> None:
-    for site in result.sites:
+    """In the order of the files, and then the unsure sites group by group."""
+    in_groups = [site for group in groups_of(result.sites, result.rules) for site in group.sites]
+    for site in [*(site for site in result.sites if not site.hangs_on_receiver), *in_groups]:
         label = (site.action or "use") if site.status == "remaining" else site.status
-        print(
-            f"{place(site)}: {styled(label, _STATUSES[site.status], stream)} {site.kind}: {printable(site.reason)}",
-            file=stream,
-        )
+        verdict = f"{styled(label, _STATUSES[site.status], stream)} {site.kind}: {printable(site.reason)}"
+        print(f"{place(site)}: {verdict}{source_of(site, stream)}", file=stream)

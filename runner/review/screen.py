@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 
 from runner.changes import Change
 from runner.reports.excerpts import Line, changed_lines, clipped, unchanged_line
+from runner.reports.groups import Group, site_lines
 from runner.reports.painting import one_line, painted
 from runner.reports.risk import RENAME, why
-from runner.reports.summary import place
-from runner.reports.terminal import has_colour, printable, styled
+from runner.reports.terminal import has_colour, place, printable, styled
 from runner.review.proposals import Proposal
 
 _KEYS = "ynadeq"
@@ -23,6 +23,13 @@ e - edit the new lines by hand
 q - quit: make the changes accepted so far, and leave the rest
 ? - print this help
 Ctrl-C stops, and writes nothing."""
+_GROUP_HELP = """y - these are all uses: change them
+n - leave them as they are; the old name keeps working for them
+u - these are unrelated: the old name need not keep working for them
+s - split the group, and ask about each site
+q - quit: make the changes accepted so far, and leave the rest
+Ctrl-C stops, and writes nothing."""
+_MOST_OF_GROUP = 12
 _FILES_HELP = """y - do all of this, and go on to the changes inside files
 n - leave these files where they are
 Ctrl-C stops, and writes nothing."""
@@ -73,6 +80,15 @@ def confirm_file_operations(changes: Sequence[Change]) -> bool:
     for change in changes:
         tell(one_line(f"{change.path}: {change.file_operation}"), "cyan")
     return _ask("Create, move or delete these files", "yn", _FILES_HELP) == "y"
+
+
+def ask_about_group(group: Group, number: int, total: int) -> str:
+    title = styled(printable(f"(group {number}/{total}) {group.receiver}"), "bold", sys.stderr)
+    rows = ["", f"{title}  {styled(printable(f'unsure, {group.size}'), 'yellow', sys.stderr)}"]
+    rows += site_lines(group, _MOST_OF_GROUP, sys.stderr)
+    rows.append(f"{styled('why:', 'cyan', sys.stderr)} {one_line(group.reason)}")
+    print("\n".join(rows), file=sys.stderr)
+    return _ask("Change them all", "ynusq", _GROUP_HELP)
 
 
 def ask_about(proposal: Proposal) -> str:

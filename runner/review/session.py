@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import sys
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from codemods.sites import Outcome
+from codemods.sites import Outcome, Site
 from codemods.sites import review as for_review
 from discover.errors import Refusal
 from runner.changes import ChangeSet
 from runner.job import Job
-from runner.planning import DECLINED, Replan, Revision
+from runner.planning import DECLINED, Replan, Revision, RuledOut
+from runner.reports.groups import Group, groups_of
 from runner.reports.risk import UNSURE
+from runner.results import as_on_disk
 from runner.review import screen
 from runner.review.editing import HandEdit, edit, with_edits
 from runner.review.proposals import Key, Proposal, key_of, proposals_of
@@ -56,24 +58,27 @@ def review(job: Job, replan: Replan, whole: ChangeSet) -> Answers:
     held = _review_file_operations(whole)
 
     @cache
-    def planned(declined: frozenset[Key], confirmed: frozenset[Key]) -> ChangeSet:
-        return replan(Revision(held, declined, confirmed)) if held or declined or confirmed else whole
+    def planned(declined: frozenset[Key], confirmed: frozenset[Key], ruled_out: RuledOut = frozenset()) -> ChangeSet:
+        is_revised = held or declined or confirmed or ruled_out
+        return replan(Revision(held, declined, confirmed, ruled_out=ruled_out)) if is_revised else whole
 
     first = planned(frozenset(), frozenset())
     if held and any(change.file_operation for change in first.changes):
         raise Refusal("The run cannot go on without creating, moving or deleting those files. Nothing was written.")
     doubts = [site for site in first.remaining if site.action == "review"]
     unsure = frozenset(map(key_of, doubts))
-    preview = planned(frozenset(), unsure)
-    waiting = deque(proposals_of(job.snapshot, preview, doubts))
-    _tell_of_consequences(preview, waiting)
-    accepted: set[Key] = set()
-    declined: set[Key] = set()
+    by_group, has_quit = _review_groups(job, doubts)
+    accepted, declined, ruled_out = set(by_group.confirmed), set(by_group.declined), by_group.ruled_out
+    preview = planned(by_group.declined, unsure, ruled_out)
+    undecided = preview._replace(sites=tuple(site for site in preview.sites if key_of(site) not in accepted))
+    waiting = deque(proposals_of(job.snapshot, undecided, doubts))
+    _tell_of_consequences(preview, {*(path for path, _ in accepted), *(one.path for one in waiting if one.is_change)})
     edits: list[HandEdit] = []
     answered = 0
     while waiting:
-        screen.show(waiting[0], answered + 1, answered + len(waiting))
-        answer = _answer(job, waiting[0], edits)
+        if not has_quit:
+            screen.show(waiting[0], answered + 1, answered + len(waiting))
+        answer = "q" if has_quit else _answer(job, waiting[0], edits)
         if answer == "q":
             # An unsure site that nobody judged is still unsure, so it stays on the list.
             declined.update(key for later in waiting for key in later.keys - unsure)
@@ -82,9 +87,26 @@ def review(job: Job, replan: Replan, whole: ChangeSet) -> Answers:
         answered += len(settled)
         (declined if answer in "nd" else accepted).update(key for proposal in settled for key in proposal.keys)
         if answer in "nd" and any(proposal.renames_definition for proposal in settled):
-            waiting = _still_open(waiting, planned(frozenset(declined), unsure))
+            waiting = _still_open(waiting, planned(frozenset(declined), unsure, ruled_out))
     print(file=sys.stderr)
-    return Answers(Revision(held, frozenset(declined), unsure & accepted), edits)
+    return Answers(Revision(held, frozenset(declined), unsure & accepted, ruled_out=ruled_out), edits)
+
+
+def _review_groups(job: Job, doubts: Sequence[Site]) -> tuple[Revision, bool]:
+    """One question for the sites that share a receiver. Returns the answers, and whether the reviewer has quit."""
+    groups = [group for group in groups_of(doubts, job.rules) if len(group.sites) > 1]
+    answers: dict[str, list[Site]] = defaultdict(list)
+    for number, group in enumerate(groups, 1):
+        answers[screen.ask_about_group(_as_on_disk(job, group), number, len(groups))] += group.sites
+        if "q" in answers:
+            break
+    declined, confirmed = (frozenset(map(key_of, answers[key])) for key in "ny")
+    ruled_out = frozenset((job.rules[site.rule].old, site.receiver) for site in answers["u"])
+    return Revision({}, declined, confirmed, ruled_out=ruled_out), "q" in answers
+
+
+def _as_on_disk(job: Job, group: Group) -> Group:
+    return group._replace(sites=[as_on_disk(job.repository, site) for site in group.sites])
 
 
 def _review_file_operations(whole: ChangeSet) -> Mapping[str, Outcome]:
@@ -127,7 +149,6 @@ def _still_open(waiting: deque[Proposal], result: ChangeSet) -> deque[Proposal]:
     return remaining
 
 
-def _tell_of_consequences(preview: ChangeSet, proposals: deque[Proposal]) -> None:
-    asked = {proposal.path for proposal in proposals if proposal.is_change}
+def _tell_of_consequences(preview: ChangeSet, asked: Collection[str]) -> None:
     if others := [change.path for change in preview.changes if change.path not in asked and not change.file_operation]:
         screen.tell(f"These files hold no use, and change only along with one that you accept: {', '.join(others)}")

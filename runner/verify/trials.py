@@ -10,7 +10,7 @@ from runner.changes import Change, ChangeSet
 from runner.journal.journal import Journal
 from runner.journal.versions import Contents
 from runner.planning import Replan, Revision
-from runner.reports.summary import counted
+from runner.reports.terminal import counted
 from runner.safeguards import VerifyCommand, VerifyResult
 from runner.verify.command import verify
 

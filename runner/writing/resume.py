@@ -8,7 +8,8 @@ from runner.journal import store
 from runner.journal.journal import Journal
 from runner.journal.lock import locked
 from runner.journal.record import Goal, Record, read_record
-from runner.reports.summary import counted, indented
+from runner.reports.summary import indented
+from runner.reports.terminal import counted
 from runner.safeguards import VerifyCommand, VerifyResult
 from runner.verify.command import verify
 from runner.writing.ending import conclude, take_back

@@ -8,7 +8,8 @@ from runner.journal import store
 from runner.journal.journal import Journal
 from runner.journal.lock import locked
 from runner.journal.record import Record, read_record
-from runner.reports.summary import counted, listed
+from runner.reports.summary import listed
+from runner.reports.terminal import counted
 from runner.writing.recovery import left_alone_notes, refuse_edited, staying_open_on_failure, tell
 from runner.writing.rescan import LaterUses, later_uses
 from runner.writing.side_effects import displaced_notes

@@ -11,7 +11,7 @@ from tests.repository import MIGRATE
 
 needs_terminal = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no pseudo-terminals")
 
-_PROMPT = r"\[y,n,(?:a,d,e,q,)?\?\]\? "
+_PROMPT = r"\[y,n,(?:a,d,e,q,|u,s,q,)?\?\]\? "
 _HANG_SECONDS = 120
 
 

@@ -37,7 +37,8 @@ def test_report_counts_columns_in_characters_and_paths_from_the_root(repo):
 def test_a_remaining_use_has_a_place_a_reason_and_a_next_step(repo):
     result = repo(FILES | {"src/cli.py": "import auth\ngetattr(auth, input())\n"}).migrate("legacyAuth", "authorize")
     assert result.code == 1
-    assert "src/cli.py:2:15: review: its key is known only at run time\n  -> change it by hand" in result.stdout
+    assert "src/cli.py:2:15: review: its key is known only at run time\n" in result.stdout
+    assert "    getattr(auth, input())\n  -> change it by hand" in result.stdout
 
 
 def test_scan_lists_and_writes_nothing(repo):
