@@ -33,7 +33,9 @@ SUBJECTS = {
     "jinja2": Subject(
         "jinja2==3.1.4", "src", f"{PYTEST} tests", ("pytest==7.4.4", "markupsafe==2.1.5", "trio==0.22.2")
     ),
-    "pluggy": Subject("pluggy==1.5.0", "src", f"{PYTEST} testing", ("pytest==7.4.4",)),
+    "marshmallow": Subject(
+        "marshmallow==3.22.0", "src", f"{PYTEST} tests", ("pytest==7.4.4", "pytz==2024.1", "simplejson==3.19.3")
+    ),
     "oauthlib": Subject(
         "oauthlib==3.2.2",
         "oauthlib",

@@ -98,6 +98,7 @@ class Registration(NamedTuple):
     interpreters: str  # a pattern for the shebang of a script that has no suffix
     settings: tuple[str, ...]  # how the names begin of the files that decide where imports lead
     dialects: tuple[str, ...]  # the suffixes of languages that import its modules, and are not read
+    name_readers: tuple[str, ...]  # how code gets at the name that a class has for itself
     hosts: tuple[tuple[tuple[str, ...], bytes], ...] = ()  # other files, and the bytes that show code in them
     private_member: str = "(?!)"  # a pattern for the names that each class has to itself
     globals_module: str = ""  # from which a builtin can be imported, where its name is hidden
@@ -116,6 +117,7 @@ LANGUAGES = {
         ),
         dialects=(".pyx", ".pxd", ".pxi", ".xsh", ".sage", ".hy"),
         globals_module="builtins",
+        name_readers=(".__name__", ".__qualname__"),
         hosts=((("pyproject.toml", "setup.cfg"), b""), ((".txt", ".rst", ".md", ".doctest"), b">>> ")),
         private_member=r"__\w*(?<!__)",
     ),
@@ -125,6 +127,7 @@ LANGUAGES = {
         interpreters=r"\b(node|nodejs|deno|bun|tsx|ts-node|zx)\b",
         settings=("index.", "package.json", "tsconfig", "jsconfig", ".gitattributes"),
         dialects=(".coffee", ".astro", ".res", ".marko", ".gjs", ".gts", ".cljs", ".civet", ".riot"),
+        name_readers=("constructor.name", "new.target.name"),
         has_export_table=True,
         hyphenating=(".vue",),
     ),

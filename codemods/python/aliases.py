@@ -16,8 +16,6 @@ from discover.syntax.parsed_file import ParsedFile
 
 def alias(binding: Binding, alias: Symbol, name: str, deprecated: bool, demands: Demands) -> Edit | None:
     file = binding.file
-    if demands.by_spelling:
-        raise Unfixable("it goes by the name's spelling, as a keyword or a key does")
     cls = grammar.class_around(binding.node) if len(alias.path) > 1 else None
     if cls is None:
         if alias.is_export and binding.value is not None and (demands.is_rebound or _is_set_again(binding)):

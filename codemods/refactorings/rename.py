@@ -123,6 +123,8 @@ def forwarding_aliases(imports: ImportPlan, uses: Uses, needed: set[Symbol]) -> 
     for home in sorted(needed.intersection(rule.renamed)):
         if imports.action(home) is ImportAction.KEEP:
             continue
+        if demands.by_spelling:
+            raise Unfixable("it goes by the name's spelling, as a keyword or a key does")
         # Overloads and the like stand together, and need one alias after the last.
         bindings = imports.resolver.bindings(home)
         last = {(binding.file, editor.GRAMMAR.statement_of(binding.node).parent): binding for binding in bindings}

@@ -1,4 +1,4 @@
-"""Code that depends on how a definition is spelled: `client._Client__token`, `visit_Client`, `__name__ == "Client"`."""
+"""Code that depends on how a definition is spelled: `client._Client__token`, `__name__ == "Client"`."""
 
 from __future__ import annotations
 
@@ -25,7 +25,6 @@ _REGISTERS = re.compile(rb"\[\w+\.__name__\] *=(?!=)|\{\s*\w+\.__name__: \w+\s+f
 _NAMESAKE = Doubt(Cause.RECEIVER, "another class of the same name has such a private member too")
 _MAY_REPLACE = Doubt(Cause.STRING, "it is the private name as the compiler spells it, in a string that may patch it")
 _COMPARED = Doubt(Cause.STRING, "the string may be matched against the definition's own name")
-_DISPATCHED = Doubt(Cause.CONVENTION, "the method may be found by a name that is made of the class's")
 
 
 def derived(snapshot: Snapshot, binding: Binding) -> Iterator[Occurrence]:
@@ -36,7 +35,6 @@ def derived(snapshot: Snapshot, binding: Binding) -> Iterator[Occurrence]:
             yield use if use.node.type == "identifier" else use._replace(doubt=_MAY_REPLACE)
     elif binding.kind is Kind.CLASS:
         yield from _of_private_members(snapshot, binding)
-        yield from _visitors(snapshot, name)
     if binding.kind in (Kind.CLASS, Kind.FUNCTION):
         yield from _by_own_name(snapshot, name, _OWN_NAME)
     elif binding.kind is Kind.VARIABLE and grammar.class_around(binding.node):
@@ -66,17 +64,6 @@ def _has_namesake(snapshot: Snapshot, prefix: str, private: str) -> bool:
     header = re.compile(rb"(?m)^\s*class +_*" + re.escape(prefix[1:].encode()) + rb"\b")
     files = (file for file in files_holding(snapshot, "python", [private], (".py",)) if file.offsets(private))
     return sum(len(header.findall(file.text)) for file in files if file.path.endswith(".py")) > 1
-
-
-def _visitors(snapshot: Snapshot, name: str) -> Iterator[Occurrence]:
-    """`def visit_Circle`, where some string such as `"visit_"` or `f"visit_{kind}"` begins such names."""
-    method = re.compile(rb"(?m)^[ \t]*(?:(?:async +)?def +)?(\w+_)(" + re.escape(name.encode()) + rb") *[(=]")
-    for file in files_holding(snapshot, "python", [name]):
-        for head in method.finditer(file.text) if f"_{name}".encode() in file.text else ():
-            starts = [quote + head[1].decode() + rest for quote in "\"'" for rest in (quote, "{", "%")]
-            use = _at(file, head.start(2), name, _DISPATCHED)
-            if use.node.type == "identifier" and files_holding(snapshot, "python", starts):
-                yield use
 
 
 def _by_own_name(snapshot: Snapshot, name: str, attribute: re.Pattern[bytes]) -> Iterator[Occurrence]:

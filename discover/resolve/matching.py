@@ -5,7 +5,7 @@ from __future__ import annotations
 from discover.model.expressions import Expr
 from discover.model.findings import Finding, Match, Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
-from discover.resolve import fields, receivers
+from discover.resolve import fields, name_lists, own_names, receivers
 from discover.resolve.registration import registering_decorator
 from discover.resolve.resolver import Resolver
 from discover.symbols import GLOBALS, Symbol
@@ -40,6 +40,9 @@ def _matched(resolver: Resolver, target: Target, occurrence: Occurrence) -> Find
     occurrence = fields.as_field(resolver, target, occurrence)
     if target.is_member:
         occurrence = receivers.as_key(resolver, occurrence)
+    is_text = occurrence.role in (Role.TEXT, Role.STRING) and not leading_to(resolver, target, occurrence.reads)
+    if is_text and occurrence.word == target.name:
+        occurrence = _as_name(resolver, target, occurrence)
     reads = leading_to(resolver, target, occurrence.reads)
     binds = leading_to(resolver, target, occurrence.binds)
     doubt = receivers.doubt_about(resolver, target, occurrence, reads)
@@ -55,6 +58,13 @@ def _matched(resolver: Resolver, target: Target, occurrence: Occurrence) -> Find
     if doubt := doubt or occurrence.doubt:
         return finding.doubted(doubt)
     return finding._replace(reason=_why_a_use(resolver, target, finding))
+
+
+def _as_name(resolver: Resolver, target: Target, text: Occurrence) -> Occurrence:
+    """A string that no construct explains may still be shown by its company to name OLD."""
+    if doubt := own_names.about_string(resolver, target, text):
+        return text._replace(role=Role.DERIVED, reads=target.root, doubt=doubt)
+    return name_lists.as_listed(resolver, target, text) if text.is_quoted else text
 
 
 def _by_registered_name(resolver: Resolver, target: Target, occurrence: Occurrence) -> Doubt | None:

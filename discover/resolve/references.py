@@ -7,13 +7,12 @@ from collections.abc import Iterable
 from discover import progress
 from discover.errors import blaming
 from discover.graphs import grouped, unique
-from discover.model.expressions import Attr, Instance, Vague, is_telling, may_spell
 from discover.model.findings import Finding, Match, Target
-from discover.model.occurrences import Cause, Doubt, Occurrence, Role
-from discover.resolve import escapes, fields, import_graph
+from discover.model.occurrences import Occurrence
+from discover.resolve import computed_keys, escapes, fields, foreign_bases, import_graph, own_names
 from discover.resolve.matching import leading_to, matched, non_match
-from discover.resolve.resolver import Resolver, constant
-from discover.symbols import GLOBALS, Kind, Symbol
+from discover.resolve.resolver import Resolver
+from discover.symbols import GLOBALS, Symbol
 from discover.syntax.parsed_file import ParsedFile
 from discover.workspace.source import Position
 
@@ -27,7 +26,7 @@ def find(resolver: Resolver, target: Target) -> list[Finding]:
     holders = search.by_holder()
     findings = [search.findings[position] for position in sorted(search.findings)]
     if target.is_member:
-        return findings
+        return foreign_bases.with_doubts(resolver, target, findings)
     return escapes.with_doubts(resolver, findings, holders, search.offering_modules())
 
 
@@ -64,12 +63,15 @@ class _Search:
 
     def by_derived_name(self) -> None:
         resolver = self.resolver
-        for binding in (binding for root in self.target.roots for binding in resolver.bindings(root)):
-            for occurrence in resolver.language.derived(resolver.snapshot, binding):
-                use = Finding(occurrence, Match.USE, "a private name, as the compiler spells it")
-                earlier = self.findings.get(occurrence.position)
-                if earlier is None or not earlier.may_be_use:
-                    self.findings[occurrence.position] = use.doubted(occurrence.doubt) if occurrence.doubt else use
+        bindings = (binding for root in self.target.roots for binding in resolver.bindings(root))
+        own = [
+            occurrence for binding in bindings for occurrence in resolver.language.derived(resolver.snapshot, binding)
+        ]
+        for occurrence in [*own, *own_names.in_longer_names(resolver, self.target)]:
+            use = Finding(occurrence, Match.USE, "a private name, as the compiler spells it")
+            earlier = self.findings.get(occurrence.position)
+            if earlier is None or not earlier.may_be_use:
+                self.findings[occurrence.position] = use.doubted(occurrence.doubt) if occurrence.doubt else use
 
     def by_holder(self) -> list[ParsedFile]:
         """Default imports and computed keys, which are found through whoever holds the module or the class."""
@@ -87,7 +89,7 @@ class _Search:
                     if fields.is_field(self.resolver, self.target):
                         unnamed = [*unnamed, *self.resolver.language.wholesale(file)]
                     for lookup in (occurrence for occurrence in unnamed if occurrence.key is not None):
-                        self._keep(self._by_computed_key(lookup, modules))
+                        self._keep(computed_keys.matched(self.resolver, self.target, lookup, modules))
             self.by_alias()
 
     def offering_modules(self) -> set[Symbol]:
@@ -103,15 +105,9 @@ class _Search:
     def _holders(self, modules: set[Symbol]) -> list[ParsedFile]:
         users = unique(finding.occurrence.file.outermost for finding in self.findings.values() if finding.symbol)
         if self.target.is_member:
-            classes = {cls.name for cls in self._lineage()}
-            return unique([*users, *self.resolver.files_holding(classes, code_only=True)])
+            return unique([*users, *computed_keys.files_for_member(self.resolver, self.target)])
         # A file that has OLD in scope may look it up in its own namespace.
         return unique([*users, *import_graph.holding(self.resolver, modules)])
-
-    def _lineage(self) -> set[Symbol]:
-        """The classes that have the member, and their bases in the repository."""
-        owners = {symbol.parent for symbol in self.target.symbols}
-        return owners | {cls for owner in owners for cls in self.resolver.ancestors(owner) if cls.is_editable}
 
     def _is_exported(self, alias: Symbol) -> bool:
         return not alias.is_local and leading_to(self.resolver, self.target, alias.as_export()) is not None
@@ -128,39 +124,3 @@ class _Search:
         alias = finding.assigned_to
         if alias and alias.name not in (self.target.name, self.resolver.default):
             self._aliases.add(alias)
-
-    def _by_computed_key(self, lookup: Occurrence, modules: set[Symbol]) -> Finding | None:
-        resolver, name = self.resolver, self.target.name
-        assert lookup.reads is not None and lookup.key is not None
-        named = fields.as_field(resolver, self.target, lookup._replace(reads=Attr(lookup.reads, name)))
-        symbol = leading_to(resolver, self.target, named.reads)
-        if symbol is None and self.target.is_member and lookup.role is Role.LOOKUP:
-            return self._on_subclass(named)
-        keys = resolver.strings(lookup.key) if symbol else []
-        if lookup.doubt:  # it is no lookup at run time, so only a constant counts
-            is_named = name in map(constant, keys)
-            return Finding(named, Match.USE, "", symbol).doubted(lookup.doubt) if is_named else None
-        if symbol is None or not any(may_spell(key, name) for key in keys):
-            return None
-        use = Finding(named, Match.USE, "its key folds to the old name", symbol)
-        if [constant(key) for key in keys] == [name]:
-            return use
-        # A module that imports OLD only for its own use is not searched for it by others.
-        is_borrowed = any(binding.kind is Kind.IMPORT for binding in resolver.bindings(symbol))
-        if is_borrowed and symbol.parent not in modules and symbol.module != lookup.file.path:
-            return None
-        if lookup.role in (Role.KEYWORD, Role.FIELD):
-            return use.doubted(Doubt(Cause.KEY, "it takes the fields by name, so other data may spell it", lookup.span))
-        return use.doubted(Doubt(Cause.KEY, "its key is known only at run time", lookup.span))
-
-    def _on_subclass(self, lookup: Occurrence) -> Finding | None:
-        """A base's `getattr(self, "do_" + verb)` finds a subclass's `do_add`. So may one on an unknown object."""
-        resolver = self.resolver
-        assert lookup.base is not None and lookup.key is not None
-        keys = [key for key in resolver.strings(lookup.key) if may_spell(key, self.target.name)]
-        receivers = resolver.values(lookup.base) if keys else []
-        is_base = any(isinstance(receiver, Instance) and receiver.cls in self._lineage() for receiver in receivers)
-        if not (is_base or (any(map(is_telling, keys)) and Vague.UNKNOWN in receivers)):
-            return None
-        doubt = Doubt(Cause.KEY, "its key is known only at run time, and its object may have the member", lookup.span)
-        return Finding(lookup, Match.UNSURE, doubt.reason, doubt=doubt)

@@ -13,7 +13,7 @@ from typing import Protocol
 from tree_sitter import Node
 
 from discover.javascript import grammar
-from discover.javascript.dynamic import brackets, declared_keys, reflection
+from discover.javascript.dynamic import brackets, declared_keys, reflection, walks
 from discover.javascript.expressions import expression
 from discover.model.expressions import Attr
 from discover.model.occurrences import Access, Occurrence
@@ -65,6 +65,7 @@ def computed(file: ParsedFile) -> Iterator[Occurrence]:
             if access and not _is_in_type(access) and grammar.literal(file, access.key) is None:
                 yield _lookup(file, access)
     yield from declared_keys.computed(file)
+    yield from walks.walks(file)
 
 
 def _lookup(file: ParsedFile, access: Access) -> Occurrence:

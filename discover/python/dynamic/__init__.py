@@ -27,6 +27,7 @@ from discover.python.dynamic import (
     patches,
     paths,
     templates,
+    walks,
 )
 from discover.python.expressions import expression, literal
 from discover.python.names import called_name
@@ -84,6 +85,7 @@ def computed(file: ParsedFile) -> Iterator[Occurrence]:
         access = _access(file, construct)
         if access and not (access.key.type == "string" and literal(file, access.key) is not None):
             yield _by_key(file, access)
+    yield from walks.walks(file)
 
 
 def _constructs_around(marker: Node) -> Iterator[Node]:

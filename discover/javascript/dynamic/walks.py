@@ -1,0 +1,48 @@
+"""Code that goes through all of an object's keys, and picks or files what it finds by name."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from discover.javascript import grammar
+from discover.javascript.expressions import expression
+from discover.model.occurrences import Occurrence, Role
+from discover.model.walks import walk
+from discover.syntax.nodes import climb, enclosing, field
+from discover.syntax.parsed_file import ParsedFile
+
+_WALKER = re.compile(rb"\b(?:Object\.(?:keys|entries|getOwnPropertyNames)|Reflect\.ownKeys)(?=\s*\()")
+_SELECTS = re.compile(r"""(?<![!\w$.])[\w$]+\.(?:starts|(ends))With\(["'](\w+)["']""")
+_ANCHORED = re.compile(r"(?<!!)/\^(\w+)[^/\n]*/\w*\.test\(")
+_SKIPS_NAME = re.compile(r"\[\s*_?\s*,")  # ([, value]) =>
+
+
+def walks(file: ParsedFile) -> Iterator[Occurrence]:
+    for walker in _WALKER.finditer(file.text):
+        callee = file.at(*walker.span())
+        given = grammar.arguments(callee.parent) if callee.type == "member_expression" else []
+        if not given:
+            continue
+        owner, code = _owner(file, given[0]), file.spelling(_statement_of(callee))
+        selections = [*_SELECTS.findall(code), *(("", prefix) for prefix in _ANCHORED.findall(code))]
+        # An instance's own keys are its fields, and none of its methods.
+        is_of_instance = owner == given[0] and owner.type == "this" and enclosing(owner, ("class_body",))
+        role = Role.FIELD if is_of_instance else Role.LOOKUP
+        here = Occurrence(file, callee, *callee.byte_range, role, expression(file, owner))
+        yield from walk(here, selections, is_table=walker[0].endswith(b"entries") and not _SKIPS_NAME.search(code))
+
+
+def _owner(file: ParsedFile, argument: Node) -> Node:
+    """An instance stands in for its prototype."""
+    if grammar.callee(file, argument).endswith(".getPrototypeOf"):
+        return next(iter(grammar.arguments(argument)), argument)
+    return argument
+
+
+def _statement_of(node: Node) -> Node:
+    statements = (parent for _, parent in climb(node) if parent.type.endswith(("_statement", "_declaration")))
+    statement = next(statements, node)
+    return node if field(statement, "name") else statement
