@@ -69,7 +69,7 @@ def _placed(file: ParsedFile, requests: Sequence[ImportRequest], drops: Collecti
         entry = _entry_for(file, request)
         anchor = request.like.parent if request.like else _after_search_path(file, request)
         block = anchor.parent if anchor else file.root
-        if (entry, block) in seen:
+        if (entry, block) in seen or _is_there(file, entry, anchor, drops):
             continue
         seen.add((entry, block))
         if last := entry.source and _joinable(file, anchor, entry.source, drops):
@@ -81,6 +81,15 @@ def _placed(file: ParsedFile, requests: Sequence[ImportRequest], drops: Collecti
         else:
             added.setdefault(anchors.setdefault((entry.source, block), anchor), []).append(entry)
     return edits, added
+
+
+def _is_there(file: ParsedFile, entry: _Entry, anchor: Node | None, drops: Collection[Node]) -> bool:
+    """Whether the imports at the top, where this one would go too, have the same `import a.b` already."""
+    top = _top_imports(file)
+    if entry.source or (anchor is not None and anchor not in top):
+        return False
+    staying = (own for statement in top for own in entries_of(statement) if own not in drops)
+    return any(is_plain_import(own) and file.spelling(own) == entry.text for own in staying)
 
 
 def _after_search_path(file: ParsedFile, request: ImportRequest) -> Node | None:
