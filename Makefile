@@ -1,5 +1,6 @@
 PYTHON ?= python3
 NODE_TOOLS := tsx@4.23.16 typescript@5.9.3
+TYPESCRIPT_7 := typescript@7.1.2
 
 BIN := .venv/bin
 TOOL_INSTALLED := .venv/.tool-installed
@@ -55,6 +56,9 @@ $(INSTALLED): pyproject.toml constraints.txt runner/launch.py | $(BIN)/python
 	@touch $(TOOL_INSTALLED) $@
 
 # With a prefix, --global links the programs into .venv/bin and writes no lock file.
+# TypeScript 7 has a `tsc` too, so it gets a folder of its own and is linked as `tsgo`.
 .venv/.node-installed: Makefile | $(BIN)/python
 	npm install --global --prefix .venv --ignore-scripts --no-audit --no-fund $(NODE_TOOLS)
+	npm install --global --prefix .venv/typescript7 --ignore-scripts --no-audit --no-fund $(TYPESCRIPT_7)
+	ln -sf ../typescript7/bin/tsc $(BIN)/tsgo
 	@touch $@

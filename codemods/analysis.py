@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
-from codemods import habitat, mentions, receivers
+from codemods import habitat, mentions, receivers, typed
 from codemods.refactorings import module
 from codemods.refactorings.choose import choose
 from codemods.refactorings.planning import Batch, Refactoring, Task
@@ -75,8 +75,9 @@ def _for_name(
     others: list[Finding] = []
     for resolver, own in targets.items():
         is_blind = any(hit.language in (None, resolver.name) for hit in unread)
-        for resolved, plan in _refactorings(resolver, group, own):
-            findings = [_for_prose(finding, resolved, policy) for finding in find(resolver, resolved.target)]
+        for resolved, plan in _refactorings(resolver, group, typed.targets(resolver, own, rule, policy)):
+            findings = typed.findings(resolver, resolved, policy, find(resolver, resolved.target))
+            findings = [_for_prose(finding, resolved, policy) for finding in findings]
             findings = [receivers.decided(finding, [rule for _, rule in group]) for finding in findings]
             uses = [finding for finding in findings if finding.may_be_use]
             batches.append(plan(Task(resolver, resolved, uses, policy, is_blind)))

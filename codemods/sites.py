@@ -22,6 +22,7 @@ class Outcome(NamedTuple):
     action: Action
     reason: str
     advice: str = ""  # what the user can do about a use that remains
+    message: str = ""  # a type checker's
 
 
 def review(reason: str, advice: str) -> Outcome:
@@ -60,6 +61,7 @@ class Site(NamedTuple):
     origin: int = 0  # `start` in the file as it is on disk
     receiver: str = ""  # its text, on one line
     excerpt: str = ""  # the source line of a site that is up for review
+    message: str = ""  # a type checker's
 
     @property
     def hangs_on_receiver(self) -> bool:
@@ -73,8 +75,10 @@ class Site(NamedTuple):
 
 def site_at(source: Source, start: int, kind: str, outcome: Outcome, rule: int, receiver: str = "") -> Site:
     line, column = source.position(start)
-    status, action, reason, advice = outcome
-    site = Site(source.path, start, line, column, kind, action, status, reason, advice, rule, receiver=receiver)
+    status, action, reason, advice, message = outcome
+    site = Site(
+        source.path, start, line, column, kind, action, status, reason, advice, rule, receiver=receiver, message=message
+    )
     if action == "review":
         return site._replace(excerpt=excerpt_at(source, start))
     if status != "migrated":

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 from codemods.edits.postconditions import Violation
-from codemods.sites import Outcome, Site, review
+from codemods.sites import Outcome, Site, needs_refactor, review
 from discover.errors import Refusal
 from discover.model.api_names import ApiName
 from discover.workspace.source import Position
@@ -37,7 +37,7 @@ class Refusals:
         parts = self._parts.setdefault(old, {})
         earlier = set(parts)
         migrated = {site.position for site in sites if site.status == "migrated"}
-        for reason, path, offset in violations:
+        for reason, path, offset, message in violations:
             position = on_disk(path, offset or 0)
             choices: list[Part] = [position.path, None]
             if (path, offset) in migrated:
@@ -45,7 +45,8 @@ class Refusals:
             untried = [part for part in choices if part not in earlier]
             if not untried:
                 raise Refusal(f"{path} cannot be edited safely: {reason}. Leave it out with --exclude.")
-            parts.setdefault(untried[0], review(f"the edit was not made, because {reason}", "change it by hand"))
+            outcome = review(f"the edit was not made, because {reason}", "change it by hand")
+            parts.setdefault(untried[0], needs_refactor(reason)._replace(message=message) if message else outcome)
 
     def unmentioned(self, sites: Sequence[Site]) -> list[str]:
         """The reasons that no site gives, as when it was the removal of a definition that failed."""

@@ -134,6 +134,8 @@ def _relevant(repository: Repository, before: frozenset[str], read: list[str]) -
 
 def remember(job: Job, result: ChangeSet) -> None:
     repository = job.repository
+    if repository.environment and repository.environment.has_wanted_checker:
+        return  # nothing tells which files the checker has read, or whether one will be there next time
     entry = {
         "version": VERSION,
         "settings": _settings(job),

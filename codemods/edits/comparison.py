@@ -120,20 +120,34 @@ class Comparison:
     def words_before(self, file: ParsedFile, start: int, end: int) -> list[Occurrence]:
         return _words_in(self.before, file, [(start, end)])
 
-    def counterparts(self, uses: Sequence[Occurrence], goals: frozenset[Symbol]) -> dict[Position, Occurrence]:
+    def counterparts(
+        self, uses: Sequence[Occurrence], goals: frozenset[Symbol], asks_checker: bool = False
+    ) -> dict[Position, Occurrence]:
         """For each use, the read that stands in its place in the result and leads to one of the goals."""
         anywhere = {_anywhere(goal) for goal in goals}
         found: dict[Position, Occurrence] = {}
-        for path, own in grouped((use.file.path, use) for use in uses).items():
-            spans = sorted(use.span for use in own)
+        by_path = grouped((use.file.path, use) for use in uses)
+        candidates = [(path, read) for path, own in by_path.items() for read in self._reads_like(path, own)]
+        for path, own in grouped(self._as_checked(candidates, goals) if asks_checker else candidates).items():
+            spans = sorted(use.span for use in by_path[path])
             # The narrowest edit comes last, so that an inner call is not taken for the one around it.
-            reads = ((self.history.trace(read.position), read) for read in self._reads_like(path, own))
+            reads = ((self.history.trace(read.position), read) for read in own)
             for traced, read in sorted(reads, key=lambda pair: pair[0].start - pair[0].end):
                 if _leads_to(self.after, read, anywhere):
                     first = bisect_right(spans, traced.start, key=lambda span: span[1])
                     last = bisect_left(spans, traced.end, key=lambda span: span[0])
                     found.update((Position(path, start), read) for start, _ in spans[first:last])
         return found
+
+    def _as_checked(
+        self, reads: list[tuple[str, Occurrence]], goals: frozenset[Symbol]
+    ) -> list[tuple[str, Occurrence]]:
+        from discover.types.members import reaching
+
+        names = {goal.name for goal in goals}
+        named = [(path, read) for path, read in reads if read.base is not None and read.word in names]
+        checked = reaching(self.after, [read for _, read in named], goals)
+        return [(path, read) for (path, _), read in zip(named, checked, strict=True)]
 
     def _reads_like(self, path: str, uses: list[Occurrence]) -> list[Occurrence]:
         file = self.new_file(path)

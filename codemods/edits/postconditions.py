@@ -37,12 +37,14 @@ class Claim(NamedTuple):
     headless: frozenset[Position] = frozenset()  # moved uses that become an expression which need not call anything
     repointed: frozenset[Symbol] = frozenset()  # the names that a moved import binds
     is_blind: bool = False  # the name also stays in code that no resolver can read
+    is_switch: bool = False  # NEW is another thing than OLD, and may have other types
 
 
 class Violation(NamedTuple):
     reason: str
     path: str  # the edited file that is to blame, as it was called before
     offset: int | None = None  # the use in it, if one alone is to blame
+    message: str = ""  # a type checker's
 
 
 Check = Callable[[Comparison, Sequence[Claim]], Iterator[Violation]]
@@ -152,6 +154,9 @@ def moved_uses_reach_new(code: Comparison, claims: Sequence[Claim]) -> Iterator[
     for claim in (claim for claim in claims if claim.new):
         uses = [use for use in _reads(claim.moved) if use.position not in claim.headless]
         arrived = code.counterparts(uses, claim.new)
+        by_checker = {use.occurrence.position for use in claim.moved if use.is_by_checker} - arrived.keys()
+        if unseen := [use for use in uses if use.position in by_checker]:
+            arrived |= code.counterparts(unseen, claim.new, asks_checker=True)
         for use in (use for use in uses if use.position not in arrived):
             yield Violation(f"the use at {use.where} would not lead to NEW", *use.position)
 
@@ -213,6 +218,21 @@ def doubles_catch_the_same_uses(code: Comparison, claims: Sequence[Claim]) -> It
             )
 
 
+def types_still_fit(code: Comparison, claims: Sequence[Claim]) -> Iterator[Violation]:
+    """`load(url).json()` fails if what NEW returns has no `json`."""
+    switched = [use for claim in claims if claim.is_switch for use in _reads(claim.moved)]
+    if not switched or code.after.snapshot.repository.environment is None:
+        return
+    from codemods.edits import type_errors
+
+    for failure in type_errors.new_failures(code, switched):
+        path, start, _ = type_errors.origin(code, failure)
+        source = code.before.snapshot.source(path)
+        reason = f"{source.where(start) if source else path} would fail, says {failure.checker}: {failure.message}"
+        for use in type_errors.culprits(code, failure, switched):
+            yield Violation(reason, *use.position, failure.message)
+
+
 CHECKS: tuple[Check, ...] = (
     still_parses,
     new_exists,
@@ -223,6 +243,7 @@ CHECKS: tuple[Check, ...] = (
     staying_uses_keep_their_meaning,
     unsure_uses_find_old,
     doubles_catch_the_same_uses,
+    types_still_fit,
 )
 
 

@@ -57,7 +57,10 @@ def _merged(rules: list[ResolvedRule]) -> ResolvedRule:
     roots = tuple(root for rule in rules for root in rule.target.roots)
     symbols = frozenset(symbol for rule in rules for symbol in rule.target.symbols)
     homes = frozenset(home for rule in rules for home in rule.homes)
-    return replace(rules[0], target=rules[0].target._replace(roots=roots, symbols=symbols), homes=homes)
+    proved = frozenset(symbol for rule in rules for symbol in rule.target.proved)
+    ruled_out = frozenset.intersection(*(rule.target.ruled_out for rule in rules))
+    target = rules[0].target._replace(roots=roots, symbols=symbols, proved=proved, ruled_out=ruled_out)
+    return replace(rules[0], target=target, homes=homes)
 
 
 def _resolved(resolver: Resolver, rules: Sequence[tuple[int, Rule]], target: Target) -> ResolvedRule:

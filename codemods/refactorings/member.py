@@ -49,7 +49,7 @@ def resolve_switch(resolver: Resolver, rule: ResolvedRule) -> Refactoring:
         return Refactoring(rule, plan_switch)
 
     def has_new(home: Symbol) -> bool:
-        return new.parent in supertypes(resolver, home) or bool(resolver.bindings(home.renamed(new.name)))
+        return new.parent in _supertypes(resolver, rule, home) or bool(resolver.bindings(home.renamed(new.name)))
 
     # A call may reach an override of NEW.
     arrivals = rule.arrivals | overrides(resolver, new) | {home.renamed(new.name) for home in rule.homes}
@@ -58,6 +58,12 @@ def resolve_switch(resolver: Resolver, rule: ResolvedRule) -> Refactoring:
     renamed = {home: new.name for home in siblings if is_plain and _is_data_key(resolver, rule, home, new.name)}
     rule = replace(rule, new_name=new.name, arrivals=arrivals, siblings=siblings, renamed=renamed)
     return Refactoring(rule, plan_switch)
+
+
+def _supertypes(resolver: Resolver, rule: ResolvedRule, home: Symbol) -> list[Symbol]:
+    """Where only a checker could tell that the home is OLD's, the resolver does not know it to be of OLD's class."""
+    known = [home, *rule.target.roots] if home in rule.target.proved else [home]
+    return [cls for member in known for cls in supertypes(resolver, member)]
 
 
 def _is_data_key(resolver: Resolver, rule: ResolvedRule, home: Symbol, name: str) -> bool:
@@ -94,7 +100,7 @@ def plan_switch(task: Task) -> Batch:
         skips.inside_old(resolver, rule),
         skips.inside_new(resolver, rule, _new_members(rule)),
         skips.by_policy(resolver, task.policy, task.findings),
-        _bypassing(resolver, lacking),
+        _bypassing(resolver, rule, lacking),
         mocks.expecting_old_arguments(resolver, rule),
     )
     uses, imports = with_fixes(task, with_templates(task, uses))
@@ -184,7 +190,7 @@ def _lacking_new(resolver: Resolver, rule: ResolvedRule) -> list[Symbol]:
         for home in sorted(rule.homes)
         if home not in rule.target.roots and home.is_editable and resolver.bindings(home)
     ]
-    below_new = [home for home in others if len(new.path) < 2 or new.parent in supertypes(resolver, home)]
+    below_new = [home for home in others if len(new.path) < 2 or new.parent in _supertypes(resolver, rule, home)]
     return [home for home in below_new if home not in rule.renamed and not resolver.bindings(home.renamed(new.name))]
 
 
@@ -211,9 +217,9 @@ def _vouched_stand_in(task: Task) -> SkipReason:
     return reason
 
 
-def _bypassing(resolver: Resolver, lacking: list[Symbol]) -> SkipReason:
+def _bypassing(resolver: Resolver, rule: ResolvedRule, lacking: list[Symbol]) -> SkipReason:
     def is_related(cls: Symbol, override: Symbol) -> bool:
-        return cls in supertypes(resolver, override) or override.parent in resolver.ancestors(cls)
+        return cls in _supertypes(resolver, rule, override) or override.parent in resolver.ancestors(cls)
 
     def reason(use: Finding) -> Outcome | None:
         base = use.occurrence.base

@@ -19,6 +19,8 @@ class Target(NamedTuple):
     is_member: bool
     is_default: bool  # a default export, which has no name to search for
     successors: frozenset[Symbol] = frozenset()  # NEW, where it is so far only another name for OLD
+    proved: frozenset[Symbol] = frozenset()  # the symbols that only a type checker shows to be OLD's
+    ruled_out: frozenset[Symbol] = frozenset()  # and the look-alikes that it shows not to be
 
     @property
     def root(self) -> Symbol:
@@ -47,6 +49,7 @@ class Finding(NamedTuple):
     assigned_to: Symbol | None = None
     doubt: Doubt | None = None
     is_confirmed: bool = False  # the user has answered the doubt: it is a use
+    is_by_checker: bool = False  # only a type checker knows its receiver
 
     @property
     def role(self) -> Role:

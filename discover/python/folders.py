@@ -60,6 +60,12 @@ def is_project_root(project: Project, folder: str) -> bool:
     return any(f"{folder}/{name}" in project.files for name in _PROJECT_FILES)
 
 
+def import_roots(project: Project) -> list[str]:
+    """The folders from which absolute imports may start, the repository's root first."""
+    roots = (folder for folder in sorted(_index(project).folders) if is_project_root(project, folder))
+    return [folder for folder in roots if not (folder and has_init(project, folder))]
+
+
 @memoized
 def links(project: Project) -> dict[str, str]:
     """The paths that stand for another path of the repository."""

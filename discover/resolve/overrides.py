@@ -28,7 +28,7 @@ def overrides(resolver: Resolver, member: Symbol) -> frozenset[Symbol]:
     links += [link for cls in sorted(classes) for link in _among([cls, *_conforming(resolver, cls, classes)])]
     others = classes - _connected(member.parent, links)
     # `class View(Mixin, Base)` makes Mixin's method an override of Base's, though neither knows of the other.
-    links += [link for cls in _subclasses(resolver, others) for link in _by_inheritance(resolver, cls, name, classes)]
+    links += [link for cls in subclasses(resolver, others) for link in _by_inheritance(resolver, cls, name, classes)]
     followed = classes if others else set()  # with no other class to meet, it does not matter where instances go
     links += [link for cls in sorted(followed) for link in _by_flow(resolver, cls.child(name), classes)]
     links += [link for literal in sorted(literals) for link in _of_literal(resolver, literal.child(name), owners)]
@@ -92,7 +92,7 @@ def _has_side(resolver: Resolver, member: Symbol, is_static: bool) -> bool:
     return any(binding.is_static == is_static for binding in bindings)
 
 
-def _subclasses(resolver: Resolver, classes: Iterable[Symbol]) -> list[Symbol]:
+def subclasses(resolver: Resolver, classes: Iterable[Symbol]) -> list[Symbol]:
     names = sorted({cls.name for cls in classes if not cls.is_anonymous})
     resolver.snapshot.holding(names)  # one search for them all
     occurrences = (occurrence for name in names for occurrence in resolver.everywhere(name))

@@ -23,7 +23,7 @@ def doubts(resolver: Resolver, target: Target) -> dict[Symbol, Doubt]:
                 doubted[member] = Doubt(Cause.OWNER, reason)
         elif member not in doubted and (reason := _why_unproved(resolver, target, member)):
             doubted |= dict.fromkeys(overrides(resolver, member) - target.symbols, Doubt(Cause.OWNER, reason))
-    return doubted
+    return {member: doubt for member, doubt in doubted.items() if member not in target.ruled_out}
 
 
 def _why_torn(resolver: Resolver, target: Target, key: Symbol) -> str | None:
@@ -104,11 +104,11 @@ def _has_old(resolver: Resolver, target: Target, value: Value) -> bool:
 
 def _about_look_alike(resolver: Resolver, target: Target, member: Symbol) -> str | None:
     """One class may pass for another only if it resembles it, and its instances are lost from sight."""
-    owner, names = member.parent, _names(resolver, member)
+    owner, names = member.parent, member_names(resolver, member)
     for old in sorted(target.symbols):
         if is_literal(resolver, old.parent) or not old.is_readable:
             continue
-        old_names = _names(resolver, old)
+        old_names = member_names(resolver, old)
         fits_old = old_names <= names and is_structural(resolver, old.parent)
         is_fake = names <= old_names and not is_structural(resolver, owner)
         if (fits_old or is_fake) and flows.is_lost(resolver, member):
@@ -118,6 +118,6 @@ def _about_look_alike(resolver: Resolver, target: Target, member: Symbol) -> str
     return None
 
 
-def _names(resolver: Resolver, member: Symbol) -> set[str]:
+def member_names(resolver: Resolver, member: Symbol) -> set[str]:
     shapes = (shape for cls in resolver.ancestors(member.parent) for shape in resolver.shapes(cls))
     return {member.name, *(name for shape in shapes for name in shape.names if not name.startswith(("_", "#")))}

@@ -39,6 +39,7 @@ class Environment:
             folder for folder in (Path(root, scope), *Path(root, scope).parents) if folder.is_relative_to(root)
         ]
         self.memo: dict[Hashable, Any] = {}
+        self.has_wanted_checker = False  # the result then depends on more than the files that were read
         self._notes: dict[str, None] = {}
         self._named = None if python is None else _named(python)
 

@@ -79,6 +79,9 @@ class Source:
         """`path:line`, for a message."""
         return f"{self.path}:{self.position(offset)[0]}"
 
+    def line_start(self, number: int) -> int:
+        return self._line_starts[number - 1]
+
     def line(self, number: int) -> bytes:
         starts = self._line_starts
         return self.text[starts[number - 1] : starts[number] if number < len(starts) else None]

@@ -21,6 +21,7 @@ def site_fields(site: Site, result: ChangeSet) -> dict[str, Any]:
         "status": site.status,
         "reason": site.reason,
         "advice": site.advice or None,
+        "message": site.message or None,
         "owner": site.owner or None,
         "receiver": site.receiver or None,
         "rule": result.rules[site.rule].old_text,

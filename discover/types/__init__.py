@@ -1,0 +1,1 @@
+"""Asking a type checker what the resolver cannot tell."""

@@ -1,0 +1,74 @@
+"""What the shared code needs from a type checker, and which is whose."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NamedTuple, Protocol, cast
+
+from discover.model.bindings import Binding
+from discover.model.occurrences import Occurrence
+from discover.resolve.resolver import Resolver
+from discover.symbols import Symbol
+from discover.syntax.parsed_file import ParsedFile
+from discover.types.documents import Insertion, Probe
+from discover.types.lsp import Json, Launch
+from discover.workspace.project import Project
+
+_MODULES = {"python": "ty", "javascript": "typescript"}
+
+
+class Declared(NamedTuple):
+    """What a checker is certain of."""
+
+    locations: list[Json]
+    on_class: bool = False  # the receiver is a class itself
+    has_aliases: bool = False  # after `assertEquals = assertEqual`, the locations are those of both
+
+
+class Checker(Protocol):
+    """`discover/types/NAME.py` has these names."""
+
+    TITLE: str
+    HOW_TO_GET: str
+    UNTYPED: tuple[str, ...]  # the suffixes of files in which it takes a default value for a parameter's type
+
+    def launch(self, project: Project, scratch: str) -> Launch | None:
+        """None if it is not installed. `scratch` is an empty folder for its use."""
+
+    def language_id(self, path: str) -> str: ...
+
+    def about_member(self, use: Occurrence, name: str) -> Probe | None:
+        """Where the member of this name is declared that the use's receiver has."""
+
+    def about_declaration(self, binding: Binding) -> Probe | None:
+        """What a literal's key supplies, or a class's member overrides."""
+
+    def about_symbol(self, file: ParsedFile, member: Symbol) -> list[Probe]:
+        """Where a member from outside the repository is declared, as seen from the file."""
+
+    def declared(self, results: Sequence[Json]) -> Declared | None:
+        """From the results of one of those three probes."""
+
+    def foreign_members(self, resolver: Resolver, declaration: Occurrence) -> list[Symbol]:
+        """The resolver's symbol for what is declared in a file outside the repository."""
+
+    def for_errors(self, file: ParsedFile) -> list[Insertion]:
+        """What makes it check the file."""
+
+    def fails_at_run_time(self, code: str, message: str) -> bool: ...
+
+
+def checker_for(language: str) -> Checker:
+    return cast("Checker", import_module(f"discover.types.{_MODULES[language]}"))
+
+
+def locations_in(result: Json) -> list[Json]:
+    """A result may be null, one location or a list."""
+    return [result] if isinstance(result, dict) else list(result or ())
+
+
+def hover_text(result: Json) -> str:
+    """Without the documentation that follows the type."""
+    text: str = result["contents"]["value"] if result else ""
+    return text.partition("\n---")[0]

@@ -1,0 +1,166 @@
+"""One checker for the length of a run. It starts with the first question, and sees the overlay of each."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from urllib.parse import unquote, urlparse
+
+from discover.graphs import grouped
+from discover.languages import language_of
+from discover.memo import memoized
+from discover.resolve.resolver import Resolver
+from discover.syntax.parsed_file import Form, ParsedFile
+from discover.types.checkers import checker_for
+from discover.types.documents import Document, Insertion, Probe
+from discover.types.lsp import Json, Request, Server, ServerFailure
+from discover.workspace.environment import Environment
+from discover.workspace.project import Project
+from discover.workspace.snapshot import Snapshot
+from discover.workspace.source import Position, Source
+
+
+def session_of(resolver: Resolver) -> Session | None:
+    """None under `--types off`."""
+    environment = resolver.snapshot.repository.environment
+    return _session(environment, resolver.name) if environment else None
+
+
+@memoized
+def _session(environment: Environment, language: str) -> Session:
+    return Session(environment, language)
+
+
+def is_plain(file: ParsedFile) -> bool:
+    """A checker does not read a doctest, a notebook or a component."""
+    return file.form is Form.MODULE and file.injection is None
+
+
+class Session:
+    def __init__(self, environment: Environment, language: str) -> None:
+        self.checker = checker_for(language)
+        self._environment, self._language = environment, language
+        self._server: Server | None = None
+        self._has_started = self._is_missing = False
+        self._shown: dict[str, Document] = {}
+        self._texts: dict[str, str] = {}
+        self._version = 0
+
+    def reads(self, file: ParsedFile) -> bool:
+        return is_plain(file) and bool(self.checker.language_id(file.path))
+
+    def is_installed(self, project: Project) -> bool:
+        """For a question that would not be worth a note on how to get it."""
+        self._start(project)
+        return not self._is_missing
+
+    def answers(self, snapshot: Snapshot, questions: Sequence[tuple[str, Probe]]) -> list[list[Json]]:
+        """For each file and probe, the results of its requests. They are all None if the checker fails."""
+        insertions = grouped((path, insertion) for path, probe in questions for insertion in probe.insertions)
+        documents = self._documents(snapshot, {path: insertions.get(path, []) for path, _ in questions})
+        requests = [
+            (f"textDocument/{method}", {**self._naming(path), "position": documents[path].position(byte)})
+            for path, probe in questions
+            for method, byte in probe.requests
+        ]
+        results = iter(self._ask(snapshot, documents, requests))
+        return [[next(results) for _ in probe.requests] for _, probe in questions]
+
+    def diagnostics(self, snapshot: Snapshot, files: Sequence[ParsedFile]) -> list[list[Json] | None]:
+        """None for a file that was not checked."""
+        documents = self._documents(snapshot, {file.path: self.checker.for_errors(file) for file in files})
+        requests = [("textDocument/diagnostic", self._naming(file.path)) for file in files]
+        return [report and report.get("items") for report in self._ask(snapshot, documents, requests)]
+
+    def place(self, snapshot: Snapshot, location: Json) -> Position | None:
+        """Where a location of the latest results begins. A file outside the repository has an absolute path."""
+        real = Path(os.path.realpath(unquote(urlparse(location["uri"]).path)))
+        inside = self._environment.shown(real)
+        path = inside if inside in snapshot.project.files else str(real)
+        source = snapshot.source(path)
+        if source is None:
+            return None
+        return Position(path, (self._shown.get(path) or _plain_document(source)).offset(location["range"]["start"]))
+
+    def span(self, path: str, diagnostic: Json) -> tuple[int, int]:
+        document = self._shown[path]
+        return document.offset(diagnostic["range"]["start"]), document.offset(diagnostic["range"]["end"])
+
+    def _documents(self, snapshot: Snapshot, asked: Mapping[str, list[Insertion]]) -> dict[str, Document]:
+        """A file that the run has deleted is still on disk, so it is shown empty."""
+        documents = {}
+        for path in sorted({*snapshot.overlay, *asked}):
+            source = snapshot.source(path)
+            known = source or snapshot.repository.source(path)
+            if known and (path in asked or self._is_own(known)):
+                documents[path] = Document(source or Source(path, b""), asked.get(path, ()))
+        return documents
+
+    def _is_own(self, source: Source) -> bool:
+        return language_of(source) == self._language and bool(self.checker.language_id(source.path))
+
+    def _naming(self, path: str, **more: Json) -> dict[str, Json]:
+        return {"textDocument": {"uri": (self._environment.root / path).as_uri(), **more}}
+
+    def _ask(self, snapshot: Snapshot, documents: dict[str, Document], requests: list[Request]) -> list[Json]:
+        if requests:
+            self._start(snapshot.project)
+        if requests and self._is_missing:
+            self._environment.say(self.checker.HOW_TO_GET)
+        if requests and self._server:
+            self._show(self._server, documents)
+            try:
+                results = self._server.ask(requests)
+                self._environment.say(f"types were asked of {self.checker.TITLE} {self._server.version}".rstrip())
+                return results
+            except ServerFailure as failure:
+                self._give_up(str(failure))
+        return [None] * len(requests)
+
+    def _start(self, project: Project) -> None:
+        if self._has_started:
+            return
+        self._has_started = self._environment.has_wanted_checker = True
+        try:
+            scratch = tempfile.mkdtemp(prefix="migrate-types-")
+            launch = self.checker.launch(project, scratch)
+            if launch is None:
+                self._is_missing = True
+                shutil.rmtree(scratch)
+            else:
+                self._server = Server(launch, str(self._environment.root), scratch)
+        except OSError as error:
+            self._give_up(f"could not be started ({error.strerror})")
+        except ServerFailure as failure:
+            self._give_up(str(failure))
+
+    def _give_up(self, what_happened: str) -> None:
+        if self._server:
+            self._server.close()
+        self._server = None
+        self._environment.say(
+            f"{self.checker.TITLE} {what_happened}, so the run went on without it. With --types off it is not asked"
+        )
+
+    def _show(self, server: Server, documents: dict[str, Document]) -> None:
+        """Only what differs is sent, so the server keeps what it has worked out about the rest."""
+        texts = {path: document.text for path, document in documents.items()}
+        self._version += 1
+        for path in sorted(self._texts.keys() - texts.keys()):
+            server.notify("textDocument/didClose", self._naming(path))
+        for path, text in texts.items():
+            if path not in self._texts:
+                opened = {"languageId": self.checker.language_id(path), "version": self._version, "text": text}
+                server.notify("textDocument/didOpen", self._naming(path, **opened))
+            elif text != self._texts[path]:
+                changed = {**self._naming(path, version=self._version), "contentChanges": [{"text": text}]}
+                server.notify("textDocument/didChange", changed)
+        self._shown, self._texts = documents, texts
+
+
+@memoized
+def _plain_document(source: Source) -> Document:
+    return Document(source)

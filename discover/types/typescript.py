@@ -1,0 +1,115 @@
+"""The checker for JS/TS: the language server of TypeScript 7."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Sequence
+
+from discover.javascript.owners import is_static
+from discover.model.bindings import Binding
+from discover.model.occurrences import Occurrence, Role
+from discover.resolve.resolver import Resolver
+from discover.symbols import Symbol
+from discover.syntax.parsed_file import ParsedFile
+from discover.types.checkers import Declared, locations_in
+from discover.types.documents import Insertion, Inside, Probe, asking
+from discover.types.lsp import Json, Launch
+from discover.types.programs import outside_folders, typescript_7
+from discover.workspace.project import Project
+
+TITLE = "TypeScript"
+HOW_TO_GET = "TypeScript 7 could have told more about the types: npm install --global typescript@7"
+UNTYPED = (".js", ".jsx", ".mjs", ".cjs")
+
+_LANGUAGE_IDS = {
+    **dict.fromkeys((".ts", ".mts", ".cts"), "typescript"),
+    **dict.fromkeys((".js", ".mjs", ".cjs"), "javascript"),
+    ".tsx": "typescriptreact",
+    ".jsx": "javascriptreact",
+}
+# Without these it runs `npm install` for a project in JavaScript.
+_SETTINGS = {"disableAutomaticTypeAcquisition": True, "tsserver": {"automaticTypeAcquisition": {"enabled": False}}}
+_TAKES_A_DOT = ("identifier", "this", "member_expression", "call_expression", "parenthesized_expression")
+_MOST_TYPE_ARGUMENTS = 5
+_FATAL = {
+    "2339": "no such property",
+    "2551": "no such property, but a near one",
+    "2576": "the property is static",
+    "2348": "a class is called",
+    "2349": "not callable",
+    "2351": "not constructable",
+    "2461": "not an array",
+    "2488": "not iterable",
+    "2554": "another number of arguments",
+    "2555": "too few arguments",
+}
+# A union, or a type that says nothing: the value may well be fit.
+_MAY_BE_FIT = re.compile(r"type '(?:\{\}|object|never|unknown|[^'<{(]* \| [^']*)'|Not all constituents", re.IGNORECASE)
+
+
+def launch(project: Project, scratch: str) -> Launch | None:
+    program = typescript_7(project)
+    if program is None:
+        return None
+    variables = {"PATH": os.pathsep.join(outside_folders(project)), "HOME": os.path.expanduser("~")}
+    return Launch([program, "--lsp", "--stdio"], variables | {"XDG_CACHE_HOME": scratch}, _SETTINGS)
+
+
+def language_id(path: str) -> str:
+    return _LANGUAGE_IDS.get(os.path.splitext(path)[1].lower(), "")
+
+
+def about_member(use: Occurrence, name: str) -> Probe | None:
+    """On `A | B`, `x.old()` names only A's member, and `x.old!()` names both."""
+    receiver, whole = use.receiver, use.whole
+    is_access = whole is not None and whole.type in ("member_expression", "subscript_expression")
+    if name == use.word and (is_access or receiver is None or not use.is_quoted):
+        marks = [Insertion(whole.end_byte, b"!", -1)] if whole and is_access and use.role is Role.CALL else []
+        return asking("definition", use.start, *marks)
+    if receiver is None or receiver.type not in _TAKES_A_DOT:
+        return None
+    member = Insertion(receiver.end_byte, f".{name}".encode())  # spyOn(client.old, "old")
+    return asking("definition", Inside(member, 1), member)
+
+
+def about_declaration(binding: Binding) -> Probe | None:
+    body = binding.declaration.parent
+    if body is None or body.type != "class_body":
+        return asking("definition", binding.node.start_byte)
+    head = b";static _p(){super." if is_static(binding.declaration) else b";_p(){super."
+    method = Insertion(body.end_byte - 1, head + binding.file.bytes_of(binding.node) + b"}")
+    return asking("definition", Inside(method, len(head)), method)
+
+
+def about_symbol(file: ParsedFile, member: Symbol) -> list[Probe]:
+    """A generic type is `any` unless it gets the right number of arguments, so each number is tried."""
+    specifier = re.sub(r"(?:\.d)?\.([cm]?)ts$", r".\1js", member.module)
+    owner = ".".join([f"import({json.dumps(specifier)})" if specifier else "globalThis", *member.path[:-1]])
+    generics = (f"{owner}<{', '.join(['any'] * (count + 1))}>" for count in range(_MOST_TYPE_ARGUMENTS))
+    heads = (f"\n;(null! as {written}).".encode() for written in (owner, f"typeof {owner}", *generics))
+    lines = ((Insertion(len(file.text), head + member.name.encode()), len(head)) for head in heads)
+    return [asking("definition", Inside(line, at), line) for line, at in lines]
+
+
+def declared(results: Sequence[Json]) -> Declared | None:
+    locations = locations_in(results[0])
+    return Declared(locations) if locations else None
+
+
+def foreign_members(resolver: Resolver, declaration: Occurrence) -> list[Symbol]:
+    """What git ignores outside node_modules may be a build of the repository's own code."""
+    path = declaration.file.path
+    if path.startswith(os.path.join(resolver.snapshot.repository.root, "")) and "/node_modules/" not in path:
+        return []
+    return [part.binds for part in declaration.parts if part.binds]
+
+
+def for_errors(file: ParsedFile) -> list[Insertion]:
+    after_shebang = len(file.source.line(1)) if file.source.shebang else 0
+    return [Insertion(after_shebang, b"// @ts-check\n")] if file.path.endswith(UNTYPED) else []
+
+
+def fails_at_run_time(code: str, message: str) -> bool:
+    return code in _FATAL and not _MAY_BE_FIT.search(message)
