@@ -24,6 +24,8 @@ def case_id(path):
 @pytest.mark.parametrize("path", PATHS, ids=case_id)
 def test_case(path, tmp_path, needs):
     case = txtar.load(path)
+    for program in case.headers.get("needs", "").split():
+        needs(program)
     repo = txtar.lay_out(case, tmp_path)
     command = partial(repo.run, MIGRATE) if path in THROUGH_THE_INSTALLED_COMMAND else repo.migrate
 

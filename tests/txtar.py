@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tests.repository import Repo
 
-HEADERS = frozenset({"args", "exit", "run", "remaining", "says", "match", "gone"})
+HEADERS = frozenset({"args", "exit", "run", "remaining", "says", "match", "gone", "needs"})
 _SWITCHES = frozenset({"crlf", "bom", "noeol", "exec", "untracked", "symlink"})
 _SECTION_TITLE = re.compile(r"^-- (.+) --\n", re.MULTILINE)
 
