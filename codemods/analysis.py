@@ -74,7 +74,7 @@ def _for_name(
     batches: list[Batch] = []
     others: list[Finding] = []
     for resolver, own in targets.items():
-        is_blind = any(hit.language in (None, resolver.name) for hit in unread)
+        is_blind = policy.deprecate or any(hit.language in (None, resolver.name) for hit in unread)
         for resolved, plan in _refactorings(resolver, group, typed.targets(resolver, own, rule, policy)):
             findings = typed.findings(resolver, resolved, policy, find(resolver, resolved.target))
             findings = [_for_prose(finding, resolved, policy) for finding in findings]

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from itertools import chain
 from typing import NamedTuple, TypeAlias
 
 from tree_sitter import Node
 
+from discover.model.bindings import Binding
+from discover.model.occurrences import Occurrence
 from discover.symbols import Symbol
 from discover.syntax.parsed_file import ParsedFile
 
@@ -63,6 +65,15 @@ class Demands(NamedTuple):
     through_class: bool = False  # `Counter.hits`, and not `counter.hits`
     through_super: bool = False  # a use that stays has to skip the overrides
     by_spelling: bool = False  # a use that stays is a keyword, a key or a part of a name, which looks nothing up
+
+
+class Retired(NamedTuple):
+    """What is left of OLD when all that can move has moved."""
+
+    symbol: Symbol
+    new: Symbol
+    bindings: Sequence[Binding]
+    staying: Sequence[Occurrence]  # its re-exports, and the uses that could not move
 
 
 @dataclass(frozen=True)

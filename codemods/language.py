@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol, cast
 
 from tree_sitter import Node
 
-from codemods.fix import Demands, Edit, Fix, Importable, ImportRequest, Piece
+from codemods.fix import Demands, Edit, Fix, Importable, ImportRequest, Piece, Retired
 from codemods.templates import Sort
 from discover.model.api_names import ApiName
 from discover.model.bindings import Binding
@@ -184,6 +184,9 @@ class Editor(Protocol):
 
     def alias(self, binding: Binding, alias: Symbol, name: str, deprecated: bool, demands: Demands) -> Edit | None:
         """Make the symbol another name for a definition that is, or is about to be, called `name`."""
+
+    def mark_deprecated(self, resolver: Resolver, old: Retired) -> Fix:
+        """In a form that `--deprecated` can migrate. Nothing, if it is marked already."""
 
     def export_as(self, bindings: Sequence[Binding], local: str, name: str) -> list[Edit]:
         """Export under `name` a definition that declares itself exported, and has to be called `local`."""

@@ -113,6 +113,7 @@ class Policy(NamedTuple):
     unsure: str = "review"  # or rewrite, or ignore
     mentions: bool = False
     remove_old: bool = False
+    deprecate: bool = False
     refactor_all: bool = False
     take_all: bool = False
     partial: bool = False  # the scope is whatever files a hook was given, so it may well leave out the definition

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from codemods.fix import Demands, Edit
 from codemods.javascript.definitions import export_as, forward, remove_definitions, second_name
+from codemods.javascript.deprecation import mark_deprecated
 from codemods.javascript.entries import entry_text, import_entry, parse_import
 from codemods.javascript.importables import importable, module_local, respecify, star_would_clash
 from codemods.javascript.imports import import_edits
@@ -41,6 +42,7 @@ __all__ = [
     "is_ready",
     "link_error",
     "made_constructor",
+    "mark_deprecated",
     "module_local",
     "module_uses",
     "needs_parentheses",

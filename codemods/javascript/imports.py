@@ -65,12 +65,23 @@ def _placed(
     seen = set()
     for request in sorted(requests, key=ImportRequest.position):
         form, anchor = placement_for(file, request.like)
+        if request.like is None and not request.what.module.is_editable:
+            anchor = _last_of_packages(file) or anchor
         if needs_type_keyword(resolver, file, request.what, request.like):
             form = _for_types(file, form)
         key = (request.what.imported, request.local, form.keyword == "export", anchor.parent if anchor else file.root)
         if key not in seen:
             seen.add(key)
             yield request, Placement(form, anchor)
+
+
+def _last_of_packages(file: ParsedFile) -> Node | None:
+    """Packages come before the project's own files. An import for its side effects may have to stay ahead."""
+    statements = top_imports(file)
+    if any(len(items(statement)) == 1 and statement.type == "import_statement" for statement in statements):
+        return None
+    modules = ((statement, source_module(file, items(statement)[0])) for statement in reversed(statements))
+    return next((statement for statement, module in modules if module and module.is_outside), None)
 
 
 def _for_types(file: ParsedFile, form: Form) -> Form:

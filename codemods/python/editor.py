@@ -4,6 +4,7 @@ from codemods.python.aliases import alias
 from codemods.python.compiler import link_error, syntax_error
 from codemods.python.constructors import made_constructor
 from codemods.python.definitions import export_as, remove_definitions
+from codemods.python.deprecation import mark_deprecated
 from codemods.python.entries import entry_text, import_entry, parse_import, star_would_clash
 from codemods.python.imports import import_edits
 from codemods.python.load_order import import_problem, is_ready
@@ -36,6 +37,7 @@ __all__ = [
     "is_ready",
     "link_error",
     "made_constructor",
+    "mark_deprecated",
     "module_local",
     "module_uses",
     "needs_parentheses",

@@ -30,6 +30,7 @@ class _Entry(NamedTuple):
     text: str
 
 
+_SECTIONS = ("standard", "installed", "own")
 # New entries that join no statement, by the statement that they go after. None is the end of the top imports.
 _Added: TypeAlias = dict[Node | None, list[_Entry]]
 
@@ -64,6 +65,7 @@ def _placed(file: ParsedFile, requests: Sequence[ImportRequest], drops: Collecti
     edits = []
     added: _Added = {}
     anchors: dict[tuple[str, Node | None], Node | None] = {}  # one new `from` statement a module and block
+    opening: dict[Node, list[_Entry]] = {}  # new groups, by the statement that they go before
     seen = set()
     for request in sorted(requests, key=ImportRequest.position):
         entry = _entry_for(file, request)
@@ -75,11 +77,17 @@ def _placed(file: ParsedFile, requests: Sequence[ImportRequest], drops: Collecti
         if last := entry.source and _joinable(file, anchor, entry.source, drops):
             edits.append(_join(file, last, entry.text))
             continue
+        if anchor is None and (later := _first_of_later_section(file, request.what.module, drops)):
+            opening.setdefault(later, []).append(entry)
+            continue
         anchor = _in_own_group(file, anchor, request.what.module, drops)
         if not entry.source:
             added.setdefault(anchor, []).append(entry)
         else:
             added.setdefault(anchors.setdefault((entry.source, block), anchor), []).append(entry)
+    edits += (
+        insert(file, _start_with_comments(later), "\n".join(_lines(new)), "\n\n") for later, new in opening.items()
+    )
     return edits, added
 
 
@@ -145,6 +153,19 @@ def _in_own_group(file: ParsedFile, anchor: Node | None, module: Symbol, drops: 
     if not staying or any(anchor in group for group in groups):
         return anchor
     return staying[-1]
+
+
+def _first_of_later_section(file: ParsedFile, module: Symbol, drops: Collection[Node]) -> Node | None:
+    """Where the module's group would begin, in a file whose imports are in order and have none of its section."""
+    staying = [statement for statement in _top_imports(file) if not set(entries_of(statement)).issubset(drops)]
+    ranked = [
+        (_SECTIONS.index(section), statement) for statement in staying if (section := _section_of(file, statement))
+    ]
+    ranks, own = [rank for rank, _ in ranked], _SECTIONS.index(_section(module))
+    later = next((statement for rank, statement in ranked if rank > own), None)
+    if own in ranks or ranks != sorted(ranks) or not any(later == group[0] for group in _groups(file)):
+        return None
+    return later
 
 
 def _groups(file: ParsedFile) -> list[list[Node]]:

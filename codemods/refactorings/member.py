@@ -8,6 +8,7 @@ from codemods import skips
 from codemods.fix import Fix, Unfixable
 from codemods.imports.plan import ImportPlan
 from codemods.refactorings import mocks, rename
+from codemods.refactorings.deprecation import marking
 from codemods.refactorings.planning import (
     Batch,
     Refactoring,
@@ -104,7 +105,7 @@ def plan_switch(task: Task) -> Batch:
         mocks.expecting_old_arguments(resolver, rule),
     )
     uses, imports = with_fixes(task, with_templates(task, uses))
-    return removal(task, uses) or batch_of(task, uses, imports)
+    return removal(task, uses) or marking(task, uses) or batch_of(task, uses, imports)
 
 
 def _called_by_library(resolver: Resolver, rule: ResolvedRule) -> SkipReason:

@@ -34,7 +34,7 @@ class Task(NamedTuple):
     rule: ResolvedRule
     findings: Sequence[Finding]  # the uses, and what may be one
     policy: Policy
-    is_blind: bool  # the name also stands in code that no resolver can read
+    is_blind: bool  # the name also stands in code that no resolver can read, such as a library's consumers
 
 
 class Batch(NamedTuple):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from codemods import skips
 from codemods.refactorings import mocks
+from codemods.refactorings.deprecation import marking
 from codemods.refactorings.planning import Batch, Task, batch_of, skipping, with_fixes, with_templates
 from codemods.refactorings.removal import removal, succession
 from codemods.resolved import ResolvedRule
@@ -37,7 +38,7 @@ def plan(task: Task) -> Batch:
     if batch := succession(task, uses):
         return batch
     uses, imports = with_fixes(task, uses)
-    return removal(task, uses) or batch_of(task, uses, imports)
+    return removal(task, uses) or marking(task, uses) or batch_of(task, uses, imports)
 
 
 def _doubled_base(resolver: Resolver, rule: ResolvedRule) -> SkipReason:

@@ -37,8 +37,9 @@ def bindings(snapshot: Snapshot, symbol: Symbol) -> list[Binding]:
     if symbol.is_local:
         file = parsed_file(snapshot, symbol.module)
         return list(map(binding_of, local_declarations(file, symbol))) if file else []
-    files = (file for file in stars.files_of(snapshot, symbol.module) if symbol.name.encode() in file.text)
-    return [binding_of(declaration) for file in files for declaration in scopes.module_level(file, symbol.name)]
+    files = [file for file in stars.files_of(snapshot, symbol.module) if symbol.name.encode() in file.text]
+    declared = [binding_of(declaration) for file in files for declaration in scopes.module_level(file, symbol.name)]
+    return declared or [binding for file in files for binding in lazy.served(file, symbol.name)]
 
 
 def local_declarations(file: ParsedFile, symbol: Symbol) -> list[Declaration]:

@@ -8,12 +8,13 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from discover.memo import memoized
+from discover.model.bindings import Binding
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.python import grammar, modules, scopes
 from discover.python.binders import Declaration
-from discover.python.expressions import literal
+from discover.python.expressions import expression, literal
 from discover.python.imports import imported_module, module_bound_by
-from discover.symbols import Symbol
+from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import climb, descendants, enclosing, field, items
 from discover.syntax.parsed_file import Form, ParsedFile
 from discover.workspace.snapshot import Snapshot
@@ -36,9 +37,35 @@ def is_lazy(file: ParsedFile) -> bool:
 
 def in_string(here: Occurrence, string: Node) -> Occurrence | None:
     file = here.file
+    if any(binding.node == string for binding in served(file, here.word)):
+        return here._replace(role=Role.DEFINITION, binds=file.module.child(here.word))
     if not (_serves(file, here.word) and _is_entry(file, string, here.word)):
         return None
     return here._replace(role=Role.TABLE, reads=file.module.child(here.word))
+
+
+def served(file: ParsedFile, name: str) -> list[Binding]:
+    """A branch of `__getattr__` makes an alias: `if name == "Old": return New`."""
+    hooks = scopes.module_level(file, "__getattr__")[-1:] if is_lazy(file) else []
+    branches = (
+        branch for hook in hooks for branch in items(field(hook.construct, "body")) if branch.type == "if_statement"
+    )
+    return [binding for branch in branches if (binding := _alias_in(file, branch, name))]
+
+
+def _alias_in(file: ParsedFile, branch: Node, name: str) -> Binding | None:
+    condition, last = field(branch, "condition"), items(field(branch, "consequence"))[-1]
+    string, value = items(condition)[-1:], items(last)[:1]
+    if not (string and value and literal(file, string[0]) == name and "==" in file.spelling(condition)):
+        return None
+    is_another_name = value[0].type in ("identifier", "attribute") and grammar.last_name(file, value[0]) != name
+    if last.type != "return_statement" or not is_another_name:
+        return None
+    return Binding(file, string[0], Kind.VARIABLE, branch, expression(file, value[0]))
+
+
+def is_served(binding: Binding) -> bool:
+    return binding.declaration.type == "if_statement"
 
 
 def _serves(file: ParsedFile, name: str) -> bool:

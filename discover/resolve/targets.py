@@ -74,12 +74,20 @@ def old_symbols(resolver: Resolver, api: ApiName, new: ApiName | None, take_all:
         ):
             distinct.append(symbol)
     # `const old = fresh` beside `export { fresh as old }` is one alias.
-    if len({symbol.as_export() for symbol in distinct}) > 1 and not take_all:
+    if len({symbol.as_export() for symbol in distinct}) > 1 and not (
+        take_all or _are_aliases_of(resolver, distinct, new)
+    ):
         raise Refusal(
             f"{api} fits {len(distinct)} different things. Name one, or pass --all to take them all:"
             + _listed(resolver, distinct)
         )
     return distinct
+
+
+def _are_aliases_of(resolver: Resolver, symbols: list[Symbol], new: ApiName | None) -> bool:
+    """An earlier run may have left one in each module that offered OLD."""
+    ends = {resolver.chain(symbol)[-1] for symbol in symbols}
+    return new is not None and len(ends) == 1 and ends.pop().name == new.name
 
 
 def has_given_way(resolver: Resolver, old: Symbol, new: ApiName | None) -> bool:

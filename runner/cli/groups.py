@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 class RewriteOptions(NamedTuple):
     remove_old: options.RemoveOld = False
+    deprecate: options.Deprecate = False
     mentions: options.Mentions = False
     note: options.Note = ""
     refactor_all: options.RefactorAll = False
@@ -63,12 +64,15 @@ class JobOptions(NamedTuple):
     types: options.UseTypes = TypesMode.on
 
     def open(self, rewrite: RewriteOptions, partial: bool = False) -> Job:
+        if rewrite.deprecate and rewrite.remove_old:
+            raise Refusal("--deprecate keeps the old name, and --remove-old deletes it. Leave one of them out.")
         policy = Policy(
             unsure=self.unsure.value,
             take_all=self.take_all,
             partial=partial,
             mentions=rewrite.mentions,
             remove_old=rewrite.remove_old,
+            deprecate=rewrite.deprecate,
             refactor_all=rewrite.refactor_all,
         )
         return open_job(

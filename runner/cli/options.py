@@ -83,6 +83,9 @@ TakeAll = Annotated[bool, Option("--all", rich_help_panel=_RULE, help="If OLD fi
 RemoveOld = Annotated[
     bool, Option("--remove-old", rich_help_panel=_RULE, help="In a switch, delete OLD once nothing uses it.")
 ]
+Deprecate = Annotated[
+    bool, Option("--deprecate", rich_help_panel=_RULE, help="For a library: keep the old name, marked as deprecated.")
+]
 Mentions = Annotated[bool, Option("--mentions", rich_help_panel=_RULE, help="Also rewrite comments, prose and docs.")]
 UnsureMode = Annotated[
     Unsure, Option("--unsure", rich_help_panel=_RULE, help="What to do with uses that cannot be proved.")

@@ -14,6 +14,7 @@ VERSION = 1
 OPTIONS = {
     "all": "take_all",
     "removeOld": "remove_old",
+    "deprecate": "deprecate",
     "mentions": "mentions",
     "refactorAll": "refactor_all",
     "unsure": "unsure",

@@ -1,0 +1,39 @@
+"""`--deprecate`: OLD stays for a library's consumers, and is marked.
+
+The refactoring itself only keeps OLD, as it would for a use that it cannot see. Once nothing else moves, this marks
+whatever is left: the alias of a rename or a move, or the old definition in a switch.
+"""
+
+from __future__ import annotations
+
+from codemods.edits.postconditions import Claim
+from codemods.fix import Fix, Retired, Unfixable
+from codemods.language import editor_for
+from codemods.refactorings.planning import Batch, Task, Uses, reported
+from codemods.sites import NEEDED, Outcome, review
+from codemods.skips import DEFINITION
+
+
+def marking(task: Task, uses: Uses) -> Batch | None:
+    """None unless that was asked for, and there is something to mark."""
+    resolver, rule = task.resolver, task.rule
+    if not task.policy.deprecate or rule.new is None or rule.keeps_head or any(use.fix for use in uses):
+        return None
+    bindings = [binding for home in sorted(rule.homes) if home.is_editable for binding in resolver.bindings(home)]
+    places = ((binding.file.source, binding.file.span_of(binding.node)[0]) for binding in bindings)
+    if held := next(filter(None, (task.policy.skip_reason(*place) for place in places)), None):
+        return _unmarked(task, uses, held)
+    staying = [use.finding.occurrence for use in uses if use.skip is not DEFINITION]
+    try:
+        fix = editor_for(resolver).mark_deprecated(resolver, Retired(rule.target.root, rule.new, bindings, staying))
+    except Unfixable as reason:
+        return _unmarked(task, uses, review(f"the old name works, but is not marked: {reason}", "mark it by hand"))
+    if not fix.paths:
+        return None
+    # What reads OLD is meant to reach the marked form from now on.
+    claim = Claim(resolver.name, old=rule.target.symbols, repointed=rule.homes, is_blind=True)
+    return reported(task, uses, [use.skip or NEEDED for use in uses], fix)._replace(claim=claim)
+
+
+def _unmarked(task: Task, uses: Uses, why: Outcome) -> Batch:
+    return reported(task, uses, [why if use.skip is DEFINITION else use.skip or NEEDED for use in uses], Fix())
