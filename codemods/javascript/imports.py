@@ -65,14 +65,23 @@ def _placed(
     seen = set()
     for request in sorted(requests, key=ImportRequest.position):
         form, anchor = placement_for(file, request.like)
-        if request.like is None and not request.what.module.is_editable:
-            anchor = _last_of_packages(file) or anchor
+        if request.what.module.is_outside and form.keyword != "export":
+            anchor = _with_packages(file, anchor, is_bound=request.like is not None)
         if needs_type_keyword(resolver, file, request.what, request.like):
             form = _for_types(file, form)
         key = (request.what.imported, request.local, form.keyword == "export", anchor.parent if anchor else file.root)
         if key not in seen:
             seen.add(key)
             yield request, Placement(form, anchor)
+
+
+def _with_packages(file: ParsedFile, anchor: Node | None, is_bound: bool) -> Node | None:
+    """An import that stands in for another leaves its place only for a group that a blank line sets apart."""
+    last = _last_of_packages(file)
+    if last is None or anchor is None or anchor not in top_imports(file) or anchor.type != last.type:
+        return anchor
+    is_apart = re.search(rb"\n\s*\n", file.text[last.end_byte : anchor.start_byte]) is not None
+    return last if is_apart or not is_bound else anchor
 
 
 def _last_of_packages(file: ParsedFile) -> Node | None:

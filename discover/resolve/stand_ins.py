@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from discover.memo import memoized
-from discover.model.expressions import Attr, Instance, Text, Vague, Value
+from discover.model.expressions import Attr, Instance, Many, Text, Vague, Value
 from discover.model.findings import Target
 from discover.model.occurrences import Cause, Doubt
 from discover.resolve import flows
@@ -85,7 +85,7 @@ def _may_have_old(resolver: Resolver, target: Target, base: Value) -> bool:
     if isinstance(base, Symbol):
         base = Instance(base)
     if not isinstance(base, Instance):
-        return base is Vague.UNKNOWN
+        return base is Vague.UNKNOWN or isinstance(base, Many)  # class Sub(BASES[0])
     cls = base.cls
     if cls.is_editable or (cls.is_library and target.root.is_library):
         return False
