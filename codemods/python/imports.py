@@ -77,7 +77,8 @@ def _placed(file: ParsedFile, requests: Sequence[ImportRequest], drops: Collecti
         if last := entry.source and _joinable(file, anchor, entry.source, drops):
             edits.append(_join(file, last, entry.text))
             continue
-        if anchor is None and (later := _first_of_later_section(file, request.what.module, drops)):
+        is_free = anchor is None or (anchor in _top_imports(file) and not set(entries_of(anchor)).issubset(drops))
+        if is_free and (later := _first_of_later_section(file, request.what.module, drops)):
             opening.setdefault(later, []).append(entry)
             continue
         anchor = _in_own_group(file, anchor, request.what.module, drops)
