@@ -10,13 +10,13 @@ from tree_sitter import Node
 from codemods.edits.edit import replace, splice
 from codemods.fix import Fix, Importable, ImportRequest, Unfixable, combined, editing
 from codemods.imports.names import names_another
-from codemods.python import stdlib
 from codemods.python.entries import entries_of
 from codemods.python.specifiers import dotted, is_plain_import, spelled
 from discover.model.findings import StalePath
 from discover.model.occurrences import Occurrence, Role
 from discover.python import grammar, lazy, loads, modules, moved, scopes
 from discover.python.imports import imported_module
+from discover.resolve.libraries import surely_lacks
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.nodes import descendants, field
@@ -96,7 +96,7 @@ def _plain_import(use: Occurrence, entry: Node, new: str, has_paths: bool) -> Fi
 def _require_names(resolver: Resolver, uses: Sequence[Occurrence], module: Symbol, new: str) -> None:
     """The backport `mock` has a submodule `mock.mock`, and `unittest.mock` has none."""
     for name in (name for use in uses for name in _taken(resolver, use)):
-        if _lacks(resolver, module, name) if module.is_readable else stdlib.lacks(new, name):
+        if _lacks(resolver, module, name) if module.is_readable else surely_lacks(resolver, module.child(name)):
             raise Unfixable(f"{new} has no {name}")
 
 
