@@ -182,7 +182,7 @@ class Migration:
         for batch in (batch for batch in batches if batch.uses):
             self._dependencies.note(self.resolvers[batch.language], batch.uses)
         unchecked = (
-            batch.has_unchecked_calls(attempt.applied.after[batch.language]) for batch in batches if batch.uses
+            batch.has_unchecked_calls(attempt.applied.after[batch.language]) for batch in batches if batch.claim
         )
         if _UNCHECKED not in self.notes and any(unchecked):
             self.notes.append(_UNCHECKED)

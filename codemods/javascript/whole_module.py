@@ -11,6 +11,7 @@ from codemods.javascript.default_names import following
 from codemods.javascript.repointing.by_name import of_package
 from codemods.javascript.repointing.by_path import of_file
 from codemods.javascript.repointing.written import Repointing, Written, specifiers_in
+from codemods.javascript.taken_names import require_names
 from discover.graphs import grouped, unique
 from discover.javascript import modules
 from discover.javascript.loads import is_real
@@ -38,6 +39,7 @@ def repoint_module(resolver: Resolver, uses: Sequence[Occurrence], old: str, new
         specifier = _repointings(resolver, old, new)[use.position].specifier
         if isinstance(specifier, Unfixable):
             raise specifier
+        require_names(resolver, use, specifier)
         edits += [splice(use.file, use.start, use.end, specifier), *following(resolver, use, specifier)]
     return Fix(tuple(edits))
 

@@ -60,9 +60,14 @@ def plan(resolver: Resolver, number: int, rule: Rule, policy: Policy) -> Batch:
     sites = [site_at(use.file.source, use.span[0], use.role.value, outcome, number) for use, outcome in outcomes]
     moving = (use for use, outcome in outcomes if outcome.status == "migrated")
     repointed = frozenset(symbol for use in moving for symbol in _bound_beside(resolver, use))
-    return Batch(
-        resolver.name, sites, combined(file.fix for file in files.values()), Claim(resolver.name, repointed=repointed)
-    )
+    fix = combined(file.fix for file in files.values())
+    is_unchecked = bool(new and fix.edits) and _is_unread(resolver, new or "")
+    return Batch(resolver.name, sites, fix, Claim(resolver.name, repointed=repointed), is_unchecked=is_unchecked)
+
+
+def _is_unread(resolver: Resolver, typed: str) -> bool:
+    modules = resolver.language.modules_named(resolver.project, typed)
+    return all(module.is_outside and resolver.installed(module.child("any")) is None for module in modules)
 
 
 def _planned(resolver: Resolver, uses: list[Finding], by_policy: SkipReason, old: str, new: str | None) -> _FilePlan:

@@ -46,11 +46,13 @@ class Batch(NamedTuple):
     claim: Claim | None = None
     rule: ResolvedRule | None = None  # None for a whole module, and for mentions
     uses: Sequence[tuple[Finding, Site]] = ()
+    is_unchecked: bool = False  # imports move to a module that cannot be read
 
     def has_unchecked_calls(self, resolver: Resolver) -> bool:
         """Whether calls move to a NEW whose signature cannot be read."""
         is_unread = self.claim is not None and any(not is_read(resolver, new) for new in self.claim.named)
-        return is_unread and any(site.status == "migrated" and use.role is Role.CALL for use, site in self.uses)
+        moves_calls = any(site.status == "migrated" and use.role is Role.CALL for use, site in self.uses)
+        return self.is_unchecked or (is_unread and moves_calls)
 
 
 class Refactoring(NamedTuple):
