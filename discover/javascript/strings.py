@@ -11,9 +11,11 @@ from discover.javascript.expressions import expression
 from discover.model.expressions import Attr, Either, Expr, Item, Vague, attribute_path
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.syntax.nodes import enclosing, field
+from discover.syntax.parsed_file import ParsedFile
 
 _EVALUATORS = ("eval", "window.eval", "setTimeout")
 _NAME_TEST = re.compile(rb"\.constructor\??\.name\s*(?:[=!]==?|,|\)\.\w+\()\s*$")
+_TAKES_EVENT = re.compile(r"\$?(?:emit|on|once|off|trigger|(?:add|remove)\w*Listeners?)")
 _KEY_END = re.compile(rb'"\s*:')
 _PATH_BEFORE = re.compile(rb"(?:[\w$]+\.)*$")
 
@@ -33,11 +35,13 @@ def _doubted(here: Occurrence, reads: Expr, reason: str, cause: Cause = Cause.ST
 
 
 def _beside_object(here: Occurrence, string: Node) -> Occurrence | None:
-    """`invoke(client, "old")`, `bindAll(this, ["old"])` and `sortBy(users, "client.old")`"""
+    """`invoke(client, "old")`, `bindAll(this, ["old"])`, `sortBy(users, "client.old")`, `wrap(client).its("old")`"""
     if not re.fullmatch(r"[\w$.]+", grammar.literal(here.file, string) or ""):
         return None
     argument = string.parent if string.parent is not None and string.parent.type == "array" else string
-    others = [other for other in grammar.arguments(grammar.call_taking(argument)) if other != argument]
+    call = grammar.call_taking(argument)
+    others = [other for other in grammar.arguments(call) if other != argument]
+    others += _objects_before(here.file, call)
     given = [expression(here.file, other) for other in others]
     if not given:
         return None
@@ -45,6 +49,16 @@ def _beside_object(here: Occurrence, string: Node) -> Occurrence | None:
     reads = attribute_path(Either((*given, *map(Item, given))), path)
     use = _doubted(here, reads, "it is passed to a function along with the object that has this member")
     return use._replace(receiver=others[0])
+
+
+def _objects_before(file: ParsedFile, call: Node | None) -> list[Node]:
+    """`client` in `expect(client).to.have.property("old")` and in `client.invoke("old")`."""
+    node = field(call, "function")
+    receiver = None if _TAKES_EVENT.fullmatch(file.spelling(field(node, "property"))) else field(node, "object")
+    while node := field(node, "object") or field(node, "function"):
+        if given := grammar.arguments(node) if node.type == "call_expression" else []:
+            return given
+    return [receiver] if receiver else []
 
 
 def _in_trap(here: Occurrence, string: Node) -> Occurrence | None:

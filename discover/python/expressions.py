@@ -220,6 +220,7 @@ _BY_LAST_NAME: dict[str, Callable[[ParsedFile, Node], Expr | None]] = {
     "importorskip": _module_by_name,
     **dict.fromkeys(("module_from_spec", "load_module", "load_source"), lambda file, call: Vague.MODULE),
     "cast": _cast,
+    "flexmock": _its_argument,
     **dict.fromkeys(("replace", "evolve", "_replace", "__replace__"), _changed_copy),
     "format": _format,
     **dict.fromkeys(("copy", "deepcopy"), _its_argument),

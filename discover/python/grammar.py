@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import keyword
+from collections.abc import Iterator
 
 from tree_sitter import Node, Parser
 
@@ -95,6 +96,14 @@ def call_given(argument: Node) -> Node | None:
 def callee_object(call: Node) -> Node | None:
     """`text` in `text.format(x)`."""
     return field(field(call, "function"), "object")
+
+
+def calls_before(call: Node) -> Iterator[Node]:
+    """`expect(auth).to_have("a")` and `expect(auth)`, for `expect(auth).to_have("a").to_have("b")`."""
+    node = field(call, "function")
+    while node := field(node, "object") or field(node, "function"):
+        if node.type == "call":
+            yield node
 
 
 # Definitions

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from discover.model.expressions import Expr, Vague
-from discover.model.findings import Finding
+from discover.model.findings import Finding, Match
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.resolve.doubles import module_doubles
 from discover.resolve.resolver import Resolver
@@ -17,10 +17,12 @@ from discover.syntax.parsed_file import ParsedFile
 
 _LAST_NAME = re.compile(rb"(?<![\w$])[A-Za-z_$][\w$]*(?=[ \t]*[,)\]};:#\r\n]| (?:if|else|or|as|\|\||\?\?)\b|\Z)")
 _KEY_FOLLOWS = re.compile(rb"""\s*,\s*["']""")
+_METHOD_BEFORE = re.compile(rb"""\.(\w+)\(\s*["']$""")
+_SPEAKERS = re.compile(rb"log|debug|info|warn(?:ing)?|error|write|skip|only|test|it|describe|suite|todo")
 # These look at an object, and keep no hold on it.
 _INSPECTORS = re.compile(
     r"dir|vars|print|repr|id|help|reload|ismodule|get(?:members|source|sourcefile|file|doc)|(?:get|has|set|del)attr"
-    r"|testmod|DocTestSuite|keys|log|expect|spyOn|stub|mocked|hasOwn|object|spy"
+    r"|testmod|DocTestSuite|keys|log|expect|spyOn|stub|mocked|hasOwn|object|spy|flexmock"
 )
 
 
@@ -28,6 +30,7 @@ def with_doubts(
     resolver: Resolver, findings: list[Finding], holders: Sequence[ParsedFile], modules: set[Symbol]
 ) -> list[Finding]:
     suspects = [finding for finding in findings if _is_on_unknown(resolver, finding)]
+    findings = [_as_key_of_escaped(resolver, finding, modules) for finding in findings]
     if not suspects:
         return findings
     uses = [finding.occurrence for finding in findings if finding.reads]
@@ -46,6 +49,21 @@ def with_doubts(
         span = occurrence.file.span_of(occurrence.receiver) if occurrence.receiver else None
         doubted[occurrence.position] = suspect.doubted(Doubt(Cause.RECEIVER, reason, span))
     return [doubted.get(finding.occurrence.position, finding) for finding in findings]
+
+
+def _as_key_of_escaped(resolver: Resolver, finding: Finding, modules: set[Symbol]) -> Finding:
+    """`double.expects("old")`, in a file that has `double = mock(auth)`."""
+    string = finding.occurrence
+    if finding.match is not Match.MENTION or not string.is_quoted:
+        return finding
+    method = _METHOD_BEFORE.search(string.file.text, max(string.start - 80, 0), string.start)
+    if method is None or _SPEAKERS.fullmatch(method[1]):
+        return finding
+    escape = next(_escapes(resolver, string.file, modules), None)
+    if escape is None:
+        return finding
+    reason = f"the method may look the string up in the module, which is passed as a value at {escape}"
+    return finding._replace(occurrence=string._replace(role=Role.PATCH)).doubted(Doubt(Cause.STRING, reason))
 
 
 def _is_on_unknown(resolver: Resolver, finding: Finding) -> bool:

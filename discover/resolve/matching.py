@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from discover.model.expressions import Expr
 from discover.model.findings import Finding, Match, Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
@@ -11,6 +13,8 @@ from discover.resolve.resolver import Resolver
 from discover.symbols import GLOBALS, Symbol
 from discover.syntax.parser import is_broken
 
+_TAG_BEFORE = re.compile(rb"\{[{%][^{}]*[\w)\]?]\.$")
+_IN_TEMPLATE = Doubt(Cause.STRING, "a template's tag may reach it")
 _WHY_UNRELATED = {
     Role.KEYWORD: "a keyword argument",
     Role.KEY: "an object's key",
@@ -64,7 +68,14 @@ def _as_name(resolver: Resolver, target: Target, text: Occurrence) -> Occurrence
     """A string that no construct explains may still be shown by its company to name OLD."""
     if doubt := own_names.about_string(resolver, target, text):
         return text._replace(role=Role.DERIVED, reads=target.root, doubt=doubt)
+    if target.is_member and text.role is Role.TEXT and _is_in_template_tag(text):
+        return text._replace(role=Role.STRING, reads=target.root, doubt=_IN_TEMPLATE)
     return name_lists.as_listed(resolver, target, text) if text.is_quoted else text
+
+
+def _is_in_template_tag(text: Occurrence) -> bool:
+    """`"{{ loop.depth }}"` or `"{% if user.is_staff %}"`"""
+    return _TAG_BEFORE.search(text.file.text, max(text.node.start_byte, text.start - 200), text.start) is not None
 
 
 def _by_registered_name(resolver: Resolver, target: Target, occurrence: Occurrence) -> Doubt | None:

@@ -20,6 +20,7 @@ _FOREIGN = """
 .ex .exs .erl .hs .clj .elm .zig .nim .sh .bash .zsh .ps1 .bat .qmd .rmd .robot
 """
 _PAGES = (".html", ".htm", ".xhtml", ".ejs", ".hbs", ".jinja", ".jinja2", ".j2", ".njk", ".erb", ".mako", ".pug")
+_TEMPLATES = re.compile(r"(?:^|/)templates/|\.(?:tpl|tmpl|twig|liquid|mustache|handlebars)$")
 _SETTINGS = re.compile(
     r"\.(?:ya?ml|json[c5]?|toml|ini|cfg|conf|env|xml|tf|properties|service|zcml)$"
     r"|(?:^|/)(?:Procfile|Dockerfile[\w.-]*|Makefile|entry_points\.txt)$"
@@ -90,7 +91,8 @@ def _in_bundle(source: Source, offsets: list[int], language: str, reach: Reach) 
 def _reader_of(source: Source, name: str, reach: Reach) -> Why:
     path = source.path.lower()
     host = next((host for host, language in LANGUAGES.items() if path.endswith(language.dialects)), None)
-    if path.endswith(_PAGES):
+    is_template = _TEMPLATES.search(path) and _TEMPLATE_TAGS.search(source.text) and not language_of(source)
+    if path.endswith(_PAGES) or is_template:
         return _page(source, name, reach)
     if path.endswith(".mdx") and reach.is_in("javascript"):
         return _mdx(source, name, reach)
@@ -121,6 +123,8 @@ def _page(source: Source, name: str, reach: Reach) -> Why:
             # A bare OLD also means a global of that name, in any language.
             calls_global = reach.is_bare and not is_attribute and source.text.startswith(f"{name}(".encode(), at)
             return _IN_SCRIPT if _is_inside(at, scripts) and (sees_js or calls_global) else None
+        if source.text[at - 1 : at] == b"/":
+            return None  # {% static "css/old.css" %}
         is_reachable = reach.is_member if is_attribute else reach.is_registered
         return "a template's tag may reach it" if is_reachable else None
 

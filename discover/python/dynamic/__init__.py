@@ -70,11 +70,15 @@ def keyword(here: Occurrence) -> Occurrence:
     """A keyword names an attribute in `patch.multiple`, and a field in a call of a class such as a dataclass."""
     file = here.file
     call = grammar.parent_of(grammar.parent_of(grammar.parent_of(here.node)))
-    if called_name(file, call).endswith("patch.multiple"):
+    if called_name(file, call).endswith(("patch.multiple", "flexmock")) and _has_target(file, call):
         target = patches.target_of(file, grammar.argument(file, call, 0, "target"))
         doubt = patches.hands_over_by_name(file, here.node)
         return here._replace(role=Role.PATCH, reads=Attr(target, here.word), doubt=doubt)
     return namespaces.written(here, call) or fields.keyword(here, call)
+
+
+def _has_target(file: ParsedFile, call: Node) -> bool:
+    return grammar.argument(file, call, 0, "target") is not None
 
 
 def computed(file: ParsedFile) -> Iterator[Occurrence]:

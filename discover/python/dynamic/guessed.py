@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from tree_sitter import Node
 
-from discover.model.expressions import Attr, Expr, Item
+from discover.model.expressions import Attr, Either, Expr, Item
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.python import grammar, modules, scopes
 from discover.python.expressions import expression, literal
@@ -34,6 +34,7 @@ def in_string(here: Occurrence, string: Node) -> Occurrence | None:
         (_bases_of_new_class, Role.PATCH, _IN_NEW_CLASS),
         (_module_before, Role.STRING, _AFTER_MODULE),
         (_argument_before, Role.STRING, _BESIDE),
+        (_object_before, Role.STRING, _BESIDE),
     ):
         if owner := owner_of(here.file, string):
             return here._replace(role=role, reads=Attr(owner, here.word), doubt=doubt)
@@ -74,3 +75,13 @@ def _argument_before(file: ParsedFile, string: Node) -> Expr | None:
     """`dispatch(client, "login")`"""
     before = string.prev_named_sibling if grammar.parent_of(string).type == "argument_list" else None
     return expression(file, before) if before and before.type in ("identifier", "attribute", "call") else None
+
+
+def _object_before(file: ParsedFile, string: Node) -> Expr | None:
+    """`client.invoke("login")` or `stub(client).replacing("login")`"""
+    call = grammar.call_given(string)
+    receiver = grammar.callee_object(call) if call else None
+    if call is None or receiver is None:
+        return None
+    wrapped = (given for inner in grammar.calls_before(call) for given in grammar.positional(inner))
+    return Either(tuple(expression(file, node) for node in (receiver, *wrapped)))

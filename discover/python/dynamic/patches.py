@@ -1,4 +1,4 @@
-"""Test doubles that take an object and a name: `patch.object`, `monkeypatch.setattr` and `mocker.spy`."""
+"""Test doubles that take an object and a name: `patch.object`, `monkeypatch.setattr`, `mocker.spy` and flexmock."""
 
 from __future__ import annotations
 
@@ -11,17 +11,20 @@ from discover.model.expressions import Expr, Loaded, Text
 from discover.model.occurrences import Access, Cause, Doubt, Occurrence, Role
 from discover.python import grammar
 from discover.python.expressions import expression
-from discover.python.names import called_name
+from discover.python.names import called_name, called_word
 from discover.syntax.nodes import enclosing, field
 from discover.syntax.parsed_file import ParsedFile
 
-MARKERS: tuple[str, ...] = ("patch", "setattr", "delattr", "spy")
+_EXPECTATIONS = ("should_receive", "should_call")
+MARKERS: tuple[str, ...] = ("patch", "setattr", "delattr", "spy", *_EXPECTATIONS)
 # sys.modules["auth"] = fake, patch.dict(sys.modules, {"auth": fake}), monkeypatch.setitem(sys.modules, "auth", fake)
 _MODULE_ENTRY = re.compile(rb"""["'](?P<name>\w[\w.]*)["'](?:\]\s*=(?!=)|\s*:|\s*,)""")
 _HANDS_ON = ("argument_list", "keyword_argument", "return_statement", "lambda", "pair", "list", "tuple", "yield")
 
 
 def access(file: ParsedFile, construct: Node) -> Access | None:
+    if construct.type == "call" and called_word(file, construct) in _EXPECTATIONS:
+        return _expectation(file, construct)
     if construct.type != "call" or not called_name(file, construct).endswith(
         ("patch.object", ".setattr", ".delattr", "mocker.spy")
     ):
@@ -31,6 +34,15 @@ def access(file: ParsedFile, construct: Node) -> Access | None:
     if target is None or key is None or target.type in grammar.STRINGS:
         return None
     return Access(Role.PATCH, expression(file, target), target, key)
+
+
+def _expectation(file: ParsedFile, call: Node) -> Access | None:
+    """`flexmock(auth).should_receive("old")`"""
+    mock, key = grammar.callee_object(call), grammar.argument(file, call, 0)
+    wrappers = (inner for inner in grammar.calls_before(call) if called_word(file, inner) == "flexmock")
+    wrapper = next(wrappers, None)
+    target = grammar.argument(file, wrapper, 0) if wrapper else mock
+    return Access(Role.PATCH, expression(file, target), target, key) if key else None
 
 
 def target_of(file: ParsedFile, target: Node | None) -> Expr:
