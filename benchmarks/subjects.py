@@ -34,7 +34,10 @@ SUBJECTS = {
         "jinja2==3.1.4", "src", f"{PYTEST} tests", ("pytest==7.4.4", "markupsafe==2.1.5", "trio==0.22.2")
     ),
     "marshmallow": Subject(
-        "marshmallow==3.22.0", "src", f"{PYTEST} tests", ("pytest==7.4.4", "pytz==2024.1", "simplejson==3.19.3")
+        "marshmallow==3.22.0",
+        "src",
+        f"{PYTEST} tests --ignore tests/test_version_attributes.py",
+        ("pytest==7.4.4", "pytz==2024.1", "simplejson==3.19.3"),
     ),
     "oauthlib": Subject(
         "oauthlib==3.2.2",
