@@ -10,7 +10,7 @@ PIP_INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint co
 # Without npm the tests that run TypeScript are skipped.
 NODE_INSTALLED := $(if $(shell command -v npm),.venv/.node-installed)
 
-.PHONY: demo test generated lint bench migrations agreement pictures
+.PHONY: demo test generated lint bench migrations typed agreement pictures
 
 demo: $(TOOL_INSTALLED)
 	@$(BIN)/python fixtures/demo/show.py
@@ -34,6 +34,9 @@ bench: $(INSTALLED)
 
 migrations: $(INSTALLED)
 	$(BIN)/python -m benchmarks.migrations $(ARGS)
+
+typed: $(INSTALLED) $(NODE_INSTALLED)
+	$(BIN)/python -m benchmarks.typed $(ARGS)
 
 agreement: $(INSTALLED)
 	$(BIN)/python -m benchmarks.agreement $(ARGS)

@@ -147,7 +147,7 @@ class Forms:
         file, head, result = rematch
         if isinstance(result, NoMatch):
             return False
-        verdict = sorts.check(self.resolver, file, self.rule.where, result)
+        verdict = sorts.check(self.resolver, file, self.rule.where, result, {})
         if isinstance(verdict, NoMatch) or (verdict and certainly):
             return False
         return not self.is_new(file, head, result, verdict)

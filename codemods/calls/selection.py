@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -41,6 +42,7 @@ class Unsure(NamedTuple):
 class Selection:
     def __init__(self, resolver: Resolver, rule: ResolvedRule, refactor_all: bool) -> None:
         self.resolver, self.rule, self.refactor_all = resolver, rule, refactor_all
+        self.told: sorts.Told = {}
         self.grammar = editor_for(resolver).GRAMMAR
         self.old = next(reversed(signatures(resolver, rule.target.root)), None)
         self.fitness = {variant.number: Fitness(resolver, rule.target, variant) for variant in rule.variants}
@@ -50,6 +52,18 @@ class Selection:
             if variant.pattern
         }
         self.replaces_value = any(variant.pattern and not variant.pattern.call for variant in rule.variants)
+
+    def ask_checker(self, uses: Sequence[Finding]) -> None:
+        """About the arguments that leave a condition open: in one batch, and once more for each further condition."""
+        while any(variant.rule.where for variant in self.rule.variants):
+            judged = ((use.occurrence.file, self.judge(use)) for use in uses)
+            spans = ((file, result.doubt.span) for file, result in judged if isinstance(result, Unsure))
+            unasked = [(file, span) for file, span in spans if span and (file, span) not in self.told]
+            if not unasked:
+                return
+            from discover.types.values import types_of
+
+            self.told |= types_of(self.resolver, unasked)
 
     def judge(self, use: Finding) -> Rewrite | Unsure | Outcome | None:
         """The template that applies, or why the use stays; None where a new name is enough."""
@@ -161,7 +175,7 @@ class Selection:
             return captures
         if self.rule.target.is_member and occurrence.receiver:
             captures += capture(SELF, occurrence.receiver)
-        doubt = sorts.check(self.resolver, occurrence.file, variant.rule.where, captures)
+        doubt = sorts.check(self.resolver, occurrence.file, variant.rule.where, captures, self.told)
         if isinstance(doubt, NoMatch):
             return doubt
         if forms.is_new(occurrence.file, occurrence.whole, captures, doubt):

@@ -21,6 +21,7 @@ from discover.syntax.nodes import field, items
 from discover.syntax.parsed_file import ParsedFile
 
 Sorts: TypeAlias = frozenset[Sort]  # each that the value may have
+Told: TypeAlias = dict[tuple[ParsedFile, tuple[int, int]], str]  # the types that a checker gives expressions
 
 ANY: Sorts = frozenset(Sort)
 _DEEPEST = 8  # `a = b` and `b = a` would go on for ever
@@ -29,7 +30,7 @@ _INNERMOST_BRACKETS = re.compile(r"\[[^][]+\]|<[^<>]*>|\([^()]+\)|\{[^{}]+\}")
 
 
 def check(
-    resolver: Resolver, file: ParsedFile, conditions: Sequence[Condition], captures: Captures
+    resolver: Resolver, file: ParsedFile, conditions: Sequence[Condition], captures: Captures, told: Told
 ) -> NoMatch | Doubt | None:
     """None if every condition holds."""
     by_name = {placeholder.lstrip("$"): arguments for placeholder, arguments in captures.taken.items()}
@@ -38,6 +39,8 @@ def check(
         allowed = ANY - {condition.sort} if condition.is_negated else {condition.sort}
         for argument in by_name.get(condition.name, ()):
             sorts = ANY if argument.spread else sorts_of(resolver, file, argument.value)
+            if not argument.spread and (checked := told.get((file, file.span_of(argument.value)))):
+                sorts = sorts & _of_type(resolver, checked) or sorts
             text = brief(file, argument.value)
             if sorts.isdisjoint(allowed):
                 return NoMatch(f"`{text}` does not meet {condition.name}={condition.wanted}")

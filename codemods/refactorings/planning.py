@@ -87,6 +87,7 @@ def skipping(uses: Iterable[Use | Finding], *reasons: SkipReason) -> Uses:
 def with_templates(task: Task, uses: Uses) -> Uses:
     """Give each use its template, and skip those that neither a template nor a new name can rewrite."""
     selection = Selection(task.resolver, task.rule, task.policy.refactor_all)
+    selection.ask_checker([use.finding for use in uses if not use.skip])
 
     def decided(use: Use) -> Use:
         # Where only some calls are retired, even a use that stays may turn out to be none of them.

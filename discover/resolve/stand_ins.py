@@ -9,6 +9,7 @@ from discover.model.occurrences import Cause, Doubt
 from discover.resolve import flows
 from discover.resolve.overrides import declaring, is_literal, is_structural, overrides, supplied
 from discover.resolve.resolver import Resolver
+from discover.resolve.targets import is_test
 from discover.symbols import Symbol
 
 
@@ -106,7 +107,9 @@ def _about_look_alike(resolver: Resolver, target: Target, member: Symbol) -> str
     """One class may pass for another only if it resembles it, and its instances are lost from sight."""
     owner, names = member.parent, member_names(resolver, member)
     for old in sorted(target.symbols):
-        if is_literal(resolver, old.parent) or not old.is_readable:
+        # Outside the tests, a class with a library's method is seldom meant to pass for the library's.
+        may_be_faked = old.is_editable or (old.is_library and is_test(member.module))
+        if is_literal(resolver, old.parent) or not may_be_faked:
             continue
         old_names = member_names(resolver, old)
         fits_old = old_names <= names and is_structural(resolver, old.parent)

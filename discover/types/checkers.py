@@ -24,6 +24,7 @@ class Declared(NamedTuple):
     locations: list[Json]
     on_class: bool = False  # the receiver is a class itself
     has_aliases: bool = False  # after `assertEquals = assertEqual`, the locations are those of both
+    fewest: int = 1  # with fewer different members, a part of a union has gone unnamed
 
 
 class Checker(Protocol):
@@ -31,7 +32,7 @@ class Checker(Protocol):
 
     TITLE: str
     HOW_TO_GET: str
-    UNTYPED: tuple[str, ...]  # the suffixes of files in which it takes a default value for a parameter's type
+    UNTYPED: tuple[str, ...]  # the suffixes of files in which it takes a variable's first value for its type
 
     def launch(self, project: Project, scratch: str) -> Launch | None:
         """None if it is not installed. `scratch` is an empty folder for its use."""
@@ -52,6 +53,15 @@ class Checker(Protocol):
 
     def foreign_members(self, resolver: Resolver, declaration: Occurrence) -> list[Symbol]:
         """The resolver's symbol for what is declared in a file outside the repository."""
+
+    def about_value(self, file: ParsedFile, start: int, end: int) -> Probe | None:
+        """The type of the expression at these bytes."""
+
+    def type_named(self, results: Sequence[Json]) -> str:
+        """From the results of that probe, as an annotation would spell it."""
+
+    def for_questions(self, file: ParsedFile) -> list[Insertion]:
+        """What keeps it from guessing."""
 
     def for_errors(self, file: ParsedFile) -> list[Insertion]:
         """What makes it check the file."""

@@ -46,6 +46,7 @@ class Server:
         self._settings = launch.settings
         self._numbers = count(1)
         self._unsent, self._unread = bytearray(), bytearray()
+        self._process: subprocess.Popen[bytes] | None = None
         quiet, pipe = subprocess.DEVNULL, subprocess.PIPE
         self._watchdog = subprocess.Popen(
             ["/bin/sh", "-c", _WATCHDOG, scratch], stdin=pipe, stdout=quiet, stderr=quiet, process_group=0
@@ -88,7 +89,11 @@ class Server:
 
     def close(self) -> None:
         atexit.unregister(self.close)
-        self._watchdog.communicate()
+        if self._watchdog.returncode is None:
+            self._watchdog.communicate()
+        if self._process:
+            self._process.kill()
+            self._process.wait()
 
     def notify(self, method: str, parameters: Json) -> None:
         """It is sent with the next requests."""

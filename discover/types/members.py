@@ -50,9 +50,13 @@ def of_uses(resolver: Resolver, uses: Iterable[Occurrence], name: str = "") -> l
 
 
 def _would_guess(resolver: Resolver, session: Session, use: Occurrence) -> bool:
-    """In `function report(out = console)`, TypeScript takes `out` for a Console, whatever the callers pass."""
-    values = resolver.values(use.base) if use.base and use.file.path.endswith(session.checker.UNTYPED) else []
-    return Vague.UNKNOWN in values and len(values) > 1
+    """After `let out = console; out = given`, or `this.out = out` in a file that it is not asked about."""
+    if use.base is None or not session.checker.UNTYPED:
+        return False
+    values = resolver.values(use.base)
+    holders = [holder for holder in resolver.symbols(use.base) if holder.module.endswith(session.checker.UNTYPED)]
+    is_far_field = any(len(holder.path) > 1 and holder.module != use.file.path for holder in holders)
+    return bool(holders) and Vague.UNKNOWN in values and (len(values) > 1 or is_far_field)
 
 
 def of_declarations(resolver: Resolver, bindings: Mapping[Symbol, Binding]) -> dict[Symbol, Answer]:
@@ -107,7 +111,7 @@ def _ask(resolver: Resolver, questions: Iterable[Question]) -> list[Answer | Non
     assert session is not None
     questions = list(questions)
     new = [asked for asked in unique(questions) if asked not in known and asked.probe and session.reads(asked.file)]
-    results = session.answers(resolver.snapshot, [(file.path, probe) for file, _, probe in new if probe])
+    results = session.answers(resolver.snapshot, [(file, probe) for file, _, probe in new if probe])
     for question, own in zip(new, results, strict=True):
         declared = session.checker.declared(own)
         known[question] = declared and _as_symbols(resolver, session, declared, question.name)
@@ -134,7 +138,7 @@ def _as_symbols(resolver: Resolver, session: Session, declared: Declared, name: 
         if not symbols:
             return None
         members += (symbol for symbol in symbols if len(symbol.path) > 1)  # `{ old }` gives the variable too
-    return Answer(tuple(sorted(set(members))), declared.on_class) if members else None
+    return Answer(tuple(sorted(set(members))), declared.on_class) if len(set(members)) >= declared.fewest else None
 
 
 def _declared_at(resolver: Resolver, session: Session, file: ParsedFile, start: int, name: str) -> list[Symbol]:

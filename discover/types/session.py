@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 
-from discover.graphs import grouped
+from discover.graphs import unique
 from discover.languages import language_of
 from discover.memo import memoized
 from discover.resolve.resolver import Resolver
@@ -57,13 +57,15 @@ class Session:
         self._start(project)
         return not self._is_missing
 
-    def answers(self, snapshot: Snapshot, questions: Sequence[tuple[str, Probe]]) -> list[list[Json]]:
+    def answers(self, snapshot: Snapshot, questions: Sequence[tuple[ParsedFile, Probe]]) -> list[list[Json]]:
         """For each file and probe, the results of its requests. They are all None if the checker fails."""
-        insertions = grouped((path, insertion) for path, probe in questions for insertion in probe.insertions)
-        documents = self._documents(snapshot, {path: insertions.get(path, []) for path, _ in questions})
+        insertions = {file.path: self.checker.for_questions(file) for file in unique(file for file, _ in questions)}
+        for file, probe in questions:
+            insertions[file.path] += probe.insertions
+        documents = self._documents(snapshot, insertions) if questions else {}
         requests = [
-            (f"textDocument/{method}", {**self._naming(path), "position": documents[path].position(byte)})
-            for path, probe in questions
+            (f"textDocument/{method}", {**self._naming(file.path), "position": documents[file.path].position(byte)})
+            for file, probe in questions
             for method, byte in probe.requests
         ]
         results = iter(self._ask(snapshot, documents, requests))

@@ -18,7 +18,7 @@ from discover.symbols import Symbol
 from discover.syntax.nodes import field
 from discover.syntax.parsed_file import ParsedFile
 from discover.types.checkers import Declared, hover_text, locations_in
-from discover.types.documents import Insertion, Inside, Probe
+from discover.types.documents import Insertion, Inside, Probe, asking
 from discover.types.lsp import Json, Launch
 from discover.workspace.environment import VirtualEnv
 from discover.workspace.project import Project
@@ -39,6 +39,11 @@ _INNERMOST_BRACKETS = re.compile(r"\[[^][]*\]|(?<=\w)\([^()]*\)|\"[^\"]*\"")
 _DYNAMIC = re.compile(r"Unknown|Any|Divergent|@Todo|.*\bomitted\b.*")
 _IS_CLASS = re.compile(r"<class |type\b|class ")
 _MODULE_PATH = re.compile(r".*/(?:site-packages|vendored/typeshed/\w+/stdlib)/(.*)")
+_LITERALS = {
+    r'Literal\[(?:b?"[^"]*"(?:, )?)+\]|LiteralString': "str",
+    r"Literal\[(?:-?\d+(?:, )?)+\]": "int",
+    r"Literal\[(?:True|False)\]": "bool",
+}
 _OLDEST_PYTHON = (3, 8)
 
 
@@ -123,10 +128,11 @@ def declared(results: Sequence[Json]) -> Declared | None:
         return None
     # Of `Cache | Proxy` too only Cache's member is named, if Proxy has a `__getattr__`.
     methods = [parts[0].startswith("bound method") for parts in members]
-    if not all(methods) and (any(methods) or len(locations) < len(receivers)):
-        return None
+    fewest = 1 if all(methods) else len(receivers)
     on_class = {_IS_CLASS.match(parts[0]) is not None for parts in receivers}
-    return Declared(locations, on_class.pop(), has_aliases=True) if len(on_class) == 1 else None
+    if len(on_class) > 1 or any(methods) != all(methods):
+        return None
+    return Declared(locations, on_class.pop(), has_aliases=True, fewest=fewest)
 
 
 def _is_partly_dynamic(parts: list[str]) -> bool:
@@ -170,6 +176,22 @@ def foreign_members(resolver: Resolver, declaration: Occurrence) -> list[Symbol]
     module = resolver.language.load(resolver.snapshot, dotted, "", Manner.STATEMENT)
     owner = scopes.defined(declaration.file, cls)
     return resolver.symbols(Attr(Typed(attribute_path(module, owner.path)), declaration.word))
+
+
+def about_value(file: ParsedFile, start: int, end: int) -> Probe | None:
+    opening = Insertion(start, b"(_r := (", -end)
+    return asking("hover", Inside(opening, 1), opening, Insertion(end, b"))"))
+
+
+def type_named(results: Sequence[Json]) -> str:
+    text = hover_text(results[0])
+    for literal, name in _LITERALS.items():
+        text = re.sub(literal, name, text)
+    return text
+
+
+def for_questions(file: ParsedFile) -> list[Insertion]:
+    return []
 
 
 def for_errors(file: ParsedFile) -> list[Insertion]:

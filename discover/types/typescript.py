@@ -12,8 +12,9 @@ from discover.model.bindings import Binding
 from discover.model.occurrences import Occurrence, Role
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
+from discover.syntax.nodes import descendants, field
 from discover.syntax.parsed_file import ParsedFile
-from discover.types.checkers import Declared, locations_in
+from discover.types.checkers import Declared, hover_text, locations_in
 from discover.types.documents import Insertion, Inside, Probe, asking
 from discover.types.lsp import Json, Launch
 from discover.types.programs import outside_folders, typescript_7
@@ -32,6 +33,7 @@ _LANGUAGE_IDS = {
 # Without these it runs `npm install` for a project in JavaScript.
 _SETTINGS = {"disableAutomaticTypeAcquisition": True, "tsserver": {"automaticTypeAcquisition": {"enabled": False}}}
 _TAKES_A_DOT = ("identifier", "this", "member_expression", "call_expression", "parenthesized_expression")
+_WITH_DEFAULT = ("assignment_pattern", "object_assignment_pattern", "required_parameter")
 _MOST_TYPE_ARGUMENTS = 5
 _FATAL = {
     "2339": "no such property",
@@ -104,6 +106,27 @@ def foreign_members(resolver: Resolver, declaration: Occurrence) -> list[Symbol]
     if path.startswith(os.path.join(resolver.snapshot.repository.root, "")) and "/node_modules/" not in path:
         return []
     return [part.binds for part in declaration.parts if part.binds]
+
+
+def about_value(file: ParsedFile, start: int, end: int) -> Probe | None:
+    """The parameter of a function that is called at once has the argument's type."""
+    if file.path.endswith(UNTYPED):
+        return None
+    opening = Insertion(start, b"((_r) => _r)(", -end)
+    return asking("hover", Inside(opening, 2), opening, Insertion(end, b")"))
+
+
+def type_named(results: Sequence[Json]) -> str:
+    text = hover_text(results[0]).partition("_r: ")[2]
+    return "Record" if re.fullmatch(r"\{\s+\w+\??: [^{}]*\}", text) else text
+
+
+def for_questions(file: ParsedFile) -> list[Insertion]:
+    """In JavaScript it takes `function report(out = console)` to get a Console, whatever the callers pass."""
+    lists = (node for node in descendants(file.root) if node.type == "formal_parameters")
+    parts = (part for node in lists for part in descendants(node)) if file.path.endswith(UNTYPED) else ()
+    defaults = (field(part, "right") or field(part, "value") for part in parts if part.type in _WITH_DEFAULT)
+    return [Insertion(default.end_byte, b" as any", 1) for default in defaults if default]
 
 
 def for_errors(file: ParsedFile) -> list[Insertion]:
