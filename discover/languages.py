@@ -101,6 +101,7 @@ class Registration(NamedTuple):
     name_readers: tuple[str, ...]  # how code gets at the name that a class has for itself
     hosts: tuple[tuple[tuple[str, ...], bytes], ...] = ()  # other files, and the bytes that show code in them
     private_member: str = "(?!)"  # a pattern for the names that each class has to itself
+    builtin_classes: tuple[str, ...] = ()  # those whose names have no capital to show it
     globals_module: str = ""  # from which a builtin can be imported, where its name is hidden
     has_export_table: bool = False  # exports are a namespace of their own, with a `default` in it
     hyphenating: tuple[str, ...] = ()  # the suffixes of markup that may spell `isOpen` as `is-open`
@@ -116,6 +117,7 @@ LANGUAGES = {
             *("conftest.py", "pytest.ini", "tox.ini", ".gitattributes"),
         ),
         dialects=(".pyx", ".pxd", ".pxi", ".xsh", ".sage", ".hy"),
+        builtin_classes=("str", "bytes", "bytearray", "int", "float", "list", "tuple", "dict", "set", "frozenset"),
         globals_module="builtins",
         name_readers=(".__name__", ".__qualname__"),
         hosts=((("pyproject.toml", "setup.cfg"), b""), ((".txt", ".rst", ".md", ".doctest"), b">>> ")),

@@ -140,7 +140,10 @@ def _in_class_or_package(resolver: Resolver, api: ApiName) -> list[Symbol]:
         outside = [GLOBALS.child(*api.path)]
     else:
         outside = _below(resolver, resolver.language.modules_named(resolver.project, head), rest)
-    options = unique([*_below(resolver, candidates(resolver, head).things, rest), *outside])
+    things = candidates(resolver, head).things
+    # `Point = namedtuple("Point", "x y")` has members, though nothing declares them.
+    own = _below(resolver, things, rest) or [thing.child(*rest) for thing in things if thing.is_editable]
+    options = unique([*own, *outside])
     spelled = [occurrence.reads or occurrence.binds for occurrence in resolver.everywhere(api.name)]
     used = [option for option in options if any(resolver.reaches(expr, {option}) for expr in spelled)]
     return used or [option for option in options if option.is_editable][:1] or options[:1]

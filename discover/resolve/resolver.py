@@ -164,7 +164,8 @@ class Resolver:
     def is_member(self, symbol: Symbol) -> bool:
         if symbol.is_readable or symbol.is_anonymous:
             return len(symbol.path) > 1
-        return self.kind(symbol.parent) is Kind.CLASS
+        is_builtin_class = symbol.is_global and symbol.parent.name in self.registration.builtin_classes
+        return is_builtin_class or self.kind(symbol.parent) is Kind.CLASS
 
     def is_default(self, symbol: Symbol) -> bool:
         return symbol.path == (self.default,)
