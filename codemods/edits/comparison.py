@@ -14,12 +14,12 @@ from discover.errors import blaming
 from discover.graphs import grouped, unique
 from discover.languages import language_of
 from discover.memo import memoized
-from discover.model.bindings import Binding
+from discover.model.bindings import Binding, is_alias
 from discover.model.expressions import Expr, Instance, Super
 from discover.model.occurrences import Occurrence
 from discover.resolve import import_graph
 from discover.resolve.receivers import as_key
-from discover.resolve.resolver import Resolver, is_alias
+from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.parsed_file import ParsedFile
 from discover.workspace.source import Position

@@ -14,10 +14,10 @@ from discover.javascript.module_systems import is_declaration_file
 from discover.javascript.resolution.formats import compiles_to_commonjs, is_native_esm
 from discover.javascript.resolution.paths import CODE, DECLARATION_FILES, is_typescript_source
 from discover.javascript.resolution.tsconfig import config_of
-from discover.model.bindings import Binding
+from discover.model.bindings import Binding, is_alias
 from discover.model.expressions import Manner
 from discover.model.occurrences import Occurrence
-from discover.resolve.resolver import Resolver, is_alias
+from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.nodes import field
 from discover.syntax.parsed_file import ParsedFile

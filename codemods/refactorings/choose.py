@@ -16,7 +16,7 @@ from discover.errors import Refusal
 from discover.graphs import grouped
 from discover.model.expressions import attribute_path
 from discover.model.findings import Target
-from discover.resolve.libraries import is_read
+from discover.resolve.libraries import is_absent, is_read, near_names
 from discover.resolve.resolver import Resolver
 from discover.resolve.targets import is_beside
 from discover.symbols import GLOBALS, Symbol
@@ -80,7 +80,7 @@ def _resolved(resolver: Resolver, rules: Sequence[tuple[int, Rule]], target: Tar
             require_new(resolver, first.new, first.rule)
         is_named_outside = not target.root.is_editable and first.rule.new is not None and not first.rule.new.is_bare
         rule = _rule(resolver, target, variants, "switch" if is_named_outside else "rename")
-        return replace(rule, warning=_like_builtin(resolver, first) or other_default(resolver, first, target))
+        return replace(rule, warning=_unproved(resolver, first) or other_default(resolver, first, target))
     require_new(resolver, first.new, first.rule)
     if resolver.reaches(first.new, target.symbols):
         target = target._replace(successors=frozenset({first.new, first.new.as_export()}))
@@ -91,10 +91,13 @@ def _resolved(resolver: Resolver, rules: Sequence[tuple[int, Rule]], target: Tar
     return replace(rule, warning="; ".join(filter(None, warnings)))
 
 
-def _like_builtin(resolver: Resolver, variant: Variant) -> str:
-    """`six:text_type str`, where six is not installed."""
+def _unproved(resolver: Resolver, variant: Variant) -> str:
+    """A warning for a NEW that is only taken to be in OLD's module, as in `six:text_type str` with no six installed."""
     new, typed = variant.new, variant.rule.new
     assert new is not None and typed is not None
+    if is_absent(resolver, new):  # but its module makes names at run time, or it would have been refused
+        meant = "".join(f". Did you mean {name}?" for name in near_names(resolver, new)[:1])
+        return f"the installed version does not show {resolver.describe(new)}{meant}"
     is_guess = typed.is_bare and new.is_outside and not resolver.is_member(new) and not is_read(resolver, new)
     if not is_guess or new.name not in resolver.language.BUILTINS:
         return ""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from discover.model.expressions import Expr
+from discover.model.expressions import Expr, is_path
 from discover.model.signatures import Signature
 from discover.symbols import Kind, Symbol
 from discover.syntax.parsed_file import ParsedFile
@@ -20,6 +20,12 @@ class Binding(NamedTuple):
     value: Expr | None = None  # None where the declaration itself is the value
     is_annotated: bool = False  # the value is a declared type, which holds whatever else is assigned
     is_static: bool = False  # a member that the class has, and its instances do not
+
+
+def is_alias(binding: Binding) -> bool:
+    """In a library, `warn = warning` makes another API."""
+    is_own_variable = binding.kind is Kind.VARIABLE and not binding.file.module.is_library
+    return binding.kind is Kind.IMPORT or (is_own_variable and is_path(binding.value))
 
 
 class Shape(NamedTuple):

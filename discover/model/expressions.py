@@ -132,6 +132,12 @@ def is_path(expr: Expr | None) -> bool:
     return not expr.is_anonymous if isinstance(expr, Symbol) else isinstance(expr, Attr | Loaded)
 
 
+def constant(string: Joined) -> str | None:
+    """The text of one of `Resolver.strings`, unless a part of it is unknown."""
+    texts = [part.text for part in string.parts if isinstance(part, Text)]
+    return "".join(texts) if len(texts) == len(string.parts) else None
+
+
 def may_spell(key: Joined, name: str) -> bool:
     """`f"get_{kind}"` may be `get_user`, and cannot be `set_user`."""
     pattern = "".join(re.escape(part.text) if isinstance(part, Text) else ".*" for part in key.parts)

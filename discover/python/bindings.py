@@ -81,24 +81,26 @@ def installed(snapshot: Snapshot, outside: Symbol) -> Installed | None:
     symbol = module.child(name)
     if module_named(project, f"{dotted}.{name}") and not any(map(_hides_submodule, bindings(snapshot, symbol))):
         return None
-    sources = [snapshot.source(file.module) for file in (module, implementation(project, module)) if file]
-    texts = [source.text for source in sources if source]
-    is_open = any(_MAKES_NAMES.search(text) for text in texts) or inherited(snapshot, symbol) not in (
-        [],
-        [GLOBALS.child(name)],
-    )
-    # A stub may leave out what the code has.
-    is_left_out = module.module.endswith(".pyi") and (
-        name.startswith("_") or any(word_offsets(text, name.encode()) for text in texts)
-    )
-    return Installed(symbol, is_closed=not (is_open or is_left_out))
+    return Installed(symbol, is_closed=not _may_have_unseen(snapshot, symbol))
+
+
+def _may_have_unseen(snapshot: Snapshot, symbol: Symbol) -> bool:
+    """A module may make names at run time, and a stub may leave out what its code has."""
+    module, code = symbol.whole_module, implementation(snapshot.project, symbol.whole_module)
+    own = snapshot.source(module.module)
+    if own is None or _MAKES_NAMES.search(own.text):
+        return True
+    if any(not source.is_global for source in inherited(snapshot, symbol)):
+        return True  # a star of a module that cannot be read
+    behind = snapshot.source(code.module) if code and code != module else None
+    is_spelled = behind is not None and bool(word_offsets(behind.text, symbol.name.encode()))
+    return is_spelled or (code != module and symbol.name.startswith("_"))
 
 
 def _hides_submodule(binding: Binding) -> bool:
     """`from .send import send` does, and `from . import send` does not."""
-    return not isinstance(binding.value, Symbol) and binding.value != Attr(
-        binding.file.module, binding.file.spelling(binding.node)
-    )
+    submodule = Attr(binding.file.module, binding.file.spelling(binding.node))
+    return not isinstance(binding.value, Symbol) and binding.value != submodule
 
 
 def shape(binding: Binding) -> Shape:

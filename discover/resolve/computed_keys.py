@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator
 
 from discover.memo import memoized
-from discover.model.expressions import Attr, Instance, Vague, Value, is_telling, may_spell
+from discover.model.expressions import Attr, Instance, Vague, Value, constant, is_telling, may_spell
 from discover.model.findings import Finding, Match, Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.resolve import fields
 from discover.resolve.matching import leading_to
 from discover.resolve.own_names import starting_with
-from discover.resolve.resolver import Resolver, constant
+from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 from discover.syntax.parsed_file import ParsedFile
 

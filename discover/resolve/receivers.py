@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from itertools import takewhile
 
+from discover.model.bindings import is_alias
 from discover.model.expressions import Attr, Either, Expr, Instance, KeyOf, Super, Vague, Value
 from discover.model.findings import Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.resolve import flows, stand_ins
 from discover.resolve.libraries import has_no_members
 from discover.resolve.overrides import is_literal, is_structural
-from discover.resolve.resolver import Resolver, is_alias
+from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 
 _UNKNOWN = "its receiver's type is not known"

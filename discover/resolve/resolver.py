@@ -2,18 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import islice, product
-from typing import Any
 
-from tree_sitter import Node
-
-from discover import progress
-from discover.errors import blaming
 from discover.graphs import reachable, unique
-from discover.languages import LANGUAGES, files_holding, language_named, parsed_file
 from discover.memo import memoized
-from discover.model.bindings import Binding, Installed, Shape
+from discover.model.bindings import is_alias
 from discover.model.expressions import (
     Attr,
     Called,
@@ -32,13 +26,12 @@ from discover.model.expressions import (
     Typed,
     Vague,
     Value,
-    is_path,
+    constant,
 )
-from discover.model.occurrences import Occurrence
-from discover.model.signatures import Call, Parameter, Signature
+from discover.model.signatures import Parameter, Signature
 from discover.resolve.queries import Queries
-from discover.symbols import DEFAULT, Kind, Symbol, is_class_by_convention
-from discover.syntax.parsed_file import ParsedFile
+from discover.resolve.reader import Reader
+from discover.symbols import Kind, Symbol, is_class_by_convention
 from discover.workspace.snapshot import Snapshot
 
 # Past this, `node = node.next` on something that cannot be read is going round in circles.
@@ -46,55 +39,12 @@ _LONGEST_PATH = 12
 _MOST_STRINGS = 200
 
 
-class Resolver:
+class Resolver(Reader):
     def __init__(self, snapshot: Snapshot, language: str) -> None:
-        self.snapshot = snapshot
-        self.project = snapshot.project
-        self.name = language
-        self.language = language_named(language)
-        self.registration = LANGUAGES[language]
-        self.default = DEFAULT if self.registration.has_export_table else None
-        self.memo: dict[Hashable, Any] = {}
+        super().__init__(snapshot, language)
         self._queries = Queries()
 
-    # Files and occurrences
-
-    def file(self, path: str) -> ParsedFile | None:
-        return parsed_file(self.snapshot, path)
-
-    def files_holding(self, words: Iterable[str], code_only: bool = False) -> list[ParsedFile]:
-        """`code_only` spares git the files without one of the language's suffixes."""
-        return files_holding(self.snapshot, self.name, words, self.registration.suffixes if code_only else ())
-
-    def occurrences(self, file: ParsedFile, name: str) -> list[Occurrence]:
-        return _occurrences(file, self.name, name)
-
-    def unnamed(self, file: ParsedFile) -> list[Occurrence]:
-        return _unnamed(file, self.name)
-
-    def everywhere(self, name: str) -> Iterator[Occurrence]:
-        """Each part that the name plays in this language's files."""
-        for file in progress.counted("Reading", self.files_holding([name])):
-            for occurrence in self.occurrences(file, name):
-                yield from occurrence.parts
-
-    def occurrence_at(self, file: ParsedFile, node: Node) -> Occurrence:
-        return self.language.occurrence(file, node.start_byte, node.end_byte)
-
-    def visible(self, occurrence: Occurrence, name: str) -> Symbol:
-        """What another name would mean where the occurrence stands."""
-        return self.language.lookup(occurrence.file, occurrence.node, name)
-
-    def call_of(self, occurrence: Occurrence) -> Call | None:
-        """The call whose callee the occurrence is."""
-        return self.language.call_at(occurrence.file, occurrence.whole) if occurrence.whole else None
-
     # Symbols
-
-    @memoized
-    def bindings(self, symbol: Symbol) -> list[Binding]:
-        with blaming(symbol.module):
-            return self.language.bindings(self.snapshot, symbol) if symbol.path else []
 
     @memoized
     def aliased(self, symbol: Symbol) -> list[Symbol]:
@@ -109,10 +59,6 @@ class Resolver:
         else:
             sources = self.language.inherited(self.snapshot, symbol)
         return [source for source in unique(sources) if source != symbol]
-
-    @memoized
-    def installed(self, symbol: Symbol) -> Installed | None:
-        return self.language.installed(self.snapshot, symbol) if symbol.is_outside and symbol.path else None
 
     def _in_library(self, outside: Symbol) -> list[Value]:
         """What the library gives for the name; nothing if that cannot be read."""
@@ -141,15 +87,6 @@ class Resolver:
         """What cannot be read is taken to exist."""
         return any(self.bindings(step) or step.is_outside for step in self.chain(symbol))
 
-    def leads_nowhere(self, module: Symbol) -> bool:
-        """Whether an import that is meant for the repository finds no file there."""
-        if module.is_missing and module.module.startswith("./"):  # git may ignore a file that is generated
-            paths = (module.module + ending for ending in self.registration.suffixes)
-            return not any(map(self.project.repository.has, (module.module, *paths)))
-        if module.is_missing or module.is_outside:
-            return module.is_missing
-        return module.is_editable and not module.module.endswith("/") and module.module not in self.project.files
-
     def kind(self, symbol: Symbol) -> Kind:
         """What the symbol's own bindings make it. A class or a function wins over a later assignment."""
         if not symbol.path:
@@ -167,16 +104,7 @@ class Resolver:
         is_builtin_class = symbol.is_global and symbol.parent.name in self.registration.builtin_classes
         return is_builtin_class or self.kind(symbol.parent) is Kind.CLASS
 
-    def is_default(self, symbol: Symbol) -> bool:
-        return symbol.path == (self.default,)
-
-    def describe(self, symbol: Symbol) -> str:
-        return self.language.describe(self.project, symbol)
-
     # Classes and functions
-
-    def shapes(self, symbol: Symbol) -> list[Shape]:
-        return [self.language.shape(binding) for binding in self.bindings(symbol) if binding.value is None]
 
     def ancestors(self, cls: Symbol) -> list[Symbol]:
         """The class and its bases, in the order in which members are looked up: a shared base comes last."""
@@ -367,12 +295,6 @@ class Resolver:
         return [Joined(tuple(piece for part in parts for piece in part.parts)) for parts in choices]
 
 
-def constant(string: Joined) -> str | None:
-    """The text of one of `Resolver.strings`, unless a part of it is unknown."""
-    texts = [part.text for part in string.parts if isinstance(part, Text)]
-    return "".join(texts) if len(texts) == len(string.parts) else None
-
-
 def _parameter(signature: Signature, passed: Passed) -> Parameter | None:
     if passed.keyword:
         return next((parameter for parameter in signature.parameters if parameter.name == passed.keyword), None)
@@ -387,26 +309,6 @@ def _instance_of(named: Value, arguments: tuple[Expr, ...]) -> list[Value]:
     if isinstance(named, Symbol):
         return [Instance(named, arguments)] if named.path else []  # a required module is no class itself
     return [named if isinstance(named, Instance | KeyOf | Many | Text | Vague) else Vague.UNKNOWN]
-
-
-def is_alias(binding: Binding) -> bool:
-    """In a library, `warn = warning` makes another API."""
-    is_own_variable = binding.kind is Kind.VARIABLE and not binding.file.module.is_library
-    return binding.kind is Kind.IMPORT or (is_own_variable and is_path(binding.value))
-
-
-# These two are kept with the file, so that they outlive a snapshot in which other files change.
-@memoized
-def _occurrences(file: ParsedFile, language: str, name: str) -> list[Occurrence]:
-    classify, width = language_named(language).occurrence, len(name.encode())
-    with blaming(file.path):
-        return [classify(file, at, at + width) for at in file.offsets(name)]
-
-
-@memoized
-def _unnamed(file: ParsedFile, language: str) -> list[Occurrence]:
-    with blaming(file.path):
-        return list(language_named(language).unnamed(file))
 
 
 class Resolvers(dict[str, Resolver]):

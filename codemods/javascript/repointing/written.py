@@ -14,9 +14,9 @@ from discover.javascript.expressions import expression
 from discover.javascript.imports import Load, loads_of
 from discover.javascript.moves import path_named
 from discover.javascript.resolution.paths import is_relative, join
-from discover.model.expressions import Loaded
+from discover.model.expressions import Loaded, constant
 from discover.model.occurrences import Occurrence, Role
-from discover.resolve.resolver import Resolver, constant
+from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.nodes import climb, enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile

@@ -250,3 +250,11 @@ def test_a_builtin_with_its_prefix_is_no_use_of_the_bare_name_that_it_replaces(r
 
     assert places(program.migrate("check")) == ["old.js:1:10"]
     assert program.migrate("check", "new.js").code == 0
+
+
+def test_a_named_file_gets_the_verdict_of_a_whole_check(repo):
+    test = 'import auth\n\n\ndef test(mocker):\n    mocker.spy(auth, "legacy" + "Auth")\n'
+    program = repo({"auth.py": AUTH, "test_it.py": test})
+
+    assert "test_it.py:5:22" in places(program.migrate(*BAN))
+    assert places(program.migrate(*BAN, "test_it.py")) == ["test_it.py:5:22"]
