@@ -9,6 +9,7 @@ from tree_sitter import Node
 
 from discover.languages import files_holding
 from discover.model.bindings import Binding
+from discover.model.expressions import Vague
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.python import grammar
 from discover.python.mangling import is_private, mangling_class, prefix_of
@@ -24,6 +25,7 @@ _MEMBER_NAME = re.compile(rb"\.name\b")  # of an enum's member, or of a dataclas
 _REGISTERS = re.compile(rb"\[\w+\.__name__\] *=(?!=)|\{\s*\w+\.__name__: \w+\s+for\b")
 _NAMESAKE = Doubt(Cause.RECEIVER, "another class of the same name has such a private member too")
 _MAY_REPLACE = Doubt(Cause.STRING, "it is the private name as the compiler spells it, in a string that may patch it")
+_OPTION = Doubt(Cause.STRING, "the parser may set the field by the name of this option")
 _COMPARED = Doubt(Cause.STRING, "the string may be matched against the definition's own name")
 
 
@@ -39,6 +41,20 @@ def derived(snapshot: Snapshot, binding: Binding) -> Iterator[Occurrence]:
         yield from _by_own_name(snapshot, name, _OWN_NAME)
     elif binding.kind is Kind.VARIABLE and grammar.class_around(binding.node):
         yield from _by_own_name(snapshot, name, _MEMBER_NAME)
+    if binding.kind in (Kind.VARIABLE, Kind.ATTRIBUTE) and (cls := grammar.class_around(binding.node)):
+        yield from _options(snapshot, file.spelling(field(cls, "name")), name)
+
+
+def _options(snapshot: Snapshot, cls: str, name: str) -> Iterator[Occurrence]:
+    """`add_argument("--dry-run")` sets `dry_run`, on the `Options` that the same file may hand to the parser."""
+    flag = re.escape(name.replace("_", "-"))
+    option = re.compile(rf"""(?<=["']--){flag}(?=["'])|(?<=dest=["']){re.escape(name)}(?=["'])""".encode())
+    for file in files_holding(snapshot, "python", [cls]):
+        for match in option.finditer(file.text) if b".add_argument(" in file.text else ():
+            use = _at(file, match.start(), name, _OPTION)
+            call = enclosing(use.node, ("call",))
+            if call and called_word(file, call) == "add_argument":
+                yield use._replace(key=Vague.UNKNOWN)  # nobody's word should change the program's command line
 
 
 def _at(file: ParsedFile, start: int, word: str, doubt: Doubt | None) -> Occurrence:

@@ -7,7 +7,7 @@ import re
 from discover.model.expressions import Expr
 from discover.model.findings import Finding, Match, Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
-from discover.resolve import fields, name_lists, own_names, receivers
+from discover.resolve import fields, loose_keys, name_lists, own_names, receivers
 from discover.resolve.registration import registering_decorator
 from discover.resolve.resolver import Resolver
 from discover.symbols import GLOBALS, Symbol
@@ -70,6 +70,8 @@ def _as_name(resolver: Resolver, target: Target, text: Occurrence) -> Occurrence
         return text._replace(role=Role.DERIVED, reads=target.root, doubt=doubt)
     if target.is_member and text.role is Role.TEXT and _is_in_template_tag(text):
         return text._replace(role=Role.STRING, reads=target.root, doubt=_IN_TEMPLATE)
+    if target.is_member and text.is_quoted and (doubt := loose_keys.about_string(resolver, target, text)):
+        return text._replace(role=Role.STRING, reads=target.root, doubt=doubt)
     return name_lists.as_listed(resolver, target, text) if text.is_quoted else text
 
 

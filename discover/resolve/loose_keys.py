@@ -1,0 +1,51 @@
+"""A string that is a member's name may be on its way to a computed key, as in `call("load", it)`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from discover.model.expressions import Vague, may_spell
+from discover.model.findings import Target
+from discover.model.occurrences import Cause, Doubt, Occurrence, Role
+from discover.resolve.resolver import Resolver
+from discover.symbols import Kind, Symbol
+from discover.syntax.nodes import contains
+
+
+def about_string(resolver: Resolver, target: Target, string: Occurrence) -> Doubt | None:
+    lookups = list(_in_callee(resolver, string))
+    # Fields share their names with all sorts of data, so for them a lookup somewhere in the file says too little.
+    held = (value for value in resolver.values(target.root) if isinstance(value, Symbol))  # it may be an alias by now
+    if any(resolver.kind(value) is Kind.FUNCTION for value in held):
+        lookups += (lookup for lookup in resolver.unnamed(string.file) if _may_fetch_method(resolver, lookup))
+    lookup = next((lookup for lookup in lookups if _is_open(resolver, lookup, target.name)), None)
+    return lookup and Doubt(Cause.STRING, f"it may become the key of the lookup at {lookup.where}")
+
+
+def _in_callee(resolver: Resolver, string: Occurrence) -> Iterator[Occurrence]:
+    """The computed keys of the repository's function that the string is passed to."""
+    literal = string.node.parent
+    construct = literal.parent.parent if literal and literal.parent else None
+    head = construct.named_child(0) if construct else None
+    if head is None or resolver.language.call_at(string.file, head) is None:
+        return
+    name = head.named_children[-1] if head.named_child_count else head
+    reads = resolver.occurrence_at(string.file, name).reads
+    for callee in (step for symbol in resolver.symbols(reads) for step in resolver.chain(symbol) if step.is_editable):
+        for binding in resolver.bindings(callee):
+            if binding.kind is not Kind.IMPORT:
+                lookups = resolver.unnamed(binding.file)
+                yield from (lookup for lookup in lookups if contains(binding.declaration, lookup.node))
+
+
+def _may_fetch_method(resolver: Resolver, lookup: Occurrence) -> bool:
+    """`getattr(it, key)` may. Brackets are so common that only `it[key]()` counts."""
+    whole = lookup.whole
+    return whole is not None and (lookup.file.bytes_of(whole).endswith(b")") or resolver.call_of(lookup) is not None)
+
+
+def _is_open(resolver: Resolver, lookup: Occurrence, name: str) -> bool:
+    if lookup.role is not Role.LOOKUP or lookup.key is None or lookup.reads is None or lookup.doubt:
+        return False
+    is_on_anything = Vague.UNKNOWN in resolver.values(lookup.reads)
+    return is_on_anything and any(may_spell(key, name) for key in resolver.strings(lookup.key))
