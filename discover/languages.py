@@ -68,6 +68,9 @@ class Language(Protocol):
     def installed(self, snapshot: Snapshot, outside: Symbol) -> Installed | None:
         """None if the name's module cannot be read, or if it is a module itself."""
 
+    def is_core_member(self, member: Symbol, /) -> bool:
+        """Whether a class of the language itself, which is never read, has it."""
+
     def implementation(self, project: Project, module: Symbol) -> Symbol | None:
         """The code of an installed module, where a stub or a declaration file may stand for it."""
 

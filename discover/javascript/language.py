@@ -15,6 +15,7 @@ from discover.javascript.scopes import lookup
 from discover.javascript.shapes import shape
 from discover.model.bindings import Binding
 from discover.model.occurrences import Occurrence
+from discover.symbols import Symbol
 from discover.syntax.parsed_file import ParsedFile
 from discover.workspace.snapshot import Snapshot
 
@@ -29,6 +30,7 @@ __all__ = [
     "imports_of",
     "inherited",
     "installed",
+    "is_core_member",
     "is_name",
     "load",
     "lookup",
@@ -50,3 +52,7 @@ def derived(snapshot: Snapshot, binding: Binding) -> list[Occurrence]:
 
 def wholesale(file: ParsedFile) -> list[Occurrence]:
     return []  # a spread is followed as a flow
+
+
+def is_core_member(member: Symbol) -> bool:
+    return False  # no builtin is abstract, and an override of one calls `super`

@@ -5,9 +5,11 @@ Their symbols have absolute paths. Where a module has a stub, the stub alone sta
 
 from __future__ import annotations
 
+import builtins
 import os
 import posixpath
 import sys
+from collections import abc
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -99,3 +101,11 @@ def implementation(project: Project, module: Symbol) -> Symbol | None:
 def _standard_code(environment: Environment) -> str:
     """That of the interpreter which runs the tool."""
     return Path(os.__file__).parent.as_posix()
+
+
+def is_core_member(member: Symbol) -> bool:
+    """The stubs of `dict` and `MutableSet` are not read, so this interpreter says which members they have."""
+    *owner, name = [*member.module.split("."), *member.path]
+    homes = {("builtins",): builtins, ("typing",): abc, ("collections", "abc"): abc}
+    home = builtins if member.is_global else homes.get(tuple(owner[:-1]))
+    return hasattr(home, owner[-1]) and name in dir(getattr(home, owner[-1]))

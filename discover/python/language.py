@@ -8,7 +8,7 @@ from discover.python.dynamic.fields import wholesale
 from discover.python.files import parse_file
 from discover.python.grammar import is_name
 from discover.python.imports import imports_of
-from discover.python.installed import implementation
+from discover.python.installed import implementation, is_core_member
 from discover.python.modules import describe, load, manual_mocks, module_words, modules_named
 from discover.python.occurrences import occurrence, subclass_at, unnamed
 from discover.python.scopes import BUILTINS, lookup
@@ -24,6 +24,7 @@ __all__ = [
     "imports_of",
     "inherited",
     "installed",
+    "is_core_member",
     "is_name",
     "load",
     "lookup",

@@ -27,12 +27,20 @@ def foreign_base(resolver: Resolver, cls: Symbol) -> str | None:
 
 def with_doubts(resolver: Resolver, target: Target, findings: list[Finding]) -> list[Finding]:
     """The member's definition is unsure, if the repository shows that it is there for the base."""
-    base = foreign_base(resolver, target.root.parent) if target.root.is_editable else None
-    sign = _sign_of_override(resolver, target, findings) if base else None
-    if sign is None:
+    reason = _why_for_base(resolver, target, findings) if target.root.is_editable else None
+    if reason is None:
         return findings
-    doubt = Doubt(Cause.CONVENTION, f"{sign}, so {base} may use it by this name")
+    doubt = Doubt(Cause.CONVENTION, reason)
     return [finding.doubted(doubt) if finding.binds == target.root else finding for finding in findings]
+
+
+def _why_for_base(resolver: Resolver, target: Target, findings: list[Finding]) -> str | None:
+    for cls in resolver.ancestors(target.root.parent):
+        if not cls.is_readable and resolver.language.is_core_member(cls.child(target.name)):
+            return f"it overrides a member of {cls.name}"
+    base = foreign_base(resolver, target.root.parent)
+    sign = _sign_of_override(resolver, target, findings) if base else None
+    return sign and f"{sign}, so {base} may use it by this name"
 
 
 def _sign_of_override(resolver: Resolver, target: Target, findings: list[Finding]) -> str | None:
