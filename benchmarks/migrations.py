@@ -119,11 +119,15 @@ def tried(subject: Subject, root: Path, arguments: list[str]) -> Counter[str]:
     problem, column = None, "broken"
     if run.returncode not in (0, 1, 2) or "migrate has a fault" in run.stderr:
         problem, column = run.stderr[-1200:], "crashed"
-    elif run.returncode != 2:
+    elif _has_changed(root):
         problem = failure(subject, root)
     if problem:
         print(f"{subject.requirement}: migrate {' '.join(arguments)}: exit {run.returncode}, {column}\n{problem}\n")
     return Counter(["migrations", f"exit {run.returncode}", *([column] if problem else [])])
+
+
+def _has_changed(root: Path) -> bool:
+    return bool(subprocess.run(["git", "status", "--porcelain"], cwd=root, capture_output=True, check=True).stdout)
 
 
 def score(subject: Subject, kinds: list[str], count: int, seed: int) -> Counter[str]:
@@ -138,7 +142,7 @@ def score(subject: Subject, kinds: list[str], count: int, seed: int) -> Counter[
             kind = rng.choice(sorted(choices))
             counts += tried(subject, root, KINDS[kind].prepare(subject, root, rng.choice(choices[kind])))
             downloads.run("git", "reset", "--quiet", "--hard", cwd=root)
-            downloads.run("git", "clean", "--quiet", "-dfx", cwd=root)
+            downloads.run("git", "clean", "--quiet", "-df", cwd=root)
     return counts
 
 

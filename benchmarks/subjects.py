@@ -67,6 +67,8 @@ def checked_out(subject: Subject, folder: Path) -> Path:
     """A copy to migrate. What it needs is installed beside it, where the tool does not look."""
     fetch = _sdist_repository if subject.is_python else downloads.npm_repository
     root = shutil.copytree(fetch(subject.requirement), folder / "package", symlinks=True)
+    (root / ".git/info").mkdir(exist_ok=True)
+    (root / ".git/info/exclude").write_text("__pycache__/\n")
     (folder / ("site-packages" if subject.is_python else "node_modules")).symlink_to(_installed(subject))
     return root
 
@@ -77,7 +79,7 @@ def failure(subject: Subject, root: Path) -> str | None:
     env = os.environ | {
         "PATH": os.pathsep.join(map(str, programs)),
         "PYTHONPATH": os.pathsep.join(["src", str(root.parent / "site-packages")]),
-        "PYTHONDONTWRITEBYTECODE": "1",
+        "PYTHONDONTWRITEBYTECODE": "",  # or most of the time goes to compiling the same tests
         "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
     }
     try:
