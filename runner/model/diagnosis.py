@@ -10,8 +10,10 @@ LONGEST_WAIT = 120.0
 
 # Servers disagree on the status for these: 400, 402, 404 and 429 are all in use.
 _NO_CREDIT = re.compile(r"insufficient_quota|credit balance", re.IGNORECASE)
+_USAGE_LIMIT = re.compile(r"reached your .{0,30}usage limit|spend.limit", re.IGNORECASE)
 _BAD_KEY = re.compile(r"(invalid|incorrect).api.key|api.key.not.valid", re.IGNORECASE)
 _NO_MODEL = re.compile(r"model_not_found|(invalid|unknown) model|not a valid model|model not exist", re.IGNORECASE)
+_TOO_LARGE = re.compile(r"request.too.large|fewer max_tokens", re.IGNORECASE)
 
 
 def describe(error: RequestError, endpoint: Endpoint) -> str:
@@ -32,6 +34,8 @@ def remedy_if_fatal(error: RequestError, endpoint: Endpoint) -> str | None:
         return f"{'Check' if endpoint.key else 'Set'} {endpoint.key_variable}"
     if status == 402 or _NO_CREDIT.search(error.detail):
         return "Add credit to the account, or choose another model"
+    if _USAGE_LIMIT.search(error.detail):
+        return "Raise the account's usage limit, or choose another model"
     if status in (404, 405) or _NO_MODEL.search(error.detail):
         return f"Check the model's name ({endpoint.model}) and --base-url, which usually ends in /v1"
     if 300 <= status < 400:
@@ -41,12 +45,19 @@ def remedy_if_fatal(error: RequestError, endpoint: Endpoint) -> str | None:
     return None
 
 
+def is_too_large(error: RequestError) -> bool:
+    """The reply limit counts against the tokens of a minute at Groq and OpenAI, and against credit at OpenRouter."""
+    return error.status == 413 or (error.status in (402, 429) and bool(_TOO_LARGE.search(error.detail)))
+
+
 def may_reject_a_parameter(error: RequestError) -> bool:
     # 500 too: some local servers report a request they cannot validate as their own failure.
     return error.status in (400, 422, 500, 501)
 
 
 def is_transient(error: RequestError) -> bool:
+    if is_too_large(error):
+        return False
     # A gateway may report the failure of the server behind it inside a 200.
     return error.status is None or error.status in (200, 408, 409, 429) or error.status >= 500
 

@@ -37,9 +37,13 @@ def adapt(dialect: Dialect, complaint: str) -> Dialect | None:
         return replace(dialect, system_role=False)
     if dialect.limit_parameter == "max_tokens" and "max_tokens" in complaint and _UNSUPPORTED.search(complaint):
         return replace(dialect, limit_parameter="max_completion_tokens")
-    if dialect.reply_limit > SMALLEST_REPLY_LIMIT and _REPLY_LIMIT.search(complaint):
-        return replace(dialect, reply_limit=dialect.reply_limit // 2)
-    return None
+    return with_less_room(dialect) if _REPLY_LIMIT.search(complaint) else None
+
+
+def with_less_room(dialect: Dialect) -> Dialect | None:
+    if dialect.reply_limit <= SMALLEST_REPLY_LIMIT:
+        return None
+    return replace(dialect, reply_limit=dialect.reply_limit // 2)
 
 
 def with_more_room(dialect: Dialect) -> Dialect:

@@ -3,6 +3,7 @@
 from base64 import b64encode
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from ipaddress import ip_address
 from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 
 from runner.model.settings import ANTHROPIC_PREFIX, ModelSettings
@@ -23,6 +24,15 @@ class Endpoint:
     @property
     def host(self) -> str:
         return self.url.netloc.rpartition("@")[2] if _is_usable(self.url) else "an invalid URL"
+
+    @property
+    def is_local(self) -> bool:
+        """On this machine or its own network, as far as the address shows."""
+        name = self.url.hostname or ""
+        try:
+            return not ip_address(name).is_global
+        except ValueError:
+            return "." not in name or name.endswith((".localhost", ".local", ".internal", ".lan"))
 
     @property
     def public_url(self) -> str:

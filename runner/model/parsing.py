@@ -24,6 +24,7 @@ FORMAT_INSTRUCTION = (
 )
 
 _LEADING_THOUGHTS = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
+_THOUGHTS_END = "</think>"
 _OBJECT_START = re.compile(r'\{\s*"')
 _FENCED = re.compile(r"\s*```[\w+-]*[ \t]*\r?\n(.*?)\r?\n[ \t]*```\s*", re.DOTALL)
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -31,14 +32,24 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 def parse_reply(text: str) -> Answer | Failure:
     """Take the answer from bare JSON, a fenced block or the middle of prose."""
-    objects = _objects_in(_LEADING_THOUGHTS.sub("", text))
-    candidates = {read_answer(fields) for fields in objects if "after" in fields}
+    candidates = {read_answer(fields) for fields, _ in _objects_in(without_thoughts(text)) if "after" in fields}
     if len(candidates) > 1:
         # One of them may be quoted from the source file, so there is no safe way to choose.
         return _malformed("the reply holds several different answers; give exactly one")
     if not candidates:
         return _malformed('the reply holds no JSON object with the keys "after", "imports" and "note"')
     return candidates.pop()
+
+
+def without_thoughts(text: str) -> str:
+    """Some chat templates put `<think>` in the prompt, so the reply holds only the closing tag."""
+    if _LEADING_THOUGHTS.match(text):
+        return _LEADING_THOUGHTS.sub("", text)
+    if _THOUGHTS_END not in text:
+        return text
+    objects = [span for _, span in _objects_in(text)]  # in one of these, the tag is the user's code
+    ends = (tag.end() for tag in re.finditer(_THOUGHTS_END, text) if not any(tag.start() in span for span in objects))
+    return text[next(ends, 0) :]
 
 
 def read_answer(fields: dict[str, object]) -> Answer | Failure:
@@ -56,7 +67,7 @@ def read_answer(fields: dict[str, object]) -> Answer | Failure:
     return Answer(after, tuple(line.strip() for line in imports if line.strip()), note)
 
 
-def _objects_in(text: str) -> Iterator[dict[str, object]]:
+def _objects_in(text: str) -> Iterator[tuple[dict[str, object], range]]:
     decoder = json.JSONDecoder(strict=False)  # small models put real line breaks in strings
     position = 0
     while opening := _OBJECT_START.search(text, position):
@@ -67,7 +78,7 @@ def _objects_in(text: str) -> Iterator[dict[str, object]]:
         except RecursionError:
             return
         else:
-            yield fields
+            yield fields, range(opening.start(), position)
 
 
 def _malformed(reason: str) -> Failure:

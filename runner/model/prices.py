@@ -1,5 +1,6 @@
 """What tokens cost, from the list that ships with `genai-prices`. No network call is made."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 
@@ -8,11 +9,17 @@ from runner.model.wire import Usage
 
 Price = Callable[[Usage], float]
 
+# Nobody can run these at home, so a local server that offers one is a proxy, and somebody pays.
+_HOSTED_ONLY = re.compile(r"(^|/)(gpt-(?!oss)|chatgpt|o\d|claude|gemini|grok)", re.IGNORECASE)
+
 
 def find_price(endpoint: Endpoint) -> Price | None:
-    # An unknown host may be a proxy for a paid model, so the name alone is tried next.
-    for url in (endpoint.public_url, None):
-        price = partial(_usd, endpoint.model, url)
+    model = endpoint.model
+    if endpoint.is_local and not _HOSTED_ONLY.search(model):
+        return None
+    # An unknown host may be a gateway, which may put the maker first: `openai/gpt-5`.
+    for name, url in ((model, endpoint.public_url), (model, None), (model.rpartition("/")[2], None)):
+        price = partial(_usd, name, url)
         try:
             if price(Usage(1000, 1000)) > 0:
                 return price

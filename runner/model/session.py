@@ -9,7 +9,7 @@ from pathlib import Path
 
 from runner.model import diagnosis
 from runner.model.budget import Budget, Spent, most_input_tokens
-from runner.model.dialect import Dialect, adapt, with_more_room
+from runner.model.dialect import Dialect, adapt, with_less_room, with_more_room
 from runner.model.endpoint import Endpoint, find_endpoint
 from runner.model.exchange import Answer, Failure, FailureKind, Question
 from runner.model.parsing import parse_reply
@@ -119,6 +119,9 @@ class Session:
                     if dialect != first_dialect:  # kept only now that it has worked
                         self._dialect = dialect
                 return self._read(outcome)
+            if diagnosis.is_too_large(outcome) and (shorter := with_less_room(dialect)):
+                dialect = shorter
+                continue
             reason = diagnosis.describe(outcome, self._endpoint)
             if remedy := diagnosis.remedy_if_fatal(outcome, self._endpoint):
                 return self._halt(f"{reason}. {remedy}")

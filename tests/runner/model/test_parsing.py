@@ -17,6 +17,7 @@ OTHER = '{"after": "other()", "imports": [], "note": ""}'
         f'It takes {{"user": name}} or {{"user": 1}}, so: {GOOD} Done {{.',
         f"{GOOD}\nAgain: {GOOD}",
         f"<think>Perhaps {OTHER}?</think>{GOOD}",
+        f"Perhaps {OTHER}?\n</think>\n\n{GOOD}",
         '{"after": "new()"}',
         '{"after": "new()", "imports": null, "note": null, "path": "b.py"}',
         '{"after": "new()", "imports": [" "]}',

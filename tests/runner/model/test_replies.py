@@ -83,8 +83,23 @@ def test_rejected_parameter_is_dropped_for_good(connect, question, name, paramet
     assert '"after"' in server.requests[-1].text
 
 
-def test_reply_limit_shrinks_to_what_the_model_allows(connect, model, question):
-    too_large = error(400, "'max_tokens' or 'max_completion_tokens' is too large")
+TOO_LARGE = [
+    error(400, "'max_tokens' or 'max_completion_tokens' is too large"),
+    error(413, "Request too large for model on tokens per minute (TPM): Limit 6000", headers={"Retry-After": "200"}),
+    error(429, "Request too large for gpt-4o on tokens per min (TPM): Limit 6000, Requested 9000."),
+    error(402, "This request requires more credits, or fewer max_tokens."),
+]
+
+
+@pytest.mark.parametrize(("too_large", "kind"), [(TOO_LARGE[2], "transport"), (TOO_LARGE[3], "fatal")])
+def test_a_request_that_is_too_large_at_any_reply_limit_is_given_up(connect, question, too_large, kind):
+    session, server = connect("gpt-4o", too_large)
+    assert session.ask(question).kind.value == kind
+    assert [request.reply_limit for request in server.requests] == [8192, 4096, 2048, 1024, 512]
+
+
+@pytest.mark.parametrize("too_large", TOO_LARGE, ids=lambda step: str(step.status))
+def test_reply_limit_shrinks_to_what_the_model_allows(connect, model, question, too_large):
     session, server = connect(model, lambda request: too_large if request.reply_limit > 3000 else GOOD)
     assert session.ask(question) == Answer("new()")
     assert [request.body["max_tokens"] for request in server.requests] == [8192, 4096, 2048]
