@@ -45,7 +45,9 @@ def analyse(
     for group in habitat.by_api(rules):
         number, rule = group[0]
         present = [resolvers[language] for language in habitat.languages_of(resolvers.snapshot, rule)]
-        if rule.old.path:
+        if rule.old.argument:
+            batches += _for_argument(resolvers, present, number, rule, policy_for(rule.old), pinned)
+        elif rule.old.path:
             batches += _for_name(resolvers, present, group, policy_for(rule.old), pinned)
         else:
             batches += _for_module(resolvers, present, number, rule, policy_for(rule.old))
@@ -60,6 +62,25 @@ def _for_module(resolvers: Resolvers, present: list[Resolver], number: int, rule
     batches += (module.mend_paths(resolver, number, rule, policy) for resolver in every)
     sites = [site for batch in batches for site in batch.sites]
     return [*batches, module.other_hits(resolvers.snapshot, number, rule, policy, sites)]
+
+
+def _for_argument(
+    resolvers: Resolvers, present: list[Resolver], number: int, rule: Rule, policy: Policy, pinned: Pinned
+) -> list[Batch]:
+    from codemods.refactorings import argument
+
+    callee, name = rule._replace(old=rule.old.callee, new=None), rule.old.argument
+    targets = {resolver: _targets(resolvers, resolver.name, callee, policy, pinned) for resolver in present}
+    hits = [habitat.within(rule, hit) for hit in plain_text.hits(resolvers.snapshot, name, Reach(targets))]
+    hits = [argument.near_callee(hit, rule.old.name) for hit in hits]
+    batches = []
+    for resolver, own in targets.items():
+        if own:
+            roots, symbols = (root for one in own for root in one.roots), (s for one in own for s in one.symbols)
+            target = own[0]._replace(roots=tuple(roots), symbols=frozenset(symbols))
+            visible = [habitat.within(rule._replace(language=resolver.name), hit) for hit in hits]
+            batches += argument.plan(resolver, target, number, rule, policy, visible)
+    return batches or [Batch("", *mentions.judge(number, name, "", policy, [], hits))]
 
 
 def _for_name(

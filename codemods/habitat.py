@@ -48,7 +48,7 @@ def within(rule: Rule, hit: Hit) -> Hit:
     language = hit.language or dialect or language_of(hit.source)
     if rule.language in ("", language) or language is None or path.endswith(_DOCS):
         return hit
-    reason = f"the rule is only for {LANGUAGES[rule.language].title}"
+    reason = f"it is not in {LANGUAGES[rule.language].title}"
     return Hit(hit.source, hit.start, reason, may_be_use=False, editable=False, is_unrelated=True)
 
 

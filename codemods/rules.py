@@ -26,6 +26,7 @@ from discover.model.api_names import ApiName, parse_name
 _EMPTY_CALL = re.compile(r"\s*\(\s*\)$")
 # `log.apply(null, $ARGS)` is about `log`, where `frame.apply($F)` is about `apply`.
 _APPLIED = re.compile(r"\.(?:call|apply|bind)\(\s*(?:null|undefined|this)\b")
+_ARGUMENT = re.compile(r"(?P<callee>[^=]+?)\s*\(\s*(?P<name>[^\s()=,]+)\s*=\s*\)")
 CONSTANTS = ("True", "False", "None", "true", "false", "null", "undefined")
 # `$SELF.__class__` is no member that the class would have to define.
 _ON_RECEIVER = re.compile(r"\$SELF\.(?!__\w+__\b(?!\()|constructor\b)(\w+)")
@@ -78,7 +79,7 @@ def parse_rule(
     if new is not None and _squashed(old) == _squashed(new):
         raise Refusal(f"OLD and NEW are both {old!r}, so there is nothing to migrate. Name a different NEW.")
     is_plain = _is_old_name(old) and (new is None or _is_new_name(new))
-    rule = _plain_rule(old, new) if is_plain else _template_rule(old, new)
+    rule = _argument_rule(old, new) or (_plain_rule if is_plain else _template_rule)(old, new)
     conditions = tuple(parse_condition(name, wanted) for name, wanted in (where or {}).items())
     _require_placeholders(rule, conditions)
     return rule._replace(imports=imports, note=note, codemod=codemod, where=conditions, allow_reorder=allow_reorder)
@@ -109,6 +110,30 @@ def _is_new_name(text: str) -> bool:
     is_number = re.fullmatch(r"-?\.?\d[\d_]*\.?\d*(?:[eE][-+]?\d+)?|0[xob][\da-fA-F]+", text)
     is_name_like = re.fullmatch(r"(?:[^\s('\"`]*:)?[^][\s(){}'\"`+<>=!~%&|^,]*", _bare(text))
     return bool(is_name_like) and not is_number and not placeholders(text)
+
+
+def _argument_rule(old: str, new: str | None) -> Rule | None:
+    """`send_file(attachment_filename=)`. NEW is the new name, which may be written in the same way."""
+    named, renamed = _ARGUMENT.fullmatch(old), _ARGUMENT.fullmatch(new or "")
+    if named is None:
+        if renamed:
+            raise Refusal(f"NEW is a named argument, so OLD has to be one too, as in '{renamed['callee']}(NAME=)'.")
+        return None
+    callee = parse_name(named["callee"])
+    if not callee.path:
+        raise Refusal(f"{old!r} names no function before its parenthesis. Write module:function({named['name']}=).")
+    if callee.name in ("__init__", "__new__", "constructor") and len(callee.path) > 1:
+        callee = callee._replace(path=callee.path[:-1])
+    if renamed and renamed["callee"] != named["callee"]:
+        raise Refusal(f"{new!r} names another function than {old!r}. Rename the two in a rule each.")
+    names = [named["name"], *([renamed["name"] if renamed else new.removesuffix("=")] if new is not None else [])]
+    for name in names:
+        if not name.replace("$", "_").isidentifier():
+            raise Refusal(f"{name!r} is not an identifier. Write it as in: migrate 'send_file(filename=)' path")
+    if names[1:] == names[:1]:
+        raise Refusal(f"OLD and NEW are both {names[0]!r}, so there is nothing to migrate. Name a different NEW.")
+    old_name, *new_name = (callee._replace(argument=name) for name in names)
+    return Rule(old, new, old_name, next(iter(new_name), None))
 
 
 def _plain_rule(old: str, new: str | None) -> Rule:
@@ -203,6 +228,7 @@ def words_of(rules: Iterable[Rule]) -> set[str]:
     names = [name for rule in rules for name in (rule.old, rule.new) if name is not None]
     words = {name.name for name in names}
     words.update(name.path[0] for name in names if len(name.path) == 2)
+    words.update(name.argument for name in names)
     words.update(rule.old.module_word for rule in rules)
     return words - {"", "default"}  # as the name of an export, `default` is in most files and finds nothing
 
@@ -238,6 +264,8 @@ def _leads_to(rule: Rule, other: Rule) -> bool:
     """Whether, by their spelling, the first rule's NEW is the other's OLD."""
     new = rule.new
     if new is None or rule.old == other.old or bool(new.path) != bool(other.old.path):
+        return False
+    if new.argument != other.old.argument:
         return False
     if rule.language and other.language not in ("", rule.language):
         return False

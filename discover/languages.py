@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from importlib import import_module
-from typing import NamedTuple, Protocol, cast
+from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
 
 from tree_sitter import Node
 
@@ -25,6 +25,9 @@ from discover.workspace.generated import is_minified, is_tool
 from discover.workspace.project import Project
 from discover.workspace.snapshot import Snapshot
 from discover.workspace.source import Source
+
+if TYPE_CHECKING:
+    from discover.model.bags import Bags
 
 
 class Language(Protocol):
@@ -141,6 +144,10 @@ LANGUAGES = {
 
 def language_named(name: str) -> Language:
     return cast("Language", import_module(f"discover.{name}.language"))
+
+
+def bags_of(language: str) -> Bags:
+    return cast("Bags", import_module(f"discover.{language}.bags"))
 
 
 @memoized

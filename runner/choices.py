@@ -27,7 +27,10 @@ def choices_in(analysis: Analysis, rules: Sequence[Rule]) -> Iterator[tuple[int,
 def _choice(resolver: Resolver, resolved: ResolvedRule) -> Choice:
     rule = resolved.variants[0].rule
     old, new = ", ".join(map(resolver.describe, resolved.target.roots)), rule.new_text or ""
-    if resolved.new is not None:
+    if rule.old.argument:
+        old = ", ".join(f"{resolver.describe(root)}({rule.old.argument}=)" for root in resolved.target.roots)
+        new = rule.new.argument if rule.new else ""
+    elif resolved.new is not None:
         new = resolved.new.name if resolved.mode == "rename" else resolver.describe(resolved.new)
     template = f"{rule.old_text} -> {rule.new_text}" if rule.template and rule.template.inferred else ""
     return Choice(resolver.registration.title, resolved.mode, old, new, template, resolved.warning)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 
 from codemods.rules import nearest
 from discover.languages import LANGUAGES
@@ -31,9 +32,25 @@ def no_use_hints(repository: Repository, result: ChangeSet) -> list[str]:
     old = unused[0].old
     if any(site.status == "kept" for site in result.sites):
         return [f"No use of {old} is left to migrate."]
-    if any(site.reason.startswith("a member of") for site in result.sites) and old.is_bare:
+    is_plain = old.is_bare and not old.argument
+    if is_plain and (form := _as_argument(repository, result, old.name)):
+        return [f"No use of {old} was found. To migrate a named argument, write '{form}'."]
+    if is_plain and any(site.reason.startswith("a member of") for site in result.sites):
         return [f"No use of {old} was found. To migrate a method of that name, write Class.{old}."]
-    return [f"No use of {old} was found.{_near(repository, old.name) if not result.sites else ''}"]
+    return [f"No use of {old} was found.{_near(repository, old.argument or old.name) if not result.sites else ''}"]
+
+
+def _as_argument(repository: Repository, result: ChangeSet, name: str) -> str | None:
+    """`fetch(timeout=)`, for the function that is most often given the name, or that takes it."""
+    if not any(site.kind in ("keyword", "key", "parameter", "import") for site in result.sites):
+        return None
+    from discover.resolve.callees import takers_of
+    from discover.resolve.resolver import Resolvers
+    from discover.workspace.snapshot import Snapshot
+
+    resolvers = Resolvers(Snapshot.of(repository, {name}))
+    takers = Counter(taker for language in LANGUAGES for taker in takers_of(resolvers[language], name))
+    return f"{takers.most_common(1)[0][0]}({name}=)" if takers else None
 
 
 def _near(repository: Repository, name: str) -> str:

@@ -18,6 +18,7 @@ from discover.graphs import grouped, unique
 from discover.model.findings import Finding
 from discover.model.occurrences import Occurrence, Role
 from discover.resolve import import_graph, libraries
+from discover.resolve.fields import signatures_of
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 from discover.syntax.parsed_file import ParsedFile
@@ -38,6 +39,7 @@ class Claim(NamedTuple):
     repointed: frozenset[Symbol] = frozenset()  # the names that a moved import binds
     is_blind: bool = False  # the name also stays in code that no resolver can read
     is_switch: bool = False  # NEW is another thing than OLD, and may have other types
+    keywords: tuple[str, ...] = ()  # the old and the new name of an argument
 
 
 class Violation(NamedTuple):
@@ -233,6 +235,28 @@ def types_still_fit(code: Comparison, claims: Sequence[Claim]) -> Iterator[Viola
             yield Violation(reason, *use.position, failure.message)
 
 
+def keywords_are_taken(code: Comparison, claims: Sequence[Claim]) -> Iterator[Violation]:
+    """A call that fitted its function still does, whichever of the two was edited."""
+    for claim in (claim for claim in claims if claim.keywords and claim.moved):
+        for keyword in (found for name in claim.keywords for found in code.after.everywhere(name)):
+            if not _is_rejected(code.after, keyword):
+                continue
+            traced = code.history.trace(keyword.position)
+            old = code.before.file(traced.path)
+            earlier = code.words_before(old, traced.start, max(traced.end, traced.start + 1)) if old else []
+            earlier = [word for word in earlier if word.span[0] <= traced.position.offset < word.span[1]] or earlier
+            if not any(_is_rejected(code.before, word) for word in earlier):
+                place = claim.moved[0].occurrence.position if traced.is_copy else (traced.path, traced.start)
+                yield Violation(f"the call at {code.where(keyword)} would not take `{keyword.word}`", *place)
+
+
+def _is_rejected(resolver: Resolver, keyword: Occurrence) -> bool:
+    callees = resolver.values(keyword.base) if keyword.role is Role.KEYWORD and keyword.base else []
+    signatures = [signature for callee in callees for signature in signatures_of(resolver, callee)]
+    names = {parameter.name for signature in signatures for parameter in signature.parameters if parameter.by_keyword}
+    return bool(signatures) and keyword.word not in names and not any(one.rest_keywords for one in signatures)
+
+
 CHECKS: tuple[Check, ...] = (
     still_parses,
     new_exists,
@@ -244,6 +268,7 @@ CHECKS: tuple[Check, ...] = (
     unsure_uses_find_old,
     doubles_catch_the_same_uses,
     types_still_fit,
+    keywords_are_taken,
 )
 
 

@@ -7,12 +7,22 @@ from typing import NamedTuple
 
 from discover.errors import Refusal
 
-_FORMS = "Write a name (legacyAuth), module:name, Class.method, or module: for a whole module."
+_FORMS = "Write a name (legacyAuth), module:name, Class.method, function(argument=), or module: for a whole module."
 
 
 class ApiName(NamedTuple):
     module: str | None  # what stood before the colon
     path: tuple[str, ...]  # empty for a whole module
+    argument: str = ""  # in `send_file(attachment_filename=)`, where the rest names the callee
+
+    @property
+    def callee(self) -> ApiName:
+        return self._replace(argument="")
+
+    @property
+    def word(self) -> str:
+        """What a use spells, as a rule."""
+        return self.argument or self.name or self.module_word
 
     @property
     def name(self) -> str:
@@ -30,7 +40,8 @@ class ApiName(NamedTuple):
         return parts[-1] if parts else ""
 
     def __str__(self) -> str:
-        return ".".join(self.path) if self.module is None else f"{self.module}:{'.'.join(self.path)}"
+        name = ".".join(self.path) + (f"({self.argument}=)" if self.argument else "")
+        return name if self.module is None else f"{self.module}:{name}"
 
 
 def parse_name(text: str) -> ApiName:

@@ -67,11 +67,11 @@ def _passes_on(resolver: Resolver, callee: Value, name: str) -> bool:
     """Whether it may take the keyword other than as a parameter of its own."""
     return all(
         signature.rest_keywords and all(parameter.name != name for parameter in signature.parameters)
-        for signature in _signatures(resolver, callee)
+        for signature in signatures_of(resolver, callee)
     )
 
 
-def _signatures(resolver: Resolver, callee: Value) -> list[Signature]:
+def signatures_of(resolver: Resolver, callee: Value) -> list[Signature]:
     """A function's own, or those of the constructor that is written for a class."""
     if not isinstance(callee, Symbol | Instance | Super):
         return []

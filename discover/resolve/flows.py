@@ -76,9 +76,13 @@ def _from_reads(resolver: Resolver, symbol: Symbol, as_itself: bool) -> list[Des
         return [] if len(symbol.path) == 1 and symbol.is_anonymous else [ANYWHERE]
     kinds = {resolver.kind(step) for step in resolver.chain(symbol)}
     makes = not as_itself and not kinds.isdisjoint({Kind.CLASS, Kind.FUNCTION})
+    return unique(step for read in reads_of(resolver, symbol) for step in _from_read(resolver, read, makes))
+
+
+def reads_of(resolver: Resolver, symbol: Symbol) -> list[Occurrence]:
+    """Under its own name."""
     parts = (part for file in _readers(resolver, symbol) for part in _parts(resolver, file, symbol.name))
-    reads = (part for part in parts if resolver.reaches(part.reads, {symbol}))
-    return unique(step for read in reads for step in _from_read(resolver, read, makes))
+    return [part for part in parts if resolver.reaches(part.reads, {symbol})]
 
 
 def _readers(resolver: Resolver, symbol: Symbol) -> list[ParsedFile]:

@@ -25,12 +25,14 @@ _PATH = re.compile(rb"(?:[\w$\x80-\xff]+\.)*([\w$\x80-\xff]+)")
 
 def may_use(snapshot: Snapshot, paths: Iterable[str], apis: Sequence[ApiName]) -> bool:
     """A wrong "yes" only costs time."""
-    words = {api.name or api.module_word for api in apis}
+    words = {api.word for api in apis}
     sources = [source for path in sorted(paths) if (source := snapshot.source(path))]
     if words & {"", DEFAULT} or any(source.problem for source in sources):
         return True
     if any(word_offsets(source.text, word.encode()) for source in sources for word in words):
         return True
+    if all(api.argument for api in apis):
+        return False
     resolvers = Resolvers(snapshot)
     code = ((resolvers[language], source.path) for source in sources if (language := language_of(source)))
     try:

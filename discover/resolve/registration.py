@@ -20,14 +20,14 @@ _ONLY_WRAPS = re.compile(
 def registering_decorator(resolver: Resolver, symbol: Symbol) -> str | None:
     """The name of the first decorator of the symbol that is not known to be a mere wrapper."""
     for binding in resolver.bindings(symbol):
-        for decorator in _decorators(binding):
+        for decorator in decorators_of(binding):
             name = binding.file.spelling(decorator).removeprefix("@").partition("(")[0].strip()
             if not _ONLY_WRAPS.fullmatch(name.rpartition(".")[2]):
                 return name
     return None
 
 
-def _decorators(binding: Binding) -> list[Node]:
+def decorators_of(binding: Binding) -> list[Node]:
     """A grammar has them inside the declaration, or right before it."""
     declaration = binding.declaration
     decorators = [child for child in declaration.children if child.type == "decorator"]

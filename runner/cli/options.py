@@ -53,7 +53,7 @@ Old = Annotated[
     Argument(
         metavar="OLD",
         show_default=False,
-        help="The API to retire: name, module:name, Class.method, module: or a pattern.",
+        help="The API to retire: name, module:name, Class.method, function(argument=), module: or a pattern.",
     ),
 ]
 New = Annotated[str | None, Argument(metavar="NEW", show_default=False, help="What replaces it, in the same forms.")]

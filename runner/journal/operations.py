@@ -60,4 +60,6 @@ def introduced_by(result: ChangeSet) -> list[str]:
 
 
 def _renamed(old: str, name: str) -> str:
+    if old.endswith("=)"):
+        return f"{old.rpartition('(')[0]}({name}=)"
     return _LAST_NAME.sub(lambda _: name, old)

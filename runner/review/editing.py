@@ -75,7 +75,7 @@ def _objection(job: Job, proposal: Proposal, text: bytes) -> str:
         return "it is empty"
     if text == proposed and not proposal.is_change:
         return "it changes nothing"
-    for name in {job.rules[site.rule].old.name for site in proposal.sites} if proposal.is_change else ():
+    for name in {job.rules[site.rule].old.word for site in proposal.sites} if proposal.is_change else ():
         if len(word_offsets(text, name.encode())) > len(word_offsets(proposed, name.encode())):
             return f"it brings back {name}, which may no longer be imported. To keep a use, answer n"
     try:

@@ -65,13 +65,13 @@ def _uses_outside(restored: Collection[str], location: Location, bans: Sequence[
     if not bans:
         return []
     job = Job(Repository(location), Config(), tuple(bans), ("",), (), Policy(take_all=True))
-    if all(path in restored for path in job.repository.holding(ban.old.name or ban.old.module_word for ban in bans)):
+    if all(path in restored for path in job.repository.holding(ban.old.word for ban in bans)):
         return []
 
     def spells_the_name(site: Site) -> bool:
         """A use of the old name gets there too, through its alias, and is none the worse for an undo."""
         source = job.repository.source(site.path)
-        return source is not None and bans[site.rule].old.name.encode() in source.line(site.line)
+        return source is not None and bans[site.rule].old.word.encode() in source.line(site.line)
 
     return [site for site in _uses(job) if site.path not in restored and spells_the_name(site)]
 

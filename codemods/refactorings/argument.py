@@ -1,0 +1,180 @@
+"""A named argument takes another name: in the calls, and in the definition unless that has the new name already.
+
+A parameter has no alias. So where a definition changes, everything changes or nothing does.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from codemods import mentions, receivers, skips
+from codemods.edits.postconditions import Claim
+from codemods.fix import Unfixable, editing
+from codemods.refactorings.parameters import Respelling, edits_for, respellings
+from codemods.refactorings.planning import Batch
+from codemods.resolved import Mode, ResolvedRule, Variant
+from codemods.rules import Rule, nearest
+from codemods.sites import Outcome, Policy, Site, renamed, review, site_at
+from discover.errors import Refusal
+from discover.graphs import unique
+from discover.model.bags import Fate
+from discover.model.findings import Finding, Match, Target
+from discover.model.occurrences import Cause, Occurrence
+from discover.resolve.arguments import Search
+from discover.resolve.callees import Callee
+from discover.resolve.fields import signatures_of
+from discover.resolve.matching import non_match
+from discover.resolve.named_uses import NamedUses, named_uses
+from discover.resolve.plain_text import Hit
+from discover.resolve.resolver import Resolver
+from discover.workspace.source import word_offsets
+
+_SETTINGS = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg")
+_HOW_TO_FREE = "settle that one, and run again"
+
+
+class _Change(NamedTuple):
+    use: Finding
+    skip: Outcome | None
+    respellings: Sequence[Respelling] = ()
+
+
+def plan(
+    resolver: Resolver, target: Target, number: int, rule: Rule, policy: Policy, hits: Sequence[Hit]
+) -> list[Batch]:
+    """`hits`: the name in files that no resolver reads."""
+    old, new = rule.old.argument, rule.new.argument if rule.new else None
+    search = Search(resolver, Callee(resolver, target), old)
+    if new is not None:
+        _require_new(search, new)
+    found = named_uses(search, new)
+    hits = [_in_settings(hit, old, search.inlets.unknown) for hit in hits]
+    strict = policy._replace(mentions=False)
+    unread = [
+        (hit, mentions.unread(hit, strict)) for hit in hits if hit.may_be_use and hit.language in (None, resolver.name)
+    ]
+    groups = [[receivers.decided(use, [rule]) for use in group] for group in found.groups]
+    uses = [use for group in groups for use in group if use.may_be_use]
+    by_policy = skips.by_policy(resolver, policy, uses)
+    decided = [
+        [_change(resolver, use, by_policy(use), found, old, new) for use in group if use.may_be_use] for group in groups
+    ]
+    blind = [(hit.source.where(hit.start), outcome) for hit, outcome in unread if outcome.status != "migrated"]
+    is_blocking = found.changes_definition and policy.unsure != "ignore"
+    changes = [change for group in decided for change in _together(group, policy, blind if is_blocking else [])]
+    batch = _batch(resolver, _resolved(search, found, number, rule), found, changes, policy)
+
+    claimed = {site.position for site in batch.sites}
+    others = [use for group in groups for use in group if not use.may_be_use]
+    others += (non_match(resolver, occurrence) for occurrence in search.occurrences)
+    others = [other for other in others if other.occurrence.position not in claimed]
+    hits = [hit for hit in hits if (hit.source.path, hit.start) not in claimed]
+    is_waiting = found.changes_definition and not batch.fix.paths
+    return [batch, Batch("", *mentions.judge(number, old, "" if is_waiting else new or "", policy, others, hits))]
+
+
+def _require_new(search: Search, new: str) -> None:
+    resolver, callee = search.resolver, search.ways.callee
+    if not resolver.language.is_name(new, not search.ways.language.HAS_KEYWORDS):
+        raise Refusal(f"{new!r} cannot name an argument in {resolver.registration.title}. Choose another name.")
+    for root in callee.target.roots if search.ways.language.HAS_KEYWORDS else ():
+        signatures = [] if root.is_editable else signatures_of(resolver, root)
+        names = [parameter.name for signature in signatures for parameter in signature.parameters]
+        if signatures and new not in names and not any(signature.rest_keywords for signature in signatures):
+            hint = nearest(new, names) or " Install the version that has it."
+            raise Refusal(f"{resolver.describe(root)}, as it is installed, has no parameter {new}.{hint}")
+
+
+def near_callee(hit: Hit, callee: str) -> Hit:
+    """Code that cannot be resolved passes the argument only if it names the callee."""
+    if not hit.may_be_use or hit.source.problem or word_offsets(hit.source.text, callee.encode()):
+        return hit
+    return hit._replace(reason=f"in code that does not name {callee}", may_be_use=False, editable=False)
+
+
+def _in_settings(hit: Hit, name: str, unknown: Sequence[str]) -> Hit:
+    """A key in a file of settings may be in the bag whose source is not known."""
+    is_key = re.compile(rb"""["']?\s*[:=]""").match(hit.source.text, hit.start + len(name.encode()))
+    if unknown and is_key and hit.source.path.endswith(_SETTINGS) and not hit.is_unrelated:
+        return hit._replace(reason=f"it may get into what is passed at {unknown[0]}", may_be_use=True)
+    return hit
+
+
+def _change(
+    resolver: Resolver, use: Finding, skip: Outcome | None, found: NamedUses, old: str, new: str | None
+) -> _Change:
+    if skip or new is None:
+        return _Change(use, skip)
+    if use.occurrence.position in found.clashing:
+        return _Change(use, review(f"{new} is given, or taken, there too", "remove one of the two"))
+    try:
+        return _Change(use, None, respellings(resolver, use.occurrence, old, new))
+    except Unfixable as reason:
+        return _Change(use, review(str(reason), "change it by hand, or choose another name"))
+
+
+def _together(group: list[_Change], policy: Policy, blind: Sequence[tuple[str, Outcome]]) -> list[_Change]:
+    """`--unsure ignore` lets go of a mere spelling. A call that stayed would fail."""
+
+    def holds_up(use: Finding) -> bool:
+        return policy.unsure != "ignore" or use.doubt is None or use.doubt.cause is not Cause.STRING
+
+    staying = [(use.occurrence.where, skip) for use, skip, _ in group if skip and holds_up(use)]
+    for where, skip in [*staying, *blind][:1]:
+        waiting = review(
+            f"it has to change together with the name at {where}, which stays: {skip.reason}", _HOW_TO_FREE
+        )
+        return [_Change(change.use, change.skip or waiting) for change in group]
+    return group
+
+
+def _resolved(search: Search, found: NamedUses, number: int, rule: Rule) -> ResolvedRule:
+    target, mode = search.ways.callee.target, _mode(found, rule)
+    warnings = [f"what is passed at {where} was not traced to its source" for where in search.inlets.unknown[:1]]
+    if not target.root.is_readable or any(end.fate is Fate.FOREIGN for end in found.unread):
+        warnings.append("what takes the argument in the end cannot be read, so the new name was not checked")
+    variants = (Variant(number, rule, None),)
+    return ResolvedRule(target, variants, mode, frozenset(), warning="; ".join(warnings if rule.new else []))
+
+
+def _mode(found: NamedUses, rule: Rule) -> Mode:
+    if rule.new is None:
+        return "ban"
+    return "rename" if found.changes_definition else "switch"
+
+
+def _batch(resolver: Resolver, rule: ResolvedRule, found: NamedUses, changes: list[_Change], policy: Policy) -> Batch:
+    number, written = rule.variants[0][:2]
+    new = written.new.argument if written.new else ""
+    moving = [change for change in changes if change.respellings]
+    docs = [(entry, new) for entry in found.docs if moving and _is_free(policy, entry)]
+    parts = [*(part for change in moving for part in change.respellings), *docs]
+    outcomes = [
+        *((change.use.occurrence, _outcome(change)) for change in changes),
+        *((entry, renamed("its entry in the docs")) for entry, _ in docs),
+        *((part, renamed("it reads the parameter")) for part, name in parts if name == new),
+        *((key, skips.DEFINITION) for key in found.staying),
+    ]
+    claim = Claim(
+        resolver.name, [Finding(part, Match.USE, "") for part, _ in parts], keywords=(written.old.argument, new)
+    )
+    return Batch(resolver.name, list(_sites(outcomes, number)), editing(*unique(edits_for(parts))), claim, rule)
+
+
+def _is_free(policy: Policy, entry: Occurrence) -> bool:
+    return policy.skip_reason(entry.file.source, entry.span[0]) is None
+
+
+def _outcome(change: _Change) -> Outcome:
+    if change.respellings:
+        return renamed(change.use.reason)
+    return change.skip or Outcome("remaining", None, change.use.reason, "it is banned; remove the use")
+
+
+def _sites(outcomes: Iterable[tuple[Occurrence, Outcome]], number: int) -> Iterator[Site]:
+    """The first word on a token counts."""
+    for occurrence, outcome in {own.position: (own, outcome) for own, outcome in reversed([*outcomes])}.values():
+        source, start = occurrence.file.source, occurrence.span[0]
+        yield site_at(source, start, occurrence.role.value, outcome, number, receivers.receiver_of(occurrence))

@@ -1,0 +1,110 @@
+"""A bag is whatever holds arguments by name: a call's keywords, a dictionary, an options object, a tag's attributes.
+
+A language tells one step of a bag's way, as far as one key is concerned, and `discover.resolve.bags` follows them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum
+from typing import NamedTuple, Protocol, TypeAlias
+
+from tree_sitter import Node
+
+from discover.model.bindings import Binding
+from discover.model.expressions import Expr
+from discover.model.occurrences import Occurrence
+from discover.syntax.parsed_file import ParsedFile
+
+KEYWORDS = "**"  # the place of a call's own keywords
+Place: TypeAlias = int | str  # among a call's arguments: a position, one keyword, or KEYWORDS
+
+
+@dataclass(frozen=True, slots=True)
+class Key:
+    """The name is written into the bag here, or read from it."""
+
+    file: ParsedFile
+    start: int
+
+
+@dataclass(frozen=True, slots=True)
+class Given:
+    file: ParsedFile
+    callee: Node
+    place: Place
+    or_into: Expr | None = None  # in `x.update(...)`: x, unless that has such a method of its own
+
+
+@dataclass(frozen=True, slots=True)
+class Held:
+    holder: Expr  # a variable or a field
+    is_result: bool = False  # or a function that returns it
+
+
+@dataclass(frozen=True, slots=True)
+class Declared:
+    type: Expr
+
+
+@dataclass(frozen=True, slots=True)
+class Filled:
+    """The bag takes further keys from this expression. None: from anywhere."""
+
+    file: ParsedFile
+    source: Node | None
+
+
+class Fate(Enum):
+    SHOWN = "is also used as data"  # and goes no further
+    FOREIGN = "also goes to code that cannot be read"
+    LOST = "also goes where it cannot be followed"
+
+
+@dataclass(frozen=True, slots=True)
+class End:
+    fate: Fate
+    where: str
+
+
+Step: TypeAlias = Key | Given | Held | Declared | Filled | End
+
+
+def ending(fate: Fate, file: ParsedFile, node: Node) -> list[Step]:
+    return [End(fate, file.source.where(file.span_of(node)[0]))]
+
+
+class Bag(NamedTuple):
+    node: Node
+    is_literal: bool  # the key stands in it. Otherwise it is looked up in it
+    is_inline: bool = False  # a keyword or an attribute, which only its callee gets
+
+
+class Bags(Protocol):
+    """`discover/NAME/bags.py` has these names."""
+
+    HAS_KEYWORDS: bool  # otherwise named arguments are the keys of an object, at any position
+
+    def expression(self, file: ParsedFile, node: Node | None) -> Expr: ...
+
+    def bag_of(self, occurrence: Occurrence) -> Bag | None:
+        """The bag whose key the occurrence is."""
+
+    def onward(self, file: ParsedFile, bag: Node, name: str) -> list[Step]:
+        """What happens next to the value of this expression."""
+
+    def receiving(self, binding: Binding, place: Place, name: str) -> list[Step] | None:
+        """What a function does with a bag that it gets. None if the binding does not tell."""
+
+    def given(self, file: ParsedFile, callee: Node) -> list[tuple[Place, Node]] | None:
+        """The arguments of its call that may be bags. None if it is not called here."""
+
+    def made_of(self, file: ParsedFile, bag: Node) -> list[Node] | None:
+        """The expressions that it takes keys from. None for a name, and for what cannot be told."""
+
+    def parameter(self, binding: Binding) -> tuple[Expr, Place] | None:
+        """The function whose argument the binding takes, and which one."""
+
+    def documented(self, binding: Binding, name: str) -> Iterator[int]:
+        """Where the docs of a function or a class have an entry for the name."""

@@ -1,0 +1,188 @@
+"""Every occurrence of a named argument: the keys that get to the callee, and those with which it takes them."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
+
+from discover.graphs import grouped, reachable, unique
+from discover.model.bags import KEYWORDS, End, Fate, Given, Key, Place
+from discover.model.findings import Finding, Match
+from discover.model.occurrences import Cause, Doubt, Occurrence
+from discover.resolve.bags import Member, Point, Slot, Ways, is_within_function
+from discover.resolve.callees import Callee
+from discover.resolve.inlets import Inlets, inlets
+from discover.resolve.resolver import Resolver
+from discover.symbols import Symbol
+
+_MOST_POSITIONS = 8
+_SEVERAL = Doubt(Cause.CONVENTION, "several of the call's objects have the key, and the callee cannot be read")
+_OTHER_SOURCE = Doubt(Cause.CONVENTION, "it is shared with code that the callee hands its argument to")
+
+
+def entrances(ways: Ways, functions: Iterable[Symbol]) -> list[Slot]:
+    places: Iterable[Place] = [KEYWORDS] if ways.language.HAS_KEYWORDS else range(_MOST_POSITIONS)
+    return [Slot(function, place) for function in functions if function.is_editable for place in places]
+
+
+def takes(ways: Ways, entrance: Slot) -> bool:
+    """Whether the definition has the name here."""
+    return any(isinstance(point, Key | Member) for point in ways.inside([entrance]))
+
+
+class Search:
+    """`opened`: the entrances behind which the name changes too. Behind the others, both names are good."""
+
+    def __init__(self, resolver: Resolver, callee: Callee, name: str) -> None:
+        self.resolver, self.name = resolver, name
+        self.ways = Ways(resolver, callee, name)
+        files = resolver.files_holding([name])
+        self.occurrences = [occurrence for file in files for occurrence in resolver.occurrences(file, name)]
+        self.taking = [slot for slot in entrances(self.ways, callee.entrances) if takes(self.ways, slot)]
+
+    def occurrence(self, key: Key) -> Occurrence:
+        whole = self.resolver.language.occurrence(key.file, key.start, key.start + len(self.name.encode()))
+        return whole.also if whole.also and whole.also.spell.startswith("{}:") else whole
+
+    def is_door(self, point: Point) -> bool:
+        """An object at a position where the definition does not look for the key is no options object."""
+        places = {slot.place for slot in self.taking}
+        return isinstance(point, Slot) and self.ways.is_entrance(point) and (not places or point.place in places)
+
+    @cached_property
+    def _keyed(self) -> list[Point]:
+        return self.ways.ahead(start for occurrence in self.occurrences for start in self.ways.start_at(occurrence))
+
+    @cached_property
+    def inlets(self) -> Inlets:
+        doors = [point for point in (*self.taking, *self._keyed) if isinstance(point, Slot) and self.is_door(point)]
+        return inlets(self.ways, {door.place for door in doors})
+
+    @cached_property
+    def outside(self) -> list[Point]:
+        """All that the keys reach, without entering the callee."""
+        return self.ways.ahead([*self._keyed, *self.inlets.holders])
+
+
+class Region:
+    """The points at which the key changes its name, and what stands in the way."""
+
+    def __init__(self, search: Search, opened: Collection[Slot]) -> None:
+        self.search, self.ways = search, search.ways
+        ways = self.ways
+        self.downstream = dict.fromkeys(ways.inside(opened))
+        points = unique([*(point for point in search.outside if not ways.is_entrance(point)), *self.downstream])
+        self._before = grouped((after, point) for point in points for after in ways.next(point))
+        self.doors = [point for point in search.outside if isinstance(point, Slot) and search.is_door(point)]
+        doors: list[Point] = [*self.doors]
+        self.upstream = dict.fromkeys(reachable(doors, lambda point: self._before.get(point, ())))
+        self._certain = set(reachable(doors, self._certainly_before))
+        members = [point for point in self.downstream if isinstance(point, Member)]
+        self.members = [member.symbol for member in members]
+        starts: list[Point] = [one for one in (*self.upstream, *self.downstream) if not isinstance(one, End | Member)]
+        self.points = dict.fromkeys(reachable(starts, self._beside))
+
+    def _certainly_before(self, point: Point) -> list[Point]:
+        return [before for before in self._before.get(point, ()) if before not in self.ways.guesses]
+
+    def _after(self, point: Point) -> list[Point]:
+        return [] if self.ways.is_entrance(point) and point not in self.downstream else self.ways.next(point)
+
+    def _beside(self, point: Point) -> list[Point]:
+        """A copy of the object, and the defaults that it is merged with."""
+        neighbours = [*self._after(point), *self._before.get(point, ())] if is_within_function(point) else []
+        return list(filter(is_within_function, neighbours))
+
+    def parts(self) -> Iterator[list[Point]]:
+        """The sets of points that have to agree on the name."""
+        seen: set[Point] = set()
+
+        def neighbours(point: Point) -> list[Point]:
+            near = [*self._after(point), *self._before.get(point, ())]
+            return [other for other in near if other in self.points and not self.ways.is_entrance(other)]
+
+        for point in self.points:
+            if point not in seen and not self.ways.is_entrance(point):
+                part = list(reachable([point], neighbours))
+                seen.update(part)
+                yield part
+
+    def findings(self, part: list[Point], are_calls_certain: bool) -> list[Finding]:
+        """`are_calls_certain`: nothing is going to be edited, so it does not matter where else an object goes."""
+        keys = [point for point in part if isinstance(point, Key)]
+        doubt = None if are_calls_certain or not keys else next(self._leaks(part), None)
+        guess = next((self.ways.guesses[point] for point in part if point in self.ways.guesses), None)
+        is_certain = any(point in self._certain or point in self.downstream for point in part)
+        return [self._finding(key, doubt, guess, is_certain) for key in keys]
+
+    def _finding(
+        self, key: Key, leak: Doubt | None, guess: tuple[Occurrence, Doubt] | None, is_part_certain: bool
+    ) -> Finding:
+        occurrence = self.search.occurrence(key)
+        is_inner = key in self.downstream
+        use = Finding(
+            occurrence, Match.USE, "the definition" if is_inner else f"given to {self.ways.callee.target.name}"
+        )
+        if key in self.upstream and key not in self._certain:
+            own = (self.ways.guesses.get(point) for point in self.ways.ahead([key]) if isinstance(point, Given))
+            guess = next(filter(None, own), guess)
+        elif is_part_certain:
+            guess = None
+        if guess is not None:
+            name, doubt = guess
+            # The word of the user is about the callee's receiver, and has to be about this key alone.
+            is_direct = name.file is key.file and (bag := self.ways.language.bag_of(occurrence)) and bag.is_literal
+            occurrence = occurrence._replace(receiver=name.receiver if is_direct else None)
+            return use._replace(occurrence=occurrence).doubted(doubt)
+        if leak := leak or self._rival(key):
+            return use.doubted(leak)
+        return use
+
+    def _leaks(self, part: list[Point]) -> Iterator[Doubt]:
+        for point in part:
+            if point in self.downstream or point in self.ways.guesses:
+                continue
+            for after in (after for after in self._after(point) if after not in self.points):
+                yield from filter(None, map(self._harm, self.ways.ahead([after])))
+
+    def _harm(self, point: Point) -> Doubt | None:
+        match point:
+            case End(fate, where):
+                return Doubt(Cause.CONVENTION, f"its object {fate.value}, at {where}")
+            case Key() if point not in self.points:
+                return Doubt(
+                    Cause.CONVENTION, f"it is also read by other code, at {self.search.occurrence(point).where}"
+                )
+            case Member(symbol) if not symbol.is_anonymous and symbol not in self.members:
+                return Doubt(Cause.CONVENTION, f"its object is also a {symbol.parent.name}, which has this key")
+        return None
+
+    @cached_property
+    def _places(self) -> dict[object, list[Place]]:
+        calls = (point for point in self.upstream if isinstance(point, Given) and self._has_key_before(point))
+        direct = (call for call in calls if any(map(self.search.is_door, self.ways.next(call))))
+        return grouped(((call.file, call.callee), call.place) for call in direct)
+
+    def _has_key_before(self, call: Point) -> bool:
+        earlier = reachable([call], lambda point: self._before.get(point, ()))
+        return any(isinstance(point, Key) for point in earlier)
+
+    def _rival(self, key: Key) -> Doubt | None:
+        if self.search.taking or self.ways.language.HAS_KEYWORDS:
+            return None
+        calls = (point for point in self.ways.ahead([key]) if isinstance(point, Given))
+        return _SEVERAL if any(len(self._places.get((call.file, call.callee), ())) > 1 for call in calls) else None
+
+    def ends_inside(self) -> list[End]:
+        """Where the callee's own argument gets out of sight. A declared type keeps track of what is merely stored."""
+        ends = (point for point in self.downstream if isinstance(point, End))
+        return [end for end in ends if not (self.members and end.fate is Fate.LOST)]
+
+    def intruders(self) -> Iterator[Finding]:
+        """The keys that others give to a function which the callee hands its argument to."""
+        entering = (before for point in self.points for before in self._before.get(point, ()))
+        others = (before for before in entering if before not in self.points)
+        for point in reachable(others, lambda point: [] if point in self.points else self._before.get(point, ())):
+            near = reachable([point], self._beside) if point not in self.points else ()
+            for key in (key for key in near if isinstance(key, Key) and key not in self.points):
+                yield Finding(self.search.occurrence(key), Match.USE, "").doubted(_OTHER_SOURCE)

@@ -1,0 +1,283 @@
+"""The ways that the bags with one key take through a program, as a graph that is explored on demand."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from tree_sitter import Node
+
+from discover.errors import blaming
+from discover.graphs import reachable, unique
+from discover.languages import bags_of
+from discover.memo import memoized
+from discover.model.bags import KEYWORDS, Declared, End, Fate, Filled, Given, Held, Key, Place, Step, ending
+from discover.model.expressions import Attr, Instance, Super, Vague, Value
+from discover.model.findings import Match
+from discover.model.occurrences import Cause, Doubt, Occurrence, Role
+from discover.resolve import flows
+from discover.resolve.callees import Callee, constructors, subclasses
+from discover.resolve.matching import matched
+from discover.resolve.overrides import declaring, overrides
+from discover.resolve.resolver import Resolver
+from discover.symbols import Kind, Symbol
+from discover.syntax.parsed_file import ParsedFile
+
+_ASSERTS_CALL = re.compile(r"assert_\w*(?:call|await)\w*|call|\w*CalledWith\w*|calledWith\w*")
+_UNKNOWN_CALLEE = Doubt(Cause.CONVENTION, "it is not known what gets it, and the function is passed around")
+
+
+@dataclass(frozen=True, slots=True)
+class Written:
+    """The value of an expression."""
+
+    file: ParsedFile
+    node: Node
+
+
+@dataclass(frozen=True, slots=True)
+class Holder:
+    symbol: Symbol
+    is_result: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Slot:
+    """Where a function takes it."""
+
+    function: Symbol
+    place: Place
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    """A declared type has the key."""
+
+    symbol: Symbol
+
+
+Point: TypeAlias = Key | Written | Holder | Given | Slot | Member | End
+
+
+def is_within_function(point: Point) -> bool:
+    return isinstance(point, Key | Written | Holder)
+
+
+class Ways:
+    def __init__(self, resolver: Resolver, callee: Callee, name: str) -> None:
+        self.resolver, self.callee, self.name = resolver, callee, name
+        self.language = bags_of(resolver.name)
+        self.memo: dict[Hashable, Any] = {}
+        self.guesses: dict[Point, tuple[Occurrence, Doubt]] = {}  # the calls whose callee is not certain
+        self._edges: dict[Point, list[Point]] = {}
+
+    def is_entrance(self, point: Point) -> bool:
+        """Whether the callee takes its named arguments here."""
+        is_ours = isinstance(point, Slot) and point.function in self.callee.functions
+        return isinstance(point, Slot) and is_ours and (point.place == KEYWORDS or not self.language.HAS_KEYWORDS)
+
+    def start_at(self, key: Occurrence) -> list[Point]:
+        """Where the bag that has this key is."""
+        bag = self.language.bag_of(key)
+        if bag is None:
+            return []
+        if bag.is_literal:
+            self._edges[Key(key.file, key.start)] = [Written(key.file, bag.node)]
+            return [Key(key.file, key.start)]
+        holders = self.resolver.symbols(self.language.expression(key.file, bag.node))
+        return [Holder(holder) for holder in holders if holder.is_editable and holder.path]
+
+    def next(self, point: Point) -> list[Point]:
+        if point not in self._edges:
+            self._edges[point] = unique(self._following(point))
+        return self._edges[point]
+
+    def _following(self, point: Point) -> Iterable[Point]:
+        match point:
+            case Written(file, node):
+                with blaming(file.path):
+                    return self._points(self.language.onward(file, node, self.name), file, node)
+            case Holder():
+                return [after for read, steps in self.steps_of(point) for after in self._points(steps, *read)]
+            case Given(file):
+                with blaming(file.path):
+                    return list(self._called(point))
+            case Slot():
+                return self._received(point)
+        return []
+
+    def _points(self, steps: Iterable[Step], file: ParsedFile, node: Node) -> list[Point]:
+        points: list[Point] = []
+        for step in steps:
+            match step:
+                case Held(holder, is_result):
+                    held = [symbol for symbol in self.resolver.symbols(holder) if self._can_be_followed(symbol)]
+                    points += [Holder(symbol, is_result) for symbol in held] or [_end(Fate.LOST, file, node)]
+                case Declared(declared):
+                    members = self.resolver.symbols(Attr(declared, self.name))
+                    points += [Member(member) for member in members if self.is_of_type(member)]
+                case Key() | Given() | End():
+                    points.append(step)
+        return points
+
+    def _can_be_followed(self, holder: Symbol) -> bool:
+        return holder.is_editable and bool(self.resolver.bindings(holder)) and not self.resolver.is_default(holder)
+
+    def is_of_type(self, member: Symbol) -> bool:
+        is_declared = member.is_editable and bool(self.resolver.bindings(member))
+        return is_declared and self.resolver.kind(member.parent) is Kind.CLASS
+
+    # Variables
+
+    @memoized
+    def steps_of(self, holder: Holder) -> list[tuple[tuple[ParsedFile, Node], list[Step]]]:
+        """What each read of it does."""
+        found, taken = [], None
+        for read in flows.reads_of(self.resolver, holder.symbol):
+            if taken and taken[0] is read.file and taken[1] < read.start:
+                continue
+            steps = self._at_read(read, holder.is_result)
+            found.append(((read.file, read.node), steps))
+            if holder.symbol.is_local and any(isinstance(step, Key) for step in steps) and _takes_out(read):
+                taken = read.file, read.start
+        if len(holder.symbol.path) > 1 and not holder.is_result:
+            found += self._unresolved_reads(holder.symbol.name)
+        return found
+
+    def _at_read(self, read: Occurrence, is_result: bool) -> list[Step]:
+        if read.role in (Role.LISTING, Role.ASSIGNMENT, Role.KEYWORD) or read.role.is_prose:
+            return []
+        if read.assigned_to is not None:
+            return [Held(read.assigned_to, is_result)]
+        call = self.resolver.call_of(read) if is_result else None
+        node = call and call.node if is_result else read.whole
+        return self.language.onward(read.file, node, self.name) if node else ending(Fate.LOST, read.file, read.node)
+
+    def _unresolved_reads(self, field: str) -> Iterator[tuple[tuple[ParsedFile, Node], list[Step]]]:
+        """`other.options.ttl` may look into this field."""
+        for read in self.resolver.everywhere(field):
+            if read.base and read.whole and not self.resolver.symbols(read.reads):
+                steps = self.language.onward(read.file, read.whole, self.name)
+                if any(isinstance(step, Key | Held | Given) for step in steps):
+                    yield (read.file, read.node), ending(Fate.LOST, read.file, read.node)
+
+    def fillings(self, holder: Holder) -> list[Filled]:
+        return [step for _, steps in self.steps_of(holder) for step in steps if isinstance(step, Filled)]
+
+    # Calls
+
+    def _called(self, call: Given) -> Iterator[Point]:
+        resolver, file, target = self.resolver, call.file, self.callee.target
+        expr = self.language.expression(file, call.callee)
+        name = resolver.occurrence_at(file, (call.callee.named_children or [call.callee])[-1])
+        finding = matched(resolver, target, name) if name.word == target.name else None
+        ours = [Slot(function, call.place) for function in self.callee.entrances]
+        if finding is not None and finding.doubt and finding.match is Match.UNSURE:
+            self.guesses[call] = name, finding.doubt
+            yield from ours
+            return
+        steps = [step for symbol in resolver.symbols(expr) for step in resolver.chain(symbol)]
+        told = [step for step in steps if step in self.callee.functions or self._tells(Slot(step, call.place))]
+        values: list[Value] = [*told] or resolver.values(expr)
+        if call.or_into is not None and not told:
+            yield from self._points([Held(call.or_into)], file, call.callee)
+            return
+        for value in values:
+            functions = self._functions(value, is_any_subclass=name.word == "cls")
+            yield from (Slot(function, call.place) for function in functions)
+            if not functions and not (isinstance(value, Symbol) and not value.path):
+                yield _end(Fate.LOST if value is Vague.UNKNOWN else Fate.FOREIGN, file, call.callee)
+        if finding is None and (Vague.UNKNOWN in values or _ASSERTS_CALL.fullmatch(name.word)):
+            yield from self._guessed(call, name, ours)
+
+    def _guessed(self, call: Given, name: Occurrence, ours: list[Slot]) -> Iterator[Slot]:
+        is_method = isinstance(name.reads, Attr) and not self.resolver.symbols(name.reads)
+        if _ASSERTS_CALL.fullmatch(name.word):
+            if self.callee.is_mocked_in(call.file):
+                self.guesses[call] = name, Doubt(Cause.CONVENTION, "it may be what a mock of the function expects")
+                yield from ours
+        elif is_method:
+            # It may be a method that hands its arguments on.
+            self.guesses[call] = name, Doubt(Cause.RECEIVER, "its receiver's type is not known")
+            methods = (owner.child(name.word) for owner in sorted(declaring(self.resolver, name.word)))
+            yield from (Slot(method, call.place) for method in methods)
+        elif self.callee.escapes:
+            self.guesses[call] = name, _UNKNOWN_CALLEE
+            yield from ours
+
+    def _functions(self, value: Value, is_any_subclass: bool) -> list[Symbol]:
+        """`cls(...)` and `type(self)(...)` may make a subclass."""
+        resolver = self.resolver
+        if isinstance(value, Super):
+            return resolver.bases(value.cls)
+        if isinstance(value, Instance):
+            called = [method for method in resolver.symbols(Attr(value, "__call__")) if resolver.bindings(method)]
+            return called or (self._functions(value.cls, True) if value.cls.is_editable else [])
+        if not isinstance(value, Symbol) or not value.path:
+            return []
+        if not value.is_editable and value not in self.callee.functions:
+            return []
+        return [value, *subclasses(resolver, value)] if is_any_subclass else [value]
+
+    @memoized
+    def _steps_in(self, slot: Slot) -> list[list[Point]]:
+        """For each binding of the function that tells what it does with the argument."""
+        bindings = self.resolver.bindings(slot.function) if slot.function.is_editable else []
+        told = ((binding, self.language.receiving(binding, slot.place, self.name)) for binding in bindings)
+        return [self._points(steps, binding.file, binding.node) for binding, steps in told if steps is not None]
+
+    def _tells(self, slot: Slot) -> bool:
+        return bool(self._steps_in(slot))
+
+    def _received(self, slot: Slot) -> list[Point]:
+        resolver, function = self.resolver, slot.function
+        points = [point for points in self._steps_in(slot) for point in points]
+        if self._tells(slot):
+            hands_on = any(isinstance(point, Holder) for point in points) and self.language.HAS_KEYWORDS
+            is_method = len(function.path) > 1 and not function.name.startswith("__")
+            others = sorted(overrides(resolver, function) - {function}) if hands_on and is_method else []
+            return [*points, *(Slot(other, slot.place) for other in others)]
+        if resolver.kind(function) is Kind.CLASS and function.is_editable:
+            if written := constructors(resolver, function):
+                return [Slot(constructor, slot.place) for constructor in written]
+            if fields := [field for field in resolver.symbols(Attr(function, self.name)) if self.is_of_type(field)]:
+                return [Member(field) for field in fields]
+            return [Slot(base, slot.place) for base in resolver.bases(function)]
+        if behind := resolver.aliased(function):
+            return [Slot(source, slot.place) for source in behind]
+        bindings = resolver.bindings(function) if function.is_editable else []
+        return [_end(Fate.LOST, binding.file, binding.node) for binding in bindings] or [
+            End(Fate.FOREIGN, resolver.describe(function))
+        ]
+
+    # Whole ways
+
+    def ahead(self, starts: Iterable[Point]) -> list[Point]:
+        """As far as the callee's door."""
+        return list(reachable(starts, lambda point: [] if self.is_entrance(point) else self.next(point)))
+
+    def inside(self, entrances: Iterable[Point]) -> list[Point]:
+        """What the callee's argument is certain to reach."""
+
+        def following(point: Point) -> list[Point]:
+            after = self.next(point)
+            return [end for end in after if isinstance(end, End)] if point in self.guesses else after
+
+        return list(reachable(entrances, following))
+
+
+def _end(fate: Fate, file: ParsedFile, node: Node) -> End:
+    return End(fate, file.source.where(file.span_of(node)[0]))
+
+
+def _takes_out(read: Occurrence) -> bool:
+    """After `kwargs.pop("name")` in a function's own block, the key goes no further."""
+    statement = read.node
+    while statement.parent is not None and statement.parent.type != "block":
+        statement = statement.parent
+    function = statement.parent and statement.parent.parent
+    is_certain = statement.type == "expression_statement" and b" if " not in read.file.bytes_of(statement)
+    is_on_top = function is not None and function.type == "function_definition"
+    return is_certain and is_on_top and read.file.text.startswith(b".pop(", read.end)

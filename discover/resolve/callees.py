@@ -1,0 +1,93 @@
+"""The function, method, class or component whose named argument a rule is about."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from discover.graphs import reachable, unique
+from discover.languages import bags_of
+from discover.memo import memoized
+from discover.model.bags import Given
+from discover.model.findings import Finding, Target
+from discover.model.occurrences import Occurrence, Role
+from discover.resolve import flows
+from discover.resolve.references import find
+from discover.resolve.resolver import Resolver
+from discover.symbols import Kind, Symbol
+from discover.syntax.parsed_file import ParsedFile
+
+CONSTRUCTORS = ("__new__", "__init__", "constructor")
+
+
+class Callee:
+    def __init__(self, resolver: Resolver, target: Target) -> None:
+        self.resolver, self.target = resolver, target
+        held = (value for root in target.roots for value in resolver.values(root) if isinstance(value, Symbol))
+        named = unique([*sorted(target.symbols), *(symbol for symbol in held if symbol.path)])
+        classes = [symbol for symbol in named if resolver.kind(symbol) is Kind.CLASS]
+        made_by = [constructor for cls in classes for constructor in constructors(resolver, cls)]
+        unread = [cls.child(name) for cls in classes if not cls.is_readable for name in CONSTRUCTORS]
+        self.entrances = [*named, *made_by]
+        self.functions = frozenset([*self.entrances, *unread])
+
+    @cached_property
+    def uses(self) -> list[Finding]:
+        return [finding for finding in find(self.resolver, self.target) if finding.may_be_use]
+
+    @cached_property
+    def escapes(self) -> list[Occurrence]:
+        """Where it is handed to code that may call it under any name."""
+        given = bags_of(self.resolver.name).given
+        values = (use.occurrence for use in self.uses if use.role in (Role.REFERENCE, Role.ARGUMENT, Role.LOOKUP))
+        return [
+            value
+            for value in values
+            if not (
+                value.assigned_to or _is_receiver(value) or (value.whole and given(value.file, value.whole) is not None)
+            )
+        ]
+
+    @cached_property
+    def patches(self) -> list[Occurrence]:
+        return [use.occurrence for use in self.uses if use.role in (Role.PATCH, Role.ASSIGNMENT)]
+
+    def is_mocked_in(self, file: ParsedFile) -> bool:
+        return any(use.file is file for use in (*self.patches, *self.escapes))
+
+
+def _is_receiver(value: Occurrence) -> bool:
+    text = value.file.text
+    return text.startswith(b".", value.end) and not text.startswith((b".apply", b".bind"), value.end)
+
+
+def constructors(resolver: Resolver, cls: Symbol) -> list[Symbol]:
+    """Its own, or those that it inherits. A decorator may make one that hides those of the bases."""
+    for owner in resolver.ancestors(cls):
+        if written := [owner.child(name) for name in CONSTRUCTORS if resolver.bindings(owner.child(name))]:
+            return written
+        if any(shape.makes_constructor for shape in resolver.shapes(owner)):
+            break
+    return []
+
+
+@memoized
+def subclasses(resolver: Resolver, cls: Symbol) -> list[Symbol]:
+    def direct(base: Symbol) -> list[Symbol]:
+        return list(filter(None, map(resolver.language.subclass_at, flows.reads_of(resolver, base))))
+
+    return list(reachable([cls], direct))[1:]
+
+
+def takers_of(resolver: Resolver, name: str) -> Iterator[str]:
+    """For each place that gives or takes an argument of this name, the name of the function."""
+    language = bags_of(resolver.name)
+    for occurrence in resolver.everywhere(name):
+        bag = language.bag_of(occurrence)
+        steps = language.onward(occurrence.file, bag.node, name) if bag and bag.is_literal else []
+        functions = [language.expression(step.file, step.callee) for step in steps if isinstance(step, Given)]
+        is_named = occurrence.role is (Role.PARAMETER if language.HAS_KEYWORDS else Role.IMPORT)
+        bindings = resolver.bindings(occurrence.binds) if is_named and occurrence.binds else []
+        functions += (taken[0] for taken in map(language.parameter, bindings) if taken)
+        for symbol in (symbol for function in functions for symbol in resolver.symbols(function)):
+            yield ".".join(part for part in symbol.path if part not in CONSTRUCTORS)

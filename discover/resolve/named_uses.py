@@ -1,0 +1,145 @@
+"""The uses of a named argument, in the groups that have to change together."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from discover.graphs import reachable, unique
+from discover.model.bags import End, Fate, Given, Key
+from discover.model.bindings import Binding
+from discover.model.findings import Finding, Match
+from discover.model.occurrences import Cause, Doubt, Occurrence, Role
+from discover.resolve import flows, suspects
+from discover.resolve.arguments import Region, Search, takes
+from discover.resolve.bags import Member, Point, Slot, Ways
+from discover.resolve.references import find
+from discover.resolve.targets import target_of
+from discover.symbols import Kind, Symbol
+from discover.workspace.source import Position
+
+
+class NamedUses(NamedTuple):
+    groups: list[list[Finding]]
+    changes_definition: bool
+    staying: list[Occurrence]  # the definition's own, where that is left as it is
+    docs: list[Occurrence]
+    clashing: set[Position]  # the keys whose bag has the new name too
+    unread: list[End]  # where a definition that knows neither name leaves its argument
+
+
+def named_uses(search: Search, new: str | None) -> NamedUses:
+    """With no new name, only the calls are uses."""
+    ways = search.ways
+    renamed = Ways(search.resolver, ways.callee, new) if new else None
+    opened = [slot for slot in search.taking if renamed and not takes(renamed, slot)]
+    region = Region(search, opened)
+    parts = list(region.parts())
+    groups = [region.findings(part, are_calls_certain=new is None) for part in parts]
+    is_told = bool(search.taking) or renamed is None or any(takes(renamed, door) for door in region.doors)
+    own_doors = [] if is_told else [door for door in region.doors if door.function.is_editable]
+    unread = [end for end in ways.inside(own_doors) if isinstance(end, End)]
+    for end in [end for end in unread if end.fate is Fate.LOST][:1]:
+        groups = [
+            _doubted(group, f"what the callee does with it cannot be followed, at {end.where}") for group in groups
+        ]
+
+    typed = list(_by_type(search, region)) if new else []
+    definitions = _definitions(search, region)
+    if opened or typed:
+        groups = [[*(use for group in groups for use in group), *typed, *region.intruders()]]
+    if opened:
+        groups[0] = _with_doubts_inside(groups[0], region, definitions)
+    further = [*suspects.beside_the_callee(search), *suspects.for_unknown_bag(search), *_in_passed_types(search)]
+    further += [*suspects.in_fakes(search), *suspects.around_definitions(search, definitions)] if new else []
+    groups = [[*groups[0], *further]] if opened else [*groups, *([use] for use in further)]
+
+    inside = (point for point in ways.inside(search.taking) if isinstance(point, Key))
+    staying = [search.occurrence(key) for key in inside if key not in region.points]
+    groups = _once_each(groups, {key.position for key in staying})
+    clashing = set(_clashing(search, renamed, region, parts)) if renamed else set()
+    return NamedUses(groups, bool(opened), staying, list(_docs(search, definitions)), clashing, unread)
+
+
+def _doubted(uses: Iterable[Finding], reason: str) -> list[Finding]:
+    return [use if use.doubt else use.doubted(Doubt(Cause.CONVENTION, reason)) for use in uses]
+
+
+def _once_each(groups: list[list[Finding]], excepted: set[Position]) -> list[list[Finding]]:
+    """The first finding for a token counts. One whose callee was only guessed gives way to one that a type proves."""
+    best: dict[Position, Finding] = {}
+    for use in (use for group in groups for use in group if use.occurrence.position not in excepted):
+        known = best.setdefault(use.occurrence.position, use)
+        if known.doubt and known.doubt.cause is Cause.RECEIVER and use.match is Match.USE:
+            best[use.occurrence.position] = use
+    return [[use for use in group if best.get(use.occurrence.position) is use] for group in groups]
+
+
+def _definitions(search: Search, region: Region) -> list[Binding]:
+    functions = unique(point.function for point in region.downstream if isinstance(point, Slot))
+    return [binding for function in functions if function.is_editable for binding in search.resolver.bindings(function)]
+
+
+def _docs(search: Search, definitions: list[Binding]) -> Iterator[Occurrence]:
+    for binding in definitions:
+        for start in search.ways.language.documented(binding, search.name):
+            node = binding.file.at(start, start + 1)
+            yield Occurrence(binding.file, node, start, start + len(search.name.encode()), Role.COMMENT)
+
+
+def _with_doubts_inside(uses: list[Finding], region: Region, definitions: list[Binding]) -> list[Finding]:
+    reasons = [f"the callee's argument {end.fate.value}, at {end.where}" for end in region.ends_inside()]
+    if region.ways.language.HAS_KEYWORDS:
+        functions = (binding for binding in definitions if binding.kind is Kind.FUNCTION)
+        reasons += filter(None, map(suspects.why_name_is_public, functions))
+    if not reasons:
+        return uses
+    inner = {region.search.occurrence(key).position for key in region.downstream if isinstance(key, Key)}
+    own = [use for use in uses if use.occurrence.position in inner] or uses
+    return [*_doubted(own[:1], reasons[0]), *(use for use in uses if use is not own[0])] if own else []
+
+
+def _by_type(search: Search, region: Region) -> Iterator[Finding]:
+    """A key of the parameter's type is renamed as any member is. So is one of a wrapper's type that has no name."""
+    onward = (after for point in region.upstream if not search.is_door(point) for after in search.ways.next(point))
+    unnamed = [point.symbol for point in onward if isinstance(point, Member) and point.symbol.is_anonymous]
+    is_lost = any(isinstance(point, End) for point in region.downstream)
+    for member in unique([*region.members, *unnamed]):
+        # Where nothing else has the type, the ways of the bags show every object that does.
+        is_only_here = not is_lost and not search.ways.language.HAS_KEYWORDS and not _is_shared(search, member.parent)
+        yield from (use for use in _of_member(search, member) if use.symbol or not is_only_here)
+
+
+def _is_shared(search: Search, declared: Symbol) -> bool:
+    reads = [] if declared.is_anonymous else flows.reads_of(search.resolver, declared)
+    return sum(not read.role.passes_on and not read.role.is_prose for read in reads) > 1
+
+
+def _of_member(search: Search, member: Symbol) -> Iterator[Finding]:
+    """Without the variables that only hold its value."""
+    target = target_of(search.resolver, (member,), is_member=True)
+    for use in find(search.resolver, target):
+        occurrence = use.occurrence
+        is_variable = occurrence.variable is not None or occurrence.role in (Role.ALIAS, Role.BINDING)
+        if occurrence.also and occurrence.also.binds in target.symbols and occurrence.variable:
+            yield use._replace(occurrence=occurrence.also)
+        elif use.may_be_use and not is_variable and (occurrence.word == search.name or occurrence.key is not None):
+            yield use
+
+
+def _in_passed_types(search: Search) -> Iterator[Finding]:
+    for member in unique(search.inlets.members):
+        uses = (use for use in _of_member(search, member) if use.symbol)
+        yield from _doubted(uses, f"an object with this member is passed to {search.ways.callee.target.name}")
+
+
+def _clashing(search: Search, renamed: Ways, region: Region, parts: list[list[Point]]) -> Iterator[Position]:
+    resolver = search.resolver
+    keys = (key for file in resolver.files_holding([renamed.name]) for key in resolver.occurrences(file, renamed.name))
+    starts = [start for key in keys for start in renamed.start_at(key)]
+    has_new = set(reachable(starts, lambda point: [] if isinstance(point, Given) else renamed.next(point)))
+    for part in parts:
+        wrappers = (point for point in part if isinstance(point, Slot) and point in region.upstream)
+        is_taken = any(isinstance(after, Key) for slot in wrappers for after in renamed.next(slot))
+        if is_taken or not has_new.isdisjoint(point for point in part if point not in region.downstream):
+            yield from (search.occurrence(key).position for key in part if isinstance(key, Key))

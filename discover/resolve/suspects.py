@@ -1,0 +1,120 @@
+"""The places that spell a named argument and may bear on the callee, though no way leads from one to the other."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator
+
+from tree_sitter import Node
+
+from discover.graphs import reachable
+from discover.model.bags import End, Fate, Key
+from discover.model.bindings import Binding
+from discover.model.findings import Finding, Match
+from discover.model.occurrences import Cause, Doubt, Occurrence, Role
+from discover.resolve.arguments import Search
+from discover.resolve.registration import decorators_of
+from discover.symbols import Symbol
+from discover.syntax.nodes import climb, contains, descendants
+
+_BLOCKS = ("module", "block", "program", "statement_block")
+# These call a function with arguments whose names come from elsewhere: a URL, a command line, a fixture.
+_BY_NAME = re.compile(r"@[\w.]*\b(?:fixture|route|get|post|put|patch|delete|command|callback|option|argument|tool)\b")
+
+
+def _unsure(occurrence: Occurrence, cause: Cause, reason: str) -> Finding:
+    return Finding(occurrence, Match.USE, "").doubted(Doubt(cause, reason))
+
+
+def _key_part(search: Search, occurrence: Occurrence) -> Occurrence:
+    return search.occurrence(Key(occurrence.file, occurrence.start))
+
+
+def _fates(search: Search, key: Occurrence) -> set[Fate]:
+    return {end.fate for end in search.ways.ahead(search.ways.start_at(key)) if isinstance(end, End)}
+
+
+def for_unknown_bag(search: Search) -> Iterator[Finding]:
+    """The callee gets a bag that comes from nowhere, so it may be any that was lost from sight."""
+    for where in search.inlets.unknown[:1]:
+        for occurrence in filter(lambda occurrence: _may_fill_any_bag(search, occurrence), search.occurrences):
+            yield _unsure(_key_part(search, occurrence), Cause.STRING, f"it may get into what is passed at {where}")
+
+
+def _may_fill_any_bag(search: Search, occurrence: Occurrence) -> bool:
+    bag = search.ways.language.bag_of(occurrence)
+    if bag is None:
+        is_flag = occurrence.file.text[occurrence.start - 2 : occurrence.start] == b"--"  # for `**vars(options)`
+        return occurrence.role is Role.TEXT and (occurrence.is_quoted or is_flag) and _is_in_short_string(occurrence)
+    if not bag.is_literal:
+        is_written = re.compile(rb"""(?:["']\])?\s*=(?![=>])""").match(occurrence.file.text, occurrence.end)
+        fates = _fates(search, occurrence) if search.ways.start_at(occurrence) else {Fate.LOST}
+        return is_written is not None and not fates <= {Fate.SHOWN}
+    return not _fates(search, occurrence).isdisjoint({Fate.LOST} if bag.is_inline else {Fate.LOST, Fate.FOREIGN})
+
+
+def _is_in_short_string(occurrence: Occurrence) -> bool:
+    return b" " not in occurrence.file.bytes_of(occurrence.node)
+
+
+def beside_the_callee(search: Search) -> Iterator[Finding]:
+    """`pool.submit(fetch, timeout=3)` and `Thread(target=fetch, kwargs={"timeout": 3})`"""
+    for escape in search.ways.callee.escapes:
+        statement = _statement(escape.node)
+        for key in search.occurrences:
+            is_near = key.file is escape.file and contains(statement, key.node) and _statement(key.node) == statement
+            if is_near and _fates(search, key) - {Fate.SHOWN}:
+                yield _unsure(_key_part(search, key), Cause.CONVENTION, "it is handed over along with the function")
+
+
+def _statement(node: Node) -> Node:
+    return next((child for child, parent in climb(node) if parent.type in _BLOCKS), node)
+
+
+def in_fakes(search: Search) -> Iterator[Finding]:
+    """What a test puts in the callee's place gets its arguments."""
+    resolver, ways = search.resolver, search.ways
+    for patch in ways.callee.patches:
+        statement = _statement(patch.node)
+        words = (resolver.occurrence_at(patch.file, node) for node in descendants(statement) if not node.child_count)
+        named = [value for word in words if word.variable for value in resolver.values(word.variable)]
+        own = (symbol for symbol in named if isinstance(symbol, Symbol) and symbol not in ways.callee.functions)
+        bodies = [binding for symbol in own for binding in resolver.bindings(symbol)]
+        spans = [(patch.file, statement), *((binding.file, binding.declaration) for binding in bodies)]
+        for key in filter(lambda key: _takes_by_name(search, key), search.occurrences):
+            if any(key.file is file and contains(node, key.node) for file, node in spans):
+                yield _unsure(key, Cause.CONVENTION, f"it may stand in for the function, by the patch at {patch.where}")
+
+
+def _takes_by_name(search: Search, occurrence: Occurrence) -> bool:
+    bag = search.ways.language.bag_of(occurrence)
+    if occurrence.role is Role.PARAMETER:
+        return search.ways.language.HAS_KEYWORDS
+    return not bag.is_literal if bag else occurrence.role is Role.IMPORT
+
+
+def around_definitions(search: Search, definitions: Collection[Binding]) -> Iterator[Finding]:
+    """A decorator may know the parameter by its name, in its arguments or in its own code."""
+    resolver = search.resolver
+    for binding in definitions:
+        for decorator in decorators_of(binding):
+            leaves = (node for node in descendants(decorator) if not node.child_count)
+            called = (resolver.occurrence_at(binding.file, leaf).reads for leaf in leaves)
+            steps = reachable((symbol for expr in called for symbol in resolver.symbols(expr)), resolver.aliased)
+            code = [own for step in steps if step.is_editable for own in resolver.bindings(step)]
+            spans = [(binding.file, decorator), *((own.file, own.declaration) for own in code)]
+            for key in search.occurrences:
+                is_named = (key.role is Role.TEXT and _is_in_short_string(key)) or search.ways.language.bag_of(key)
+                if is_named and any(key.file is file and contains(node, key.node) for file, node in spans):
+                    yield _unsure(key, Cause.CONVENTION, "a decorator of the function may know its parameter by this")
+
+
+def why_name_is_public(binding: Binding) -> str | None:
+    """Why the parameter's name matters to more than the calls."""
+    file = binding.file
+    for decorator in decorators_of(binding):
+        if framework := _BY_NAME.match(file.spelling(decorator)):
+            return f"{framework[0]} may pass it by a name that comes from elsewhere"
+    if re.search(rb"\b(?:locals|vars)\(\)", file.bytes_of(binding.declaration)):
+        return "the function takes its locals by name"
+    return None
