@@ -43,7 +43,7 @@ PACKAGES = {
     "rxjs": Package("rxjs@7.8.1", downloads.npm_repository, str, oracles.TYPESCRIPT, 100),
     "query-core": Package("@tanstack/query-core@5.59.0", downloads.npm_repository, str, oracles.TYPESCRIPT, 60),
 }
-NAME_COLUMNS = ("names", "same places", "oracle refused", "failed")
+NAME_COLUMNS = ("names", "same places", "oracle refused", "waited", "failed")
 PLACE_COLUMNS = ("places in both", "only migrate", "only oracle")
 ROUND_TRIP_COLUMNS = ("restored", "not restored", "left an alias")
 COLUMNS = (*NAME_COLUMNS, *PLACE_COLUMNS, *ROUND_TRIP_COLUMNS)
@@ -63,6 +63,8 @@ class Trial:
         return f"{self.answer.name}_renamed"
 
     def qualified(self, name: str) -> str:
+        if self.answer.parameter:
+            return self.answer.parameter.api(name)
         return f"{self.package.module_of(self.answer.path)}:{name}"
 
     def say(self, message: str) -> None:
@@ -116,6 +118,9 @@ def attempt(trial: Trial) -> Counter[str]:
     try:
         sites = migrate(trial.copy, trial.qualified(name), trial.new_name)
         texts = {path: (read(trial.original / path), read(trial.copy / path)) for path in changed_files(trial.copy)}
+        if not texts and trial.answer.parameter and (left := [s for s in sites if s["status"] == "remaining"]):
+            trial.say(f"waits: {left[0]['reason']}")
+            return tally + Counter(["waited"])
         if not texts:
             raise BenchmarkError("the rename changed nothing")
         ours = {place for path, pair in texts.items() for place in changed_places(path, *pair, name, trial.new_name)}
@@ -130,9 +135,10 @@ def attempt(trial: Trial) -> Counter[str]:
     return tally
 
 
-def survey(package: Package, seed: int, only: list[str]) -> Counter[str]:
+def survey(package: Package, seed: int, only: list[str], parameters: int) -> Counter[str]:
     original = package.fetch(package.requirement)
-    answers = oracles.sample(package.oracle, original, package.sample_size, seed)
+    sample = oracles.sample_of_parameters if parameters else oracles.sample
+    answers = sample(package.oracle, original, parameters or package.sample_size, seed)
     with tempfile.TemporaryDirectory() as scratch:
         copy = shutil.copytree(original, Path(scratch, "repository"))
         trials = [Trial(package, answer, original, copy) for answer in answers if not only or answer.name in only]
@@ -144,11 +150,15 @@ def main() -> int:
     parser.add_argument("packages", nargs="*", metavar="PACKAGE", help=f"of {', '.join(PACKAGES)} (default: all)")
     parser.add_argument("--seed", type=int, default=1, help="picks the sample")
     parser.add_argument("--name", action="append", default=[], help="try only this name of the sample")
+    parser.add_argument("--parameters", type=int, default=0, metavar="N", help="sample N named arguments instead")
     options = parser.parse_args()
     if unknown := set(options.packages) - PACKAGES.keys():
         parser.error(f"no package named {', '.join(sorted(unknown))}")
     try:
-        tallies = {name: survey(PACKAGES[name], options.seed, options.name) for name in options.packages or PACKAGES}
+        tallies = {
+            name: survey(PACKAGES[name], options.seed, options.name, options.parameters)
+            for name in options.packages or PACKAGES
+        }
     except BenchmarkError as error:
         sys.exit(str(error))
     total = tallies["total"] = sum(tallies.values(), Counter())

@@ -1,17 +1,19 @@
 """Make random migrations in real packages, and let each package's own tests, or tsc, judge the result.
 
-Exits 1 if a run crashes, or leaves a broken program whatever its exit code.
+Exits 1 if a run crashes, or leaves a broken program whatever its exit code. With MIGRATE_DEBUG set, it
+prints the output of each run that does not exit 0.
 """
 
 import argparse
+import os
 import random
 import subprocess
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import tree_sitter_python
 import tree_sitter_typescript
@@ -19,6 +21,7 @@ from tree_sitter import Language, Node, Parser
 
 from benchmarks import downloads
 from benchmarks.downloads import BenchmarkError
+from benchmarks.parameters import Parameter, parameters
 from benchmarks.subjects import SUBJECTS, Subject, checked_out, failure
 from benchmarks.table import print_table
 
@@ -81,6 +84,10 @@ def rename_in_part(subject: Subject, root: Path, old: Definition) -> list[str]:
     return [old.api, old.new_name, "--path", old.path]
 
 
+def rename_parameter(subject: Subject, root: Path, old: Parameter) -> list[str]:
+    return [old.api(old.name), f"{old.name}2"]
+
+
 def switch(subject: Subject, root: Path, old: Definition) -> list[str]:
     """NEW is a copy of OLD, right below it."""
     text, name = (root / old.path).read_bytes(), old.node.child_by_field_name("name")
@@ -102,8 +109,9 @@ def _head(statement: Node) -> bytes:
 
 
 class Kind(NamedTuple):
-    prepare: Callable[[Subject, Path, Definition], list[str]]
-    fits: Callable[[Definition], bool]
+    prepare: Callable[[Subject, Path, Any], list[str]]
+    fits: Callable[[Any], bool]
+    candidates: Callable[[Subject, Path], Iterable[Definition | Parameter]] = definitions
 
 
 KINDS = {
@@ -111,6 +119,9 @@ KINDS = {
     "method": Kind(rename, lambda old: bool(old.owner)),
     "partial": Kind(rename_in_part, lambda old: True),
     "switch": Kind(switch, _is_plain_function),
+    "parameter": Kind(
+        rename_parameter, lambda old: True, lambda subject, root: parameters(root, subject.source, subject.is_python)
+    ),
 }
 
 
@@ -121,6 +132,8 @@ def tried(subject: Subject, root: Path, arguments: list[str]) -> Counter[str]:
         problem, column = run.stderr[-1200:], "crashed"
     elif _has_changed(root):
         problem = failure(subject, root)
+    if run.returncode and "MIGRATE_DEBUG" in os.environ:
+        print(f"{subject.requirement}: migrate {' '.join(arguments)}\n{run.stderr}{run.stdout}")
     if problem:
         print(f"{subject.requirement}: migrate {' '.join(arguments)}: exit {run.returncode}, {column}\n{problem}\n")
     return Counter(["migrations", f"exit {run.returncode}", *([column] if problem else [])])
@@ -136,8 +149,9 @@ def score(subject: Subject, kinds: list[str], count: int, seed: int) -> Counter[
         root = checked_out(subject, Path(scratch))
         if problem := failure(subject, root):
             raise BenchmarkError(f"{subject.requirement} fails as it is published:\n{problem}")
-        rng, defined = random.Random(seed), list(definitions(subject, root))
-        choices = {kind: fitting for kind in kinds if (fitting := list(filter(KINDS[kind].fits, defined)))}
+        rng = random.Random(seed)
+        fitting = {kind: list(filter(KINDS[kind].fits, KINDS[kind].candidates(subject, root))) for kind in kinds}
+        choices = {kind: own for kind, own in fitting.items() if own}
         for _ in range(count if choices else 0):
             kind = rng.choice(sorted(choices))
             counts += tried(subject, root, KINDS[kind].prepare(subject, root, rng.choice(choices[kind])))

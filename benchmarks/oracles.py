@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks import downloads
+from benchmarks.parameters import Parameter, parameters
 from benchmarks.places import Place
 
 
@@ -58,6 +59,7 @@ class Answer:
     path: str
     name: str
     places: frozenset[Place] | None  # None where the oracle refused
+    parameter: Parameter | None = None
 
 
 def sample(oracle: Oracle, repository: Path, size: int, seed: int) -> list[Answer]:
@@ -68,4 +70,15 @@ def sample(oracle: Oracle, repository: Path, size: int, seed: int) -> list[Answe
     return [
         Answer(path, name, None if reply is None else frozenset(Place(*place) for place in reply))
         for (path, name), reply in zip(chosen, replies, strict=True)
+    ]
+
+
+def sample_of_parameters(oracle: Oracle, repository: Path, size: int, seed: int) -> list[Answer]:
+    """The same for its named arguments."""
+    known = parameters(repository, "." if oracle is ROPE else "src", is_python=oracle is ROPE)
+    chosen = sorted(random.Random(seed).sample(known, min(size, len(known))))
+    questions = [{"path": one.path, "name": one.name, "at": [one.line, one.column]} for one in chosen]
+    return [
+        Answer(one.path, one.name, None if reply is None else frozenset(Place(*place) for place in reply), one)
+        for one, reply in zip(chosen, oracle.ask(repository, question=questions), strict=True)
     ]

@@ -1,6 +1,6 @@
 """Reads [{path, name}] on stdin. Prints, for each, the [path, line, column] places at which rope would rename it.
 
-With --list, prints the module-level names.
+With `at`, a line and a column, the name is the one that stands there. With --list, prints the module-level names.
 """
 
 import ast
@@ -32,12 +32,14 @@ def definitions(source: str) -> Iterator[tuple[str, int]]:
                 yield name, node.lineno
 
 
-def rename_places(project: Project, path: str, name: str) -> list[tuple[str, int, int]] | None:
+def rename_places(
+    project: Project, path: str, name: str, at: list[int] | None = None
+) -> list[tuple[str, int, int]] | None:
     file = project.get_file(path)
     source = file.read()
-    line = next(line for defined, line in definitions(source) if defined == name)
+    line, column = at or next((line, 1) for defined, line in definitions(source) if defined == name)
     line_start = sum(len(text) + 1 for text in source.split("\n")[: line - 1])
-    offset = next(re.compile(rf"\b{name}\b").finditer(source, line_start)).start()
+    offset = next(re.compile(rf"\b{name}\b").finditer(source, line_start + column - 1)).start()
     try:
         changes = Rename(project, file, offset).get_changes(name + MARK).changes
     except RopeError:

@@ -39,11 +39,23 @@ function declaredNames(fileName) {
     .filter((name) => name && ts.isIdentifier(name));
 }
 
-function renamePlaces({ path, name }) {
+function renamePlaces({ path, name, at }) {
+  if (at) return keyPlaces(resolve(path), name, at);
   const declared = declaredNames(resolve(path)).find((identifier) => identifier.text === name);
   // Without prefix and suffix text, a rename is carried through re-exports, as migrate's is.
   const preferences = { providePrefixAndSuffixTextForRename: false };
   const found = service.findRenameLocations(resolve(path), declared.getStart(), false, false, preferences);
+  return found ? found.map((location) => placeOf(location.fileName, location.textSpan.start)) : null;
+}
+
+// A key of an options object, at a line and a column. In `{ key }` the service would rename only the variable.
+function keyPlaces(fileName, name, [line, column]) {
+  const file = program.getSourceFile(fileName);
+  const token = ts.getTokenAtPosition(file, file.getPositionOfLineAndCharacter(line - 1, column - 1));
+  const owner = ts.isBindingElement(token.parent) ? program.getTypeChecker().getTypeAtLocation(token.parent.parent) : null;
+  const key = owner?.getProperty(name)?.declarations?.[0]?.name ?? token;
+  const preferences = { providePrefixAndSuffixTextForRename: true };
+  const found = service.findRenameLocations(key.getSourceFile().fileName, key.getStart(), false, false, preferences);
   return found ? found.map((location) => placeOf(location.fileName, location.textSpan.start)) : null;
 }
 

@@ -25,10 +25,12 @@ from discover.model.occurrences import Cause, Occurrence
 from discover.resolve.arguments import Search
 from discover.resolve.callees import Callee
 from discover.resolve.fields import signatures_of
+from discover.resolve.libraries import is_read
 from discover.resolve.matching import non_match
 from discover.resolve.named_uses import NamedUses, named_uses
 from discover.resolve.plain_text import Hit
 from discover.resolve.resolver import Resolver
+from discover.symbols import Kind, Symbol
 from discover.workspace.source import word_offsets
 
 _SETTINGS = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg")
@@ -80,7 +82,11 @@ def _require_new(search: Search, new: str) -> None:
     if not resolver.language.is_name(new, not search.ways.language.HAS_KEYWORDS):
         raise Refusal(f"{new!r} cannot name an argument in {resolver.registration.title}. Choose another name.")
     for root in callee.target.roots if search.ways.language.HAS_KEYWORDS else ():
-        signatures = [] if root.is_editable else signatures_of(resolver, root)
+        functions = (one for one in resolver.values(root) if isinstance(one, Symbol) and one.is_library)
+        own = (
+            one for one in functions if resolver.kind(one) is Kind.FUNCTION or resolver.bindings(one.child("__init__"))
+        )
+        signatures = [signature for function in own for signature in signatures_of(resolver, function)]
         names = [parameter.name for signature in signatures for parameter in signature.parameters]
         if signatures and new not in names and not any(signature.rest_keywords for signature in signatures):
             hint = nearest(new, names) or " Install the version that has it."
@@ -123,9 +129,7 @@ def _together(group: list[_Change], policy: Policy, blind: Sequence[tuple[str, O
 
     staying = [(use.occurrence.where, skip) for use, skip, _ in group if skip and holds_up(use)]
     for where, skip in [*staying, *blind][:1]:
-        waiting = review(
-            f"it has to change together with the name at {where}, which stays: {skip.reason}", _HOW_TO_FREE
-        )
+        waiting = review(f"it waits for the one at {where} ({skip.reason})", _HOW_TO_FREE)
         return [_Change(change.use, change.skip or waiting) for change in group]
     return group
 
@@ -133,7 +137,7 @@ def _together(group: list[_Change], policy: Policy, blind: Sequence[tuple[str, O
 def _resolved(search: Search, found: NamedUses, number: int, rule: Rule) -> ResolvedRule:
     target, mode = search.ways.callee.target, _mode(found, rule)
     warnings = [f"what is passed at {where} was not traced to its source" for where in search.inlets.unknown[:1]]
-    if not target.root.is_readable or any(end.fate is Fate.FOREIGN for end in found.unread):
+    if not is_read(search.resolver, target.root) or any(end.fate is Fate.FOREIGN for end in found.unread):
         warnings.append("what takes the argument in the end cannot be read, so the new name was not checked")
     variants = (Variant(number, rule, None),)
     return ResolvedRule(target, variants, mode, frozenset(), warning="; ".join(warnings if rule.new else []))

@@ -10,16 +10,17 @@ from tree_sitter import Node
 from discover.javascript import grammar, members, scopes
 from discover.javascript.calls import call_at
 from discover.javascript.declarations import PARAMETERS, declared_by
+from discover.javascript.embedded.markup import pascal
 from discover.javascript.expressions import expression
 from discover.javascript.owners import PASS_THROUGH, TAGS
 from discover.javascript.patterns import annotated, received
 from discover.javascript.typings import returned_type, type_of
 from discover.model.bags import Bag, Declared, Fate, Filled, Given, Held, Key, Place, Step, ending
 from discover.model.bindings import Binding
-from discover.model.expressions import Expr, Vague
+from discover.model.expressions import Expr, Vague, attribute_path
 from discover.model.occurrences import Occurrence
 from discover.syntax.nodes import climb, descendants, enclosing, field, items
-from discover.syntax.parsed_file import ParsedFile
+from discover.syntax.parsed_file import Form, ParsedFile
 
 __all__ = [
     "HAS_KEYWORDS",
@@ -43,6 +44,8 @@ _ELEMENT_MAKERS = re.compile(r"(?:React\.)?createElement|h|_?jsxs?")
 _WRAPPERS = re.compile(r"(?:[\w$]+\.)?(?:memo|forwardRef|observer|useCallback|memoize|debounce|throttle|once)")
 _PROP_TABLES = ("defaultProps", "propTypes")
 _HAS_KEY = re.compile(r"Object\.hasOwn|Reflect\.(?:has|get)|.*(?:hasOwnProperty|has|hasOwn)\.call")
+_OPEN_TAG = re.compile(rb"<([A-Za-z][\w.-]*)\s")
+_SPREAD = re.compile(rb"""(?:v-bind=["']|\{\s*\.\.\.)\s*\Z""")
 _DOCUMENTED = ("program", "statement_block", "class_body", "object", "interface_body", "object_type")
 _ENTRY = rb"@(?:param|arg|argument)\b[^\n]*?[\s\[][\w$]+\.(%s)(?![\w$])"
 _INLINE_ENTRY = rb"@param\s*\{\s*\{(?:[^{}]*[,;])?[\s*]*(%s)\??\s*:"
@@ -71,6 +74,8 @@ def onward(file: ParsedFile, bag: Node, name: str) -> list[Step]:
     parent = bag.parent
     if bag.type in TAGS and (component := field(bag, "name")):
         return ending(Fate.SHOWN, file, bag) if members.is_intrinsic(file, bag) else [Given(file, component, 0)]
+    if file.form is Form.COMPONENT and (steps := _in_markup(file, bag)):
+        return steps
     if parent is None or parent.type in _TESTING or bag == field(parent, "condition"):
         return []
     match parent.type:
@@ -97,6 +102,21 @@ def onward(file: ParsedFile, bag: Node, name: str) -> list[Step]:
         case "return_statement" | "arrow_function" if function := enclosing(bag, grammar.FUNCTIONS):
             return [Declared(returned_type(file, function)), *_returned(file, function, name)]
     return ending(Fate.LOST, file, bag)
+
+
+def _in_markup(file: ParsedFile, bag: Node) -> list[Step]:
+    """An attribute of a Vue or Svelte tag is parsed as a thrown object, and any other expression in parentheses."""
+    holder, text = bag.parent, file.source.text
+    is_attribute = holder is not None and holder.type == "throw_statement" and bag.type == "object" and items(bag)
+    at = file.span_of(items(bag)[0] if is_attribute else bag)[0]
+    is_whole = holder is not None and holder.type == "parenthesized_expression"
+    if not is_attribute and not (is_whole and _SPREAD.search(text, max(at - 20, 0), at)):
+        is_statement = is_whole and holder and holder.parent and holder.parent.type == "expression_statement"
+        return ending(Fate.LOST, file, bag) if is_statement else []
+    for tag in _OPEN_TAG.findall(text, 0, at)[-1:]:
+        head, *rest = (tag if b"." in tag else pascal(tag)).decode().split(".")
+        return [Given(file, bag, 0, component=attribute_path(scopes.lookup(file, bag, head), rest))]
+    return []
 
 
 def _key(file: ParsedFile, token: Node | None, name: str) -> list[Step]:

@@ -35,6 +35,7 @@ class Given:
     callee: Node
     place: Place
     or_into: Expr | None = None  # in `x.update(...)`: x, unless that has such a method of its own
+    component: Expr | None = None  # in markup, whose tag is no node: what the callee is
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,7 +18,7 @@ from discover.model.expressions import Attr, Instance, Super, Vague, Value
 from discover.model.findings import Match
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.resolve import flows
-from discover.resolve.callees import Callee, constructors, subclasses
+from discover.resolve.callees import CONSTRUCTORS, Callee, constructors, subclasses
 from discover.resolve.matching import matched
 from discover.resolve.overrides import declaring, overrides
 from discover.resolve.resolver import Resolver
@@ -170,7 +170,7 @@ class Ways:
 
     def _called(self, call: Given) -> Iterator[Point]:
         resolver, file, target = self.resolver, call.file, self.callee.target
-        expr = self.language.expression(file, call.callee)
+        expr = call.component or self.language.expression(file, call.callee)
         name = resolver.occurrence_at(file, (call.callee.named_children or [call.callee])[-1])
         finding = matched(resolver, target, name) if name.word == target.name else None
         ours = [Slot(function, call.place) for function in self.callee.entrances]
@@ -178,9 +178,14 @@ class Ways:
             self.guesses[call] = name, finding.doubt
             yield from ours
             return
+        if isinstance(expr, Symbol) and expr.is_global and call.component and expr.name == target.name:
+            self.guesses[call] = name, Doubt(Cause.CONVENTION, "the component may be registered under this name")
+            yield from ours
         steps = [step for symbol in resolver.symbols(expr) for step in resolver.chain(symbol)]
         told = [step for step in steps if step in self.callee.functions or self._tells(Slot(step, call.place))]
         values: list[Value] = [*told] or resolver.values(expr)
+        if isinstance(expr, Attr) and expr.name in CONSTRUCTORS and not told:
+            values = resolver.values(expr.base)  # it is inherited from a library, where it may serve many classes
         if call.or_into is not None and not told:
             yield from self._points([Held(call.or_into)], file, call.callee)
             return
@@ -247,10 +252,7 @@ class Ways:
             return [Slot(base, slot.place) for base in resolver.bases(function)]
         if behind := resolver.aliased(function):
             return [Slot(source, slot.place) for source in behind]
-        bindings = resolver.bindings(function) if function.is_editable else []
-        return [_end(Fate.LOST, binding.file, binding.node) for binding in bindings] or [
-            End(Fate.FOREIGN, resolver.describe(function))
-        ]
+        return [End(Fate.LOST if function.is_editable else Fate.FOREIGN, resolver.describe(function))]
 
     # Whole ways
 

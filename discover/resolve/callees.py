@@ -62,8 +62,8 @@ def _is_receiver(value: Occurrence) -> bool:
 
 
 def constructors(resolver: Resolver, cls: Symbol) -> list[Symbol]:
-    """Its own, or those that it inherits. A decorator may make one that hides those of the bases."""
-    for owner in resolver.ancestors(cls):
+    """Its own, or those that it inherits in the repository. A decorator may make one that hides those of the bases."""
+    for owner in (owner for owner in resolver.ancestors(cls) if owner == cls or owner.is_editable):
         if written := [owner.child(name) for name in CONSTRUCTORS if resolver.bindings(owner.child(name))]:
             return written
         if any(shape.makes_constructor for shape in resolver.shapes(owner)):

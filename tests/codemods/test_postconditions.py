@@ -12,7 +12,8 @@ from codemods.imports.liveness import Liveness
 from codemods.imports.rewriter import Rewriter
 from codemods.javascript import statements
 from codemods.python import editor
-from codemods.refactorings import choose, planning, rename
+from codemods.refactorings import argument, choose, planning, rename
+from discover.model.occurrences import Role
 
 AUTH = "def legacy():\n    return 'old'\n"
 SECURITY = "def authorize():\n    return 'new'\n"
@@ -178,3 +179,18 @@ def test_doubles_catch_the_same_uses(repo, monkeypatch):
 
     assert "would no longer catch the use at views.py:5" in refused(program, "legacy", "fresh", "--exclude", "main.py")
     assert output(program) == "\n"
+
+
+@pytest.mark.parametrize("forgotten", [Role.KEYWORD, Role.PARAMETER])
+def test_keywords_are_taken(repo, monkeypatch, forgotten):
+    edits_for = argument.edits_for
+
+    def careless(changes):
+        return edits_for(change for change in changes if change[0].role is not forgotten)
+
+    monkeypatch.setattr(argument, "edits_for", careless)
+    main = "from net import fetch\n\nprint(fetch(timeout=2))\n"
+    program = repo({"net.py": "def fetch(timeout=1):\n    return 'ok'\n", "main.py": main})
+
+    assert "the call at main.py:3 would not take" in refused(program, "fetch(timeout=)", "wait")
+    assert output(program) == "ok\n"
