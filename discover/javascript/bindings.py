@@ -17,7 +17,7 @@ from discover.javascript.owners import TAGS, owner_of
 from discover.javascript.patterns import annotated, received
 from discover.javascript.resolution.installed import module_named
 from discover.javascript.stars import star_exports
-from discover.javascript.typings import has_own_members, type_of
+from discover.javascript.typings import has_own_members, is_built_on, type_of
 from discover.languages import files_holding, parsed_file
 from discover.memo import memoized
 from discover.model.bindings import Binding, Installed
@@ -49,6 +49,8 @@ def _files_of(snapshot: Snapshot, symbol: Symbol) -> list[ParsedFile]:
 def _bindings_in(file: ParsedFile, symbol: Symbol) -> list[Binding]:
     if symbol.path == (ANONYMOUS,):
         container = file.at(*symbol.region)
+        if container.type in grammar.FUNCTIONS:
+            return [Binding(file, container, Kind.FUNCTION, container)]
         is_object = container.type in ("object", *TAGS)
         return [Binding(file, container, Kind.OBJECT if is_object else Kind.CLASS, container)]
     spelled = _spelled(file, symbol.name).get(symbol, [])
@@ -141,6 +143,9 @@ def _variable(file: ParsedFile, name: Node, declarator: Node) -> Binding:
 
 
 def _type_alias(binding: Binding, value: Node | None) -> Binding:
+    first = next(iter(items(field(binding.declaration, "type_parameters"))), None)
+    if first is not None and value is not None:
+        binding = binding._replace(wraps_argument=is_built_on(binding.file, value, field(first, "name")))
     if value is not None and (value.type == "intersection_type" or has_own_members(value)):
         return binding._replace(kind=Kind.CLASS)
     return binding._replace(kind=Kind.TYPE, value=type_of(binding.file, value))

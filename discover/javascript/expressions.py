@@ -5,7 +5,7 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from discover.javascript import grammar, loaders, paths
-from discover.javascript.owners import PASS_THROUGH, owner_of, this_in_class
+from discover.javascript.owners import COMPONENT_MAKERS, PASS_THROUGH, owner_of, this_in_class
 from discover.javascript.typings import declared_type, type_of
 from discover.model.expressions import (
     NOTHING,
@@ -22,7 +22,7 @@ from discover.model.expressions import (
     Typed,
     Vague,
 )
-from discover.symbols import Symbol, is_class_by_convention
+from discover.symbols import ANONYMOUS, Symbol, is_class_by_convention, local
 from discover.syntax.nodes import climb, field, items
 from discover.syntax.parsed_file import ParsedFile
 
@@ -106,6 +106,8 @@ def _call(file: ParsedFile, call: Node) -> Expr:
     if arguments and name in ("Object.keys", "Object.entries"):
         key = KeyOf(expression(file, arguments[0]))
         return Many(key if name == "Object.keys" else Many(Either((key, Vague.UNKNOWN))))
+    if arguments and COMPONENT_MAKERS.fullmatch(name) and arguments[0].type in grammar.FUNCTIONS:
+        return local(file.path, file.module.origin, ANONYMOUS, arguments[0].byte_range)
     if name == "defineProps" and (written := field(call, "type_arguments")):
         return type_of(file, written)
     return Called(expression(file, field(call, "function")))

@@ -18,6 +18,7 @@ from discover.syntax.parsed_file import ParsedFile
 PASS_THROUGH = re.compile(
     r"(?:jest|vi)\.mocked|mocked|Object\.(?:freeze|seal|create)|__(?:importStar|toESM)|_interop\w+"
 )
+COMPONENT_MAKERS = re.compile(r"(?:React\.)?(?:forwardRef|memo)")  # the result takes the props of their argument
 TAGS = ("jsx_opening_element", "jsx_self_closing_element")  # their attributes are the keys of an object
 
 _EXPRESSIONS = ("class", "object", "object_type", "function_expression")

@@ -9,6 +9,7 @@ from discover.javascript.declarations import PARAMETERS
 from discover.javascript.embedded.jsdoc import documented_parameter, documented_variable
 from discover.javascript.expressions import expression
 from discover.javascript.loaders import amd_dependency
+from discover.javascript.owners import COMPONENT_MAKERS
 from discover.javascript.typings import declared_type, type_of
 from discover.model.expressions import NOTHING, Attr, Either, Expr, Item, KeyOf, Many, Text, Vague
 from discover.syntax.nodes import enclosing, field, items
@@ -88,6 +89,8 @@ def _first_argument(file: ParsedFile, function: Node) -> Expr | None:
         if file.spelling(field(declared, "name")).rpartition(".")[2] in _COMPONENT_TYPES:
             return type_of(file, field(declared, "type_arguments"))
     call = grammar.call_taking(function)
+    if COMPONENT_MAKERS.fullmatch(grammar.callee(file, call)) and (types := items(field(call, "type_arguments"))):
+        return type_of(file, types[-1])  # `forwardRef<Element, Props>` and `memo<Props>`
     method = field(call, "function")
     name, receiver = file.spelling(field(method, "property")), field(method, "object")
     if name == "then" and function == grammar.arguments(call)[0]:

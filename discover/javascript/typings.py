@@ -37,6 +37,15 @@ def same_members(file: ParsedFile, generic: Node) -> bool:
     return file.spelling(field(generic, "name")).rpartition(".")[2] in _SAME_MEMBERS
 
 
+def is_built_on(file: ParsedFile, node: Node, parameter: Node | None) -> bool:
+    """Whether the type has the members of this type parameter, as `Omit<T, K> & Extra` has."""
+    if node.type in ("intersection_type", "parenthesized_type"):
+        return any(is_built_on(file, part, parameter) for part in items(node))
+    if node.type == "generic_type" and same_members(file, node):
+        return any(is_built_on(file, first, parameter) for first in items(field(node, "type_arguments"))[:1])
+    return file.spelling(node) == file.spelling(parameter)
+
+
 def has_own_members(node: Node) -> bool:
     """Whether the type, or a part of it, lists members between braces."""
     if node.type in ("union_type", "intersection_type", "parenthesized_type"):

@@ -168,6 +168,9 @@ class Resolver(Reader):
                 return [member for owner in self.values(base) for member in self._member(owner, name)]
             case Called(callee):
                 return [result for function in self.values(callee) for result in self._result(function)]
+            case Typed(named, arguments) if arguments and (aliases := self._wrapping(named)):
+                adding = (alias for alias in aliases if any(shape.names - {""} for shape in self.shapes(alias)))
+                return [*self.evaluate(arguments[0]), *map(Instance, adding)]
             case Typed(named, arguments):
                 return [instance for cls in self.values(named) for instance in _instance_of(cls, arguments)]
             case Item(container):
@@ -176,6 +179,10 @@ class Resolver(Reader):
                 return [value for function in self.values(callee) for value in self._declared(function, expr)]
             case Loaded(specifier, importer, manner):
                 return [module for name in self.strings(specifier) for module in self._loaded(name, importer, manner)]
+
+    def _wrapping(self, named: Expr) -> list[Symbol]:
+        steps = (step for symbol in self.symbols(named) for step in self.chain(symbol))
+        return [step for step in steps if any(binding.wraps_argument for binding in self.bindings(step))]
 
     def _held_by(self, value: Value) -> list[Value]:
         if not isinstance(value, Symbol):
