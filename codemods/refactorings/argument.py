@@ -30,7 +30,7 @@ from discover.resolve.matching import non_match
 from discover.resolve.named_uses import NamedUses, named_uses
 from discover.resolve.plain_text import Hit
 from discover.resolve.resolver import Resolver
-from discover.symbols import Kind, Symbol
+from discover.symbols import Kind
 from discover.workspace.source import word_offsets
 
 _SETTINGS = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg")
@@ -82,7 +82,7 @@ def _require_new(search: Search, new: str) -> None:
     if not resolver.language.is_name(new, not search.ways.language.HAS_KEYWORDS):
         raise Refusal(f"{new!r} cannot name an argument in {resolver.registration.title}. Choose another name.")
     for root in callee.target.roots if search.ways.language.HAS_KEYWORDS else ():
-        functions = (one for one in resolver.values(root) if isinstance(one, Symbol) and one.is_library)
+        functions = (one for one in resolver.chain(root) if one.is_library)
         own = (
             one for one in functions if resolver.kind(one) is Kind.FUNCTION or resolver.bindings(one.child("__init__"))
         )
