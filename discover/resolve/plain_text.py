@@ -22,7 +22,7 @@ _FOREIGN = """
 _PAGES = (".html", ".htm", ".xhtml", ".ejs", ".hbs", ".jinja", ".jinja2", ".j2", ".njk", ".erb", ".mako", ".pug")
 _TEMPLATES = re.compile(r"(?:^|/)templates/|\.(?:tpl|tmpl|twig|liquid|mustache|handlebars)$")
 _SETTINGS = re.compile(
-    r"\.(?:ya?ml|json[c5]?|toml|ini|cfg|conf|env|xml|tf|properties|service|zcml)$"
+    r"\.(?:ya?ml|json[c5]?|toml|ini|cfg|conf|env|xml|tf|properties|service|zcml|sql)$"
     r"|(?:^|/)(?:Procfile|Dockerfile[\w.-]*|Makefile|entry_points\.txt)$"
 )
 _SCRIPTS = re.compile(rb"""(?is)<script\b.*?</script|\s(?:on|@|x-)[\w:.-]+\s*=\s*(?:"[^"]*"|'[^']*')|<%.*?%>""")

@@ -21,6 +21,7 @@ _NAMES = r"(?:[^/\n]*\.conf(?:ig)?|webpack|\.babelrc|package|deno)(?:\.[\w-]+)*\
 _TABLES = re.compile(r"\b(?:alias|_moduleAliases|moduleNameMapper)\b")
 _DENO_TABLE = re.compile(r"\bimports\b")
 _FOR_TESTS = re.compile(r"jest|vitest|karma|cypress|storybook|test")
+ANY = ""  # the key of a table that only a run would tell
 
 
 class BundlerAlias(NamedTuple):
@@ -57,10 +58,18 @@ def _aliases_in(project: Project, path: str) -> Iterator[BundlerAlias]:
         if not titles.fullmatch(title.rpartition(".")[2]):
             continue
         is_for_tests = title == "moduleNameMapper" or _FOR_TESTS.search(below(scope, path) or "") is not None
+        if node.type == "pair" and _is_computed(items(node)[-1]):
+            yield BundlerAlias(ANY, [], scope, is_for_tests)
         for name, value in _entries(items(node)[-1]):
             for key, target in _patterns(name, _path_in(value)):
                 targets = [join(base, target) for base in dict.fromkeys([folder, scope])] if target else []
                 yield BundlerAlias(key, targets, scope, is_for_tests)
+
+
+def _is_computed(table: Node) -> bool:
+    """`alias: loadAliases()` or `alias: { ...shared }`"""
+    is_spread = any(entry.type == "spread_element" for entry in items(table))
+    return is_spread or table.type in ("call_expression", "identifier", "member_expression", "await_expression")
 
 
 def _text(node: Node | None) -> str:

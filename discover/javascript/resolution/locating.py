@@ -245,7 +245,9 @@ def _may_be_alias(project: Project, specifier: str) -> bool:
         return True
     keys = [key for config in all_configs(project) for key in config.aliases]
     keys += (alias.key for alias in bundlers.bundler_aliases(project))
-    if any(key == specifier or (key != "*" and maps.star_in(key, specifier) is not None) for key in keys):
+    if any(
+        key in (specifier, bundlers.ANY) or (key != "*" and maps.star_in(key, specifier) is not None) for key in keys
+    ):
         return True
     # `core/lib/auth` may well be src/lib/auth.ts.
     tail = without_ending(specifier.partition("/")[2] or specifier)
