@@ -14,7 +14,7 @@ from runner.hints import hints_after, no_use_hints
 from runner.job import Job
 from runner.planning import Replan, Revision, StageMaker, planner
 from runner.reports import summary, terminal
-from runner.results import as_on_disk
+from runner.results import as_on_disk, with_count_of_unchecked
 from runner.safeguards import Safeguards
 
 
@@ -25,6 +25,7 @@ class RunOptions(NamedTuple):
     stat: bool = False
     interactive: bool = False
     max_passes: int = DEFAULT_PASSES
+    has_review_model: bool = False
 
 
 def carry_out(job: Job, options: RunOptions, stages: Sequence[StageMaker] = ()) -> int:
@@ -84,6 +85,8 @@ def _decide(
 
 
 def report(job: Job, options: RunOptions, result: ChangeSet) -> None:
+    is_verified = bool(options.safeguards.verify) and not options.dry_run
+    result = with_count_of_unchecked(result, is_verified or options.has_review_model)
     if options.dry_run and options.output != "html":
         result = result._replace(sites=tuple(as_on_disk(job.repository, site) for site in result.sites))
     if options.output == "json":

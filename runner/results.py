@@ -9,7 +9,7 @@ from codemods.sites import Outcome, Site, excerpt_at
 from discover.workspace.repository import Repository
 from discover.workspace.snapshot import Snapshot
 from discover.workspace.source import Position
-from runner.changes import Change
+from runner.changes import Change, ChangeSet
 from runner.dependencies import Dependencies
 
 
@@ -38,6 +38,16 @@ def final_sites(
     }
     final = [*(site for position, site in sites if position not in hidden), *hidden.values()]
     return sorted(final, key=lambda site: (site.path, site.origin, site.line, site.column))
+
+
+def with_count_of_unchecked(result: ChangeSet, are_checked: bool) -> ChangeSet:
+    """The gate cannot see a wrong value. `are_checked`: by the project's own command, or by a second model."""
+    edits = sum(site.status == "migrated" and site.owner == "model" for site in result.sites)
+    if not edits:
+        return result
+    note = f"edits by the model that nothing but the gate has checked: {0 if are_checked else edits} of {edits}"
+    advice = "" if are_checked else ". Read them, or add --verify or --review-model"
+    return result._replace(notes=(*result.notes, note + advice))
 
 
 def as_on_disk(repository: Repository, site: Site) -> Site:

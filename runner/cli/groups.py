@@ -110,6 +110,7 @@ class SafetyOptions(NamedTuple):
 
 class ModelOptions(NamedTuple):
     model: options.Model = None
+    review_model: options.ReviewModel = None
     base_url: options.BaseUrl = None
     allow_restructure: options.AllowRestructure = False
     max_usd: options.MaxUsd = 4.0
@@ -122,6 +123,8 @@ class ModelOptions(NamedTuple):
     def stages(self, job: Job, dry_run: bool = False, witness: "Witness | None" = None) -> "Iterator[list[StageMaker]]":
         """The model's stage, or none without --model."""
         if self.model is None:
+            if self.review_model is not None:
+                raise Refusal("--review-model reviews the edits of another model. Name that one with --model.")
             yield []
             return
         from runner.model.settings import ModelSettings
@@ -137,7 +140,8 @@ class ModelOptions(NamedTuple):
                 timeout=self.model_timeout,
                 use_cache=not self.no_cache,
             )
+            review = None if self.review_model is None else settings.for_review(self.review_model)
         except ValueError as error:
             raise Refusal(f"{error}.") from None
-        with model_stage(job, settings, self.allow_restructure, dry_run, witness) as stage:
+        with model_stage(job, settings, review, self.allow_restructure, dry_run, witness) as stage:
             yield [stage]

@@ -195,6 +195,15 @@ Model = Annotated[
         help="Ask this model about sites tagged refactor: NAME or anthropic:NAME.",
     ),
 ]
+ReviewModel = Annotated[
+    str | None,
+    Option(
+        "--review-model",
+        metavar="NAME",
+        rich_help_panel=_MODEL,
+        help="Show each of the model's edits to this model too, which may block it.",
+    ),
+]
 BaseUrl = Annotated[
     str | None, Option("--base-url", metavar="URL", rich_help_panel=_MODEL, help="The model's endpoint.")
 ]

@@ -30,6 +30,7 @@ def plan(target: JobOptions, rewrite: RewriteOptions, model: ModelOptions, outpu
     from runner.plan.making import UnitLog, apart_from, plan_of, unanswered
     from runner.planning import Revision, planner
     from runner.reports import summary, terminal
+    from runner.results import with_count_of_unchecked
 
     output = None if output == "-" else output
     job, log = apart_from(job, output), UnitLog()
@@ -44,7 +45,7 @@ def plan(target: JobOptions, rewrite: RewriteOptions, model: ModelOptions, outpu
         with open(output, "wb") as file:
             file.write(as_json(made))
     with after_writing(f"The plan is in {output}.") if output else nullcontext():
-        summary.print_summary(result, sys.stderr, written=False)
+        summary.print_summary(with_count_of_unchecked(result, bool(model.review_model)), sys.stderr, written=False)
     empty = sum(unit.after is None for step in made.steps for unit in step.units)
     to_fill = f", with {terminal.counted(empty, 'unit')} to fill in" if empty else ""
     command = f"migrate apply {output or 'FILE'}"

@@ -30,7 +30,9 @@ def run(
     # The engine is imported only now, while git is already searching.
     from runner.pipeline import RunOptions, carry_out
 
-    run_options = RunOptions(safety.for_job(job), dry_run, output.value, stat, interactive, max_passes)
+    run_options = RunOptions(
+        safety.for_job(job), dry_run, output.value, stat, interactive, max_passes, bool(model.review_model)
+    )
     codemod_stages = []
     if any(rule.codemod for rule in job.rules):
         from runner.user_codemods import codemod_stage

@@ -42,7 +42,7 @@ class AnthropicClient:
         parameters: dict[str, Any] = {"model": self._model, "messages": messages, "max_tokens": dialect.reply_limit}
         if system:
             parameters["system"] = system
-        if dialect.schema:
+        if dialect.schema and question.wants_json:
             parameters["output_config"] = {"format": {"type": "json_schema", "schema": ANSWER_SCHEMA}}
         return parameters
 

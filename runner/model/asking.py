@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import threading
-from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from queue import SimpleQueue
 
 from codemods.gate.units import Unit
 from codemods.gate.verdict import Verdict, judge, listed
@@ -14,7 +11,9 @@ from discover.symbols import Symbol
 from runner.loop import Migration
 from runner.model import prompt
 from runner.model.exchange import Answer, Failure, FailureKind, Question
+from runner.model.reviewing import Reviewer, review_question
 from runner.model.session import Session
+from runner.model.threads import Requests
 from runner.plan.answering import Settled, place_of
 from runner.reports.terminal import counted, say
 
@@ -37,8 +36,10 @@ class Case:
 
 
 class Asker:
-    def __init__(self, session: Session, concurrency: int, allow_restructure: bool, is_rehearsal: bool) -> None:
-        self._session, self._concurrency = session, concurrency
+    def __init__(
+        self, session: Session, reviewer: Reviewer | None, concurrency: int, allow_restructure: bool, is_rehearsal: bool
+    ) -> None:
+        self._session, self._reviewer, self._concurrency = session, reviewer, concurrency
         self._allow_restructure, self._is_rehearsal = allow_restructure, is_rehearsal
         self._cases: dict[tuple[str, str, tuple[Symbol, ...]], Case] = {}
         self._examples: dict[int, list[tuple[str, str]]] = {}  # by rule
@@ -69,7 +70,24 @@ class Asker:
         if batch := list(unknown.values())[:room]:
             self._asked[migration.passes] = self._asked.get(migration.passes, 0) + len(batch)
             self._ask_all(migration, batch)
-        return [self._settled(migration, unit, case) for unit, case in zip(units, cases, strict=True)]
+        settled = [self._settled(migration, unit, case) for unit, case in zip(units, cases, strict=True)]
+        if self._reviewer is None:
+            return settled
+        questions = {
+            index: review_question(migration, units[index], one.verdict)
+            for index, one in enumerate(settled)
+            if one.verdict
+        }
+        for index, opinion in zip(questions, self._reviewer.opinions([*questions.values()]), strict=True):
+            if isinstance(opinion, Failure):  # the answer stays stored, so the next run pays only for the review
+                settled[index] = Settled(evidence=f"the model's answer got no review: {opinion.reason}")
+                if opinion.kind is FailureKind.BUDGET:
+                    migration.stop = "budget"
+            elif not opinion.passes:
+                self._session.forget(cases[index].question)
+                self._give_up(cases[index], f"the review model blocked the answer: {opinion.reason or 'no reason'}")
+                settled[index] = Settled(evidence=cases[index].evidence)
+        return settled
 
     def _case(self, migration: Migration, unit: Unit) -> Case:
         key = (unit.file.path, unit.text, unit.awaits)
@@ -102,33 +120,14 @@ class Asker:
         return Settled(verdict, "", "model", case.answer.imports, case.answer.note)
 
     def _ask_all(self, migration: Migration, batch: list[tuple[Unit, Case]]) -> None:
-        """Threads only wait for replies. The gate runs here, because resolvers are not made to be shared."""
         say(f"Sending {counted(len(batch), 'unit')} to {self._session.host}.")
-        replies: SimpleQueue[tuple[Unit, Case, Answer | Failure]] = SimpleQueue()
-        waiting, in_flight, done = deque(batch), 0, 0
-
-        def ask(unit: Unit, case: Case, question: Question) -> None:
-            reply: Answer | Failure = Failure(FailureKind.TRANSPORT, "the request ended unexpectedly")
-            try:
-                reply = self._session.ask(question)
-            finally:
-                replies.put((unit, case, reply))
-
-        while waiting or in_flight:
-            while waiting and in_flight < self._concurrency:
-                unit, case = waiting.popleft()
-                # As a daemon, so that Ctrl-C does not have to wait for a slow model.
-                threading.Thread(
-                    target=ask, args=(unit, case, self._question(migration, unit, case)), daemon=True
-                ).start()
-                in_flight += 1
-            unit, case, reply = replies.get()
-            in_flight -= 1
+        requests, done = Requests(self._concurrency, batch), 0
+        for (unit, case), reply in requests.replies(lambda pair: self._question(migration, *pair), self._session.ask):
             outcome = self._take(migration, unit, case, reply)
             if case.answer or case.evidence:
                 done += 1
             else:
-                waiting.appendleft((unit, case))
+                requests.repeat((unit, case))
             if outcome:
                 say(f"  [{done}/{len(batch)}] {place_of(migration, unit)}: {outcome} ({self._session.spent})")
 
@@ -164,6 +163,6 @@ class Asker:
         return "rejected"
 
     def _give_up(self, case: Case, evidence: str) -> None:
-        case.evidence = evidence
+        case.answer, case.evidence = None, evidence
         if self._is_rehearsal:  # or the real run could get an answer that nobody has reviewed
             self._session.remember(case.question, Answer(None, (), evidence))

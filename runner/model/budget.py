@@ -35,14 +35,23 @@ def most_input_tokens(question: Question) -> int:
     return _TOKENS_PER_REQUEST + sum(_TOKENS_PER_MESSAGE + len(text.encode(errors="replace")) for text in texts)
 
 
+class Account:
+    """What a run has spent and set aside, whichever of its models it went to."""
+
+    def __init__(self) -> None:
+        self.spent = Spent()
+        self.in_flight: list[Spent] = []
+        self.settled = threading.Condition()
+
+
 class Budget:
-    def __init__(self, max_usd: float, max_tokens: int | None, price: Price | None) -> None:
+    """The run's limits, at one model's prices."""
+
+    def __init__(self, max_usd: float, max_tokens: int | None, price: Price | None, account: Account) -> None:
         self.max_usd = max_usd
         self.max_tokens = UNPRICED_TOKEN_CAP if price is None and max_tokens is None else max_tokens
-        self.spent = Spent()
         self._price = price
-        self._in_flight: list[Usage] = []
-        self._settled = threading.Condition()
+        self._account = account
 
     def reserve(self, wanted: Usage) -> Usage | None:
         """Set aside `wanted`, with a shorter reply if that is all the run has left; None if not even that.
@@ -50,29 +59,27 @@ class Budget:
         Requests in flight mostly hand back the better part of their reservations, so they
         are a reason to wait, never a reason to shorten or refuse.
         """
-        with self._settled:
+        account = self._account
+        with account.settled:
             while granted := self._affordable(wanted):
-                if self._allows(sum(map(self._cost, [*self._in_flight, granted]), self.spent)):
-                    self._in_flight.append(granted)
+                if self._allows(sum(account.in_flight, account.spent + self._cost(granted))):
+                    account.in_flight.append(self._cost(granted))
                     return granted
-                self._settled.wait()
+                account.settled.wait()
             return None
 
-    def settle(self, reserved: Usage, used: Usage) -> None:
-        with self._settled:
-            self._in_flight.remove(reserved)
-            self.spent += self._cost(used)
-            self._settled.notify_all()
-
-    def release(self, reserved: Usage) -> None:
-        """Hand back the reservation of a request that was never sent."""
-        with self._settled:
-            self._in_flight.remove(reserved)
-            self._settled.notify_all()
+    def settle(self, reserved: Usage, used: Usage | None) -> None:
+        """`used` is None for a request that was never sent."""
+        account = self._account
+        with account.settled:
+            account.in_flight.remove(self._cost(reserved))
+            if used:
+                account.spent += self._cost(used)
+            account.settled.notify_all()
 
     def shortfall(self, wanted: Usage) -> str:
         """Which limit keeps `wanted` from being granted whole, and what to do about it."""
-        if self.max_tokens is not None and (self.spent + self._cost(wanted)).tokens > self.max_tokens:
+        if self.max_tokens is not None and (self._account.spent + self._cost(wanted)).tokens > self.max_tokens:
             limit, option = f"{self.max_tokens:,} tokens", "--max-tokens"
         else:
             limit, option = f"${self.max_usd:g}", "--max-usd"
@@ -80,7 +87,7 @@ class Budget:
 
     def _affordable(self, wanted: Usage) -> Usage | None:
         def too_dear(output_tokens: int) -> bool:
-            return not self._allows(self.spent + self._cost(Usage(wanted.input_tokens, output_tokens)))
+            return not self._allows(self._account.spent + self._cost(Usage(wanted.input_tokens, output_tokens)))
 
         if not too_dear(wanted.output_tokens):
             return wanted

@@ -52,7 +52,7 @@ def with_more_room(dialect: Dialect) -> Dialect:
 
 def conversation(question: Question, dialect: Dialect) -> tuple[str | None, list[dict[str, str]]]:
     """The system prompt, unless it has to ride in the first message, and the messages."""
-    system = f"{question.system}\n\n{FORMAT_INSTRUCTION}"
+    system = f"{question.system}\n\n{FORMAT_INSTRUCTION}" if question.wants_json else question.system
     messages = [{"role": role, "content": text} for role, text in question.messages]
     if dialect.system_role:
         return system, messages

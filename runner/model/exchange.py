@@ -9,6 +9,7 @@ class Question:
     system: str
     messages: tuple[tuple[str, str], ...]  # ("user" or "assistant", text), starting and ending with the user
     key: str  # the caller's hash of what is asked; questions with one key share a stored answer
+    wants_json: bool = True
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,12 @@ class Answer:
     after: str | None  # None: the model declines, and `note` says why
     imports: tuple[str, ...] = ()
     note: str = ""
+
+
+@dataclass(frozen=True)
+class Opinion:
+    passes: bool
+    reason: str = ""
 
 
 class FailureKind(Enum):

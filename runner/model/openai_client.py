@@ -40,7 +40,7 @@ class OpenAIClient:
         }
         if dialect.temperature:
             parameters["temperature"] = 0
-        if dialect.schema:
+        if dialect.schema and question.wants_json:
             schema = {"name": "answer", "strict": True, "schema": ANSWER_SCHEMA}
             parameters["response_format"] = {"type": "json_schema", "json_schema": schema}
         return parameters

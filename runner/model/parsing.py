@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from runner.model.exchange import Answer, Failure, FailureKind
+from runner.model.exchange import Answer, Failure, FailureKind, Opinion
 
 # Both providers' strict modes want every property required and no others allowed.
 ANSWER_SCHEMA: dict[str, object] = {
@@ -27,6 +27,9 @@ _LEADING_THOUGHTS = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
 _THOUGHTS_END = "</think>"
 _OBJECT_START = re.compile(r'\{\s*"')
 _FENCED = re.compile(r"\s*```[\w+-]*[ \t]*\r?\n(.*?)\r?\n[ \t]*```\s*", re.DOTALL)
+_VERDICT = re.compile(
+    r"(?:^|(?<=[.!] ))[#*_` ]*VERDICT[*_ ]*:[*_ ]*(PASS|BLOCK)[*_`. ]*\r?$", re.MULTILINE | re.IGNORECASE
+)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -39,6 +42,18 @@ def parse_reply(text: str) -> Answer | Failure:
     if not candidates:
         return _malformed('the reply holds no JSON object with the keys "after", "imports" and "note"')
     return candidates.pop()
+
+
+def parse_opinion(text: str) -> Opinion | Failure:
+    """A pass has to be the reply's last word and its only verdict: one further up may be quoted from the code."""
+    text = without_thoughts(text).strip()
+    verdicts = list(_VERDICT.finditer(text))
+    reason = _VERDICT.sub("", text).strip()
+    if any(verdict[1].upper() == "BLOCK" for verdict in verdicts):
+        return Opinion(False, reason)
+    if verdicts and verdicts[-1].end() == len(text):
+        return Opinion(True, reason)
+    return _malformed("the reply does not end with `VERDICT: PASS` or `VERDICT: BLOCK`")
 
 
 def without_thoughts(text: str) -> str:

@@ -79,9 +79,13 @@ def _background(resolver: Resolver, unit: Unit) -> Iterator[str]:
     yield f"Why a new name is not enough: {'; '.join(dict.fromkeys(use.site.reason for use in unit.uses))}."
 
 
+def background(resolver: Resolver, unit: Unit) -> str:
+    return "\n".join(_background(resolver, unit))
+
+
 def first_question(resolver: Resolver, unit: Unit, examples: Sequence[tuple[str, str]] = ()) -> Question:
     """Examples depend on which replies came first, so they are no part of the key."""
-    background = "\n".join(_background(resolver, unit))
+    known = background(resolver, unit)
     task = f"The unit to rewrite:\n{fenced(unit.text)}"
     short = [pair for pair in examples if len(pair[0]) + len(pair[1]) < MAX_EXAMPLE_LENGTH][:MAX_EXAMPLES]
     shown = [
@@ -91,9 +95,9 @@ def first_question(resolver: Resolver, unit: Unit, examples: Sequence[tuple[str,
     messages = (
         ("user", _SAMPLE_QUESTION),
         ("assistant", as_reply(Answer(_SAMPLE_AFTER, (), "Seconds became milliseconds."))),
-        ("user", "\n\n".join([background, *shown, task])),
+        ("user", "\n\n".join([known, *shown, task])),
     )
-    key = hashlib.sha256(json.dumps([SYSTEM, unit.file.path, background, task]).encode()).hexdigest()
+    key = hashlib.sha256(json.dumps([SYSTEM, unit.file.path, known, task]).encode()).hexdigest()
     return Question(SYSTEM, messages, key)
 
 

@@ -4,11 +4,8 @@ import hashlib
 import json
 import os
 import tempfile
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
-
-from runner.model.exchange import Answer
-from runner.model.parsing import read_answer
 
 VERSION = 1
 
@@ -19,23 +16,20 @@ class ReplayStore:
     model: str
     url: str
 
-    def load(self, key: str) -> Answer | None:
-        """A damaged entry, or one of another version, is a miss: the question is just asked again."""
+    def load(self, key: str) -> dict[str, object]:
+        """A damaged entry, or one of another version, is empty: the question is just asked again."""
         try:
             entry = json.loads(self._path(key).read_bytes())
         except (OSError, ValueError, RecursionError):
-            return None
-        if not isinstance(entry, dict) or entry.get("version") != VERSION:
-            return None
-        answer = read_answer(entry)
-        return answer if isinstance(answer, Answer) else None
+            return {}
+        return entry if isinstance(entry, dict) and entry.get("version") == VERSION else {}
 
-    def save(self, key: str, answer: Answer) -> None:
+    def save(self, key: str, entry: dict[str, object]) -> None:
         self.directory.mkdir(parents=True, exist_ok=True)
         descriptor, draft = tempfile.mkstemp(dir=self.directory, suffix=".tmp")
         try:
             with open(descriptor, "w", encoding="utf-8") as file:
-                json.dump({"version": VERSION, **asdict(answer)}, file, indent=1)
+                json.dump({"version": VERSION, **entry}, file, indent=1)
             os.replace(draft, self._path(key))
         finally:
             Path(draft).unlink(missing_ok=True)

@@ -4,15 +4,15 @@ import os
 import random
 import threading
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from runner.model import diagnosis
-from runner.model.budget import Budget, Spent, most_input_tokens
+from runner.model.budget import Account, Budget, Spent, most_input_tokens
 from runner.model.dialect import Dialect, adapt, with_less_room, with_more_room
 from runner.model.endpoint import Endpoint, find_endpoint
-from runner.model.exchange import Answer, Failure, FailureKind, Question
-from runner.model.parsing import parse_reply
+from runner.model.exchange import Answer, Failure, FailureKind, Opinion, Question
+from runner.model.parsing import parse_opinion, parse_reply, read_answer
 from runner.model.prices import find_price
 from runner.model.redaction import presentable
 from runner.model.replay import ReplayStore
@@ -27,7 +27,10 @@ LOST_QUESTIONS_IN_A_ROW = 3
 
 
 class Session:
-    def __init__(self, settings: ModelSettings, store_dir: Path, say: Callable[[str], None]) -> None:
+    def __init__(
+        self, settings: ModelSettings, store_dir: Path, say: Callable[[str], None], account: Account | None = None
+    ) -> None:
+        self._account = account or Account()
         self._settings = settings
         self._say = say
         self._endpoint = find_endpoint(settings, os.environ)
@@ -49,23 +52,32 @@ class Session:
 
     @property
     def spent(self) -> Spent:
-        return self._budget.spent if self._budget else Spent()
+        return self._account.spent
 
     def ask(self, question: Question) -> Answer | Failure:
         """Send the question. The store is neither read nor written: only the caller knows what it accepts."""
-        if self._fatal:
-            return self._fatal
-        with self._slots:
-            started = self._start()
-            return started if isinstance(started, Failure) else self._ask(question, *started)
+        text = self._text_of_reply(question)
+        answer = text if isinstance(text, Failure) else parse_reply(text)
+        return replace(answer, note=self._presentable(answer.note)) if isinstance(answer, Answer) else answer
+
+    def ask_opinion(self, question: Question) -> Opinion | Failure:
+        text = self._text_of_reply(question)
+        opinion = text if isinstance(text, Failure) else parse_opinion(text)
+        return replace(opinion, reason=self._presentable(opinion.reason))
 
     def recall(self, question: Question) -> Answer | None:
-        return self._store.load(question.key) if self._settings.use_cache else None
+        answer = read_answer(self._stored(question))
+        return answer if isinstance(answer, Answer) else None
 
-    def remember(self, question: Question, answer: Answer) -> None:
+    def recall_opinion(self, question: Question) -> Opinion | None:
+        entry = self._stored(question)
+        passes, reason = entry.get("passes"), entry.get("reason")
+        return Opinion(passes, reason) if isinstance(passes, bool) and isinstance(reason, str) else None
+
+    def remember(self, question: Question, answer: Answer | Opinion) -> None:
         """Store an accepted answer, even without `use_cache`: the next run must replay the latest diff."""
         try:
-            self._store.save(question.key, answer)
+            self._store.save(question.key, asdict(answer))
         except OSError as error:
             self._say_once("store", f"Answers cannot be stored, so the next run will ask again: {error}")
 
@@ -84,6 +96,16 @@ class Session:
             if self._client:
                 self._client.close()
 
+    def _stored(self, question: Question) -> dict[str, object]:
+        return self._store.load(question.key) if self._settings.use_cache else {}
+
+    def _text_of_reply(self, question: Question) -> str | Failure:
+        if self._fatal:
+            return self._fatal
+        with self._slots:
+            started = self._start()
+            return started if isinstance(started, Failure) else self._ask(question, *started)
+
     def _start(self) -> tuple[Client, Budget] | Failure:
         with self._lock:
             if self._fatal:
@@ -99,7 +121,7 @@ class Session:
                     f"its client cannot start: {self._presentable(str(error))}. Check --base-url and any proxy settings"
                 )
             price = find_price(self._endpoint)
-            self._budget = Budget(self._settings.max_usd, self._settings.max_tokens, price)
+            self._budget = Budget(self._settings.max_usd, self._settings.max_tokens, price, self._account)
             if price is None:
                 self._say(
                     f"No price is known for {self._endpoint.model}, so --max-usd does not apply: "
@@ -107,7 +129,7 @@ class Session:
                 )
             return self._client, self._budget
 
-    def _ask(self, question: Question, client: Client, budget: Budget) -> Answer | Failure:
+    def _ask(self, question: Question, client: Client, budget: Budget) -> str | Failure:
         dialect = first_dialect = self._dialect
         pauses = list(BACKOFF_SECONDS)
         while not isinstance(outcome := self._send(question, dialect, client, budget), Failure):
@@ -145,7 +167,7 @@ class Session:
         if reserved is None:
             return self._fatal or self._out_of_budget(budget.shortfall(wanted))
         if self._fatal:
-            budget.release(reserved)
+            budget.settle(reserved, None)
             return self._fatal
         used = reserved  # where the real cost cannot be known, the worst case is charged
         try:
@@ -172,13 +194,12 @@ class Session:
         finally:
             budget.settle(reserved, used)
 
-    def _read(self, reply: Reply) -> Answer | Failure:
+    def _read(self, reply: Reply) -> str | Failure:
         if reply.refused:
             return Failure(FailureKind.BAD_REPLY, f"the model refused: {self._presentable(reply.text) or 'no reason'}")
         if reply.truncated:
             return Failure(FailureKind.BAD_REPLY, "the reply was cut off before its end")
-        answer = parse_reply(reply.text)
-        return replace(answer, note=self._presentable(answer.note)) if isinstance(answer, Answer) else answer
+        return reply.text
 
     def _give_up(self, error: RequestError, reason: str) -> Failure:
         if not error.connected:
@@ -197,7 +218,7 @@ class Session:
             if self._fatal is None:
                 self._fatal = Failure(FailureKind.FATAL, reason)
                 self._halted.set()
-                self._say(f"The model cannot be used: {reason}.")
+                self._say(f"The {self._settings.role} cannot be used: {reason}.")
             return self._fatal
 
     def _out_of_budget(self, reason: str) -> Failure:

@@ -1,6 +1,6 @@
 """What the user chose about the model on the command line."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 MAX_CONCURRENCY = 16
 ANTHROPIC_PREFIX = "anthropic:"
@@ -17,10 +17,12 @@ class ModelSettings:
     concurrency: int = 4
     timeout: float = 180.0
     use_cache: bool = True
+    role: str = "model"  # or "review model"
 
     def __post_init__(self) -> None:
         if not self.name.removeprefix(ANTHROPIC_PREFIX).strip():
-            raise ValueError("the model has no name: use --model NAME or --model anthropic:NAME")
+            flag = f"--{self.role.replace(' ', '-')}"
+            raise ValueError(f"the {self.role} has no name: use {flag} NAME or {flag} anthropic:NAME")
         if not self.max_usd >= 0:  # written this way round to refuse NaN too
             raise ValueError(f"--max-usd is {self.max_usd}: give an amount of 0 or more")
         if self.max_tokens is not None and self.max_tokens < 0:
@@ -30,3 +32,6 @@ class ModelSettings:
         if not 0 < self.timeout < float("inf"):
             raise ValueError(f"the model's timeout is {self.timeout}: give a number of seconds above 0")
         object.__setattr__(self, "concurrency", min(self.concurrency, MAX_CONCURRENCY))
+
+    def for_review(self, name: str) -> "ModelSettings":
+        return replace(self, name=name, role="review model")

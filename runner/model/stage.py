@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from runner.job import Job
 from runner.loop import Stage
 from runner.model.asking import Asker
+from runner.model.budget import Account
+from runner.model.reviewing import Reviewer
 from runner.model.session import Session
 from runner.model.settings import ModelSettings
 from runner.plan.answering import Answering, Witness
@@ -18,10 +20,21 @@ from runner.reports.terminal import say
 
 @contextmanager
 def model_stage(
-    job: Job, settings: ModelSettings, allow_restructure: bool, dry_run: bool, witness: Witness | None
+    job: Job,
+    settings: ModelSettings,
+    review: ModelSettings | None,
+    allow_restructure: bool,
+    dry_run: bool,
+    witness: Witness | None,
 ) -> Iterator[StageMaker]:
-    with closing(Session(settings, Path(job.repository.location.state_dir, "answers"), say)) as session:
-        asker = Asker(session, settings.concurrency, allow_restructure, dry_run)
+    store, account = Path(job.repository.location.state_dir, "answers"), Account()
+    with ExitStack() as stack:
+
+        def session_with(model: ModelSettings) -> Session:
+            return stack.enter_context(closing(Session(model, store, say, account)))
+
+        reviewer = Reviewer(session_with(review), review.concurrency) if review else None
+        asker = Asker(session_with(settings), reviewer, settings.concurrency, allow_restructure, dry_run)
 
         def make(revision: Revision) -> Stage:
             asker.blame(revision.failures)
@@ -30,5 +43,5 @@ def model_stage(
         try:
             yield make
         finally:
-            if session.spent.requests:
-                say(f"Model: {session.spent}.")
+            if account.spent.requests:
+                say(f"Model: {account.spent}.")

@@ -78,6 +78,8 @@ class Answering:
             self._written.add((unit.file.path, one.verdict.text))
             self._added += not unit.moves
             migration.notes += [f"warning: {place_of(migration, unit)}: {text}" for text in one.verdict.warnings]
+            if one.owner == "model" and one.note:
+                migration.notes.append(f"{place_of(migration, unit)}: the model says: {one.note}")
         elif one.evidence:
             _explain(migration, unit.uses, one.evidence)
 

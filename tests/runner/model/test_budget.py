@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from runner.model.budget import Budget, Spent, most_input_tokens
+from runner.model.budget import Account, Budget, Spent, most_input_tokens
 from runner.model.exchange import Answer, Failure, FailureKind
 from runner.model.wire import Usage
 from tests.model_server import DISCONNECT, Says, answer, error
@@ -46,9 +46,10 @@ def test_room_for_one_worst_case_serves_many_cheap_requests(connect, model, ques
 
 
 def test_reservation_waits_for_the_one_in_flight(monkeypatch):
-    budget = Budget(4, 1000, None)
+    account = Account()
+    budget = Budget(4, 1000, None, account)
     first = budget.reserve(Usage(100, 800))
-    monkeypatch.setattr(budget._settled, "wait", lambda: budget.settle(first, Usage(100, 200)))
+    monkeypatch.setattr(account.settled, "wait", lambda: budget.settle(first, Usage(100, 200)))
     assert budget.reserve(Usage(100, 800)) == Usage(100, 600)
 
 
