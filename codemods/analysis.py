@@ -7,14 +7,13 @@ from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
 from codemods import habitat, mentions, receivers, typed
-from codemods.refactorings import module
+from codemods.refactorings import module, relocation
 from codemods.refactorings.choose import choose
 from codemods.refactorings.planning import Batch, Refactoring, Task
 from codemods.resolved import ResolvedRule
 from codemods.rules import Rule, words_of
 from codemods.sites import Policy, Site
-from discover.graphs import grouped, unique
-from discover.languages import LANGUAGES
+from discover.graphs import grouped
 from discover.model.api_names import ApiName
 from discover.model.findings import Finding, Match, Target
 from discover.resolve import plain_text
@@ -49,19 +48,11 @@ def analyse(
             batches += _for_argument(resolvers, present, number, rule, policy_for(rule.old), pinned)
         elif rule.old.path:
             batches += _for_name(resolvers, present, group, policy_for(rule.old), pinned)
+        elif move := relocation.plan(resolvers, number, rule, policy_for(rule.old)):
+            batches.append(move)
         else:
-            batches += _for_module(resolvers, present, number, rule, policy_for(rule.old))
+            batches += module.repoint(resolvers, number, rule, policy_for(rule.old))
     return Analysis(resolvers, batches)
-
-
-def _for_module(resolvers: Resolvers, present: list[Resolver], number: int, rule: Rule, policy: Policy) -> list[Batch]:
-    # After `git mv`, the moved files' own imports need mending even if no file spells OLD.
-    every = [resolvers[language] for language in LANGUAGES if rule.language in ("", language)]
-    named = (resolver for resolver in every if rule.new and module.is_in_repository(resolver, rule.new.module or ""))
-    batches = [module.plan(resolver, number, rule, policy) for resolver in unique([*present, *named])]
-    batches += (module.mend_paths(resolver, number, rule, policy) for resolver in every)
-    sites = [site for batch in batches for site in batch.sites]
-    return [*batches, module.other_hits(resolvers.snapshot, number, rule, policy, sites)]
 
 
 def _for_argument(

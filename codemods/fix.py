@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+import posixpath
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from itertools import chain
 from typing import NamedTuple, TypeAlias
@@ -13,6 +14,7 @@ from discover.model.bindings import Binding
 from discover.model.occurrences import Occurrence
 from discover.symbols import Symbol
 from discover.syntax.parsed_file import ParsedFile
+from discover.workspace.source import Source
 
 
 class Span(NamedTuple):
@@ -74,6 +76,41 @@ class Retired(NamedTuple):
     new: Symbol
     bindings: Sequence[Binding]
     staying: Sequence[Occurrence]  # its re-exports, and the uses that could not move
+
+
+class Relocation(NamedTuple):
+    """The files that a move of a whole module takes along."""
+
+    old: str  # a file or a folder
+    new: str
+    files: Mapping[str, str]  # where each one goes
+    created: tuple[str, ...] = ()  # the empty files that its new folders need
+
+    @property
+    def is_folder(self) -> bool:
+        return self.old not in self.files
+
+    @property
+    def changes_parent(self) -> bool:
+        return posixpath.dirname(self.old) != posixpath.dirname(self.new)
+
+    @property
+    def arrivals(self) -> list[str]:
+        return [*self.files.values(), *self.created]
+
+    def moved(self, path: str) -> str:
+        """Where any file or folder is afterwards."""
+        if f"{path}/".startswith(f"{self.old}/"):
+            return self.new + path.removeprefix(self.old)
+        return self.files.get(path, path)
+
+
+class PlaceBound(NamedTuple):
+    """Code that would mean something else after a move, and that no edit can mend."""
+
+    source: Source
+    start: int
+    reason: str
 
 
 @dataclass(frozen=True)

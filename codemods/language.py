@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol, cast
 
 from tree_sitter import Node
 
-from codemods.fix import Demands, Edit, Fix, Importable, ImportRequest, Piece, Retired
+from codemods.fix import Demands, Edit, Fix, Importable, ImportRequest, Piece, PlaceBound, Relocation, Retired
 from codemods.templates import Sort
 from discover.model.api_names import ApiName
 from discover.model.bindings import Binding
@@ -176,6 +176,12 @@ class Editor(Protocol):
 
     def repoint_module(self, resolver: Resolver, uses: Sequence[Occurrence], old: str, new: str) -> Fix:
         """The fix for one file's uses of a whole module."""
+
+    def relocation(self, resolver: Resolver, old: str, new: str) -> Relocation | None:
+        """None unless OLD is this language's, in the repository, and NEW is a place there that is still free."""
+
+    def tied_to_place(self, resolver: Resolver, relocation: Relocation) -> Iterator[PlaceBound]:
+        """Asked before the files move."""
 
     # Definitions
 

@@ -20,7 +20,7 @@ def choices_in(analysis: Analysis, rules: Sequence[Rule]) -> Iterator[tuple[int,
         else:
             number = batch.sites[0].rule
             rule = rules[number]
-            mode = "switch" if rule.new else "ban"
+            mode = batch.mode or ("switch" if rule.new else "ban")
             yield number, Choice(resolver.registration.title, mode, rule.old_text, rule.new_text or "")
 
 

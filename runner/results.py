@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping, Sequence
 
 from codemods.edits.splicing import History
@@ -72,7 +73,10 @@ def changes_between(start: Snapshot, end: Snapshot, history: History, dependenci
         change = Change(
             path if old or not new else new.path, old.raw if old else None, new.raw if new else None, new_path=new_path
         )
-        if change.before != change.after or new_path:
+        if new and new.path != path and path in start.repository.listing.links:
+            target = os.fsencode(os.readlink(start.repository.absolute(path)))
+            change = Change(path, target, target, new_path=new.path)
+        if change.before != change.after or change.new_path:
             changes.append(change)
     paths = {change.path for change in changes}
     return tuple(change._replace(depends_on=dependencies.of(change.path, paths)) for change in changes)

@@ -51,7 +51,7 @@ def apply_fix(before: Resolvers, fix: Fix) -> Applied:
 
 def _round(before: Resolvers, fix: Fix) -> Applied:
     snapshot, destinations = before.snapshot, dict(fix.renamed)
-    edits = grouped((edit.path, edit) for edit in (*fix.edits, *_import_edits(before, fix)))
+    edits = grouped((edit.path, edit) for edit in (*fix.edits, *import_edits(before, fix)))
     results: dict[str, Spliced] = {}
     sources: list[Source] = []
     failed: dict[str, str] = {}
@@ -63,7 +63,7 @@ def _round(before: Resolvers, fix: Fix) -> Applied:
         new_path = destinations.get(path, path)
         try:
             result = spliced(path, old.text, edits.get(path, ()))
-            sources.append(Source(new_path, old.encode(result.text) if path in edits else old.raw))
+            sources.append(Source(new_path, old.encode(result.text) if path in edits else old.raw, old.problem))
             results[new_path] = result
         except Overlap:
             failed[path] = "two edits overlap"
@@ -88,7 +88,7 @@ def _resolver_for(resolvers: Resolvers, file: ParsedFile) -> Resolver:
     return resolvers[language]
 
 
-def _import_edits(resolvers: Resolvers, fix: Fix) -> Iterator[Edit]:
+def import_edits(resolvers: Resolvers, fix: Fix) -> Iterator[Edit]:
     requests, drops = grouped(fix.requests), grouped(fix.drops)
     for file in unique([*requests, *drops]):
         resolver = _resolver_for(resolvers, file)

@@ -15,6 +15,7 @@ from codemods.edits.comparison import Comparison, Pair, meaning
 from codemods.language import editor_for
 from discover import progress
 from discover.graphs import grouped, unique
+from discover.model.bindings import Import
 from discover.model.findings import Finding
 from discover.model.occurrences import Occurrence, Role
 from discover.resolve import import_graph, libraries
@@ -113,9 +114,30 @@ def _lost_modules(code: Comparison, old: ParsedFile, gone: Mapping[Symbol, str])
         if load.module is None or (was is not None and code.before.leads_nowhere(was)):
             continue
         has_left = was is not None and was in gone and not load.module.is_readable
-        if has_left or code.after.leads_nowhere(load.module):
+        if (has_left or code.after.leads_nowhere(load.module)) and not (new and _is_quoted(new, load)):
             culprit = gone[was] if was and was in gone else old.path
             yield Violation(f"the import of {load.specifier} in {old.path} would lead nowhere", culprit)
+
+
+def _is_quoted(file: ParsedFile, load: Import) -> bool:
+    """A scan of the text also finds the imports in a comment, and in the middle of a string."""
+    node = file.at(*load.span)
+    return node.type == "comment" or (node.type.startswith("string_") and node.start_byte < load.span[0] - 1)
+
+
+def loads_follow_moved_files(code: Comparison, claims: Sequence[Claim]) -> Iterator[Violation]:
+    """`import "./setup"` binds no name by which it could be seen to lead to another file now."""
+    moved = {old.module: old.path for old, new in code.edited if old and old.path != new.path}
+    own = (old for old, new in code.edited if old and old.path != new.path)
+    for old in unique([*own, *import_graph.importers(code.before, moved)]) if moved else ():
+        new = code.new_file(old.path)
+        loaded = (load.module for load in (code.after.language.imports_of(new) if new else ()))
+        reached = {code.history.old_path(module.module) for module in loaded if module}
+        for load in code.before.language.imports_of(old) if new else ():
+            is_nameless = load.is_star or (not load.names and old.text[slice(*load.span)] == load.specifier.encode())
+            was = load.module.module if load.module and is_nameless else ""
+            if was in code.before.project.files and was not in reached and not _is_quoted(old, load):
+                yield Violation(f"the import of {load.specifier} in {old.path} would no longer load {was}", old.path)
 
 
 def imports_link(code: Comparison, claims: Sequence[Claim]) -> Iterator[Violation]:
@@ -261,6 +283,7 @@ CHECKS: tuple[Check, ...] = (
     still_parses,
     new_exists,
     imports_resolve,
+    loads_follow_moved_files,
     imports_link,
     names_are_defined,
     moved_uses_reach_new,

@@ -11,6 +11,7 @@ from codemods.javascript.imports import import_edits
 from codemods.javascript.linking import link_error
 from codemods.javascript.load_order import import_problem, is_ready
 from codemods.javascript.precedence import needs_parentheses
+from codemods.javascript.relocation import relocation, tied_to_place
 from codemods.javascript.removals import unused_imports
 from codemods.javascript.syntax import (
     GRAMMAR,
@@ -48,6 +49,7 @@ __all__ = [
     "needs_parentheses",
     "parse_expression",
     "parse_import",
+    "relocation",
     "remove_definitions",
     "repoint_module",
     "respecify",
@@ -56,6 +58,7 @@ __all__ = [
     "stale_paths",
     "star_would_clash",
     "syntax_error",
+    "tied_to_place",
     "unused_imports",
 ]
 

@@ -52,9 +52,14 @@ def _sample(file: ParsedFile, path: str, manner: Manner, like: str) -> str | Non
     specifiers = [like, *(specifier for specifier in others if is_relative(specifier))]
     samples = [specifier for specifier in specifiers if _shows_style(file, specifier, manner)]
     if is_typescript_source(path):  # `./legacy.js` does not say whether auth.ts is written `./auth.js`
-        typed = [text for text in samples if not modules.locate(file.project, text, file.path).module.endswith(".js")]
+        typed = [text for text in samples if not _is_plain_js(file, text)]
         samples = typed or [text for text in samples if not ending_of(text) or not _allows_ts_endings(file)]
     return next(iter(samples), None)
+
+
+def _is_plain_js(file: ParsedFile, specifier: str) -> bool:
+    located = modules.locate(file.project, specifier, file.path)
+    return located.is_readable and located.module.endswith(".js")
 
 
 def _shows_style(file: ParsedFile, specifier: str, manner: Manner) -> bool:

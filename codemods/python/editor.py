@@ -10,6 +10,7 @@ from codemods.python.imports import import_edits
 from codemods.python.load_order import import_problem, is_ready
 from codemods.python.precedence import needs_parentheses
 from codemods.python.private_names import spelled
+from codemods.python.relocation import relocation, tied_to_place
 from codemods.python.removals import unused_imports
 from codemods.python.specifiers import importable, module_local, respecify
 from codemods.python.syntax import (
@@ -43,6 +44,7 @@ __all__ = [
     "needs_parentheses",
     "parse_expression",
     "parse_import",
+    "relocation",
     "remove_definitions",
     "repoint_module",
     "respecify",
@@ -51,5 +53,6 @@ __all__ = [
     "stale_paths",
     "star_would_clash",
     "syntax_error",
+    "tied_to_place",
     "unused_imports",
 ]

@@ -14,8 +14,9 @@ from codemods.python.entries import entries_of
 from codemods.python.specifiers import dotted, is_plain_import, spelled
 from discover.model.findings import StalePath
 from discover.model.occurrences import Occurrence, Role
-from discover.python import grammar, lazy, loads, modules, moved, scopes
+from discover.python import folders, grammar, lazy, loads, modules, moved, moves, scopes
 from discover.python.imports import imported_module
+from discover.python.stale_paths import stale_paths_after
 from discover.resolve.libraries import surely_lacks
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
@@ -26,25 +27,30 @@ _NEXT_NAME = re.compile(rb"\.(\w+)")
 
 
 def module_uses(resolver: Resolver, old: str, new: str | None) -> Iterator[Occurrence]:
-    yield from loads.module_uses(resolver, old)
-    if new:
-        yield from moved.stranded_imports(resolver, old, new)
+    move = moves.move_for(resolver.project, old, new) if new else None
+    return iter(moved.broken_uses(resolver, move)) if move else loads.module_uses(resolver, old)
 
 
 def stale_paths(resolver: Resolver, old: str, new: str) -> Sequence[StalePath]:
-    return ()
+    move = moves.move_for(resolver.project, old, new)
+    return list(stale_paths_after(resolver, move)) if move else []
 
 
 def repoint_module(resolver: Resolver, uses: Sequence[Occurrence], old: str, new: str) -> Fix:
-    module = next(iter(modules.modules_named(resolver.project, new)), None)
+    move = moves.move_for(resolver.project, old, new)
+    if move:
+        old, new = move.old_name, modules.dotted_name(resolver.project, f"{move.new}.py")
+    module = folders.module_at(resolver.project, move.new) if move else None
+    module = module or next(iter(modules.modules_named(resolver.project, new)), None)
     if module is None:
         raise Unfixable(f"{new} is not a Python module's name")
     name = dotted(resolver.project, module) if new.endswith(".py") else new
-    _require_names(resolver, [use for use in uses if not _meant_by(use)], module, name)
+    if not resolver.project.moves:  # or else NEW is the very file that OLD was
+        _require_names(resolver, [use for use in uses if not move or _name_for(use) == name], module, name)
     has_paths = any(use.role is Role.REFERENCE for use in uses)  # a.b.f(), after `import a.b`
     if has_paths:
         _require_heads_free(resolver, uses, old.partition(".")[0], name.partition(".")[0])
-    fix = combined(_repointed(use, module, name, has_paths) for use in uses)
+    fix = combined(_repointed(use, module, _name_for(use) if move else name, has_paths) for use in uses)
     is_imported_by_path = any(is_plain_import(use.entry) and not field(use.entry, "alias") for use in uses)
     if has_paths and not is_imported_by_path:  # the old module came along with its package, and the new one may not
         fix += Fix(requests=((uses[0].file.outermost, ImportRequest(Importable(module, None), name)),))
@@ -55,12 +61,14 @@ def _repointed(use: Occurrence, module: Symbol, name: str, has_paths: bool) -> F
     file, entry = use.file, use.entry
     if use.role is Role.LISTING:
         raise Unfixable("`__all__` offers the module under its old name, and nothing imports it here")
+    if not name:
+        raise Unfixable("the module's new place cannot be reached in the same way from here")
     if entry is None:  # a path or a string
         return _spelled_as(use, name)
     if is_plain_import(entry):
         return _plain_import(use, entry, name, has_paths)
     if entry.type == "relative_import":
-        return _spelled_as(use, spelled(file, _meant_by(use) or module, entry))
+        return _spelled_as(use, _relative(use, entry, module, name))
     if grammar.is_field(entry, "import_from_statement", "module_name"):
         return _spelled_as(use, name)
     # `from app import auth` becomes `from app import security as auth`.
@@ -68,11 +76,17 @@ def _repointed(use: Occurrence, module: Symbol, name: str, has_paths: bool) -> F
     return Fix(requests=((file, request),), drops=((file, entry),))
 
 
-def _meant_by(use: Occurrence) -> Symbol | None:
-    """The module of an import that the move has stranded."""
-    if use.role is not Role.IMPORT or not isinstance(use.reads, Symbol):
-        return None
-    return modules.resolve(use.file.project, use.reads.module, use.file.path)
+def _name_for(use: Occurrence) -> str:
+    """After a move, each use reads the name that it is to have."""
+    return use.reads.module if isinstance(use.reads, Symbol) else ""
+
+
+def _relative(use: Occurrence, entry: Node, module: Symbol, name: str) -> str:
+    """A moved file's own import means some other module, and that may be one that git ignores."""
+    if not isinstance(use.reads, Symbol):
+        return spelled(use.file, module, entry)
+    meant = modules.resolve(use.file.project, name, use.file.path)
+    return spelled(use.file, meant, entry) if meant.is_editable else name
 
 
 def _spelled_as(use: Occurrence, name: str) -> Fix:

@@ -17,14 +17,15 @@ from codemods.rules import Rule
 from codemods.sites import NEEDED, Outcome, Policy, Site, kept, needs_refactor, renamed, review, site_at
 from codemods.skips import SkipReason
 from discover.errors import Refusal
-from discover.graphs import grouped
+from discover.graphs import grouped, unique
+from discover.languages import LANGUAGES
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Occurrence, Role
 from discover.resolve import plain_text
 from discover.resolve.matching import why_illegible
 from discover.resolve.plain_text import Hit
 from discover.resolve.reach import Reach
-from discover.resolve.resolver import Resolver
+from discover.resolve.resolver import Resolver, Resolvers
 from discover.symbols import Symbol
 from discover.syntax.nodes import descendants
 from discover.workspace.snapshot import Snapshot
@@ -44,7 +45,26 @@ class _FilePlan(NamedTuple):
         return next((outcome for outcome in staying if outcome is not _INSIDE_NEW), None)
 
 
-def plan(resolver: Resolver, number: int, rule: Rule, policy: Policy) -> Batch:
+def languages_for(resolvers: Resolvers, rule: Rule) -> list[Resolver]:
+    return [resolvers[language] for language in LANGUAGES if rule.language in ("", language)]
+
+
+def repoint(resolvers: Resolvers, number: int, rule: Rule, policy: Policy) -> list[Batch]:
+    every = languages_for(resolvers, rule)
+    present = [resolvers[language] for language in habitat.languages_of(resolvers.snapshot, rule)]
+    # After `git mv`, the moved files' own imports need mending even if no file spells OLD.
+    named = (resolver for resolver in every if rule.new and is_in_repository(resolver, rule.new.module or ""))
+    batches = [_imports(resolver, number, rule, policy) for resolver in unique([*present, *named])]
+    for resolver in every:
+        batches.append(_paths(resolver, number, rule, policy, _sites_of(batches)))
+    return [*batches, _other_hits(resolvers.snapshot, number, rule, policy, _sites_of(batches))]
+
+
+def _sites_of(batches: list[Batch]) -> list[Site]:
+    return [site for batch in batches for site in batch.sites]
+
+
+def _imports(resolver: Resolver, number: int, rule: Rule, policy: Policy) -> Batch:
     old, new = rule.old.module or "", rule.new.module if rule.new else None
     uses = _uses(resolver, old, new)
     if uses and new:
@@ -117,7 +137,7 @@ def _require(resolver: Resolver, old: str, new: str) -> None:
     is_in_own_package = "." in new and is_own(new.rpartition(".")[0])
     is_folder = any(path.startswith(posixpath.normpath(new) + "/") for path in resolver.project.files)
     if not (is_own(new) or is_folder) and (is_file_path or is_in_own_package):
-        raise Refusal(f"The module {new} does not exist, and migrate moves no files. Create it, or `git mv` it, first.")
+        raise Refusal(f"The module {new} does not exist, and {old} is none that could be moved there. Create it first.")
 
 
 def is_in_repository(resolver: Resolver, typed: str) -> bool:
@@ -139,16 +159,20 @@ def _inside_new(resolver: Resolver, use: Occurrence, new: str | None) -> Outcome
     return None
 
 
-def mend_paths(resolver: Resolver, number: int, rule: Rule, policy: Policy) -> Batch:
+def _paths(resolver: Resolver, number: int, rule: Rule, policy: Policy, earlier: list[Site]) -> Batch:
     """After `git mv`, the paths in settings, scripts and strings."""
     old, new = rule.old.module or "", rule.new.module if rule.new else None
     sites, edits = [], []
+    taken = {site.position for site in earlier}  # a folder's path is the same to every language
     for path in editor_for(resolver).stale_paths(resolver, old, new) if new else ():
+        if (path.source.path, path.start) in taken:
+            continue
         outcome = policy.skip_reason(path.source, path.start)
         if outcome is None and path.mended is None:
             outcome = review(f"it stands for {path.meant}, which has been moved", "move it too, and run again")
-        if outcome is None and not path.is_sure and policy.unsure != "rewrite":
-            outcome = policy.unsure_outcome(f"it may be the path of {path.meant}, which has been moved")
+        is_vouched_for = policy.unsure == "rewrite" or policy.confirmed(path.source.path, path.start)
+        if outcome is None and not path.is_sure and not is_vouched_for:
+            outcome = policy.unsure_outcome(f"it may stand for {path.meant}, and has to follow it if so")
         if outcome is None:
             outcome = renamed(f"the path of {path.meant}")
             edits.append(Edit(path.source.path, path.start, path.end, ((path.mended or "").encode(),)))
@@ -156,7 +180,7 @@ def mend_paths(resolver: Resolver, number: int, rule: Rule, policy: Policy) -> B
     return Batch(resolver.name, sites, editing(*edits))
 
 
-def other_hits(snapshot: Snapshot, number: int, rule: Rule, policy: Policy, sites: list[Site]) -> Batch:
+def _other_hits(snapshot: Snapshot, number: int, rule: Rule, policy: Policy, sites: list[Site]) -> Batch:
     """The places that spell the module's name and do not load it, as far as can be told."""
     old, new = rule.old.module or "", (rule.new.module if rule.new else None) or ""
     taken = {(site.path, site.line) for site in sites}

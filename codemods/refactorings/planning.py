@@ -47,6 +47,7 @@ class Batch(NamedTuple):
     rule: ResolvedRule | None = None  # None for a whole module, and for mentions
     uses: Sequence[tuple[Finding, Site]] = ()
     is_unchecked: bool = False  # imports move to a module that cannot be read
+    mode: str = ""  # for a whole module, if it is neither a switch nor a ban
 
     def has_unchecked_calls(self, resolver: Resolver) -> bool:
         """Whether calls move to a NEW whose signature cannot be read."""

@@ -42,13 +42,13 @@ def move_for(project: Project, old: str, new: str | None) -> Move | None:
     new_path = None if new is None else path_named(project, new)
     if old_path is None:
         may_be_gone = new_path is not None or "/" in old or bool(ending_of(old))
-        if not may_be_gone or _is_package(project, old):
+        if not may_be_gone or is_package(project, old):
             return None
-        old_path = _path_like(old, new or "", new_path or "")
+        old_path = path_like(old, new or "", new_path or "")
     return move_between(project, old_path, new_path)
 
 
-def _is_package(project: Project, typed: str) -> bool:
+def is_package(project: Project, typed: str) -> bool:
     return split_package(typed.removeprefix("node:"))[0] in packages.BUILTINS or packages.is_known(project, typed)
 
 
@@ -64,26 +64,26 @@ def _is_there(project: Project, typed: str, names_package: bool) -> bool:
 @memoized
 def path_named(project: Project, typed: str) -> str | None:
     """The file or the folder that the user means by a path or an alias."""
-    if _is_there(project, typed, names_package=_is_package(project, typed)):
+    if _is_there(project, typed, names_package=is_package(project, typed)):
         return join(typed)
     named = [symbol.module for symbol in modules.files_named(project, typed) if symbol.is_readable]
-    if not named or (_is_package(project, typed) and not packages.is_workspace(project, split_package(typed)[0])):
+    if not named or (is_package(project, typed) and not packages.is_workspace(project, split_package(typed)[0])):
         return None
     is_folder = posixpath.basename(without_ending(named[0])) == "index" and "index" not in typed
     return posixpath.dirname(named[0]) if is_folder else named[0]
 
 
-def _path_like(old: str, new: str, new_path: str) -> str:
-    """OLD is gone. If `@/net/http` is src/net/http.ts, then `@/legacy` was src/legacy."""
-    alias, _, rest = without_ending(new).partition("/")
-    if rest and old.startswith(f"{alias}/") and without_ending(new_path).endswith(rest):
-        return join(without_ending(new_path).removesuffix(rest), old.removeprefix(f"{alias}/"))
-    return join(old)
+def path_like(typed: str, other: str, other_path: str) -> str:
+    """Of a module that is not there. If `@/net/http` is src/net/http.ts, then `@/legacy` is src/legacy."""
+    alias, _, rest = without_ending(other).partition("/")
+    if rest and typed.startswith(f"{alias}/") and without_ending(other_path).endswith(rest):
+        return join(without_ending(other_path).removesuffix(rest), typed.removeprefix(f"{alias}/"))
+    return join(typed)
 
 
 def move_between(project: Project, old: str, new: str | None) -> Move:
     """Both are paths, and OLD need not exist any more. `new` is None for a package, and in a ban."""
-    destinations = _destinations(project, old, new)
+    destinations: dict[str, str | None] = {**project.moves} or _destinations(project, old, new)
     gone = {path: destination for path, destination in destinations.items() if not project.has(path)}
     if not gone:
         return Move(old, new, project, destinations, {})

@@ -26,7 +26,7 @@ from discover.javascript.resolution.paths import (
 from discover.javascript.resolution.twins import is_mock, twins_of
 from discover.languages import language_of, parsed_file
 from discover.model.findings import StalePath
-from discover.resolve.plain_text import is_commented, names_a_rule
+from discover.resolve.plain_text import is_commented, is_prose, names_a_rule
 from discover.workspace.generated import why_generated
 from discover.workspace.project import Project
 from discover.workspace.snapshot import Snapshot
@@ -46,8 +46,12 @@ _PATH_SETTING = re.compile(
     rb""""(?:files|include|exclude|rootDirs?|baseUrl|workspaces|roots|main|path)"\s*:\s*(?:\[[^\]]*)?"$"""
 )
 _IMPORT_BEFORE = re.compile(rb"""\b(?:from|import|require)[\s(]*["']$""")
+_SET_BEFORE = re.compile(rb"""(?:\w+\s*[=:]|console\.\w+\()\s*["'`]$""")
+_NAMES_A_PATH = re.compile(rb"(?i)dir|path|file|folder|root|entry|module|main|src|plugin|load")
+_USES_PATHS = re.compile(
+    rb"""["'](?:node:)?(?:fs|path|child_process)\b|\b(?:require|import)\((?!\s*["'][^"']*["']\s*\))"""
+)
 _KEY_END = re.compile(rb'[^"\s]*"\s*:')
-_PROSE = re.compile(r"(?i)\.(?:md|rst|txt|adoc|snap|log|lock|patch|diff)$|-lock\.\w+$|(?:^|/)(?:changelog|readme)$")
 
 
 class Base(NamedTuple):
@@ -72,7 +76,7 @@ def stale_paths_after(snapshot: Snapshot, move: Move) -> Iterator[StalePath]:
     word = posixpath.basename(without_ending(move.old))
     moved = filter(None, map(snapshot.source, move.origins))
     for source in unique([*snapshot.holding([word]), *moved]):
-        if source.problem or _PROSE.search(source.path) or why_generated(source) or b"\0" in source.text[:8000]:
+        if source.problem or is_prose(source) or why_generated(source) or b"\0" in source.text[:8000]:
             continue
         for written in _paths_in(snapshot, move, source, word):
             if stale := _if_stale(snapshot.project, move, written):
@@ -110,6 +114,8 @@ def _paths_in(snapshot: Snapshot, move: Move, source: Source, word: str) -> Iter
             yield Written(
                 source, span, path, [own], True, may_have_moved and _is_as_committed(snapshot, source, origin)
             )
+        elif is_code and not match["root"] and _is_label(source, path, span[0]):
+            continue
         elif match["root"] or is_relative(path):
             yield Written(source, span, path, [own, *roots], is_sure=True)
         elif source.path.endswith(COMPONENTS):
@@ -118,13 +124,21 @@ def _paths_in(snapshot: Snapshot, move: Move, source: Source, word: str) -> Iter
             yield Written(source, span, path, roots if is_code else [own, *roots], is_sure=not is_code)
 
 
+def _is_label(source: Source, path: str, start: int) -> bool:
+    """`title = "./checks"`, in a file that neither opens nor loads anything by a path, and sets up no tool."""
+    setting = _SET_BEFORE.search(source.text, max(start - 80, 0), start)
+    if setting is None or posixpath.splitext(path)[1] or re.search(r"config|rc\.|file\.", source.path):
+        return False
+    return not (_NAMES_A_PATH.search(setting[0]) or _USES_PATHS.search(source.text))
+
+
 def _is_as_committed(snapshot: Snapshot, source: Source, origin: str) -> bool:
     """`path.join(__dirname, "..")` leads somewhere from any folder, so only git knows whether it is still right."""
 
     def paths_beside(text: bytes) -> list[bytes]:
         return [match[0] for match in _PATH.finditer(text) if match["beside"] or match["own"]]
 
-    committed = snapshot.repository.committed(origin)
+    committed = source if snapshot.project.moves else snapshot.repository.committed(origin)
     return committed is not None and paths_beside(committed.text) == paths_beside(source.text)
 
 
@@ -164,7 +178,7 @@ def _exists(project: Project, move: Move, path: str) -> bool:
     """Of OLD, ignored files may be left, such as a package's node_modules."""
     if files.file_at(project, path, is_typed=False) in (path, path + ".js", path + ".ts", path + ".json"):
         return True
-    if below(move.old, path) is not None:
+    if below(move.old, path) is not None or path in move.destinations:
         return bool(files_below(project, path))
     return os.path.lexists(project.repository.absolute(path))
 

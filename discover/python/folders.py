@@ -78,17 +78,17 @@ def links(project: Project) -> dict[str, str]:
 
 class _Index(NamedTuple):
     holders: dict[str, set[str]]  # for each name, the folders that hold a module or a package of that name
-    folders: set[str]  # those with Python below them
+    folders: dict[str, str]  # those with Python below them, each with one such file
 
 
 @memoized
 def _index(project: Project) -> _Index:
-    index = _Index({}, {""})
+    index = _Index({}, {"": ""})
     for path in (*(path for path in project.files if path.endswith((".py", ".pyi"))), *links(project)):
         folder, _, name = path.rpartition("/")
         index.holders.setdefault(name.partition(".")[0], set()).add(folder)
         while folder not in index.folders:
-            index.folders.add(folder)
+            index.folders[folder] = path
             folder, _, name = folder.rpartition("/")
             index.holders.setdefault(name, set()).add(folder)
     return index
@@ -105,10 +105,19 @@ def module_at(project: Project, stem: str) -> Symbol | None:
         stem = moved(stem, link, linked[link])
     init = posixpath.join(stem, "__init__")
     for path in (f"{init}.py", f"{stem}.py", f"{init}.pyi", f"{stem}.pyi"):
-        if path in project.files:
+        if project.has(path):
             target = linked.get(path, path)
             return Symbol(target if target in project.files else path)
-    return Symbol(f"{stem}/") if stem in _index(project).folders else None
+    return Symbol(f"{stem}/") if stem in _index(project).folders and _has_python(project, stem) else None
+
+
+@memoized
+def _has_python(project: Project, folder: str) -> bool:
+    """Until a move is staged, git lists the files in their old folder too."""
+    sample = _index(project).folders[folder]
+    if not folder or project.has(sample) or sample in links(project):
+        return True
+    return any(is_below(path, folder) and project.has(path) for path in project.files if path.endswith(".py"))
 
 
 def stems_through_links(project: Project, module: str) -> list[str]:

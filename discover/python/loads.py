@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -10,14 +11,16 @@ from tree_sitter import Node
 
 from discover.model.expressions import Text
 from discover.model.occurrences import Occurrence, Role
-from discover.python import grammar, modules, scopes
+from discover.python import folders, grammar, modules, scopes, search_path
 from discover.python.bindings import local_declarations
 from discover.python.dynamic import paths
 from discover.python.embedded.annotations import is_annotation, quoted
 from discover.python.embedded.doctests import doctest_in
 from discover.python.expressions import expression, literal
+from discover.python.folders import stem_of
 from discover.python.grammar import parent_of
-from discover.python.imports import imported_module
+from discover.python.imports import imported_module, written_module
+from discover.python.moves import Move
 from discover.python.names import called_name, called_word
 from discover.python.occurrences import occurrence
 from discover.resolve.resolver import Resolver
@@ -25,20 +28,46 @@ from discover.symbols import Symbol
 from discover.syntax.nodes import enclosing, field
 from discover.syntax.parsed_file import Form, ParsedFile
 
-_LOADERS = ("import_module", "__import__", "importorskip", "find_spec", "run_module")
+_LOADERS = ("import_module", "__import__", "importorskip", "find_spec", "run_module", "import_string", "PackageLoader")
+_DATA_LOADERS = re.compile(r"(?:\w+\.)*(?:\w*resources\.\w+|pkgutil\.get_data)|files|get_data|resource_\w+")
 
 
 class _Wanted(NamedTuple):
     dotted: str
     modules: list[Symbol]
+    move: Move | None = None  # if the module has been moved, an import counts by what it loaded before
 
 
 def module_uses(resolver: Resolver, typed: str) -> Iterator[Occurrence]:
     """Each occurrence spans the part of an import, path or string that names the module."""
     project = resolver.project
     dotted = modules.dotted_name(project, typed) if typed.endswith(".py") and typed in project.files else typed
-    wanted = _Wanted(dotted, modules.modules_named(project, typed))
-    last = dotted.rpartition(".")[2]
+    return _uses(resolver, _Wanted(dotted, modules.modules_named(project, typed)))
+
+
+def moved_module_uses(resolver: Resolver, move: Move) -> Iterator[Occurrence]:
+    uses = _uses(resolver, _Wanted(move.old_name, [], move))
+    return (use for use in uses if not _is_package_own_name(resolver, move, use))
+
+
+def _is_package_own_name(resolver: Resolver, move: Move, use: Occurrence) -> bool:
+    """After `from .render import render` in its `__init__.py`, `from shop import render` takes the function."""
+    package = resolver.file(posixpath.join(posixpath.dirname(move.old), "__init__.py"))
+    if package is None or use.file is package or not is_taken_from_package(use):
+        return False
+    binders = (by for _, _, by in scopes.module_level(package, posixpath.basename(move.old)))
+    sources = (imported_module(package, by) if by.type == "import_from_statement" else None for by in binders)
+    return any(source != package.module for source in sources)
+
+
+def is_taken_from_package(use: Occurrence) -> bool:
+    """`from app import auth`."""
+    source = field(use.entry.parent, "module_name") if use.entry else None
+    return source is not None and source != use.entry
+
+
+def _uses(resolver: Resolver, wanted: _Wanted) -> Iterator[Occurrence]:
+    last = wanted.dotted.rpartition(".")[2]
     for file in resolver.files_holding([last]):
         if file.form is not Form.SETTINGS:
             yield from filter(None, (_use(file, at, at + len(last.encode()), wanted) for at in file.offsets(last)))
@@ -61,13 +90,36 @@ def _in_import(here: Occurrence, statement: Node, wanted: _Wanted) -> Occurrence
     if here.node == field(entry, "alias"):
         return None
     written = re.sub(r"[\s\\]", "", file.text[entry.start_byte : here.end].decode())
-    if statement.type == "import_from_statement" and entry != field(statement, "module_name"):
+    is_name = statement.type == "import_from_statement" and entry != field(statement, "module_name")
+    if wanted.move:
+        source = written_module(file, statement) if is_name else ""
+        specifier = f"{source}.{written}" if source.strip(".") else source + written
+        return here._replace(start=entry.start_byte, entry=entry) if _is_broken(wanted.move, specifier, file) else None
+    if is_name:
         loaded = _below(file, imported_module(file, statement), written)
     else:
         loaded = modules.resolve(file.project, written, file.path)
     # After `git mv` the module has no file, and is known only by its name.
     is_by_name = not loaded.is_readable and modules.name_of(file.project, loaded) == wanted.dotted
     return here._replace(start=entry.start_byte, entry=entry) if is_by_name or loaded in wanted.modules else None
+
+
+def _is_broken(move: Move, specifier: str, file: ParsedFile) -> bool:
+    """`from ..billing import tax` inside a package that keeps its name is still right."""
+    if not move.is_old(move.meant(specifier, file.path)):
+        return False
+    project, now = file.project, modules.resolve(file.project, specifier, file.path)
+    if not now.is_editable or stem_of(now.module) != move.new:
+        return True
+    # The resolver finds tools/helper.py for `import helper` if there is no other. Python may well not.
+    root = modules.import_root(project, specifier, file.path)
+    if root is None or folders.is_project_root(project, root) or search_path.added_root(project, now.module, file.path):
+        return False
+    return root != modules.import_root(move.earlier, specifier, move.origins.get(file.path, file.path))
+
+
+def is_imported_path(file: ParsedFile, name: Node, dotted: str) -> bool:
+    return _in_path(Occurrence(file, name, *name.byte_range, Role.IMPORT), dotted) is not None
 
 
 def _below(file: ParsedFile, package: Symbol, name: str) -> Symbol:
@@ -110,10 +162,10 @@ def _in_string(here: Occurrence, string: Node, wanted: _Wanted) -> Occurrence | 
     if _is_listed_submodule(here, wanted):
         return here._replace(role=Role.LISTING)
     is_whole_name = file.text[opening : here.end] == wanted.dotted.encode() and file.text[here.end] in b".:\"'"
-    return here._replace(role=Role.STRING, start=opening) if is_whole_name and _loads(file, string) else None
+    return here._replace(role=Role.STRING, start=opening) if is_whole_name and is_loaded(file, string) else None
 
 
-def _loads(file: ParsedFile, string: Node) -> bool:
+def is_loaded(file: ParsedFile, string: Node) -> bool:
     if grammar.is_field(string, "subscript", "subscript"):
         return file.spelling(field(string.parent, "value")) == "sys.modules"
     call = enclosing(string, ("call",))
@@ -122,7 +174,8 @@ def _loads(file: ParsedFile, string: Node) -> bool:
     function, first = called_name(file, call), grammar.argument(file, call, 0, "name")
     if function.endswith("patch.dict") and grammar.is_field(string, "pair", "key"):
         return "sys.modules" in file.spelling(first)
-    return paths.is_patch_target(file, string) or (string == first and function.rpartition(".")[2] in _LOADERS)
+    is_loader = function.rpartition(".")[2] in _LOADERS or _DATA_LOADERS.fullmatch(function) is not None
+    return paths.is_patch_target(file, string) or (string == first and is_loader)
 
 
 def _loads_relatively(file: ParsedFile, string: Node, wanted: _Wanted) -> bool:

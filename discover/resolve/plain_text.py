@@ -25,6 +25,7 @@ _SETTINGS = re.compile(
     r"\.(?:ya?ml|json[c5]?|toml|ini|cfg|conf|env|xml|tf|properties|service|zcml|sql)$"
     r"|(?:^|/)(?:Procfile|Dockerfile[\w.-]*|Makefile|entry_points\.txt)$"
 )
+_PROSE = re.compile(r"(?i)\.(?:md|rst|txt|adoc|snap|log|lock|patch|diff)$|-lock\.\w+$|(?:^|/)(?:changelog|readme)$")
 _SCRIPTS = re.compile(rb"""(?is)<script\b.*?</script|\s(?:on|@|x-)[\w:.-]+\s*=\s*(?:"[^"]*"|'[^']*')|<%.*?%>""")
 _TEMPLATE_TAGS = re.compile(rb"(?s)\{\{.*?\}\}|\{%.*?%\}")
 # Fenced and inline code is matched first, so that nothing in it counts. The group is what runs.
@@ -146,6 +147,11 @@ def _mdx(source: Source, name: str, reach: Reach) -> Why:
 
 def _is_inside(at: int, spans: list[tuple[int, int]]) -> bool:
     return any(start <= at < end for start, end in spans)
+
+
+def is_prose(source: Source) -> bool:
+    """Or a record of the past, such as a lock file."""
+    return _PROSE.search(source.path) is not None
 
 
 def is_commented(source: Source, at: int) -> bool:

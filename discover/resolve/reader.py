@@ -78,8 +78,9 @@ class Reader:
     def leads_nowhere(self, module: Symbol) -> bool:
         """Whether an import that is meant for the repository finds no file there."""
         if module.is_missing and module.module.startswith("./"):  # git may ignore a file that is generated
-            paths = (module.module + ending for ending in self.registration.suffixes)
-            return not any(map(self.project.repository.has, (module.module, *paths)))
+            repository = self.project.repository
+            paths = (module.module[2:] + ending for ending in ("", *self.registration.suffixes))
+            return not any(repository.has(path) and path not in repository.listing.files for path in paths)
         if module.is_missing or module.is_outside:
             return module.is_missing
         return module.is_editable and not module.module.endswith("/") and module.module not in self.project.files

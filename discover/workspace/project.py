@@ -13,8 +13,11 @@ from discover.workspace.source import Source
 class Project:
     """Snapshots share one for as long as no file comes or goes, and with it all that is known about imports."""
 
-    def __init__(self, repository: Repository, overlay: Mapping[str, Source | None]) -> None:
+    def __init__(
+        self, repository: Repository, overlay: Mapping[str, Source | None], moves: Mapping[str, str] | None = None
+    ) -> None:
         self.repository = repository
+        self.moves = moves or {}  # where files have just gone, with nothing mended yet. After `git mv` it is a guess
         self.memo: dict[Hashable, Any] = {}
         self._overlay = overlay
 

@@ -103,6 +103,20 @@ class Repository:
         fields = [os.fsdecode(field) for field in listed.split(b"\0")]
         return dict(zip(fields[1::3], fields[2::3], strict=False))
 
+    def ignored_among(self, paths: Sequence[str]) -> list[str]:
+        command = [*self.location.git_options, "check-ignore", "-z", "--stdin", "--no-index"]
+        listed = git.listed(f"./{path}" for path in paths)  # a leading colon would be a pathspec's magic
+        return [path.removeprefix("./") for path in git.paths_in(git.run(self.root, command, listed, ok=(0, 1)))]
+
+    def ignored_below(self, folder: str) -> list[str]:
+        """What is on disk in the folder and not in the listing."""
+        unlisted = []
+        for parent, folders, names in os.walk(self.absolute(folder)):
+            links = (name for name in folders if os.path.islink(os.path.join(parent, name)))
+            paths = (os.path.relpath(os.path.join(parent, name), self.root) for name in (*names, *links))
+            unlisted += [path for path in paths if path not in self.listing.files]
+        return sorted(unlisted)
+
     def source(self, path: str) -> Source | None:
         if path not in self._sources:
             self._sources[path] = self._read(path)

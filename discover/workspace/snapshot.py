@@ -40,6 +40,10 @@ class Snapshot:
             return replace(self, overlay=overlay)
         return replace(self, overlay=overlay, project=Project(self.repository, overlay))
 
+    def fresh_from(self, moves: Mapping[str, str]) -> Snapshot:
+        """The same files, known to have just been moved so."""
+        return replace(self, project=Project(self.repository, self.overlay, moves))
+
     def giving_up_on(self, path: str, reason: str) -> Snapshot:
         """The same files, with one of them no longer read as code."""
         source = self.source(path)

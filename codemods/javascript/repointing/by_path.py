@@ -143,7 +143,7 @@ def _is_broken(written: Written, origin: str, was: str, target: str | None) -> b
     if not now.is_readable or (now.module.endswith(DECLARATION_FILES) and not was.endswith(DECLARATION_FILES)):
         return True
     if now.module != target:
-        return _is_as_committed(written.file, origin, was)
+        return bool(written.file.project.moves) or _is_as_committed(written.file, origin, was)
     # It leads to the right file here, but Node adds no `.cjs`, and finds no src/auth.js for `../lib/auth`.
     path = without_ending(join(posixpath.dirname(written.file.path), written.text))
     is_exact = path in (without_ending(target), posixpath.dirname(target)) and ending_of(was) == ending_of(target)

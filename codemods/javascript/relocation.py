@@ -1,0 +1,108 @@
+"""Which files a move of a JS or TS module takes along, and what in them depends on where they are."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from codemods.fix import PlaceBound, Relocation
+from discover.errors import Refusal
+from discover.javascript import modules
+from discover.javascript.loads import real_loads
+from discover.javascript.moves import files_below, is_package, move_for, path_like, path_named
+from discover.javascript.resolution import packages
+from discover.javascript.resolution.manifests import nearest_manifest
+from discover.javascript.resolution.paths import CODE, ending_of, is_relative, join, split_package, without_ending
+from discover.javascript.resolution.twins import is_mock, twins_of, without_platform
+from discover.resolve.resolver import Resolver
+from discover.syntax.parsed_file import ParsedFile
+from discover.workspace.project import Project
+
+_OWN_PLACE = re.compile(rb"\b__dirname\b|\b__filename\b|\bimport\.meta\.(?:url|dirname|filename)\b")
+# A literal path after it is mended like any other. The rest only define it, or ask which file was started.
+_PATH_AFTER = re.compile(rb"""\s*,\s*["'`][\w@./-]+["'`]|\s*\+\s*["'`]/[\w@.]|\}/[\w@.]""")
+_IS_HARMLESS = re.compile(rb"createRequire\(|process\.argv|\b(?:const|let|var) __(?:dir|file)name\b|URL\(\s*[\"']")
+_GOES_UP = re.compile(rb"""["'`/]\.\.["'`/]""")
+
+
+def relocation(resolver: Resolver, old: str, new: str) -> Relocation | None:
+    project = resolver.project
+    move = move_for(project, old, new) if modules.files_named(project, old) else None
+    source = path_named(project, old)
+    if move is None or move.new is not None or source is None or not _is_a_path(project, old, new):
+        return None
+    destination = join(new) if source.startswith(without_ending(join(old))) else path_like(new, old, source)
+    if inside := files_below(project, source):
+        return Relocation(source, destination, {path: destination + path[len(source) :] for path in inside})
+    return _of_file(project, source, destination)
+
+
+def _is_a_path(project: Project, old: str, new: str) -> bool:
+    """`src/http: axios:` is a switch to a package, installed or not."""
+    if is_relative(new) or new.startswith("/"):
+        return True
+    if is_package(project, new) or packages.is_workspace(project, split_package(new)[0]):
+        return False
+    if new.startswith(("@", "#", "~")) or ":" in new:
+        return new.partition("/")[0] == old.partition("/")[0]  # the same alias
+    if "/" in new or ending_of(new) or "/" not in old:
+        return not _is_imported(project, new)
+    return False
+
+
+def _is_imported(project: Project, specifier: str) -> bool:
+    quoted = re.compile(rb"""(?:from|import|require)[\s(]*["']%s["'/]""" % re.escape(specifier.encode()))
+    sources = map(project.source, project.repository.holding([specifier], CODE))
+    return any(quoted.search(source.text) for source in sources if source)
+
+
+def _of_file(project: Project, source: str, destination: str) -> Relocation:
+    """Its declarations, its manual mock and its other platforms' files belong to it by their names."""
+    ending = ending_of(source) or posixpath.splitext(source)[1]
+    stem, new_stem = source.removesuffix(ending), destination.removesuffix(ending)
+    if ending_of(new_stem):
+        raise Refusal(f"A move keeps a file's ending. Name {without_ending(new_stem)}{ending}, or use `git mv` first.")
+    files = {source: new_stem + ending}
+    (folder, name), (new_folder, new_name) = posixpath.split(stem), posixpath.split(new_stem)
+    for twin in twins_of(project, source):
+        inner = "__mocks__" if is_mock(twin) and not is_mock(source) else ""
+        if without_platform(project, twin) == join(folder, inner, name):
+            files[twin] = join(new_folder, inner, new_name + posixpath.basename(twin).removeprefix(name))
+    return Relocation(source, files[source], files)
+
+
+def tied_to_place(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceBound]:
+    project = resolver.project
+    for path, destination in relocation.files.items():
+        file = resolver.file(path) if path.endswith(CODE) else None
+        if file is None or posixpath.dirname(path) == posixpath.dirname(destination):
+            continue
+        if path.endswith((".js", ".jsx")) and _changes_format(project, relocation, path):
+            yield PlaceBound(file.source, 0, 'its new package has another "type" in package.json')
+        if not relocation.is_folder or (relocation.changes_parent and _looks_upwards(file)):
+            yield from _own_place(file)
+
+
+def _changes_format(project: Project, relocation: Relocation, path: str) -> bool:
+    was, now = (nearest_manifest(project, place) for place in (path, relocation.files[path]))
+    if was and join(was.folder, "package.json") in relocation.files:
+        return False
+    return bool(was and was.is_es_module) != bool(now and now.is_es_module)
+
+
+def _looks_upwards(file: ParsedFile) -> bool:
+    """A folder takes along all that its files find without going up."""
+    imports = [load.written.span for load in real_loads(file)]
+    steps = (step.end() - 2 for step in _GOES_UP.finditer(file.text))
+    return b"dirname(__dirname" in file.text or any(all(not low <= at < high for low, high in imports) for at in steps)
+
+
+def _own_place(file: ParsedFile) -> Iterator[PlaceBound]:
+    for match in _OWN_PLACE.finditer(file.text):
+        start = file.file_span(*match.span())[0]
+        line = file.source.line(file.source.position(start)[0])
+        is_mended = match[0].endswith(b"dirname") and _PATH_AFTER.match(file.text, match.end())
+        is_code = file.at(*match.span()).type not in ("comment", "string_fragment")
+        if is_code and not is_mended and not _IS_HARMLESS.search(line):
+            yield PlaceBound(file.source, start, f"`{match[0].decode()}` would be another place")

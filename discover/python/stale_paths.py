@@ -1,0 +1,145 @@
+"""After a move, the dotted names and the file paths that no import spells, and that now lead nowhere."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from discover.languages import language_of
+from discover.model.findings import StalePath
+from discover.python import folders, grammar, loads, modules
+from discover.python.imports import imports_of
+from discover.python.moves import Move
+from discover.resolve.plain_text import is_commented, is_prose, names_a_rule
+from discover.resolve.resolver import Resolver
+from discover.syntax.nodes import enclosing
+from discover.syntax.parsed_file import Form, ParsedFile
+from discover.workspace.generated import why_generated
+from discover.workspace.source import Source
+
+_OWN_SETTINGS = ("pyproject.toml", "setup.cfg", "tox.ini", "pytest.ini", "mypy.ini", ".coveragerc", ".importlinter")
+_MODULE_KEYS = (
+    rb"(?i:packages|py.modules|package.data|\w*modules?|source(?:_pkgs)?|known.first.party|include|\w*plugins"
+    rb"|installed_apps|root_urlconf)"
+)
+# The key may be some lines up, with other items of its list in between.
+_ITEMS = rb"""(?:["']?[\w.*]++["']?(?:,\s*+|[ \t\r]*\n[ \t]++))*"""
+_KEY_BEFORE = re.compile(rb"""\b%s["']?\s*[+=:]+[\s\[({]*+%s["']?$""" % (_MODULE_KEYS, _ITEMS))
+_OPTION_BEFORE = re.compile(rb"""(?:\s-[mp]|["']-m["'],|--cov|--pyargs|_MODULE["'],)[\s="']+$|\[mypy-$""")
+_IMPORT_BEFORE = re.compile(rb"""(?m)(?:^|[;"']|\\n)\s*(?:import|from) $""")  # code for another process to run
+_VALUE_BEFORE = re.compile(rb"(?:[\w.-]+ *= *|ext://)?")  # of an entry point, or in the settings of `logging`
+_JOINT = rb"""["']\s*[,/]\s*["']"""  # in `join(HERE, "shop", "tax")` and `HERE / "shop" / "tax"`
+_PATH = re.compile(rb"(?:(?<=\}/)|(?<![\w@./:-]))[\w.][\w./-]*(?:%s[\w./-]+)*" % _JOINT)
+_IN_PATH_CALL = re.compile(rb"""(?:/\s*|(?:join|joinpath|Path)\((?:[^()]|\([^()]*\))*)["']$""")
+
+
+def stale_paths_after(resolver: Resolver, move: Move) -> Iterator[StalePath]:
+    for source in resolver.snapshot.holding([posixpath.basename(move.old)]):
+        if source.problem or is_prose(source) or why_generated(source) or b"\0" in source.text[:8000]:
+            continue
+        file = resolver.file(source.path) if language_of(source) == resolver.name else None
+        code = file if file and file.form is Form.MODULE else None
+        if code or language_of(source) is None or source.path.endswith(_OWN_SETTINGS):
+            stale = (*_names(resolver, move, source, code), *_paths(resolver, move, source, code))
+            yield from (path for path in stale if not names_a_rule(source, path.start))
+
+
+def _names(resolver: Resolver, move: Move, source: Source, code: ParsedFile | None) -> Iterator[StalePath]:
+    old, new = move.old_name, modules.dotted_name(resolver.project, f"{move.new}.py")
+    pattern = rb"(?:(?<=mypy-)|(?<=ext://)|(?<![\w./-]))%s(?P<rest>(?:\.\w+)*(?::\w[\w.]*)?)(?![\w/-])"
+    for match in re.finditer(pattern % re.escape(old.encode()), source.text):
+        start, end, rest = match.start(), match.start("rest"), match["rest"].decode()
+        if is_commented(source, start) or (rest and not _has(resolver, source, new, rest)):
+            continue
+        before = source.text[max(start - 600, 0) : start]
+        is_named = bool(_KEY_BEFORE.search(before) or _OPTION_BEFORE.search(before))
+        if code:
+            is_sure = _certainty_in_code(resolver, move, code, match, is_named)
+        elif is_named or rest or "." in old:
+            is_sure = source.path.endswith(_OWN_SETTINGS) or bool(_OPTION_BEFORE.search(before))
+        else:
+            is_sure = None  # a plain word, such as the distribution's name
+        if is_sure is not None:
+            yield StalePath(source, start, end, old, new, is_sure)
+
+
+def _has(resolver: Resolver, source: Source, module: str, rest: str) -> bool:
+    """`shop.tax` and `shop:main` are in the package, and `shop.example.com` is not."""
+    first = re.split(r"[.:]", rest)[1]
+    home = modules.resolve(resolver.project, module, source.path)
+    if not home.is_readable:
+        return False
+    return bool(resolver.exists(home.child(first)) or modules.submodule(resolver.project, home.module, first))
+
+
+def _certainty_in_code(
+    resolver: Resolver, move: Move, file: ParsedFile, match: re.Match[bytes], is_named: bool
+) -> bool | None:
+    """None where the name is prose or data, or is repointed with the imports."""
+    string = _string_at(file, match.start())
+    if string is None or loads.is_loaded(file, string):
+        return None
+    start, end = grammar.inside_quotes(string)
+    is_built = file.text[match.end() : end].startswith((b".{", b".%", b":{")) or file.text[match.end() : end] == b"."
+    is_whole = file.text[match.end() : end] in (b"", b".*") or is_built
+    if not is_whole or not _VALUE_BEFORE.fullmatch(file.text, start, match.start()):
+        if _OPTION_BEFORE.search(file.text, start, match.start()):
+            return True
+        return False if _IMPORT_BEFORE.search(file.text, start, match.start()) else None
+    name = match[0].decode()
+    is_symbol = bool(match["rest"]) and not is_built and (":" in name or not move.meant(name, file.path).is_readable)
+    if is_named or is_symbol:
+        return True
+    if "." not in name and not is_built:
+        return False if _loads_by_name(file) else None
+    return False if is_built or _may_be_looked_up(resolver, move, string) else None
+
+
+def _string_at(file: ParsedFile, start: int) -> Node | None:
+    node = file.at(start, start + 1)
+    string = enclosing(node, ("string",)) if node.type == "string_content" else None
+    return None if string is None or grammar.is_docstring(string) else string
+
+
+def _loads_by_name(file: ParsedFile) -> bool:
+    return any(load.module is None for load in imports_of(file))
+
+
+def _may_be_looked_up(resolver: Resolver, move: Move, string: Node) -> bool:
+    """A framework loads what a list names, and `getLogger(__name__)` is going to be another logger."""
+    own = filter(None, map(resolver.snapshot.source, move.origins))
+    if grammar.parent_of(string).type in ("list", "tuple") or any(b"getLogger(__name__" in file.text for file in own):
+        return True
+    return any(map(_loads_by_name, resolver.files_holding(["import_module", "__import__"], code_only=True)))
+
+
+def _paths(resolver: Resolver, move: Move, source: Source, code: ParsedFile | None) -> Iterator[StalePath]:
+    word = posixpath.basename(move.old).encode()
+    origin = move.origins.get(source.path, source.path)
+    for match in (match for match in _PATH.finditer(source.text) if word in match[0]):
+        start, joint = match.start(), re.search(_JOINT, match[0])
+        is_joined = code and _IN_PATH_CALL.search(source.text, max(start - 200, 0), start)
+        written = re.sub(_JOINT, b"/", match[0]) if is_joined else re.split(_JOINT, match[0])[0]
+        path = written.decode()
+        is_path = "/" in path or path.endswith((".py", ".pyi")) or is_joined
+        if not is_path or is_commented(source, start) or (code and _string_at(code, start) is None):
+            continue
+        bases = folders.upwards(posixpath.dirname(origin)) if code else (posixpath.dirname(origin), "")
+        if mended := next(filter(None, (_mended(move, base, path) for base in bases)), None):
+            text = mended.replace("/", joint[0].decode()) if joint and is_joined else mended
+            end = match.end() if is_joined else start + len(written)
+            yield StalePath(source, start, end, path, text, is_sure=code is None)
+
+
+def _mended(move: Move, base: str, path: str) -> str | None:
+    """A path that starts inside what was moved has come along."""
+    meant = posixpath.normpath(posixpath.join(base, path))
+    destinations = {origin: moved for moved, origin in move.origins.items()}
+    is_in_folder = folders.is_below(meant, move.old) and f"{move.old}.py" not in destinations
+    if folders.is_below(base, move.old) or not (meant in destinations or is_in_folder):
+        return None
+    mended = posixpath.relpath(destinations.get(meant) or move.moved(meant), base or ".")
+    return ("./" if path.startswith("./") else "") + mended + ("/" if path.endswith("/") else "")
