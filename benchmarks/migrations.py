@@ -97,6 +97,27 @@ def switch(subject: Subject, root: Path, old: Definition) -> list[str]:
     return [old.api, old.new_name, "--remove-old"]
 
 
+def module(subject: Subject, root: Path, old: Definition) -> list[str]:
+    """The definition's file or its folder gets another name, or goes one folder down or up."""
+    rng, path = random.Random(old.api), Path(old.path)
+    top = Path(subject.source)
+    if subject.is_python and not (root / top / "__init__.py").exists():
+        top = Path(*path.parts[: len(top.parts) + 1])
+    if path.stem in ("__init__", "index") or (path.parent != top and rng.random() < 0.5):
+        path = path.parent
+    renamed = path.with_stem(f"{path.stem}2")
+    places = [renamed]
+    if path != top:
+        places.append(path.parent / "moved" / path.name)
+    if top in path.parent.parents:
+        places.append(path.parent.parent / renamed.name)
+    return [f"{_typed(subject, place)}:" for place in (path, rng.choice(places))]
+
+
+def _typed(subject: Subject, path: Path) -> str:
+    return ".".join(path.with_suffix("").parts).removeprefix("src.") if subject.is_python else f"./{path.as_posix()}"
+
+
 def _is_plain_function(old: Definition) -> bool:
     """A copy of one of several overloads, or of what a decorator registers, would not do what OLD does."""
     namesakes = [other for other in old.statement.parent.named_children if f" {old.name}".encode() in _head(other)]
@@ -118,6 +139,7 @@ KINDS = {
     "rename": Kind(rename, lambda old: not old.owner),
     "method": Kind(rename, lambda old: bool(old.owner)),
     "partial": Kind(rename_in_part, lambda old: True),
+    "module": Kind(module, lambda old: True),
     "switch": Kind(switch, _is_plain_function),
     "parameter": Kind(
         rename_parameter, lambda old: True, lambda subject, root: parameters(root, subject.source, subject.is_python)

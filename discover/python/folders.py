@@ -70,7 +70,8 @@ def import_roots(project: Project) -> list[str]:
 def links(project: Project) -> dict[str, str]:
     """The paths that stand for another path of the repository."""
     repository = project.repository
-    targets = {link: os.path.realpath(repository.absolute(link)) for link in sorted(repository.listing.links)}
+    present = sorted(filter(project.has, repository.listing.links))
+    targets = {link: os.path.realpath(repository.absolute(link)) for link in present}
     relative = {link: os.path.relpath(target, repository.root) for link, target in targets.items()}
     inside = {link: "" if path == "." else path for link, path in relative.items() if not path.startswith("..")}
     return inside | packaging.renamed_packages(project)

@@ -89,7 +89,9 @@ def test_an_ignored_file_is_not_left_behind_but_bytecode_is_no_obstacle(program)
     assert program.migrate(*MOVE).code == 0
 
 
-@pytest.mark.parametrize(("link", "target"), [("shop/billing/cash.txt", "../money.py"), ("bill", "shop/billing/bill.sh")])
+@pytest.mark.parametrize(
+    ("link", "target"), [("shop/billing/cash.txt", "../money.py"), ("bill", "shop/billing/bill.sh")]
+)
 def test_a_link_that_would_break_is_refused(program, link, target):
     (program.root / link).symlink_to(target)
 
