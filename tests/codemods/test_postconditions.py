@@ -11,6 +11,7 @@ from codemods.imports import importer, plan
 from codemods.imports.liveness import Liveness
 from codemods.imports.rewriter import Rewriter
 from codemods.javascript import statements
+from codemods.javascript.repointing import by_path
 from codemods.python import editor
 from codemods.refactorings import argument, choose, planning, rename
 from discover.model.occurrences import Role
@@ -133,6 +134,15 @@ def test_moved_uses_reach_new_where_the_edit_is_elsewhere(repo, monkeypatch):
 
     assert "the use at main.py:4 would not lead to NEW" in refused(program, "legacy", "authorize")
     assert output(program) == "old\n"
+
+
+def test_loads_follow_moved_files(repo, monkeypatch):
+    monkeypatch.setattr(by_path, "_is_broken", lambda *_: False)
+    program = repo({"a/job.js": 'require("./setup");\n', "a/setup.js": "", "b/setup.js": ""})
+    before = program.snapshot()
+
+    assert "would no longer load a/setup.js" in refused(program, "a/job.js:", "b/job.js:")
+    assert program.snapshot() == before
 
 
 def test_staying_uses_keep_their_meaning(repo, monkeypatch):

@@ -6,7 +6,6 @@ import sys
 
 import pytest
 
-from codemods.javascript.repointing import by_path
 from tests.runner.faults import migrate_with
 
 FILES = {
@@ -107,14 +106,3 @@ def test_a_file_that_verification_blames_holds_the_whole_move(program):
     result = program.migrate(*MOVE, "--verify", "grep -q shop.billing main.py")
 
     assert (result.code, program.snapshot()) == (1, before)
-
-
-def test_a_move_whose_import_is_not_mended_is_not_written(repo, monkeypatch):
-    monkeypatch.setattr(by_path, "_is_broken", lambda *_: False)
-    program = repo({"a/job.js": 'require("./setup");\n', "a/setup.js": "", "b/setup.js": ""})
-    before = program.snapshot()
-
-    result = program.migrate("a/job.js:", "b/job.js:")
-
-    assert (result.code, program.snapshot()) == (1, before)
-    assert "would no longer load a/setup.js" in result.stdout
