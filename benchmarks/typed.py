@@ -39,7 +39,7 @@ TYPED = {
     "lumino": Subject(
         "@lumino/widgets@2.5.0",
         "src",
-        f"! {TSC} --strictPropertyInitialization false --target es2018 src/index.ts | grep -v TS2578",
+        f"! {TSC} --strictPropertyInitialization false --target es2018 --lib es2018,dom,dom.iterable src/index.ts | grep -v TS2578",
         (downloads.TYPESCRIPT, *(f"@lumino/{package}" for package in _LUMINO)),
     ),
 }
@@ -100,6 +100,11 @@ def _is_decided(site: Site) -> bool:
     return site["action"] != "review"
 
 
+def _shows_verdict(site: Site) -> bool:
+    """A site inside OLD's own body is kept, whether it is a use or unsure."""
+    return site["reason"] != "inside the old definition"
+
+
 def wrongly_decided(subject: Subject, root: Path, sites: list[Site]) -> list[Site]:
     """Rename just what was taken for a use, with no alias. A site that is judged wrongly then lacks its member."""
     before = missing_members(subject, root)
@@ -113,7 +118,7 @@ def wrongly_decided(subject: Subject, root: Path, sites: list[Site]) -> list[Sit
     downloads.run("git", "reset", "--quiet", "--hard", cwd=root)
     missing -= {(site["path"], site["line"], _name(site)) for site in sites if not _is_decided(site)}
     written = ((site, _name(site) + ("2" if site in uses else "")) for site in sites if _is_decided(site))
-    return [site for site, name in written if (site["path"], site["line"], name) in missing]
+    return [site for site, name in written if _shows_verdict(site) and (site["path"], site["line"], name) in missing]
 
 
 def score(subject: Subject, count: int, seed: int, is_verbose: bool) -> Counter[str]:
@@ -129,7 +134,7 @@ def score(subject: Subject, count: int, seed: int, is_verbose: bool) -> Counter[
 
     def counted(among: list[Site]) -> list[Site]:
         own = (site for site in among if site["path"].startswith(subject.source) and "__tests__" not in site["path"])
-        return [site for site in own if site["receiver"]]
+        return [site for site in own if site["receiver"] and _shows_verdict(site)]
 
     for site in (*wrong, *(site for site in counted(sites) if is_verbose and not _is_decided(site))):
         verdict = "WRONG" if site in wrong else "unsure"

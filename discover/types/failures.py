@@ -35,6 +35,6 @@ def failures_in(resolver: Resolver, files: Sequence[ParsedFile]) -> list[Failure
         for diagnostic in diagnostics:
             code, message = str(diagnostic.get("code")), diagnostic["message"]
             if checker.fails_at_run_time(code, message):
-                start, end = session.span(file.path, diagnostic)
+                start, end = session.span(file, diagnostic)
                 failures.append(Failure(file, start, end, code, message.partition("\n")[0], checker.TITLE))
     return failures

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -126,15 +127,15 @@ def _known(resolver: Resolver) -> dict[Question, Answer | None]:
 def _as_symbols(resolver: Resolver, session: Session, declared: Declared, name: str) -> Answer | None:
     members: list[Symbol] = []
     for location in declared.locations:
-        place = session.place(resolver.snapshot, location)
-        file = resolver.file(place.path) if place else None
-        if place is None or file is None or not is_plain(file):
+        file = resolver.file(session.path_of(resolver.snapshot, location))
+        if file is None or not is_plain(file):
             return None
-        start = place.offset + file.text.startswith((b'"', b"'"), place.offset)
-        is_spelled = start in _offsets(file, name)
-        if declared.has_aliases and not is_spelled:
+        start, end = session.span(file, location)
+        # The location is the name, perhaps in quotes or after `self.`.
+        spelled = re.search(rb"""(?:^|[."'])(%b)["']?$""" % re.escape(name.encode()), file.text[start:end])
+        if declared.has_aliases and not spelled:
             continue
-        symbols = _declared_at(resolver, session, file, start, name) if is_spelled else []
+        symbols = _declared_at(resolver, session, file, start + spelled.start(1), name) if spelled else []
         if not symbols:
             return None
         members += (symbol for symbol in symbols if len(symbol.path) > 1)  # `{ old }` gives the variable too
@@ -147,8 +148,3 @@ def _declared_at(resolver: Resolver, session: Session, file: ParsedFile, start: 
         return session.checker.foreign_members(resolver, declaration)
     # `self.old = 1` declares it by way of its receiver.
     return [part.binds for part in declaration.parts if part.binds] or resolver.symbols(declaration.reads)
-
-
-@memoized
-def _offsets(file: ParsedFile, name: str) -> frozenset[int]:
-    return frozenset(file.offsets(name))

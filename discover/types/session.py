@@ -20,7 +20,7 @@ from discover.types.lsp import Json, Request, Server, ServerFailure
 from discover.workspace.environment import Environment
 from discover.workspace.project import Project
 from discover.workspace.snapshot import Snapshot
-from discover.workspace.source import Position, Source
+from discover.workspace.source import Source
 
 
 def session_of(resolver: Resolver) -> Session | None:
@@ -77,19 +77,16 @@ class Session:
         requests = [("textDocument/diagnostic", self._naming(file.path)) for file in files]
         return [report and report.get("items") for report in self._ask(snapshot, documents, requests)]
 
-    def place(self, snapshot: Snapshot, location: Json) -> Position | None:
-        """Where a location of the latest results begins. A file outside the repository has an absolute path."""
+    def path_of(self, snapshot: Snapshot, location: Json) -> str:
+        """A file outside the repository has an absolute path."""
         real = Path(os.path.realpath(unquote(urlparse(location["uri"]).path)))
         inside = self._environment.shown(real)
-        path = inside if inside in snapshot.project.files else str(real)
-        source = snapshot.source(path)
-        if source is None:
-            return None
-        return Position(path, (self._shown.get(path) or _plain_document(source)).offset(location["range"]["start"]))
+        return inside if inside in snapshot.project.files else str(real)
 
-    def span(self, path: str, diagnostic: Json) -> tuple[int, int]:
-        document = self._shown[path]
-        return document.offset(diagnostic["range"]["start"]), document.offset(diagnostic["range"]["end"])
+    def span(self, file: ParsedFile, result: Json) -> tuple[int, int]:
+        """The bytes of a location or a diagnostic among the latest results."""
+        document = self._shown.get(file.path) or _plain_document(file.source)
+        return document.offset(result["range"]["start"]), document.offset(result["range"]["end"])
 
     def _documents(self, snapshot: Snapshot, asked: Mapping[str, list[Insertion]]) -> dict[str, Document]:
         """A file that the run has deleted is still on disk, so it is shown empty."""

@@ -127,7 +127,7 @@ def declared(results: Sequence[Json]) -> Declared | None:
     if not is_narrowed and any(map(_is_partly_dynamic, members)):
         return None
     # Of `Cache | Proxy` too only Cache's member is named, if Proxy has a `__getattr__`.
-    methods = [parts[0].startswith("bound method") for parts in members]
+    methods = [parts[0].startswith(("bound method", "Overload")) for parts in members]
     fewest = 1 if all(methods) else len(receivers)
     on_class = {_IS_CLASS.match(parts[0]) is not None for parts in receivers}
     if len(on_class) > 1 or any(methods) != all(methods):
