@@ -8,6 +8,7 @@ import json
 import os
 import random
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -56,6 +57,12 @@ def sample(subject: Subject, root: Path, count: int, seed: int) -> list[Definiti
     methods = [method for method in definitions(subject, root) if method.owner and reads[method.name] >= 3]
     random.Random(seed).shuffle(methods)
     return list({method.name: method for method in methods}.values())[:count]
+
+
+def drop_built_declarations(root: Path) -> None:
+    if (root / "types").is_dir():
+        shutil.rmtree(root / "types")
+        downloads.commit_all(root)
 
 
 def install_inside(subject: Subject, root: Path) -> None:
@@ -124,6 +131,7 @@ def wrongly_decided(subject: Subject, root: Path, sites: list[Site]) -> list[Sit
 def score(subject: Subject, count: int, seed: int, is_verbose: bool) -> Counter[str]:
     with tempfile.TemporaryDirectory() as scratch:
         root = checked_out(subject, Path(scratch))
+        drop_built_declarations(root)
         install_inside(subject, root)
         methods = sample(subject, root, count, seed)
         bans = [(method.api,) for method in methods]

@@ -16,7 +16,7 @@ from discover.javascript.patterns import received
 from discover.javascript.typings import has_own_members, type_of
 from discover.memo import memoized
 from discover.model.bindings import Binding, Shape
-from discover.model.expressions import Either, Expr, Typed, Vague
+from discover.model.expressions import Either, Expr, Many, Typed, Vague
 from discover.model.signatures import Parameter, Signature
 from discover.syntax.nodes import descendants, field, items
 from discover.syntax.parsed_file import ParsedFile
@@ -26,7 +26,6 @@ HERITAGE = ("class_heritage", "extends_type_clause")
 _BASE_LISTS = (
     *HERITAGE,
     "extends_clause",
-    "implements_clause",
     "intersection_type",
     "union_type",
     "parenthesized_type",
@@ -90,7 +89,9 @@ def _names(file: ParsedFile, body: Node) -> frozenset[str]:
 
 
 def _bases(file: ParsedFile, node: Node) -> Iterator[Expr]:
-    if node.type in _BASE_LISTS:
+    if node.type == "implements_clause":  # an `Iterable<Row>` brings no member
+        yield from (base for part in items(node) for base in _bases(file, part) if not isinstance(base, Many))
+    elif node.type in _BASE_LISTS:
         for part in items(node):
             yield from _bases(file, part)
     elif node.type == "call_expression":  # `extends Mixin(Base)` keeps the class that it is given

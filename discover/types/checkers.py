@@ -32,6 +32,7 @@ class Checker(Protocol):
 
     TITLE: str
     HOW_TO_GET: str
+    FINDS_MODULES_BY_NAME: bool  # and not by a path, so that it may take one project's module for another's
     UNTYPED: tuple[str, ...]  # the suffixes of files in which it takes a variable's first value for its type
 
     def launch(self, project: Project, scratch: str) -> Launch | None:

@@ -13,6 +13,7 @@ from discover.resolve import stand_ins
 from discover.resolve.overrides import declaring, is_literal, is_structural, subclasses
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
+from discover.types.checkers import checker_for
 
 
 def is_stranger(resolver: Resolver, target: Target, twins: Collection[Symbol], member: Symbol) -> bool:
@@ -33,6 +34,8 @@ def is_stranger(resolver: Resolver, target: Target, twins: Collection[Symbol], m
 
 def has_namesake(resolver: Resolver, target: Target, member: Symbol) -> bool:
     """Of two projects' `app/models.py` the checker knows one, and may have taken an import for the wrong one."""
+    if not checker_for(resolver.name).FINDS_MODULES_BY_NAME:
+        return False
     others = (owner.child(member.name) for owner in declaring(resolver, member.name))
     return any(other not in target.symbols and _may_be_copy(member, other) for other in others)
 

@@ -25,6 +25,7 @@ from discover.workspace.project import Project
 
 TITLE = "ty"
 HOW_TO_GET = "ty is missing, so no Python types were asked. Install cst-migrate again, with its dependencies"
+FINDS_MODULES_BY_NAME = True
 UNTYPED = ()
 
 _FATAL = (

@@ -22,6 +22,7 @@ from discover.workspace.project import Project
 
 TITLE = "TypeScript"
 HOW_TO_GET = "TypeScript 7 could have told more about the types: npm install --global typescript@7"
+FINDS_MODULES_BY_NAME = False
 UNTYPED = (".js", ".jsx", ".mjs", ".cjs")
 
 _LANGUAGE_IDS = {
