@@ -37,6 +37,8 @@ migrations: $(INSTALLED)
 
 typed: $(INSTALLED) $(NODE_INSTALLED)
 	$(BIN)/python -m benchmarks.typed $(ARGS)
+	$(BIN)/python -m benchmarks.switches
+	$(BIN)/python -m benchmarks.questions
 
 agreement: $(INSTALLED)
 	$(BIN)/python -m benchmarks.agreement $(ARGS)

@@ -12,8 +12,8 @@ from benchmarks.table import print_table
 from benchmarks.timing import Command, Cost, interleave
 
 WORKLOADS = (
-    (downloads.wheel_repository, "Django==5.1.4", "django.db.models.options:Options.get_field", "field_named"),
-    (downloads.npm_repository, "rxjs@7.8.1", "src/internal/Observable.ts:Observable.subscribe", "listen"),
+    (downloads.wheel_repository, "Django==5.1.4", "django.contrib.sessions.backends.base:SessionBase.items", "pairs"),
+    (downloads.npm_repository, "rxjs@7.8.1", "src/internal/Subscriber.ts:Subscriber.next", "emit"),
 )
 HEADING = ("package", "command", "questions", "added time", "added CPU time", "peak without", "peak with")
 _ROUNDS = 3

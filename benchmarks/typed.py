@@ -59,14 +59,12 @@ def sample(subject: Subject, root: Path, count: int, seed: int) -> list[Definiti
     return list({method.name: method for method in methods}.values())[:count]
 
 
-def drop_built_declarations(root: Path) -> None:
+def prepared(subject: Subject, folder: Path) -> Path:
+    """A copy as a developer would have it: without built declarations, and with what it needs installed inside."""
+    root = checked_out(subject, folder)
     if (root / "types").is_dir():
         shutil.rmtree(root / "types")
         downloads.commit_all(root)
-
-
-def install_inside(subject: Subject, root: Path) -> None:
-    """Put what the package needs where a developer would have it."""
     inside = root / (".venv/lib/python3.11/site-packages" if subject.is_python else "node_modules")
     inside.parent.mkdir(parents=True, exist_ok=True)
     inside.symlink_to(root.parent / inside.name)
@@ -74,6 +72,7 @@ def install_inside(subject: Subject, root: Path) -> None:
         (root / ".venv/pyvenv.cfg").touch()
     (root / ".git/info").mkdir(exist_ok=True)
     (root / ".git/info/exclude").write_text(".venv\nnode_modules\nmigrate.toml\n")
+    return root
 
 
 def migrate(root: Path, command: str, rules: list[tuple[str, ...]], *options: str) -> list[Site]:
@@ -130,9 +129,7 @@ def wrongly_decided(subject: Subject, root: Path, sites: list[Site]) -> list[Sit
 
 def score(subject: Subject, count: int, seed: int, is_verbose: bool) -> Counter[str]:
     with tempfile.TemporaryDirectory() as scratch:
-        root = checked_out(subject, Path(scratch))
-        drop_built_declarations(root)
-        install_inside(subject, root)
+        root = prepared(subject, Path(scratch))
         methods = sample(subject, root, count, seed)
         bans = [(method.api,) for method in methods]
         without, sites = (migrate(root, "scan", bans, "--no-cache", "--types", types) for types in ("off", "on"))

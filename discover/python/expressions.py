@@ -87,6 +87,8 @@ def _subscript(file: ParsedFile, node: Node) -> Expr:
     container = field(node, "value")
     if file.spelling(container) == "sys.modules":
         return _loaded(file, field(node, "subscript"))
+    if container is not None and grammar.last_name(file, container) in ("Union", "Optional", "Annotated"):
+        return annotation(file, node)  # `Parsed = Union[Version, str]` is no class, but stands for its parts
     return Item(expression(file, container))
 
 
@@ -188,6 +190,11 @@ def _cast(file: ParsedFile, call: Node) -> Expr | None:
     return annotation(file, given[0]) if len(given) == 2 else None
 
 
+def _new_type(file: ParsedFile, call: Node) -> Expr | None:
+    """`UserId = NewType("UserId", int)` stands for int."""
+    return annotation(file, grammar.argument(file, call, 1, "tp"))
+
+
 def _mock(file: ParsedFile, call: Node) -> Expr:
     spec = grammar.argument(file, call, 0, "spec") or grammar.keyword_value(file, call, "spec_set")
     return Typed(expression(file, spec)) if spec else Vague.UNKNOWN
@@ -220,6 +227,7 @@ _BY_LAST_NAME: dict[str, Callable[[ParsedFile, Node], Expr | None]] = {
     "importorskip": _module_by_name,
     **dict.fromkeys(("module_from_spec", "load_module", "load_source"), lambda file, call: Vague.MODULE),
     "cast": _cast,
+    "NewType": _new_type,
     "flexmock": _its_argument,
     **dict.fromkeys(("replace", "evolve", "_replace", "__replace__"), _changed_copy),
     "format": _format,
