@@ -40,7 +40,8 @@ TYPED = {
     "lumino": Subject(
         "@lumino/widgets@2.5.0",
         "src",
-        f"! {TSC} --strictPropertyInitialization false --target es2018 --lib es2018,dom,dom.iterable src/index.ts | grep -v TS2578",
+        f"! {TSC} --strictPropertyInitialization false --target es2018 --lib es2018,dom,dom.iterable src/index.ts"
+        " | grep -v TS2578",
         (downloads.TYPESCRIPT, *(f"@lumino/{package}" for package in _LUMINO)),
     ),
 }
