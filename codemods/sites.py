@@ -14,7 +14,7 @@ Action: TypeAlias = Literal["rename", "refactor", "review"] | None
 
 _IGNORE = re.compile(rb"(?:#|//|/\*|<!--).*\bmigrate: *ignore\b")
 _BY_RECEIVER = "decide it by its receiver, with --receiver or --not-receiver"
-_EXCERPT_BYTES = 60  # on each side of the site
+_EXCERPT_BYTES = 90  # on each side of the site
 
 
 class Outcome(NamedTuple):

@@ -48,10 +48,10 @@ def plan(
 ) -> list[Batch]:
     """`hits`: the name in files that no resolver reads."""
     old, new = rule.old.argument, rule.new.argument if rule.new else None
-    search = Search(resolver, Callee(resolver, target), old)
+    search = Search(resolver, Callee(resolver, target), old, new)
     if new is not None:
         _require_new(search, new)
-    found = named_uses(search, new)
+    found = named_uses(search)
     hits = [_in_settings(hit, old, search.inlets.unknown) for hit in hits]
     strict = policy._replace(mentions=False)
     unread = [

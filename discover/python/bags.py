@@ -179,8 +179,10 @@ def _places(file: ParsedFile, function: Node) -> dict[Place, Node]:
             places[KEYWORDS] = items(target)[0]
         elif target.type == "identifier":
             places |= {file.spelling(target): target} | ({position: target} if by_position else {})
-        else:
+        elif target.type != "positional_separator":
             by_position = False
+        elif any(b"**" in file.bytes_of(later)[:2] for later in items(node.parent)):
+            places = {place: name for place, name in places.items() if isinstance(place, int)}
     return places
 
 

@@ -31,14 +31,18 @@ def takes(ways: Ways, entrance: Slot) -> bool:
 
 
 class Search:
-    """`opened`: the entrances behind which the name changes too. Behind the others, both names are good."""
+    """The occurrences of the name, and the ways of their bags."""
 
-    def __init__(self, resolver: Resolver, callee: Callee, name: str) -> None:
+    def __init__(self, resolver: Resolver, callee: Callee, name: str, new: str | None) -> None:
         self.resolver, self.name = resolver, name
         self.ways = Ways(resolver, callee, name)
         files = resolver.files_holding([name])
         self.occurrences = [occurrence for file in files for occurrence in resolver.occurrences(file, name)]
-        self.taking = [slot for slot in entrances(self.ways, callee.entrances) if takes(self.ways, slot)]
+        self.renamed = Ways(resolver, callee, new) if new else None
+        own = entrances(self.ways, callee.entrances)
+        self.taking = [slot for slot in own if takes(self.ways, slot)]
+        self.taking_new = [slot for slot in own if self.renamed and takes(self.renamed, slot)]
+        self.places = {slot.place for slot in (*self.taking, *self.taking_new)}
 
     def occurrence(self, key: Key) -> Occurrence:
         whole = self.resolver.language.occurrence(key.file, key.start, key.start + len(self.name.encode()))
@@ -46,8 +50,8 @@ class Search:
 
     def is_door(self, point: Point) -> bool:
         """An object at a position where the definition does not look for the key is no options object."""
-        places = {slot.place for slot in self.taking}
-        return isinstance(point, Slot) and self.ways.is_entrance(point) and (not places or point.place in places)
+        is_in_place = isinstance(point, Slot) and (not self.places or point.place in self.places)
+        return is_in_place and self.ways.is_entrance(point)
 
     @cached_property
     def _keyed(self) -> list[Point]:
@@ -55,7 +59,11 @@ class Search:
 
     @cached_property
     def inlets(self) -> Inlets:
-        doors = [point for point in (*self.taking, *self._keyed) if isinstance(point, Slot) and self.is_door(point)]
+        doors = [
+            point
+            for point in (*self.taking, *self.taking_new, *self._keyed)
+            if isinstance(point, Slot) and self.is_door(point)
+        ]
         return inlets(self.ways, {door.place for door in doors})
 
     @cached_property
@@ -65,7 +73,10 @@ class Search:
 
 
 class Region:
-    """The points at which the key changes its name, and what stands in the way."""
+    """The points at which the key changes its name, and what stands in the way.
+
+    `opened` has the entrances behind which the name changes too. Behind the others, both names are good.
+    """
 
     def __init__(self, search: Search, opened: Collection[Slot]) -> None:
         self.search, self.ways = search, search.ways
@@ -168,7 +179,7 @@ class Region:
         return any(isinstance(point, Key) for point in earlier)
 
     def _rival(self, key: Key) -> Doubt | None:
-        if self.search.taking or self.ways.language.HAS_KEYWORDS:
+        if self.search.places or self.ways.language.HAS_KEYWORDS:
             return None
         calls = (point for point in self.ways.ahead([key]) if isinstance(point, Given))
         return _SEVERAL if any(len(self._places.get((call.file, call.callee), ())) > 1 for call in calls) else None

@@ -208,6 +208,7 @@ class Ways:
             self.guesses[call] = name, Doubt(Cause.RECEIVER, "its receiver's type is not known")
             methods = (owner.child(name.word) for owner in sorted(declaring(self.resolver, name.word)))
             yield from (Slot(method, call.place) for method in methods)
+            yield from ours if self.callee.may_be_stored_as(name.word) else ()
         elif self.callee.escapes:
             self.guesses[call] = name, _UNKNOWN_CALLEE
             yield from ours
@@ -250,7 +251,9 @@ class Ways:
             if fields := [field for field in resolver.symbols(Attr(function, self.name)) if self.is_of_type(field)]:
                 return [Member(field) for field in fields]
             return [Slot(base, slot.place) for base in resolver.bases(function)]
-        if behind := resolver.aliased(function):
+        held = resolver.values(function)
+        others = [value for value in held if isinstance(value, Symbol) and value != function]  # `run = Base.run`
+        if behind := resolver.aliased(function) or (others if others == held else []):
             return [Slot(source, slot.place) for source in behind]
         return [End(Fate.LOST if function.is_editable else Fate.FOREIGN, resolver.describe(function))]
 

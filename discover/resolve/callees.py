@@ -52,6 +52,15 @@ class Callee:
     def patches(self) -> list[Occurrence]:
         return [use.occurrence for use in self.uses if use.role in (Role.PATCH, Role.ASSIGNMENT)]
 
+    def may_be_stored_as(self, name: str) -> bool:
+        """Whether a field of this name may hold it, as after `Retrier(fetch)` or `job.getter = fetch`."""
+        if not self.escapes:
+            return False
+        namesakes = list(self.resolver.everywhere(name))
+        fields = (one.binds for one in namesakes if one.binds and len(one.binds.path) > 1)
+        is_field = any(self.resolver.kind(field) is not Kind.FUNCTION for field in fields)
+        return is_field or any(one.role in (Role.ASSIGNMENT, Role.KEYWORD) for one in namesakes)
+
     def is_mocked_in(self, file: ParsedFile) -> bool:
         return any(use.file is file for use in (*self.patches, *self.escapes))
 

@@ -17,6 +17,7 @@ from discover.symbols import Kind, Symbol
 
 class Inlets(NamedTuple):
     holders: list[Holder]  # the variables on the way
+    expressions: set[Written]
     members: list[Symbol]  # the fields of that name, in the classes and types of what is passed
     unknown: list[str]  # the places where a bag comes from nowhere that can be seen
 
@@ -27,7 +28,7 @@ _Source: TypeAlias = Written | Holder | Slot
 def inlets(ways: Ways, places: Collection[Place]) -> Inlets:
     """`places`: where the callee takes the key. With none known, its last argument."""
     resolver, language = ways.resolver, ways.language
-    found = Inlets([], [], [])
+    found = Inlets([], set(), [], [])
 
     def lose(source: Written) -> None:
         found.unknown.append(source.file.source.where(source.file.span_of(source.node)[0]))
@@ -38,6 +39,7 @@ def inlets(ways: Ways, places: Collection[Place]) -> Inlets:
         return (Written(call.file, bag) for bag in own)
 
     def behind_expression(source: Written) -> Iterator[_Source]:
+        found.expressions.add(source)
         if (parts := language.made_of(source.file, source.node)) is not None:
             yield from (Written(source.file, part) for part in parts)
             return

@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from discover.graphs import reachable, unique
-from discover.model.bags import End, Fate, Given, Key
+from discover.model.bags import KEYWORDS, End, Fate, Given, Key
 from discover.model.bindings import Binding
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.resolve import flows, suspects
-from discover.resolve.arguments import Region, Search, takes
+from discover.resolve.arguments import Region, Search
 from discover.resolve.bags import Member, Point, Slot, Ways
+from discover.resolve.fields import signatures_of
 from discover.resolve.references import find
 from discover.resolve.targets import target_of
 from discover.symbols import Kind, Symbol
@@ -28,30 +29,33 @@ class NamedUses(NamedTuple):
     unread: list[End]  # where a definition that knows neither name leaves its argument
 
 
-def named_uses(search: Search, new: str | None) -> NamedUses:
+def named_uses(search: Search) -> NamedUses:
     """With no new name, only the calls are uses."""
-    ways = search.ways
-    renamed = Ways(search.resolver, ways.callee, new) if new else None
-    opened = [slot for slot in search.taking if renamed and not takes(renamed, slot)]
+    ways, renamed = search.ways, search.renamed
+    opened = [slot for slot in search.taking if renamed and slot not in search.taking_new]
     region = Region(search, opened)
     parts = list(region.parts())
-    groups = [region.findings(part, are_calls_certain=new is None) for part in parts]
-    is_told = bool(search.taking) or renamed is None or any(takes(renamed, door) for door in region.doors)
-    own_doors = [] if is_told else [door for door in region.doors if door.function.is_editable]
+    groups = [region.findings(part, are_calls_certain=renamed is None) for part in parts]
+    own_doors = [] if search.places or renamed is None else [door for door in region.doors if door.function.is_editable]
     unread = [end for end in ways.inside(own_doors) if isinstance(end, End)]
     for end in [end for end in unread if end.fate is Fate.LOST][:1]:
         groups = [
             _doubted(group, f"what the callee does with it cannot be followed, at {end.where}") for group in groups
         ]
 
-    typed = list(_by_type(search, region)) if new else []
+    typed = list(_by_type(search, region)) if renamed else []
     definitions = _definitions(search, region)
     if opened or typed:
         groups = [[*(use for group in groups for use in group), *typed, *region.intruders()]]
     if opened:
         groups[0] = _with_doubts_inside(groups[0], region, definitions)
-    further = [*suspects.beside_the_callee(search), *suspects.for_unknown_bag(search), *_in_passed_types(search)]
-    further += [*suspects.in_fakes(search), *suspects.around_definitions(search, definitions)] if new else []
+    further = [
+        *suspects.beside_the_callee(search),
+        *suspects.in_passed_bags(search),
+        *suspects.for_unknown_bag(search),
+        *_in_passed_types(search),
+    ]
+    further += [*suspects.in_fakes(search), *suspects.around_definitions(search, definitions)] if renamed else []
     groups = [[*groups[0], *further]] if opened else [*groups, *([use] for use in further)]
 
     inside = (point for point in ways.inside(search.taking) if isinstance(point, Key))
@@ -141,5 +145,16 @@ def _clashing(search: Search, renamed: Ways, region: Region, parts: list[list[Po
     for part in parts:
         wrappers = (point for point in part if isinstance(point, Slot) and point in region.upstream)
         is_taken = any(isinstance(after, Key) for slot in wrappers for after in renamed.next(slot))
+        is_taken = is_taken or any(isinstance(point, Given) and _by_position(renamed, point) for point in part)
         if is_taken or not has_new.isdisjoint(point for point in part if point not in region.downstream):
             yield from (search.occurrence(key).position for key in part if isinstance(key, Key))
+
+
+def _by_position(renamed: Ways, given: Given) -> bool:
+    """Whether the call fills the new parameter already, without naming it."""
+    resolver = renamed.resolver
+    call = resolver.language.call_at(given.file, given.callee) if given.place == KEYWORDS else None
+    count = sum(not (argument.keyword or argument.spread) for argument in call.arguments) if call else 0
+    functions = [point.function for point in renamed.next(given) if isinstance(point, Slot)]
+    signatures = [signature for function in functions for signature in signatures_of(resolver, function)]
+    return any(parameter.name == renamed.name for one in signatures for parameter in one.positional[:count])

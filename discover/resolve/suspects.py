@@ -13,6 +13,7 @@ from discover.model.bindings import Binding
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.resolve.arguments import Search
+from discover.resolve.bags import Written
 from discover.resolve.registration import decorators_of
 from discover.symbols import Symbol
 from discover.syntax.nodes import climb, contains, descendants
@@ -32,6 +33,14 @@ def _key_part(search: Search, occurrence: Occurrence) -> Occurrence:
 
 def _fates(search: Search, key: Occurrence) -> set[Fate]:
     return {end.fate for end in search.ways.ahead(search.ways.start_at(key)) if isinstance(end, End)}
+
+
+def in_passed_bags(search: Search) -> Iterator[Finding]:
+    """`upload(settings.upload)` shows the inner object, and not what else is done with the outer one."""
+    for key in search.occurrences:
+        bag = search.ways.language.bag_of(key)
+        if bag and Written(key.file, bag.node) in search.inlets.expressions and Fate.LOST in _fates(search, key):
+            yield _unsure(_key_part(search, key), Cause.CONVENTION, "its object is passed, and is part of other data")
 
 
 def for_unknown_bag(search: Search) -> Iterator[Finding]:

@@ -9,6 +9,12 @@ SEND = "function send(o) { return o.timeout; }\n"
 WAITING = {
     "handed on": (FETCH + "pool.submit(fetch, 1, timeout=3)", "handed over along with the function"),
     "called under another name": (FETCH + "def f(g):\n    g(1, timeout=3)\nf(fetch)", "is passed around"),
+    "in a field": (FETCH + "def f(job):\n    job.get = fetch\ndef g(job):\n    job.get(timeout=3)", "is not known"),
+    "given by position": ("def fetch(wait=1, timeout=1): ...\nfetch(1, timeout=2)", "there too"),
+    "js: a part of other data": (
+        "const fetch = (o) => o.timeout, all = { net: { timeout: 1 } };\nfetch(all.net);",
+        "part of other data",
+    ),
     "a lost dictionary": (FETCH + "for o in [{'timeout': 1}]:\n    fetch(1, **o)", "may get into what is passed"),
     "a filled dictionary": (FETCH + "o = {}\no.update(load())\nfetch(1, **o)\nk = 'timeout'", "may get into"),
     "a flag": (FETCH + "p.add_argument('--timeout')\nfetch(1, **vars(p.parse_args()))", "may get into"),
@@ -92,6 +98,14 @@ def test_only_the_ambiguous_call_of_an_outside_function_stays(repo):
 
     assert "several of the call's objects" in service.migrate("kit:use(ttl=)", "age").stdout
     assert service.read("a.js") == text.replace("ttl", "age", 1)
+
+
+def test_an_object_in_another_position_stays(repo):
+    text = "const fetch = (body, options) => options.OLD;\nfetch({ timeout: 1 }, { OLD: 2 });\n"
+    service = repo({"a.js": text.replace("OLD", "timeout")})
+
+    assert service.migrate(*RENAME).code == 0
+    assert service.read("a.js") == text.replace("OLD", "wait")
 
 
 def test_scan_and_check_list_the_calls(repo):
