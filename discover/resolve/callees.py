@@ -38,14 +38,13 @@ class Callee:
     @cached_property
     def escapes(self) -> list[Occurrence]:
         """Where it is handed to code that may call it under any name."""
-        given = bags_of(self.resolver.name).given
-        values = (use.occurrence for use in self.uses if use.role in (Role.REFERENCE, Role.ARGUMENT, Role.LOOKUP))
+        classes = (cls for cls in self.target.roots if cls.is_editable and self.resolver.kind(cls) is Kind.CLASS)
+        heirs = (heir for cls in classes for heir in subclasses(self.resolver, cls))
+        reads = [use.occurrence for use in self.uses]
+        reads += (read for heir in heirs for read in flows.reads_of(self.resolver, heir))
+        values = (read for read in reads if read.role in (Role.REFERENCE, Role.ARGUMENT, Role.LOOKUP))
         return [
-            value
-            for value in values
-            if not (
-                value.assigned_to or _is_receiver(value) or (value.whole and given(value.file, value.whole) is not None)
-            )
+            value for value in values if not (value.assigned_to or _is_receiver(value) or self.resolver.call_of(value))
         ]
 
     @cached_property

@@ -15,6 +15,11 @@ WAITING = {
         "const fetch = (o) => o.timeout, all = { net: { timeout: 1 } };\nfetch(all.net);",
         "part of other data",
     ),
+    "a partial": (FETCH + "def f(g):\n    g(timeout=3)\nf(partial(fetch, 1))", "is passed around"),
+    "a subclass": (
+        "class fetch:\n    def __init__(self, timeout): ...\nclass B(fetch): ...\ndef f(g):\n    g(timeout=3)\nf(B)",
+        "is passed around",
+    ),
     "a lost dictionary": (FETCH + "for o in [{'timeout': 1}]:\n    fetch(1, **o)", "may get into what is passed"),
     "a filled dictionary": (FETCH + "o = {}\no.update(load())\nfetch(1, **o)\nk = 'timeout'", "may get into"),
     "a flag": (FETCH + "p.add_argument('--timeout')\nfetch(1, **vars(p.parse_args()))", "may get into"),
