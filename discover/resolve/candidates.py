@@ -119,7 +119,11 @@ def _rank_import(resolver: Resolver, origin: Symbol, occurrence: Occurrence) -> 
 def qualified(resolver: Resolver, api: ApiName) -> list[Symbol]:
     """The symbols that a name with a module, a class or both can mean, the likeliest first."""
     if api.module is not None:
-        return _below(resolver, resolver.language.modules_named(resolver.project, api.module), api.path)
+        modules = resolver.language.modules_named(resolver.project, api.module)
+        is_inner = len(api.path) > 1 and not any(resolver.exists(module.child(api.path[0])) for module in modules)
+        inner = _inner_classes(resolver, api.path[0]) if is_inner else []
+        own = [cls for cls in inner if any(cls.module == module.module for module in modules)]
+        return _below(resolver, own, api.path[1:]) or _below(resolver, modules, api.path)
     return _in_own_module(resolver, api) or _in_class_or_package(resolver, api)
 
 
@@ -140,13 +144,19 @@ def _in_class_or_package(resolver: Resolver, api: ApiName) -> list[Symbol]:
         outside = [GLOBALS.child(*api.path)]
     else:
         outside = _below(resolver, resolver.language.modules_named(resolver.project, head), rest)
-    things = candidates(resolver, head).things
+    things = candidates(resolver, head).things or _inner_classes(resolver, head)
     # `Point = namedtuple("Point", "x y")` has members, though nothing declares them.
     own = _below(resolver, things, rest) or [thing.child(*rest) for thing in things if thing.is_editable]
     options = unique([*own, *outside])
     spelled = [occurrence.reads or occurrence.binds for occurrence in resolver.everywhere(api.name)]
     used = [option for option in options if any(resolver.reaches(expr, {option}) for expr in spelled)]
     return used or [option for option in options if option.is_editable][:1] or options[:1]
+
+
+def _inner_classes(resolver: Resolver, name: str) -> list[Symbol]:
+    """`module.exports = class Client {}`, and a class in a function, whose names no module has."""
+    bound = unique(occurrence.binds for occurrence in resolver.everywhere(name))
+    return [symbol for symbol in bound if symbol and symbol.is_nested and resolver.kind(symbol) is Kind.CLASS]
 
 
 def _below(resolver: Resolver, owners: list[Symbol], path: tuple[str, ...]) -> list[Symbol]:
