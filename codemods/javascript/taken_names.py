@@ -7,17 +7,20 @@ import re
 import subprocess
 from functools import cache
 
+from tree_sitter import Node
+
 from codemods.fix import Unfixable
 from codemods.javascript.entries import statement_of
 from discover.javascript import modules
 from discover.model.expressions import Manner
 from discover.model.occurrences import Occurrence, Role
-from discover.resolve.libraries import surely_lacks
+from discover.resolve.libraries import is_absent
 from discover.resolve.resolver import Resolver
-from discover.symbols import DEFAULT
+from discover.symbols import DEFAULT, Symbol
 from discover.syntax.nodes import descendants, enclosing, field
 
 _NEXT_NAME = re.compile(rb"\)?\??\.([\w$]+)")
+_EXPORTS_UNLISTED = re.compile(rb"\bexport\s*(?:type\s*)?[=*]|\bexports\b\s*[.=,\[]|\bdeclare module\b")
 _LIST_BUILTIN = """
 const name = process.argv[1];
 if (require("node:module").isBuiltin(name)) for (let it = require(name); it; it = Object.getPrototypeOf(it))
@@ -29,13 +32,27 @@ _NODE_SECONDS = 20
 def require_names(resolver: Resolver, use: Occurrence, specifier: str) -> None:
     """The use is an import's specifier, and `specifier` is the new one."""
     module = modules.resolve(resolver.project, specifier, use.file.path, Manner.STATEMENT)
-    for name in _taken(resolver, use) if module.is_outside else ():
-        builtin = _names_of_builtin(specifier)
-        if name not in builtin if builtin else surely_lacks(resolver, module.child(name)):
-            raise Unfixable(f"{specifier} has no {name}")
+    if not module.is_outside:
+        return  # the postconditions see to a module of the repository
+    exports = _taken(resolver, use, through_default=False)
+    # The default export of one of Node's modules is the module. That of a package may be anything.
+    names = _taken(resolver, use, through_default=True)
+    builtin = _names_of_builtin(specifier) if names else frozenset()
+    lacking = [name for name in names if name not in builtin] if builtin else []
+    lacking += (name for name in exports if not builtin and _lacks(resolver, module.child(name)))
+    if lacking:
+        raise Unfixable(f"{specifier} has no {lacking[0]}")
 
 
-def _taken(resolver: Resolver, use: Occurrence) -> list[str]:
+def _lacks(resolver: Resolver, export: Symbol) -> bool:
+    """`chalk` spells `blue`, but as a member of its default export."""
+    installed = resolver.installed(export)
+    source = resolver.snapshot.source(installed.symbol.module) if installed else None
+    is_listed = source is not None and b"export " in source.text and not _EXPORTS_UNLISTED.search(source.text)
+    return is_listed and is_absent(resolver, export)
+
+
+def _taken(resolver: Resolver, use: Occurrence, through_default: bool) -> list[str]:
     """By its list of names, or as members of the module. A type leaves no trace in a module that runs."""
     file = use.file
     names = [following[1].decode()] if (following := _NEXT_NAME.match(file.text, use.end + 1)) else []
@@ -51,10 +68,14 @@ def _taken(resolver: Resolver, use: Occurrence) -> list[str]:
         source = next(iter(resolver.symbols(entry.reads)), None)
         if source and len(source.path) == 1 and source.name != DEFAULT:
             names += [source.name] if values else []
-        elif entry.role is not Role.ALIAS and (source is None or len(source.path) < 2):
+        elif entry.role is not Role.ALIAS and (through_default or not _is_default_import(leaf)):
             members = (_NEXT_NAME.match(file.text, read.end) for read in values if _is_object(read))
             names += [member[1].decode() for member in members if member]
     return [name for name in names if name != DEFAULT]
+
+
+def _is_default_import(name: Node) -> bool:
+    return name.parent is not None and name.parent.type in ("import_clause", "import_specifier")
 
 
 def _is_object(read: Occurrence) -> bool:
