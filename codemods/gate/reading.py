@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from importlib import import_module
 from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol, TypeAlias, cast
 
 from discover.model.signatures import Call
+from discover.symbols import Symbol
 from discover.syntax.parsed_file import ParsedFile
+from discover.workspace.project import Project
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -41,6 +43,35 @@ class Reading(Protocol):
     TEXTS: frozenset[str]  # the node types that are one token, whatever is below them
     LOGIC: frozenset[str]  # the tokens that turn a condition round, or add another to it
     DANGEROUS: re.Pattern[str]  # dotted names that run text, start a process or reach the network
+
+    CARRIERS: frozenset[str]  # expressions whose value is one of their operands
+    CONTAINERS: frozenset[str]  # expressions that hold their operands
+    ARGUMENTS: str
+    SUBSCRIPT: str
+    SCOPES: frozenset[str]  # functions and classes
+    EXITS: Mapping[str, str]  # the ways to leave a block, each with its keyword
+    HANDLERS: frozenset[str]  # `except` and `catch`
+
+    def is_statement(self, node: Node) -> bool:
+        """A clause such as `else`, a decorator and a member of a class count too."""
+
+    def name_of(self, scope: Node) -> Node | None:
+        """The name under which a function or a class is defined or stored."""
+
+    def parameters(self, function: Node) -> list[Node]:
+        """What each parameter binds: a name or a pattern."""
+
+    def receiver(self, value: Node, parent: Node) -> Node | None:
+        """What the parent assigns the value to, or its items in a loop."""
+
+    def decorated(self, decorator: Node) -> list[Node]:
+        """The definition, and then all its decorators."""
+
+    def package_of(self, project: Project, module: Symbol) -> str:
+        """The installed package, or the module of the repository."""
+
+    def declared_version(self, project: Project, path: str) -> str:
+        """Of the language, as the project that holds the file declares it."""
 
     def around(self, file: ParsedFile, node: Node) -> list[Node]:
         """The statements that could be the node's unit, innermost first. There is at least one."""

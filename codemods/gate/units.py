@@ -9,6 +9,7 @@ from codemods.analysis import Analysis
 from codemods.gate.reading import reading_for
 from codemods.resolved import ResolvedRule
 from codemods.sites import Site
+from discover.languages import language_of
 from discover.model.occurrences import Occurrence
 from discover.symbols import Symbol
 from discover.syntax.nodes import contains
@@ -28,6 +29,10 @@ class Use(NamedTuple):
     site: Site
     move: ResolvedRule | None = None
     awaits: Symbol | None = None
+
+    @property
+    def language(self) -> str:
+        return language_of(self.found.file.source) or ""
 
 
 class Unit(NamedTuple):
@@ -75,12 +80,26 @@ def open_uses(analysis: Analysis) -> list[tuple[str, Use]]:
     ]
 
 
+def movable_uses(analysis: Analysis) -> list[Use]:
+    """Each use that is not meant to stay, whether or not a rule could move it."""
+    return [
+        Use(finding.occurrence, site, batch.rule)
+        for batch in analysis.batches
+        if batch.rule
+        for finding, site in batch.uses
+        if site.status in ("remaining", "migrated")
+    ]
+
+
 def unit_node(language: str, found: Occurrence) -> Node | None:
+    return statement_around(language, found.file, found.node)
+
+
+def statement_around(language: str, file: ParsedFile, inner: Node) -> Node | None:
     """None where the text cannot be handed out and taken back as it is: in a string, a notebook or a code page."""
-    file = found.file
     if file.anchor or file.form not in (Form.MODULE, Form.COMPONENT):
         return None
-    choices = reading_for(language).around(file, found.node)
+    choices = reading_for(language).around(file, inner)
     short = [one for one in choices if one.end_point.row - one.start_point.row < COMFORTABLE_LINES]
     node = short[-1] if short else choices[0]
     start, end = file.file_span(node.start_byte, node.end_byte)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 
 from tree_sitter import Node
 
@@ -13,11 +14,13 @@ from codemods.javascript.entries import source_string
 from codemods.javascript.syntax import can_await
 from discover.javascript import grammar
 from discover.model.signatures import Call
+from discover.symbols import Symbol
 from discover.syntax.nodes import climb, enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
+from discover.workspace.project import Project
 
 NAMES = frozenset(
-    {"identifier", "type_identifier", "property_identifier", "import"}
+    {"identifier", "type_identifier", "property_identifier", "private_property_identifier", "import"}
     | {"shorthand_property_identifier", "shorthand_property_identifier_pattern"}
 )
 TEXTS = frozenset({"string_fragment", "regex", "jsx_text"})
@@ -55,6 +58,79 @@ _BLOCKS: dict[str, tuple[Kind, str, tuple[str, ...]]] = {
 }
 _ASSIGNMENTS = ("assignment_expression", "augmented_assignment_expression", "update_expression")
 _IMPATIENT = re.compile(r"\.(forEach|filter|map|flatMap|some|every|find|findIndex|sort|reduce|replace)$")
+
+CARRIERS = grammar.WRAPPERS | {"await_expression", "ternary_expression"}
+CONTAINERS = frozenset({"array", "object", "pair", "spread_element"})
+ARGUMENTS = "arguments"
+SUBSCRIPT = "subscript_expression"
+SCOPES = grammar.FUNCTIONS | grammar.CLASSES
+EXITS = {f"{word}_statement": word for word in ("return", "throw", "break", "continue")} | {"yield_expression": "yield"}
+HANDLERS = frozenset({"catch_clause"})
+
+_CLAUSES = ("else_clause", "catch_clause", "finally_clause", "switch_case", "switch_default", "decorator")
+# With each, the fields of the value and of what receives it.
+_ASSIGNING = {
+    "variable_declarator": ("value", "name"),
+    "assignment_expression": ("right", "left"),
+    "augmented_assignment_expression": ("right", "left"),
+    "for_in_statement": ("right", "left"),
+    "public_field_definition": ("value", "name"),
+    "field_definition": ("value", "property"),
+}
+_VERSION = re.compile(rb'"engines"\s*:\s*{[^}]*"node"\s*:\s*"([^"]+)"')
+
+
+def is_statement(node: Node) -> bool:
+    parent = node.parent
+    if parent is None or node.is_extra or node.type in ("statement_block", "empty_statement"):
+        return False
+    if node.type in _CLAUSES or parent.type == "class_body":
+        return True
+    is_inside = parent.type == "export_statement" or (parent.type == "for_statement" and node != field(parent, "body"))
+    return node.type.endswith(("_statement", "_declaration")) and not is_inside
+
+
+def name_of(scope: Node) -> Node | None:
+    parent = scope.parent
+    if parent is None or scope.type.endswith(("_declaration", "_definition")):
+        return field(scope, "name")
+    target = field(parent, "key") if parent.type == "pair" else receiver(scope, parent)
+    if parent.type == "pair" and parent.parent and parent.parent.parent and parent.parent.parent.type == ARGUMENTS:
+        return None  # a callback among options
+    name = field(target, "property") or target
+    return name if name is not None and name.type in NAMES else None
+
+
+def parameters(function: Node) -> list[Node]:
+    declared = items(field(function, "parameters")) or filter(None, [field(function, "parameter")])
+    return [field(one, "pattern") or field(one, "left") or one for one in declared]
+
+
+def receiver(value: Node, parent: Node) -> Node | None:
+    source, target = _ASSIGNING.get(parent.type, ("", ""))
+    return field(parent, target) if source and value == field(parent, source) else None
+
+
+def decorated(decorator: Node) -> list[Node]:
+    """A method's decorators stand before it, and those of a class or a field inside it."""
+    parent = decorator.parent or decorator
+    definition = decorator
+    while definition.type == "decorator" and definition.next_named_sibling:
+        definition = definition.next_named_sibling
+    return [definition if parent.type == "class_body" else parent, decorator]
+
+
+def package_of(project: Project, module: Symbol) -> str:
+    if module.is_readable:
+        return module.module
+    parts = module.module.removeprefix("node:").split("/")
+    return "/".join(parts[: 2 if parts[0].startswith("@") else 1])
+
+
+def declared_version(project: Project, path: str) -> str:
+    paths = (str(folder / "package.json") for folder in PurePosixPath(path).parents)
+    found = (_VERSION.search(source.text) for one in paths if project.has(one) and (source := project.source(one)))
+    return next((f"Node.js {match[1].decode(errors='replace')}" for match in found if match), "")
 
 
 def around(file: ParsedFile, node: Node) -> list[Node]:

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 
 from tree_sitter import Node
 
 from codemods.gate.reading import Heading, Kind, Part
 from discover.model.signatures import Call
 from discover.python import grammar
+from discover.symbols import Symbol
 from discover.syntax.nodes import climb, descendants, enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
+from discover.workspace.project import Project
 
 NAMES = frozenset({"identifier"})
 TEXTS = frozenset({"string_content", "is not", "not in"})
@@ -51,6 +54,69 @@ _BLOCKS: dict[str, Kind] = {
     "with_statement": "block",
 }
 _RUNNERS = ("run", "run_until_complete")
+
+CARRIERS = frozenset({"parenthesized_expression", "await", "conditional_expression", "boolean_operator"})
+CONTAINERS = grammar.SEQUENCES | grammar.COMPREHENSIONS | {"dictionary", "pair", "keyword_argument", "list_splat"}
+ARGUMENTS = "argument_list"
+SUBSCRIPT = "subscript"
+SCOPES = grammar.FUNCTIONS | {"class_definition"}
+EXITS = {f"{word}_statement": word for word in ("return", "raise", "break", "continue")} | {"yield": "yield"}
+HANDLERS = frozenset({"except_clause"})
+
+_CLAUSES = ("elif_clause", "else_clause", "except_clause", "finally_clause", "decorator")
+# With each, the fields of the value and of what receives it.
+_ASSIGNING = {
+    "assignment": ("right", "left"),
+    "augmented_assignment": ("right", "left"),
+    "named_expression": ("value", "name"),
+    "default_parameter": ("value", "name"),
+    "typed_default_parameter": ("value", "name"),
+    "for_statement": ("right", "left"),
+    "for_in_clause": ("right", "left"),
+}
+_VERSION = re.compile(
+    rb"""^(?:requires-python|python_requires|python)\s*=\s*["']?([<>=~^!\d][^"'\r\n]*)""", re.MULTILINE
+)
+
+
+def is_statement(node: Node) -> bool:
+    if node.type in _CLAUSES:
+        return True
+    return (
+        not node.is_extra
+        and node.parent is not None
+        and node.parent.type in ("module", "block", "decorated_definition")
+    )
+
+
+def name_of(scope: Node) -> Node | None:
+    return field(scope, "name")
+
+
+def parameters(function: Node) -> list[Node]:
+    declared = (one for one in items(field(function, "parameters")) if not one.type.endswith("separator"))
+    return [field(one, "name") or (items(one) or [one])[0] for one in declared]
+
+
+def receiver(value: Node, parent: Node) -> Node | None:
+    if parent.type == "as_pattern" and value == items(parent)[0]:
+        return field(parent, "alias")
+    source, target = _ASSIGNING.get(parent.type, ("", ""))
+    return field(parent, target) if source and value == field(parent, source) else None
+
+
+def decorated(decorator: Node) -> list[Node]:
+    return items(decorator.parent)[::-1]
+
+
+def package_of(project: Project, module: Symbol) -> str:
+    return module.module if module.is_readable else module.module.partition(".")[0]
+
+
+def declared_version(project: Project, path: str) -> str:
+    paths = (str(folder / name) for folder in PurePosixPath(path).parents for name in ("pyproject.toml", "setup.cfg"))
+    found = (_VERSION.search(source.text) for one in paths if project.has(one) and (source := project.source(one)))
+    return next((f"Python {match[1].decode(errors='replace')}" for match in found if match), "")
 
 
 def around(file: ParsedFile, node: Node) -> list[Node]:

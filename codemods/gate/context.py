@@ -1,0 +1,127 @@
+"""What whoever rewrites a unit has to know: a model is sent it, and a plan carries it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from codemods.calls.compatibility import signatures
+from codemods.fix import Unfixable
+from codemods.gate.describing import definition_of, imports_of
+from codemods.gate.reading import reading_for
+from codemods.gate.rewrites import offered
+from codemods.gate.slices import Slice, slice_of
+from codemods.gate.units import Unit, statement_around, with_plain_line_ends
+from codemods.imports.importer import reach
+from codemods.resolved import ResolvedRule
+from codemods.sites import Policy
+from discover.resolve.resolver import Resolver
+from discover.syntax.nodes import contains, enclosing
+from discover.syntax.parsed_file import ParsedFile
+
+SMALL_FILE_BYTES = 4000
+MAX_CLASS_BYTES = 12_000
+MAX_RELATED = 20
+
+
+class Excerpt(NamedTuple):
+    """A function, or a top-level or class-level statement, as the overlay has it."""
+
+    path: str
+    start: int  # bytes of the file's text
+    end: int
+    line: int
+    text: str  # from the start of its first line, with plain line ends
+    why: str
+
+
+class Api(NamedTuple):
+    old: str
+    new: str  # empty if it has no replacement
+    note: str
+    old_definitions: tuple[str, ...]  # signature and documentation, of each overload
+    new_definitions: tuple[str, ...]
+    imports: tuple[str, ...]  # the statements that the rule names
+
+
+class Context(NamedTuple):
+    language: str
+    version: str  # as the project declares it, if it does
+    apis: tuple[Api, ...]
+    new_names: tuple[str, ...]  # how the unit's file reaches each NEW. The import is added for a rewrite that uses it
+    imports: str  # the file's own
+    surroundings: str  # the whole file if it is small, or else the class around the unit
+    related: tuple[Excerpt, ...]  # the rest of the unit's slice, which a rewrite may have to change as well
+    omitted: int  # how many more of those there are, past the limit or outside the scope
+
+
+def context_of(resolver: Resolver, unit: Unit, policy: Policy) -> Context:
+    found = slice_of(resolver, (use.found for use in unit.uses))
+    for use in unit.uses:
+        if use.move is None or _begins_to_wait(resolver, use.move):
+            found.add_waiting(use.found)
+    others = _excerpts(found, unit)
+    allowed = [one for one in others if policy.in_scope(one.path) and one.path not in policy.held_files][:MAX_RELATED]
+    return Context(
+        resolver.registration.title,
+        reading_for(resolver.name).declared_version(resolver.project, unit.file.path),
+        tuple(api for move in unit.moves for api in _apis(resolver, move)),
+        tuple(_new_names(resolver, unit)),
+        imports_of(resolver, unit.file),
+        _surroundings(resolver, unit),
+        tuple(allowed),
+        len(others) - len(allowed),
+    )
+
+
+def _begins_to_wait(resolver: Resolver, move: ResolvedRule) -> bool:
+    old, new = signatures(resolver, move.target.root), signatures(resolver, move.new) if move.new else []
+    return any(one.is_async for one in new) and not any(one.is_async for one in old)
+
+
+def _excerpts(found: Slice, unit: Unit) -> list[Excerpt]:
+    places: dict[tuple[ParsedFile, Node], str] = {}
+    for (file, node), why in found.marks.items():
+        around = statement_around(unit.language, file, node)
+        if around is not None and not (file is unit.file and contains(unit.node, around)):
+            places.setdefault((file, around), why)
+    outermost = (
+        _excerpt(Unit(unit.language, file, node, ()), why)
+        for (file, node), why in places.items()
+        if not any(other is file and outer != node and contains(outer, node) for other, outer in places)
+    )
+    return sorted(outermost, key=lambda one: (one.path != unit.file.path, one.path, one.start))
+
+
+def _excerpt(place: Unit, why: str) -> Excerpt:
+    start, end = place.file.span_of(place.node)
+    return Excerpt(place.file.path, start, end, place.file.source.position(start)[0], place.text, why)
+
+
+def _apis(resolver: Resolver, move: ResolvedRule) -> Iterator[Api]:
+    old = tuple(definition_of(resolver, move.target.root))
+    for variant in move.variants:
+        rule, new = variant.rule, tuple(definition_of(resolver, variant.new)) if variant.new else ()
+        yield Api(rule.old_text, rule.new_text or "", rule.note, old, new, tuple(rule.imports))
+
+
+def _new_names(resolver: Resolver, unit: Unit) -> Iterator[str]:
+    for use in {id(use.move): use for use in unit.uses if use.move}.values():
+        assert use.move is not None
+        if use.move.target.is_member and use.move.new_name:
+            yield f".{use.move.new_name}"
+            continue
+        for what in offered(resolver, use.move):
+            with suppress(Unfixable):
+                yield ".".join([reach(resolver, use.found, what).text, *what.members])
+
+
+def _surroundings(resolver: Resolver, unit: Unit) -> str:
+    if len(unit.file.text) <= SMALL_FILE_BYTES:
+        return with_plain_line_ends(unit.file.spelling(unit.file.root))
+    outer = enclosing(unit.node, reading_for(resolver.name).SCOPES)
+    is_short = outer is not None and outer.end_byte - outer.start_byte <= MAX_CLASS_BYTES
+    return with_plain_line_ends(unit.file.spelling(outer)) if is_short else ""

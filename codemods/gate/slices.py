@@ -1,0 +1,329 @@
+"""A call's slice: what is built only to be passed to it, what is done with its result, and who handles its errors."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from enum import IntEnum
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from codemods.calls.compatibility import definitions
+from codemods.gate.reading import reading_for
+from codemods.language import editor_for
+from discover.memo import memoized
+from discover.model.occurrences import Occurrence, Role
+from discover.model.signatures import Call
+from discover.resolve.references import find
+from discover.resolve.resolver import Resolver
+from discover.resolve.targets import target_of
+from discover.symbols import Kind, Symbol
+from discover.syntax.nodes import climb, contains, descendants, enclosing, field, items
+from discover.syntax.parsed_file import ParsedFile
+
+MAX_CALLERS_UP = 3  # how far an exception is followed
+MAX_SEARCHES = 60  # each is a search of the repository
+
+USE = "it uses the API"
+READER = "it reads the result"
+BUILDER = "it builds an argument"
+HANDLER = "it handles what the call raises"
+CALLER = "it calls a function that has to wait for the API"
+
+
+class Nearness(IntEnum):
+    """How much of the result a value is."""
+
+    IS = 0
+    HOLDS = 1  # a list of results, or an item of one
+    DERIVED = 2
+
+
+class Code(NamedTuple):
+    file: ParsedFile
+    node: Node
+
+
+class Slice:
+    """It grows with each `add`, over any of one language's files."""
+
+    def __init__(self, resolver: Resolver) -> None:
+        self.resolver = resolver
+        self.reading, self.grammar = reading_for(resolver.name), editor_for(resolver).GRAMMAR
+        self.marks: dict[Code, str] = {}  # the statement around each is in the slice, for this reason
+        self.results: dict[Code, Nearness] = {}  # the expressions whose values come from the API
+        self.inputs: list[Code] = []  # the arguments, and the statements that build them
+        self.builders: set[Symbol] = set()
+        self.decorated: set[Code] = set()
+        self.members: list[tuple[Occurrence, Code]] = []  # a use, and a member that is read from its very result
+        self._seen: set[tuple[object, int]] = set()
+        self._searches = 0
+
+    def add(self, use: Occurrence, why: str = USE) -> None:
+        self._use = use
+        file, call = use.file, self.resolver.call_of(use)
+        node = call.node if call else use.whole or use.node
+        self.marks.setdefault(Code(file, node), why)
+        if node.parent is not None and node.parent.type == "decorator":
+            self._decorate(file, node.parent)
+        if use.role is Role.ANNOTATION:
+            self._annotate(file, node)
+        else:
+            self._follow(file, node, Nearness.IS)
+        if call:
+            self._pass(file, call, Nearness.IS)
+            self._raise(file, node, MAX_CALLERS_UP)
+
+    def add_waiting(self, use: Occurrence) -> None:
+        """The callers that have to wait, once the function around the use does."""
+        function = enclosing(use.node, self.grammar.functions)
+        if function is None or is_async(function) or not self._is_new(Code(use.file, function), -1):
+            return
+        for caller in self.callers(use.file, function):
+            self.marks.setdefault(Code(caller.file, caller.node), CALLER)
+            self.add_waiting(caller)
+
+    def callers(self, file: ParsedFile, function: Node) -> list[Occurrence]:
+        name = self.reading.name_of(function)
+        found = name and self.resolver.occurrence_at(file, name)
+        symbol = found and self._symbol_of(found)
+        return [one for one in self._occurrences(file, symbol) if self.resolver.call_of(one)] if symbol else []
+
+    def names_in(self, file: ParsedFile, node: Node) -> Iterator[Occurrence]:
+        leaves = (leaf for leaf in descendants(node) if leaf.type in self.reading.NAMES)
+        return (part for leaf in leaves for part in self.resolver.occurrence_at(file, leaf).parts)
+
+    def _is_new(self, key: object, level: int) -> bool:
+        is_new = (key, level) not in self._seen
+        self._seen.add((key, level))
+        return is_new
+
+    def _symbol_of(self, found: Occurrence) -> Symbol | None:
+        return found.binds or next(iter(self.resolver.symbols(found.reads)), None)
+
+    def _occurrences(self, file: ParsedFile, symbol: Symbol, is_near: bool = False) -> list[Occurrence]:
+        """Where the symbol is read or bound. `is_near` keeps to the file."""
+        if not (is_near or symbol.is_local or self._searches >= MAX_SEARCHES) and symbol.is_editable:
+            self._searches += 1
+            return uses_of(self.resolver, symbol)
+        spelled = (part for one in self.resolver.occurrences(file, symbol.name) for part in one.parts)
+        return [one for one in spelled if one.binds == symbol or symbol in self.resolver.symbols(one.reads)]
+
+    # The result
+
+    def _follow(self, file: ParsedFile, node: Node, nearness: Nearness) -> None:
+        if not self._is_new(Code(file, node), nearness):
+            return
+        self._note(file, node, nearness)
+        is_chain = True
+        for child, parent in climb(node):
+            if target := self.reading.receiver(child, parent):
+                is_item = parent.type in self.grammar.loops or parent.type.startswith("for_")
+                self._hold(file, target, max(nearness, Nearness.HOLDS) if is_item else nearness, child.end_byte)
+            if self.reading.EXITS.get(parent.type) in ("return", "yield") or parent.type in self.grammar.functions:
+                self._return(file, child, nearness)
+            if self.reading.is_statement(parent) or parent.type in self.reading.SCOPES:
+                return
+            is_head = child == items(parent)[0]
+            call = self.resolver.language.call_at(file, child)
+            if is_head and parent.type == self.grammar.attribute and nearness is Nearness.IS:
+                self.members.append((self._use, Code(file, parent)))
+            if parent.type == self.reading.ARGUMENTS:
+                self._hand_on(file, child, parent, nearness)
+            nearness = max(nearness, self._nearness_of(parent))
+            if call and is_chain:
+                self._pass(file, call, Nearness.HOLDS)
+            is_link = is_head and parent.type in (self.grammar.attribute, self.reading.SUBSCRIPT)
+            is_wrapped = parent.type in (*self.grammar.transparent, self.grammar.awaiting)
+            is_chain = is_chain and (is_link or is_wrapped or call is not None)
+            if is_chain:
+                self._note(file, parent, nearness)
+
+    def _nearness_of(self, expression: Node) -> Nearness:
+        operator = field(expression, "operator")
+        if expression.type in self.reading.CARRIERS or (operator and operator.type in ("??", "||", "&&")):
+            return Nearness.IS
+        return Nearness.HOLDS if expression.type in self.reading.CONTAINERS else Nearness.DERIVED
+
+    def _note(self, file: ParsedFile, node: Node, nearness: Nearness) -> None:
+        code = Code(file, node)
+        self.results[code] = min(nearness, self.results.get(code, nearness))
+        self.marks.setdefault(code, READER)
+
+    def _hold(self, file: ParsedFile, target: Node, nearness: Nearness, since: int = 0) -> None:
+        """The target takes the value, so its readers have it. A local's earlier readers do not."""
+        self.marks.setdefault(Code(file, target), READER)
+        while target.type == self.reading.SUBSCRIPT:
+            target, nearness = items(target)[0], max(nearness, Nearness.HOLDS)
+        is_member = target.type == self.grammar.attribute
+        names = list(self.names_in(file, items(target)[-1] if is_member else target))
+        if not is_member:
+            names = [name for name in names if name.binds or name.node == target]
+        if target.type.endswith(("pattern", "list", "tuple")):
+            nearness = max(nearness, Nearness.HOLDS)
+        for name in names:
+            for found in self._sharers(name, nearness, since):
+                node = found.whole or found.node
+                if found.reads is not None and not (found.role.passes_on or self.grammar.is_target(node)):
+                    self._follow(found.file, node, nearness)
+                elif nearness is not Nearness.DERIVED and not found.role.passes_on:
+                    self.marks.setdefault(Code(found.file, found.node), READER)
+
+    def _sharers(self, name: Occurrence, nearness: Nearness, since: int) -> list[Occurrence]:
+        symbol = self._symbol_of(name)
+        if nearness is Nearness.DERIVED and (name.base or not symbol or len(symbol.path) > 1):
+            return []  # what has been worked out from the result can be stored as it was
+        if symbol is None or not symbol.is_editable:  # a member of something whose type is unknown
+            return [one for one in self.resolver.occurrences(name.file, name.word) if name.base and one.base]
+        found = self._occurrences(name.file, symbol, is_near=nearness is Nearness.DERIVED)
+        around = (*self.grammar.functions, *self.grammar.loops)
+        home = enclosing(name.node, around)
+        if home is not None and home.type in self.grammar.loops:
+            return found
+        return [
+            one
+            for one in found
+            if one.start >= since or one.binds or one.file is not name.file or not self._runs_with(one, home)
+        ]
+
+    def _runs_with(self, found: Occurrence, function: Node | None) -> bool:
+        return enclosing(found.node, self.grammar.functions) == function
+
+    def _return(self, file: ParsedFile, value: Node, nearness: Nearness) -> None:
+        function = enclosing(value, self.grammar.functions)
+        if function is None or not contains(field(function, "body"), value):
+            return
+        if self.reading.name_of(function) is None:  # `rows.map((row) => old(row))`
+            self._follow(file, function, Nearness.DERIVED)
+            if call := self._call_around(file, function.parent):
+                self._follow(file, call.node, max(nearness, Nearness.HOLDS))
+        elif nearness is not Nearness.DERIVED and self._is_new(("returns", file, function), nearness):
+            self.marks.setdefault(Code(file, function), READER)
+            for caller in self.callers(file, function):
+                if call := self.resolver.call_of(caller):
+                    self._follow(caller.file, call.node, nearness)
+                    self._raise(caller.file, call.node, 0)
+
+    def _call_around(self, file: ParsedFile, brackets: Node | None) -> Call | None:
+        if brackets is None or brackets.parent is None or brackets.type != self.reading.ARGUMENTS:
+            return None
+        return self.resolver.language.call_at(file, items(brackets.parent)[0])
+
+    def _hand_on(self, file: ParsedFile, argument: Node, brackets: Node, nearness: Nearness) -> None:
+        """To a parameter of one of the repository's functions, or into a collection."""
+        call = self._call_around(file, brackets)
+        if call is None or nearness is Nearness.DERIVED:
+            return
+        is_method = call.callee.type == self.grammar.attribute
+        name = self.resolver.occurrence_at(file, items(call.callee)[-1] if is_method else call.callee)
+        if is_method and name.word in ("append", "add", "push", "set", "insert", "unshift"):
+            self._hold(file, items(call.callee)[0], Nearness.HOLDS)
+        position = items(brackets).index(argument)
+        keyword = next((one.keyword for one in call.arguments if one.node == argument), "")
+        bindings = (one for symbol in self.resolver.symbols(name.reads) for one in definitions(self.resolver, symbol))
+        for binding in (one for one in bindings if one.kind is Kind.FUNCTION and one.file.module.is_editable):
+            signature = self.resolver.language.shape(binding).signature
+            wanted = keyword or next((one.name for one in signature.positional[position:]), "") if signature else ""
+            functions = (one for one in descendants(binding.declaration) if one.type in self.grammar.functions)
+            for parameter in self.reading.parameters(next(functions, binding.declaration)):
+                if binding.file.spelling(parameter) == wanted:
+                    self._hold(binding.file, parameter, Nearness.HOLDS if keyword else nearness)
+
+    def _decorate(self, file: ParsedFile, decorator: Node) -> None:
+        definition, *decorators = self.reading.decorated(decorator)
+        self.decorated.add(Code(file, definition))
+        self.marks.update(dict.fromkeys((Code(file, node) for node in (definition, *decorators)), USE))
+        for parameter in self.reading.parameters(definition):
+            self._hold(file, parameter, Nearness.DERIVED)
+
+    def _annotate(self, file: ParsedFile, node: Node) -> None:
+        """What is declared to have the type is used as a result is."""
+        self._note(file, node, Nearness.DERIVED)
+        for child, parent in climb(node):
+            if child == field(parent, "type"):
+                self._hold(file, items(parent)[0], Nearness.HOLDS)
+            if self.reading.is_statement(parent):
+                return
+
+    # The arguments
+
+    def _pass(self, file: ParsedFile, call: Call, nearness: Nearness) -> None:
+        """A callback gets the result. `nearness` is IS for the API's own call, and not for a method of its result."""
+        for argument in call.arguments:
+            if argument.value.type in self.grammar.functions:
+                for parameter in self.reading.parameters(argument.value):
+                    self._hold(file, parameter, Nearness.HOLDS)
+            elif nearness is Nearness.IS:
+                self.inputs.append(Code(file, argument.node))
+                self._build(file, argument.node)
+
+    def _build(self, file: ParsedFile, node: Node) -> None:
+        for name in self.names_in(file, node):
+            symbol = name.variable
+            if symbol is None or symbol in self.builders or self.resolver.kind(symbol) is not Kind.VARIABLE:
+                continue
+            others = (one for one in self._occurrences(file, symbol, is_near=True) if not self._is_input(one))
+            statements = [self._building(one) for one in others]
+            if all(statements):
+                self.builders.add(symbol)
+                for statement in filter(None, statements):
+                    self.marks.setdefault(Code(file, statement), BUILDER)
+                    self.inputs.append(Code(file, statement))
+                    self._build(file, statement)
+
+    def _is_input(self, found: Occurrence) -> bool:
+        return any(file is found.file and contains(node, found.node) for file, node in self.inputs)
+
+    def _building(self, found: Occurrence) -> Node | None:
+        """The statement, if it sets the variable or fills it in: `options["a"] = 1`, `request.add_header(...)`."""
+        statement = self.statement_of(found.node)
+        if any(map(self.reading.is_statement, list(descendants(statement))[1:])):
+            return None
+        return statement if found.binds or statement.start_byte == found.node.start_byte else None
+
+    def statement_of(self, node: Node) -> Node:
+        return next(filter(self.reading.is_statement, (child for child, _ in climb(node))), node)
+
+    # The errors
+
+    def _raise(self, file: ParsedFile, node: Node, steps: int) -> None:
+        for child, parent in climb(node):
+            if parent.type == "try_statement" and child == field(parent, "body"):
+                self._handle(file, parent)
+            if parent.type in self.grammar.functions and self.reading.name_of(parent):
+                is_due = steps and self._is_new(("raises", file, parent), steps)
+                for caller in self.callers(file, parent) if is_due else ():
+                    self._raise(caller.file, caller.node, steps - 1)
+                return
+            if parent.type == "with_statement" and child == field(parent, "body"):
+                self._suppress(file, parent)
+
+    def _suppress(self, file: ParsedFile, statement: Node) -> None:
+        """`with suppress(Missing):` and `with pytest.raises(Missing):` are handlers too."""
+        if re.search(r"(?i)suppress|raises", file.spelling(items(statement)[0])):
+            self.marks.setdefault(Code(file, statement), HANDLER)
+
+    def _handle(self, file: ParsedFile, statement: Node) -> None:
+        clauses = items(statement)[1:]
+        for node in (statement, *clauses):
+            self.marks.setdefault(Code(file, node), HANDLER)
+        for clause in (clause for clause in clauses if clause.type in self.reading.HANDLERS):
+            for name in (name for part in items(clause)[:-1] for name in self.names_in(file, part) if name.binds):
+                self._hold(file, name.node, Nearness.HOLDS, name.end)
+
+
+def is_async(function: Node) -> bool:
+    return any(child.type == "async" for child in function.children)
+
+
+@memoized
+def uses_of(resolver: Resolver, symbol: Symbol) -> list[Occurrence]:
+    return [finding.occurrence for finding in find(resolver, target_of(resolver, (symbol,))) if finding.may_be_use]
+
+
+def slice_of(resolver: Resolver, uses: Iterable[Occurrence]) -> Slice:
+    found = Slice(resolver)
+    for use in uses:
+        found.add(use)
+    return found

@@ -1,0 +1,80 @@
+"""Taking a change by a model, an agent or a person through the gate and into the overlay."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from codemods.analysis import Analysis
+from codemods.fix import Fix, combined
+from codemods.gate.judging import Verdict, judge
+from codemods.gate.reasons import Reason, listed
+from codemods.gate.rewrites import Rewrite
+from codemods.gate.units import Use
+from runner.loop import Migration
+
+
+class Passed(NamedTuple):
+    verdict: Verdict
+    owner: str  # model or person
+    author: str  # as the report says it: "the model", "the plan", "the patch"
+
+
+def submit(
+    migration: Migration,
+    analysis: Analysis,
+    change: Fix | Sequence[Rewrite],
+    owner: str,
+    author: str,
+    required: Sequence[Use] = (),
+    allow_restructure: bool = False,
+) -> Verdict:
+    """Judge the change, and make it if it passes. The analysis is then out of date."""
+    verdict = judge(analysis, migration.policy, change, required, allow_restructure)
+    if verdict.reasons:
+        explain(migration, [*required, *verdict.moved], f"{author} was rejected: {listed(verdict.reasons)}")
+        return verdict
+    return accept(migration, [Passed(verdict, owner, author)])[0]
+
+
+def accept(migration: Migration, passed: Sequence[Passed]) -> list[Verdict]:
+    """Make changes that have passed against one analysis. Any that clashes with an earlier one gets a reason."""
+    verdicts = [one.verdict for one in passed]
+    attempt = migration.attempt(combined(verdict.fix for verdict in verdicts))
+    if attempt is None or attempt.violations:
+        attempt, fix = None, Fix()
+        for index, verdict in enumerate(verdicts):
+            tried = migration.attempt(fix + verdict.fix)
+            if tried and not tried.violations:
+                attempt, fix = tried, fix + verdict.fix
+                continue
+            clashes = tried.rejected.items() if tried else [("", "a file is beyond a limit")]
+            reasons = (Reason("edits", f"together with the other changes, {why}", path) for path, why in clashes)
+            verdicts[index] = verdict._replace(reasons=tuple(reasons))
+    made = [one for one, verdict in zip(passed, verdicts, strict=True) if not verdict.reasons]
+    if attempt and made:
+        warnings = (on_disk(migration, warning) for one in made for warning in one.verdict.warnings)
+        migration.notes += [f"warning: {one.path}:{one.line}: {one.message}" for one in warnings]
+        sites = {
+            use.site.position: use.site._replace(
+                status="migrated", advice="", owner=one.owner, reason=f"{use.site.reason}; rewritten by {one.author}"
+            )
+            for one in made
+            for use in one.verdict.moved
+        }
+        migration.accept(attempt, list(sites.values()))
+    return verdicts
+
+
+def explain(migration: Migration, uses: Sequence[Use], evidence: str) -> None:
+    """Add to what the report says of these uses, if they remain."""
+    for use in uses:
+        migration.evidence[migration.on_disk(use.site.path, use.site.start)] = evidence
+
+
+def on_disk(migration: Migration, reason: Reason) -> Reason:
+    """With the line that the user's file has, whatever the rules have moved."""
+    now, then = migration.resolvers.snapshot.source(reason.path), migration.start.source(reason.path)
+    if not (reason.line and now and then):
+        return reason
+    return reason._replace(line=then.position(migration.on_disk(reason.path, now.line_start(reason.line)).offset)[0])
