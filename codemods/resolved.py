@@ -69,6 +69,12 @@ class Variant(NamedTuple):
     pattern: ParsedTemplate | None = None  # OLD's side of a template, if it is valid in this language
     parsed: ParsedTemplate | None = None  # and NEW's
 
+    @property
+    def passes_receiver(self) -> bool:
+        """Whether the receiver becomes an argument, as in `Array.from($SELF)`, and so is not what NEW is called on."""
+        template = self.rule.template
+        return bool(template and self.parsed and self.parsed.uses_receiver and not template.on_receiver)
+
 
 @dataclass(frozen=True, eq=False)
 class ResolvedRule:

@@ -16,7 +16,7 @@ from discover.symbols import Kind, Symbol
 
 def keeps_receiver(resolver: Resolver, rule: ResolvedRule, variant: Variant, use: Finding) -> bool:
     """Whether NEW is a member of the use's own receiver."""
-    if not rule.target.is_member or variant.new is None:
+    if not rule.target.is_member or variant.new is None or variant.passes_receiver:
         return False
     member = use.reads or rule.target.root
     return bool(rule.within_old(variant.new)) or variant.new.parent in resolver.ancestors(member.parent)

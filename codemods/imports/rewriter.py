@@ -94,7 +94,7 @@ class Rewriter:
         name = self._offered(use) if new == self.rule.new else None
         if self._has_as_member(use, new):
             name = new.name
-        if name is not None:
+        if name is not None and not variant.passes_receiver:
             token = Span(*occurrence.span) if self._is_spelled(occurrence, name) else occurrence.spell.format(name)
             return Callee([Span(start, occurrence.span[0]), token, Span(occurrence.span[1], end)])
         what = variant.importable
