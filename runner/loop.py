@@ -62,6 +62,7 @@ class Migration:
         self.evidence: dict[Position, str] = {}  # what a stage tried for a site, by where that is on disk
         self.stop: Stop | None = None  # set by a stage that had to give up
         self._say = say
+        self._moves = 0  # the passes that moved files. Each rule makes one at most, so they need no limit
         self._history = History()
         self._pinned: Pinned = {}
         self._unsure: list[Site] = []
@@ -147,7 +148,7 @@ class Migration:
         while True:
             analysis = self.analyse()
             batches = _compatible([batch for batch in analysis.batches if batch.fix.paths])
-            if self.passes >= max_passes:
+            if self.passes - self._moves >= max_passes:
                 return analysis, "max-passes" if batches else "no-progress"
             if batches:
                 self._apply(batches)
@@ -187,6 +188,9 @@ class Migration:
         if _UNCHECKED not in self.notes and any(unchecked):
             self.notes.append(_UNCHECKED)
         self.accept(attempt, [site for site in sites if site.status == "migrated"])
+        if moves := dict(batches[0].fix.renamed):
+            self._moves += 1
+            self._pinned = {key: [target.moved(moves) for target in own] for key, own in self._pinned.items()}
         self.passes += 1
 
     def _result(self, analysis: Analysis, stop: Stop) -> ChangeSet:
@@ -222,6 +226,8 @@ class Migration:
 
 def _compatible(batches: list[Batch]) -> list[Batch]:
     """The batches that can go in one pass. One that binds a name that another binds in the same file waits."""
+    # A move of files changes how every import is spelled, so it goes last, and alone.
+    batches = [batch for batch in batches if not batch.fix.renamed] or batches[:1]
     chosen: list[Batch] = []
     bound: dict[tuple[str, str], object] = {}
     renamed: set[object] = set()

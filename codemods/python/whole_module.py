@@ -20,7 +20,7 @@ from discover.python.stale_paths import stale_paths_after
 from discover.resolve.libraries import surely_lacks
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
-from discover.syntax.nodes import descendants, field
+from discover.syntax.nodes import descendants, enclosing, field
 from discover.syntax.parsed_file import ParsedFile
 
 _NEXT_NAME = re.compile(rb"\.(\w+)")
@@ -50,6 +50,8 @@ def repoint_module(resolver: Resolver, uses: Sequence[Occurrence], old: str, new
     has_paths = any(use.role is Role.REFERENCE for use in uses)  # a.b.f(), after `import a.b`
     if has_paths:
         _require_heads_free(resolver, uses, old.partition(".")[0], name.partition(".")[0])
+    if move:
+        _require_package_unneeded(uses, old, name)
     fix = combined(_repointed(use, module, _name_for(use) if move else name, has_paths) for use in uses)
     is_imported_by_path = any(is_plain_import(use.entry) and not field(use.entry, "alias") for use in uses)
     if has_paths and not is_imported_by_path:  # the old module came along with its package, and the new one may not
@@ -159,3 +161,15 @@ def _require_heads_free(resolver: Resolver, uses: Sequence[Occurrence], old_head
     roles = {occurrence.role for occurrence in resolver.occurrences(file, new_head) if occurrence.binds}
     if roles != {Role.MODULE} and (roles or names_another(resolver, file, new_head)):
         raise Unfixable(f"the name `{new_head}` is taken in this file")
+
+
+def _require_package_unneeded(uses: Sequence[Occurrence], old: str, new: str) -> None:
+    """`import shop.finance.billing` also loads `shop.finance`, and `import shop.billing` does not."""
+    file, package = uses[0].file, old.rpartition(".")[0]
+    if "." not in package or new.startswith(f"{package}.") or not any(is_plain_import(use.entry) for use in uses):
+        return
+    moved = {use.start for use in uses}
+    others = (file.at(at, at + 1) for at in file.offsets(package) if at not in moved)
+    is_import = [enclosing(node, grammar.IMPORTS) is not None for node in others if node.type == "identifier"]
+    if is_import and not any(is_import):
+        raise Unfixable(f"other code here relies on this import to load {package}")

@@ -157,7 +157,8 @@ def _is_read_by_a_program(snapshot: Snapshot, source: Source, start: int) -> boo
 
 def _if_stale(project: Project, move: Move, written: Written) -> StalePath | None:
     is_there = any(_exists(project, move, join(base.after, written.path)) for base in written.bases)
-    if is_there and not written.is_untouched:
+    was_there = _exists(project, move, join(written.bases[0].before, written.path))
+    if is_there and not (written.is_untouched and was_there):
         return None
     for base in written.bases:
         meant = join(base.before, written.path)
@@ -178,7 +179,9 @@ def _exists(project: Project, move: Move, path: str) -> bool:
     """Of OLD, ignored files may be left, such as a package's node_modules."""
     if files.file_at(project, path, is_typed=False) in (path, path + ".js", path + ".ts", path + ".json"):
         return True
-    if below(move.old, path) is not None or path in move.destinations:
+    if path in project.repository.listing.files:
+        return project.has(path)
+    if below(move.old, path) is not None:
         return bool(files_below(project, path))
     return os.path.lexists(project.repository.absolute(path))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from enum import Enum
 from typing import NamedTuple
 
@@ -25,6 +26,14 @@ class Target(NamedTuple):
     @property
     def root(self) -> Symbol:
         return self.roots[0]
+
+    def moved(self, files: Mapping[str, str]) -> Target:
+        """The same API, once these files have gone to other paths."""
+
+        def follow(symbol: Symbol) -> Symbol:
+            return symbol._replace(module=files.get(symbol.module, symbol.module))
+
+        return self._replace(roots=tuple(map(follow, self.roots)), symbols=frozenset(map(follow, self.symbols)))
 
     def is_outermost(self, symbol: Symbol) -> bool:
         """Whether other files would get at OLD by this symbol: an export, or the global of a script."""

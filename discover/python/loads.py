@@ -29,7 +29,9 @@ from discover.syntax.nodes import enclosing, field
 from discover.syntax.parsed_file import Form, ParsedFile
 
 _LOADERS = ("import_module", "__import__", "importorskip", "find_spec", "run_module", "import_string", "PackageLoader")
-_DATA_LOADERS = re.compile(r"(?:\w+\.)*(?:\w*resources\.\w+|pkgutil\.get_data)|files|get_data|resource_\w+")
+_DATA_LOADERS = re.compile(
+    r"(?:\w+\.)*(?:\w*resources\.\w+|pkgutil\.get_data)|files|get_data|resource_\w+|(?:read|open)_(?:text|binary)"
+)
 
 
 class _Wanted(NamedTuple):

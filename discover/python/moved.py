@@ -12,7 +12,7 @@ from discover.graphs import unique
 from discover.model.occurrences import Occurrence, Role
 from discover.python import folders, grammar, loads, modules, scopes
 from discover.python.folders import stem_of
-from discover.python.imports import imported_module, imports_of, written_module
+from discover.python.imports import imported_module, written_module
 from discover.python.moves import Move
 from discover.python.names import named
 from discover.resolve.resolver import Resolver
@@ -67,18 +67,21 @@ def _attributes(resolver: Resolver, move: Move) -> Iterator[Occurrence]:
 
 
 def _stranded(resolver: Resolver, move: Move, file: ParsedFile) -> Iterator[Occurrence]:
-    is_untouched = bool(resolver.project.moves) or _is_as_committed(file, move.origins[file.path])
+    is_untouched = _is_as_committed(file, move.origins[file.path])
     for statement in unique(file.at(at, at + 4).parent for at in file.offsets("from")):
         path = field(statement, "module_name")
         if statement is None or path is None or path.type != "relative_import":
             continue
         written = written_module(file, statement)
         meant = move.moved(_stem_from(move.origins[file.path], written))
-        if meant == _stem_from(file.path, written):
+        names = [file.spelling(field(entry, "name") or entry) for entry in statement.children_by_field_name("name")]
+        takes_itself = [posixpath.join(meant, name) for name in names] == [move.old]  # `from .. import billing`
+        if meant == _stem_from(file.path, written) or takes_itself:
             continue
         name = modules.dotted_name(file.project, f"{meant}/__init__.py") if meant else ""
         was, now = modules.resolve(file.project, name, file.path), imported_module(file, statement)
-        if is_untouched or (_serves(resolver, file, statement, was) and not _serves(resolver, file, statement, now)):
+        is_mendable = _serves(resolver, file, statement, was) or (is_untouched and was.is_outside)
+        if file.project.moves or (is_mendable and (is_untouched or not _serves(resolver, file, statement, now))):
             yield Occurrence(file, path, *path.byte_range, Role.IMPORT, reads=modules.missing(name), entry=path)
 
 
@@ -90,8 +93,8 @@ def _stem_from(importer: str, relative: str) -> str:
 
 def _is_as_committed(file: ParsedFile, origin: str) -> bool:
     """`from .config import x` may work in the new package too. Then only git knows which of the two is meant."""
-    is_relative = any(load.specifier.startswith(".") for load in imports_of(file))
-    committed = file.project.repository.committed(origin) if is_relative else None
+    may_matter = _RELATIVE.search(file.text) and not file.project.moves
+    committed = file.project.repository.committed(origin) if may_matter else None
     return committed is not None and _RELATIVE.findall(committed.text) == _RELATIVE.findall(file.text)
 
 

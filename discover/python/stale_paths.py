@@ -15,7 +15,7 @@ from discover.python.imports import imports_of
 from discover.python.moves import Move
 from discover.resolve.plain_text import is_commented, is_prose, names_a_rule
 from discover.resolve.resolver import Resolver
-from discover.syntax.nodes import enclosing
+from discover.syntax.nodes import enclosing, field
 from discover.syntax.parsed_file import Form, ParsedFile
 from discover.workspace.generated import why_generated
 from discover.workspace.source import Source
@@ -91,7 +91,7 @@ def _certainty_in_code(
         return False if _IMPORT_BEFORE.search(file.text, start, match.start()) else None
     name = match[0].decode()
     is_symbol = bool(match["rest"]) and not is_built and (":" in name or not move.meant(name, file.path).is_readable)
-    if is_named or is_symbol:
+    if is_named or is_symbol or _is_loaded_constant(file, string):
         return True
     if "." not in name and not is_built:
         return False if _loads_by_name(file) else None
@@ -102,6 +102,13 @@ def _string_at(file: ParsedFile, start: int) -> Node | None:
     node = file.at(start, start + 1)
     string = enclosing(node, ("string",)) if node.type == "string_content" else None
     return None if string is None or grammar.is_docstring(string) else string
+
+
+def _is_loaded_constant(file: ParsedFile, string: Node) -> bool:
+    """`NAME = "app.auth"`, and further down `import_module(NAME)`."""
+    name = file.spelling(field(string.parent, "left")) if grammar.is_field(string, "assignment", "right") else ""
+    computed = (load for load in imports_of(file) if load.module is None)
+    return bool(name) and any(file.text.startswith(f"{name})".encode(), load.span[1]) for load in computed)
 
 
 def _loads_by_name(file: ParsedFile) -> bool:
