@@ -244,11 +244,13 @@ def doubles_catch_the_same_uses(code: Comparison, claims: Sequence[Claim]) -> It
 
 def types_still_fit(code: Comparison, claims: Sequence[Claim]) -> Iterator[Violation]:
     """`load(url).json()` fails if what NEW returns has no `json`."""
-    switched = [use for claim in claims if claim.is_switch for use in _reads(claim.moved)]
-    if not switched or code.after.snapshot.repository.environment is None:
+    switches = [claim for claim in claims if claim.is_switch]
+    if not switches or code.after.snapshot.repository.environment is None:
         return
     from codemods.edits import type_errors
+    from discover.types.failures import may_tell
 
+    switched = [use for claim in switches if may_tell(code.after, claim.named) for use in _reads(claim.moved)]
     for failure in type_errors.new_failures(code, switched):
         path, start, _ = type_errors.origin(code, failure)
         source = code.before.snapshot.source(path)

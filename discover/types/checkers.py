@@ -64,6 +64,9 @@ class Checker(Protocol):
     def for_questions(self, file: ParsedFile) -> list[Insertion]:
         """What keeps it from guessing."""
 
+    def knows_result(self, resolver: Resolver, new: Symbol) -> bool:
+        """Whether it may know more of NEW than the signature, which has been checked. A wrong "yes" only costs time."""
+
     def for_errors(self, file: ParsedFile) -> list[Insertion]:
         """What makes it check the file."""
 

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from discover.memo import memoized
 from discover.resolve.resolver import Resolver
+from discover.symbols import Symbol
 from discover.syntax.parsed_file import ParsedFile
-from discover.types.session import session_of
+from discover.types.lsp import Json
+from discover.types.session import Session, session_of
 
 
 class Failure(NamedTuple):
@@ -19,22 +22,38 @@ class Failure(NamedTuple):
     checker: str
 
 
+def may_tell(resolver: Resolver, news: Collection[Symbol]) -> bool:
+    """Whether it is worth starting a checker for code that now uses these."""
+    session = session_of(resolver)
+    return session is not None and (not news or any(session.checker.knows_result(resolver, new) for new in news))
+
+
 def failures_in(resolver: Resolver, files: Sequence[ParsedFile]) -> list[Failure] | None:
     """None if there is no checker to tell."""
-    session = session_of(resolver)
+    session, known = session_of(resolver), _known(resolver)
     files = [file for file in files if session and session.reads(file)]
     if session is None or not files:
         return None
-    checker = session.checker
-    if all(file.path.endswith(checker.UNTYPED) for file in files) and not session.is_installed(resolver.project):
+    is_untyped = all(file.path.endswith(session.checker.UNTYPED) for file in files)
+    if is_untyped and not session.is_installed(resolver.project):
         return None
-    failures = []
-    for file, diagnostics in zip(files, session.diagnostics(resolver.snapshot, files), strict=True):
+    unasked = [file for file in files if file not in known]
+    for file, diagnostics in zip(unasked, session.diagnostics(resolver.snapshot, unasked), strict=True):
         if diagnostics is None:
             return None
-        for diagnostic in diagnostics:
-            code, message = str(diagnostic.get("code")), diagnostic["message"]
-            if checker.fails_at_run_time(code, message):
-                start, end = session.span(file, diagnostic)
-                failures.append(Failure(file, start, end, code, message.partition("\n")[0], checker.TITLE))
-    return failures
+        known[file] = list(_fatal(session, file, diagnostics))
+    return [failure for file in files for failure in known[file]]
+
+
+@memoized
+def _known(resolver: Resolver) -> dict[ParsedFile, list[Failure]]:
+    """Each attempt at a pass is compared with the same snapshot."""
+    return {}
+
+
+def _fatal(session: Session, file: ParsedFile, diagnostics: list[Json]) -> Iterator[Failure]:
+    for diagnostic in diagnostics:
+        code, message = str(diagnostic.get("code")), diagnostic["message"]
+        if session.checker.fails_at_run_time(code, message):
+            start, end = session.span(file, diagnostic)
+            yield Failure(file, start, end, code, message.partition("\n")[0], session.checker.TITLE)

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from discover.graphs import unique
+from discover.languages import language_of
 from discover.memo import memoized
 from discover.model.bindings import Binding
 from discover.model.expressions import Attr, Either, Expr, Instance, Vague
@@ -18,6 +19,8 @@ from discover.syntax.parsed_file import ParsedFile
 from discover.types.checkers import Declared
 from discover.types.documents import Probe
 from discover.types.session import Session, is_plain, session_of
+from discover.workspace.project import Project
+from discover.workspace.source import Source
 
 
 class Answer(NamedTuple):
@@ -107,9 +110,11 @@ def reaching(resolver: Resolver, reads: Sequence[Occurrence], goals: Collection[
 
 
 def _ask(resolver: Resolver, questions: Iterable[Question]) -> list[Answer | None]:
-    """In one batch. A snapshot's answers are kept, for when a pass is planned again."""
-    session, known = session_of(resolver), _known(resolver)
+    """In one batch. The answers are kept for as long as no file of the language changes."""
+    session, overlay = session_of(resolver), resolver.snapshot.overlay
     assert session is not None
+    edited = frozenset(source for source in overlay.values() if source and language_of(source) == resolver.name)
+    known = _known(resolver.project, resolver.name, edited)
     questions = list(questions)
     new = [asked for asked in unique(questions) if asked not in known and asked.probe and session.reads(asked.file)]
     results = session.answers(resolver.snapshot, [(file, probe) for file, _, probe in new if probe])
@@ -120,7 +125,7 @@ def _ask(resolver: Resolver, questions: Iterable[Question]) -> list[Answer | Non
 
 
 @memoized
-def _known(resolver: Resolver) -> dict[Question, Answer | None]:
+def _known(project: Project, language: str, edited: frozenset[Source]) -> dict[Question, Answer | None]:
     return {}
 
 

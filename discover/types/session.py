@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import tempfile
+import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from urllib.parse import unquote, urlparse
@@ -19,8 +20,11 @@ from discover.types.documents import Document, Insertion, Probe
 from discover.types.lsp import Json, Request, Server, ServerFailure
 from discover.workspace.environment import Environment
 from discover.workspace.project import Project
+from discover.workspace.repository import Repository
 from discover.workspace.snapshot import Snapshot
 from discover.workspace.source import Source
+
+_CREATED, _CHANGED, _DELETED = 1, 2, 3
 
 
 def session_of(resolver: Resolver) -> Session | None:
@@ -48,6 +52,8 @@ class Session:
         self._shown: dict[str, Document] = {}
         self._texts: dict[str, str] = {}
         self._version = 0
+        self._repository: Repository | None = None
+        self._since = time.time() - 2  # some file systems round their times
 
     def reads(self, file: ParsedFile) -> bool:
         return is_plain(file) and bool(self.checker.language_id(file.path))
@@ -110,6 +116,7 @@ class Session:
         if requests and self._is_missing:
             self._environment.say(self.checker.HOW_TO_GET)
         if requests and self._server:
+            self._catch_up(self._server, snapshot.repository)
             self._show(self._server, documents)
             try:
                 results = self._server.ask(requests)
@@ -143,6 +150,22 @@ class Session:
         self._environment.say(
             f"{self.checker.TITLE} {what_happened}, so the run went on without it. With --types off it is not asked"
         )
+
+    def _catch_up(self, server: Server, repository: Repository) -> None:
+        """The files are read anew after a wait for a person or a command, and the server does not watch them."""
+        earlier, self._repository = self._repository, repository
+        if earlier is None or earlier is repository:
+            return
+        before, now = earlier.listing.files, repository.listing.files
+        changes = dict.fromkeys(now - before, _CREATED)
+        for path in before:
+            try:
+                if os.stat(repository.absolute(path)).st_ctime >= self._since:
+                    changes[path] = _CHANGED
+            except OSError:
+                changes[path] = _DELETED
+        events = [{**self._naming(path)["textDocument"], "type": changes[path]} for path in sorted(changes)]
+        server.notify("workspace/didChangeWatchedFiles", {"changes": events})
 
     def _show(self, server: Server, documents: dict[str, Document]) -> None:
         """Only what differs is sent, so the server keeps what it has worked out about the rest."""

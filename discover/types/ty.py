@@ -14,7 +14,7 @@ from discover.model.expressions import Attr, Manner, Typed, attribute_path
 from discover.model.occurrences import Occurrence
 from discover.python import folders, grammar, scopes
 from discover.resolve.resolver import Resolver
-from discover.symbols import Symbol
+from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import field
 from discover.syntax.parsed_file import ParsedFile
 from discover.types.checkers import Declared, hover_text, locations_in
@@ -193,6 +193,19 @@ def type_named(results: Sequence[Json]) -> str:
 
 def for_questions(file: ParsedFile) -> list[Insertion]:
     return []
+
+
+def knows_result(resolver: Resolver, new: Symbol) -> bool:
+    """It infers nothing from a function's body."""
+    steps = resolver.chain(new)
+    bindings = [binding for step in steps for binding in resolver.bindings(step) if binding.kind is not Kind.IMPORT]
+    return any(step.is_global for step in steps) or not all(map(_is_untyped_function, bindings))
+
+
+def _is_untyped_function(binding: Binding) -> bool:
+    function = binding.declaration
+    is_plain = binding.kind is Kind.FUNCTION and not grammar.is_async(function)
+    return is_plain and field(function, "return_type") is None and not grammar.decorators(binding.file, function)
 
 
 def for_errors(file: ParsedFile) -> list[Insertion]:

@@ -130,6 +130,14 @@ def for_questions(file: ParsedFile) -> list[Insertion]:
     return [Insertion(default.end_byte, b" as any", 1) for default in defaults if default]
 
 
+def knows_result(resolver: Resolver, new: Symbol) -> bool:
+    """`node:fs` is declared by a package of another name, so whatever is installed may declare NEW."""
+    environment = resolver.snapshot.repository.environment
+    assert environment is not None
+    is_installed = any((folder / "node_modules").is_dir() for folder in environment.folders)
+    return is_installed or not new.is_outside or bool(resolver.aliased(new))
+
+
 def for_errors(file: ParsedFile) -> list[Insertion]:
     after_shebang = len(file.source.line(1)) if file.source.shebang else 0
     return [Insertion(after_shebang, b"// @ts-check\n")] if file.path.endswith(UNTYPED) else []

@@ -197,6 +197,30 @@ def test_the_checker_sees_the_overlay_and_is_silent_about_a_module_that_is_only_
     assert failures(on_disk) == []
 
 
+def test_the_checker_learns_of_a_file_that_changed_while_the_run_waited(repo):
+    project = repo(PYTHON)
+    repository = Repository(locate(str(project.root)), environment=Environment(str(project.root), ""))
+
+    def failures(repository):
+        resolver = Resolver(Snapshot.of(repository), "python")
+        return [failure.code for failure in failures_in(resolver, [resolver.file("main.py")])]
+
+    assert failures(repository) == []
+    project.write("cart.py", "class Cart: ...\n")
+    assert failures(repository.reread()) == ["missing-attribute"]
+
+
+def test_a_switch_to_an_untyped_function_starts_none(repo):
+    project = repo({"web.py": "def get(): ...\n\n\ndef load(): ...\n", "main.py": "from web import get\n\nget()\n"})
+    result = project.migrate("get", "load")
+    assert (result.code, "types were asked" in result.output) == (0, False)
+
+
+@pytest.mark.parametrize("settings", ["[environment\n", '[rules]\nall = "ignore"\n[src]\nexclude = ["main.py"]\n'])
+def test_the_projects_settings_for_ty_do_not_blind_it(repo, settings):
+    assert repo({**PYTHON, "ty.toml": settings}).migrate("Cart.copy", "clone").code == 0
+
+
 def test_the_report_has_the_checkers_message(repo):
     web = "def get() -> dict[str, int]: ...\n\n\ndef load() -> int: ...\n"
     project = repo({"web.py": web, "main.py": "from web import get\n\nget().items()\n"})
