@@ -31,7 +31,14 @@ def as_field(resolver: Resolver, target: Target, occurrence: Occurrence) -> Occu
 
 
 def is_field(resolver: Resolver, target: Target) -> bool:
-    return target.is_member and resolver.kind(target.root) in (Kind.VARIABLE, Kind.ATTRIBUTE)
+    is_data = target.is_member and resolver.kind(target.root) in (Kind.VARIABLE, Kind.ATTRIBUTE)
+    return is_data and not is_method(resolver, target)
+
+
+def is_method(resolver: Resolver, target: Target) -> bool:
+    """It still is one after a rename has left only `old = new` in its class."""
+    held = (value for value in resolver.values(target.root) if isinstance(value, Symbol))
+    return any(value.parent == target.root.parent and resolver.kind(value) is Kind.FUNCTION for value in held)
 
 
 def _is_of_mapping(resolver: Resolver, target: Target) -> bool:

@@ -7,16 +7,16 @@ from collections.abc import Iterator
 from discover.model.expressions import Vague, may_spell
 from discover.model.findings import Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
+from discover.resolve.fields import is_method
 from discover.resolve.resolver import Resolver
-from discover.symbols import Kind, Symbol
+from discover.symbols import Kind
 from discover.syntax.nodes import contains
 
 
 def about_string(resolver: Resolver, target: Target, string: Occurrence) -> Doubt | None:
     lookups = list(_in_callee(resolver, string))
     # Fields share their names with all sorts of data, so for them a lookup somewhere in the file says too little.
-    held = (value for value in resolver.values(target.root) if isinstance(value, Symbol))  # it may be an alias by now
-    if any(resolver.kind(value) is Kind.FUNCTION for value in held):
+    if is_method(resolver, target):
         lookups += (lookup for lookup in resolver.unnamed(string.file) if _may_fetch_method(resolver, lookup))
     lookup = next((lookup for lookup in lookups if _is_open(resolver, lookup, target.name)), None)
     return lookup and Doubt(Cause.STRING, f"it may become the key of the lookup at {lookup.where}")
