@@ -16,7 +16,6 @@ from benchmarks.typed import TYPED, migrate, prepared
 PYTHON = [
     *((f"typing:{name}", f"builtins:{name.lower()}") for name in ("List", "Dict", "Tuple", "Set")),
     *((f"typing:{name}", f"collections.abc:{name}") for name in ("Iterable", "Iterator", "Mapping", "Sequence")),
-    ("os.path:dirname($PATH)", "os.path:split($PATH)[0]"),
     ("os:getenv", "os:environ.get"),
     ("os:environ.get($NAME)", "os:environ.get($NAME, None)"),
     ("re:match($PATTERN, $TEXT)", "re:compile($PATTERN).match($TEXT)"),

@@ -12,6 +12,7 @@ from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.resolve import flows, stand_ins
 from discover.resolve.libraries import has_no_members
 from discover.resolve.overrides import is_literal, is_structural
+from discover.resolve.registration import registering_decorator
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 
@@ -140,6 +141,8 @@ def _about_symbol(resolver: Resolver, target: Target, receiver: Symbol) -> str |
         is_builtin_class = resolver.kind(receiver) is Kind.CLASS and receiver.name in resolver.language.BUILTINS
         may_be_instance = len(receiver.path) > 1 or stand_ins.may_inherit(resolver, target, Instance(receiver))
         return _UNKNOWN if may_be_instance and not is_builtin_class else None
+    if resolver.kind(receiver) is Kind.FUNCTION and (decorator := registering_decorator(resolver, receiver)):
+        return f"its receiver is whatever @{decorator} returns"  # `@cli.command()`, after `@click.group() def cli()`
     if is_literal(resolver, receiver):
         return "its object does not start with such a member, and may get it from anywhere"
     if stand_ins.may_inherit(resolver, target, Instance(receiver)):
