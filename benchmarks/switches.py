@@ -29,7 +29,6 @@ TYPESCRIPT = [
     ("Array.slice()", "$SELF.concat()"),
     ("Math.max($A, $B)", "-Math.min(-$A, -$B)"),
     ("Math.floor($X)", "-Math.ceil(-$X)"),
-    ("Date.now()", "new Date().getTime()"),
     ("Object.keys($OBJECT)", "Object.getOwnPropertyNames($OBJECT)"),
 ]
 COLUMNS = ("migrated", "held back", "broken")
