@@ -137,6 +137,9 @@ def _argument_rule(old: str, new: str | None) -> Rule | None:
 
 
 def _plain_rule(old: str, new: str | None) -> Rule:
+    if ":" not in old and "/" in old:
+        meant = " ".join(f"{path.rstrip(':')}:" for path in (old, new) if path)
+        raise Refusal(f"{old} is a path. To migrate a whole file or folder, end it in a colon: {meant}")
     old_name = parse_name(_bare(old))
     if new is None:
         return Rule(old, None, old_name, None)

@@ -72,7 +72,7 @@ def _imports(resolver: Resolver, number: int, rule: Rule, policy: Policy) -> Bat
     by_policy = skips.by_policy(resolver, policy, uses)
     by_file = grouped((use.occurrence.file.path, use) for use in uses)
     files = {path: _planned(resolver, own, by_policy, old, new) for path, own in by_file.items()}
-    if new:
+    if new and not resolver.project.moves:  # a move takes the module's doubles and all its uses along
         staying = {path: why for path, file in files.items() if (why := file.why_it_stays)}
         for path, why in waiting_files(resolver, [use.occurrence for use in uses], old, new, staying).items():
             files[path] = _FilePlan([(use, why) for use, _ in files[path].outcomes], Fix())

@@ -18,7 +18,7 @@ def require_movable(project: Project, relocation: Relocation, policy: Policy) ->
     for check in (_destination, _sources, _links):
         if problem := next(check(project, relocation), None):
             raise Refusal(f"{relocation.old} cannot move to {relocation.new}: {problem}.")
-    if all(map(policy.in_scope, relocation.files)):
+    if not policy.partial and all(map(policy.in_scope, relocation.files)):
         for path in (path for path in relocation.arrivals if not policy.in_scope(path)):
             raise Refusal(f"{path} would be outside the scope of this run. Add a folder above it with --path.")
 

@@ -86,7 +86,8 @@ def _own_site(resolvers: Resolvers, relocation: Relocation, number: int, policy:
     for source in sources:
         if why := _why_file_stays(policy, source.path):
             return site_at(source, 0, Role.DEFINITION.value, why, number)
-    first = min(sources, key=lambda source: (language_of(source) is None, source.path.count("/")))
+    links = resolvers.snapshot.repository.listing.links
+    first = min(sources, key=lambda source: (source.path in links, not language_of(source), source.path.count("/")))
     return site_at(first, 0, Role.DEFINITION.value, renamed(f"{relocation.old} moves to {relocation.new}"), number)
 
 

@@ -53,7 +53,11 @@ def files_with_steps(result: ChangeSet, policy: Policy) -> set[str]:
     waiting = {site.path for site in result.remaining if site.action == "refactor"}
     reasons = (NEEDED.reason, DEFINITION.reason) if policy.remove_old else (NEEDED.reason,)
     later = {site.path for site in result.sites if waiting and site.reason in reasons and policy.in_scope(site.path)}
-    return {change.path for change in result.changes} | waiting | later
+    # A file that is new, or only moves along, comes with the steps that call for it.
+    with_sites = {site.path for site in result.sites if site.status == "migrated"}
+    present = (change for change in result.changes if change.before is not None)
+    changed = {change.path for change in present if change.before != change.after or change.path in with_sites}
+    return changed | waiting | later
 
 
 def plan_of(job: Job, result: ChangeSet, log: UnitLog) -> Plan:
@@ -61,7 +65,8 @@ def plan_of(job: Job, result: ChangeSet, log: UnitLog) -> Plan:
     for site in result.sites:
         if site.path in sites and (site.status == "migrated" or site.action == "refactor"):
             sites[site.path].append(site)
-    needs = dict.fromkeys(sites, ()) | {change.path: change.depends_on for change in result.changes}
+    depends_on = {change.path: change.depends_on for change in result.changes}
+    needs = {path: tuple(other for other in depends_on.get(path, ()) if other in sites) for path in sites}
     steps = [
         _step(job, path, sites[path], needs[path], log.by_file.get(path, {}).values()) for path in _as_ready(needs)
     ]

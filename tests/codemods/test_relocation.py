@@ -60,6 +60,7 @@ def test_a_killed_move_can_be_resumed_and_can_be_undone(program):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
+        (("shop/money.py", "shop/cash.py"), "end it in a colon: shop/money.py: shop/cash.py:"),
         (("shop.money:", "shop.Money:"), "the two are one name"),
         (("shop.money:", "shop.build.money:"), "git would ignore shop/build/money.py"),
         (("shop/money.py:", "../money.py:"), "outside the work tree"),
@@ -106,3 +107,13 @@ def test_a_file_that_verification_blames_holds_the_whole_move(program):
     result = program.migrate(*MOVE, "--verify", "grep -q shop.billing main.py")
 
     assert (result.code, program.snapshot()) == (1, before)
+
+
+def test_a_plan_holds_a_move(program, tmp_path):
+    plan = tmp_path / "plan.json"
+
+    assert program.migrate("plan", *MOVE, "-o", str(plan)).code == 0
+    assert program.migrate("apply", str(plan)).code == 0
+
+    assert program.run(sys.executable, "main.py").stdout == "$\n"
+    assert not (program.root / "shop/billing").exists()
