@@ -176,14 +176,19 @@ class Comparison:
         """The names that an import now takes from another module, though they stand as they did."""
         imports_of = self.after.language.imports_of
         earlier = {(load.module, name) for load in (imports_of(old) if old else ()) for name in load.names}
-        names = {name for load in imports_of(new) for name in load.names if (load.module, name) not in earlier}
+        now = [load._replace(module=load.module and self._as_before(load.module)) for load in imports_of(new)]
+        names = {name for load in now for name in load.names if (load.module, name) not in earlier}
         held_before, held_now = (
-            {load.module for load in imports_of(file) if load.holds_module} for file in (old or new, new)
+            {load.module for load in loads if load.holds_module} for loads in (imports_of(old) if old else now, now)
         )
         if held_before - held_now and any(module and module.is_readable for module in held_now - held_before):
             # After `const auth = require("./security")`, any word may be one of its members.
             names.update(word.decode(errors="replace") for word in _WORD.findall(new.text))
         return names
+
+    def _as_before(self, symbol: Symbol) -> Symbol:
+        """A module whose file has moved is still the same module."""
+        return symbol._replace(module=self.history.old_path(symbol.module))
 
     def _readers(self, name: str, symbols: list[Symbol]) -> list[ParsedFile]:
         known = [file for path in sorted(self._also) if (file := self.after.file(path))]
@@ -219,7 +224,7 @@ class Comparison:
         if len(survivors) < len(traces):
             return bool(was.definitions)  # an alias that the fix wrote, which is no new home for a builtin
         is_whole = all(any(traced.covers(position) for traced in survivors) for position in was.definitions)
-        others = {symbol._replace(module=self.history.old_path(symbol.module)) for symbol in now.others}
+        others = set(map(self._as_before, now.others))
         return is_whole and others == was.others
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
-from codemods.edits.apply import apply_fix, import_edits
+from codemods.edits.apply import import_edits
 from codemods.fix import Fix, Relocation, combined
 from codemods.language import editor_for
 from codemods.refactorings import module
@@ -36,7 +36,7 @@ def _planned(
     resolvers: Resolvers, owner: Resolver, relocation: Relocation, number: int, rule: Rule, policy: Policy
 ) -> Batch:
     operations = Fix(created=relocation.created, renamed=tuple(relocation.files.items()))
-    moved = Resolvers(apply_fix(resolvers, operations).after.snapshot.fresh_from(relocation.files))
+    moved = Resolvers(resolvers.snapshot.moving(relocation.files, relocation.created))
     if module.is_in_repository(moved[owner.name], rule.old.module or ""):
         raise Refusal(
             f"With {relocation.old} gone, {rule.old.module} would mean another module. Name the file by its full path."

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import re
 import stat
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from subprocess import Popen
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from discover.limits import MAX_FILE_BYTES
 from discover.workspace import git
@@ -40,6 +40,7 @@ class Repository:
         self.location = location
         self.environment = environment
         self.root = location.root
+        self.memo: dict[Hashable, Any] = {}
         self._jobs = jobs
         self._sources: dict[str, Source | None] = {}
         self.hits: dict[tuple[str, tuple[str, ...]], list[str]] = {}

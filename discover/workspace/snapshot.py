@@ -40,9 +40,12 @@ class Snapshot:
             return replace(self, overlay=overlay)
         return replace(self, overlay=overlay, project=Project(self.repository, overlay))
 
-    def fresh_from(self, moves: Mapping[str, str]) -> Snapshot:
-        """The same files, known to have just been moved so."""
-        return replace(self, project=Project(self.repository, self.overlay, moves))
+    def moving(self, moves: Mapping[str, str], created: Iterable[str]) -> Snapshot:
+        """As after `git mv`, but it is known which file went where. The created files are empty."""
+        leaving = (self.source(path) or Source(path, b"") for path in moves)
+        arrivals = [Source(moves[source.path], source.raw, source.problem) for source in leaving]
+        overlay = self.replacing([*arrivals, *(Source(path, b"") for path in created)], deleted=moves).overlay
+        return replace(self, overlay=overlay, project=Project(self.repository, overlay, moves))
 
     def giving_up_on(self, path: str, reason: str) -> Snapshot:
         """The same files, with one of them no longer read as code."""

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from discover.memo import memoized
 from discover.workspace.project import Project
+from discover.workspace.repository import Repository
 
 COMPONENTS = (".vue", ".svelte")
 TYPED = (".ts", ".tsx", ".mts", ".cts")
@@ -75,13 +76,17 @@ def split_package(specifier: str) -> tuple[str, str]:
     return "/".join(parts[:size]), "/".join(parts[size:])
 
 
-@memoized
 def real_path(project: Project, path: str) -> str:
     """With its symbolic links followed. It starts with `..` if they lead out of the repository."""
-    target = os.path.realpath(project.repository.absolute(path.replace("\0", "")))
-    return join(os.path.relpath(target, _real_root(project)).replace(os.sep, "/"))
+    return _on_disk(project.repository, path.replace("\0", ""))
 
 
 @memoized
-def _real_root(project: Project) -> str:
-    return os.path.realpath(project.repository.root)
+def _on_disk(repository: Repository, path: str) -> str:
+    target = os.path.realpath(repository.absolute(path))
+    return join(os.path.relpath(target, _real_root(repository)).replace(os.sep, "/"))
+
+
+@memoized
+def _real_root(repository: Repository) -> str:
+    return os.path.realpath(repository.root)
