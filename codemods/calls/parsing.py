@@ -36,7 +36,10 @@ def require_valid(snapshot: Snapshot, rule: Rule) -> None:
     if not any(parse_pattern(resolver, pattern) for resolver in resolvers):
         raise Refusal(f"{rule.old_text!r} is not a valid expression in Python or JS/TS. Correct the pattern.")
     if replacement and not any(parse_replacement(resolver, replacement) for resolver in resolvers):
-        raise Refusal(f"{rule.new_text!r} is not a valid expression in Python or JS/TS. Correct the template.")
+        raise Refusal(
+            f"{rule.new_text!r} is not an identifier, and is not a valid expression in Python or JS/TS."
+            " Correct the template, or the name."
+        )
 
 
 def parse_pattern(resolver: Resolver, text: str) -> ParsedTemplate | None:

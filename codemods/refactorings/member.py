@@ -81,8 +81,8 @@ def plan_rename(task: Task) -> Batch:
         skips.staying_definition(rule),
         skips.inside_old(resolver, rule),
         skips.inside_new(resolver, rule, _new_members(rule)),
-        skips.by_policy(resolver, task.policy, task.findings),
         _called_by_library(resolver, rule),
+        skips.by_policy(resolver, task.policy, task.findings),
         _on_class_without_new(resolver, rule),
     )
     uses = rename.waiting_for_definitions(task, uses)

@@ -93,8 +93,11 @@ def _may_have_unseen(snapshot: Snapshot, symbol: Symbol) -> bool:
     if any(not source.is_global for source in inherited(snapshot, symbol)):
         return True  # a star of a module that cannot be read
     behind = snapshot.source(code.module) if code and code != module else None
-    is_spelled = behind is not None and bool(word_offsets(behind.text, symbol.name.encode()))
-    return is_spelled or (code != module and symbol.name.startswith("_"))
+    is_made = (
+        behind is not None and _MAKES_NAMES.search(behind.text) and word_offsets(behind.text, symbol.name.encode())
+    )
+    is_bound = code is not None and code != module and bindings(snapshot, code.child(symbol.name))
+    return bool(is_made or is_bound) or (code != module and symbol.name.startswith("_"))
 
 
 def _hides_submodule(binding: Binding) -> bool:

@@ -43,6 +43,14 @@ def is_plain(file: ParsedFile) -> bool:
     return file.form is Form.MODULE and file.injection is None
 
 
+def _link_to_device(repository: Repository) -> str | None:
+    """A link to a pipe, or to /dev/zero."""
+    targets = ((link, Path(repository.absolute(link))) for link in sorted(repository.listing.links))
+    return next(
+        (link for link, path in targets if os.path.exists(path) and not (path.is_file() or path.is_dir())), None
+    )
+
+
 class Session:
     def __init__(self, environment: Environment, language: str) -> None:
         self.checker = checker_for(language)
@@ -130,6 +138,9 @@ class Session:
         if self._has_started:
             return
         self._has_started = self._environment.has_wanted_checker = True
+        if device := _link_to_device(project.repository):
+            self._give_up(f"was not started, because it might read {device} for ever")
+            return
         try:
             scratch = tempfile.mkdtemp(prefix="migrate-types-")
             launch = self.checker.launch(project, scratch)

@@ -175,6 +175,15 @@ def test_another_rule_goes_on_beside_one_that_fails(repo, monkeypatch):
     assert output(program) == "old\n"
 
 
+def test_types_still_fit(repo):
+    """No part of the planner knows what NEW returns, so there is none to disable."""
+    auth = "def legacy() -> str:\n    return 'old'\n\n\ndef authorize() -> int:\n    return 1\n"
+    program = repo({"auth.py": auth, "main.py": "from auth import legacy\n\nprint(legacy().upper())\n"})
+
+    assert "main.py:3 would fail, says ty" in refused(program, "legacy", "authorize")
+    assert output(program) == "OLD\n"
+
+
 def test_every_check_has_a_test():
     assert [check.__name__ for check in postconditions.CHECKS if f"test_{check.__name__}" not in globals()] == []
 

@@ -18,6 +18,7 @@ _WALKER = re.compile(rb"\b(?:Object\.(?:keys|entries|getOwnPropertyNames)|Reflec
 _SELECTS = re.compile(r"""(?<![!\w$.])[\w$]+\.(?:starts|(ends))With\(["'](\w+)["']""")
 _ANCHORED = re.compile(r"(?<!!)/\^(\w+)[^/\n]*/\w*\.test\(")
 _SKIPS_NAME = re.compile(r"\[\s*_?\s*,")  # ([, value]) =>
+_TAKES_NAME = re.compile(r"\[\s*([\w$]+)\s*,")  # [key, value]
 
 
 def walks(file: ParsedFile) -> Iterator[Occurrence]:
@@ -32,7 +33,16 @@ def walks(file: ParsedFile) -> Iterator[Occurrence]:
         is_of_instance = owner == given[0] and owner.type == "this" and enclosing(owner, ("class_body",))
         role = Role.FIELD if is_of_instance else Role.LOOKUP
         here = Occurrence(file, callee, *callee.byte_range, role, expression(file, owner))
-        yield from walk(here, selections, is_table=walker[0].endswith(b"entries") and not _SKIPS_NAME.search(code))
+        yield from walk(here, selections, is_table=walker[0].endswith(b"entries") and _keeps_names(code))
+
+
+def _keeps_names(code: str) -> bool:
+    """Not if it only compares them with strings, each of which is a site of its own."""
+    if _SKIPS_NAME.search(code):
+        return False
+    name = _TAKES_NAME.search(code)
+    other_use = rf"""(?<![\w$.]){re.escape(name[1])}(?![\w$]|\s*[!=]==?\s*["'])""" if name else ""
+    return name is None or len(re.findall(other_use, code)) > 1
 
 
 def _owner(file: ParsedFile, argument: Node) -> Node:
