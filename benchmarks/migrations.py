@@ -118,6 +118,14 @@ def _typed(subject: Subject, path: Path) -> str:
     return ".".join(path.with_suffix("").parts).removeprefix("src.") if subject.is_python else f"./{path.as_posix()}"
 
 
+def move(subject: Subject, root: Path, old: Definition) -> list[str]:
+    """To a new module beside the old one, or to one that is there."""
+    path, rng = Path(old.path), random.Random(old.api)
+    others = sorted({definition.path for definition in definitions(subject, root)} - {old.path})
+    new = rng.choice(others) if others and rng.random() < 0.5 else path.with_stem("moved").as_posix()
+    return [old.api, f"{new}:{rng.choice([old.name, old.name, old.new_name])}"]
+
+
 def _is_plain_function(old: Definition) -> bool:
     """A copy of one of several overloads, or of what a decorator registers, would not do what OLD does."""
     namesakes = [other for other in old.statement.parent.named_children if f" {old.name}".encode() in _head(other)]
@@ -144,6 +152,7 @@ KINDS = {
     "parameter": Kind(
         rename_parameter, lambda old: True, lambda subject, root: parameters(root, subject.source, subject.is_python)
     ),
+    "move": Kind(move, lambda old: not old.owner),
 }
 
 

@@ -115,7 +115,8 @@ def _for_prose(finding: Finding, rule: ResolvedRule, policy: Policy) -> Finding:
 def _targets(resolvers: Resolvers, language: str, rule: Rule, policy: Policy, pinned: Pinned) -> list[Target]:
     resolver, key = resolvers[language], (rule.old, language)
     if pinned.get(key):
-        return [_again(resolver, old) for old in pinned[key] if not has_given_way(resolver, old.root, rule.new)]
+        left = (old for old in pinned[key] if policy.deprecate or not has_given_way(resolver, old.root, rule.new))
+        return [_again(resolver, old) for old in left]
     if habitat.is_out_of_reach(resolvers, language, rule.old):
         return []
     plain_new = rule.new if rule.template is None else None

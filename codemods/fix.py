@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from itertools import chain
 from typing import NamedTuple, TypeAlias
@@ -12,6 +12,7 @@ from tree_sitter import Node
 
 from discover.model.bindings import Binding
 from discover.model.occurrences import Occurrence
+from discover.resolve.resolver import Resolvers
 from discover.symbols import Symbol
 from discover.syntax.parsed_file import ParsedFile
 from discover.workspace.source import Source
@@ -24,6 +25,7 @@ class Span(NamedTuple):
     end: int
     verbatim: bool = False
     is_operand: bool = False  # it lands beside an operator
+    path: str = ""  # of the file that they come from, if that is another
 
 
 Piece: TypeAlias = str | bytes | Span
@@ -125,6 +127,7 @@ class Fix:
     created: tuple[str, ...] = ()  # these start empty, and edits fill them
     deleted: tuple[str, ...] = ()
     renamed: tuple[tuple[str, str], ...] = ()
+    later: tuple[Callable[[Resolvers], Fix], ...] = ()  # more edits of the same files, each made on the result so far
 
     def __add__(self, other: Fix) -> Fix:
         return combined([self, other])

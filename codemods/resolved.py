@@ -18,7 +18,7 @@ from discover.model.signatures import Call
 from discover.symbols import Symbol
 from discover.syntax.parsed_file import ParsedFile
 
-Mode: TypeAlias = Literal["rename", "switch", "ban"]
+Mode: TypeAlias = Literal["rename", "switch", "move", "ban"]
 
 
 class Imported(NamedTuple):
@@ -91,6 +91,8 @@ class ResolvedRule:
     siblings: Mapping[Symbol, str] = field(default_factory=dict)  # the homes that stay, with NEW in the same class
     warning: str = ""
     vacated: frozenset[Symbol] = frozenset()  # the homes that go in the pass in which their uses move
+    relocates: bool = False  # the definition goes to NEW's module, so OLD and NEW are one object
+    starred: frozenset[Symbol] = frozenset()  # the modules that have OLD by a star, and are going to have NEW
 
     @property
     def new(self) -> Symbol | None:

@@ -58,7 +58,7 @@ class Choice(NamedTuple):
     """How one rule was understood in one language."""
 
     language: str
-    mode: str  # rename, switch or ban
+    mode: str  # rename, switch, move or ban
     old: str
     new: str
     template: str = ""  # the one inferred from a wrapper

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from pathlib import PurePosixPath
 from typing import NamedTuple, TypeAlias
 
 from codemods.analysis import Analysis, Pinned, analyse, merged
@@ -10,6 +11,7 @@ from codemods.edits.apply import Applied, apply_fix
 from codemods.edits.postconditions import Claim, Violation, violations
 from codemods.edits.splicing import History
 from codemods.fix import Fix, combined
+from codemods.moving import NeedsFiles
 from codemods.refactorings.planning import Batch
 from codemods.rules import Rule
 from codemods.sites import Outcome, Policy, Site, review
@@ -18,7 +20,7 @@ from discover.limits import DEFAULT_PASSES
 from discover.model.api_names import ApiName
 from discover.resolve.resolver import Resolvers
 from discover.workspace.snapshot import Snapshot
-from discover.workspace.source import Position
+from discover.workspace.source import Position, Source
 from runner.changes import Change, ChangeSet, Choice, Stop
 from runner.choices import choices_in
 from runner.dependencies import Dependencies
@@ -66,6 +68,7 @@ class Migration:
         self._history = History()
         self._pinned: Pinned = {}
         self._unsure: list[Site] = []
+        self._made: list[Sequence[str]] = []  # for each new module of a move, its files, which begin empty
         self._refusals = Refusals()
         self._dependencies = Dependencies()
         # The caller names sites by where they are on disk, whatever earlier passes have moved.
@@ -85,6 +88,11 @@ class Migration:
                 break
             except BeyondLimit as limit:
                 self._give_up(limit)
+            except NeedsFiles as needed:
+                self._made.append(needed.paths)
+                self.resolvers = Resolvers(
+                    self.resolvers.snapshot.replacing(Source(path, b"") for path in needed.paths)
+                )
         # Later passes see a finished rename as a switch, so only the first word on a rule counts.
         known = {(number, choice.language) for number, choice in self.choices}
         for number, choice in choices_in(analysis, self.rules):
@@ -137,7 +145,7 @@ class Migration:
     ) -> ChangeSet:
         analysis, stop = self._passes(max_passes, stages)
         if tidy:
-            fix, notes = tidy(changes_between(self.start, self.resolvers.snapshot, self._history, self._dependencies))
+            fix, notes = tidy(changes_between(self.start, self._without_unfilled(), self._history, self._dependencies))
             self.notes += notes
             if fix.edits:  # they change the layout alone, so the refusals still hold
                 self._advance(apply_fix(self.resolvers, fix))
@@ -211,9 +219,18 @@ class Migration:
         sites = merged(site for batch in analysis.batches for site in batch.sites)
         return [site._replace(origin=self.on_disk(site.path, site.start).offset) for site in sites]
 
+    def _without_unfilled(self) -> Snapshot:
+        """A move that was not made leaves no file."""
+        snapshot = self.resolvers.snapshot
+        filled = [paths for paths in self._made if (module := snapshot.source(paths[0])) and module.raw]
+        made = (path for paths in self._made if paths not in filled for path in paths)
+        folders = {folder for paths in filled for folder in PurePosixPath(paths[0]).parents}
+        unfilled = [path for path in made if "/__init__." not in path or PurePosixPath(path).parent not in folders]
+        return snapshot.replacing((), unfilled) if unfilled else snapshot
+
     def _change_set(self, sites: list[Site], stop: Stop) -> ChangeSet:
         """`stop` is the reason to give if a use remains."""
-        changes = changes_between(self.start, self.resolvers.snapshot, self._history, self._dependencies)
+        changes = changes_between(self.start, self._without_unfilled(), self._history, self._dependencies)
         nested = filter(self.policy.in_scope, self.start.repository.listing.nested)
         notes = [f"{path} is a submodule or a repository of its own, and was left alone" for path in nested]
         if environment := self.start.repository.environment:
@@ -235,6 +252,10 @@ def _compatible(batches: list[Batch]) -> list[Batch]:
         names: dict[tuple[str, str], object] = dict.fromkeys(batch.fix.introduced, id(batch))
         names = {(file.path, request.local): request.what for file, request in batch.fix.requests} | names
         leads_to_renamed = batch.rule is not None and any(variant.new in renamed for variant in batch.rule.variants)
+        # A move writes imports for the code as it finds it, so no other rule may edit its files in the same pass.
+        sharing = (other for other in chosen if other.fix.later or batch.fix.later)
+        if any(not other.fix.paths.isdisjoint(batch.fix.paths) for other in sharing):
+            continue
         if not leads_to_renamed and all(bound.get(key, meaning) == meaning for key, meaning in names.items()):
             chosen.append(batch)
             bound |= names

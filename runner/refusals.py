@@ -37,7 +37,9 @@ class Refusals:
         parts = self._parts.setdefault(old, {})
         earlier = set(parts)
         migrated = {site.position for site in sites if site.status == "migrated"}
-        for reason, path, offset, message in violations:
+        for reason, path, offset, message, refuses in violations:
+            if refuses:
+                raise Refusal(f"{old} stays, because {reason}. Move what the two modules share first.")
             position = on_disk(path, offset or 0)
             choices: list[Part] = [position.path, None]
             if (path, offset) in migrated:

@@ -41,12 +41,17 @@ class Applied(NamedTuple):
 
 def apply_fix(before: Resolvers, fix: Fix) -> Applied:
     """Which imports have lost their last reader shows only in the result, so they go in a second round."""
-    first = _round(before, fix)
-    drops = () if first.failed else tuple(_unused_imports(first.after, fix))
-    if not drops:
-        return first
-    second = _round(first.after, Fix(drops=drops))
-    return Applied(before, second.after, first.history.then(second.history), first.deleted, second.failed)
+    applied = _round(before, fix)
+    if not applied.failed and (drops := tuple(_unused_imports(applied.after, fix))):
+        applied = _joined(applied, _round(applied.after, Fix(drops=drops)))
+    for step in fix.later:
+        if not applied.failed and (more := step(applied.after)).paths:
+            applied = _joined(applied, apply_fix(applied.after, more))
+    return applied
+
+
+def _joined(first: Applied, second: Applied) -> Applied:
+    return Applied(first.before, second.after, first.history.then(second.history), first.deleted, second.failed)
 
 
 def _round(before: Resolvers, fix: Fix) -> Applied:
@@ -55,6 +60,10 @@ def _round(before: Resolvers, fix: Fix) -> Applied:
     results: dict[str, Spliced] = {}
     sources: list[Source] = []
     failed: dict[str, str] = {}
+
+    def other(path: str) -> tuple[bytes, list[Edit]]:
+        return (snapshot.source(path) or Source(path, b"")).text, edits.get(path, [])
+
     for path in sorted(fix.paths.difference(fix.deleted)):
         if is_library_path(path):
             failed[path] = "it is part of an installed library"
@@ -62,7 +71,7 @@ def _round(before: Resolvers, fix: Fix) -> Applied:
         old = snapshot.source(path) or Source(path, b"")
         new_path = destinations.get(path, path)
         try:
-            result = spliced(path, old.text, edits.get(path, ()))
+            result = spliced(path, old.text, edits.get(path, ()), other)
             sources.append(Source(new_path, old.encode(result.text) if path in edits else old.raw, old.problem))
             results[new_path] = result
         except Overlap:
@@ -78,7 +87,8 @@ def _round(before: Resolvers, fix: Fix) -> Applied:
 def _hand_on_tree(before: Resolvers, after: Resolvers, path: str, result: Spliced) -> None:
     old, new = parsed_file(before.snapshot, result.old_path), parsed_file(after.snapshot, path)
     if old is not None and new is not None:
-        copies = [(copy.old_start, copy.start, copy.end - copy.start) for copy in result.stretches if copy.is_copy]
+        own = (stretch for stretch in result.stretches if stretch.is_copy and not stretch.path)
+        copies = [(copy.old_start, copy.start, copy.end - copy.start) for copy in own]
         reuse_tree(old, new, copies)
 
 

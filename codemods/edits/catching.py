@@ -79,7 +79,7 @@ def _earlier(code: Comparison, double: Occurrence) -> Occurrence | None:
     file = code.before.file(traced.path)
     if file is None:
         return None
-    words = [*code.words_before(file, traced.start, traced.end), *code.before.unnamed(file)]
+    words = [*reversed(code.words_before(file, traced.start, traced.end)), *code.before.unnamed(file)]
     parts = (part for word in words for part in word.parts)
     return next((part for part in parts if replaces(part) and traced.covers(Position(*part.position))), None)
 

@@ -6,7 +6,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import Any, NamedTuple
 
 from codemods.edits.apply import Applied
@@ -93,10 +93,22 @@ class Comparison:
         for name, symbols in grouped((symbol.name, symbol) for symbol in rebound if not symbol.is_local).items():
             for file in self._readers(name, symbols):
                 names.setdefault(file, set()).add(name)
-        pairs = [Pair(None, part) for word in written for part in word.parts]
+        pairs = [pair for word in written for pair in self._brought(word) or map(Pair, repeat(None), word.parts)]
         for file in sorted(names, key=lambda file: file.path):
             pairs += (pair for name in sorted(names[file]) for pair in self.untouched(file, name))
         return [pair for pair in pairs if pair.new.reads is not None]
+
+    def _brought(self, word: Occurrence) -> list[Pair]:
+        """A word of code that has moved here from another file has to mean what it did there."""
+        traced = self.history.trace(word.position)
+        has_moved = traced.is_copy and traced.path != self.history.old_path(word.file.path)
+        old = self.before.file(traced.path) if has_moved else None
+        earlier = (
+            (found for found in self.before.occurrences(old, word.word) if found.position == traced.position)
+            if old
+            else ()
+        )
+        return [pair for found in earlier for pair in map(Pair, found.parts, word.parts)]
 
     @memoized
     def written(self, new: ParsedFile) -> list[Occurrence]:
@@ -133,7 +145,7 @@ class Comparison:
             # The narrowest edit comes last, so that an inner call is not taken for the one around it.
             reads = ((self.history.trace(read.position), read) for read in own)
             for traced, read in sorted(reads, key=lambda pair: pair[0].start - pair[0].end):
-                if _leads_to(self.after, read, anywhere):
+                if traced.path == path and _leads_to(self.after, read, anywhere):
                     first = bisect_right(spans, traced.start, key=lambda span: span[1])
                     last = bisect_left(spans, traced.end, key=lambda span: span[0])
                     found.update((Position(path, start), read) for start, _ in spans[first:last])
@@ -154,10 +166,17 @@ class Comparison:
         if file is None:
             return []
         words = {use.word for use in uses}
-        reads = [*self.written(file), *(read for word in words for read in self.after.occurrences(file, word))]
+        written = [word for host in (file, *self._receiving(path)) for word in self.written(host)]
+        reads = [*written, *(read for word in words for read in self.after.occurrences(file, word))]
         if not all(map(str.isidentifier, words)):
             reads += self.after.unnamed(file)  # `require("./new")(...)` has no name
         return [as_key(self.after, part) for read in reads for part in reversed(read.parts)]
+
+    def _receiving(self, path: str) -> list[ParsedFile]:
+        """The files that code of this one has moved to."""
+        results = (result for edited in self.history for result in edited.values())
+        hosts = (result.old_path for result in results if any(stretch.path == path for stretch in result.stretches))
+        return list(filter(None, map(self.new_file, hosts)))
 
     def new_file(self, old_path: str) -> ParsedFile | None:
         return self.after.file(self._new_paths.get(old_path, old_path))

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from itertools import pairwise
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -120,6 +121,22 @@ def remove_block(file: ParsedFile, start: int, end: int) -> Edit:
     if is_last_in_block or (is_wider_below and not is_first_in_block):
         return splice(file, gap_start, end)
     return splice(file, start, gap_end)
+
+
+def without_left_gaps(file: ParsedFile, earlier: ParsedFile, blank_lines: Callable[[Node], int]) -> list[Edit]:
+    """The blank lines that paragraphs of imports have left behind. `blank_lines`: how many go above a statement."""
+    text, nodes = file.text, file.root.children
+    if not nodes:
+        return [splice(file, 0, len(text))] if text else []
+    gaps = [] if earlier.text.startswith((b"\r", b"\n")) else [(0, line_start(file, nodes[0].start_byte))]
+    if not earlier.text.endswith((b"\n\n", b"\n\r\n")):
+        gaps.append((next_line(file, len(text.rstrip())), len(text)))
+    for above, below in pairwise(nodes):
+        gap = _BLANK_LINES.match(text, next_line(file, above.end_byte), below.start_byte)
+        if gap and text[line_start(file, above.end_byte) : next_line(file, below.start_byte)] not in earlier.text:
+            kept = gap[0].splitlines(keepends=True)[: blank_lines(below)]
+            gaps.append((gap.start() + len(b"".join(kept)), gap.end()))
+    return [splice(file, start, end) for start, end in gaps if start < end]
 
 
 def with_comments_above(file: ParsedFile, statement: Node) -> int:

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from codemods.edits import loading
 from codemods.edits.apply import Applied
 from codemods.edits.catching import slips
 from codemods.edits.comparison import Comparison, Pair, meaning
@@ -39,6 +40,7 @@ class Claim(NamedTuple):
     headless: frozenset[Position] = frozenset()  # moved uses that become an expression which need not call anything
     repointed: frozenset[Symbol] = frozenset()  # the names that a moved import binds
     is_blind: bool = False  # the name also stays in code that no resolver can read
+    relocates: bool = False  # OLD's definition goes to NEW's module
     is_switch: bool = False  # NEW is another thing than OLD, and may have other types
     keywords: tuple[str, ...] = ()  # the old and the new name of an argument
 
@@ -48,6 +50,7 @@ class Violation(NamedTuple):
     path: str  # the edited file that is to blame, as it was called before
     offset: int | None = None  # the use in it, if one alone is to blame
     message: str = ""  # a type checker's
+    refuses: bool = False  # leaving a part out would not help
 
 
 Check = Callable[[Comparison, Sequence[Claim]], Iterator[Violation]]
@@ -281,6 +284,19 @@ def _is_rejected(resolver: Resolver, keyword: Occurrence) -> bool:
     return bool(signatures) and keyword.word not in names and not any(one.rest_keywords for one in signatures)
 
 
+def modules_still_load(code: Comparison, claims: Sequence[Claim]) -> Iterator[Violation]:
+    """A definition that changes its module changes the order in which code runs."""
+    olds = {old.whole_module for claim in claims if claim.relocates for old in claim.old}
+    news = {new.whole_module for claim in claims if claim.relocates for new in claim.named}
+    for read, circle in loading.new_failures(code, olds, news) if olds else ():
+        if not circle:
+            yield Violation(f"`{read.word}` at {code.where(read)} would be read before it is defined", read.file.path)
+            continue
+        names = " -> ".join(module.module for module in (*circle, circle[0]))
+        reason = f"the move would make an import cycle, {names}, in which `{read.word}` is read too early"
+        yield Violation(reason, circle[-1].module, refuses=True)
+
+
 CHECKS: tuple[Check, ...] = (
     still_parses,
     new_exists,
@@ -292,6 +308,7 @@ CHECKS: tuple[Check, ...] = (
     staying_uses_keep_their_meaning,
     unsure_uses_find_old,
     doubles_catch_the_same_uses,
+    modules_still_load,
     types_still_fit,
     keywords_are_taken,
 )

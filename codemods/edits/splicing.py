@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import NamedTuple, TypeAlias
 
 from codemods.fix import Edit, Span
 from discover.workspace.source import Position
+
+_LINE_END = re.compile(rb"\r?\n")
 
 
 class Overlap(Exception):
@@ -22,6 +25,7 @@ class Stretch(NamedTuple):
     old_start: int
     old_end: int
     is_copy: bool
+    path: str = ""  # of the file that has the old range, if that is another
 
 
 class Spliced(NamedTuple):
@@ -82,7 +86,7 @@ def _copied(spliced: Spliced, later: Stretch) -> Iterator[Stretch]:
     """The parts of a later round's copy that this round copied too."""
     for stretch in spliced.stretches:
         low, high = max(stretch.start, later.old_start), min(stretch.end, later.old_end)
-        if stretch.is_copy and low < high:
+        if stretch.is_copy and not stretch.path and low < high:
             forward, back = later.start - later.old_start, stretch.old_start - stretch.start
             yield Stretch(low + forward, high + forward, low + back, high + back, is_copy=True)
 
@@ -92,21 +96,25 @@ def _step_back(spliced: Spliced, traced: Provenance) -> Provenance:
     if index < 0:
         return Provenance(spliced.old_path, 0, 0, is_copy=False)
     stretch = spliced.stretches[index]
+    path = stretch.path or spliced.old_path
     if not stretch.is_copy:
-        return Provenance(spliced.old_path, stretch.old_start, stretch.old_end, is_copy=False)
+        return Provenance(path, stretch.old_start, stretch.old_end, is_copy=False)
     shift = stretch.old_start - stretch.start
-    return traced._replace(path=spliced.old_path, start=traced.start + shift, end=traced.end + shift)
+    return traced._replace(path=path, start=traced.start + shift, end=traced.end + shift)
 
 
-def spliced(path: str, text: bytes, edits: Iterable[Edit]) -> Spliced:
-    writer = _Writer(text, edits)
+Files: TypeAlias = Callable[[str], tuple[bytes, Iterable[Edit]]]  # the text and the edits of the file at a path
+
+
+def spliced(path: str, text: bytes, edits: Iterable[Edit], others: Files | None = None) -> Spliced:
+    writer = _Writer(text, edits, others)
     writer.write(0, len(text))
     return Spliced(path, bytes(writer.output), writer.stretches)
 
 
 class _Writer:
-    def __init__(self, text: bytes, edits: Iterable[Edit]) -> None:
-        self.text = text
+    def __init__(self, text: bytes, edits: Iterable[Edit], others: Files | None = None) -> None:
+        self.text, self.others = text, others
         # At one offset insertions come first, and then the widest edit, which holds the others.
         self.edits = sorted(dict.fromkeys(edits), key=lambda edit: (edit.start, edit.end > edit.start, -edit.end))
         self.starts = [edit.start for edit in self.edits]
@@ -133,6 +141,8 @@ class _Writer:
         for piece in edit.pieces:
             if isinstance(piece, bytes):
                 self._add(piece, edit.start, edit.end)
+            elif piece.path:
+                self._bring(piece)
             elif piece.verbatim:
                 self._add(self.text[piece.start : piece.end], edit.start, edit.end)
             elif piece.is_operand and (piece.start, piece.end) in self.operations:
@@ -142,6 +152,23 @@ class _Writer:
             else:
                 self.write(piece.start, piece.end, index)
 
+    def _bring(self, span: Span) -> None:
+        """Code from another file, with the edits inside it, and with this file's line ends."""
+        assert self.others is not None
+        text, edits = self.others(span.path)
+        inside = [edit for edit in edits if _is_within(edit, span)]
+        if self.text and (ending := _LINE_END.search(self.text)):
+            ends = (end for end in _LINE_END.finditer(text, span.start, span.end) if end[0] != ending[0])
+            inside += (Edit(span.path, *end.span(), (ending[0],)) for end in ends)
+        writer = _Writer(text, inside)
+        writer.write(span.start, span.end)
+        shift = len(self.output)
+        self.stretches += (
+            stretch._replace(start=stretch.start + shift, end=stretch.end + shift, path=span.path)
+            for stretch in writer.stretches
+        )
+        self.output += writer.output
+
     def _copy(self, start: int, end: int) -> None:
         self._add(self.text[start:end], start, end, is_copy=True)
 
@@ -149,6 +176,13 @@ class _Writer:
         if text:
             self.stretches.append(Stretch(len(self.output), len(self.output) + len(text), old_start, old_end, is_copy))
             self.output += text
+
+
+def _is_within(edit: Edit, span: Span) -> bool:
+    """Not so the edit that removes the span from its old file, nor an insertion beside it."""
+    if edit.start == edit.end:
+        return span.start < edit.start < span.end
+    return span.start <= edit.start and edit.end <= span.end and (edit.start, edit.end) != (span.start, span.end)
 
 
 def _require_inside(edit: Edit, outer: Edit) -> None:

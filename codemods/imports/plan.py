@@ -88,9 +88,9 @@ class ImportPlan:
 
     def _offers_new(self, home: Symbol) -> bool:
         """A wrapper's module imports NEW for the wrapper's sake, which makes it no place to take NEW from."""
-        if self.rule.new_name is None or not self._has_new(home):
+        if self.rule.new_name in (None, home.name) or not self._has_new(home):
             return False
-        twin = home.renamed(self.rule.new_name)
+        twin = home.renamed(self.rule.new_name or "")
         file = self.resolver.file(twin.module) if twin.is_readable else None
         if file is None or twin in self.rule.arrivals or self.resolver.registration.has_export_table:
             return True
@@ -139,7 +139,7 @@ class ImportPlan:
         twin = symbol.renamed(rule.new_name)
         is_free_to_move = twin not in liveness.skipped and twin not in liveness.needs_old
         is_getting_it = twin != symbol and twin in liveness.entries and is_free_to_move  # `import old as new`
-        is_yet_to_be = bool(rule.renamed) and twin in rule.arrivals
+        is_yet_to_be = bool(rule.renamed or rule.relocates) and twin in rule.arrivals
         if not is_getting_it and (is_yet_to_be or not self.resolver.reaches(twin, rule.arrivals)):
             return False
         bindings = self.resolver.bindings(twin)
@@ -159,7 +159,7 @@ class ImportPlan:
         if not self.liveness.follows(symbol):
             return symbol.name if self.name(source) else None
         if source in rule.homes and source not in rule.renamed and not symbol.is_local:
-            return rule.new_name if self._has_new(symbol) else None
+            return rule.new_name if symbol.whole_module in rule.starred or self._has_new(symbol) else None
         offered = self.name(source)
         if offered is None or offered == self.resolver.default:
             return None

@@ -32,7 +32,7 @@ def import_edits(
     apart: dict[tuple[Placement, Symbol], list[ImportRequest]] = {}
     for request, placement in _placed(resolver, file, requests):
         can_join = is_listed(resolver, file, placement.form, request.what)
-        if can_join and (last := _list_to_join(file, placement, request.what.module, drops)):
+        if can_join and (last := list_to_join(file, placement, request.what.module, drops)):
             edits.append(layout.item_after(file, last, entry_for(request, in_pattern=bool(placement.form.loader))))
         else:
             apart.setdefault((placement, request.what.module), []).append(request)
@@ -99,7 +99,7 @@ def _for_types(file: ParsedFile, form: Form) -> Form:
     return Form("import" if form.loader else form.keyword, is_for_types=True)
 
 
-def _list_to_join(file: ParsedFile, placement: Placement, module: Symbol, drops: Collection[Node]) -> Node | None:
+def list_to_join(file: ParsedFile, placement: Placement, module: Symbol, drops: Collection[Node]) -> Node | None:
     """The last entry that stays, in a list that takes names from the module in the same way and early enough."""
     form, anchor = placement
     if anchor is None:

@@ -31,14 +31,14 @@ def is_type_only(resolver: Resolver, symbol: Symbol) -> bool:
     """Whether nothing of that name is there at run time."""
     for step in resolver.chain(symbol):
         bindings = resolver.bindings(step)
-        if bindings and all(map(_binds_type, bindings)):
+        if bindings and all(map(binds_type, bindings)):
             return True
         if not all(map(is_alias, bindings)):
             return False
     return False
 
 
-def _binds_type(binding: Binding) -> bool:
+def binds_type(binding: Binding) -> bool:
     declaration = binding.declaration
     return declaration.type in _TYPES or (declaration.type in _ENTRIES and says_type(declaration))
 

@@ -34,7 +34,7 @@ class Style(NamedTuple):
         return f"{{{self.padding}{', '.join(entries)}{self.padding}}}"
 
 
-def _style_of(file: ParsedFile, model: Node | None) -> Style:
+def style_of(file: ParsedFile, model: Node | None) -> Style:
     sample = file.spelling(model) if model else file.text[:4000].decode(errors="replace")
     has_semicolons = sample.endswith(";") if model else ";" in sample
     return Style(
@@ -75,7 +75,7 @@ def statements_for(
     resolver: Resolver, file: ParsedFile, form: Form, model: Node | None, requests: Sequence[ImportRequest]
 ) -> list[str]:
     """For requests of one module."""
-    style = _style_of(file, model)
+    style = style_of(file, model)
     specifier = style.quote + specifier_of(resolver, file, form, requests[0]) + style.quote
     source = f"= {form.loader}({specifier})" if form.loader else f"from {specifier}"
     listed = [request for request in requests if is_listed(resolver, file, form, request.what)]

@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from codemods.edits import layout
 from codemods.fix import Edit
+from codemods.python.entries import entries_of, import_entry
 from codemods.python.removals import empties_block, remove_statements
 from codemods.python.syntax import GRAMMAR
 from discover.graphs import unique
@@ -21,15 +22,18 @@ def export_as(bindings: Sequence[Binding], local: str, name: str) -> list[Edit]:
 
 
 def remove_definitions(file: ParsedFile, bindings: Sequence[Binding]) -> list[Edit]:
+    entries = [entry for entry in map(import_entry, bindings) if entry]
+    if len(entries) == len(bindings) == 1 and len(listed := entries_of(bindings[0].declaration)) > 1:
+        return layout.remove_items(file, listed, entries)  # what a move has left, beside other imports
     statements = unique(GRAMMAR.statement_of(binding.node) for binding in bindings)
-    if not all(map(_defines_nothing_else, statements)):
+    if not all(map(defines_nothing_else, statements)):
         return []
     emptying = [statement for statement in statements if empties_block(statement, statements)]
     spans = _joined(file, [statement for statement in statements if statement not in emptying])
     return [*remove_statements(file, emptying), *(layout.remove_block(file, *span) for span in spans)]
 
 
-def _defines_nothing_else(statement: Node) -> bool:
+def defines_nothing_else(statement: Node) -> bool:
     """Not so `old, other = pair`, `old = other = 1` or `for old in things: ...`."""
     if statement.type != "expression_statement":
         return statement.type not in ("for_statement", "with_statement", "try_statement", "if_statement")

@@ -15,7 +15,7 @@ from codemods.edits.edit import insert, replace
 from codemods.fix import Edit, ImportRequest
 from codemods.python.entries import entries_of, is_re_export
 from codemods.python.removals import remove_statements
-from codemods.python.specifiers import dotted, is_plain_import, spelled
+from codemods.python.specifiers import dotted, is_plain_import, spelled, spelled_like
 from discover.graphs import grouped
 from discover.python import grammar, modules
 from discover.python.imports import imported_module
@@ -25,14 +25,14 @@ from discover.syntax.nodes import field, items
 from discover.syntax.parsed_file import ParsedFile
 
 
-class _Entry(NamedTuple):
+class Entry(NamedTuple):
     source: str  # the module after `from`; empty in a plain `import`
     text: str
 
 
-_SECTIONS = ("standard", "installed", "own")
+_SECTIONS = ("future", "standard", "installed", "own")
 # New entries that join no statement, by the statement that they go after. None is the end of the top imports.
-_Added: TypeAlias = dict[Node | None, list[_Entry]]
+_Added: TypeAlias = dict[Node | None, list[Entry]]
 
 
 def import_edits(
@@ -57,7 +57,7 @@ def import_edits(
     alone = [statement for statement in alone if layout.is_paragraph(file, statement)][:1]
     edits += (layout.remove_block(file, *statement.byte_range) for statement in alone)
     edits += remove_statements(file, [statement for statement in emptied if statement not in alone])
-    return edits + [edit for anchor, new in added.items() for edit in _add(file, anchor, _lines(new), emptied)]
+    return edits + [edit for anchor, new in added.items() for edit in _add(file, anchor, lines_of(new), emptied)]
 
 
 def _placed(file: ParsedFile, requests: Sequence[ImportRequest], drops: Collection[Node]) -> tuple[list[Edit], _Added]:
@@ -65,10 +65,10 @@ def _placed(file: ParsedFile, requests: Sequence[ImportRequest], drops: Collecti
     edits = []
     added: _Added = {}
     anchors: dict[tuple[str, Node | None], Node | None] = {}  # one new `from` statement a module and block
-    opening: dict[Node, list[_Entry]] = {}  # new groups, by the statement that they go before
+    opening: dict[Node, list[Entry]] = {}  # new groups, by the statement that they go before
     seen = set()
     for request in sorted(requests, key=ImportRequest.position):
-        entry = _entry_for(file, request)
+        entry = entry_for(file, request)
         anchor = request.like.parent if request.like else _after_search_path(file, request)
         block = anchor.parent if anchor else file.root
         if (entry, block) in seen or _is_there(file, entry, anchor, drops):
@@ -77,7 +77,7 @@ def _placed(file: ParsedFile, requests: Sequence[ImportRequest], drops: Collecti
         if last := entry.source and _joinable(file, anchor, entry.source, drops):
             edits.append(_join(file, last, entry.text))
             continue
-        is_free = anchor is None or (anchor in _top_imports(file) and not set(entries_of(anchor)).issubset(drops))
+        is_free = anchor is None or (anchor in top_imports(file) and not set(entries_of(anchor)).issubset(drops))
         if is_free and (later := _first_of_later_section(file, request.what.module, drops)):
             opening.setdefault(later, []).append(entry)
             continue
@@ -87,18 +87,40 @@ def _placed(file: ParsedFile, requests: Sequence[ImportRequest], drops: Collecti
         else:
             added.setdefault(anchors.setdefault((entry.source, block), anchor), []).append(entry)
     edits += (
-        insert(file, _start_with_comments(later), "\n".join(_lines(new)), "\n\n") for later, new in opening.items()
+        insert(file, _start_with_comments(later), "\n".join(lines_of(new)), "\n\n") for later, new in opening.items()
     )
     return edits, added
 
 
-def _is_there(file: ParsedFile, entry: _Entry, anchor: Node | None, drops: Collection[Node]) -> bool:
+def _is_there(file: ParsedFile, entry: Entry, anchor: Node | None, drops: Collection[Node]) -> bool:
     """Whether the imports at the top, where this one would go too, have the same `import a.b` already."""
-    top = _top_imports(file)
+    top = top_imports(file)
     if entry.source or (anchor is not None and anchor not in top):
         return False
     staying = (own for statement in top for own in entries_of(statement) if own not in drops)
     return any(is_plain_import(own) and file.spelling(own) == entry.text for own in staying)
+
+
+def own_paragraphs(file: ParsedFile, entries: Sequence[tuple[Symbol, Entry]], block: str = "") -> list[Edit]:
+    """Add entries of these modules, and a paragraph for each section that the file lacks. `block` comes last."""
+    edits, top = [], top_imports(file)
+    apart: dict[int, list[Entry]] = {}
+    for module, entry in dict.fromkeys(entries):
+        if last := entry.source and _joinable(file, None, entry.source, ()):
+            edits.append(_join(file, last, entry.text))
+        else:
+            apart.setdefault(_SECTIONS.index(_section(module)), []).append(entry)
+    paragraphs = {rank: "\n".join(lines_of(apart[rank])) for rank in sorted(apart)}
+    paragraphs |= {len(_SECTIONS): block} if block else {}
+    if not top:
+        return _add(file, None, ["\n\n".join(paragraphs.values())], ()) if paragraphs else []
+    ranks = {statement: _SECTIONS.index(_section_of(file, statement) or "future") for statement in top}
+    for rank, text in paragraphs.items():
+        if anchor := next((statement for statement in reversed(top) if ranks[statement] <= rank), None):
+            edits.append(layout.statement_after(file, anchor, text, blank_lines=0 if ranks[anchor] == rank else 1))
+        else:
+            edits.append(insert(file, _start_with_comments(top[0]), text, "\n\n"))
+    return edits
 
 
 def _after_search_path(file: ParsedFile, request: ImportRequest) -> Node | None:
@@ -110,25 +132,27 @@ def _after_search_path(file: ParsedFile, request: ImportRequest) -> Node | None:
     return imports[-1] if imports else None
 
 
-def _entry_for(file: ParsedFile, request: ImportRequest) -> _Entry:
+def entry_for(file: ParsedFile, request: ImportRequest) -> Entry:
     module = spelled(file, request.what.module, request.like)
+    if request.like is None and request.what.spelled:
+        module = spelled_like(file, request.what.module, request.what.spelled)
     if request.what.name is not None:
         return _from_entry(file, request, module, request.what.name)
     if request.local == module:
-        return _Entry("", module)
+        return Entry("", module)
     # `from . import x` cannot name the package itself.
     package, dot, name = (module if module.strip(".") else dotted(file.project, request.what.module)).rpartition(".")
     if not dot or (is_plain_import(request.like) and request.local != name):
-        return _Entry("", f"{module} as {request.local}")
+        return Entry("", f"{module} as {request.local}")
     return _from_entry(file, request, package if package.strip(".") else package + dot, name)
 
 
-def _from_entry(file: ParsedFile, request: ImportRequest, source: str, name: str) -> _Entry:
+def _from_entry(file: ParsedFile, request: ImportRequest, source: str, name: str) -> Entry:
     needs_alias = request.local != name or is_re_export(file, request.like)
-    return _Entry(source, f"{name} as {request.local}" if needs_alias else name)
+    return Entry(source, f"{name} as {request.local}" if needs_alias else name)
 
 
-def _lines(entries: list[_Entry]) -> list[str]:
+def lines_of(entries: list[Entry]) -> list[str]:
     by_source = grouped((entry.source, entry.text) for entry in entries)
     plain = [f"import {text}" for text in by_source.pop("", ())]
     return plain + [f"from {source} import {', '.join(texts)}" for source, texts in by_source.items()]
@@ -138,7 +162,7 @@ def _is_import(statement: Node) -> bool:
     return statement.type in grammar.IMPORTS
 
 
-def _top_imports(file: ParsedFile) -> list[Node]:
+def top_imports(file: ParsedFile) -> list[Node]:
     """The imports that a module begins with, after its docstring and the like."""
     statements = dropwhile(lambda statement: statement.type == "expression_statement", items(file.root))
     return list(takewhile(_is_import, statements))
@@ -146,7 +170,7 @@ def _top_imports(file: ParsedFile) -> list[Node]:
 
 def _in_own_group(file: ParsedFile, anchor: Node | None, module: Symbol, drops: Collection[Node]) -> Node | None:
     """The statement to go after: the anchor, unless the file has a group for the module and the anchor is elsewhere."""
-    if anchor is not None and anchor not in _top_imports(file):
+    if anchor is not None and anchor not in top_imports(file):
         return anchor
     section = _section(module)
     groups = [group for group in _groups(file) if all(_section_of(file, member) == section for member in group)]
@@ -158,7 +182,7 @@ def _in_own_group(file: ParsedFile, anchor: Node | None, module: Symbol, drops: 
 
 def _first_of_later_section(file: ParsedFile, module: Symbol, drops: Collection[Node]) -> Node | None:
     """Where the module's group would begin, in a file whose imports are in order and have none of its section."""
-    staying = [statement for statement in _top_imports(file) if not set(entries_of(statement)).issubset(drops)]
+    staying = [statement for statement in top_imports(file) if not set(entries_of(statement)).issubset(drops)]
     ranked = [
         (_SECTIONS.index(section), statement) for statement in staying if (section := _section_of(file, statement))
     ]
@@ -172,7 +196,7 @@ def _first_of_later_section(file: ParsedFile, module: Symbol, drops: Collection[
 def _groups(file: ParsedFile) -> list[list[Node]]:
     """The top imports, split at blank lines."""
     groups: list[list[Node]] = []
-    for statement in _top_imports(file):
+    for statement in top_imports(file):
         if not groups or re.search(rb"\n\s*\n", file.text[groups[-1][-1].end_byte : statement.start_byte]):
             groups.append([])
         groups[-1].append(statement)
@@ -190,13 +214,15 @@ def _section_of(file: ParsedFile, statement: Node) -> str | None:
 def _section(module: Symbol | None) -> str:
     if module is None or module.is_editable:
         return "own"
+    if module.module == "__future__":
+        return "future"
     return "standard" if module.module.partition(".")[0] in sys.stdlib_module_names else "installed"
 
 
 def _joinable(file: ParsedFile, anchor: Node | None, source: str, drops: Collection[Node]) -> Node | None:
     """The last entry that stays, of a `from` import of the same module that runs early enough."""
     module = modules.resolve(file.project, source, file.path)
-    for statement in _top_imports(file) if anchor is None else _up_to_group_of(anchor):
+    for statement in top_imports(file) if anchor is None else _up_to_group_of(anchor):
         staying = [entry for entry in entries_of(statement) if entry not in drops]
         if staying and statement.type == "import_from_statement" and imported_module(file, statement) == module:
             return staying[-1]
@@ -215,22 +241,24 @@ def _join(file: ParsedFile, last: Node, text: str) -> Edit:
     return layout.item_after(file, last, text) if is_bracketed else insert(file, last.end_byte, ", ", text)
 
 
-def _replace_statement(file: ParsedFile, statement: Node, entries: list[_Entry]) -> list[Edit]:
+def _replace_statement(file: ParsedFile, statement: Node, entries: list[Entry]) -> list[Edit]:
     source, sources = field(statement, "module_name"), {entry.source for entry in entries}
     if source and sources == {entries[0].source} - {""} and len(entries_of(statement)) == 1:
         texts = ", ".join(entry.text for entry in entries)  # brackets and comments stay as they are
         return [replace(file, source, entries[0].source), replace(file, entries_of(statement)[0], texts)]
     gap = "\n" + layout.indent_at(file, statement.start_byte) if layout.starts_line(file, statement) else "; "
     comments = [file.spelling(node).rstrip() for node in statement.children if node.type == "comment"]
-    return [replace(file, statement, gap.join([*comments, *_lines(entries)]))]
+    return [replace(file, statement, gap.join([*comments, *lines_of(entries)]))]
 
 
 def _add(file: ParsedFile, anchor: Node | None, lines: list[str], removed: Collection[Node]) -> list[Edit]:
-    staying = (statement for statement in reversed(_top_imports(file)) if statement not in removed)
+    staying = (statement for statement in reversed(top_imports(file)) if statement not in removed)
     if anchor := anchor or next(staying, None):
         return [layout.statement_after(file, anchor, line) for line in lines]
-    first, *rest = items(file.root)
-    if rest and first.type == "expression_statement" and items(first)[0].type == "string":
+    if not items(file.root):
+        return [insert(file, len(file.text), "\n".join(lines), "\n")]
+    first = items(file.root)[0]
+    if first.type == "expression_statement" and items(first)[0].type == "string":
         return [layout.statement_after(file, first, "\n".join(lines), blank_lines=1)]
     return [insert(file, _start_with_comments(first), "\n".join(lines) + "\n" * (1 + _blank_lines_before(first)))]
 

@@ -47,7 +47,10 @@ def dotted(project: Project, module: Symbol, importer: str = "", like: str = "")
 
 def spelled(file: ParsedFile, module: Symbol, like: Node | None) -> str:
     """The module's name for a `from` import: relative, if the import that it stands in for was."""
-    written = _written_module(file, like)
+    return spelled_like(file, module, _written_module(file, like))
+
+
+def spelled_like(file: ParsedFile, module: Symbol, written: str) -> str:
     absolute = dotted(file.project, module, file.path, written)
     if not written.startswith(".") or not module.is_readable:
         return absolute

@@ -7,7 +7,8 @@ from dataclasses import replace
 
 from codemods.calls import inlining
 from codemods.calls.fitness import other_default
-from codemods.refactorings import ban, member, rename, switch
+from codemods.refactorings import ban, member, move, rename, switch
+from codemods.refactorings.moving.destination import is_move, require_files
 from codemods.refactorings.planning import Refactoring
 from codemods.refactorings.variants import parsed, require_new, variant_of
 from codemods.resolved import Mode, ResolvedRule, Variant
@@ -24,7 +25,10 @@ from discover.symbols import GLOBALS, Symbol
 
 def choose(resolver: Resolver, rules: Sequence[tuple[int, Rule]], targets: Sequence[Target]) -> list[Refactoring]:
     """For rules that share an API. With `--all`, renames are planned as one, however many definitions there are."""
-    resolved = [_resolved(resolver, rules, target) for target in targets]
+    may_move = len(rules) == len(targets) == 1
+    if may_move:
+        require_files(resolver, rules[0][1], targets[0])
+    resolved = [_resolved(resolver, rules, target, may_move) for target in targets]
     groups = grouped((_group_of(rule), rule) for rule in resolved)
     return [_refactoring(resolver, _merged(group)) for group in groups.values()]
 
@@ -32,6 +36,8 @@ def choose(resolver: Resolver, rules: Sequence[tuple[int, Rule]], targets: Seque
 def _refactoring(resolver: Resolver, rule: ResolvedRule) -> Refactoring:
     if rule.mode == "ban":
         return Refactoring(rule, ban.plan)
+    if rule.mode == "move":
+        return move.resolve(resolver, rule)
     takes_name = _takes_name(resolver, rule.target, rule.variants)
     if rule.target.is_member:
         return member.resolve_rename(resolver, rule) if takes_name else member.resolve_switch(resolver, rule)
@@ -63,7 +69,7 @@ def _merged(rules: list[ResolvedRule]) -> ResolvedRule:
     return replace(rules[0], target=target, homes=homes)
 
 
-def _resolved(resolver: Resolver, rules: Sequence[tuple[int, Rule]], target: Target) -> ResolvedRule:
+def _resolved(resolver: Resolver, rules: Sequence[tuple[int, Rule]], target: Target, may_move: bool) -> ResolvedRule:
     if all(rule.new_text is None for _, rule in rules):
         return _rule(resolver, target, [parsed(resolver, Variant(number, rule, None)) for number, rule in rules], "ban")
     variants = [variant_of(resolver, number, rule, target) for number, rule in rules]
@@ -73,6 +79,8 @@ def _resolved(resolver: Resolver, rules: Sequence[tuple[int, Rule]], target: Tar
     if first.new in target.symbols:
         same = resolver.describe(first.new)
         raise Refusal(f"{first.rule.old} and {first.rule.new} are the same thing, {same}. Name a different NEW.")
+    if may_move and is_move(resolver, target, first.new):
+        return _rule(resolver, target, variants, "move")
     inferred = inlining.inferred(resolver, first.rule, target.root, first.new)
     if _takes_name(resolver, target, variants) and not inferred:
         _refuse_default(resolver, target, first.new)

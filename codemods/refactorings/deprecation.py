@@ -12,6 +12,7 @@ from codemods.language import editor_for
 from codemods.refactorings.planning import Batch, Task, Uses, reported
 from codemods.sites import NEEDED, Outcome, review
 from codemods.skips import DEFINITION
+from discover.symbols import Kind
 
 
 def marking(task: Task, uses: Uses) -> Batch | None:
@@ -19,7 +20,9 @@ def marking(task: Task, uses: Uses) -> Batch | None:
     resolver, rule = task.resolver, task.rule
     if not task.policy.deprecate or rule.new is None or rule.keeps_head or any(use.fix for use in uses):
         return None
-    bindings = [binding for home in sorted(rule.homes) if home.is_editable for binding in resolver.bindings(home)]
+    # What a module imports for itself after a move is not offered to anyone.
+    homes = (home for home in sorted(rule.homes) if not (home.is_private and resolver.kind(home) is Kind.IMPORT))
+    bindings = [binding for home in homes if home.is_editable for binding in resolver.bindings(home)]
     places = ((binding.file.source, binding.file.span_of(binding.node)[0]) for binding in bindings)
     if held := next(filter(None, (task.policy.skip_reason(*place) for place in places)), None):
         return _unmarked(task, uses, held)

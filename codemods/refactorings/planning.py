@@ -71,6 +71,7 @@ class Use(NamedTuple):
 
 
 Uses: TypeAlias = list[Use]
+Fixer: TypeAlias = Callable[[Rewriter, Finding], Fix | None]
 
 
 def skipping(uses: Iterable[Use | Finding], *reasons: SkipReason) -> Uses:
@@ -122,7 +123,7 @@ def _is_unrelated(use: Use) -> bool:
     return use.skip is not None and use.skip.status == "unrelated"
 
 
-def with_fixes(task: Task, uses: Uses) -> tuple[Uses, ImportPlan]:
+def with_fixes(task: Task, uses: Uses, fixer: Fixer = plain_fix) -> tuple[Uses, ImportPlan]:
     """Find each use's fix. One that turns out to be stuck changes what its imports keep, so then all start over."""
     tied = ties(
         task.resolver, task.rule, [use.finding for use in uses if not is_inner(use.skip) and not _is_unrelated(use)]
@@ -130,7 +131,7 @@ def with_fixes(task: Task, uses: Uses) -> tuple[Uses, ImportPlan]:
     while True:
         uses = _staying_together(uses, tied)
         rewriter = Rewriter(ImportPlan(liveness_of(task, uses)))
-        tried = [use if use.skip else _fixed(rewriter, use) for use in uses]
+        tried = [use if use.skip else _fixed(rewriter, use, fixer) for use in uses]
         stuck = [new for old, new in zip(uses, tried, strict=True) if new.skip and not old.skip]
         if not stuck:
             return tried, rewriter.plan
@@ -151,12 +152,12 @@ def _staying_together(uses: Uses, tied: Sequence[Tie]) -> Uses:
     return [use._replace(skip=skips[use.finding.occurrence.position]) for use in uses]
 
 
-def _fixed(rewriter: Rewriter, use: Use) -> Use:
+def _fixed(rewriter: Rewriter, use: Use, fixer: Fixer) -> Use:
     try:
         with blaming(use.finding.occurrence.file.path):
             if use.matched:
                 return use._replace(fix=template_fix(rewriter, use.finding, use.matched))
-            return use._replace(fix=plain_fix(rewriter, use.finding))
+            return use._replace(fix=fixer(rewriter, use.finding))
     except Unfixable as reason:
         return use._replace(skip=needs_refactor(str(reason)))
 
@@ -212,5 +213,6 @@ def _claim(task: Task, uses: Uses, sites: Sequence[Site]) -> Claim:
         headless=frozenset(use.finding.occurrence.position for use in headless),
         repointed=frozenset(use.finding.assigned_to for use in moved if use.finding.assigned_to),
         is_blind=task.is_blind,
+        relocates=task.rule.relocates,
         is_switch=task.rule.mode == "switch" or not task.rule.target.root.is_editable,
     )

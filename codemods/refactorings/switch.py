@@ -22,6 +22,7 @@ def plan(task: Task) -> Batch:
     uses = skipping(
         task.findings,
         skips.staying_definition(rule),
+        _arrived(resolver, rule),
         skips.inside_old(resolver, rule),
         skips.inside_new(resolver, rule, [variant.new for variant in rule.variants if variant.new]),
         skips.setting_up_definition(rule),
@@ -39,6 +40,14 @@ def plan(task: Task) -> Batch:
         return batch
     uses, imports = with_fixes(task, uses)
     return removal(task, uses) or marking(task, uses) or batch_of(task, uses, imports)
+
+
+def _arrived(resolver: Resolver, rule: ResolvedRule) -> SkipReason:
+    """After a move, OLD may be its module's import of a NEW of the same name, which that module rightly uses."""
+    imports = [home for home in rule.homes if home.name == rule.new_name and not rule.keeps_head]
+    imports = [home for home in imports if home.is_editable and resolver.reaches(home, rule.arrivals)]
+    outcome = Outcome("unrelated", None, "its module imports NEW under this name")
+    return lambda use: outcome if use.occurrence.variable in imports and use.reads else None
 
 
 def _doubled_base(resolver: Resolver, rule: ResolvedRule) -> SkipReason:

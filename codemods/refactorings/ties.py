@@ -123,7 +123,7 @@ def _waiting_for(dependence: str, leader: Finding, why: Outcome) -> Outcome:
 
 def _class_tests(resolver: Resolver, rule: ResolvedRule, findings: Sequence[Finding]) -> Iterator[Tie]:
     """`except New` does not catch `raise Old()`, unless Old derives from New; nor the other way round."""
-    if rule.renamed or rule.new is None:
+    if rule.renamed or rule.relocates or rule.new is None:
         return
     olds, news = (set(resolver.values(symbol)) for symbol in (rule.target.root, rule.new))
     tests = [use for use in findings if use.role is Role.CLASS_TEST]

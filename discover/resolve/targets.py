@@ -65,7 +65,9 @@ def old_symbols(resolver: Resolver, api: ApiName, new: ApiName | None, take_all:
         meanings = _bare(resolver, api.name, new)
     else:
         named = (symbol for symbol in qualified(resolver, api) if not has_given_way(resolver, symbol, new))
-        meanings = [origin for symbol in named for origin in _defining(resolver, symbol)]
+        meanings = [
+            origin for symbol in named for origin in _forwarding(resolver, symbol, new) or _defining(resolver, symbol)
+        ]
     _refuse_module(resolver, api, meanings, new)
     distinct: list[Symbol] = []
     for symbol in meanings:
@@ -90,6 +92,21 @@ def _are_aliases_of(resolver: Resolver, symbols: list[Symbol], new: ApiName | No
     return new is not None and len(ends) == 1 and ends.pop().name == new.name
 
 
+def _forwarding(resolver: Resolver, old: Symbol, new: ApiName | None) -> list[Symbol]:
+    """After a move, OLD may be what its module has left for a use that stayed: an import of NEW, of the same name."""
+    if new is None or new.is_bare or new.name != old.name or not old.is_editable or _is_barrel(old):
+        return []
+    old, news = _or_private(resolver, old), {symbol for symbol in _named(resolver, new) if symbol.is_editable}
+    own = [step for step in resolver.chain(old) if step.module == old.module and resolver.bindings(step)]
+    is_elsewhere = all(symbol.module != old.module for symbol in news)
+    return own[-1:] if is_elsewhere and resolver.reaches(old, news) else []
+
+
+def _is_barrel(symbol: Symbol) -> bool:
+    """A package's re-export is there to stay, and its consumers go on importing from it."""
+    return symbol.module.rpartition("/")[2].startswith(("__init__.", "index."))
+
+
 def has_given_way(resolver: Resolver, old: Symbol, new: ApiName | None) -> bool:
     """Whether all that is left of OLD is its module's own import of a NEW of the same name."""
     if new is None or new.is_bare or new.name != old.name:
@@ -98,6 +115,9 @@ def has_given_way(resolver: Resolver, old: Symbol, new: ApiName | None) -> bool:
     bindings = resolver.bindings(old)
     if not bindings or any(binding.kind is not Kind.IMPORT for binding in bindings):
         return False
+    reads = (read for own in bindings for read in resolver.occurrences(own.file, old.name) if not read.role.passes_on)
+    if not _is_barrel(old) and not any(read.variable == old for read in reads):
+        return False  # it is there for others
     news = set(_named(resolver, new)) - {old}
     elsewhere = (use for use in resolver.everywhere(old.name) if use.file.module != old.whole_module)
     return bool(resolver.reaches(old, news)) and not any(resolver.reaches(use.reads, {old}) for use in elsewhere)

@@ -91,6 +91,19 @@ class Repository:
     def has(self, path: str) -> bool:
         return os.path.lexists(self.absolute(path)) or path in self._absent
 
+    def why_not_made(self, path: str) -> str | None:
+        """What stands in the way of a new file at this path."""
+        folders = [path[:index] for index, letter in enumerate(path) if letter == "/"]
+        if os.path.isabs(path) or ".." in folders or ".git" in path.split("/"):
+            return "it is outside the work tree"
+        if os.path.lexists(self.absolute(path)):
+            return "something that is not one of the repository's modules is there already"
+        for folder in folders:
+            if folder in self.listing.files or folder in self.listing.nested:
+                return f"{folder} is a file, a link or a repository of its own"
+        asked = [*self.location.git_options, "check-ignore", "--", f"./{path}"]
+        return "git ignores it" if git.run(self.root, asked, ok=(0, 1, 128)) else None
+
     def committed(self, path: str) -> Source | None:
         """The file as the last commit has it."""
         raw = git.run(self.root, [*self.location.git_options, "cat-file", "blob", f"HEAD:{path}"], ok=(0, 128))

@@ -14,6 +14,8 @@ from codemods.javascript import statements
 from codemods.javascript.repointing import by_path
 from codemods.python import editor
 from codemods.refactorings import argument, choose, planning, rename
+from codemods.refactorings.moving import needs as moved_needs
+from codemods.refactorings.moving import passages
 from discover.model.occurrences import Role
 
 AUTH = "def legacy():\n    return 'old'\n"
@@ -48,6 +50,7 @@ def test_still_parses(repo, monkeypatch):
 
 def test_new_exists(repo, monkeypatch):
     monkeypatch.setattr(choose, "require_new", lambda *_: None)
+    monkeypatch.setattr(choose, "is_move", lambda *_: False)
     program = repo({"auth.py": AUTH, "security.py": SECURITY, "main.py": CALLER})
 
     assert "security:authorise would not exist" in refused(program, "auth:legacy", "security:authorise")
@@ -213,3 +216,26 @@ def test_keywords_are_taken(repo, monkeypatch, forgotten):
 
     assert "the call at main.py:3 would not take" in refused(program, "fetch(timeout=)", "wait")
     assert output(program) == "ok\n"
+
+
+@pytest.mark.parametrize(
+    ("security", "reason"),
+    [("", "`GREETING` at auth.py:5 would not be defined"), ("GREETING = 'other'\n", "would change its meaning")],
+    ids=["lost", "captured"],
+)
+def test_moved_code_keeps_its_meaning(repo, monkeypatch, security, reason):
+    monkeypatch.setattr(moved_needs.Supplier, "supplies", lambda self: [])
+    auth = "GREETING = 'old'\n\n\ndef legacy():\n    return GREETING\n"
+    program = repo({"auth.py": auth, "security.py": security, "main.py": CALLER})
+
+    assert reason in refused(program, "auth:legacy", "security:legacy")
+    assert output(program) == "old\n"
+
+
+def test_modules_still_load(repo, monkeypatch):
+    monkeypatch.setattr(passages, "_runs_old", lambda *_: False)
+    security = "from auth import legacy\n\n\ndef run():\n    return legacy()\n\n\nprint(run())\n"
+    program = repo({"auth.py": AUTH, "security.py": security})
+
+    assert "would be read before it is defined" in refused(program, "auth:legacy", "security:legacy")
+    assert output(program, "security.py") == "old\n"

@@ -8,10 +8,10 @@ import random
 from dataclasses import dataclass
 
 CHANGES = {
-    "function": ["rename", "rename", "switch", "switch", "switch in module", "template", "wrapper", "module"],
-    "class": ["rename", "switch", "switch in module"],
+    "function": ["rename", "rename", "switch", "switch", "switch in module", "template", "wrapper", "module", "move"],
+    "class": ["rename", "switch", "switch in module", "move"],
     "method": ["rename", "rename", "switch in module", "template"],
-    "constant": ["rename", "switch"],
+    "constant": ["rename", "switch", "move"],
 }
 NAMES = {
     "function": ("legacy", "fresh"),
@@ -76,7 +76,8 @@ class Scenario:
 
     @property
     def new(self):
-        return self.old if self.change == "module" else NAMES[self.kind][1]
+        keeps_name = self.change == "module" or (self.change == "move" and self.is_qualified)
+        return self.old if keeps_name else NAMES[self.kind][1]
 
     @property
     def imported(self):
@@ -85,7 +86,7 @@ class Scenario:
     @property
     def new_home(self):
         """The module that defines NEW already, if one does."""
-        if self.change == "rename":
+        if self.change in ("rename", "move"):
             return None
         return "core" if self.change == "switch in module" or self.kind == "method" else "modern"
 
@@ -97,6 +98,8 @@ class Scenario:
         """The command line. `module_name` gives a module as a user of this language would type it."""
         if self.change == "module":
             return [f"{module_name('core')}:", f"{module_name('modern')}:", *self.options]
+        if self.change == "move":
+            return [f"{module_name('core')}:{self.old}", f"{module_name('modern')}:{self.new}", *self.options]
         old, new = (f"Client.{self.old}" if self.kind == "method" else self.old), self.new
         if self.is_qualified:
             old = f"{module_name('core')}:{old}"

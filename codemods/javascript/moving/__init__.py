@@ -1,0 +1,1 @@
+"""Moving a JavaScript or TypeScript definition to another module."""

@@ -1,0 +1,57 @@
+"""The file that a definition moves to."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+
+from tree_sitter import Node
+
+from discover.javascript import modules
+from discover.javascript.resolution import packages
+from discover.javascript.resolution.paths import CODE, DECLARATION_FILES, is_relative, split_package
+from discover.resolve.resolver import Resolver
+from discover.symbols import Symbol
+from discover.syntax.nodes import field, items
+from discover.syntax.parsed_file import ParsedFile
+from discover.workspace.project import Project
+
+_ENDING = re.compile(r"\.([cm]?)[jt]sx?$")
+
+
+def new_files(resolver: Resolver, typed: str, source: ParsedFile) -> list[str]:
+    """It has to look like a path: `lodash/fp` and `chart.js` are packages."""
+    project, path = resolver.project, posixpath.normpath(typed)
+    if any(module.is_readable for module in modules.modules_named(project, typed)) or not re.fullmatch(
+        r"[\w.][^:]*", typed
+    ):
+        return []
+    folder, slash, _ = path.partition("/")
+    is_in_folder = bool(slash) and any(file.startswith(f"{folder}/") for file in project.files)
+    is_package = packages.is_known(project, typed) or split_package(typed)[0] in packages.BUILTINS
+    is_file = path.endswith(CODE) and (bool(slash) or "/" not in source.path)
+    if not is_relative(typed) and (is_package or not (is_in_folder or is_file)):
+        return []
+    return [path if path.endswith(CODE) else path + posixpath.splitext(source.path)[1]]
+
+
+def is_stub(path: str) -> bool:
+    return path.endswith(DECLARATION_FILES)
+
+
+def stub_of(path: str) -> str:
+    return path if is_stub(path) else _ENDING.sub(r".d.\1ts", path)
+
+
+def last_place(file: ParsedFile) -> Node | None:
+    return next((statement for statement in items(file.root) if whole_export(file, statement)), None)
+
+
+def whole_export(file: ParsedFile, statement: Node) -> Node | None:
+    """What the statement assigns to `module.exports`."""
+    assignment = items(statement)[0] if statement.type == "expression_statement" else None
+    return field(assignment, "right") if file.spelling(field(assignment, "left")) == "module.exports" else None
+
+
+def packages_above(project: Project, module: Symbol) -> list[Symbol]:
+    return []

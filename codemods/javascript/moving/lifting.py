@@ -1,0 +1,159 @@
+"""Taking a definition out of its module: which comments are its own, and what in it depends on where it stands."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+
+from tree_sitter import Node
+
+from codemods.edits import layout
+from codemods.edits.edit import splice
+from codemods.fix import Edit, Unfixable
+from codemods.javascript.entries import VARIABLES
+from codemods.javascript.forms import uses_es_modules
+from codemods.javascript.specifiers import specifier_of_file
+from codemods.moving import Passage
+from discover.javascript import grammar, modules
+from discover.javascript.loads import real_loads
+from discover.javascript.module_systems import is_script
+from discover.javascript.resolution.formats import is_native_esm
+from discover.javascript.resolution.paths import is_relative, join
+from discover.model.expressions import Manner
+from discover.resolve.resolver import Resolver
+from discover.syntax.nodes import descendants, field, items
+from discover.syntax.parsed_file import ParsedFile
+
+_ABOUT_THE_FILE = re.compile(
+    rb"(?i)copyright|licen[sc]e|SPDX|@(?:file|module|flow|jsx|ts-nocheck|ts-check)|eslint-disable\s|///"
+)
+_TRAILING_COMMENT = re.compile(rb"[ \t]*(?://[^\r\n]*|/\*[^\n]*?\*/)?[ \t]*(?=\r|\n|\Z)")
+_SETS_EXPORT = re.compile(rb"(?:module\.)?exports\.[\w$]+\s*=")
+_DIRECTIVE = re.compile(r"""["']use \w+["'];?""")
+_EXPORT_DEFAULT = re.compile(rb"export\s+(default\s+)")
+
+
+def lifted(file: ParsedFile, statements: Sequence[Node]) -> list[tuple[int, int]]:
+    spans = []
+    for statement in statements:
+        rest = _TRAILING_COMMENT.match(file.text, statement.end_byte)
+        if rest is None or not layout.starts_line(file, statement) or not _defines_one(statement):
+            raise Unfixable(f"the statement at {file.source.where(statement.start_byte)} does more than define it")
+        start = layout.with_comments_above(file, statement)
+        is_header = statement == items(file.root)[0] and _ABOUT_THE_FILE.search(file.text, start, statement.start_byte)
+        if is_header:  # only a comment of its own below the header goes along
+            last = statement.prev_sibling or statement
+            start = statement.start_byte if _ABOUT_THE_FILE.search(file.bytes_of(last)) else last.start_byte
+        spans.append((start, rest.end()))
+    return spans
+
+
+def _defines_one(statement: Node) -> bool:
+    declaration = field(statement, "declaration") or statement
+    if declaration.type == "ambient_declaration":
+        declaration = items(declaration)[0]
+    if declaration.type in VARIABLES:
+        first, *others = items(declaration)
+        is_chained = (value := field(first, "value")) is not None and value.type == "assignment_expression"
+        return not others and not is_chained and items(first)[0].type == "identifier"
+    if declaration.type == "expression_statement":
+        value = field(items(declaration)[0], "right")
+        return value is None or value.type != "assignment_expression"
+    return declaration.type.endswith(("declaration", "signature", "module"))
+
+
+def _directives(file: ParsedFile) -> list[str]:
+    """An ES module is strict anyway."""
+    written = (text for node in items(file.root)[:3] if _DIRECTIVE.fullmatch(text := file.spelling(node)))
+    return [text for text in written if "strict" not in text or not uses_es_modules(file)]
+
+
+def preamble(source: ParsedFile) -> str:
+    return "".join(f"{directive}\n\n" for directive in _directives(source))
+
+
+def implied(passage: Passage) -> list[str]:
+    """JSX is compiled to calls of a factory."""
+    nodes = (node for statement in passage.statements for node in descendants(statement))
+    if not any(node.type.startswith("jsx_") for node in nodes):
+        return []
+    return ["h", "Fragment"] if b"preact" in passage.source.text else ["React"]
+
+
+def adapted(resolver: Resolver, passage: Passage) -> list[Edit]:
+    _require_same_kind(passage)
+    _require_no_own_module(resolver, passage)
+    source = passage.source
+    defaults = (_EXPORT_DEFAULT.match(source.text, statement.start_byte) for statement in passage.statements)
+    return [*(splice(source, *default.span(1)) for default in defaults if default), *_specifiers(passage)]
+
+
+def is_es_module(file: ParsedFile, source: ParsedFile) -> bool:
+    """A file that shows neither imports nor exports goes by its name, or else by the module that the code came from."""
+    if not is_script(file):
+        return uses_es_modules(file)
+    return grammar.is_typed(file) or is_native_esm(file.project, file.path) or uses_es_modules(source)
+
+
+def _require_same_kind(passage: Passage) -> None:
+    source, destination = passage.source, passage.destination
+    has_code = bool(items(destination.root))
+    if is_script(source) or (has_code and is_script(destination)):
+        raise Unfixable(
+            f"{(source if is_script(source) else destination).path} is a classic script, which has no imports"
+        )
+    if is_es_module(destination, source) != uses_es_modules(source):
+        raise Unfixable("one of the two files is an ES module, and the other is CommonJS")
+    if grammar.is_typed(source) != grammar.is_typed(destination):
+        raise Unfixable("one of the two files is TypeScript, and the other is not")
+    says, other = ({text.strip("\"';") for text in _directives(file)} for file in (source, destination))
+    if destination.text.strip() and says != other:
+        raise Unfixable(f'only one of the two files says "{min(says ^ other)}"')
+
+
+def _require_no_own_module(resolver: Resolver, passage: Passage) -> None:
+    source = passage.source
+    is_same_folder = posixpath.dirname(source.path) == posixpath.dirname(passage.destination.path)
+    names = ("__filename", "module", "exports", *(() if is_same_folder else ("__dirname",)))
+    heads = [head.span() for node in passage.statements if (head := _SETS_EXPORT.match(source.text, node.start_byte))]
+    for node in (node for statement in passage.statements for node in descendants(statement)):
+        text = source.spelling(node) if node.type in ("identifier", "meta_property") else ""
+        is_global = text in names and resolver.language.lookup(source, node, text).is_global
+        is_place = text == "import.meta" and not re.match(
+            rb"\??\.env\b", source.text[node.end_byte : node.end_byte + 6]
+        )
+        if (is_global or is_place) and not any(start <= node.start_byte < end for start, end in heads):
+            raise Unfixable(f"`{text}` at {source.source.where(node.start_byte)} would mean another module")
+
+
+def _specifiers(passage: Passage) -> Iterator[Edit]:
+    """`import("./heavy")` and `require("./data.json")` in the moved code."""
+    source, destination = passage.source, passage.destination
+    if posixpath.dirname(source.path) == posixpath.dirname(destination.path):
+        return
+    for load in real_loads(source):
+        written = load.written
+        if not passage.holds(source.path, written.span[0]):
+            continue
+        if load.is_computed:
+            raise Unfixable(
+                f"the path that {source.source.where(written.span[0])} loads is computed, and may be relative"
+            )
+        yield splice(source, *written.span, respelled(source, destination, written.specifier, load.manner))
+
+
+def respelled(source: ParsedFile, file: ParsedFile, specifier: str, manner: Manner) -> str:
+    """The specifier by which the other file gets at the same module."""
+    project = source.project
+    start, end = modules.path_span(specifier)
+    if is_relative(specifier[start:end]):
+        folder = posixpath.dirname(file.path) or "."
+        path = posixpath.relpath(join(posixpath.dirname(source.path), specifier[start:end]) or ".", folder)
+        moved = specifier[:start] + (path if is_relative(path) else f"./{path}") + specifier[end:]
+    else:
+        moved = specifier
+    located = modules.locate(project, specifier, source.path, manner)
+    if not located.is_editable or modules.locate(project, moved, file.path, manner) == located:
+        return moved
+    return specifier_of_file(file, located.module, manner, specifier) or moved

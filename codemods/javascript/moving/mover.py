@@ -1,0 +1,35 @@
+"""JavaScript and TypeScript, as the `Mover` protocol wants them."""
+
+from codemods.javascript.moving.files import is_stub, last_place, new_files, packages_above, stub_of
+from codemods.javascript.moving.lifting import adapted, implied, lifted, preamble
+from codemods.javascript.moving.linking import (
+    binds_late,
+    can_copy,
+    export_edits,
+    import_edits,
+    is_for_types,
+    star_entry,
+    tidied,
+)
+
+GAP = "\n\n"
+
+__all__ = [
+    "GAP",
+    "adapted",
+    "binds_late",
+    "can_copy",
+    "export_edits",
+    "implied",
+    "import_edits",
+    "is_for_types",
+    "is_stub",
+    "last_place",
+    "lifted",
+    "new_files",
+    "packages_above",
+    "preamble",
+    "star_entry",
+    "stub_of",
+    "tidied",
+]

@@ -1,0 +1,1 @@
+"""Moving a Python definition to another module."""

@@ -1,0 +1,110 @@
+"""Taking a definition out of its module: which comments are its own, and what in it depends on where it stands."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Sequence
+
+from tree_sitter import Node
+
+from codemods.edits import layout
+from codemods.edits.edit import replace
+from codemods.fix import Edit, Unfixable
+from codemods.moving import Passage
+from codemods.python.definitions import defines_nothing_else
+from codemods.python.specifiers import spelled_like
+from discover.python.imports import imported_module, written_module
+from discover.resolve.resolver import Resolver
+from discover.syntax.nodes import descendants, field, items
+from discover.syntax.parsed_file import ParsedFile
+
+# Each of these means the module that it is written in.
+_OF_THE_MODULE = ("__name__", "__file__", "__package__", "__spec__", "__path__", "__loader__", "__doc__", "globals")
+_EVALUATES = re.compile(r"(?<![\w.])(?:eval|exec)\([^,\n]*\)$", re.MULTILINE)
+_ABOUT_THE_FILE = re.compile(rb"#!|#.*(?:coding[:=]|(?i:copyright|licen[sc]e)|SPDX|(?:flake8|ruff|mypy|pyright):)")
+_READS_ANNOTATIONS = re.compile(rb"__annotations__|\bsignature\(|\bfields\(")
+_LAZY_ANNOTATIONS = re.compile(rb"(?m)^from __future__ import[\s\w,(]*\bannotations\b")
+
+
+def lifted(file: ParsedFile, statements: Sequence[Node]) -> list[tuple[int, int]]:
+    for statement in statements:
+        is_assignment = statement.type == "expression_statement"
+        sets_part = is_assignment and items(items(statement)[0])[0].type in ("attribute", "subscript")
+        is_definition = statement.type.endswith(("definition", "type_alias_statement"))
+        is_alone = layout.starts_line(file, statement) and not (
+            statement.next_sibling and statement.next_sibling.type == ";"
+        )
+        if not is_alone or not (is_definition or sets_part or (is_assignment and defines_nothing_else(statement))):
+            raise Unfixable(f"the statement at {file.source.where(statement.start_byte)} does more than define it")
+    extents = _extents(file)
+    spans = []
+    for statement in statements:
+        starts = (statement.start_byte, (_docstring_below(statement) or statement).start_byte)
+        own = [(start, end) for start, end in extents if any(start <= at < end for at in starts)]
+        spans.append((own[0][0], own[-1][1]))
+    return spans
+
+
+def _docstring_below(statement: Node) -> Node | None:
+    """The string that documents a variable."""
+    below = statement.next_named_sibling if statement.type == "expression_statement" else None
+    return below if below and below.type == "expression_statement" and items(below)[0].type == "string" else None
+
+
+def _extents(file: ParsedFile) -> list[tuple[int, int]]:
+    """Of each statement, with the comments right above it and those that end its body."""
+    import libcst
+
+    try:
+        module = libcst.parse_module(file.text.decode())
+    except (libcst.ParserSyntaxError, UnicodeError) as error:
+        raise Unfixable(f"{file.path} does not parse") from error
+    lines = file.text.splitlines(keepends=True)
+    extents, line = [], len(module.header)
+    for statement in module.body:
+        above = module.header if statement is module.body[0] else statement.leading_lines
+        first = line + len(statement.leading_lines)
+        line += len(module.code_for_node(statement).encode().splitlines())
+        comments = len(above) - max((index for index, own in enumerate(above, 1) if own.comment is None), default=0)
+        is_header = statement is module.body[0] and any(map(_ABOUT_THE_FILE.match, lines[first - comments : first]))
+        start = sum(map(len, lines[: first if is_header else first - comments]))
+        extents.append((start, len(b"".join(lines[:line]).rstrip())))
+    return extents
+
+
+def preamble(source: ParsedFile) -> str:
+    return ""  # `from __future__` comes with the imports
+
+
+def implied(passage: Passage) -> list[str]:
+    return []
+
+
+def adapted(resolver: Resolver, passage: Passage) -> list[Edit]:
+    source, destination = passage.source, passage.destination
+    for name in _OF_THE_MODULE:
+        for found in resolver.occurrences(source, name):
+            if found.variable and not found.variable.is_nested and found.file is source and passage.has(found.node):
+                raise Unfixable(f"`{name}` at {found.where} would mean another module")
+    if _EVALUATES.search(passage.text):
+        raise Unfixable("it evaluates a string, which may name anything in its module")
+    nodes = [node for statement in passage.statements for node in descendants(statement)]
+    if has_lazy_annotations(source) != has_lazy_annotations(destination) and any(node.type == "type" for node in nodes):
+        eager = destination if has_lazy_annotations(source) else source
+        if _READS_ANNOTATIONS.search(eager.text):
+            raise Unfixable(f"only one of the two modules keeps annotations as strings, and {eager.path} may read them")
+    if posixpath.dirname(source.path) == posixpath.dirname(destination.path):
+        return []
+    imports = (node for node in nodes if node.type == "import_from_statement")
+    return [_from_there(passage, node) for node in imports if written_module(source, node).startswith(".")]
+
+
+def _from_there(passage: Passage, statement: Node) -> Edit:
+    source, written = passage.source, field(statement, "module_name")
+    assert written is not None
+    return replace(source, written, spelled_like(passage.destination, imported_module(source, statement), "."))
+
+
+def has_lazy_annotations(file: ParsedFile) -> bool:
+    return _LAZY_ANNOTATIONS.search(file.text) is not None

@@ -1,0 +1,139 @@
+"""The imports that the two modules need after a move, and `__all__`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from tree_sitter import Node
+
+from codemods.edits import layout
+from codemods.edits.edit import insert
+from codemods.fix import Edit, Fix, ImportRequest, editing
+from codemods.moving import Need
+from codemods.python.entries import import_entry
+from codemods.python.imports import Entry, entry_for, lines_of, own_paragraphs, top_imports
+from codemods.python.moving.lifting import has_lazy_annotations
+from codemods.python.specifiers import spelled_like
+from discover.model.bindings import Binding, Import
+from discover.python import folders, modules, scopes
+from discover.python.imports import imported_module, written_module
+from discover.resolve.resolver import Resolver
+from discover.symbols import Symbol
+from discover.syntax.nodes import descendants, enclosing, field, items
+from discover.syntax.parsed_file import ParsedFile
+
+_RELATIVE = re.compile(rb"(?m)^from \.")
+_EMPTY_GUARD = re.compile(rb"if (?:\w+\.)?TYPE_CHECKING:\s+pass")
+
+
+def can_copy(bindings: Sequence[Binding]) -> bool:
+    """Not so an import with a fallback. `import a.b` and `import a.c` bind one name, and are both plain."""
+    statements = [binding.declaration for binding in bindings]
+    is_plain = all(own.declaration.parent == own.file.root or is_for_types(own) for own in bindings)
+    is_one = len(statements) == 1 or all(statement.type == "import_statement" for statement in statements)
+    return is_plain and is_one and all(map(import_entry, bindings))
+
+
+def _is_guard(file: ParsedFile, statement: Node | None) -> bool:
+    is_if = statement is not None and statement.type == "if_statement" and statement.parent == file.root
+    return is_if and file.spelling(field(statement, "condition")).rpartition(".")[2] == "TYPE_CHECKING"
+
+
+def is_for_types(binding: Binding) -> bool:
+    guard = enclosing(binding.declaration, ("if_statement", "else_clause", "elif_clause", "try_statement"))
+    return _is_guard(binding.file, guard)
+
+
+def binds_late(file: ParsedFile) -> bool:
+    return False
+
+
+def star_entry(file: ParsedFile, star: Import) -> Node | None:
+    statement = enclosing(file.at(*star.span), ("import_from_statement",))
+    return items(statement)[-1] if statement and folders.is_package(file.module.module) else None
+
+
+def import_edits(resolver: Resolver, file: ParsedFile, needs: Sequence[Need], source: ParsedFile) -> list[Edit]:
+    guarded = [need for need in needs if need.bindings and all(map(is_for_types, need.bindings))]
+    entries = [entry for need in needs if need not in guarded for entry in _entries(file, need, source)]
+    lines = lines_of([entry for need in guarded for _, entry in _entries(file, need, source)])
+    has_annotations = file.path != source.path and any(node.type == "type" for node in descendants(file.root))
+    if has_annotations and has_lazy_annotations(source) and not has_lazy_annotations(file):
+        entries.insert(0, (modules.outside("__future__"), Entry("__future__", "annotations")))
+    if not lines:
+        return own_paragraphs(file, entries)
+    if guard := next((statement for statement in items(file.root) if _is_guard(file, statement)), None):
+        last = items(field(guard, "consequence"))[-1]
+        return [*own_paragraphs(file, entries), *(layout.statement_after(file, last, line) for line in lines)]
+    flag = (modules.outside("typing"), Entry("typing", "TYPE_CHECKING"))
+    has_flag = (
+        any(own.construct in top_imports(file) for own in scopes.module_level(file, "TYPE_CHECKING")) or flag in entries
+    )
+    block = "\n    ".join(["if TYPE_CHECKING:", *lines])
+    return own_paragraphs(file, entries if has_flag else [*entries, flag], block)
+
+
+def _entries(file: ParsedFile, need: Need, source: ParsedFile) -> Iterator[tuple[Symbol, Entry]]:
+    if need.is_copy:
+        yield from (_copied(file, need, binding) for binding in need.bindings if _is_needed(file, need, binding))
+        return
+    is_relative = any(_RELATIVE.search(own.text) for own in (file, source))
+    what = need.what._replace(spelled="." if is_relative else "")
+    entry = entry_for(file, ImportRequest(what, need.local))
+    # `login as login` tells linters and type checkers that it is there for others.
+    is_explicit = need.is_forward and need.local == what.name
+    yield what.module, entry._replace(text=f"{what.name} as {need.local}") if is_explicit else entry
+
+
+def _is_needed(file: ParsedFile, need: Need, binding: Binding) -> bool:
+    """Of `import a.b` and `import a.c`, those whose paths the file spells and does not import."""
+    paths = {own: own.file.spelling(import_entry(own)) for own in need.bindings}
+    spelled = [own for own, path in paths.items() if path.encode() in file.text]
+    has_it = f"import {paths[binding]}" in map(file.spelling, top_imports(file))
+    return (binding in spelled or not spelled) and not (has_it and need.local == need.what.name)
+
+
+def _copied(file: ParsedFile, need: Need, binding: Binding) -> tuple[Symbol, Entry]:
+    source, statement, entry = binding.file, binding.declaration, import_entry(binding)
+    name = source.spelling(field(entry, "name") or entry)
+    if statement.type == "import_statement":
+        is_bare = field(entry, "alias") is None and need.local == name.partition(".")[0]
+        return modules.resolve(source.project, name, source.path), Entry(
+            "", name if is_bare else f"{name} as {need.local}"
+        )
+    module, written = imported_module(source, statement), written_module(source, statement)
+    is_same = modules.resolve(file.project, written, file.path) == module
+    text = name if name == need.local else f"{name} as {need.local}"
+    return module, Entry(written if is_same else spelled_like(file, module, written), text)
+
+
+def export_edits(resolver: Resolver, file: ParsedFile, names: Sequence[str], source: ParsedFile) -> list[Edit]:
+    """A module without `__all__` offers every public name."""
+    values = (field(own.construct, "right") for own in scopes.module_level(file, "__all__"))
+    listed = next((value for value in values if value and value.type in ("list", "tuple")), None)
+    if listed is None:
+        return []
+    entries = items(listed)
+    quote = "'" if entries and file.spelling(entries[0]).startswith("'") else '"'
+    texts = [f"{quote}{name}{quote}" for name in names]
+    texts = [text for text in texts if text not in map(file.spelling, entries)]
+    if entries:
+        return [layout.item_after(file, entries[-1], text) for text in texts]
+    return [insert(file, listed.end_byte - 1, text + ("," if listed.type == "tuple" else "")) for text in texts]
+
+
+def tidied(file: ParsedFile, earlier: ParsedFile) -> Fix:
+    """The `if TYPE_CHECKING:` that the imports have left behind, or else the blank lines."""
+    guards = (node for node in items(file.root) if _is_guard(file, node))
+    emptied = (guard for guard in guards if _EMPTY_GUARD.fullmatch(file.bytes_of(guard)))
+    guard = None if _EMPTY_GUARD.search(earlier.text) else next(emptied, None)
+    if guard is None:
+        return editing(*layout.without_left_gaps(file, earlier, _blank_lines_above))
+    flag = file.spelling(field(guard, "condition"))
+    return Fix((layout.remove_block(file, *guard.byte_range),), released=((file.path, flag),))
+
+
+def _blank_lines_above(node: Node) -> int:
+    is_below_definition = node.prev_sibling is not None and node.prev_sibling.type.endswith("definition")
+    return 2 if is_below_definition or node.type.endswith(("definition", "comment")) else 1

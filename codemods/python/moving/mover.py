@@ -1,0 +1,36 @@
+"""Python, as the `Mover` protocol wants it."""
+
+from codemods.python.moving.files import is_stub, last_place, new_files, stub_of
+from codemods.python.moving.lifting import adapted, implied, lifted, preamble
+from codemods.python.moving.linking import (
+    binds_late,
+    can_copy,
+    export_edits,
+    import_edits,
+    is_for_types,
+    star_entry,
+    tidied,
+)
+from discover.python.imports import packages_above
+
+GAP = "\n\n\n"
+
+__all__ = [
+    "GAP",
+    "adapted",
+    "binds_late",
+    "can_copy",
+    "export_edits",
+    "implied",
+    "import_edits",
+    "is_for_types",
+    "is_stub",
+    "last_place",
+    "lifted",
+    "new_files",
+    "packages_above",
+    "preamble",
+    "star_entry",
+    "stub_of",
+    "tidied",
+]

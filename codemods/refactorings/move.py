@@ -1,0 +1,127 @@
+"""Move: NEW's module lacks the name, so OLD's definition goes there. A use that stays gets a forwarding import."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from codemods import skips
+from codemods.fix import Fix, Importable, Unfixable, combined
+from codemods.imports.plan import ImportPlan
+from codemods.imports.rewriter import Rewriter
+from codemods.language import editor_for
+from codemods.moving import mover_for
+from codemods.refactorings import mocks
+from codemods.refactorings.moving import effects
+from codemods.refactorings.moving.carrying import carried, passed_on
+from codemods.refactorings.moving.destination import require_in_scope
+from codemods.refactorings.moving.passages import passages_of
+from codemods.refactorings.moving.uses import Ends
+from codemods.refactorings.planning import Batch, Refactoring, Task, Use, Uses, batch_of, skipping, with_fixes
+from codemods.resolved import ResolvedRule
+from codemods.sites import Outcome, review
+from discover.resolve import import_graph
+from discover.resolve.resolver import Resolver
+from discover.symbols import Symbol
+from discover.syntax.parsed_file import ParsedFile
+
+
+def resolve(resolver: Resolver, rule: ResolvedRule) -> Refactoring:
+    assert rule.new is not None
+    new = rule.new.as_export()
+    homes = frozenset(home for home in rule.homes if resolver.reaches(home, rule.target.symbols))
+    variant = rule.variants[0]._replace(new=new, importable=Importable(new.whole_module, new.name))
+    rule = replace(rule, variants=(variant,), importable=variant.importable, new_name=new.name, homes=homes)
+    return Refactoring(replace(rule, arrivals=frozenset({new, new.as_private()}), relocates=True), plan)
+
+
+def plan(task: Task) -> Batch:
+    resolver, rule = task.resolver, task.rule
+    if not task.policy.partial:
+        require_in_scope(resolver, rule, task.policy)
+    uses = skipping(task.findings, skips.by_policy(resolver, task.policy, task.findings))
+    try:
+        return _moved(task, uses)
+    except Unfixable as reason:
+        waiting = review(f"the definition cannot be moved: {reason}", "move it by hand, and run again")
+        return batch_of(task, *with_fixes(task, skipping(uses, lambda use: waiting)))
+
+
+def _moved(task: Task, uses: Uses) -> Batch:
+    resolver = task.resolver
+    stars = _stars(task)
+    rule = replace(task.rule, starred=frozenset(file.module for file in stars))
+    task = task._replace(rule=rule)
+    ends = Ends(task, passages_of(resolver, rule))
+    _require_free(task, ends, uses)
+    effects.require_no_setup(ends, task.findings)
+    uses = skipping(
+        uses,
+        lambda use: skips.DEFINITION if ends.is_inside(use) or ends.exported(use) else None,
+        mocks.under_mocked_module(resolver, rule, task.findings),
+        mocks.hiding_other_exports(resolver, rule),
+    )
+    uses, imports = with_fixes(task, uses, ends.fix)
+    forwarded = _forwarded(ends, imports, uses)
+    uses = [_as_definition(ends, imports, use, forwarded) if use.skip is skips.DEFINITION else use for use in uses]
+    barrels = (passed_on(resolver, ends, file) for file, needs_line in stars.items() if needs_line)
+    passages = (carried(task, ends, passage, uses, forwarded) for passage in ends.passages)
+    batch = batch_of(task, uses, imports, combined([*passages, *barrels]))
+    assert batch.claim is not None
+    # An export that goes leaves nothing in its place.
+    arriving = [use for use in batch.claim.moved if not ends.exported(use)]
+    return batch._replace(claim=batch.claim._replace(moved=arriving))
+
+
+def _require_free(task: Task, ends: Ends, uses: Uses) -> None:
+    """Nothing may hold the definition in its place, or keep it from the new one."""
+    for finding, skip, *_ in uses:
+        is_in_the_way = finding.assigned_to in task.rule.arrivals
+        if skip and finding.symbol and (ends.is_inside(finding) or is_in_the_way):
+            raise Unfixable(f"{finding.occurrence.where} has to stay: {skip.reason}")
+    for path in (passage.destination.path for passage in ends.passages):
+        if held := _held(task, path):
+            raise Unfixable(f"{path} has to stay as it is: {held.reason}")
+
+
+def _held(task: Task, path: str) -> Outcome | None:
+    source = task.resolver.snapshot.source(path)
+    return task.policy.skip_reason(source, len(source.text)) if source else None
+
+
+def _stars(task: Task) -> dict[ParsedFile, bool]:
+    """`export * from "./old"` passes it on without naming it. Each such file, and whether it has to name NEW."""
+    resolver, root, new = task.resolver, task.rule.target.root.as_export(), task.rule.new
+    assert new is not None
+    stars: dict[ParsedFile, bool] = {}
+    for file in import_graph.importers(resolver, [root.whole_module]):
+        loads = {load.module: load for load in resolver.language.imports_of(file) if load.is_star}
+        entry = mover_for(resolver).star_entry(file, loads[root.whole_module]) if root.whole_module in loads else None
+        offered = file.module.child(root.name)
+        has_it = root in resolver.aliased(offered) and not resolver.bindings(offered)
+        if entry and has_it and file.module != new.whole_module and not _held(task, file.path):
+            stars[file] = new.whole_module not in loads or not resolver.registration.has_export_table
+    return stars
+
+
+def _forwarded(ends: Ends, imports: ImportPlan, uses: Uses) -> set[Symbol]:
+    """The old module's names for it that have to go on working."""
+    homes = ends.rule.homes
+    if effects.registers_itself(ends):
+        return set(homes)
+    # A default export that no file imports is there for a framework, which finds it by the file's path.
+    unread = (home for home in homes if ends.resolver.is_default(home) and home not in imports.liveness.read)
+    kept = filter(None, (ends.exported(use.finding) for use in uses if use.skip is not skips.DEFINITION))
+    return {*homes.intersection(imports.liveness.needs_old), *unread, *kept}
+
+
+def _as_definition(ends: Ends, imports: ImportPlan, use: Use, forwarded: set[Symbol]) -> Use:
+    """A name in the moved code, or in the old module's exports."""
+    finding, occurrence = use.finding, use.finding.occurrence
+    if ends.is_inside(finding):
+        return Use(finding, fix=ends.inner_fix(Rewriter(imports), finding))
+    if ends.exported(finding) in forwarded:
+        return Use(finding)
+    if finding.reads is None:
+        return Use(finding, fix=Fix())  # `exports.old = old` goes as a whole
+    entry = occurrence.entry or editor_for(ends.resolver).GRAMMAR.statement_of(occurrence.node)
+    return Use(finding, fix=Fix(drops=((occurrence.file, entry),)))

@@ -1,0 +1,54 @@
+"""What loading a module does to the definition, or by it. After a move, its users may load only one of the two."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from codemods.edits.loading import is_deferred
+from codemods.fix import Unfixable
+from codemods.imports.cycles import loaded_by
+from codemods.language import editor_for
+from codemods.refactorings.moving.uses import Ends
+from discover.model.findings import Finding
+from discover.model.occurrences import Occurrence, Role
+from discover.resolve.registration import registering_decorator
+from discover.resolve.resolver import Resolver
+from discover.symbols import Kind
+
+_CHANGES_ARGUMENT = re.compile(r"\b(?:assign|inherits|define\w+|set\w+|freeze|extend|mixin)\(")
+
+
+def registers_itself(ends: Ends) -> bool:
+    """`@route("/login")` has to run, even if nobody imports the function. The old module then loads the new one."""
+    resolver, root = ends.resolver, ends.rule.target.root
+    bases = (cls for cls in resolver.ancestors(root)[1:] if cls.is_editable)
+    is_counted = any(resolver.bindings(cls.child("__init_subclass__")) for cls in bases)
+    is_loaded = ends.new in loaded_by(resolver, ends.old)
+    return (is_counted and not is_loaded) or registering_decorator(resolver, root) is not None
+
+
+def require_no_setup(ends: Ends, uses: Sequence[Finding]) -> None:
+    """After `HANDLERS.append(on_save)` in the old module, whoever imports only the new one would find it empty."""
+    if all(use.occurrence.file.module == ends.old for use in uses):
+        return
+    is_function = ends.resolver.kind(ends.rule.target.root) is Kind.FUNCTION
+    for reader in (use.occurrence for use in uses if ends.reads_at_home(use)):
+        if _may_change(ends.resolver, reader, is_function):
+            raise Unfixable(f"{reader.where} may change it as its module loads, which the new one would not see to")
+
+
+def _may_change(resolver: Resolver, reader: Occurrence, is_function: bool) -> bool:
+    file, grammar = reader.file, editor_for(resolver).GRAMMAR
+    if file.anchor or is_deferred(resolver, reader.node):
+        return False
+    statement = grammar.statement_of(reader.node)
+    lead, rest = file.text[statement.start_byte : reader.start], file.text[reader.end : reader.end + 1]
+    if rest in (b".", b"[") and (not lead or lead.endswith(b"@")):
+        return True
+    is_handed_over = reader.role is Role.ARGUMENT and b"=" not in lead and statement.parent == file.root
+    if not is_handed_over or statement.type != "expression_statement":
+        return False
+    return _CHANGES_ARGUMENT.search(lead.decode()) is not None or not (
+        is_function or re.search(rb"print|console", lead)
+    )

@@ -1,0 +1,106 @@
+"""Which statements move, and cutting them from one file into another."""
+
+from __future__ import annotations
+
+import re
+
+from tree_sitter import Node
+
+from codemods.edits import layout
+from codemods.edits.edit import insert, splice
+from codemods.edits.loading import reads_at_load
+from codemods.fix import Fix, Piece, Span, Unfixable, editing
+from codemods.language import editor_for
+from codemods.moving import Passage, mover_for
+from codemods.refactorings.moving.destination import definitions
+from codemods.resolved import ResolvedRule
+from discover.graphs import grouped, unique
+from discover.model.occurrences import Occurrence, Role
+from discover.resolve.resolver import Resolver
+from discover.syntax.nodes import items
+from discover.syntax.parsed_file import Form, ParsedFile
+from discover.syntax.parser import syntax_errors
+
+_SETS_PART = re.compile(rb"(?:\.[\w$]+|\[[^\]\n]*\])+\s*=(?![=>])")
+
+
+def passages_of(resolver: Resolver, rule: ResolvedRule) -> list[Passage]:
+    assert rule.new is not None
+    mover, grammar = mover_for(resolver), editor_for(resolver).GRAMMAR
+    by_file = grouped((own.file, grammar.statement_of(own.node)) for own in definitions(resolver, rule.target))
+    paths = {file: mover.stub_of(rule.new.module) if mover.is_stub(file.path) else rule.new.module for file in by_file}
+    if len(set(paths.values())) < len(paths):
+        raise Unfixable(f"it is defined in each of {' and '.join(file.path for file in paths)}")
+    if (stub := mover.stub_of(rule.new.module)) not in paths.values() and resolver.file(stub):
+        raise Unfixable(f"{stub} would have to declare it too")
+    return [_passage(resolver, rule, file, statements, paths[file]) for file, statements in by_file.items()]
+
+
+def _passage(resolver: Resolver, rule: ResolvedRule, source: ParsedFile, defining: list[Node], path: str) -> Passage:
+    destination = resolver.file(path)
+    if destination is None:
+        raise Unfixable(f"{source.path} declares it, and there is no {path}")
+    for file in (source, destination):
+        if file.form is not Form.MODULE or syntax_errors(file):
+            raise Unfixable(f"{file.path} is not a plain module that parses")
+    if nested := next((statement for statement in defining if statement.parent != source.root), None):
+        raise Unfixable(f"it is given a value inside other code, at {source.source.where(nested.start_byte)}")
+    readers = [read for read in resolver.occurrences(source, rule.target.name) if read.reads in rule.homes]
+    setting_up = (statement for read in readers if (statement := _setting_up(resolver, read)))
+    statements = sorted(unique([*defining, *setting_up]), key=lambda statement: statement.start_byte)
+    spans = _joined(source, mover_for(resolver).lifted(source, statements))
+    passage = Passage(source, destination, tuple(statements), tuple(spans))
+    if len(defining) > 1:
+        _require_no_reader_between(resolver, rule, passage, defining[0], defining[-1])
+    return passage
+
+
+def _setting_up(resolver: Resolver, read: Occurrence) -> Node | None:
+    """`Old.prototype.send = ...` and `OLD["key"] = ...` are part of defining it."""
+    statement = editor_for(resolver).GRAMMAR.statement_of(read.node)
+    is_head = statement.parent == read.file.root and statement.start_byte == read.start and read.file.anchor is None
+    return statement if is_head and _SETS_PART.match(read.file.text, read.end) else None
+
+
+def _require_no_reader_between(
+    resolver: Resolver, rule: ResolvedRule, passage: Passage, first: Node, last: Node
+) -> None:
+    for statement in items(passage.source.root):
+        is_between = first.start_byte < statement.start_byte < last.start_byte and not passage.has(statement)
+        if is_between and _runs_old(resolver, rule, passage.source, statement):
+            raise Unfixable(f"{passage.source.source.where(statement.start_byte)} reads it before it is set again")
+
+
+def _runs_old(resolver: Resolver, rule: ResolvedRule, file: ParsedFile, statement: Node) -> bool:
+    reads = (read for read in reads_at_load(resolver, file, statement) if not read.role.is_entry)
+    return any(resolver.reaches(read.reads, rule.target.symbols) for read in reads if read.role is not Role.ALIAS)
+
+
+def _joined(file: ParsedFile, spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """Neighbours, such as overloads, keep the gaps between them."""
+    joined: list[tuple[int, int]] = []
+    for start, end in spans:
+        if joined and not file.text[joined[-1][1] : start].strip():
+            start = joined.pop()[0]
+        joined.append((start, end))
+    return joined
+
+
+def transfer(resolver: Resolver, rule: ResolvedRule, passage: Passage) -> Fix:
+    """It goes to the end, unless the module needs it earlier to load."""
+    mover, source, file = mover_for(resolver), passage.source, passage.destination
+    gap = "\n\n" if mover.is_stub(file.path) else mover.GAP
+    pieces: list[Piece] = []
+    for span in passage.spans:
+        pieces += [gap if pieces else "", Span(*span, path=source.path)]
+    needing = (statement for statement in items(file.root) if _runs_old(resolver, rule, file, statement))
+    places = list(filter(None, (next(needing, None), mover.last_place(file))))
+    end = len(file.text.rstrip())
+    if places:
+        pasted = insert(file, min(layout.with_comments_above(file, place) for place in places), *pieces, gap)
+    elif end:
+        pasted = splice(file, end, len(file.text), gap, *pieces, "\n")
+    else:  # an empty file has no line ends of its own to go by
+        written = insert(source, passage.spans[0][0], mover.preamble(source), *pieces, "\n")
+        pasted = written._replace(path=file.path, start=0, end=len(file.text))
+    return editing(pasted, *(layout.remove_block(source, *span) for span in passage.spans))

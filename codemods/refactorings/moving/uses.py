@@ -1,0 +1,109 @@
+"""The uses in the two modules themselves. All others go to NEW as they do in a switch."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from codemods.edits.edit import replace
+from codemods.fix import Fix, Unfixable, editing
+from codemods.imports.fixes import plain_fix
+from codemods.imports.names import fresh_name, names_another
+from codemods.imports.rewriter import Rewriter, released
+from codemods.language import editor_for
+from codemods.moving import Passage
+from codemods.refactorings.planning import Task
+from discover.model.findings import Finding
+from discover.model.occurrences import Occurrence, Role
+from discover.resolve.doubles import replaces
+from discover.symbols import Symbol
+
+
+class Ends:
+    """The module that the definition leaves, and the one that it enters."""
+
+    def __init__(self, task: Task, passages: Sequence[Passage]) -> None:
+        resolver, rule, findings = task.resolver, task.rule, task.findings
+        assert rule.new is not None
+        self.resolver, self.rule, self.passages, self.name = resolver, rule, passages, rule.new.name
+        # Without an export table, a deprecated name cannot serve its own module too.
+        self._is_reserved = task.policy.deprecate and not resolver.registration.has_export_table
+        self.old, self.new = rule.target.root.whole_module, rule.new.whole_module
+        self.local = self._local_name([use.occurrence for use in findings if self.reads_at_home(use)])
+
+    def is_inside(self, use: Finding) -> bool:
+        """Whether it moves along."""
+        return any(passage.holds(*use.occurrence.position) for passage in self.passages)
+
+    def exported(self, use: Finding) -> Symbol | None:
+        """What the token exports from the old module, in `__all__`, `export { old }` or `exports.old = old`."""
+        if use.occurrence.file.module != self.old or self.is_inside(use):
+            return None
+        if use.assigned_to or self.rule.defined_by(use):
+            return self.rule.defined_by(use)
+        statement_of = editor_for(self.resolver).GRAMMAR.statement_of
+        bound = ((home, binding) for home in sorted(self.rule.homes) for binding in self.resolver.bindings(home))
+        return next((home for home, own in bound if statement_of(own.node) == statement_of(use.occurrence.node)), None)
+
+    def reads_at_home(self, use: Finding) -> bool:
+        is_at_home = use.occurrence.file.module == self.old and use.reads in self.rule.homes
+        return is_at_home and _is_plain(use.occurrence) and not self.is_inside(use) and not self.exported(use)
+
+    def _local_name(self, readers: list[Occurrence]) -> str:
+        """Under which the old module imports it back."""
+        if not readers or (self.name == self.rule.target.name and not self._is_reserved):
+            return self.name
+        is_hidden = any(self.resolver.visible(reader, self.name).is_nested for reader in readers)
+        is_taken = is_hidden or names_another(self.resolver, readers[0].file, self.name)
+        return fresh_name(readers[0].file, self.name) if is_taken else self.name
+
+    def fix(self, rewriter: Rewriter, use: Finding) -> Fix | None:
+        occurrence = use.occurrence
+        if self.reads_at_home(use):
+            return _as_variable(rewriter, occurrence, self.local)
+        if occurrence.file.module == self.new and use.symbol:
+            return self._at_destination(rewriter, use)
+        readers = (reader for home in self.rule.homes for reader in rewriter.plan.liveness.readers.get(home, ()))
+        if replaces(occurrence) and use.reads in self.rule.homes and any(reader.variable for reader in readers):
+            return rewriter.token(occurrence, self.local)  # it has to go on catching the calls in the old module
+        return plain_fix(rewriter, use)
+
+    def inner_fix(self, rewriter: Rewriter, use: Finding) -> Fix:
+        """Its own name, and what it says of itself."""
+        occurrence = use.occurrence
+        if use.binds or occurrence.variable:
+            return rewriter.token(occurrence, self.name) if occurrence.word == self.rule.target.name else Fix()
+        if occurrence.path_start is not None:
+            return rewriter.reader(use)
+        raise Unfixable(f"it names itself by way of its module, at {occurrence.where}")
+
+    def _at_destination(self, rewriter: Rewriter, use: Finding) -> Fix | None:
+        """It needs no import there."""
+        occurrence, names = use.occurrence, (self.rule.target.name, self.name)
+        bound = use.assigned_to if use.role.is_entry else None
+        is_other_export = bound is not None and use.role is Role.EXPORT and bound.name not in names
+        if bound and occurrence.entry and not is_other_export:
+            if bound.name != self.name and bound in rewriter.plan.liveness.needs_old:
+                return None
+            return Fix(drops=((occurrence.file, occurrence.entry),)) + released(occurrence)
+        if use.role is Role.ALIAS:
+            return Fix()  # its entry goes as a whole
+        if use.reads is None or use.role is Role.LISTING or occurrence.path_start is not None:
+            return plain_fix(rewriter, use)
+        if not _is_plain(occurrence):
+            raise Unfixable("it would have to name its own module")
+        bindings = self.resolver.bindings(use.reads) if occurrence.variable else []
+        if bindings and not any(map(editor_for(self.resolver).import_entry, bindings)):
+            return Fix()  # after `login = old`, the variable follows
+        return _as_variable(rewriter, occurrence, self.name)
+
+
+def _is_plain(occurrence: Occurrence) -> bool:
+    """`old` or `auth.old`, where a name can stand."""
+    is_attribute = occurrence.receiver is not None and occurrence.whole is not None and not replaces(occurrence)
+    return occurrence.variable is not None or is_attribute
+
+
+def _as_variable(rewriter: Rewriter, occurrence: Occurrence, name: str) -> Fix:
+    if occurrence.variable or occurrence.whole is None:
+        return rewriter.token(occurrence, name)
+    return editing(replace(occurrence.file, occurrence.whole, name)) + released(occurrence)
