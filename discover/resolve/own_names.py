@@ -56,7 +56,11 @@ def _is_expected_output(string: Occurrence) -> bool:
     before = text[max(string.start - 200, 0) : string.start].rpartition(b"\n")[2]
     is_call = text.startswith(b"(", string.end) and re.search(rb"""(?:^\s*|["'`\[(=])$""", before)
     is_tag = re.search(rb"<[\w.]*$", before)
-    return bool(is_call or is_tag) and _COMPARES.search(_lines_up_to(string, _LINES_OF_ASSERTION)) is not None
+    begins_message = before.endswith((b'"', b"'", b"`"))  # "Cache is full"
+    return (
+        bool(is_call or is_tag or begins_message)
+        and _COMPARES.search(_lines_up_to(string, _LINES_OF_ASSERTION)) is not None
+    )
 
 
 def _prints_own_name(resolver: Resolver, cls: Symbol) -> bool:
