@@ -33,6 +33,12 @@ HAS_KEYWORDS = True
 
 _COPIERS = ("dict", "OrderedDict", "MappingProxyType", "ChainMap", "copy", "deepcopy")
 _PARTIALS = ("partial", "partialmethod")
+# These hand their further arguments to the one at this position.
+_FORWARDERS = {
+    **dict.fromkeys((*_PARTIALS, "addCleanup", "to_thread"), 0),
+    **dict.fromkeys(("assertRaises", "assertWarns", "raises"), 1),
+    **dict.fromkeys(("assertRaisesRegex", "assertWarnsRegex"), 2),
+}
 _SHOWING = ("print", "repr", "str", "dumps", "dump", "safe_dump", "pprint", "format", "urlencode")
 _BLIND = ("len", "bool", "isinstance", "id", "type")
 _PASSING_ON = ("parenthesized_expression", "await", "boolean_operator")
@@ -117,11 +123,11 @@ def _argument(file: ParsedFile, brackets: Node, place: Place, name: str) -> list
         return onward(file, call, name)
     if isinstance(place, int) and word in (*_SHOWING, *_BLIND):
         return ending(Fate.SHOWN, file, call) if word in _SHOWING else []
-    if word in _PARTIALS and isinstance(place, int):
-        place -= 1
-    elif word == "update" and place in (0, KEYWORDS):
+    if target := _forwarded_to(file, call):
+        return [Given(file, target, place - _FORWARDERS[word] - 1 if isinstance(place, int) else place)]
+    if word == "update" and place in (0, KEYWORDS):
         return [Given(file, function, place, expression(file, grammar.callee_object(call)))]
-    return [Given(file, _behind_partial(file, call if word in _PARTIALS else function), place)]
+    return [Given(file, _behind_partial(file, function), place)]
 
 
 def _is_copy(file: ParsedFile, call: Node) -> bool:
@@ -130,6 +136,11 @@ def _is_copy(file: ParsedFile, call: Node) -> bool:
     word = called_word(file, call)
     is_function = word not in ("copy", "deepcopy") or len(items(field(call, "arguments"))) == 1
     return word in _COPIERS and is_function and owner in ("", "copy", "collections", "types")
+
+
+def _forwarded_to(file: ParsedFile, call: Node) -> Node | None:
+    word = called_word(file, call)
+    return grammar.argument(file, call, _FORWARDERS[word]) if word in _FORWARDERS else None
 
 
 def _behind_partial(file: ParsedFile, callee: Node) -> Node:
@@ -196,7 +207,7 @@ def parameter(binding: Binding) -> tuple[Expr, Place] | None:
 
 def given(file: ParsedFile, callee: Node) -> list[tuple[Place, Node]] | None:
     call = next((parent for _, parent in climb(callee) if parent.type != "argument_list"), None)
-    if call is None or call.type != "call" or callee not in (field(call, "function"), _behind_partial(file, call)):
+    if call is None or call.type != "call" or callee not in (field(call, "function"), _forwarded_to(file, call)):
         return None
     bags: list[tuple[Place, Node]] = []
     for position, node in enumerate(items(field(call, "arguments"))):

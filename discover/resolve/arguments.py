@@ -122,32 +122,24 @@ class Region:
         """`are_calls_certain`: nothing is going to be edited, so it does not matter where else an object goes."""
         keys = [point for point in part if isinstance(point, Key)]
         doubt = None if are_calls_certain or not keys else next(self._leaks(part), None)
-        guess = next((self.ways.guesses[point] for point in part if point in self.ways.guesses), None)
         is_certain = any(point in self._certain or point in self.downstream for point in part)
-        return [self._finding(key, doubt, guess, is_certain) for key in keys]
+        guesses = [self.ways.guesses[point] for point in part if point in self.ways.guesses and not is_certain]
+        return [self._finding(key, doubt, guesses) for key in keys]
 
-    def _finding(
-        self, key: Key, leak: Doubt | None, guess: tuple[Occurrence, Doubt] | None, is_part_certain: bool
-    ) -> Finding:
-        occurrence = self.search.occurrence(key)
-        is_inner = key in self.downstream
-        use = Finding(
-            occurrence, Match.USE, "the definition" if is_inner else f"given to {self.ways.callee.target.name}"
-        )
-        if key in self.upstream and key not in self._certain:
-            own = (self.ways.guesses.get(point) for point in self.ways.ahead([key]) if isinstance(point, Given))
-            guess = next(filter(None, own), guess)
-        elif is_part_certain:
-            guess = None
-        if guess is not None:
-            name, doubt = guess
-            # The word of the user is about the callee's receiver, and has to be about this key alone.
-            is_direct = name.file is key.file and (bag := self.ways.language.bag_of(occurrence)) and bag.is_literal
-            occurrence = occurrence._replace(receiver=name.receiver if is_direct else None)
-            return use._replace(occurrence=occurrence).doubted(doubt)
-        if leak := leak or self._rival(key):
-            return use.doubted(leak)
-        return use
+    def _finding(self, key: Key, leak: Doubt | None, guesses: list[tuple[Occurrence, Doubt]]) -> Finding:
+        """`guesses`: the calls that its part hangs on, if none is certain."""
+        occurrence, ways = self.search.occurrence(key), self.ways
+        reason = "the definition" if key in self.downstream else f"given to {ways.callee.target.name}"
+        use = Finding(occurrence, Match.USE, reason)
+        own = [ways.guesses[point] for point in ways.ahead([key]) if point in ways.guesses and point in self.upstream]
+        if not (guesses := own or guesses):
+            doubt = leak or self._rival(key)
+            return use.doubted(doubt) if doubt else use
+        # The user's word on a receiver can decide only a key that hangs on nothing else.
+        name, doubt = guesses[0]
+        is_decisive = len(guesses) == 1 and name.file is key.file and key not in self._certain and not leak
+        occurrence = occurrence._replace(receiver=name.receiver if is_decisive else None)
+        return use._replace(occurrence=occurrence).doubted(doubt)
 
     def _leaks(self, part: list[Point]) -> Iterator[Doubt]:
         for point in part:

@@ -26,7 +26,7 @@ from discover.symbols import Kind, Symbol
 from discover.syntax.parsed_file import ParsedFile
 
 _ASSERTS_CALL = re.compile(r"assert_\w*(?:call|await)\w*|call|\w*CalledWith\w*|calledWith\w*")
-_UNKNOWN_CALLEE = Doubt(Cause.CONVENTION, "it is not known what gets it, and the function is passed around")
+_UNKNOWN_CALLEE = Doubt(Cause.RECEIVER, "it is not known what gets it, and the function is passed around")
 
 
 @dataclass(frozen=True, slots=True)
@@ -210,7 +210,7 @@ class Ways:
             yield from (Slot(method, call.place) for method in methods)
             yield from ours if self.callee.may_be_stored_as(name.word) else ()
         elif self.callee.escapes:
-            self.guesses[call] = name, _UNKNOWN_CALLEE
+            self.guesses[call] = name._replace(receiver=call.callee), _UNKNOWN_CALLEE
             yield from ours
 
     def _functions(self, value: Value, is_any_subclass: bool) -> list[Symbol]:

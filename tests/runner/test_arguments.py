@@ -15,6 +15,10 @@ WAITING = {
         "const fetch = (o) => o.timeout, all = { net: { timeout: 1 } };\nfetch(all.net);",
         "part of other data",
     ),
+    "also given to something unknown": (
+        FETCH + "def f(g):\n    o = {'timeout': 1}\n    fetch(1, **o)\n    g(**o)\nf(fetch)",
+        "is passed around",
+    ),
     "a partial": (FETCH + "def f(g):\n    g(timeout=3)\nf(partial(fetch, 1))", "is passed around"),
     "a subclass": (
         "class fetch:\n    def __init__(self, timeout): ...\nclass B(fetch): ...\ndef f(g):\n    g(timeout=3)\nf(B)",
@@ -103,6 +107,16 @@ def test_only_the_ambiguous_call_of_an_outside_function_stays(repo):
 
     assert "several of the call's objects" in service.migrate("kit:use(ttl=)", "age").stdout
     assert service.read("a.js") == text.replace("ttl", "age", 1)
+
+
+def test_a_call_of_something_unknown_is_grouped_by_its_callee(repo):
+    calls = (
+        "def f(case, get, log):\n    case.assertRaises(OSError, fetch, 1, OLD=1)\n    get(OLD=2)\n    log(timeout=3)\n"
+    )
+    service = repo({"a.py": FETCH + calls.replace("OLD", "timeout")})
+
+    assert service.migrate(*RENAME, "--receiver", "get", "--not-receiver", "log").code == 0
+    assert service.read("a.py").endswith(calls.replace("OLD", "wait"))
 
 
 def test_an_object_in_another_position_stays(repo):
