@@ -29,11 +29,15 @@ from discover.resolve.libraries import is_read
 from discover.resolve.matching import non_match
 from discover.resolve.named_uses import NamedUses, named_uses
 from discover.resolve.plain_text import Hit
+from discover.resolve.registration import registering_decorator
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind
 from discover.workspace.source import word_offsets
 
 _SETTINGS = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg")
+_IN_TAG = re.compile(rb"\{[{%](?:(?![}%]\}).)*\Z", re.DOTALL)
+_ASSIGNED = re.compile(rb"\s*=(?!=)")
+_LONGEST_TAG = 300
 _HOW_TO_FREE = "settle that one, and run again"
 
 
@@ -52,7 +56,7 @@ def plan(
     if new is not None:
         _require_new(search, new)
     found = named_uses(search)
-    hits = [_in_settings(hit, old, search.inlets.unknown) for hit in hits]
+    hits = [_in_template(_in_settings(hit, old, search.inlets.unknown), search) for hit in hits]
     strict = policy._replace(mentions=False)
     unread = [
         (hit, mentions.unread(hit, strict)) for hit in hits if hit.may_be_use and hit.language in (None, resolver.name)
@@ -71,7 +75,8 @@ def plan(
     claimed = {site.position for site in batch.sites}
     others = [use for group in groups for use in group if not use.may_be_use]
     others += (non_match(resolver, occurrence) for occurrence in search.occurrences)
-    others = [other for other in others if other.occurrence.position not in claimed]
+    settled = claimed | {(hit.source.path, hit.start) for hit, _ in unread}
+    others = [other for other in others if other.occurrence.position not in settled]
     hits = [hit for hit in hits if (hit.source.path, hit.start) not in claimed]
     is_waiting = found.changes_definition and not batch.fix.paths
     return [batch, Batch("", *mentions.judge(number, old, "" if is_waiting else new or "", policy, others, hits))]
@@ -105,6 +110,19 @@ def _in_settings(hit: Hit, name: str, unknown: Sequence[str]) -> Hit:
     is_key = re.compile(rb"""["']?\s*[:=]""").match(hit.source.text, hit.start + len(name.encode()))
     if unknown and is_key and hit.source.path.endswith(_SETTINGS) and not hit.is_unrelated:
         return hit._replace(reason=f"it may get into what is passed at {unknown[0]}", may_be_use=True)
+    return hit
+
+
+def _in_template(hit: Hit, search: Search) -> Hit:
+    """`{{ names|min(case_sensitive=true) }}` may call a function that was put in a table, under any name."""
+    source, callee = hit.source, search.ways.callee
+    if hit.is_unrelated or not search.ways.language.HAS_KEYWORDS or source.path.endswith((".md", ".rst")):
+        return hit
+    is_keyword = _ASSIGNED.match(source.text, hit.start + len(search.name.encode()))
+    if not is_keyword or not _IN_TAG.search(source.text, max(hit.start - _LONGEST_TAG, 0), hit.start):
+        return hit
+    if callee.escapes or any(registering_decorator(search.resolver, root) for root in callee.target.roots):
+        return hit._replace(reason="a template may pass it to the function", may_be_use=True, editable=True)
     return hit
 
 

@@ -72,5 +72,10 @@ def edits_for(changes: Iterable[Respelling]) -> list[Edit]:
     for parts in grouped((part.position, (part, name)) for part, name in changes).values():
         part, name = parts[0]
         is_whole = len({other.spell for other, _ in parts}) > 1
-        edits.append(splice(part.file, part.start, part.end, name if is_whole else part.spell.format(name)))
+        entry = part.node.parent
+        is_key = part.node.type == "property_identifier" and entry is not None and entry.type.startswith("pair")
+        if entry and is_key and part.file.spelling(entry) == f"{part.word}: {name}":
+            edits.append(splice(part.file, part.start, entry.end_byte, name))  # `{ ttl: maxAge }` to `{ maxAge }`
+        else:
+            edits.append(splice(part.file, part.start, part.end, name if is_whole else part.spell.format(name)))
     return edits

@@ -19,6 +19,7 @@ WAITING = {
         FETCH + "def f(g):\n    o = {'timeout': 1}\n    fetch(1, **o)\n    g(**o)\nf(fetch)",
         "is passed around",
     ),
+    "a template": (FETCH + "FILTERS = {'get': fetch}\nrender('{{ url|get(timeout=3) }}')", "a template may pass it"),
     "a partial": (FETCH + "def f(g):\n    g(timeout=3)\nf(partial(fetch, 1))", "is passed around"),
     "a subclass": (
         "class fetch:\n    def __init__(self, timeout): ...\nclass B(fetch): ...\ndef f(g):\n    g(timeout=3)\nf(B)",
@@ -117,6 +118,16 @@ def test_a_call_of_something_unknown_is_grouped_by_its_callee(repo):
 
     assert service.migrate(*RENAME, "--receiver", "get", "--not-receiver", "log").code == 0
     assert service.read("a.py").endswith(calls.replace("OLD", "wait"))
+
+
+def test_there_and_back_restores_a_shorthand(repo):
+    text = "const fetch = ({ timeout }) => timeout;\nconst timeout = 1;\nfetch({ timeout });\n"
+    service = repo({"a.js": text})
+
+    assert service.migrate(*RENAME).code == 0
+    assert "fetch({ wait: timeout })" in service.read("a.js")
+    assert service.migrate("fetch(wait=)", "timeout").code == 0
+    assert service.read("a.js") == text
 
 
 def test_an_object_in_another_position_stays(repo):
