@@ -26,6 +26,8 @@ _STEP_UP = re.compile(r"""\.parent\b|parents\[(\d)|(?:dirname|with_name|path\.sp
 # These stand for the module's folder, as `Path(__file__).parent` does.
 _OWN_PACKAGE = re.compile(rb"\b__package__\b|(?:(?<=get_data\()|(?<=files\())__name__|\b__name__(?=\.r(?:split|part))")
 _COMPUTED_START = rb"""\s*f?["'](?:%s|\{__name__\}|\{__package__\})?\.(?:\{|%%|["'])"""
+_GUESSING_BACKEND = re.compile(rb"build-backend.*(?:flit|hatchling|poetry|uv_build)")
+_NAMES_PACKAGES = re.compile(rb"(?m)^(?:packages|only-include|module-name) *=")
 _LISTS_MODULES = re.compile(rb"\b(?:iter_modules|walk_packages)\(")
 
 
@@ -94,6 +96,7 @@ def tied_to_place(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceB
         yield from _neighbours(file, relocation)
     if files:
         yield from _found_by_name(files, relocation)
+        yield from _found_by_the_build(resolver.project, relocation)
         yield from _found_by_listing(resolver, relocation)
         yield from _new_cycles(resolver, files, relocation)
 
@@ -142,6 +145,20 @@ def _found_by_name(files: list[ParsedFile], relocation: Relocation) -> Iterator[
         if (at := file.text.find(b"migrations.Migration")) >= 0:
             yield PlaceBound(file.source, at, "Django names an app's tables after its package")
             return
+
+
+def _found_by_the_build(project: Project, relocation: Relocation) -> Iterator[PlaceBound]:
+    """Unless they are told otherwise, these backends pack the module that has the distribution's name."""
+    name = modules.dotted_name(project, f"{stem_of(relocation.old)}.py")
+    own_name = re.compile(rb"""(?mi)^name *= *["']%s["']""" % re.escape(name.encode()).replace(b"_", b"[-_.]"))
+    if "." in name or name == modules.dotted_name(project, f"{stem_of(relocation.new)}.py"):
+        return
+    for folder in folders.upwards(posixpath.dirname(relocation.old)):
+        source = project.source(posixpath.join(folder, "pyproject.toml"))
+        if source is None or not _GUESSING_BACKEND.search(source.text) or _NAMES_PACKAGES.search(source.text):
+            continue
+        if setting := own_name.search(source.text):
+            yield PlaceBound(source, setting.start(), f"the build finds {name} by the distribution's name")
 
 
 def _found_by_listing(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceBound]:

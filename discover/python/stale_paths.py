@@ -83,15 +83,15 @@ def _certainty_in_code(
     if string is None or loads.is_loaded(file, string):
         return None
     start, end = grammar.inside_quotes(string)
-    is_built = file.text[match.end() : end].startswith((b".{", b".%", b":{")) or file.text[match.end() : end] == b"."
-    is_whole = file.text[match.end() : end] in (b"", b".*") or is_built
+    name, after = match[0].decode(), file.text[match.end() : end]
+    is_module = not match["rest"] or (":" not in name and move.meant(name, file.path).is_readable)
+    is_built = is_module and (after == b"." or after.startswith((b".{", b".%", b":{")))
+    is_whole = after in (b"", b".*") or is_built
     if not is_whole or not _VALUE_BEFORE.fullmatch(file.text, start, match.start()):
         if _OPTION_BEFORE.search(file.text, start, match.start()):
             return True
         return False if _IMPORT_BEFORE.search(file.text, start, match.start()) else None
-    name = match[0].decode()
-    is_symbol = bool(match["rest"]) and not is_built and (":" in name or not move.meant(name, file.path).is_readable)
-    if is_named or is_symbol or _is_loaded_constant(file, string):
+    if is_named or not is_module or _is_loaded_constant(file, string):
         return True
     if "." not in name and not is_built:
         return False if _loads_by_name(file) else None
