@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from graphlib import TopologicalSorter
 from typing import Literal, NamedTuple, TypeAlias
 
+from codemods.gate.reasons import Reason
 from codemods.rules import Rule
 from codemods.sites import Site
 
@@ -73,6 +74,11 @@ class ChangeSet(NamedTuple):
     passes: int
     stop: Stop
     notes: tuple[str, ...] = ()
+    reasons: tuple[Reason, ...] = ()  # the gate's, against a plan's units or a patch
+
+    @property
+    def rejections(self) -> list[Reason]:
+        return [reason for reason in self.reasons if not reason.is_warning]
 
     @property
     def remaining(self) -> list[Site]:
@@ -80,4 +86,4 @@ class ChangeSet(NamedTuple):
 
     @property
     def exit_code(self) -> int:
-        return 1 if self.remaining or self.stop != "converged" else 0
+        return 1 if self.remaining or self.rejections or self.stop != "converged" else 0

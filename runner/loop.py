@@ -11,6 +11,7 @@ from codemods.edits.apply import Applied, apply_fix
 from codemods.edits.postconditions import Claim, Violation, violations
 from codemods.edits.splicing import History
 from codemods.fix import Fix, combined
+from codemods.gate.reasons import Reason
 from codemods.moving import NeedsFiles
 from codemods.refactorings.planning import Batch
 from codemods.rules import Rule
@@ -62,6 +63,7 @@ class Migration:
         self.choices: list[tuple[int, Choice]] = []
         self.notes: list[str] = []
         self.evidence: dict[Position, str] = {}  # what a stage tried for a site, by where that is on disk
+        self.reasons: list[Reason] = []  # what the gate said of a plan's units or a patch
         self.stop: Stop | None = None  # set by a stage that had to give up
         self._say = say
         self._moves = 0  # the passes that moved files. Each rule makes one at most, so they need no limit
@@ -238,7 +240,16 @@ class Migration:
         if not any(site.status == "remaining" for site in sites):
             stop = "converged"
         choices = tuple(choice for _, choice in self.choices)
-        return ChangeSet(self.rules, choices, changes, tuple(sites), self.passes, stop, (*self.notes, *notes))
+        return ChangeSet(
+            self.rules,
+            choices,
+            changes,
+            tuple(sites),
+            self.passes,
+            stop,
+            (*self.notes, *notes),
+            reasons=tuple(self.reasons),
+        )
 
 
 def _compatible(batches: list[Batch]) -> list[Batch]:

@@ -28,6 +28,10 @@ _MOST_STEPS = 50
 def new_failures(code: Comparison, changed: Sequence[Occurrence]) -> list[Failure]:
     """In the files that hold the changed uses, or read their results. What failed before the fix is left out."""
     paths = unique(file.path for file in (*(use.file for use in changed), *_readers(code.before, changed)))
+    return new_failures_in(code, paths)
+
+
+def new_failures_in(code: Comparison, paths: Sequence[str]) -> list[Failure]:
     failures = failures_in(code.after, list(filter(None, map(code.new_file, paths)))) or []
     old_files = (code.before.file(code.history.old_path(failure.file.path)) for failure in failures)
     earlier = failures_in(code.before, unique(filter(None, old_files)))

@@ -13,11 +13,13 @@ from codemods.fix import Unfixable
 from codemods.gate.describing import definition_of, imports_of
 from codemods.gate.reading import reading_for
 from codemods.gate.rewrites import offered
-from codemods.gate.slices import Slice, slice_of
+from codemods.gate.slices import Code, Slice, slice_of, uses_of
 from codemods.gate.units import Unit, statement_around, with_plain_line_ends
 from codemods.imports.importer import reach
 from codemods.resolved import ResolvedRule
 from codemods.sites import Policy
+from discover.model.occurrences import Role
+from discover.resolve.doubles import catches
 from discover.resolve.resolver import Resolver
 from discover.syntax.nodes import contains, enclosing
 from discover.syntax.parsed_file import ParsedFile
@@ -59,11 +61,7 @@ class Context(NamedTuple):
 
 
 def context_of(resolver: Resolver, unit: Unit, policy: Policy) -> Context:
-    found = slice_of(resolver, (use.found for use in unit.uses))
-    for use in unit.uses:
-        if use.move is None or _begins_to_wait(resolver, use.move):
-            found.add_waiting(use.found)
-    others = _excerpts(found, unit)
+    others = reach_of(resolver, unit, any(use.move is None or _begins_to_wait(resolver, use.move) for use in unit.uses))
     allowed = [one for one in others if policy.in_scope(one.path) and one.path not in policy.held_files][:MAX_RELATED]
     return Context(
         resolver.registration.title,
@@ -75,6 +73,19 @@ def context_of(resolver: Resolver, unit: Unit, policy: Policy) -> Context:
         tuple(allowed),
         len(others) - len(allowed),
     )
+
+
+def reach_of(resolver: Resolver, unit: Unit, may_wait: bool = True) -> list[Excerpt]:
+    """The unit's slice beyond the unit. `may_wait` takes in the callers that would have to, if it became async."""
+    found = slice_of(resolver, (use.found for use in unit.uses))
+    for use in unit.uses if may_wait else ():
+        found.add_waiting(use.found)
+    for use in (use for use in unit.uses if use.found.role is Role.PATCH and use.move):
+        assert use.move is not None
+        for other in uses_of(resolver, use.move.target.root):
+            if other.role is Role.CALL and catches(resolver, use.found, other):
+                found.marks.setdefault(Code(other.file, other.node), "the mock stands in for this call")
+    return _excerpts(found, unit)
 
 
 def _begins_to_wait(resolver: Resolver, move: ResolvedRule) -> bool:

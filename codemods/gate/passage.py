@@ -58,7 +58,7 @@ class Passage:
                 continue
             if current.child_count and current.type not in self.reading.TEXTS:
                 pending += reversed(current.children)
-            elif not self.reading.is_noise(current):
+            elif not self.reading.is_noise(current) and current.type not in ("await", "async"):
                 yield current
 
     def olds(self, move: ResolvedRule) -> list[Occurrence]:

@@ -52,6 +52,37 @@ class Reading(Protocol):
     EXITS: Mapping[str, str]  # the ways to leave a block, each with its keyword
     HANDLERS: frozenset[str]  # `except` and `catch`
 
+    CLASSES: frozenset[str]
+    LITERALS: Mapping[str, str]  # each with its sort: text, number or flag
+    HOLES: frozenset[str]  # the parts of a text that are filled in
+    IMPATIENT: re.Pattern[str]  # callees that do not wait for the function that they are given; group 1 is the name
+
+    def is_docstring(self, node: Node) -> bool: ...
+
+    def condition(self, node: Node) -> Node | None:
+        """What the node tests, if it is a branch, a loop or an assertion."""
+
+    def deals_with_failure(self, file: ParsedFile, node: Node) -> bool:
+        """Whether it catches an error, or tidies up after one."""
+
+    def is_blanket(self, file: ParsedFile, node: Node) -> bool:
+        """Whether it is a handler that swallows every error."""
+
+    def is_waiter(self, file: ParsedFile, child: Node, parent: Node) -> bool:
+        """Whether the parent waits for the child's value other than by `await`."""
+
+    def can_become_async(self, file: ParsedFile, function: Node) -> bool:
+        """Not so a constructor, a property or an operator."""
+
+    def record_keys(self, file: ParsedFile, value: Node) -> set[str] | None:
+        """All the members of a literal object; none for a null, and None for anything else."""
+
+    def is_standard(self, specifier: str) -> bool:
+        """Whether the module is in the standard library."""
+
+    def newer_syntax_error(self, file: ParsedFile) -> str | None:
+        """What is wrong with a file that is too new for `Editor.syntax_error`."""
+
     def is_statement(self, node: Node) -> bool:
         """A clause such as `else`, a decorator and a member of a class count too."""
 

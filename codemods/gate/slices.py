@@ -12,6 +12,7 @@ from tree_sitter import Node
 from codemods.calls.compatibility import definitions
 from codemods.gate.reading import reading_for
 from codemods.language import editor_for
+from discover.graphs import unique
 from discover.memo import memoized
 from discover.model.occurrences import Occurrence, Role
 from discover.model.signatures import Call
@@ -56,6 +57,7 @@ class Slice:
         self.inputs: list[Code] = []  # the arguments, and the statements that build them
         self.builders: set[Symbol] = set()
         self.decorated: set[Code] = set()
+        self.callbacks: set[Code] = set()
         self.members: list[tuple[Occurrence, Code]] = []  # a use, and a member that is read from its very result
         self._seen: set[tuple[object, int]] = set()
         self._searches = 0
@@ -75,19 +77,23 @@ class Slice:
             self._pass(file, call, Nearness.IS)
             self._raise(file, node, MAX_CALLERS_UP)
 
-    def add_waiting(self, use: Occurrence) -> None:
+    def mark(self, found: Occurrence) -> None:
+        self.marks.setdefault(Code(found.file, found.node), USE)
+
+    def add_waiting(self, use: Occurrence) -> list[Occurrence]:
         """The callers that have to wait, once the function around the use does."""
         function = enclosing(use.node, self.grammar.functions)
         if function is None or is_async(function) or not self._is_new(Code(use.file, function), -1):
-            return
-        for caller in self.callers(use.file, function):
+            return []
+        callers = self.callers(use.file, function)
+        for caller in callers:
             self.marks.setdefault(Code(caller.file, caller.node), CALLER)
-            self.add_waiting(caller)
+        return [*callers, *(further for caller in callers for further in self.add_waiting(caller))]
 
     def callers(self, file: ParsedFile, function: Node) -> list[Occurrence]:
         name = self.reading.name_of(function)
         found = name and self.resolver.occurrence_at(file, name)
-        symbol = found and self._symbol_of(found)
+        symbol = found and self.symbol_of(found)
         return [one for one in self._occurrences(file, symbol) if self.resolver.call_of(one)] if symbol else []
 
     def names_in(self, file: ParsedFile, node: Node) -> Iterator[Occurrence]:
@@ -99,7 +105,7 @@ class Slice:
         self._seen.add((key, level))
         return is_new
 
-    def _symbol_of(self, found: Occurrence) -> Symbol | None:
+    def symbol_of(self, found: Occurrence) -> Symbol | None:
         return found.binds or next(iter(self.resolver.symbols(found.reads)), None)
 
     def _occurrences(self, file: ParsedFile, symbol: Symbol, is_near: bool = False) -> list[Occurrence]:
@@ -116,6 +122,8 @@ class Slice:
         if not self._is_new(Code(file, node), nearness):
             return
         self._note(file, node, nearness)
+        if nearness is Nearness.IS and (tidying := enclosing(node, ("finally_clause",))) and tidying.parent:
+            self.marks.update(dict.fromkeys([Code(file, tidying), Code(file, tidying.parent)], HANDLER))
         is_chain = True
         for child, parent in climb(node):
             if target := self.reading.receiver(child, parent):
@@ -131,7 +139,8 @@ class Slice:
                 self.members.append((self._use, Code(file, parent)))
             if parent.type == self.reading.ARGUMENTS:
                 self._hand_on(file, child, parent, nearness)
-            nearness = max(nearness, self._nearness_of(parent))
+            is_tested = child == self.reading.condition(parent)
+            nearness = Nearness.DERIVED if is_tested else max(nearness, self._nearness_of(parent))
             if call and is_chain:
                 self._pass(file, call, Nearness.HOLDS)
             is_link = is_head and parent.type in (self.grammar.attribute, self.reading.SUBSCRIPT)
@@ -140,9 +149,15 @@ class Slice:
             if is_chain:
                 self._note(file, parent, nearness)
 
-    def _nearness_of(self, expression: Node) -> Nearness:
+    def is_choice(self, expression: Node) -> bool:
+        """Whether its value is that of one of its operands."""
         operator = field(expression, "operator")
-        if expression.type in self.reading.CARRIERS or (operator and operator.type in ("??", "||", "&&")):
+        return expression.type in self.reading.CARRIERS or (
+            operator is not None and operator.type in ("??", "||", "&&")
+        )
+
+    def _nearness_of(self, expression: Node) -> Nearness:
+        if self.is_choice(expression):
             return Nearness.IS
         return Nearness.HOLDS if expression.type in self.reading.CONTAINERS else Nearness.DERIVED
 
@@ -171,7 +186,7 @@ class Slice:
                     self.marks.setdefault(Code(found.file, found.node), READER)
 
     def _sharers(self, name: Occurrence, nearness: Nearness, since: int) -> list[Occurrence]:
-        symbol = self._symbol_of(name)
+        symbol = self.symbol_of(name)
         if nearness is Nearness.DERIVED and (name.base or not symbol or len(symbol.path) > 1):
             return []  # what has been worked out from the result can be stored as it was
         if symbol is None or not symbol.is_editable:  # a member of something whose type is unknown
@@ -196,7 +211,7 @@ class Slice:
             return
         if self.reading.name_of(function) is None:  # `rows.map((row) => old(row))`
             self._follow(file, function, Nearness.DERIVED)
-            if call := self._call_around(file, function.parent):
+            if call := self.call_around(file, function.parent):
                 self._follow(file, call.node, max(nearness, Nearness.HOLDS))
         elif nearness is not Nearness.DERIVED and self._is_new(("returns", file, function), nearness):
             self.marks.setdefault(Code(file, function), READER)
@@ -205,14 +220,14 @@ class Slice:
                     self._follow(caller.file, call.node, nearness)
                     self._raise(caller.file, call.node, 0)
 
-    def _call_around(self, file: ParsedFile, brackets: Node | None) -> Call | None:
+    def call_around(self, file: ParsedFile, brackets: Node | None) -> Call | None:
         if brackets is None or brackets.parent is None or brackets.type != self.reading.ARGUMENTS:
             return None
         return self.resolver.language.call_at(file, items(brackets.parent)[0])
 
     def _hand_on(self, file: ParsedFile, argument: Node, brackets: Node, nearness: Nearness) -> None:
         """To a parameter of one of the repository's functions, or into a collection."""
-        call = self._call_around(file, brackets)
+        call = self.call_around(file, brackets)
         if call is None or nearness is Nearness.DERIVED:
             return
         is_method = call.callee.type == self.grammar.attribute
@@ -252,6 +267,7 @@ class Slice:
         """A callback gets the result. `nearness` is IS for the API's own call, and not for a method of its result."""
         for argument in call.arguments:
             if argument.value.type in self.grammar.functions:
+                self.callbacks.add(Code(file, argument.value))
                 for parameter in self.reading.parameters(argument.value):
                     self._hold(file, parameter, Nearness.HOLDS)
             elif nearness is Nearness.IS:
@@ -261,16 +277,21 @@ class Slice:
     def _build(self, file: ParsedFile, node: Node) -> None:
         for name in self.names_in(file, node):
             symbol = name.variable
-            if symbol is None or symbol in self.builders or self.resolver.kind(symbol) is not Kind.VARIABLE:
+            kind = self.resolver.kind(symbol) if symbol else None
+            if symbol is None or symbol in self.builders or kind not in (Kind.VARIABLE, Kind.PARAMETER):
                 continue
-            others = (one for one in self._occurrences(file, symbol, is_near=True) if not self._is_input(one))
-            statements = [self._building(one) for one in others]
-            if all(statements):
+            others = [one for one in self._occurrences(file, symbol, is_near=True) if not self._is_input(one)]
+            is_parameter = any(one.role is Role.PARAMETER for one in others)
+            statements = unique(self._building(one) for one in others if one.binds or not is_parameter)
+            reads = [one.start for one in others if not any(contains(node, one.node) for node in statements)]
+            # A local may serve something else first: `check(path)`, and then `path = str(path)`.
+            own = [one for one in statements if one and all(symbol.is_local and at < one.start_byte for at in reads)]
+            if own:
                 self.builders.add(symbol)
-                for statement in filter(None, statements):
-                    self.marks.setdefault(Code(file, statement), BUILDER)
-                    self.inputs.append(Code(file, statement))
-                    self._build(file, statement)
+            for statement in own:
+                self.marks.setdefault(Code(file, statement), BUILDER)
+                self.inputs.append(Code(file, statement))
+                self._build(file, statement)
 
     def _is_input(self, found: Occurrence) -> bool:
         return any(file is found.file and contains(node, found.node) for file, node in self.inputs)

@@ -13,9 +13,10 @@ from codemods.gate.reading import Heading, Kind, Part
 from codemods.javascript.entries import source_string
 from codemods.javascript.syntax import can_await
 from discover.javascript import grammar
+from discover.javascript.resolution import packages
 from discover.model.signatures import Call
 from discover.symbols import Symbol
-from discover.syntax.nodes import climb, enclosing, field, items
+from discover.syntax.nodes import climb, field, items
 from discover.syntax.parsed_file import ParsedFile
 from discover.workspace.project import Project
 
@@ -57,7 +58,6 @@ _BLOCKS: dict[str, tuple[Kind, str, tuple[str, ...]]] = {
     "finally_clause": ("block", "finally", ()),
 }
 _ASSIGNMENTS = ("assignment_expression", "augmented_assignment_expression", "update_expression")
-_IMPATIENT = re.compile(r"\.(forEach|filter|map|flatMap|some|every|find|findIndex|sort|reduce|replace)$")
 
 CARRIERS = grammar.WRAPPERS | {"await_expression", "ternary_expression"}
 CONTAINERS = frozenset({"array", "object", "pair", "spread_element"})
@@ -66,6 +66,11 @@ SUBSCRIPT = "subscript_expression"
 SCOPES = grammar.FUNCTIONS | grammar.CLASSES
 EXITS = {f"{word}_statement": word for word in ("return", "throw", "break", "continue")} | {"yield_expression": "yield"}
 HANDLERS = frozenset({"catch_clause"})
+CLASSES = grammar.CLASSES
+LITERALS = {"string": "text", "template_string": "text", "regex": "text", "number": "number"}
+LITERALS |= {"true": "flag", "false": "flag"}
+HOLES = frozenset({"template_substitution"})
+IMPATIENT = re.compile(r"\.(forEach|filter|map|flatMap|some|every|find|findIndex|sort|reduce|replace)$")
 
 _CLAUSES = ("else_clause", "catch_clause", "finally_clause", "switch_case", "switch_default", "decorator")
 # With each, the fields of the value and of what receives it.
@@ -88,6 +93,65 @@ def is_statement(node: Node) -> bool:
         return True
     is_inside = parent.type == "export_statement" or (parent.type == "for_statement" and node != field(parent, "body"))
     return node.type.endswith(("_statement", "_declaration")) and not is_inside
+
+
+def is_docstring(node: Node) -> bool:
+    return False
+
+
+def condition(node: Node) -> Node | None:
+    found = field(node, "condition")
+    return None if found is None or found.type == "empty_statement" else found
+
+
+def _rejection_handler(file: ParsedFile, node: Node) -> Node | None:
+    """`f` in `promise.catch(f)` and in `promise.then(g, f)`."""
+    method = file.spelling(field(field(node, "function"), "property")) if node.type == "call_expression" else ""
+    handlers = items(field(node, "arguments"))[1 if method == "then" else 0 :]
+    return handlers[0] if handlers and method in ("then", "catch", "finally") else None
+
+
+def deals_with_failure(file: ParsedFile, node: Node) -> bool:
+    return node.type in ("catch_clause", "finally_clause") or _rejection_handler(file, node) is not None
+
+
+def is_blanket(file: ParsedFile, node: Node) -> bool:
+    body = field(node if node.type == "catch_clause" else _rejection_handler(file, node), "body")
+    return body is not None and body.type == "statement_block" and not items(body)
+
+
+def is_waiter(file: ParsedFile, child: Node, parent: Node) -> bool:
+    if parent.type == "member_expression":
+        return file.spelling(field(parent, "property")) in ("then", "catch", "finally", "resolves", "rejects")
+    if parent.type == "for_in_statement":
+        return grammar.has_token(parent, "await")
+    callee = grammar.callee(file, parent.parent) if parent.type == ARGUMENTS else ""
+    is_expected = callee == "expect" and re.match(rb"\s*\.(resolves|rejects)", file.text[parent.end_byte :][:40])
+    return callee.startswith(("Promise.", "assert.rejects")) or callee == "resolve" or bool(is_expected)
+
+
+def can_become_async(file: ParsedFile, function: Node) -> bool:
+    is_accessor = any(grammar.has_token(function, word) for word in ("get", "set"))
+    return not is_accessor and file.spelling(name_of(function)) != "constructor"
+
+
+def record_keys(file: ParsedFile, value: Node) -> set[str] | None:
+    if value.type in ("null", "undefined"):
+        return set()
+    if value.type in ("arrow_function", "function_expression"):
+        return {"call", "apply", "bind", "name", "length"}
+    keys = [field(one, "key") or field(one, "name") or one for one in items(value)]
+    if value.type != "object" or any(key.type in ("spread_element", "computed_property_name") for key in keys):
+        return None
+    return {file.spelling(key).strip("\"'") for key in keys} or None
+
+
+def is_standard(specifier: str) -> bool:
+    return specifier.startswith("node:") or specifier.partition("/")[0] in packages.BUILTINS
+
+
+def newer_syntax_error(file: ParsedFile) -> str | None:
+    return None
 
 
 def name_of(scope: Node) -> Node | None:
@@ -204,7 +268,8 @@ def is_noise(token: Node) -> bool:
     if token.type in ("(", ")") and token.parent is not None and token.parent.type == "parenthesized_expression":
         is_operand = token.parent.parent is not None and token.parent.parent.type.endswith("_expression")
         return not is_operand or items(token.parent)[0].type in ("await_expression", "call_expression")
-    return token.type in ("await", "async", ",", ";", '"', "'")
+    is_brace = token.parent is not None and token.parent.type == "statement_block"
+    return is_brace or token.type in (",", ";", '"', "'")
 
 
 def is_waited_for(file: ParsedFile, call: Call) -> bool:
@@ -247,12 +312,10 @@ def faults(file: ParsedFile, node: Node) -> Iterator[str]:
             yield f"it assigns to the constant `{name}`"
     if node.type in grammar.FUNCTIONS and grammar.has_token(node, "async") and node.parent:
         call = node.parent.parent if node.parent.type == "arguments" else None
-        method = _IMPATIENT.search(file.spelling(field(call, "function")))
+        method = IMPATIENT.search(file.spelling(field(call, "function")))
         gathered = call and grammar.callee(file, call.parent and call.parent.parent).startswith("Promise.")
         if method and not gathered:
             yield f"it passes an async function to `{method[1]}`, which does not wait for it"
-        elif call is None and enclosing(node, grammar.FUNCTIONS):
-            yield "it makes an inner function async"
 
 
 def _declared(file: ParsedFile, block: Node) -> Iterator[tuple[str, str]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
@@ -62,7 +63,14 @@ SUBSCRIPT = "subscript"
 SCOPES = grammar.FUNCTIONS | {"class_definition"}
 EXITS = {f"{word}_statement": word for word in ("return", "raise", "break", "continue")} | {"yield": "yield"}
 HANDLERS = frozenset({"except_clause"})
+CLASSES = frozenset({"class_definition"})
+LITERALS = {"string": "text", "integer": "number", "float": "number", "true": "flag", "false": "flag"}
+HOLES = frozenset({"interpolation"})
+IMPATIENT = re.compile(r"\b(map|filter|sorted|sort|min|max|reduce)$")
 
+_WAITERS = re.compile(
+    r"\b(gather|wait|wait_for|shield|as_completed|create_task|ensure_future|run_coroutine_threadsafe)$"
+)
 _CLAUSES = ("elif_clause", "else_clause", "except_clause", "finally_clause", "decorator")
 # With each, the fields of the value and of what receives it.
 _ASSIGNING = {
@@ -87,6 +95,81 @@ def is_statement(node: Node) -> bool:
         and node.parent is not None
         and node.parent.type in ("module", "block", "decorated_definition")
     )
+
+
+def is_docstring(node: Node) -> bool:
+    return node.type == "expression_statement" and [child.type for child in items(node)] == ["string"]
+
+
+def condition(node: Node) -> Node | None:
+    if node.type in ("assert_statement", "if_clause", "conditional_expression"):
+        return items(node)[1 if node.type == "conditional_expression" else 0]
+    return field(node, "condition")
+
+
+def deals_with_failure(file: ParsedFile, node: Node) -> bool:
+    return node.type in ("except_clause", "finally_clause", "with_statement")
+
+
+def is_blanket(file: ParsedFile, node: Node) -> bool:
+    if node.type == "call" and file.spelling(field(node, "function")).endswith("suppress"):
+        return re.search(r"\b(Base)?Exception\b", file.spelling(node)) is not None
+    if node.type != "except_clause":
+        return False
+    *classes, body = items(node)
+    is_raised_again = any(file.spelling(statement) == "raise" for statement in items(body))
+    catches_all = not classes or re.search(r"(?<![\w.])(Base)?Exception\b", file.spelling(classes[0]))
+    return bool(catches_all) and not is_raised_again
+
+
+def is_waiter(file: ParsedFile, child: Node, parent: Node) -> bool:
+    if parent.type in ("with_item", "as_pattern", "for_statement", "for_in_clause"):
+        holder = parent if parent.type.startswith("for_") else enclosing(child, ("with_statement",))
+        return holder is not None and holder.children[0].type == "async"
+    callee = file.spelling(field(parent.parent if parent.type == ARGUMENTS else parent, "function"))
+    if child == field(parent, "function"):
+        return False
+    function = enclosing(child, grammar.FUNCTIONS)
+    in_coroutine = function is not None and function.children[0].type == "async"
+    return bool(_WAITERS.search(callee)) or (callee.rpartition(".")[2] in _RUNNERS and not in_coroutine)
+
+
+def can_become_async(file: ParsedFile, function: Node) -> bool:
+    name = file.spelling(name_of(function))
+    is_special = re.fullmatch(r"__(?!call|aenter|aexit|anext)\w+__", name) is not None
+    return not is_special and not any(
+        one.endswith(("property", "setter", "cache")) for one in grammar.decorators(file, function)
+    )
+
+
+def record_keys(file: ParsedFile, value: Node) -> set[str] | None:
+    if value.type == "none":
+        return set()
+    if value.type == "dictionary":
+        return set(dir(dict))
+    if value.type in ("string", "tuple", "expression_list"):
+        return set(dir(str if value.type == "string" else tuple))
+    arguments = items(field(value, "arguments"))
+    is_record = file.spelling(field(value, "function")).endswith("SimpleNamespace")
+    if is_record and arguments and all(one.type == "keyword_argument" for one in arguments):
+        return {file.spelling(field(one, "name")) for one in arguments}
+    return None
+
+
+def is_standard(specifier: str) -> bool:
+    return specifier.partition(".")[0] in sys.stdlib_module_names
+
+
+def newer_syntax_error(file: ParsedFile) -> str | None:
+    import libcst
+
+    try:
+        libcst.parse_module(file.text.decode(errors="replace"))
+    except libcst.ParserSyntaxError as error:
+        return f"line {error.raw_line} is not valid Python"
+    except libcst.CSTValidationError as error:
+        return str(error)
+    return None
 
 
 def name_of(scope: Node) -> Node | None:
@@ -183,7 +266,7 @@ def is_noise(token: Node) -> bool:
     if token.type in ("(", ")") and token.parent is not None and token.parent.type == "parenthesized_expression":
         is_operand = token.parent.parent is not None and token.parent.parent.type.endswith(("operator", "attribute"))
         return not is_operand or items(token.parent)[0].type in ("await", "call")
-    return token.type in ("await", "async", ",", ";", "string_end") or token.text in (b'"', b"'", b'"""', b"'''")
+    return token.type in (",", ";", "string_end") or token.text in (b'"', b"'", b'"""', b"'''")
 
 
 def is_waited_for(file: ParsedFile, call: Call) -> bool:
@@ -202,8 +285,9 @@ def faults(file: ParsedFile, node: Node) -> Iterator[str]:
     if node.type == "block":
         leaving = ("return_statement", "raise_statement", "break_statement", "continue_statement")
         yield from ("it has code that can never run" for one in items(node)[:-1] if one.type in leaving)
-    if node.type == "function_definition" and node.children[0].type == "async" and enclosing(node, grammar.FUNCTIONS):
-        yield f"it makes the inner function {file.spelling(field(node, 'name'))} async"
+    function = enclosing(node, grammar.FUNCTIONS) if node.type == "await" else None
+    if function is not None and function.children[0].type != "async":
+        yield "it has an `await` in a function that is not async"
     owner = field(items(node)[0], "value") if node.type == "await" else None
     if owner is not None and owner.type == "call":
         yield "`await f()[key]` takes the item before it waits: write `(await f())[key]`"

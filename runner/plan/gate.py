@@ -15,12 +15,12 @@ from runner.plan.document import Step
 
 def block_reasons(job: Job, steps: Sequence[Step]) -> list[str]:
     of_files = (
-        f"{step.path}: {reason}" for step in steps if (reason := _about_path(job, step.path) or _about_bytes(job, step))
+        f"{step.path}: {reason}" for step in steps if (reason := path_fault(job, step.path) or _about_bytes(job, step))
     )
     return [*of_files, *_about_graph(steps)]
 
 
-def _about_path(job: Job, path: str) -> str:
+def path_fault(job: Job, path: str) -> str:
     parts = re.split(r"[/\\]", path)
     if ".." in parts or not parts[0] or re.match(r"[A-Za-z]:[/\\]", path):
         return "the path is outside the repository, or is not given from its root"

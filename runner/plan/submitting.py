@@ -6,12 +6,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from codemods.analysis import Analysis
+from codemods.edits.apply import apply_fix
+from codemods.edits.comparison import Comparison
+from codemods.edits.postconditions import Violation, names_are_defined, still_parses
 from codemods.fix import Fix, combined
 from codemods.gate.judging import Verdict, judge
 from codemods.gate.reasons import Reason, listed
 from codemods.gate.rewrites import Rewrite
 from codemods.gate.units import Use
-from runner.loop import Migration
+from runner.loop import Attempt, Migration
 
 
 class Passed(NamedTuple):
@@ -32,7 +35,8 @@ def submit(
     """Judge the change, and make it if it passes. The analysis is then out of date."""
     verdict = judge(analysis, migration.policy, change, required, allow_restructure)
     if verdict.reasons:
-        explain(migration, [*required, *verdict.moved], f"{author} was rejected: {listed(verdict.reasons)}")
+        explain(migration, required, f"{author} was rejected: {listed(verdict.reasons)}")
+        reject(migration, verdict.reasons)
         return verdict
     return accept(migration, [Passed(verdict, owner, author)])[0]
 
@@ -40,20 +44,20 @@ def submit(
 def accept(migration: Migration, passed: Sequence[Passed]) -> list[Verdict]:
     """Make changes that have passed against one analysis. Any that clashes with an earlier one gets a reason."""
     verdicts = [one.verdict for one in passed]
-    attempt = migration.attempt(combined(verdict.fix for verdict in verdicts))
-    if attempt is None or attempt.violations:
-        attempt, fix = None, Fix()
+    attempt = _attempt(migration, combined(verdict.fix for verdict in verdicts))
+    if attempt.violations:
+        fix = Fix()
         for index, verdict in enumerate(verdicts):
-            tried = migration.attempt(fix + verdict.fix)
-            if tried and not tried.violations:
+            tried = _attempt(migration, fix + verdict.fix)
+            clashes = tried.rejected.items()
+            if reasons := tuple(Reason("edits", f"together with the other changes, {why}", at) for at, why in clashes):
+                verdicts[index] = verdict._replace(reasons=reasons)
+            else:
                 attempt, fix = tried, fix + verdict.fix
-                continue
-            clashes = tried.rejected.items() if tried else [("", "a file is beyond a limit")]
-            reasons = (Reason("edits", f"together with the other changes, {why}", path) for path, why in clashes)
-            verdicts[index] = verdict._replace(reasons=tuple(reasons))
     made = [one for one, verdict in zip(passed, verdicts, strict=True) if not verdict.reasons]
-    if attempt and made:
-        warnings = (on_disk(migration, warning) for one in made for warning in one.verdict.warnings)
+    if made:
+        warnings = [on_disk(migration, warning) for one in made for warning in one.verdict.warnings]
+        migration.reasons += warnings
         migration.notes += [f"warning: {one.path}:{one.line}: {one.message}" for one in warnings]
         sites = {
             use.site.position: use.site._replace(
@@ -64,6 +68,20 @@ def accept(migration: Migration, passed: Sequence[Passed]) -> list[Verdict]:
         }
         migration.accept(attempt, list(sites.values()))
     return verdicts
+
+
+def _attempt(migration: Migration, fix: Fix) -> Attempt:
+    """Each change has met the gate, so what is left to check is whether they get in each other's way."""
+    applied = apply_fix(migration.resolvers, fix)
+    failed = [Violation(reason, path) for path, reason in applied.failed.items()]
+    codes = (Comparison(applied, language) for language in applied.languages)
+    checks = (still_parses, names_are_defined)
+    return Attempt(applied, failed or [one for code in codes for check in checks for one in check(code, ())])
+
+
+def reject(migration: Migration, reasons: Sequence[Reason]) -> None:
+    """Give the reasons to the report as data. The run then exits 1, whatever else it gets done."""
+    migration.reasons += (on_disk(migration, reason) for reason in reasons)
 
 
 def explain(migration: Migration, uses: Sequence[Use], evidence: str) -> None:

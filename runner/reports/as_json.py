@@ -28,6 +28,17 @@ def site_fields(site: Site, result: ChangeSet) -> dict[str, Any]:
     }
 
 
+def gate_fields(result: ChangeSet) -> dict[str, Any]:
+    def fields(is_warning: bool) -> list[dict[str, Any]]:
+        return [
+            {"check": one.check, "path": one.path or None, "line": one.line or None, "message": one.message}
+            for one in result.reasons
+            if one.is_warning is is_warning
+        ]
+
+    return {"rejections": fields(False), "warnings": fields(True)}
+
+
 def report(result: ChangeSet) -> dict[str, Any]:
     return {
         "version": VERSION,
@@ -40,6 +51,7 @@ def report(result: ChangeSet) -> dict[str, Any]:
         "choices": [choice._asdict() for choice in result.choices],
         "notes": list(result.notes),
         "sites": [site_fields(site, result) for site in result.sites],
+        **gate_fields(result),
     }
 
 

@@ -82,7 +82,7 @@ def test_applying_a_plan_does_what_the_run_does(repo, flags):
 def test_an_empty_unit_stays_and_the_rest_is_done(repo, apply):
     project = repo(FILES)
     plan = planned(project)
-    assert apply(project, plan, "--check").code == 0
+    assert apply(project, plan, "--check").code == 1
     result = apply(project, plan, "--format", "json")
     assert (result.code, result.report["changed"]) == (1, ["api.py", "easy.py"])
     assert [(site["path"], site["line"]) for site in result.sites("remaining")] == [("hard.py", 5)]
@@ -117,7 +117,12 @@ def test_check_lists_a_rejected_unit(repo, apply):
     project = repo(FILES)
     result = apply(project, fill(planned(project), new="authorize(user, scope)"), "--check")
     assert result.code == 1
-    assert result.stdout == "VERDICT: PASS\n  hard.py:4: the plan's `after` was rejected: `scope` is not defined\n"
+    assert result.stdout.splitlines() == [
+        "VERDICT: PASS",
+        "  hard.py:5: `scope` is not defined",
+        "  nothing passed the gate: each unit that is filled in was rejected",
+        "  1 use would remain",
+    ]
 
 
 def test_a_unit_cannot_bring_its_own_before(repo, apply):
@@ -175,7 +180,7 @@ def test_a_unit_keeps_what_the_rules_did_and_what_is_ignored(repo, apply):
     plan = planned(project)
     assert "authorize(user, 1)" in plan["plan"][0]["units"][0]["before"]
     meddling = apply(project, fill(plan, shape=lambda text: text.replace("legacy(2)", "legacy(3)")), "--check")
-    assert "`legacy(2)` is not among the uses to change" in meddling.stdout
+    assert "a.py:6: it edits a line that has to stay" in meddling.stdout
     assert apply(project, fill(plan)).code == 0
 
 
@@ -214,7 +219,7 @@ def test_a_function_cannot_become_async_without_its_callers(repo, apply):
     plan = fill(planned(project), new="await authorize(user)", shape=lambda text: f"async {text}")
     alone = apply(project, plan)
     assert (alone.code, project.git("status", "--porcelain")) == (1, "")
-    assert "makes login async, but its caller at a.py:9 does not await it" in alone.stdout
+    assert "makes login async, but its call at a.py:9 does not await it" in alone.stdout
     plan["plan"][0]["units"].append({"line": 8, "before": caller, "after": caller.replace("login", "await login")})
     assert apply(project, plan).code == 0
     assert project.run("python", "-c", "import a, asyncio; print(asyncio.run(a.page()))").stdout == "1\n"

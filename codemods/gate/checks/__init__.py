@@ -1,0 +1,1 @@
+"""The gate's checks. Each takes a `Change` and gives its reasons; `judging.CHECKS` lists them."""

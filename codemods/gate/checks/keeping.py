@@ -1,0 +1,214 @@
+"""`kept`: in the slice, every comment, `return`, `raise` and unrelated call stays, and every value is still used."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from codemods.calls.compatibility import signatures
+from codemods.gate.change import Change
+from codemods.gate.checks.guards import lost_branches
+from codemods.gate.outline import Outline, Statement, Words
+from codemods.gate.reasons import Reason
+from codemods.gate.sides import Sides
+from codemods.gate.slices import Code
+from discover.model.occurrences import Occurrence, Role
+from discover.symbols import Kind
+from discover.syntax.nodes import contains, items
+
+_PRAGMA = re.compile(r"\W*(type: *ignore|noqa|pyright:|pylint:|eslint-|@ts-|biome-ignore)")
+_NO_LONGER_TAKEN = (
+    r"(?i)\b((takes|has|needs|is) no|no longer (takes|needs)|drops?|removes?|ignores?) (the |an? )?`?{0}\b"
+    r"|\b{0}`?( argument| parameter)? (is|has been|was) (gone|dropped|removed|ignored|no longer|not needed)\b"
+)
+
+
+class Value(NamedTuple):
+    """A variable, with the members that are read from it: `request.url`."""
+
+    path: Words
+    node: Node
+    statement: Statement
+    name: Occurrence | None  # None for `this`
+    call: Node | None  # of which it is the callee
+
+    @property
+    def is_command(self) -> bool:
+        """Whether it is called for its effect alone."""
+        around = (
+            node for node in self.statement.nodes if self.call and contains(node, self.call) and node != self.call
+        )
+        return self.call is not None and all(node.type.startswith(("expression_statement", "await")) for node in around)
+
+
+def excuse(change: Change, sides: Sides, statement: Statement) -> Statement | None:
+    """The branch that the statement has gone with, where that is allowed."""
+    is_allowed = change.allow_restructure and lost_branches(sides, statement.scope)
+    return sides.branch_of(sides.old, statement) if is_allowed else None
+
+
+def raises_for_old(side: Outline, branch: Statement | None) -> bool:
+    """`if code != 0: raise ...` can go with all that is in it, once NEW raises by itself."""
+    if branch is None or branch.node.type in side.reading.HANDLERS:
+        return False
+    return any(side.reading.EXITS.get(child.node.type) in ("raise", "throw") for child in branch.children)
+
+
+def comments_stay(change: Change) -> Iterator[Reason]:
+    names = {move.new.name: move.target.name for move in change.moves if move.new}
+
+    def words(side: Outline, comment: Node) -> Words:
+        """A comment may follow the API's name."""
+        return tuple(names.get(word, word) for word in re.findall(r"\w+|\S", side.file.spelling(comment)))
+
+    for sides in change.sides:
+        old, new = sides.old, sides.new
+        later = Counter(words(new, comment) for _, comment in new.comments)
+        for owner, comment in old.comments:
+            later[words(old, comment)] -= 1
+            if later[words(old, comment)] < 0 and not _PRAGMA.match(old.file.spelling(comment)):
+                message = f"the comment {old.quoted(comment)} is cut or changed"
+                yield sides.reason("kept", message, old, comment, change.allow_restructure and _in_lost(sides, owner))
+        marks = [len(re.findall(rb"migrate: *ignore", side.file.source.text)) for side in (old, new)]
+        if marks[1] > marks[0]:
+            yield Reason("kept", "it adds `migrate: ignore`", old.file.path)
+
+
+def _in_lost(sides: Sides, owner: Statement) -> bool:
+    scopes = {owner.scope, *(child.scope for child in owner.children)}
+    return any(lost_branches(sides, scope) for scope in scopes)
+
+
+def exits_stay(change: Change) -> Iterator[Reason]:
+    for sides in change.sides:
+        old, exits = sides.old, change.reading.EXITS
+        for scope in sides.scopes:
+            later = Counter(exits.get(node.type) for statement in sides.came_for(scope) for node in statement.nodes)
+            earlier = [(one, node) for one in sides.gone_from(scope) for node in one.nodes if node.type in exits]
+            for statement, node in sorted(earlier, key=lambda pair: excuse(change, sides, pair[0]) is not None):
+                word, branch = exits[node.type], excuse(change, sides, statement)
+                later[word] -= 1
+                is_excused = raises_for_old(old, branch) if word in ("raise", "throw") else branch is not None
+                if later[word] < 0 and not is_excused and not old.in_callback(node):
+                    yield sides.reason("kept", f"{old.quoted(node)} is cut", old, node)
+
+
+def values_of(side: Outline, statements: Sequence[Statement]) -> list[Value]:
+    found = []
+    for statement in statements:
+        heads: list[tuple[Node, Occurrence | None]] = [
+            (name.node, name) for name in side.names(statement) if name.variable
+        ]
+        heads += ((node, None) for node in statement.nodes if node.type == "this")
+        for node, name in heads:
+            path = [side.file.spelling(node)]
+            while node.parent and node.parent.type == side.grammar.attribute and node == items(node.parent)[0]:
+                node = node.parent
+                path.append(side.file.spelling(items(node)[-1]))
+            call = side.resolver.language.call_at(side.file, node)
+            found.append(Value(tuple(path), node, statement, name, call.node if call else None))
+    return found
+
+
+def values_stay(change: Change) -> Iterator[Reason]:
+    for sides in change.sides:
+        old, new = sides.old, sides.new
+        for scope in sides.scopes:
+            earlier = [one for one in values_of(old, sides.gone_from(scope)) if _matters(change, sides, one)]
+            later = values_of(new, sides.came_for(scope))
+            for value in {one.path: one for one in sorted(earlier, key=lambda one: old.is_input(one.node))}.values():
+                if not _is_kept(change, sides, value, earlier, later):
+                    yield _lost(change, sides, value)
+
+
+def _lost(change: Change, sides: Sides, value: Value) -> Reason:
+    old, text = sides.old, ".".join(value.path)
+    branch = excuse(change, sides, value.statement)
+    if value.call and not old.is_input(value.node):
+        is_excused = raises_for_old(old, branch) or (branch is not None and not value.is_command)
+        return sides.reason("kept", f"the call {old.quoted(value.call)} is cut", old, value.node, is_excused)
+    names = {value.path[-1], *parameter_names(change, old, value.node)}
+    is_obsolete = any(re.search(_NO_LONGER_TAKEN.format(re.escape(name)), change.note) for name in names)
+    message = f"`{text}` was passed to the old API, and is" if old.is_input(value.node) else f"`{text}` is"
+    return sides.reason("kept", f"{message} no longer used", old, value.node, is_obsolete or branch is not None)
+
+
+def parameter_names(change: Change, side: Outline, node: Node) -> list[str]:
+    """The keyword, the key or OLD's parameter that the node is the whole value of."""
+    parent = node.parent
+    if parent is not None and parent.type.startswith("unary"):
+        node, parent = parent, parent.parent
+    if parent is not None and parent.type in ("keyword_argument", "pair") and node == items(parent)[-1]:
+        return [side.file.spelling(items(parent)[0]).strip("\"'")]
+    for use in (use for use in change.calls if use.move and use.found.file is side.file):
+        call = side.resolver.call_of(use.found)
+        given = [argument.node for argument in call.arguments] if call else []
+        if node in given and use.move:
+            known = signatures(side.resolver, use.move.target.root)
+            return [one.name for signature in known for one in signature.positional[given.index(node) :][:1]]
+    return []
+
+
+def _matters(change: Change, sides: Sides, value: Value) -> bool:
+    """Not so the result, the API, what was built for the call and has gone, or what only converted for either."""
+    old, resolver = sides.old, sides.old.resolver
+    starts = {node.start_byte for node in old.results if contains(value.call or value.node, node)}
+    if value.node.start_byte in starts or (value.call and Code(old.file, value.call) in old.slice.results):
+        return False
+    if value.name is None or value.name.variable is None:
+        return True
+    if value.name.role in (Role.ANNOTATION, Role.CLASS_TEST) or old.is_handler(value.statement):
+        return False
+    bindings = resolver.bindings(value.name.variable)
+    gone = {node for statement in sides.gone for node in statement.nodes}
+    named = {one for function in old.functions.values() for one in old.reading.parameters(function)}
+    if bindings and all(one.file is old.file and one.node in gone and one.node not in named for one in bindings):
+        return False
+    last = resolver.occurrence_at(old.file, items(value.node)[-1]) if len(value.path) > 1 else value.name
+    steps = resolver.chain(value.name.variable)
+    is_foreign = not steps[-1].is_editable
+    if change.comes_from(resolver, last, change.old_packages) and not value.is_command:
+        is_class = resolver.kind(steps[-1]) is Kind.CLASS
+        if is_class or is_foreign or change.old_packages.isdisjoint(change.new_packages):
+            return False
+    is_converter = value.call is not None and (old.is_input(value.node) or old.has_result(value.call))
+    return not (is_converter and (is_foreign or change.names(last.word)) and not value.is_command)
+
+
+def _is_kept(change: Change, sides: Sides, value: Value, earlier: list[Value], later: list[Value]) -> bool:
+    old, new = sides.old, sides.new
+    if value.is_command:
+        count = 1 if old.in_callback(value.node) else sum(one.path == value.path for one in earlier)
+        return sum(one.path == value.path for one in later) >= count
+    # `text.encode()` may become `text`, and `user.name` may become `user`.
+    wanted = value.path[:-1] if value.call and len(value.path) > 1 and old.is_input(value.node) else value.path
+    fitting = [one for one in later if all(a == b for a, b in zip(one.path, wanted, strict=False))]
+    if not old.is_input(value.node):
+        return bool(fitting)
+    nodes = [
+        call.node for use in change.calls if use.found.file is old.file and (call := old.resolver.call_of(use.found))
+    ]
+    same = [one for one in earlier if one.path == value.path]
+    news = sum(found.node in one.nodes for _, found in change.news for one in sides.came_for(value.statement.scope))
+    calls = max(1, min(news, sum(any(contains(call, one.node) for one in same) for call in nodes)))
+    # A value that a new variable takes may serve several calls.
+    if any(one.statement.node in new.inputs for one in fitting):
+        return True
+    passed = sum(new.is_input(one.node) for one in fitting)
+    return passed >= calls or len(fitting) >= calls + sum(not old.is_input(one.node) for one in same)
+
+
+def results_still_arrive(change: Change) -> Iterator[Reason]:
+    """`total = old(x)` cannot become `new(x)` while other lines read `total`."""
+    for sides in change.sides:
+        old, new = sides.old, sides.new
+        assigned = {(one.scope, name.word) for one in sides.came for name in new.names(one) if name.binds}
+        read = {(one.scope, name.word) for one in sides.stayed for name in old.names(one) if name.node in old.results}
+        for statement in (one for one in sides.gone if one.why and not sides.branch_of(old, one)):
+            for name in (name for name in old.names(statement) if name.binds and name.role is not Role.PARAMETER):
+                if (statement.scope, name.word) in read - assigned and old.has_result(statement.node):
+                    yield sides.reason("kept", f"`{name.word}` no longer gets the result", old, name.node)

@@ -1,0 +1,77 @@
+"""`postconditions` and `types`: what the tool's own edits have to meet too."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from codemods.edits import postconditions
+from codemods.edits.postconditions import Claim
+from codemods.gate.change import Change
+from codemods.gate.reasons import Reason
+from discover.model.findings import Finding, Match
+from discover.syntax.nodes import contains
+
+# The others hold a planner to one name in the place of another, which a rewrite need not be.
+_SHARED = (
+    postconditions.new_exists,
+    postconditions.imports_resolve,
+    postconditions.imports_link,
+    postconditions.names_are_defined,
+    postconditions.doubles_catch_the_same_uses,
+)
+
+
+def postconditions_hold(change: Change) -> Iterator[Reason]:
+    claims = list(_claims(change))
+    for check in _SHARED:
+        for violation in check(change.code, claims):
+            source = change.code.before.snapshot.source(violation.path)
+            line = source.position(violation.offset)[0] if source and violation.offset is not None else 0
+            yield Reason("postconditions", violation.reason, violation.path, line)
+
+
+def _claims(change: Change) -> Iterator[Claim]:
+    resolver = change.code.before
+    for move in change.moves:
+        findings = {
+            use.site.position: Finding(use.found, Match.USE, "", resolver.reaches(use.found.reads, move.target.symbols))
+            for use in change.uses
+            if use.move is move
+        }
+        moved = [findings.pop(use.site.position) for use in change.moved if use.move is move]
+        named = frozenset(variant.new for variant in move.variants if variant.new)
+        yield Claim(resolver.name, moved, list(findings.values()), move.target.symbols, move.arrivals, named)
+
+
+def names_keep_their_meaning(change: Change) -> Iterator[Reason]:
+    """A new variable or import must not hide what the rest of the file reads."""
+    code = change.code
+    moved = {use.found.position for use in change.moved}
+    changed = [(sides.old.file, node) for sides in change.sides for one in sides.gone for node in one.nodes]
+    for pair in code.reads:
+        old = pair.old
+        if old is None or old.variable is None or old.position in moved or (old.file, old.node) in changed:
+            continue
+        bindings = code.before.bindings(old.variable)
+        is_rebuilt = any((one.file, one.node) in changed for one in bindings)
+        is_result = any(file is old.file and contains(node, old.node) for file, node in change.before.results)
+        stays_local = old.variable.is_local and pair.new.variable is not None and pair.new.variable.is_local
+        is_api = change.comes_from(code.before, old, change.old_packages) and change.names(old.word)
+        if not (is_rebuilt or is_result or stays_local or is_api or code.keeps_meaning(pair)):
+            path, _, line = code.where(pair.new).rpartition(":")
+            yield Reason("names", f"`{old.word}` at {path}:{line} would change its meaning", path, int(line))
+
+
+def types_still_fit(change: Change) -> Iterator[Reason]:
+    """In every file that the slice reaches, changed or not."""
+    code = change.code
+    if code.after.snapshot.repository.environment is None:
+        return
+    from codemods.edits import type_errors
+
+    paths = [*(old.path for old, _ in change.files), *(file.path for file, _ in change.after.marks)]
+    for failure in type_errors.new_failures_in(code, list(dict.fromkeys(paths))):
+        path, start, _ = type_errors.origin(code, failure)
+        source = code.before.snapshot.source(path)
+        line = source.position(min(start, len(source.text)))[0] if source else 0
+        yield Reason("types", f"{path}:{line} would fail, says {failure.checker}: {failure.message}", path, line)
