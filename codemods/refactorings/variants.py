@@ -16,7 +16,7 @@ from discover.model.findings import Target
 from discover.resolve import libraries
 from discover.resolve.resolver import Resolver
 from discover.resolve.targets import is_beside, new_symbol
-from discover.symbols import GLOBALS, Symbol
+from discover.symbols import GLOBALS, Kind, Symbol
 
 
 def variant_of(resolver: Resolver, number: int, rule: Rule, target: Target) -> Variant:
@@ -95,8 +95,10 @@ def _new_symbol(resolver: Resolver, rule: Rule, name: ApiName, target: Target) -
     function = new_symbol(resolver, name, rule.old, target, on_receiver=False)
     if _is_defined(resolver, function):
         return function
-    is_builtin = name.name in resolver.language.BUILTINS and not (target.is_member and may_be_member)
-    return GLOBALS.child(name.name) if is_builtin else new
+    # A class that cannot be read may have a method `filter`, but has no member `Date`.
+    builtin = GLOBALS.child(name.name)
+    may_be_method = target.is_member and may_be_member and resolver.kind(builtin) is not Kind.CLASS
+    return builtin if name.name in resolver.language.BUILTINS and not may_be_method else new
 
 
 def _is_defined(resolver: Resolver, symbol: Symbol) -> bool:
