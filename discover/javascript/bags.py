@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 
 from tree_sitter import Node
 
 from discover.javascript import grammar, members, scopes
 from discover.javascript.calls import call_at
 from discover.javascript.declarations import PARAMETERS, declared_by
+from discover.javascript.documented_keys import documented
 from discover.javascript.embedded.markup import pascal
 from discover.javascript.expressions import expression
 from discover.javascript.owners import PASS_THROUGH, TAGS
@@ -46,10 +46,6 @@ _PROP_TABLES = ("defaultProps", "propTypes")
 _HAS_KEY = re.compile(r"Object\.hasOwn|Reflect\.(?:has|get)|.*(?:hasOwnProperty|has|hasOwn)\.call")
 _OPEN_TAG = re.compile(rb"<([A-Za-z][\w.-]*)\s")
 _SPREAD = re.compile(rb"""(?:v-bind=["']|\{\s*\.\.\.)\s*\Z""")
-_DOCUMENTED = ("program", "statement_block", "class_body", "object", "interface_body", "object_type")
-_ENTRY = rb"@(?:param|arg|argument)\b[^\n]*?[\s\[][\w$]+\.(%s)(?![\w$])"
-_INLINE_ENTRY = rb"@param\s*\{\s*\{(?:[^{}]*[,;])?[\s*]*(%s)\??\s*:"
-_PROPERTY = rb"@prop(?:erty)?\s*(?:\{[^\n]*\})?\s*\[?(%s)(?![\w$])"
 
 
 def bag_of(occurrence: Occurrence) -> Bag | None:
@@ -314,18 +310,3 @@ def made_of(file: ParsedFile, bag: Node) -> list[Node] | None:
         case kind if kind in (*grammar.STRINGS, *grammar.FUNCTIONS, "number", "null", "undefined", "true", "false"):
             return []
     return None
-
-
-def documented(binding: Binding, name: str) -> Iterator[int]:
-    """`@param {number} [options.ttl]`, and the `@property` of a `@typedef` in the file that the comment names."""
-    file, word = binding.file, re.escape(name.encode())
-    statements = (child for child, parent in climb(binding.declaration) if parent.type in _DOCUMENTED)
-    comment = next(statements, binding.declaration).prev_sibling
-    if comment is None or comment.type != "comment":
-        return
-    for pattern in (_ENTRY, _INLINE_ENTRY):
-        yield from (entry.start(1) for entry in re.compile(pattern % word).finditer(file.text, *comment.byte_range))
-    for named in re.findall(rb"@param\s*\{[?!]?([\w$]+)", file.bytes_of(comment)):
-        typedef = re.search(rb"(?s)@typedef\s*\{\w+\}\s*%s\b.*?(?:\*/|@typedef)" % re.escape(named), file.text)
-        entries = re.compile(_PROPERTY % word).finditer(file.text, *typedef.span()) if typedef else ()
-        yield from (entry.start(1) for entry in entries)
