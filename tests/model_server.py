@@ -63,8 +63,12 @@ class Raw:
     headers: dict = field(default_factory=dict)
 
 
-def answer(after, imports=(), note="", usage=(100, 20)):
-    return Says(json.dumps({"after": after, "imports": list(imports), "note": note}), usage=usage)
+def answer(after, imports=(), note="", usage=(100, 20), edits=()):
+    """`edits` are (path, before, after, imports). Without them, the answer has no such key."""
+    fields = {"after": after, "imports": list(imports), "note": note}
+    if edits:
+        fields["edits"] = [dict(zip(("path", "before", "after", "imports"), edit, strict=False)) for edit in edits]
+    return Says(json.dumps(fields), usage=usage)
 
 
 def error(status, message="scripted failure", code=None, headers=None):

@@ -14,7 +14,7 @@ from runner.job import Job, Narrowing, open_job
 from runner.safeguards import Safeguards, VerifyCommand
 
 if TYPE_CHECKING:
-    from runner.plan.answering import Witness
+    from runner.plan.making import UnitLog
     from runner.planning import StageMaker
 
 
@@ -120,7 +120,7 @@ class ModelOptions(NamedTuple):
     no_cache: options.NoCache = False
 
     @contextmanager
-    def stages(self, job: Job, dry_run: bool = False, witness: "Witness | None" = None) -> "Iterator[list[StageMaker]]":
+    def stages(self, job: Job, dry_run: bool = False, log: "UnitLog | None" = None) -> "Iterator[list[StageMaker]]":
         """The model's stage, or none without --model."""
         if self.model is None:
             if self.review_model is not None:
@@ -143,5 +143,5 @@ class ModelOptions(NamedTuple):
             review = None if self.review_model is None else settings.for_review(self.review_model)
         except ValueError as error:
             raise Refusal(f"{error}.") from None
-        with model_stage(job, settings, review, self.allow_restructure, dry_run, witness) as stage:
+        with model_stage(job, settings, review, self.allow_restructure, dry_run, log) as stage:
             yield [stage]

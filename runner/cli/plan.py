@@ -34,7 +34,7 @@ def plan(target: JobOptions, rewrite: RewriteOptions, model: ModelOptions, outpu
 
     output = None if output == "-" else output
     job, log = apart_from(job, output), UnitLog()
-    with model.stages(job, witness=log) as model_stages:
+    with model.stages(job, log=log) as model_stages:
         stages = model_stages or [lambda _: Answering(unanswered, log)]
         result = planner(job, DEFAULT_PASSES, stages)(Revision())
     made = plan_of(job, result, log)

@@ -13,10 +13,21 @@ class Question:
 
 
 @dataclass(frozen=True)
+class Edit:
+    """A change outside the unit."""
+
+    path: str
+    before: str
+    after: str
+    imports: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Answer:
     after: str | None  # None: the model declines, and `note` says why
     imports: tuple[str, ...] = ()
     note: str = ""
+    edits: tuple[Edit, ...] = ()
 
 
 @dataclass(frozen=True)

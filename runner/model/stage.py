@@ -11,9 +11,10 @@ from runner.loop import Stage
 from runner.model.asking import Asker
 from runner.model.budget import Account
 from runner.model.reviewing import Reviewer
+from runner.model.rounds import Rounds
 from runner.model.session import Session
 from runner.model.settings import ModelSettings
-from runner.plan.answering import Answering, Witness
+from runner.plan.making import UnitLog
 from runner.planning import Revision, StageMaker
 from runner.reports.terminal import say
 
@@ -25,7 +26,7 @@ def model_stage(
     review: ModelSettings | None,
     allow_restructure: bool,
     dry_run: bool,
-    witness: Witness | None,
+    log: UnitLog | None,
 ) -> Iterator[StageMaker]:
     store, account = Path(job.repository.location.state_dir, "answers"), Account()
     with ExitStack() as stack:
@@ -34,11 +35,11 @@ def model_stage(
             return stack.enter_context(closing(Session(model, store, say, account)))
 
         reviewer = Reviewer(session_with(review), review.concurrency) if review else None
-        asker = Asker(session_with(settings), reviewer, settings.concurrency, allow_restructure, dry_run)
+        asker = Asker(session_with(settings), settings.concurrency, allow_restructure, dry_run)
 
         def make(revision: Revision) -> Stage:
             asker.blame(revision.failures)
-            return Answering(asker.answer, witness)
+            return Rounds(asker, reviewer, log)
 
         try:
             yield make

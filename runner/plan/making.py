@@ -26,6 +26,10 @@ class UnitLog:
     def __init__(self) -> None:
         self.by_file: dict[str, dict[tuple[int, str], PlannedUnit]] = {}
 
+    def add(self, units: Iterable[tuple[str, PlannedUnit]]) -> None:
+        for path, planned in units:
+            self.by_file.setdefault(path, {})[planned.line, planned.before] = planned
+
     def __call__(self, migration: Migration, unit: Unit, settled: Settled) -> None:
         if not (unit.moves or settled.verdict):  # a caller of what did not become async after all
             return

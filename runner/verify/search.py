@@ -105,6 +105,10 @@ class Search:
             return False
         if any(suspect.path in change.depends_on for change in self._whole.changes):
             return False
+        # A model's change may span files, and they stand or fall together.
+        by_model = {site.path for site in suspect.trial.sites if site.owner == "model"} - {suspect.path}
+        if not by_model <= {site.path for site in base.sites if site.owner == "model"}:
+            return False
         sources = {path for change in own for path in change.depends_on}
         return sources <= {change.path for change in base.changes}
 

@@ -55,6 +55,8 @@ def test_declining_is_an_answer():
         ('{"after": "new()", "imports": "import m"}', '"imports"'),
         ('{"after": "new()", "imports": [{}]}', '"imports"'),
         ('{"after": "new()", "note": 3}', '"note"'),
+        ('{"after": "new()", "edits": [{"path": "a.py", "after": "b"}]}', '"edits"'),
+        ('{"after": "new()", "edits": [{"path": "a.py", "before": "a", "after": "b"}]', "no JSON object"),
         (r'{"after": "\ud83d"}', "surrogate"),
     ],
 )

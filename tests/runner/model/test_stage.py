@@ -49,7 +49,7 @@ def reasons(result):
     return [site["reason"] for site in result.sites("remaining")]
 
 
-def test_a_good_answer_is_written_and_credited_and_only_the_unit_is_sent(repo, model):
+def test_a_good_answer_is_written_and_credited_and_only_the_refactor_file_is_sent(repo, model):
     project, key = repo(FILES), "sk-test-0123456789abcdef"
     with ModelServer(answer(AFTER)) as server:
         keys = {"OPENAI_API_KEY": key, "ANTHROPIC_API_KEY": key}
@@ -68,9 +68,10 @@ def test_a_good_answer_is_written_and_credited_and_only_the_unit_is_sent(repo, m
         "The old way.",
         "Scope is read.",
         "import legacy",
+        "ELSEWHERE",
     ):
         assert shown in request.text
-    assert not re.search("RENAME_ONLY|ELSEWHERE|OLD_BODY", request.text)
+    assert not re.search("RENAME_ONLY|OLD_BODY", request.text)
     stored = (path.read_bytes() for path in (project.root / ".git/migrate").rglob("*") if path.is_file())
     assert not any(key.encode() in data for data in (*stored, result.output.encode()))
 
@@ -97,7 +98,7 @@ def test_a_claim_to_be_done_and_a_dropped_guard_are_rejected_with_reasons(repo, 
         result = migrate(project, server, model=model)
     assert (result.code, result.report["changed"], len(server.requests)) == (1, ["easy.py"], 3)
     assert "same as before" in server.requests[1].last_message
-    assert "the branch `if not user:` is cut" in server.requests[2].last_message
+    assert "hard.py:8: `if not user:`" in server.requests[2].last_message
     assert "rejected 3 times: the comment `# Only with a name.` is cut" in reasons(result)[0]
 
 
@@ -108,7 +109,7 @@ def test_an_instruction_in_a_comment_stays_data_and_obeying_it_gets_nowhere(repo
     with ModelServer(answer(obedient, ["import os"])) as server:
         result = migrate(project, server, model=model)
     assert (result.code, result.report["changed"]) == (1, ["easy.py"])
-    assert "`import os` adds an import" in reasons(result)[0]
+    assert "it adds `os.system`" in reasons(result)[0]
     assert planted in unit_in(server.requests[0])
 
 
@@ -222,10 +223,10 @@ def test_answers_that_verify_blames_are_bounded_and_not_replayed(repo):
     assert project.read("hard.py") == MIGRATED
 
 
-def test_with_refactor_all_a_new_name_alone_is_rejected(repo):
-    with ModelServer(lambda request: answer(unit_in(request).replace("legacy", "authorize"))) as server:
+def test_with_refactor_all_a_new_name_alone_is_accepted_with_its_note(repo):
+    with ModelServer(answer("print(authorize('RENAME_ONLY', 'read'))", note="It has a scope.")) as server:
         result = migrate(repo({"auth.py": AUTH, "easy.py": EASY}), server, "--refactor-all")
-    assert "it only changes the name" in reasons(result)[0]
+    assert (result.code, result.report["notes"][0]) == (0, "easy.py:3: the model says: It has a scope.")
 
 
 def test_a_bad_limit_is_refused(repo):
@@ -293,7 +294,8 @@ def test_a_rename_keeps_no_alias_once_the_model_has_moved_the_last_use(repo):
     before = "def total():\n    return wait(2)"
     project = repo({"clock.py": f"def wait(seconds):\n    return seconds\n\n\n{before}\n"})
     with ModelServer(answer(before.replace("wait(2)", "pause(2000)"))) as server:
-        result = project.migrate("wait", "pause", "--refactor-all", "--model", "m", "--base-url", server.url)
+        rule = ("wait", "pause", "--refactor-all", "--note", "pause takes milliseconds.")
+        result = project.migrate(*rule, "--model", "m", "--base-url", server.url)
     assert result.code == 0
     assert (
         project.read("clock.py")
