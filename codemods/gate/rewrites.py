@@ -142,10 +142,12 @@ def _imports(code: Comparison, file: ParsedFile, uses: Sequence[Use], statements
     """For each name that the new text reads and the file lacks, or that it asks for."""
     resolver, editor = code.before, editor_for(code.before)
     new = code.new_file(file.path)
-    reads = [part for word in (code.written(new) if new else ()) for part in word.parts if part.variable]
+    here = [use for use in uses if use.move and use.found.file is file]
+    # The word itself may stay: `fs.readFile` becomes `readFile`.
+    same = (pair.new for word in {use.found.word for use in here} if new for pair in code.untouched(new, word))
+    reads = [part for word in (*(code.written(new) if new else ()), *same) for part in word.parts if part.variable]
     # A global may have NEW's name, as `URL` does.
     missing = {read.word for read in reads if read.variable and not code.after.bindings(read.variable)}
-    here = [use for use in uses if use.move and use.found.file is file]
     edited = [use for use in here if _is_edited(code, use)] or here
     behind = (import_behind(resolver, use.found) for use in edited)
     like = next((editor.import_entry(one) for one in behind if one and one.file is file), None)

@@ -27,6 +27,8 @@ class Sides:
         self.new = Outline(after, new, {node for _, node in untouched})
         self._stable = {(one.scope, one.heading) for one in self.old.statements}
         self._stable &= {(one.scope, one.heading) for one in self.new.statements}
+        sides = (self.old, self.new)
+        self._handlers = {(one.scope, one.heading) for side in sides for one in side.statements if side.is_handler(one)}
         self.stayed: dict[Statement, Statement] = {}
         waiting = grouped((self.key(self.new, one), one) for one in self.new.statements)
         # Of two that read the same, it is the one in the slice that has gone.
@@ -51,7 +53,8 @@ class Sides:
         return tuple(
             outer.heading
             for outer in statement.ancestors
-            if self.is_stable(outer) and (outer.node.type == "finally_clause" or not side.is_handler(outer))
+            if self.is_stable(outer)
+            and (outer.node.type == "finally_clause" or (outer.scope, outer.heading) not in self._handlers)
         )
 
     def branch_of(self, side: Outline, statement: Statement) -> Statement | None:

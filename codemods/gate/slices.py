@@ -93,7 +93,8 @@ class Slice:
     def callers(self, file: ParsedFile, function: Node) -> list[Occurrence]:
         name = self.reading.name_of(function)
         found = name and self.resolver.occurrence_at(file, name)
-        symbol = found and self.symbol_of(found)
+        # The name of a constructor leads to every class that is related to its own, and to none of its callers.
+        symbol = found and self.reading.can_become_async(file, function) and self.symbol_of(found)
         return [one for one in self._occurrences(file, symbol) if self.resolver.call_of(one)] if symbol else []
 
     def names_in(self, file: ParsedFile, node: Node) -> Iterator[Occurrence]:

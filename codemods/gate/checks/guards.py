@@ -121,6 +121,7 @@ def _counterpart(change: Change, sides: Sides, test: Test, earlier: list[Test], 
             "guards", f"the test {sides.old.quoted(test.node)} {fault}", sides.old, test.node, is_warning
         )
 
+    in_callback = sides.old.in_callback(test.node)
     known = [term for other in earlier for term in other.terms]
     terms = [term for other in later for term in other.terms]
     for term in test.terms:
@@ -139,7 +140,9 @@ def _counterpart(change: Change, sides: Sides, test: Test, earlier: list[Test], 
         widened = [other for other in later if all(any(_same(a, b) for b in other.terms) for a in test.terms)]
         if widened and all(len(other.terms) > len(test.terms) and not other.has_result for other in widened):
             yield reason("has a further term")
-    whole = {(term.spelling, *term[1:3]) for term in test.terms}
+    # In a callback, `error &&` asks what a promise's own handler knows already.
+    needed = (term for term in test.terms if term.operator or not (_RESULT in term.subject and in_callback))
+    whole = {(term.spelling, *term[1:3]) for term in needed}
     parts = [{(term.spelling, *term[1:3]) for term in other.terms} for other in later]
     if test.is_guard and test.has_result and any(part < whole for part in parts) and not any(p >= whole for p in parts):
         yield reason("has lost a term", change.allow_restructure)

@@ -181,6 +181,8 @@ def _matters(change: Change, sides: Sides, value: Value) -> bool:
 
 def _is_kept(change: Change, sides: Sides, value: Value, earlier: list[Value], later: list[Value]) -> bool:
     old, new = sides.old, sides.new
+    if value.call and value.path[-1] == "close" and old.has_result(value.call):  # `os.close(fd)`, `file.close()`
+        return any({"close", "with", "using"} & set(one.tokens) for one in sides.came_for(value.statement.scope))
     if value.is_command:
         count = 1 if old.in_callback(value.node) else sum(one.path == value.path for one in earlier)
         return sum(one.path == value.path for one in later) >= count
