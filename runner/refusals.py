@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 from codemods.edits.postconditions import Violation
-from codemods.sites import Outcome, Site, needs_refactor, review
+from codemods.sites import NEEDED, Outcome, Site, needs_refactor, review
 from discover.errors import Refusal
 from discover.model.api_names import ApiName
 from discover.workspace.source import Position
@@ -39,7 +39,7 @@ class Refusals:
         migrated = {site.position for site in sites if site.status == "migrated"}
         for reason, path, offset, message, refuses in violations:
             if refuses:
-                raise Refusal(f"{old} stays, because {reason}. Move what the two modules share first.")
+                raise Refusal(f"{old} stays, because {reason}. {_way_out(sites)}")
             position = on_disk(path, offset or 0)
             choices: list[Part] = [position.path, None]
             if (path, offset) in migrated:
@@ -55,3 +55,13 @@ class Refusals:
         given = {site.reason for site in sites}
         reasons = {outcome.reason: None for parts in self._parts.values() for outcome in parts.values()}
         return [reason for reason in reasons if not any(reason in text for text in given)]
+
+
+def _way_out(sites: Sequence[Site]) -> str:
+    """Of a move that would make a cycle."""
+    uses = (site for site in sites if site.status in ("remaining", "kept") and site.reason != NEEDED.reason)
+    if staying := next(uses, None):
+        return (
+            f"The old module has to import it for {staying.path}:{staying.line} ({staying.reason}). Settle that first."
+        )
+    return "Move what the two modules share first."

@@ -88,9 +88,9 @@ class ImportPlan:
 
     def _offers_new(self, home: Symbol) -> bool:
         """A wrapper's module imports NEW for the wrapper's sake, which makes it no place to take NEW from."""
-        if self.rule.new_name in (None, home.name) or not self._has_new(home):
+        if self.rule.new_name is None or not self._has_new(home):
             return False
-        twin = home.renamed(self.rule.new_name or "")
+        twin = home.renamed(self.rule.new_name)
         file = self.resolver.file(twin.module) if twin.is_readable else None
         if file is None or twin in self.rule.arrivals or self.resolver.registration.has_export_table:
             return True
@@ -137,6 +137,8 @@ class ImportPlan:
         if rule.new_name is None:
             return False
         twin = symbol.renamed(rule.new_name)
+        if twin == symbol and any(self.resolver.reaches(home, rule.arrivals) for home in rule.homes):
+            return False  # it has NEW only by way of what a move has left in the old module
         is_free_to_move = twin not in liveness.skipped and twin not in liveness.needs_old
         is_getting_it = twin != symbol and twin in liveness.entries and is_free_to_move  # `import old as new`
         is_yet_to_be = bool(rule.renamed or rule.relocates) and twin in rule.arrivals

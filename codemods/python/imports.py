@@ -30,7 +30,7 @@ class Entry(NamedTuple):
     text: str
 
 
-_SECTIONS = ("future", "standard", "installed", "own")
+SECTIONS = ("future", "standard", "installed", "own")
 # New entries that join no statement, by the statement that they go after. None is the end of the top imports.
 _Added: TypeAlias = dict[Node | None, list[Entry]]
 
@@ -57,7 +57,7 @@ def import_edits(
     alone = [statement for statement in alone if layout.is_paragraph(file, statement)][:1]
     edits += (layout.remove_block(file, *statement.byte_range) for statement in alone)
     edits += remove_statements(file, [statement for statement in emptied if statement not in alone])
-    return edits + [edit for anchor, new in added.items() for edit in _add(file, anchor, lines_of(new), emptied)]
+    return edits + [edit for anchor, new in added.items() for edit in add_lines(file, anchor, lines_of(new), emptied)]
 
 
 def _placed(file: ParsedFile, requests: Sequence[ImportRequest], drops: Collection[Node]) -> tuple[list[Edit], _Added]:
@@ -74,8 +74,8 @@ def _placed(file: ParsedFile, requests: Sequence[ImportRequest], drops: Collecti
         if (entry, block) in seen or _is_there(file, entry, anchor, drops):
             continue
         seen.add((entry, block))
-        if last := entry.source and _joinable(file, anchor, entry.source, drops):
-            edits.append(_join(file, last, entry.text))
+        if last := entry.source and joinable(file, anchor, entry.source, drops):
+            edits.append(join(file, last, entry.text))
             continue
         is_free = anchor is None or (anchor in top_imports(file) and not set(entries_of(anchor)).issubset(drops))
         if is_free and (later := _first_of_later_section(file, request.what.module, drops)):
@@ -99,28 +99,6 @@ def _is_there(file: ParsedFile, entry: Entry, anchor: Node | None, drops: Collec
         return False
     staying = (own for statement in top for own in entries_of(statement) if own not in drops)
     return any(is_plain_import(own) and file.spelling(own) == entry.text for own in staying)
-
-
-def own_paragraphs(file: ParsedFile, entries: Sequence[tuple[Symbol, Entry]], block: str = "") -> list[Edit]:
-    """Add entries of these modules, and a paragraph for each section that the file lacks. `block` comes last."""
-    edits, top = [], top_imports(file)
-    apart: dict[int, list[Entry]] = {}
-    for module, entry in dict.fromkeys(entries):
-        if last := entry.source and _joinable(file, None, entry.source, ()):
-            edits.append(_join(file, last, entry.text))
-        else:
-            apart.setdefault(_SECTIONS.index(_section(module)), []).append(entry)
-    paragraphs = {rank: "\n".join(lines_of(apart[rank])) for rank in sorted(apart)}
-    paragraphs |= {len(_SECTIONS): block} if block else {}
-    if not top:
-        return _add(file, None, ["\n\n".join(paragraphs.values())], ()) if paragraphs else []
-    ranks = {statement: _SECTIONS.index(_section_of(file, statement) or "future") for statement in top}
-    for rank, text in paragraphs.items():
-        if anchor := next((statement for statement in reversed(top) if ranks[statement] <= rank), None):
-            edits.append(layout.statement_after(file, anchor, text, blank_lines=0 if ranks[anchor] == rank else 1))
-        else:
-            edits.append(insert(file, _start_with_comments(top[0]), text, "\n\n"))
-    return edits
 
 
 def _after_search_path(file: ParsedFile, request: ImportRequest) -> Node | None:
@@ -172,8 +150,8 @@ def _in_own_group(file: ParsedFile, anchor: Node | None, module: Symbol, drops: 
     """The statement to go after: the anchor, unless the file has a group for the module and the anchor is elsewhere."""
     if anchor is not None and anchor not in top_imports(file):
         return anchor
-    section = _section(module)
-    groups = [group for group in _groups(file) if all(_section_of(file, member) == section for member in group)]
+    section = section_for(module)
+    groups = [group for group in _groups(file) if all(section_of(file, member) == section for member in group)]
     staying = [member for group in groups for member in group if not set(entries_of(member)).issubset(drops)]
     if not staying or any(anchor in group for group in groups):
         return anchor
@@ -183,10 +161,8 @@ def _in_own_group(file: ParsedFile, anchor: Node | None, module: Symbol, drops: 
 def _first_of_later_section(file: ParsedFile, module: Symbol, drops: Collection[Node]) -> Node | None:
     """Where the module's group would begin, in a file whose imports are in order and have none of its section."""
     staying = [statement for statement in top_imports(file) if not set(entries_of(statement)).issubset(drops)]
-    ranked = [
-        (_SECTIONS.index(section), statement) for statement in staying if (section := _section_of(file, statement))
-    ]
-    ranks, own = [rank for rank, _ in ranked], _SECTIONS.index(_section(module))
+    ranked = [(SECTIONS.index(section), statement) for statement in staying if (section := section_of(file, statement))]
+    ranks, own = [rank for rank, _ in ranked], SECTIONS.index(section_for(module))
     later = next((statement for rank, statement in ranked if rank > own), None)
     if own in ranks or ranks != sorted(ranks) or not any(later == group[0] for group in _groups(file)):
         return None
@@ -203,15 +179,15 @@ def _groups(file: ParsedFile) -> list[list[Node]]:
     return groups
 
 
-def _section_of(file: ParsedFile, statement: Node) -> str | None:
+def section_of(file: ParsedFile, statement: Node) -> str | None:
     if statement.type == "import_from_statement":
-        return _section(imported_module(file, statement))
+        return section_for(imported_module(file, statement))
     if statement.type == "import_statement":
-        return _section(modules.resolve(file.project, file.spelling(entries_of(statement)[0]).split()[0], file.path))
+        return section_for(modules.resolve(file.project, file.spelling(entries_of(statement)[0]).split()[0], file.path))
     return None
 
 
-def _section(module: Symbol | None) -> str:
+def section_for(module: Symbol | None) -> str:
     if module is None or module.is_editable:
         return "own"
     if module.module == "__future__":
@@ -219,7 +195,7 @@ def _section(module: Symbol | None) -> str:
     return "standard" if module.module.partition(".")[0] in sys.stdlib_module_names else "installed"
 
 
-def _joinable(file: ParsedFile, anchor: Node | None, source: str, drops: Collection[Node]) -> Node | None:
+def joinable(file: ParsedFile, anchor: Node | None, source: str, drops: Collection[Node]) -> Node | None:
     """The last entry that stays, of a `from` import of the same module that runs early enough."""
     module = modules.resolve(file.project, source, file.path)
     for statement in top_imports(file) if anchor is None else _up_to_group_of(anchor):
@@ -236,7 +212,7 @@ def _up_to_group_of(anchor: Node) -> list[Node]:
     return [*siblings[:after], *takewhile(_is_import, siblings[after:])]
 
 
-def _join(file: ParsedFile, last: Node, text: str) -> Edit:
+def join(file: ParsedFile, last: Node, text: str) -> Edit:
     is_bracketed = grammar.parent_of(last).children[-1].type == ")"
     return layout.item_after(file, last, text) if is_bracketed else insert(file, last.end_byte, ", ", text)
 
@@ -251,7 +227,7 @@ def _replace_statement(file: ParsedFile, statement: Node, entries: list[Entry]) 
     return [replace(file, statement, gap.join([*comments, *lines_of(entries)]))]
 
 
-def _add(file: ParsedFile, anchor: Node | None, lines: list[str], removed: Collection[Node]) -> list[Edit]:
+def add_lines(file: ParsedFile, anchor: Node | None, lines: list[str], removed: Collection[Node]) -> list[Edit]:
     staying = (statement for statement in reversed(top_imports(file)) if statement not in removed)
     if anchor := anchor or next(staying, None):
         return [layout.statement_after(file, anchor, line) for line in lines]

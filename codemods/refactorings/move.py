@@ -19,6 +19,8 @@ from codemods.refactorings.moving.uses import Ends
 from codemods.refactorings.planning import Batch, Refactoring, Task, Use, Uses, batch_of, skipping, with_fixes
 from codemods.resolved import ResolvedRule
 from codemods.sites import Outcome, review
+from codemods.skips import SkipReason
+from discover.model.occurrences import Role
 from discover.resolve import import_graph
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
@@ -38,12 +40,18 @@ def plan(task: Task) -> Batch:
     resolver, rule = task.resolver, task.rule
     if not task.policy.partial:
         require_in_scope(resolver, rule, task.policy)
-    uses = skipping(task.findings, skips.by_policy(resolver, task.policy, task.findings))
+    uses = skipping(task.findings, _spelled_the_same(rule), skips.by_policy(resolver, task.policy, task.findings))
     try:
         return _moved(task, uses)
     except Unfixable as reason:
         waiting = review(f"the definition cannot be moved: {reason}", "move it by hand, and run again")
         return batch_of(task, *with_fixes(task, skipping(uses, lambda use: waiting)))
+
+
+def _spelled_the_same(rule: ResolvedRule) -> SkipReason:
+    """`client._Client__key` and `visit_Old` go by the name, and not by the module."""
+    outcome = Outcome("unrelated", None, "it is made of the name, which stays as it is")
+    return lambda use: outcome if use.role is Role.DERIVED and rule.new_name == rule.target.name else None
 
 
 def _moved(task: Task, uses: Uses) -> Batch:
@@ -76,7 +84,8 @@ def _require_free(task: Task, ends: Ends, uses: Uses) -> None:
     """Nothing may hold the definition in its place, or keep it from the new one."""
     for finding, skip, *_ in uses:
         is_in_the_way = finding.assigned_to in task.rule.arrivals
-        if skip and finding.symbol and (ends.is_inside(finding) or is_in_the_way):
+        is_mangled = finding.role is Role.DERIVED and not finding.doubt and ends.name != task.rule.target.name
+        if skip and (is_mangled or (finding.symbol and (ends.is_inside(finding) or is_in_the_way))):
             raise Unfixable(f"{finding.occurrence.where} has to stay: {skip.reason}")
     for path in (passage.destination.path for passage in ends.passages):
         if held := _held(task, path):

@@ -116,7 +116,8 @@ def has_given_way(resolver: Resolver, old: Symbol, new: ApiName | None) -> bool:
     if not bindings or any(binding.kind is not Kind.IMPORT for binding in bindings):
         return False
     reads = (read for own in bindings for read in resolver.occurrences(own.file, old.name) if not read.role.passes_on)
-    if not _is_barrel(old) and not any(read.variable == old for read in reads):
+    is_exported = old.is_private and bool(resolver.bindings(old.as_export()))
+    if not _is_barrel(old) and (is_exported or not any(read.variable == old for read in reads)):
         return False  # it is there for others
     news = set(_named(resolver, new)) - {old}
     elsewhere = (use for use in resolver.everywhere(old.name) if use.file.module != old.whole_module)

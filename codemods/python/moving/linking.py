@@ -12,8 +12,9 @@ from codemods.edits.edit import insert
 from codemods.fix import Edit, Fix, ImportRequest, editing
 from codemods.moving import Need
 from codemods.python.entries import import_entry
-from codemods.python.imports import Entry, entry_for, lines_of, own_paragraphs, top_imports
+from codemods.python.imports import Entry, entry_for, lines_of, top_imports
 from codemods.python.moving.lifting import has_lazy_annotations
+from codemods.python.moving.paragraphs import own_paragraphs
 from codemods.python.specifiers import spelled_like
 from discover.model.bindings import Binding, Import
 from discover.python import folders, modules, scopes

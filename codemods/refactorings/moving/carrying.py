@@ -87,7 +87,7 @@ def _above(edits: list[Edit], file: ParsedFile, earlier: ParsedFile) -> list[Edi
 def _imported_back(ends: Ends, uses: Sequence[Use], forwarded: set[Symbol]) -> list[Need]:
     """For the uses in one of the old module's files, and for those that go on asking it for OLD."""
     what, old_name = Importable(ends.new, ends.name), ends.rule.target.name
-    outside = [use for use in uses if not ends.is_inside(use.finding)]
+    outside = [use for use in uses if not ends.is_inside(use.finding) and use.finding.role is not Role.DERIVED]
     staying = [use.finding for use in outside if use.fix is None or use.skip]
     names = [ends.local] if any(use.fix and not use.skip and ends.reads_at_home(use.finding) for use in outside) else []
     has_table = ends.resolver.registration.has_export_table

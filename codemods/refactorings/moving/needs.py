@@ -132,6 +132,7 @@ class Supplier:
         is_starred = any(map(self.resolver.bindings, self.resolver.chain(self._there(name))))
         if name != self.rule.new_name and not is_starred and not names_another(self.resolver, destination, name):
             return name
+        name = fresh_name(destination, name)
         while self.passage.source.offsets(name):
             name = fresh_name(destination, name)
         return name

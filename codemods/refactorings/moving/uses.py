@@ -58,6 +58,8 @@ class Ends:
 
     def fix(self, rewriter: Rewriter, use: Finding) -> Fix | None:
         occurrence = use.occurrence
+        if use.role is Role.DERIVED:
+            return rewriter.token(occurrence, self.name)
         if self.reads_at_home(use):
             return _as_variable(rewriter, occurrence, self.local)
         if occurrence.file.module == self.new and use.symbol:
@@ -70,6 +72,8 @@ class Ends:
     def inner_fix(self, rewriter: Rewriter, use: Finding) -> Fix:
         """Its own name, and what it says of itself."""
         occurrence = use.occurrence
+        if use.role is Role.DERIVED:
+            return rewriter.token(occurrence, self.name)
         if use.binds or occurrence.variable:
             return rewriter.token(occurrence, self.name) if occurrence.word == self.rule.target.name else Fix()
         if occurrence.path_start is not None:
