@@ -33,7 +33,8 @@ def resolve(resolver: Resolver, rule: ResolvedRule) -> Refactoring:
     homes = frozenset(home for home in rule.homes if resolver.reaches(home, rule.target.symbols))
     variant = rule.variants[0]._replace(new=new, importable=Importable(new.whole_module, new.name))
     rule = replace(rule, variants=(variant,), importable=variant.importable, new_name=new.name, homes=homes)
-    return Refactoring(replace(rule, arrivals=frozenset({new, new.as_private()}), relocates=True), plan)
+    arrivals, warning = frozenset({new, new.as_private()}), effects.loaded_earlier(resolver, new.whole_module)
+    return Refactoring(replace(rule, arrivals=arrivals, relocates=True, warning=warning), plan)
 
 
 def plan(task: Task) -> Batch:

@@ -12,9 +12,10 @@ from codemods.language import editor_for
 from codemods.refactorings.moving.uses import Ends
 from discover.model.findings import Finding
 from discover.model.occurrences import Occurrence, Role
+from discover.resolve import import_graph
 from discover.resolve.registration import registering_decorator
 from discover.resolve.resolver import Resolver
-from discover.symbols import Kind
+from discover.symbols import Kind, Symbol
 
 _CHANGES_ARGUMENT = re.compile(r"\b(?:assign|inherits|define\w+|set\w+|freeze|extend|mixin)\(")
 
@@ -26,6 +27,15 @@ def registers_itself(ends: Ends) -> bool:
     is_counted = any(resolver.bindings(cls.child("__init_subclass__")) for cls in bases)
     is_loaded = ends.new in loaded_by(resolver, ends.old)
     return (is_counted and not is_loaded) or registering_decorator(resolver, root) is not None
+
+
+def loaded_earlier(resolver: Resolver, module: Symbol) -> str:
+    """A warning. A module may be imported only inside functions because it is slow to load, or cannot always be."""
+    files = import_graph.importers(resolver, [module])
+    loads = [load for file in files for load in resolver.language.imports_of(file) if load.module == module]
+    if any(load.at_load for load in loads) or not any(load.is_eager or load.holds_module for load in loads):
+        return ""
+    return f"{module.module} is so far imported only on demand, and will load with whatever imports NEW"
 
 
 def require_no_setup(ends: Ends, uses: Sequence[Finding]) -> None:
