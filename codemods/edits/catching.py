@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from codemods.edits.comparison import Comparison
 from discover.graphs import unique
-from discover.model.occurrences import Occurrence
+from discover.model.occurrences import Occurrence, Role
 from discover.resolve.doubles import catches, doubles_on_the_way, loads, modules_on_the_way, replaces
 from discover.resolve.references import find
 from discover.resolve.resolver import Resolver
@@ -90,5 +90,6 @@ def _bystanders(code: Comparison, doubles: Sequence[Occurrence]) -> Iterator[tup
         readers = (use.occurrence for use in find(code.after, target_of(code.after, (symbol,))) if use.reads)
         for file, name in unique((reader.file.outermost, reader.word) for reader in readers):
             for old, new in code.untouched(file, name):
-                if old and old.reads and not old.role.passes_on and not replaces(old):
+                # `Limits(new=1)` names a parameter, which `self.new = ...` does not catch.
+                if old and old.reads and not (old.role.passes_on or old.role is Role.KEYWORD or replaces(old)):
                     yield old, new
