@@ -152,6 +152,8 @@ def _argument(file: ParsedFile, call: Node, position: int, name: str) -> list[St
     called, arguments = grammar.callee(file, call), grammar.arguments(call)
     if called.startswith((*_SHOWING, *_BLIND)):
         return ending(Fate.SHOWN, file, call) if called.startswith(_SHOWING) else []
+    if called == "super" and _extends_react(file, call):
+        return []  # it comes back as `this.props`
     if _HAS_KEY.fullmatch(called) and len(arguments) > 1:
         return _by_key(file, arguments[1], name)
     if _is_copy(file, call):
@@ -266,6 +268,13 @@ def _as_component(file: ParsedFile, cls: Node, name: str) -> list[Step] | None:
         elif node.type == "method_definition" and _takes_props(file, node):
             steps += _in_function(file, node, 0, name)
     return steps
+
+
+def _extends_react(file: ParsedFile, inner: Node) -> bool:
+    """A `Component` from anywhere else may read the key itself."""
+    heritage = next((part for part in items(enclosing(inner, grammar.CLASSES)) if part.type == "class_heritage"), None)
+    base = re.match(r"extends\s+(?=(\w+))(?:\w+\.)?(?:Pure)?Component\b", file.spelling(heritage))
+    return base is not None and re.search(rb"\b%b\b[^;'\"]*['\"]p?react['\"]" % base[1].encode(), file.text) is not None
 
 
 def _takes_props(file: ParsedFile, method: Node) -> bool:
