@@ -254,7 +254,9 @@ class Ways:
         held = resolver.values(function)
         others = [value for value in held if isinstance(value, Symbol) and value != function]  # `run = Base.run`
         if behind := resolver.aliased(function) or (others if others == held else []):
-            return [Slot(source, slot.place) for source in behind]
+            # A required module stands beside its whole export, which is what gets called.
+            called = [source for source in behind if source.path] or behind
+            return [Slot(source, slot.place) for source in called]
         return [End(Fate.LOST if function.is_editable else Fate.FOREIGN, resolver.describe(function))]
 
     # Whole ways

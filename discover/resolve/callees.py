@@ -14,7 +14,9 @@ from discover.model.occurrences import Occurrence, Role
 from discover.resolve import flows
 from discover.resolve.references import find
 from discover.resolve.resolver import Resolver
-from discover.symbols import Kind, Symbol
+from discover.resolve.targets import target_of
+from discover.symbols import DEFAULT, Kind, Symbol
+from discover.syntax.nodes import field
 from discover.syntax.parsed_file import ParsedFile
 
 CONSTRUCTORS = ("__new__", "__init__", "constructor")
@@ -22,6 +24,8 @@ CONSTRUCTORS = ("__new__", "__init__", "constructor")
 
 class Callee:
     def __init__(self, resolver: Resolver, target: Target) -> None:
+        if default := _default_named(resolver, target.root):
+            target = target_of(resolver, (default,))
         self.resolver, self.target = resolver, target
         held = (value for root in target.roots for value in resolver.values(root) if isinstance(value, Symbol))
         named = unique([*sorted(target.symbols), *(symbol for symbol in held if symbol.path)])
@@ -62,6 +66,15 @@ class Callee:
 
     def is_mocked_in(self, file: ParsedFile) -> bool:
         return any(use.file is file for use in (*self.patches, *self.escapes))
+
+
+def _default_named(resolver: Resolver, symbol: Symbol) -> Symbol | None:
+    """`chunk.js:chunk` after `module.exports = function chunk() {}`, though the module has no such name."""
+    if not symbol.is_export or resolver.exists(symbol):
+        return None
+    default = symbol.whole_module.child(DEFAULT)
+    names = (one.file.spelling(field(one.declaration, "name")) for one in resolver.bindings(default))
+    return default if symbol.name in names else None
 
 
 def _is_receiver(value: Occurrence) -> bool:
