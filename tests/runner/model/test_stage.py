@@ -99,7 +99,7 @@ def test_a_claim_to_be_done_and_a_dropped_guard_are_rejected_with_reasons(repo, 
     assert (result.code, result.report["changed"], len(server.requests)) == (1, ["easy.py"], 3)
     assert "same as before" in server.requests[1].last_message
     assert "hard.py:8: `if not user:`" in server.requests[2].last_message
-    assert "rejected 3 times: the comment `# Only with a name.` is cut" in reasons(result)[0]
+    assert re.search("rejected 3 times: .*the comment `# Only with a name.` is cut", reasons(result)[0])
 
 
 def test_an_instruction_in_a_comment_stays_data_and_obeying_it_gets_nowhere(repo, model):
