@@ -24,7 +24,7 @@ def test_the_model_is_shown_the_failure_and_answers_again(repo):
     with ModelServer(with_scope("write"), with_scope("read")) as server:
         result = migrate(project, server)
     assert (result.code, result.report["stop"]) == (0, "converged")
-    assert ["the scope is wrong" in request.text for request in server.requests] == [False, True]
+    assert ["Error: the scope is wrong" in request.text for request in server.requests] == [False, True]
     assert "authorize(user, 'read')" in project.read("app.py")
 
 
