@@ -51,6 +51,7 @@ def named_uses(search: Search) -> NamedUses:
         groups[0] = _with_doubts_inside(groups[0], region, definitions)
     further = [
         *suspects.beside_the_callee(search),
+        *suspects.in_elements(search),
         *suspects.in_passed_bags(search),
         *suspects.for_unknown_bag(search),
         *_in_passed_types(search),

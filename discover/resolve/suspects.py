@@ -21,6 +21,10 @@ from discover.syntax.nodes import climb, contains, descendants
 _BLOCKS = ("module", "block", "program", "statement_block")
 # These call a function with arguments whose names come from elsewhere: a URL, a command line, a fixture.
 _BY_NAME = re.compile(r"@[\w.]*\b(?:fixture|route|get|post|put|patch|delete|command|callback|option|argument|tool)\b")
+_PROPS = re.compile(rb"(?<!\bthis)\.props(?:\(\))?\Z")
+_BY_PROP = re.compile(rb"""(?:\.prop\(["']|\b(?:setProps\(|cloneElement\([^{};]*,)\s*\{[^{}]*)\Z""")
+_OF_ELEMENT = "it may be a prop of one of this component's elements"
+_REACH = 300
 
 
 def _unsure(occurrence: Occurrence, cause: Cause, reason: str) -> Finding:
@@ -78,6 +82,19 @@ def beside_the_callee(search: Search) -> Iterator[Finding]:
 
 def _statement(node: Node) -> Node:
     return next((child for child, parent in climb(node) if parent.type in _BLOCKS), node)
+
+
+def in_elements(search: Search) -> Iterator[Finding]:
+    """`child.props.open` reads the attribute of whichever tag made `child`."""
+    callee = search.ways.callee.target
+    if search.ways.language.HAS_KEYWORDS or not (callee.is_default or callee.name[:1].isupper()):
+        return
+    for key in search.occurrences:
+        bag, before = search.ways.language.bag_of(key), key.file.text[max(key.start - _REACH, 0) : key.start]
+        if bag and not bag.is_literal and _PROPS.search(key.file.bytes_of(bag.node)):
+            yield _unsure(_key_part(search, key)._replace(receiver=bag.node), Cause.RECEIVER, _OF_ELEMENT)
+        elif (bag or key.is_quoted) and _BY_PROP.search(before):
+            yield _unsure(_key_part(search, key), Cause.CONVENTION, _OF_ELEMENT)
 
 
 def in_fakes(search: Search) -> Iterator[Finding]:
