@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -18,7 +19,7 @@ from codemods.gate.units import Unit, statement_around, with_plain_line_ends
 from codemods.imports.importer import reach
 from codemods.resolved import ResolvedRule
 from codemods.sites import Policy
-from discover.model.occurrences import Role
+from discover.model.occurrences import Occurrence, Role
 from discover.resolve.doubles import catches
 from discover.resolve.resolver import Resolver
 from discover.syntax.nodes import contains, enclosing
@@ -85,7 +86,20 @@ def reach_of(resolver: Resolver, unit: Unit, may_wait: bool = True) -> list[Exce
         for other in uses_of(resolver, use.move.target.root):
             if other.role is Role.CALL and catches(resolver, use.found, other):
                 found.marks.setdefault(Code(other.file, other.node), "the mock stands in for this call")
+    for other in _named_in_note(resolver, unit):
+        found.marks.setdefault(Code(other.file, other.node), "the rule's note names what it calls")
     return _excerpts(found, unit)
+
+
+def _named_in_note(resolver: Resolver, unit: Unit) -> Iterator[Occurrence]:
+    """The file's uses of a library's function that goes with OLD: "root.unmount() replaces unmountAt(node)"."""
+    notes = " ".join(variant.rule.note for move in unit.moves for variant in move.variants)
+    apis = {name for move in unit.moves for name in (move.target.name, move.new_name)}
+    for word in sorted(set(re.findall(r"(\w+)\(", notes)) - apis):
+        for found in resolver.occurrences(unit.file, word):
+            steps = (step for symbol in resolver.symbols(found.reads) for step in resolver.chain(symbol))
+            if not found.role.passes_on and any(step.is_outside and not step.is_global for step in steps):
+                yield found
 
 
 def _begins_to_wait(resolver: Resolver, move: ResolvedRule) -> bool:

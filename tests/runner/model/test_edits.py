@@ -131,3 +131,20 @@ def test_an_answer_waits_for_another_that_edits_the_same_code(repo):
         result = migrate(project, server)
     assert (result.code, project.run("python", "main.py").stdout) == (0, "none\n")
     assert ["Answer again" in request.text for request in server.requests] == [False] * 3
+
+
+def test_a_call_that_the_note_names_is_shown_in_a_large_file(repo):
+    show, hide = "function show(view, node) {\n  render(view, node);\n}", "function hide(node) {\n  unmountAt(node);\n}"
+    filler = "".join(f"export const FILLER{number} = {number};\n" for number in range(300))
+    project = repo({"a.mjs": f'import {{ render, unmountAt }} from "dom";\n{filler}export {show}\nexport {hide}\n'})
+    with ModelServer(answer(None)) as server:
+        rule = (
+            "dom:render",
+            "dom/client:createRoot",
+            "--refactor-all",
+            "--note",
+            "unmount() replaces unmountAt(node).",
+        )
+        project.migrate(*rule, "--model", "local", "--base-url", server.url)
+    assert hide in server.requests[0].text
+    assert "FILLER" not in server.requests[0].text
