@@ -76,7 +76,7 @@ def _listing(rewriter: Rewriter, occurrence: Occurrence, symbol: Symbol) -> Fix 
     if name != symbol.name and is_listed_already:
         return None if is_needed else Fix(drops=((file, entry),))
     fix = rewriter.token(occurrence, name)
-    return fix + _repeated(rewriter, occurrence, entry) if is_needed else fix
+    return fix + _repeated(rewriter, occurrence, entry) if is_needed and name != symbol.name else fix
 
 
 def _in_table(rewriter: Rewriter, occurrence: Occurrence, symbol: Symbol) -> Fix:

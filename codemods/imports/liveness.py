@@ -41,8 +41,11 @@ class Liveness:
         read_at_home = {use.reads for use in uses if use.is_at_home}
         self._re_exports = [symbol for symbol in self.entries if symbol.is_export and symbol not in read_at_home]
         self.needs_old = self._needs_old(staying, is_blind)
-        self.read_for_new = self._behind(use.reads for use in moving if use.reads and not use.assigned_to)
-        self.exported_for_new = self._behind(symbol for symbol in self._re_exports if symbol not in self.skipped)
+        reading = [use for use in moving if not use.assigned_to]
+        self.read_for_new = self._behind(use.reads for use in reading if use.reads and use.role is not Role.LISTING)
+        listed = [use.reads for use in reading if use.reads and use.role is Role.LISTING]
+        passed_on = [symbol for symbol in self._re_exports if symbol not in self.skipped]
+        self.exported_for_new = self._behind([*listed, *passed_on])
 
     def _needs_old(self, staying: Sequence[Finding], is_blind: bool) -> set[Symbol]:
         needed = [use.symbol for use in staying if use.symbol]
@@ -59,6 +62,10 @@ class Liveness:
         if (is_blind or with_unknown or is_searched) and not self.rule.target.is_member:
             needed += self._re_exports
             needed += (symbol for symbol, entries in self.entries.items() if entries[0].file.path in with_unknown)
+        if self.rule.relocates and self.rule.new_name == self.rule.target.name:
+            # It stays one object of one name, so `getattr(package, key)` finds it through a repointed import too.
+            certain = self._behind(use.symbol for use in staying if use.symbol and not use.doubt)
+            return certain | (self._behind(needed) - (self.entries.keys() - self.rule.homes))
         if not self.rule.renamed:
             return self._behind(needed)
         # OLD and NEW are then one object, so `import old as login` can go on to NEW, and `login` still works.
