@@ -17,6 +17,7 @@ from discover.symbols import Kind, Symbol
 from discover.syntax.parsed_file import ParsedFile
 
 _BETWEEN_WORDS = re.compile(r"(?<=[a-zA-Z\d]_)|(?<=[a-z\d])(?=[A-Z_])")
+_ADDS_STRING = rb"""(?:\.(?:append|extend|insert|add|update|push|unshift|splice)\(|\] *= )[^()\n]*["'`]NAME["'`]"""
 _SUFFIXED = ('+ "NAME"', "+ 'NAME'", "}NAME", "%sNAME")
 
 
@@ -32,7 +33,7 @@ def matched(resolver: Resolver, target: Target, lookup: Occurrence, modules: set
     if lookup.doubt and lookup.role not in (Role.LOOKUP, Role.FIELD):
         # It declares a member, and is no lookup at run time, so only a constant counts.
         return use.doubted(lookup.doubt) if target.name in map(constant, keys) else None
-    if not any(may_spell(key, target.name) for key in keys):
+    if not any(may_spell(key, target.name) for key in keys) and not _may_be_added(lookup, target.name, len(keys)):
         return None
     if [constant(key) for key in keys] == [target.name]:
         return use
@@ -41,6 +42,12 @@ def matched(resolver: Resolver, target: Target, lookup: Occurrence, modules: set
     if is_borrowed and symbol.parent not in modules and symbol.module != lookup.file.path:
         return None
     return use.doubted(_doubt(lookup))
+
+
+def _may_be_added(lookup: Occurrence, name: str, choices: int) -> bool:
+    """After `NAMES.append("old")`, the strings that a list was written with are not all of its keys."""
+    adding = _ADDS_STRING.replace(b"NAME", re.escape(name.encode()))
+    return choices > 1 and re.search(adding, lookup.file.text) is not None
 
 
 def _doubt(lookup: Occurrence) -> Doubt:

@@ -252,7 +252,10 @@ class Resolver(Reader):
 
     def _elements(self, container: Value) -> list[Value]:
         if isinstance(container, Many):
-            return self.evaluate(container.element)
+            elements = self.evaluate(container.element)
+            # `NAMES = ["old"]` may be added to, so an element of it is no constant that "new" could replace.
+            is_one_string = len(set(elements)) == 1 and isinstance(elements[0], Text)
+            return [*elements, Vague.UNKNOWN] if is_one_string else elements
         if isinstance(container, Symbol) and self._is_generic(container):
             return [container]  # `Box[int]` is Box
         return [_unknown(container)]
