@@ -25,11 +25,12 @@ from codemods.sites import Outcome, review
 from codemods.skips import SkipReason
 from discover.model.expressions import Instance, Super
 from discover.model.findings import Finding
-from discover.model.occurrences import Cause, Role
+from discover.model.occurrences import Cause, Occurrence, Role
 from discover.resolve.libraries import calls_by_name, has_no_members
 from discover.resolve.overrides import is_literal, overrides, supertypes
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
+from discover.syntax.nodes import contains
 
 
 def resolve_rename(resolver: Resolver, rule: ResolvedRule) -> Refactoring:
@@ -162,13 +163,24 @@ def _goes_through_super(resolver: Resolver, use: Finding) -> bool:
 
 
 def _refuse_clashes(resolver: Resolver, rule: ResolvedRule, name: str) -> None:
-    """A subclass, or an assignment on an instance, may have taken the name."""
+    """A subclass, an assignment on an instance, or a mixin that the class relies on may have taken the name."""
     owners = {home.parent for home in rule.homes if home.is_editable} if rule.target.root.is_editable else set()
     for occurrence in resolver.everywhere(name) if owners else ():
+        if _is_mixed_in(resolver, occurrence, owners):
+            raise rename.name_is_taken(rule, occurrence)
         assigned = resolver.symbols(occurrence.reads) if occurrence.role is Role.ASSIGNMENT else []
         member = occurrence.binds or next(iter(assigned), None)
         if member and len(member.path) > 1 and not owners.isdisjoint(resolver.ancestors(member.parent)):
             raise rename.name_is_taken(rule, occurrence)
+
+
+def _is_mixed_in(resolver: Resolver, occurrence: Occurrence, classes: set[Symbol]) -> bool:
+    """A class that calls `this.new()` has it from somewhere, such as `Object.assign(this, mixin)`."""
+    if occurrence.base is None or resolver.symbols(occurrence.reads):
+        return False
+    receivers = (value.cls for value in resolver.values(occurrence.base) if isinstance(value, Instance))
+    bodies = (binding for cls in classes.intersection(receivers) for binding in resolver.bindings(cls))
+    return any(body.file is occurrence.file and contains(body.declaration, occurrence.node) for body in bodies)
 
 
 def _unseen_callers(resolver: Resolver, rule: ResolvedRule) -> str:
