@@ -58,7 +58,7 @@ def _is_imported(project: Project, specifier: str) -> bool:
 
 
 def _of_file(project: Project, source: str, destination: str) -> Relocation:
-    """Its declarations, its manual mock and its other platforms' files belong to it by their names."""
+    """Its declarations, its manual mock, its snapshots and its other platforms' files belong to it by their names."""
     ending = ending_of(source) or posixpath.splitext(source)[1]
     stem, new_stem = source.removesuffix(ending), destination.removesuffix(ending)
     if ending_of(new_stem):
@@ -69,7 +69,15 @@ def _of_file(project: Project, source: str, destination: str) -> Relocation:
         inner = "__mocks__" if is_mock(twin) and not is_mock(source) else ""
         if without_platform(project, twin) == join(folder, inner, name):
             files[twin] = join(new_folder, inner, new_name + posixpath.basename(twin).removeprefix(name))
+    if (snapshots := _snapshots_of(source)) in files_below(project, posixpath.dirname(snapshots)):
+        files[snapshots] = _snapshots_of(files[source])
     return Relocation(source, files[source], files)
+
+
+def _snapshots_of(test: str) -> str:
+    """Where Jest and Vitest look for them."""
+    folder, name = posixpath.split(test)
+    return join(folder, "__snapshots__", f"{name}.snap")
 
 
 def tied_to_place(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceBound]:
