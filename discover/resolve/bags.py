@@ -200,9 +200,11 @@ class Ways:
     def _guessed(self, call: Given, name: Occurrence, ours: list[Slot]) -> Iterator[Slot]:
         is_method = isinstance(name.reads, Attr) and not self.resolver.symbols(name.reads)
         if _ASSERTS_CALL.fullmatch(name.word):
-            if self.callee.is_mocked_in(call.file):
+            if self.callee.may_be_asserted_on(call.file, call.callee.parent or call.callee):
                 self.guesses[call] = name, Doubt(Cause.CONVENTION, "it may be what a mock of the function expects")
-                yield from ours
+                # In `sinon.assert.calledWith(stub, options)` the stub comes before its arguments.
+                has_subject = isinstance(call.place, int) and call.file.spelling(name.receiver).endswith("assert")
+                yield from (Slot(slot.function, int(call.place) - 1) for slot in ours) if has_subject else ours
         elif is_method:
             # It may be a method that hands its arguments on.
             self.guesses[call] = name, Doubt(Cause.RECEIVER, "its receiver's type is not known")

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cached_property
 
+from tree_sitter import Node
+
 from discover.graphs import reachable, unique
 from discover.languages import bags_of
 from discover.memo import memoized
@@ -16,7 +18,7 @@ from discover.resolve.references import find
 from discover.resolve.resolver import Resolver
 from discover.resolve.targets import target_of
 from discover.symbols import DEFAULT, Kind, Symbol
-from discover.syntax.nodes import field
+from discover.syntax.nodes import descendants, field
 from discover.syntax.parsed_file import ParsedFile
 
 CONSTRUCTORS = ("__new__", "__init__", "constructor")
@@ -64,8 +66,17 @@ class Callee:
         is_field = any(self.resolver.kind(field) is not Kind.FUNCTION for field in fields)
         return is_field or any(one.role in (Role.ASSIGNMENT, Role.KEYWORD) for one in namesakes)
 
-    def is_mocked_in(self, file: ParsedFile) -> bool:
-        return any(use.file is file for use in (*self.patches, *self.escapes))
+    @cached_property
+    def _holders(self) -> set[str]:
+        """The names that it is given: `send` in `send = mail` and in `{ send: mail }`."""
+        values = (use.occurrence for use in self.uses if use.role is Role.REFERENCE)
+        pairs = ((value, (value.whole or value.node).parent) for value in values)
+        return {value.file.spelling(pair.named_children[0]) for value, pair in pairs if pair and pair.named_children}
+
+    def may_be_asserted_on(self, file: ParsedFile, assertion: Node) -> bool:
+        """The file mocks it, or asserts on a `stubs.send` that a parameter `send = mail` may get in its place."""
+        is_injected = any(file.spelling(node) in self._holders for node in descendants(assertion))
+        return is_injected or any(use.file is file for use in (*self.patches, *self.escapes))
 
 
 def _default_named(resolver: Resolver, symbol: Symbol) -> Symbol | None:
