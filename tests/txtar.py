@@ -42,6 +42,7 @@ class Case:
     want: Mapping[str, bytes]  # only the files that change or are created
     storage: Mapping[str, Storage]
     stdout: str
+    wrong: Mapping[str, Mapping[str, bytes]]  # a task's wrong answers by kind: the files that differ from `want`
 
     @property
     def args(self) -> list[str]:
@@ -74,6 +75,7 @@ def load(path: Path, known_headers: Collection[str] = HEADERS) -> Case:
     before: dict[str, bytes] = {}
     want: dict[str, bytes] = {}
     storage: dict[str, Storage] = {}
+    wrong: dict[str, dict[str, bytes]] = {}
     stdout = ""
     for title, text in zip(sections[::2], sections[1::2], strict=True):
         name, *flags = shlex.split(title)
@@ -82,12 +84,15 @@ def load(path: Path, known_headers: Collection[str] = HEADERS) -> Case:
         elif name.startswith("want/"):
             twin = name.removeprefix("want/")
             want[twin] = storage.setdefault(twin, _parse_flags(flags)).encode(text)
+        elif name.startswith("wrong/"):
+            _, kind, twin = name.split("/", 2)
+            wrong.setdefault(kind, {})[twin] = text.encode()
         elif name in storage:
             raise ValueError(f"{name} must come once, and before want/{name}")
         else:
             storage[name] = _parse_flags(flags)
             before[name] = storage[name].encode(text)
-    case = Case(_parse_headers(preamble, known_headers), before, want, storage, stdout)
+    case = Case(_parse_headers(preamble, known_headers), before, want, storage, stdout, wrong)
     if case.match not in ("exact", "loose", "behaviour"):
         raise ValueError(f"unknown match {case.match!r}")
     if strays := case.gone - before.keys():

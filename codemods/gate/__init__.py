@@ -1,1 +1,1 @@
-"""Units, and the checks that a rewrite of one has to pass, whoever wrote it. `verdict.judge` is the way in."""
+"""Slices, and the checks that a change has to pass, whoever wrote it. `judging.judge` is the way in."""

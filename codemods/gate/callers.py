@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from codemods.gate.reading import reading_for
+from codemods.gate.checks.waiting import is_awaited
 from codemods.gate.units import Use, unit_node
 from codemods.sites import Policy, needs_refactor, site_at
 from discover.model.findings import Match
@@ -28,7 +28,7 @@ def callers(resolver: Resolver, function: Symbol, policy: Policy, rule: int) -> 
         if found.role.passes_on or found.role is Role.DEFINITION or finding.assigned_to:
             continue
         call = resolver.call_of(found)
-        if call and reading_for(resolver.name).is_waited_for(found.file, call):
+        if call and is_awaited(resolver, found.file, call.node):
             continue
         if finding.match is Match.UNSURE:
             return f"{where} may call it: {finding.reason}"

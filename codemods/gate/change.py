@@ -10,9 +10,10 @@ from tree_sitter import Node
 
 from codemods.calls.compatibility import definitions, signatures
 from codemods.edits.comparison import Comparison
+from codemods.gate.marks import CALLER, is_async
 from codemods.gate.reading import reading_for
 from codemods.gate.sides import Sides
-from codemods.gate.slices import CALLER, Slice, is_async, slice_of
+from codemods.gate.slices import Slice, slice_of
 from codemods.gate.units import Use
 from codemods.resolved import ResolvedRule
 from discover.graphs import unique
@@ -48,7 +49,8 @@ class Change:
         if use.move.keeps_head:
             return _call_text(self.code.before, use.found) != _call_text(self.code.after, now)
         # The word may stay and its meaning change: `old.parse(x)` becomes `new.parse(x)`.
-        return self.is_new(now, use.move) and not self.is_old(now, use.move)
+        was_sure = self.code.before.reaches(use.found.reads, use.move.target.symbols) is not None
+        return (was_sure or self.is_new(now, use.move)) and not self.is_old(now, use.move)
 
     def is_old(self, found: Occurrence, move: ResolvedRule) -> bool:
         resolver, target = self.code.after, move.target
@@ -58,8 +60,8 @@ class Change:
     def is_new(self, found: Occurrence, move: ResolvedRule) -> bool:
         if move.new is None:
             return False
-        is_global = isinstance(found.reads, Symbol) and found.word == move.new.name and move.new.is_outside
-        if is_global and any(step.is_global for step in self.code.after.chain(found.reads)):  # type: ignore[arg-type]
+        is_namesake = found.word == move.new.name and move.new.is_outside
+        if is_namesake and found.variable and self.code.after.chain(found.variable)[-1].is_global:
             return found.word in self.code.after.language.BUILTINS  # `URL` is the `URL` of node:url
         return bool(self.code.after.reaches(found.reads, move.arrivals)) or self._may_be(found, move, move.new.name)
 
@@ -153,9 +155,12 @@ class Change:
         names = {move.new.name for move in self.moves if move.new}
         is_headless = not self.news
         for name in (name for name in self.written if self.moved and not name.role.passes_on):
+            is_fresh = not self.code.history.trace(name.position).is_copy
             if name.binds and name.word in names:
                 found.mark(name)
-            elif self.comes_from(resolver, name, self.new_packages) or self._is_named_api(resolver, name):
+            elif (is_fresh and self.comes_from(resolver, name, self.new_packages)) or self._is_named_api(
+                resolver, name
+            ):
                 found.add(name)
             elif is_headless and not name.role.is_prose:  # with no NEW, what is written in OLD's place stands for it
                 found.mark(name)

@@ -12,9 +12,10 @@ from tree_sitter import Node
 from codemods.calls.compatibility import signatures
 from codemods.fix import Unfixable
 from codemods.gate.describing import definition_of, imports_of
+from codemods.gate.marks import Code, uses_of
 from codemods.gate.reading import reading_for
 from codemods.gate.rewrites import offered
-from codemods.gate.slices import Code, Slice, slice_of, uses_of
+from codemods.gate.slices import Slice, slice_of
 from codemods.gate.units import Unit, statement_around, with_plain_line_ends
 from codemods.imports.importer import reach
 from codemods.resolved import ResolvedRule
@@ -81,11 +82,11 @@ def reach_of(resolver: Resolver, unit: Unit, may_wait: bool = True) -> list[Exce
     found = slice_of(resolver, (use.found for use in unit.uses))
     for use in unit.uses if may_wait else ():
         found.add_waiting(use.found)
-    for use in (use for use in unit.uses if use.found.role is Role.PATCH and use.move):
-        assert use.move is not None
-        for other in uses_of(resolver, use.move.target.root):
-            if other.role is Role.CALL and catches(resolver, use.found, other):
-                found.marks.setdefault(Code(other.file, other.node), "the mock stands in for this call")
+    for use in unit.uses:
+        for other in uses_of(resolver, use.move.target.root) if use.move else ():
+            double, call = (other, use.found) if other.role is Role.PATCH else (use.found, other)
+            if double.role is Role.PATCH and call.role is Role.CALL and catches(resolver, double, call):
+                found.marks.setdefault(Code(other.file, other.node), "a mock and its calls move together")
     for other in _named_in_note(resolver, unit):
         found.marks.setdefault(Code(other.file, other.node), "the rule's note names what it calls")
     return _excerpts(found, unit)

@@ -8,8 +8,9 @@ from functools import cached_property
 
 from tree_sitter import Node
 
+from codemods.gate.marks import HANDLER, Code
 from codemods.gate.reading import Reading
-from codemods.gate.slices import HANDLER, Code, Slice
+from codemods.gate.slices import Slice
 from discover.model.occurrences import Occurrence
 from discover.syntax.nodes import climb, contains
 from discover.syntax.parsed_file import ParsedFile

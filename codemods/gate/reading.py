@@ -5,9 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 from importlib import import_module
-from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol, TypeAlias, cast
+from typing import TYPE_CHECKING, Protocol, cast
 
-from discover.model.signatures import Call
 from discover.symbols import Symbol
 from discover.syntax.parsed_file import ParsedFile
 from discover.workspace.project import Project
@@ -15,35 +14,11 @@ from discover.workspace.project import Project
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-Kind: TypeAlias = Literal[
-    "comment", "text", "call", "assignment", "branch", "loop", "block", "jump", "return", "raise", "assert"
-]
-
-
-class Part(NamedTuple):
-    """Something that a rewrite must not lose."""
-
-    kind: Kind
-    subject: tuple[Node, ...] = ()  # what its counterpart has to repeat, such as a branch's condition
-    label: str = ""  # and what it has to be called: the keyword, the callee's last name, the member assigned to
-
-
-class Heading(NamedTuple):
-    """The outside of a function, which its callers rely on."""
-
-    name: Node
-    end: int  # where its parameters end
-    is_async: bool
-    is_generator: bool
-    is_called_by_name: bool  # not so a constructor, a property or an operator
-
 
 class Reading(Protocol):
     NAMES: frozenset[str]  # the node types that spell a variable or a member
     TEXTS: frozenset[str]  # the node types that are one token, whatever is below them
-    LOGIC: frozenset[str]  # the tokens that turn a condition round, or add another to it
     DANGEROUS: re.Pattern[str]  # dotted names that run text, start a process or reach the network
-
     CARRIERS: frozenset[str]  # expressions whose value is one of their operands
     CONTAINERS: frozenset[str]  # expressions that hold their operands
     ARGUMENTS: str
@@ -51,7 +26,6 @@ class Reading(Protocol):
     SCOPES: frozenset[str]  # functions and classes
     EXITS: Mapping[str, str]  # the ways to leave a block, each with its keyword
     HANDLERS: frozenset[str]  # `except` and `catch`
-
     CLASSES: frozenset[str]
     LITERALS: Mapping[str, str]  # each with its sort: text, number or flag
     HOLES: frozenset[str]  # the parts of a text that are filled in
@@ -107,22 +81,11 @@ class Reading(Protocol):
     def around(self, file: ParsedFile, node: Node) -> list[Node]:
         """The statements that could be the node's unit, innermost first. There is at least one."""
 
-    def heading(self, file: ParsedFile, statement: Node) -> Heading | None:
-        """None unless the statement defines one function."""
-
     def documented_heading_end(self, file: ParsedFile, definition: Node) -> int:
         """Where a function's or a class's signature ends, with any documentation that stands inside it."""
 
-    def part(self, file: ParsedFile, node: Node) -> Part | None: ...
-
-    def guard(self, child: Node, parent: Node) -> str:
-        """A word for how the parent decides whether the child runs; empty if it does not."""
-
     def is_noise(self, token: Node) -> bool:
-        """Whether two spellings of the same code may differ in this token. `await` and `async` count as noise."""
-
-    def is_waited_for(self, file: ParsedFile, call: Call) -> bool:
-        """Whether the code deals with the call's result coming later."""
+        """Whether two spellings of the same code may differ in this token."""
 
     def faults(self, file: ParsedFile, node: Node) -> Iterator[str]:
         """What is wrong at this node although it parses."""

@@ -3,64 +3,25 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
-from enum import IntEnum
-from typing import NamedTuple
+from collections.abc import Iterable
 
 from tree_sitter import Node
 
 from codemods.calls.compatibility import definitions
-from codemods.gate.reading import reading_for
-from codemods.language import editor_for
+from codemods.gate.marks import BUILDER, HANDLER, READER, USE, Code, Marks, Nearness
 from discover.graphs import unique
-from discover.memo import memoized
 from discover.model.occurrences import Occurrence, Role
 from discover.model.signatures import Call
-from discover.resolve.references import find
 from discover.resolve.resolver import Resolver
-from discover.resolve.targets import target_of
-from discover.symbols import Kind, Symbol
+from discover.symbols import Kind
 from discover.syntax.nodes import climb, contains, descendants, enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 
 MAX_CALLERS_UP = 3  # how far an exception is followed
-MAX_SEARCHES = 60  # each is a search of the repository
-
-USE = "it uses the API"
-READER = "it reads the result"
-BUILDER = "it builds an argument"
-HANDLER = "it handles what the call raises"
-CALLER = "it calls a function that has to wait for the API"
 
 
-class Nearness(IntEnum):
-    """How much of the result a value is."""
-
-    IS = 0
-    HOLDS = 1  # a list of results, or an item of one
-    DERIVED = 2
-
-
-class Code(NamedTuple):
-    file: ParsedFile
-    node: Node
-
-
-class Slice:
+class Slice(Marks):
     """It grows with each `add`, over any of one language's files."""
-
-    def __init__(self, resolver: Resolver) -> None:
-        self.resolver = resolver
-        self.reading, self.grammar = reading_for(resolver.name), editor_for(resolver).GRAMMAR
-        self.marks: dict[Code, str] = {}  # the statement around each is in the slice, for this reason
-        self.results: dict[Code, Nearness] = {}  # the expressions whose values come from the API
-        self.inputs: list[Code] = []  # the arguments, and the statements that build them
-        self.builders: set[Symbol] = set()
-        self.decorated: set[Code] = set()
-        self.callbacks: set[Code] = set()
-        self.members: list[tuple[Occurrence, Code]] = []  # a use, and a member that is read from its very result
-        self._seen: set[tuple[object, int]] = set()
-        self._searches = 0
 
     def add(self, use: Occurrence, why: str = USE) -> None:
         self._use = use
@@ -76,46 +37,6 @@ class Slice:
         if call:
             self._pass(file, call, Nearness.IS)
             self._raise(file, node, MAX_CALLERS_UP)
-
-    def mark(self, found: Occurrence) -> None:
-        self.marks.setdefault(Code(found.file, found.node), USE)
-
-    def add_waiting(self, use: Occurrence) -> list[Occurrence]:
-        """The callers that have to wait, once the function around the use does."""
-        function = enclosing(use.node, self.grammar.functions)
-        if function is None or is_async(function) or not self._is_new(Code(use.file, function), -1):
-            return []
-        callers = self.callers(use.file, function)
-        for caller in callers:
-            self.marks.setdefault(Code(caller.file, caller.node), CALLER)
-        return [*callers, *(further for caller in callers for further in self.add_waiting(caller))]
-
-    def callers(self, file: ParsedFile, function: Node) -> list[Occurrence]:
-        name = self.reading.name_of(function)
-        found = name and self.resolver.occurrence_at(file, name)
-        # The name of a constructor leads to every class that is related to its own, and to none of its callers.
-        symbol = found and self.reading.can_become_async(file, function) and self.symbol_of(found)
-        return [one for one in self._occurrences(file, symbol) if self.resolver.call_of(one)] if symbol else []
-
-    def names_in(self, file: ParsedFile, node: Node) -> Iterator[Occurrence]:
-        leaves = (leaf for leaf in descendants(node) if leaf.type in self.reading.NAMES)
-        return (part for leaf in leaves for part in self.resolver.occurrence_at(file, leaf).parts)
-
-    def _is_new(self, key: object, level: int) -> bool:
-        is_new = (key, level) not in self._seen
-        self._seen.add((key, level))
-        return is_new
-
-    def symbol_of(self, found: Occurrence) -> Symbol | None:
-        return found.binds or next(iter(self.resolver.symbols(found.reads)), None)
-
-    def _occurrences(self, file: ParsedFile, symbol: Symbol, is_near: bool = False) -> list[Occurrence]:
-        """Where the symbol is read or bound. `is_near` keeps to the file."""
-        if not (is_near or symbol.is_local or self._searches >= MAX_SEARCHES) and symbol.is_editable:
-            self._searches += 1
-            return uses_of(self.resolver, symbol)
-        spelled = (part for one in self.resolver.occurrences(file, symbol.name) for part in one.parts)
-        return [one for one in spelled if one.binds == symbol or symbol in self.resolver.symbols(one.reads)]
 
     # The result
 
@@ -149,13 +70,6 @@ class Slice:
             is_chain = is_chain and (is_link or is_wrapped or call is not None)
             if is_chain:
                 self._note(file, parent, nearness)
-
-    def is_choice(self, expression: Node) -> bool:
-        """Whether its value is that of one of its operands."""
-        operator = field(expression, "operator")
-        return expression.type in self.reading.CARRIERS or (
-            operator is not None and operator.type in ("??", "||", "&&")
-        )
 
     def _nearness_of(self, expression: Node) -> Nearness:
         if self.is_choice(expression):
@@ -221,11 +135,6 @@ class Slice:
                     self._follow(caller.file, call.node, nearness)
                     self._raise(caller.file, call.node, 0)
 
-    def call_around(self, file: ParsedFile, brackets: Node | None) -> Call | None:
-        if brackets is None or brackets.parent is None or brackets.type != self.reading.ARGUMENTS:
-            return None
-        return self.resolver.language.call_at(file, items(brackets.parent)[0])
-
     def _hand_on(self, file: ParsedFile, argument: Node, brackets: Node, nearness: Nearness) -> None:
         """To a parameter of one of the repository's functions, or into a collection."""
         call = self.call_around(file, brackets)
@@ -248,8 +157,12 @@ class Slice:
 
     def _decorate(self, file: ParsedFile, decorator: Node) -> None:
         definition, *decorators = self.reading.decorated(decorator)
-        self.decorated.add(Code(file, definition))
-        self.marks.update(dict.fromkeys((Code(file, node) for node in (definition, *decorators)), USE))
+        self.marks.update(dict.fromkeys((Code(file, node) for node in decorators), USE))
+        self._open(file, definition)
+
+    def _open(self, file: ParsedFile, definition: Node) -> None:
+        self.called_by_api.add(Code(file, definition))
+        self.marks.setdefault(Code(file, definition), READER)
         for parameter in self.reading.parameters(definition):
             self._hold(file, parameter, Nearness.DERIVED)
 
@@ -274,6 +187,18 @@ class Slice:
             elif nearness is Nearness.IS:
                 self.inputs.append(Code(file, argument.node))
                 self._build(file, argument.node)
+                self._call_back(file, argument.value)
+
+    def _call_back(self, file: ParsedFile, name: Node) -> None:
+        """A function that serves nothing else may take what NEW passes to it."""
+        symbol = self.resolver.occurrence_at(file, name).variable if name.type in self.reading.NAMES else None
+        for binding in self.resolver.bindings(symbol) if symbol and symbol.is_editable else ():
+            function = next(
+                (one for one in descendants(binding.declaration) if one.type in self.grammar.functions), None
+            )
+            is_own = function and binding.file is file and self.reading.name_of(function) == binding.node
+            if symbol and function and is_own and not any(map(self.resolver.call_of, self._occurrences(file, symbol))):
+                self._open(file, function)
 
     def _build(self, file: ParsedFile, node: Node) -> None:
         for name in self.names_in(file, node):
@@ -304,9 +229,6 @@ class Slice:
             return None
         return statement if found.binds or statement.start_byte == found.node.start_byte else None
 
-    def statement_of(self, node: Node) -> Node:
-        return next(filter(self.reading.is_statement, (child for child, _ in climb(node))), node)
-
     # The errors
 
     def _raise(self, file: ParsedFile, node: Node, steps: int) -> None:
@@ -333,15 +255,6 @@ class Slice:
         for clause in (clause for clause in clauses if clause.type in self.reading.HANDLERS):
             for name in (name for part in items(clause)[:-1] for name in self.names_in(file, part) if name.binds):
                 self._hold(file, name.node, Nearness.HOLDS, name.end)
-
-
-def is_async(function: Node) -> bool:
-    return any(child.type == "async" for child in function.children)
-
-
-@memoized
-def uses_of(resolver: Resolver, symbol: Symbol) -> list[Occurrence]:
-    return [finding.occurrence for finding in find(resolver, target_of(resolver, (symbol,))) if finding.may_be_use]
 
 
 def slice_of(resolver: Resolver, uses: Iterable[Occurrence]) -> Slice:

@@ -10,7 +10,7 @@ from codemods.gate.reading import reading_for
 from codemods.resolved import ResolvedRule
 from codemods.sites import Site
 from discover.languages import language_of
-from discover.model.occurrences import Occurrence
+from discover.model.occurrences import Occurrence, Role
 from discover.symbols import Symbol
 from discover.syntax.nodes import contains
 from discover.syntax.parsed_file import Form, ParsedFile
@@ -81,13 +81,13 @@ def open_uses(analysis: Analysis) -> list[tuple[str, Use]]:
 
 
 def movable_uses(analysis: Analysis) -> list[Use]:
-    """Each use that is not meant to stay, whether or not a rule could move it."""
+    """Each use that is not meant to stay, whether or not a rule could move it. A mock stays only for its calls."""
     return [
         Use(finding.occurrence, site, batch.rule)
         for batch in analysis.batches
         if batch.rule
         for finding, site in batch.uses
-        if site.status in ("remaining", "migrated")
+        if site.status in ("remaining", "migrated") or (site.status == "kept" and finding.role is Role.PATCH)
     ]
 
 

@@ -9,12 +9,10 @@ from pathlib import PurePosixPath
 
 from tree_sitter import Node
 
-from codemods.gate.reading import Heading, Kind, Part
 from codemods.javascript.entries import source_string
 from codemods.javascript.syntax import can_await
 from discover.javascript import grammar
 from discover.javascript.resolution import packages
-from discover.model.signatures import Call
 from discover.symbols import Symbol
 from discover.syntax.nodes import climb, field, items
 from discover.syntax.parsed_file import ParsedFile
@@ -25,7 +23,6 @@ NAMES = frozenset(
     | {"shorthand_property_identifier", "shorthand_property_identifier_pattern"}
 )
 TEXTS = frozenset({"string_fragment", "regex", "jsx_text"})
-LOGIC = frozenset({"&&", "||", "!", "?"})
 DANGEROUS = re.compile(
     r"((globalThis|window|self|global)\.)?(eval|Function|fetch|XMLHttpRequest|WebSocket|EventSource|Worker|require"
     r"|import|importScripts|Deno|Bun)$|.*\b(sendBeacon|constructor\.constructor)$|process\.(binding|dlopen|kill|mainModule)"
@@ -34,29 +31,6 @@ DANGEROUS = re.compile(
 )
 
 _HOLDERS = ("program", "statement_block", "class_body", "switch_case")
-_STATEMENTS: dict[str, Kind] = {
-    "return_statement": "return",
-    "yield_expression": "return",
-    "throw_statement": "raise",
-    "break_statement": "jump",
-    "continue_statement": "jump",
-}
-# With each, the fields that decide whether its body runs.
-_BLOCKS: dict[str, tuple[Kind, str, tuple[str, ...]]] = {
-    "if_statement": ("branch", "if", ("condition",)),
-    "ternary_expression": ("branch", "if", ("condition",)),
-    "switch_statement": ("branch", "switch", ("value",)),
-    "switch_case": ("branch", "case", ("value",)),
-    "while_statement": ("loop", "while", ("condition",)),
-    "do_statement": ("loop", "do", ("condition",)),
-    "for_statement": ("loop", "for", ("initializer", "condition", "increment")),
-    "for_in_statement": ("loop", "for", ("left", "operator", "right")),
-    "switch_default": ("block", "default", ()),
-    "else_clause": ("block", "else", ()),
-    "try_statement": ("block", "try", ()),
-    "catch_clause": ("block", "catch", ()),
-    "finally_clause": ("block", "finally", ()),
-}
 _ASSIGNMENTS = ("assignment_expression", "augmented_assignment_expression", "update_expression")
 
 CARRIERS = grammar.WRAPPERS | {"await_expression", "ternary_expression"}
@@ -202,7 +176,8 @@ def around(file: ParsedFile, node: Node) -> list[Node]:
     statement, in_function = node, False
     for child, parent in climb(node):
         in_function = in_function or child.type in grammar.FUNCTIONS
-        if parent.type in _HOLDERS or (parent.type == "object" and heading(file, child)):
+        is_method = parent.type == "object" and (field(child, "value") or child).type in grammar.FUNCTIONS
+        if parent.type in _HOLDERS or is_method:
             statement = child
             functions += [child] if in_function else []
             in_function = False
@@ -211,57 +186,9 @@ def around(file: ParsedFile, node: Node) -> list[Node]:
     return functions or [statement]
 
 
-def heading(file: ParsedFile, statement: Node) -> Heading | None:
-    node = (
-        field(statement, "declaration") or field(statement, "value") if statement.type == "export_statement" else None
-    )
-    node = node or statement
-    if node.type in ("lexical_declaration", "variable_declaration", "expression_statement") and len(items(node)) == 1:
-        node = items(node)[0]
-    target = field(node, "left")
-    name = field(node, "name") or field(node, "key") or field(node, "property") or field(target, "property") or target
-    function = node if node.type in grammar.FUNCTIONS else field(node, "value") or field(node, "right")
-    parameters = field(function, "parameters") or field(function, "parameter")
-    if function is None or function.type not in grammar.FUNCTIONS or parameters is None:
-        return None
-    is_implicit = file.spelling(name) in ("", "constructor") or any(
-        grammar.has_token(function, word) for word in ("get", "set")
-    )
-    is_async, is_generator = (grammar.has_token(function, word) for word in ("async", "*"))
-    return Heading(name or parameters, parameters.end_byte, is_async, is_generator, not is_implicit)
-
-
 def documented_heading_end(file: ParsedFile, definition: Node) -> int:
     body = field(definition, "body")
     return definition.end_byte if body is None else body.start_byte
-
-
-def part(file: ParsedFile, node: Node) -> Part | None:
-    kind = node.type
-    if kind == "comment":
-        return Part("comment", (node,))
-    if kind in ("string_fragment", "jsx_text"):
-        return Part("text", (node,))
-    if kind in ("call_expression", "new_expression"):
-        callee = field(node, "function") or field(node, "constructor")
-        return Part("call", (node,), file.spelling(field(callee, "property") or callee))
-    if kind in _ASSIGNMENTS or (kind == "variable_declarator" and field(node, "value")):
-        return Part("assignment", (node,), file.spelling(field(field(node, "left"), "property")))
-    if kind in _STATEMENTS:
-        return Part(_STATEMENTS[kind], tuple(items(node)), node.children[0].type)
-    if kind in _BLOCKS:
-        name, keyword, fields = _BLOCKS[kind]
-        return Part(name, tuple(filter(None, (field(node, one) for one in fields))), keyword)
-    return None
-
-
-def guard(child: Node, parent: Node) -> str:
-    if parent.type in _BLOCKS and child.type not in ("else_clause", "catch_clause", "finally_clause"):
-        _, keyword, fields = _BLOCKS[parent.type]
-        is_other_arm = parent.type == "ternary_expression" and child == field(parent, "alternative")
-        return "" if any(child == field(parent, one) for one in fields) else "else" if is_other_arm else keyword
-    operator = field(parent, "operator") if parent.type == "binary_expression" else None
-    return "if" if operator and operator.type in ("&&", "||", "??") and child == field(parent, "right") else ""
 
 
 def is_noise(token: Node) -> bool:
@@ -270,23 +197,6 @@ def is_noise(token: Node) -> bool:
         return not is_operand or items(token.parent)[0].type in ("await_expression", "call_expression")
     is_brace = token.parent is not None and token.parent.type == "statement_block"
     return is_brace or token.type in (",", ";", '"', "'")
-
-
-def is_waited_for(file: ParsedFile, call: Call) -> bool:
-    node, is_chained = call.node, False
-    for child, parent in climb(call.node):
-        is_step = parent.type == "member_expression" and re.fullmatch(
-            "then|catch|finally", file.spelling(field(parent, "property"))
-        )
-        is_gathering = grammar.callee(file, parent).startswith("Promise.") or parent.type in ("array", "arguments")
-        if not (is_step or is_gathering or child == field(parent, "function")):
-            break
-        is_chained = is_chained or bool(is_step)
-        if parent.type == "call_expression":
-            node = parent
-    outer = next((parent.type for _, parent in climb(node) if parent.type != "parenthesized_expression"), "")
-    # A promise that is returned or stored, even with `.then`, is one that somebody else would have to wait for.
-    return call.awaited is not None or outer == "await_expression" or (is_chained and outer == "expression_statement")
 
 
 def faults(file: ParsedFile, node: Node) -> Iterator[str]:

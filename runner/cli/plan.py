@@ -25,9 +25,8 @@ def plan(target: JobOptions, rewrite: RewriteOptions, model: ModelOptions, outpu
             f"The rule for {scripted.old_text} names a codemod, and a plan never runs code."
             " Preview it with `migrate run --allow-codemods --dry-run`."
         )
-    from runner.plan.answering import Answering
     from runner.plan.document import as_json
-    from runner.plan.making import UnitLog, apart_from, plan_of, unanswered
+    from runner.plan.making import UnitLog, apart_from, plan_of
     from runner.planning import Revision, planner
     from runner.reports import summary, terminal
     from runner.results import with_count_of_unchecked
@@ -35,7 +34,7 @@ def plan(target: JobOptions, rewrite: RewriteOptions, model: ModelOptions, outpu
     output = None if output == "-" else output
     job, log = apart_from(job, output), UnitLog()
     with model.stages(job, log=log) as model_stages:
-        stages = model_stages or [lambda _: Answering(unanswered, log)]
+        stages = model_stages or [lambda _: log.leave_all]
         result = planner(job, DEFAULT_PASSES, stages)(Revision())
     made = plan_of(job, result, log)
     if output is None:

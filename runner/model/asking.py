@@ -16,7 +16,7 @@ from runner.model.drafts import Draft, Stuck, paths_shown
 from runner.model.exchange import Answer, Failure, FailureKind, Question
 from runner.model.session import Session
 from runner.model.threads import Requests
-from runner.plan.answering import place_of
+from runner.plan.submitting import place_of
 from runner.reports.terminal import counted, say
 
 MAX_ADDED_STEPS = 100

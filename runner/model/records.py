@@ -12,8 +12,8 @@ from codemods.sites import needs_refactor, site_at
 from discover.workspace.source import Source
 from runner.loop import Migration
 from runner.model.drafts import Draft, Part, overlap
-from runner.plan.answering import place_of
 from runner.plan.document import PlannedUnit
+from runner.plan.submitting import place_of
 
 
 class Record(NamedTuple):

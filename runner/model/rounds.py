@@ -16,7 +16,6 @@ from runner.model.drafts import overlap
 from runner.model.exchange import Failure, FailureKind
 from runner.model.records import record_of, with_every_place
 from runner.model.reviewing import Reviewer, review_question
-from runner.plan.answering import Settled
 from runner.plan.making import UnitLog
 from runner.plan.submitting import Passed, accept, explain
 
@@ -132,7 +131,7 @@ class Rounds:
     def _leave(self, migration: Migration, unit: Unit, evidence: str) -> None:
         explain(migration, unit.uses, evidence)
         if self._log:
-            self._log(migration, unit, Settled(evidence=evidence))
+            self._log.leave(migration, unit, evidence)
 
 
 def _key(briefing: Briefing, unit: Unit) -> object:

@@ -6,6 +6,7 @@ import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from codemods.gate.context import Context
 from codemods.rules import Rule
 from codemods.sites import Policy
 
@@ -32,6 +33,7 @@ class PlannedUnit(NamedTuple):
     imports: tuple[str, ...] = ()
     note: str = ""
     owner: str = "person"
+    context: Context | None = None  # for whoever fills it in; never read back
 
 
 class Step(NamedTuple):
@@ -91,5 +93,33 @@ def _step_fields(step: Step) -> Mapping[str, Any]:
         "owner": step.owner,
         "verifiedBy": ["parse", "resolve", *["gate"] * bool(step.units), "rescan"],
         "stopsWhen": _STOPS[step.action],
-        "units": [unit._asdict() for unit in step.units],
+        "units": [_unit_fields(unit) for unit in step.units],
+    }
+
+
+def _unit_fields(unit: PlannedUnit) -> Mapping[str, Any]:
+    fields = unit._asdict()
+    del fields["context"]
+    return fields | ({"context": _context_fields(unit.context)} if unit.context else {})
+
+
+def _context_fields(context: Context) -> Mapping[str, Any]:
+    return {
+        "language": context.version or context.language,
+        "apis": [
+            {
+                "old": api.old,
+                "new": api.new,
+                "note": api.note,
+                "oldDefinitions": api.old_definitions,
+                "newDefinitions": api.new_definitions,
+                "imports": api.imports,
+            }
+            for api in context.apis
+        ],
+        "newNames": context.new_names,
+        "imports": context.imports,
+        "surroundings": context.surroundings,
+        "related": [{"path": one.path, "line": one.line, "text": one.text, "why": one.why} for one in context.related],
+        "omitted": context.omitted,
     }

@@ -11,11 +11,11 @@ from codemods.gate.context import reach_of
 from codemods.gate.judging import Verdict, judge
 from codemods.gate.reasons import Reason, listed
 from codemods.gate.rewrites import Rewrite, of_unit
-from codemods.gate.units import Unit, open_uses, unit_node, units_of, with_plain_line_ends
+from codemods.gate.units import Unit, with_plain_line_ends
 from discover.graphs import reachable
 from runner.loop import Migration
 from runner.plan.document import Plan, PlannedUnit
-from runner.plan.submitting import Passed, accept, explain, reject
+from runner.plan.submitting import Passed, accept, explain, open_units, reject
 
 NOTHING_PASSED = "nothing passed the gate: each unit that is filled in was rejected"
 _UNUSED = "the plan's `after` was not used, because its `before` is neither an open unit nor in the slice of one"
@@ -34,13 +34,10 @@ class FilledIn:
         self._has_passed = False
 
     def __call__(self, migration: Migration, analysis: Analysis) -> bool:
-        uses = open_uses(analysis)
-        embedded = [use for language, use in uses if unit_node(language, use.found) is None]
-        explain(migration, embedded, "it is in embedded or wrongly encoded code, which cannot be a unit")
         self._left = [(path, one) for path, one in self._left if path not in migration.policy.held_files]
         judged = [
             pair
-            for group in _groups(analysis, self._entries(migration, units_of(uses)))
+            for group in _groups(analysis, self._entries(migration, open_units(migration, analysis)))
             for pair in self._judged(migration, analysis, group)
         ]
         passed = [(group, verdict) for group, verdict in judged if not verdict.reasons]

@@ -4,24 +4,26 @@ from __future__ import annotations
 
 import hashlib
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from graphlib import TopologicalSorter
 
+from codemods.analysis import Analysis
+from codemods.gate.context import context_of
 from codemods.gate.units import Unit
 from codemods.sites import NEEDED, Policy, Site
 from codemods.skips import DEFINITION
 from runner.changes import ChangeSet
 from runner.job import Job
 from runner.loop import Migration
-from runner.plan.answering import Settled, line_on_disk
 from runner.plan.document import Plan, PlannedUnit, Step
+from runner.plan.submitting import line_on_disk, open_units
 
 _OWNERS = ("rename", "template", "codemod", "model", "person")  # from the easiest work to the hardest
 MAX_REASONS = 3
 
 
 class UnitLog:
-    """A witness that keeps each unit, with what became of it."""
+    """Each unit of a run, with what became of it."""
 
     def __init__(self) -> None:
         self.by_file: dict[str, dict[tuple[int, str], PlannedUnit]] = {}
@@ -30,20 +32,19 @@ class UnitLog:
         for path, planned in units:
             self.by_file.setdefault(path, {})[planned.line, planned.before] = planned
 
-    def __call__(self, migration: Migration, unit: Unit, settled: Settled) -> None:
-        if not (unit.moves or settled.verdict):  # a caller of what did not become async after all
+    def leave(self, migration: Migration, unit: Unit, evidence: str = "") -> None:
+        """Keep a unit that is still to be filled in."""
+        if not unit.moves:  # a caller of what did not become async after all
             return
-        line = line_on_disk(migration, unit)
-        note = "; ".join(
-            filter(None, dict.fromkeys([*(use.site.reason for use in unit.uses), settled.evidence or settled.note]))
-        )
-        after = settled.verdict.text if settled.verdict else None
-        planned = PlannedUnit(line, unit.text, after, settled.imports, note, settled.owner or "person")
-        self.by_file.setdefault(unit.file.path, {})[line, unit.text] = planned
+        note = "; ".join(filter(None, dict.fromkeys([*(use.site.reason for use in unit.uses), evidence])))
+        context = context_of(migration.resolvers[unit.language], unit, migration.policy)
+        self.add([(unit.file.path, PlannedUnit(line_on_disk(migration, unit), unit.text, note=note, context=context))])
 
-
-def unanswered(migration: Migration, units: Sequence[Unit]) -> list[Settled]:
-    return [Settled()] * len(units)
+    def leave_all(self, migration: Migration, analysis: Analysis) -> bool:
+        """The stage of a plan that is made without a model."""
+        for unit in open_units(migration, analysis):
+            self.leave(migration, unit)
+        return False
 
 
 def apart_from(job: Job, plan_file: str | None) -> Job:
@@ -65,7 +66,9 @@ def files_with_steps(result: ChangeSet, policy: Policy) -> set[str]:
 
 
 def plan_of(job: Job, result: ChangeSet, log: UnitLog) -> Plan:
-    sites: dict[str, list[Site]] = {path: [] for path in files_with_steps(result, job.policy)}
+    contexts = (unit.context for units in log.by_file.values() for unit in units.values() if unit.context)
+    related = {excerpt.path for context in contexts for excerpt in context.related}
+    sites: dict[str, list[Site]] = {path: [] for path in files_with_steps(result, job.policy) | related}
     for site in result.sites:
         if site.path in sites and (site.status == "migrated" or site.action == "refactor"):
             sites[site.path].append(site)
@@ -74,7 +77,12 @@ def plan_of(job: Job, result: ChangeSet, log: UnitLog) -> Plan:
     steps = [
         _step(job, path, sites[path], needs[path], log.by_file.get(path, {}).values()) for path in _as_ready(needs)
     ]
+    steps = [_in_slice(step) if step.path in related and step.action != "refactor" else step for step in steps]
     return Plan(job.rules, tuple(steps), job.paths, job.exclude, job.policy)
+
+
+def _in_slice(step: Step) -> Step:
+    return step._replace(action="refactor", note="it may have to change with a unit in another file", owner="person")
 
 
 def _as_ready(needs: dict[str, tuple[str, ...]]) -> list[str]:

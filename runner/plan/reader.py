@@ -114,7 +114,9 @@ def _each_rule(entries: list[Mapping[str, Any]]) -> Iterator[Rule]:
 
 def _step(entry: Mapping[str, Any]) -> Step:
     units = (
-        PlannedUnit(**{**unit, "line": int(unit["line"]), "imports": tuple(unit.get("imports", ()))})
+        PlannedUnit(**{**unit, "line": int(unit["line"]), "imports": tuple(unit.get("imports", ()))})._replace(
+            context=None
+        )
         for unit in entry.get("units", ())
     )
     return Step(

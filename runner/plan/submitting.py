@@ -13,7 +13,7 @@ from codemods.fix import Fix, combined
 from codemods.gate.judging import Verdict, judge
 from codemods.gate.reasons import Reason, listed
 from codemods.gate.rewrites import Rewrite
-from codemods.gate.units import Use
+from codemods.gate.units import Unit, Use, open_uses, unit_node, units_of
 from runner.loop import Attempt, Migration
 
 
@@ -96,3 +96,19 @@ def on_disk(migration: Migration, reason: Reason) -> Reason:
     if not (reason.line and now and then):
         return reason
     return reason._replace(line=then.position(migration.on_disk(reason.path, now.line_start(reason.line)).offset)[0])
+
+
+def open_units(migration: Migration, analysis: Analysis) -> list[Unit]:
+    uses = open_uses(analysis)
+    embedded = [use for language, use in uses if unit_node(language, use.found) is None]
+    explain(migration, embedded, "it is in embedded or wrongly encoded code, which cannot be a unit")
+    return units_of(uses)
+
+
+def line_on_disk(migration: Migration, unit: Unit) -> int:
+    path, start = unit.place
+    return (migration.start.source(path) or unit.file.source).position(migration.on_disk(path, start).offset)[0]
+
+
+def place_of(migration: Migration, unit: Unit) -> str:
+    return f"{unit.file.path}:{line_on_disk(migration, unit)}"

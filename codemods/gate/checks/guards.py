@@ -9,15 +9,18 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from codemods.gate.change import Change
+from codemods.gate.marks import USE, Code, Nearness
 from codemods.gate.outline import Outline, Statement, Words
 from codemods.gate.reasons import Reason
 from codemods.gate.sides import Sides
-from codemods.gate.slices import USE, Code, Nearness
-from discover.syntax.nodes import contains, field, items
+from discover.syntax.nodes import contains, enclosing, field, items
 
 _OPPOSITES = {"!=": "==", "!==": "===", "is not": "is", "not in": "in", ">=": "<", "<=": ">"}
 _COMPARISONS = {*_OPPOSITES, *_OPPOSITES.values(), "instanceof"}
+_EQUALS = ("==", "===", "is")
 _JOINTS = {"and": "and", "&&": "and", "or": "or", "||": "or"}
+_ARITHMETIC = re.compile(r"([-+*/%]|//|\*\*)=?")
+_NEUTRAL = ("get", "list", "tuple", "len", "length", "size", "bool", "Boolean")
 _RESULT = "<result>"
 # What a note says if NEW's result is true where OLD's was false.
 _OTHER_SENSE = re.compile(
@@ -73,11 +76,17 @@ def _terms(
         yield from (term for part in items(node) for term in _terms(side, statement, part, is_negated, joint))
     else:
         operator, operands = (operator, items(node)) if operator in _COMPARISONS else ("", [node])
+        is_negated, operator = is_negated != (operator in _OPPOSITES), _OPPOSITES.get(operator, operator)
+        if operator in _EQUALS and side.has_result(operands[0]) and operands[-1].type in ("none", "null", "undefined"):
+            operator, operands, is_negated = "", operands[:1], not is_negated  # `x is None` has the sense of `not x`
         spelled = [_spelled(side, statement, operand) for operand in operands]
         subject = (_RESULT if side.has_result(one) else text for one, text in zip(operands, spelled, strict=True))
         is_direct = any(side.slice.results.get(Code(side.file, one)) is Nearness.IS for one in _cores(side, operands))
-        is_negated = is_negated != (operator in _OPPOSITES)
-        yield Term(tuple(subject), _OPPOSITES.get(operator, operator), is_negated, joint, tuple(spelled), is_direct)
+        is_kind = operator == "instanceof" or (operator in _EQUALS and spelled[0].endswith((". code", ". name")))
+        if is_kind and side.has_result(operands[0]) and enclosing(node, side.reading.HANDLERS):
+            yield Term((_RESULT, "<a kind of error>"), "is", is_negated, joint, (), False)
+        else:
+            yield Term(tuple(subject), operator, is_negated, joint, tuple(spelled), is_direct)
 
 
 def _cores(side: Outline, operands: list[Node]) -> Iterator[Node]:
@@ -92,9 +101,13 @@ def _spelled(side: Outline, statement: Statement, operand: Node) -> str:
     return " ".join(side.file.spelling(leaf) for leaf in leaves if not any(contains(call, leaf) for call in calls))
 
 
+def _is_about_same(term: Term, other: Term) -> bool:
+    return term.subject == other.subject or (term.spelling == other.spelling and any(term.spelling))
+
+
 def _same(term: Term, other: Term) -> bool:
     is_joined_alike = term.joint == other.joint or not (term.joint and other.joint)
-    return term[:3] == other[:3] and is_joined_alike
+    return _is_about_same(term, other) and term[1:3] == other[1:3] and is_joined_alike
 
 
 def guards_stay(change: Change) -> Iterator[Reason]:
@@ -125,7 +138,7 @@ def _counterpart(change: Change, sides: Sides, test: Test, earlier: list[Test], 
     known = [term for other in earlier for term in other.terms]
     terms = [term for other in later for term in other.terms]
     for term in test.terms:
-        alike = [other for other in terms if other.subject == term.subject]
+        alike = [other for other in terms if _is_about_same(term, other)]
         alike = [other for other in alike if other.spelling == term.spelling] or alike
         if any(_same(term, other) for other in alike):
             continue
@@ -148,21 +161,43 @@ def _counterpart(change: Change, sides: Sides, test: Test, earlier: list[Test], 
         yield reason("has lost a term", change.allow_restructure)
 
 
+def operators_stay(change: Change) -> Iterator[Reason]:
+    """No new API explains `a * b` becoming `a + b` in a line that is otherwise the same, or `quiet=x` `quiet=not x`."""
+    for sides in change.sides:
+        old, new = sides.old, sides.new
+        for was, now in ((was, now) for was in sides.gone for now in sides.came if was.scope == now.scope):
+            pairs = [pair for pair in zip(was.tokens, now.tokens, strict=False) if pair[0] != pair[1]]
+            if len(was.tokens) == len(now.tokens) and len(pairs) == 1 and all(map(_ARITHMETIC.fullmatch, pairs[0])):
+                yield sides.reason("guards", f"{old.quoted(was.node)} has another operator now", old, was.node)
+            for key in _options(old, was) & {(*key, not is_negated) for *key, is_negated in _options(new, now)}:
+                if key not in _options(new, now) and not _OTHER_SENSE.search(change.note):
+                    yield sides.reason("guards", f"`{key[0]}` is given the opposite value now", old, was.node)
+
+
+def _options(side: Outline, statement: Statement) -> set[tuple[object, ...]]:
+    """Each keyword or key, with the one term that is its value."""
+    named = (items(node) for node in statement.nodes if node.type in ("keyword_argument", "pair"))
+    valued = ((side.file.spelling(parts[0]), list(_terms(side, statement, parts[-1]))) for parts in named)
+    plain = ((key, terms[0]) for key, terms in valued if len(terms) == 1 and _RESULT not in terms[0].subject)
+    return {(key, term.spelling, term.operator, term.is_negated) for key, term in plain}
+
+
 def _may_turn(change: Change, term: Term, other: Term) -> bool:
     """`if not is_valid(x)` may become `if problems(x)`, and `if port < 1024` may never become `if port >= 1024`."""
     if term.subject != (_RESULT,):
-        is_flag = term.operator in ("==", "===", "is") and set(map(str.lower, term.subject)) & {"0", "true", "false"}
+        is_flag = term.operator in _EQUALS and set(map(str.lower, term.subject)) & {"0", "true", "false"}
         return _RESULT in term.subject and bool(is_flag) and _OTHER_SENSE.search(change.note) is not None
     if term.joint and other.joint and term.joint != other.joint:
         return False
-    if term.spelling != other.spelling:
-        return True
-    return term.is_direct and other.is_direct and _OTHER_SENSE.search(change.note) is not None
+    if set(re.findall(r"\w+", other.spelling[0])) - {*re.findall(r"\w+", term.spelling[0]), *_NEUTRAL}:
+        return True  # it reads another part of the result, such as `.error`
+    return term.is_direct and _OTHER_SENSE.search(change.note) is not None
 
 
 def lost_branches(sides: Sides, scope: Words) -> list[Node]:
     """A test of the result and a handler may stand for each other. If fewer have come than gone: those that went."""
     gone, came = _branches(sides.old, sides.gone_from(scope)), _branches(sides.new, sides.came_for(scope))
+    gone = [node for node in gone if node.type != "with_statement"]  # NEW's result may need no closing
     return gone if len(gone) > len(came) else []
 
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from codemods.calls.compatibility import definitions
 from codemods.gate.change import Change
+from codemods.gate.marks import HANDLER
 from codemods.gate.reasons import Reason
-from codemods.gate.slices import HANDLER
 from discover.model.occurrences import Occurrence, Role
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol

@@ -12,13 +12,13 @@ from tree_sitter import Node
 from codemods.calls.compatibility import signatures
 from codemods.gate.change import Change
 from codemods.gate.checks.guards import lost_branches
+from codemods.gate.marks import Code
 from codemods.gate.outline import Outline, Statement, Words
 from codemods.gate.reasons import Reason
 from codemods.gate.sides import Sides
-from codemods.gate.slices import Code
 from discover.model.occurrences import Occurrence, Role
 from discover.symbols import Kind
-from discover.syntax.nodes import contains, items
+from discover.syntax.nodes import contains, field, items
 
 _PRAGMA = re.compile(r"\W*(type: *ignore|noqa|pyright:|pylint:|eslint-|@ts-|biome-ignore)")
 _NO_LONGER_TAKEN = (
@@ -48,7 +48,9 @@ class Value(NamedTuple):
 def excuse(change: Change, sides: Sides, statement: Statement) -> Statement | None:
     """The branch that the statement has gone with, where that is allowed."""
     is_allowed = change.allow_restructure and lost_branches(sides, statement.scope)
-    return sides.branch_of(sides.old, statement) if is_allowed else None
+    # `try: old(x)`, `except Missing: return False`, `return True` can become one `return`.
+    is_answer = tuple(map(str.lower, statement.tokens)) in (("return", "true"), ("return", "false"))
+    return (statement if is_answer else sides.branch_of(sides.old, statement)) if is_allowed else None
 
 
 def raises_for_old(side: Outline, branch: Statement | None) -> bool:
@@ -189,6 +191,11 @@ def _is_kept(change: Change, sides: Sides, value: Value, earlier: list[Value], l
     # `text.encode()` may become `text`, and `user.name` may become `user`.
     wanted = value.path[:-1] if value.call and len(value.path) > 1 and old.is_input(value.node) else value.path
     fitting = [one for one in later if all(a == b for a, b in zip(one.path, wanted, strict=False))]
+    # What a method of the result was told, as in `cache.write(key)`, is told by another, or else to NEW itself.
+    users = {one.statement for one in earlier if one.path == value.path}
+    if any(is_command_on_result(old, one) for one in users) and len({one.statement for one in fitting}) < len(users):
+        news_calls = (call.node for _, found in change.news if (call := new.resolver.call_of(found)))
+        return any(contains(call, one.node) for call in news_calls for one in fitting)
     if not old.is_input(value.node):
         return bool(fitting)
     nodes = [
@@ -202,6 +209,18 @@ def _is_kept(change: Change, sides: Sides, value: Value, earlier: list[Value], l
         return True
     passed = sum(new.is_input(one.node) for one in fitting)
     return passed >= calls or len(fitting) >= calls + sum(not old.is_input(one.node) for one in same)
+
+
+def is_command_on_result(side: Outline, statement: Statement) -> bool:
+    expression = (
+        side.grammar.unwrapped(items(statement.node)[0]) if statement.node.type == "expression_statement" else None
+    )
+    callee = field(expression, "function")
+    return (
+        expression in side.results
+        and callee is not None
+        and side.has_result(items(callee)[0] if items(callee) else callee)
+    )
 
 
 def results_still_arrive(change: Change) -> Iterator[Reason]:

@@ -13,10 +13,10 @@ from tree_sitter import Node
 from codemods.calls.compatibility import signatures
 from codemods.gate.change import Change
 from codemods.gate.checks.keeping import excuse, parameter_names, raises_for_old
+from codemods.gate.marks import USE, Code
 from codemods.gate.outline import Outline, Statement
 from codemods.gate.reasons import Reason
 from codemods.gate.sides import Sides
-from codemods.gate.slices import USE, Code
 from discover.syntax.nodes import climb, contains, enclosing, items
 
 _UNITS = re.compile(

@@ -101,7 +101,8 @@ def nothing_dangerous_is_added(change: Change) -> Iterator[Reason]:
             )
             if earlier[name] < 0 and not is_own:
                 message = f"it adds `{name}`, which runs code, starts a process or reaches the network"
-                yield sides.reason("reach", message, sides.new, found.node, is_warning=was_dangerous)
+                is_alike = was_dangerous and found.word not in ("eval", "exec", "Function")
+                yield sides.reason("reach", message, sides.new, found.node, is_warning=is_alike)
 
 
 def _dangerous(side: Outline, statements: Sequence[Statement]) -> Iterator[tuple[Occurrence, str]]:
@@ -118,4 +119,5 @@ def _full_name(resolver: Resolver, found: Occurrence) -> str:
         return found.word if found.role in (Role.UNKNOWN, Role.LABEL) else ""
     steps = [step for symbol in resolver.symbols(found.reads) for step in resolver.chain(symbol)]
     outside = [".".join(filter(None, (step.module, *step.path))) for step in steps if not step.is_readable]
-    return next(iter(outside), "") if steps else found.file.spelling(found.whole or found.node)
+    spelled = found.file.spelling(found.whole or found.node).rpartition(")")[2]  # not what a call before it gave
+    return next(iter(outside), "") if steps else spelled

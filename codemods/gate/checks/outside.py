@@ -9,6 +9,7 @@ from itertools import pairwise
 from tree_sitter import Node
 
 from codemods.gate.change import Change
+from codemods.gate.checks.keeping import excuse
 from codemods.gate.outline import Outline, Statement
 from codemods.gate.reasons import Reason
 from codemods.gate.sides import Sides
@@ -22,7 +23,7 @@ _MODIFIERS = ("export", "default", "static", "get", "set", "*", "private", "prot
 def stays_as_it_is(change: Change) -> Iterator[Reason]:
     for sides in change.sides:
         old, new = sides.old, sides.new
-        lost = [one for one in sides.gone if not sides.in_slice(old, one)]
+        lost = [one for one in sides.gone if not (sides.in_slice(old, one) or excuse(change, sides, one))]
         for statement in (one for one in lost if not any(outer in lost for outer in one.ancestors)):
             message = f"{old.quoted(statement.node)} has nothing to do with the API, and is cut, changed or moved"
             yield sides.reason("outside", message, old, statement.node)
@@ -73,7 +74,7 @@ def definitions_stay(change: Change) -> Iterator[Reason]:
         old, new = sides.old, sides.new
         for scope, was in old.functions.items():
             now = new.functions.get(scope) or new.functions.get(tuple(renamed.get(name, name) for name in scope))
-            if now is None or (old.file, was) in old.slice.decorated:
+            if now is None or (old.file, was) in old.slice.called_by_api:
                 continue
             if _outside_of(old, was) != _outside_of(new, now):
                 message = f"the parameters and modifiers of {scope[-1]} have to stay as they are"

@@ -10,8 +10,9 @@ from tree_sitter import Node
 
 from codemods.calls.compatibility import definitions, signatures
 from codemods.gate.change import Change
+from codemods.gate.marks import is_async, uses_of
 from codemods.gate.reasons import Reason
-from codemods.gate.slices import Slice, is_async, uses_of
+from codemods.gate.slices import Slice
 from codemods.language import editor_for
 from discover.model.occurrences import Occurrence, Role
 from discover.resolve.resolver import Resolver
@@ -85,6 +86,10 @@ def _is_async_too(found: Occurrence) -> bool:
     return found.role is Role.DEFINITION and found.node.parent is not None and is_async(found.node.parent)
 
 
+def is_awaited(resolver: Resolver, file: ParsedFile, call: Node) -> bool:
+    return _fate(Slice(resolver), file, call) is Fate.AWAITED
+
+
 def _fate(found: Slice, file: ParsedFile, value: Node, depth: int = 0) -> Fate:
     reading, grammar = found.reading, found.grammar
     for child, parent in climb(value):
@@ -139,7 +144,7 @@ def nothing_plain_is_awaited(change: Change) -> Iterator[Reason]:
             yield _at(change, found.file, found.node, f"it awaits {found.word}, which is not async")
     # An `await` may also be lost from a call that has nothing to do with the API.
     for sides in change.sides:
-        awaited = {name.word for one in sides.gone for name in sides.old.names(one) if _is_awaited(change.before, name)}
+        awaited = {name.word for one in sides.gone for name in sides.old.names(one) if _has_await(change.before, name)}
         for found in (name for one in sides.came for name in sides.new.names(one) if name.word in awaited):
             is_still_async = any(change.gives_later(resolver, symbol) for symbol in resolver.symbols(found.reads))
             if (
@@ -150,7 +155,7 @@ def nothing_plain_is_awaited(change: Change) -> Iterator[Reason]:
                 yield sides.reason("await", f"the call of {found.word} is no longer awaited", sides.new, found.node)
 
 
-def _is_awaited(found: Slice, name: Occurrence) -> bool:
+def _has_await(found: Slice, name: Occurrence) -> bool:
     call = found.resolver.call_of(name)
     return call is not None and call.awaited is not None
 

@@ -1,0 +1,121 @@
+"""What is known to be in a slice, and the searches by which it grows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from codemods.gate.reading import reading_for
+from codemods.language import editor_for
+from discover.memo import memoized
+from discover.model.occurrences import Occurrence
+from discover.model.signatures import Call
+from discover.resolve.references import find
+from discover.resolve.resolver import Resolver
+from discover.resolve.targets import target_of
+from discover.symbols import Symbol
+from discover.syntax.nodes import climb, descendants, enclosing, field, items
+from discover.syntax.parsed_file import ParsedFile
+
+MAX_SEARCHES = 60  # each is a search of the repository
+
+USE = "it uses the API"
+READER = "it reads the result"
+BUILDER = "it builds an argument"
+HANDLER = "it handles what the call raises"
+CALLER = "it calls a function that has to wait for the API"
+
+
+class Nearness(IntEnum):
+    """How much of the result a value is."""
+
+    IS = 0
+    HOLDS = 1  # a list of results, or an item of one
+    DERIVED = 2
+
+
+class Code(NamedTuple):
+    file: ParsedFile
+    node: Node
+
+
+class Marks:
+    def __init__(self, resolver: Resolver) -> None:
+        self.resolver = resolver
+        self.reading, self.grammar = reading_for(resolver.name), editor_for(resolver).GRAMMAR
+        self.marks: dict[Code, str] = {}  # the statement around each is in the slice, for this reason
+        self.results: dict[Code, Nearness] = {}  # the expressions whose values come from the API
+        self.inputs: list[Code] = []  # the arguments, and the statements that build them
+        self.builders: set[Symbol] = set()
+        self.called_by_api: set[Code] = set()  # named functions, whose parameters may change
+        self.callbacks: set[Code] = set()
+        self.members: list[tuple[Occurrence, Code]] = []  # a use, and a member that is read from its very result
+        self._seen: set[tuple[object, int]] = set()
+        self._searches = 0
+
+    def mark(self, found: Occurrence) -> None:
+        self.marks.setdefault(Code(found.file, found.node), USE)
+
+    def add_waiting(self, use: Occurrence) -> list[Occurrence]:
+        """The callers that have to wait, once the function around the use does."""
+        function = enclosing(use.node, self.grammar.functions)
+        if function is None or is_async(function) or not self._is_new(Code(use.file, function), -1):
+            return []
+        callers = self.callers(use.file, function)
+        for caller in callers:
+            self.marks.setdefault(Code(caller.file, caller.node), CALLER)
+        return [*callers, *(further for caller in callers for further in self.add_waiting(caller))]
+
+    def callers(self, file: ParsedFile, function: Node) -> list[Occurrence]:
+        name = self.reading.name_of(function)
+        found = name and self.resolver.occurrence_at(file, name)
+        # The name of a constructor leads to every class that is related to its own, and to none of its callers.
+        symbol = found and self.reading.can_become_async(file, function) and self.symbol_of(found)
+        return [one for one in self._occurrences(file, symbol) if self.resolver.call_of(one)] if symbol else []
+
+    def names_in(self, file: ParsedFile, node: Node) -> Iterator[Occurrence]:
+        leaves = (leaf for leaf in descendants(node) if leaf.type in self.reading.NAMES)
+        return (part for leaf in leaves for part in self.resolver.occurrence_at(file, leaf).parts)
+
+    def _is_new(self, key: object, level: int) -> bool:
+        is_new = (key, level) not in self._seen
+        self._seen.add((key, level))
+        return is_new
+
+    def symbol_of(self, found: Occurrence) -> Symbol | None:
+        return found.binds or next(iter(self.resolver.symbols(found.reads)), None)
+
+    def _occurrences(self, file: ParsedFile, symbol: Symbol, is_near: bool = False) -> list[Occurrence]:
+        """Where the symbol is read or bound. `is_near` keeps to the file."""
+        if not (is_near or symbol.is_local or self._searches >= MAX_SEARCHES) and symbol.is_editable:
+            self._searches += 1
+            return uses_of(self.resolver, symbol)
+        spelled = (part for one in self.resolver.occurrences(file, symbol.name) for part in one.parts)
+        return [one for one in spelled if one.binds == symbol or symbol in self.resolver.symbols(one.reads)]
+
+    def call_around(self, file: ParsedFile, brackets: Node | None) -> Call | None:
+        if brackets is None or brackets.parent is None or brackets.type != self.reading.ARGUMENTS:
+            return None
+        return self.resolver.language.call_at(file, items(brackets.parent)[0])
+
+    def statement_of(self, node: Node) -> Node:
+        return next(filter(self.reading.is_statement, (child for child, _ in climb(node))), node)
+
+    def is_choice(self, expression: Node) -> bool:
+        """Whether its value is that of one of its operands."""
+        operator = field(expression, "operator")
+        return expression.type in self.reading.CARRIERS or (
+            operator is not None and operator.type in ("??", "||", "&&")
+        )
+
+
+def is_async(function: Node) -> bool:
+    return any(child.type == "async" for child in function.children)
+
+
+@memoized
+def uses_of(resolver: Resolver, symbol: Symbol) -> list[Occurrence]:
+    return [finding.occurrence for finding in find(resolver, target_of(resolver, (symbol,))) if finding.may_be_use]
