@@ -33,6 +33,7 @@ _IMPORT_BEFORE = re.compile(rb"""(?m)(?:^|[;"']|\\n)\s*(?:import|from) $""")  # 
 _VALUE_BEFORE = re.compile(rb"(?:[\w.-]+ *= *|ext://)?")  # of an entry point, or in the settings of `logging`
 _JOINT = rb"""["']\s*[,/]\s*["']"""  # in `join(HERE, "shop", "tax")` and `HERE / "shop" / "tax"`
 _PATH = re.compile(rb"(?:(?<=\}/)|(?<![\w@./:-]))[\w.][\w./-]*(?:%s[\w./-]+)*" % _JOINT)
+_PART = re.compile(rb"[\w.][\w./-]*")
 _IN_PATH_CALL = re.compile(rb"""(?:/\s*|(?:join|joinpath|Path)\((?:[^()]|\([^()]*\))*)["']$""")
 
 
@@ -126,19 +127,25 @@ def _may_be_looked_up(resolver: Resolver, move: Move, string: Node) -> bool:
 def _paths(resolver: Resolver, move: Move, source: Source, code: ParsedFile | None) -> Iterator[StalePath]:
     word = posixpath.basename(move.old).encode()
     origin = move.origins.get(source.path, source.path)
-    for match in (match for match in _PATH.finditer(source.text) if word in match[0]):
+    for match, is_joined in _spelled_paths(source, word, is_code=code is not None):
         start, joint = match.start(), re.search(_JOINT, match[0])
-        is_joined = code and _IN_PATH_CALL.search(source.text, max(start - 200, 0), start)
-        written = re.sub(_JOINT, b"/", match[0]) if is_joined else re.split(_JOINT, match[0])[0]
-        path = written.decode()
+        path = re.sub(_JOINT, b"/", match[0]).decode()
         is_path = "/" in path or path.endswith((".py", ".pyi")) or is_joined
         if not is_path or is_commented(source, start) or (code and _string_at(code, start) is None):
             continue
         bases = folders.upwards(posixpath.dirname(origin)) if code else (posixpath.dirname(origin), "")
         if mended := next(filter(None, (_mended(move, base, path) for base in bases)), None):
-            text = mended.replace("/", joint[0].decode()) if joint and is_joined else mended
-            end = match.end() if is_joined else start + len(written)
-            yield StalePath(source, start, end, path, text, is_sure=code is None)
+            text = mended.replace("/", joint[0].decode()) if joint else mended
+            yield StalePath(source, start, match.end(), path, text, is_sure=code is None)
+
+
+def _spelled_paths(source: Source, word: bytes, is_code: bool) -> Iterator[tuple[re.Match[bytes], bool]]:
+    """Each, and whether a call joins its parts. In `run("python", "build.py")` every string stands alone."""
+    for match in (match for match in _PATH.finditer(source.text) if word in match[0]):
+        if is_code and _IN_PATH_CALL.search(source.text, max(match.start() - 200, 0), match.start()):
+            yield match, True
+        else:
+            yield from ((part, False) for part in _PART.finditer(source.text, *match.span()) if word in part[0])
 
 
 def _mended(move: Move, base: str, path: str) -> str | None:
