@@ -18,11 +18,12 @@ from discover.model.occurrences import Occurrence, Role
 from discover.model.signatures import Argument, Call, Parameter, Signature
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
-from discover.syntax.nodes import contains, descendants, field
+from discover.syntax.nodes import contains, descendants, field, items
 from discover.syntax.parsed_file import ParsedFile
 
 NAMED_CONSTANT = re.compile(r"([A-Za-z_$][\w$]*)((?:\.[\w$]+)*)")
 _REST = "$$$REST"
+_PLAIN_DEFAULTS = ("None", "True", "False")
 
 
 class Wrapper(NamedTuple):
@@ -44,9 +45,9 @@ def wrapper_of(resolver: Resolver, old: Symbol, new: Symbol) -> Wrapper | None:
     binding, call = calls[0]
     if not resolver.reaches(read_by(resolver, binding.file, call.callee), resolver.chain(new)):
         return None
-    first = re.match(r"\(\s*(\w+)", binding.file.spelling(field(binding.declaration, "parameters")))
-    is_explicit = first is not None and first[1] not in {parameter.name for parameter in olds[-1].parameters}
-    receiver = first[1] if first and is_explicit else "this"
+    first = re.match(r"\w+", binding.file.spelling(next(iter(items(field(binding.declaration, "parameters"))), None)))
+    is_explicit = first is not None and first[0] not in {parameter.name for parameter in olds[-1].parameters}
+    receiver = first[0] if first and is_explicit else "this"
     return Wrapper(binding.file, olds[-1], call, receiver if resolver.is_member(old) else "")
 
 
@@ -63,6 +64,10 @@ def inferred(resolver: Resolver, rule: Rule, old: Symbol, new: Symbol) -> Rule |
     arguments = _arguments(resolver, wrapper, holes | {wrapper.receiver: SELF})
     if arguments is None:
         return None
+    has_rest = wrapper.signature.rest or wrapper.signature.rest_keywords
+    if not has_rest and (shared := _shared_options(resolver, wrapper, new, holes, arguments)):
+        parameters = tuple(parameter for parameter in parameters if parameter not in shared.values())
+        arguments = [*(argument for argument in arguments if argument not in shared), _REST]
     slots = [_slot(parameter, holes[parameter.name]) for parameter in parameters]
     if _REST in arguments:
         slots.insert(len(wrapper.signature.positional), _REST)
@@ -81,6 +86,24 @@ def inferred(resolver: Resolver, rule: Rule, old: Symbol, new: Symbol) -> Rule |
 
 def _slot(parameter: Parameter, hole: str) -> str:
     return hole if parameter.by_position else f"{parameter.name}={hole}"
+
+
+def _shared_options(
+    resolver: Resolver, wrapper: Wrapper, new: Symbol, holes: dict[str, str], arguments: list[str]
+) -> dict[str, Parameter]:
+    """The arguments such as `include=include` that only hand on an option whose default NEW has too.
+
+    A call that leaves them out need not gain `include=None`.
+    """
+    news = signatures(resolver, new)
+    theirs = {parameter.name: parameter.default for parameter in news[0].parameters} if len(news) == 1 else {}
+    used = re.findall(r"\$\w+", " ".join(arguments))
+    return {
+        argument: option
+        for option in wrapper.signature.parameters
+        if not option.by_position and option.default in _PLAIN_DEFAULTS and option.default == theirs.get(option.name)
+        if (argument := _slot(option, holes[option.name])) in arguments and used.count(holes[option.name]) == 1
+    }
 
 
 def _calls_own_member(resolver: Resolver, wrapper: Wrapper, old: Symbol, new: Symbol) -> bool:
