@@ -72,13 +72,19 @@ def _typings_of(name: str) -> str:
 def _targets(project: Project, package: str, subpath: str) -> Iterator[str]:
     manifest = Manifest(package, _fields(project, f"{package}/package.json"), is_broken=False)
     for condition in (maps.IMPORT, maps.REQUIRE) if manifest.exports else ():
-        yield from maps.package_targets(manifest.exports or {}, f"./{subpath}" if subpath else ".", condition)
+        targets = maps.package_targets(manifest.exports or {}, f"./{subpath}" if subpath else ".", condition)
+        yield from sorted(targets, key=_is_source)
     if subpath:
         nested = _fields(project, f"{package}/{subpath}/package.json")
         yield from (f"{subpath}/{entry}" for entry in _entries(nested))
         yield subpath
     else:
         yield from (*_entries(manifest.fields), "index")
+
+
+def _is_source(target: str) -> bool:
+    """`"@kit/source": "./src/index.ts"` is for the package's own build. Its users get the declarations."""
+    return target.endswith((".ts", ".tsx")) and not target.endswith(".d.ts")
 
 
 def _entries(fields: dict[str, Any]) -> list[str]:
