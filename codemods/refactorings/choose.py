@@ -17,7 +17,7 @@ from discover.errors import Refusal
 from discover.graphs import grouped
 from discover.model.expressions import attribute_path
 from discover.model.findings import Target
-from discover.resolve.libraries import is_absent, is_read, near_names
+from discover.resolve.libraries import is_absent, is_read, is_unseen_member, near_names
 from discover.resolve.resolver import Resolver
 from discover.resolve.targets import is_beside
 from discover.symbols import GLOBALS, Symbol
@@ -103,7 +103,7 @@ def _unproved(resolver: Resolver, variant: Variant) -> str:
     """A warning for a NEW that is only taken to be in OLD's module, as in `six:text_type str` with no six installed."""
     new, typed = variant.new, variant.rule.new
     assert new is not None and typed is not None
-    if is_absent(resolver, new):  # but its module makes names at run time, or it would have been refused
+    if is_absent(resolver, new) or is_unseen_member(resolver, new):  # it may be made at run time, or it was refused
         meant = "".join(f". Did you mean {name}?" for name in near_names(resolver, new)[:1])
         return f"the installed version does not show {resolver.describe(new)}{meant}"
     is_guess = typed.is_bare and new.is_outside and not resolver.is_member(new) and not is_read(resolver, new)

@@ -119,7 +119,7 @@ def _own_spelling(resolver: Resolver, rule: Rule, new: Symbol, target: Target) -
 def require_new(resolver: Resolver, new: Symbol, rule: Rule) -> None:
     if new.is_missing:
         raise Refusal(f"The module {new.module} is not there. Create it with {new.name} in it, or check its spelling.")
-    if libraries.surely_lacks(resolver, new):
+    if libraries.surely_lacks(resolver, new) or libraries.is_misspelled(resolver, new):
         meant = "".join(f" Did you mean {name}?" for name in libraries.near_names(resolver, new)[:1])
         raise Refusal(
             f"The installed version has no {resolver.describe(new)}.{meant}"

@@ -12,6 +12,7 @@ from discover.symbols import Symbol
 from discover.syntax.nodes import contains
 
 _WORD = re.compile(rb"[A-Za-z_$][\w$]*")
+_AS_NEAR_AS_A_SLIP = 0.8  # one letter in five
 
 
 def is_read(resolver: Resolver, symbol: Symbol) -> bool:
@@ -39,11 +40,33 @@ def _is_closed(resolver: Resolver, cls: Symbol, name: str) -> bool:
     """Code with no declared types may give an instance members from anywhere, so it must not even spell the name."""
     if not cls.is_readable:
         return has_no_members(cls)
-    files = [binding.file for binding in resolver.bindings(cls)]
-    is_dynamic = any(b"__getattr" in file.text or b"setattr(" in file.text for file in files)
-    is_spelled = any(file.offsets(name) for file in files)
+    bindings = resolver.bindings(cls)
     has_unknown_base = len(resolver.heritage(cls)) > len(resolver.bases(cls))
-    return bool(files) and not (is_dynamic or is_spelled or has_unknown_base)
+    is_open = has_unknown_base or any(map(_makes_members, bindings))
+    return bool(bindings) and not (is_open or _is_spelled(resolver, cls, name))
+
+
+def _makes_members(cls: Binding) -> bool:
+    """By itself, or as in `setattr(Client, verb, send)`. Another class's `__getattr__` says nothing about it."""
+    body = cls.file.bytes_of(cls.declaration)
+    is_given_some = re.search(rb"setattr\(\s*(?:cls|%b)\b" % re.escape(cls.file.bytes_of(cls.node)), cls.file.text)
+    return b"__getattr" in body or b"setattr(" in body or is_given_some is not None
+
+
+def _is_spelled(resolver: Resolver, cls: Symbol, name: str) -> bool:
+    return any(binding.file.offsets(name) for binding in resolver.bindings(cls))
+
+
+def is_unseen_member(resolver: Resolver, symbol: Symbol) -> bool:
+    """Whether its class is installed, and neither that nor a base has its name anywhere in their files."""
+    if not symbol.is_library or len(symbol.path) < 2 or resolver.exists(symbol):
+        return False
+    return not any(_is_spelled(resolver, cls, symbol.name) for cls in resolver.ancestors(symbol.parent))
+
+
+def is_misspelled(resolver: Resolver, symbol: Symbol) -> bool:
+    """pydantic's BaseModel has a `__getattr__`, and yet `model_dumb` is only a slip for `model_dump`."""
+    return is_unseen_member(resolver, symbol) and bool(near_names(resolver, symbol, _AS_NEAR_AS_A_SLIP))
 
 
 def has_no_members(unreadable: Symbol) -> bool:
@@ -75,7 +98,7 @@ def _looks_up(resolver: Resolver, use: Occurrence, cls: Binding, name: str) -> b
     return use.key is None or any(is_telling(key) and may_spell(key, name) for key in resolver.strings(use.key))
 
 
-def near_names(resolver: Resolver, lacking: Symbol) -> list[str]:
+def near_names(resolver: Resolver, lacking: Symbol, likeness: float = 0.6) -> list[str]:
     """The names beside it that the user may have meant, the nearest first."""
     from difflib import get_close_matches
 
@@ -83,7 +106,7 @@ def near_names(resolver: Resolver, lacking: Symbol) -> list[str]:
     owners = [installed.symbol.parent] if installed else resolver.ancestors(lacking.parent)
     sources = filter(None, (resolver.snapshot.source(owner.module) for owner in owners if owner.is_readable))
     words = {word.decode() for source in sources for word in _WORD.findall(source.text)}
-    near = get_close_matches(lacking.name, sorted(words), n=10)
+    near = get_close_matches(lacking.name, sorted(words), n=10, cutoff=likeness)
     return [name for name in near if any(resolver.exists(owner.child(name)) for owner in owners if owner.is_readable)]
 
 
