@@ -69,6 +69,7 @@ class Demands(NamedTuple):
     through_class: bool = False  # `Counter.hits`, and not `counter.hits`
     through_super: bool = False  # a use that stays has to skip the overrides
     by_spelling: bool = False  # a use that stays is a keyword, a key or a part of a name, which looks nothing up
+    will_warn: bool = False  # `--deprecate` is going to put a warning in it
 
 
 class Retired(NamedTuple):

@@ -24,11 +24,18 @@ def alias(binding: Binding, alias: Symbol, name: str, deprecated: bool, demands:
     if "unique" in grammar.decorators(file, cls) and binding.kind is Kind.VARIABLE:
         raise Unfixable("the enum is `@unique`, which forbids a second name")
     members = classes.members(file, cls, alias.name)
-    if not any(_varies(member, cls, demands) for member in members):
+    needs_a_body = demands.will_warn and not demands.through_class and _is_plain_property(members)
+    if not (needs_a_body or any(_varies(member, cls, demands) for member in members)):
         return _copy(binding, alias.name, name)
     if demands.through_class:
         raise Unfixable("only a property could forward it, and that does not work on the class itself")
     return _property(cls, members, alias.name, name, demands) if binding.node == members[-1].node else None
+
+
+def _is_plain_property(members: list[Binding]) -> bool:
+    """A getter, and perhaps a setter."""
+    decorators = [name for member in members for name in grammar.decorators(member.file, member.declaration)]
+    return "property" in decorators and all(name in ("property", "setter") for name in decorators)
 
 
 def _is_set_again(binding: Binding) -> bool:

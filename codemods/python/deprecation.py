@@ -57,7 +57,7 @@ def _marked(resolver: Resolver, old: Retired, binding: Binding) -> Fix:
     if functions and all(map(_is_plain_function, functions)):
         return _wrapper(resolver, old, binding, functions)
     if is_member:
-        raise Unfixable("only a method or a property can warn")
+        raise Unfixable("only a plain method or a plain property can warn")
     return _served_with_warning(resolver, old, binding)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
 from codemods import skips
 from codemods.fix import Fix, Unfixable
@@ -83,11 +84,13 @@ def plan_rename(task: Task) -> Batch:
         skips.inside_old(resolver, rule),
         skips.inside_new(resolver, rule, _new_members(rule)),
         _called_by_library(resolver, rule),
+        _calling_inherited_new(resolver, rule),
         skips.by_policy(resolver, task.policy, task.findings),
         _on_class_without_new(resolver, rule),
     )
     uses = rename.waiting_for_definitions(task, uses)
-    return rename.with_aliases(task, rename.with_fitting_calls(task, uses), _aliases)
+    aliases = partial(_aliases, will_warn=task.policy.deprecate)
+    return rename.with_aliases(task, rename.with_fitting_calls(task, uses), aliases)
 
 
 def plan_switch(task: Task) -> Batch:
@@ -125,6 +128,24 @@ def _called_by_library(resolver: Resolver, rule: ResolvedRule) -> SkipReason:
     return reason
 
 
+def _calling_inherited_new(resolver: Resolver, rule: ResolvedRule) -> SkipReason:
+    """`def warn(self): self.warning()` would override what it calls, and so call itself for ever."""
+
+    def reason(use: Finding) -> Outcome | None:
+        if use.binds is None or use.binds not in rule.renamed or rule.target.root.is_editable:
+            return None
+        name = rule.renamed[use.binds]
+        own_classes = resolver.ancestors(use.binds.parent)
+        for binding in resolver.bindings(use.binds):
+            for read in resolver.occurrences(binding.file, name):
+                receivers = resolver.values(read.base) if read.base and contains(binding.declaration, read.node) else []
+                if any(isinstance(receiver, Instance) and receiver.cls in own_classes for receiver in receivers):
+                    return review(f"it calls {name}, so under that name it would call itself", "change it by hand")
+        return None
+
+    return reason
+
+
 def _on_class_without_new(resolver: Resolver, rule: ResolvedRule) -> SkipReason:
     """The receiver is of an installed base of OLD's class, and only that class may have NEW."""
 
@@ -145,14 +166,14 @@ def _new_members(rule: ResolvedRule) -> list[Symbol]:
     return [*news, *(home.renamed(new.name) for new in news for home in sorted(rule.homes))]
 
 
-def _aliases(imports: ImportPlan, uses: Uses) -> Fix:
+def _aliases(imports: ImportPlan, uses: Uses, will_warn: bool) -> Fix:
     """A call that stays may reach any override, so if one needs an alias they all get one."""
     rule = imports.rule
     if rule.homes.isdisjoint(imports.liveness.needs_old):
         return Fix()
     if any(use.skip and _goes_through_super(imports.resolver, use.finding) for use in uses):
         raise Unfixable("through `super`, an alias would call the override that called it")
-    return rename.forwarding_aliases(imports, uses, set(rule.homes))
+    return rename.forwarding_aliases(imports, uses, set(rule.homes), will_warn)
 
 
 def _goes_through_super(resolver: Resolver, use: Finding) -> bool:

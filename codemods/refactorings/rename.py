@@ -116,9 +116,9 @@ def _may_define(task: Task, finding: Finding) -> bool:
     return finding.role.may_implement or finding.role is Role.KEYWORD
 
 
-def forwarding_aliases(imports: ImportPlan, uses: Uses, needed: set[Symbol]) -> Fix:
+def forwarding_aliases(imports: ImportPlan, uses: Uses, needed: set[Symbol], will_warn: bool = False) -> Fix:
     rule, editor = imports.rule, imports.editor
-    demands = demands_of(imports.resolver, uses) if needed else Demands()
+    demands = demands_of(imports.resolver, uses)._replace(will_warn=will_warn) if needed else Demands()
     edits: list[Edit | None] = []
     for home in sorted(needed.intersection(rule.renamed)):
         if imports.action(home) is ImportAction.KEEP:
