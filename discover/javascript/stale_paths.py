@@ -52,6 +52,8 @@ _USES_PATHS = re.compile(
     rb"""["'](?:node:)?(?:fs|path|child_process)\b|\b(?:require|import)\((?!\s*["'][^"']*["']\s*\))"""
 )
 _KEY_END = re.compile(rb'[^"\s]*"\s*:')
+_STUB_KEY_END = re.compile(rb"""["']\s*:""")
+_KNOWN_LOADER = re.compile(rb"\b(?:proxyquire|esmock)[.(]")  # their keys are repointed with the imports
 
 
 class Base(NamedTuple):
@@ -79,9 +81,22 @@ def stale_paths_after(snapshot: Snapshot, move: Move) -> Iterator[StalePath]:
         if source.problem or is_prose(source) or why_generated(source) or b"\0" in source.text[:8000]:
             continue
         for written in _paths_in(snapshot, move, source, word):
-            if stale := _if_stale(snapshot.project, move, written):
+            readings = (_if_stale(snapshot.project, move, one) for one in (written, *_as_stub_key(snapshot, written)))
+            if stale := next(filter(None, readings), None):
                 yield stale
     yield from _left_behind(snapshot, move)
+
+
+def _as_stub_key(snapshot: Snapshot, written: Written) -> Iterator[Written]:
+    """In `load("../lib/views", { "./auth": fake })` the key is a specifier as the file that is loaded has it."""
+    source = written.source
+    is_key = is_relative(written.path) and _STUB_KEY_END.match(source.text, written.span[1])
+    if not is_key or source.path.endswith(".json") or _KNOWN_LOADER.search(source.text):
+        return
+    for importer in snapshot.holding([f'"{written.path}"', f"'{written.path}'"]):
+        folder, name = posixpath.split(without_ending(importer.path))
+        if importer.path != source.path and (name == "index" or name.encode() in source.text):
+            yield written._replace(bases=[Base(folder, folder)], is_sure=False)
 
 
 def _left_behind(snapshot: Snapshot, move: Move) -> Iterator[StalePath]:
