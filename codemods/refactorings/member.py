@@ -141,9 +141,18 @@ def _calling_inherited_new(resolver: Resolver, rule: ResolvedRule) -> SkipReason
                 receivers = resolver.values(read.base) if read.base and contains(binding.declaration, read.node) else []
                 if any(isinstance(receiver, Instance) and receiver.cls in own_classes for receiver in receivers):
                     return review(f"it calls {name}, so under that name it would call itself", "change it by hand")
+        if caller := next(
+            (read for read in resolver.everywhere(name) if _is_on(resolver, read, use.binds.parent)), None
+        ):
+            return review(f"under that name it would take over the call at {caller.where}", "change it by hand")
         return None
 
     return reason
+
+
+def _is_on(resolver: Resolver, read: Occurrence, cls: Symbol) -> bool:
+    receivers = resolver.values(read.base) if read.base else []
+    return any(isinstance(receiver, Instance) and cls in resolver.ancestors(receiver.cls) for receiver in receivers)
 
 
 def _on_class_without_new(resolver: Resolver, rule: ResolvedRule) -> SkipReason:

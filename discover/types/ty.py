@@ -199,7 +199,8 @@ def knows_result(resolver: Resolver, new: Symbol) -> bool:
     """It infers nothing from a function's body."""
     steps = resolver.chain(new)
     bindings = [binding for step in steps for binding in resolver.bindings(step) if binding.kind is not Kind.IMPORT]
-    return any(step.is_global for step in steps) or not all(map(_is_untyped_function, bindings))
+    is_unshown = not bindings and (new.is_library or resolver.installed(new) is not None)  # it may be no name at all
+    return is_unshown or any(step.is_global for step in steps) or not all(map(_is_untyped_function, bindings))
 
 
 def _is_untyped_function(binding: Binding) -> bool:
