@@ -109,6 +109,11 @@ class Search:
         by_model = {site.path for site in suspect.trial.sites if site.owner == "model"} - {suspect.path}
         if not by_model <= {site.path for site in base.sites if site.owner == "model"}:
             return False
+        # So do a patch's, of which an edited handler has no site to tell by.
+        if any(site.owner == "person" for site in suspect.trial.sites if site.status == "migrated"):
+            taken = {(change.path, change.after) for change in (*base.changes, *own)}
+            if any((change.path, change.after) not in taken for change in suspect.trial.changes):
+                return False
         sources = {path for change in own for path in change.depends_on}
         return sources <= {change.path for change in base.changes}
 

@@ -91,6 +91,9 @@ def test_a_mock_follows_its_call_and_never_goes_ahead(repo, apply):
     files = FILES | {"check.py": test, "app/__init__.py": ""}
     project, plan, patch = prepared(repo, {"app/hard.py": DONE}, files=files)
     assert apply(project, plan, "--dry-run", "--format", "json").report["changed"] == ["easy.py"]
+    failing = apply(project, plan, *saved(project, patch), "--verify", "grep -q legacy app/hard.py", "--format", "json")
+    assert (failing.code, failing.report["changed"]) == (1, ["easy.py"])
+    project.git("checkout", "-q", ".")
     assert apply(project, plan, *saved(project, patch)).code == 0
     assert project.run("python", "check.py").stdout == "7\n"
 
