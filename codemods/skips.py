@@ -15,6 +15,7 @@ from discover.model.bindings import Binding
 from discover.model.findings import Finding, Match
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
+from discover.syntax.nodes import field
 from discover.workspace.generated import why_generated
 from discover.workspace.source import Source
 
@@ -26,6 +27,7 @@ NEW_BODY = kept("inside the new definition, which would call itself")
 
 _SETS_MEMBER = re.compile(rb"(?:\.[\w$]+)+\s*=(?![=>])")
 _CALL = re.compile(rb"([A-Za-z_$][\w$]*)\s*\(")
+_WORD = re.compile(rb"[A-Za-z_$][\w$]*")
 _MOST_HELPERS = 50
 
 
@@ -111,7 +113,35 @@ def inside_new(resolver: Resolver, rule: ResolvedRule, news: Iterable[Symbol]) -
         name = helper.file.spelling(helper.node)
         bodies.append((helper, kept(f"the new definition calls {name}, so it would call itself")))
     is_inside = _inside(bodies)
-    return lambda use: is_inside(use) if use.match is Match.USE else None
+    is_in_part = _in_part_of_type(resolver, [binding for binding in bindings if binding.kind is Kind.TYPE], rule.homes)
+    return lambda use: is_inside(use) or is_in_part(use) if use.match is Match.USE else None
+
+
+def _in_part_of_type(resolver: Resolver, aliases: list[Binding], excepted: Collection[Symbol]) -> SkipReason:
+    """With `type New = Old | Setup`, `interface Setup extends Old` would make a circle. Its members would not."""
+
+    def head_of(binding: Binding) -> tuple[int, int]:
+        body = field(binding.declaration, "body")
+        return binding.declaration.start_byte, body.start_byte if body else binding.declaration.end_byte
+
+    def parts_of(binding: Binding) -> Iterator[Binding]:
+        for word in _WORD.finditer(binding.file.text, *head_of(binding)):
+            symbols = resolver.symbols(resolver.language.occurrence(binding.file, *word.span()).reads)
+            steps = (step for symbol in symbols for step in resolver.chain(symbol) if step not in excepted)
+            named = (part for step in steps if step.is_editable for part in resolver.bindings(step))
+            yield from (part for part in named if part.kind in (Kind.TYPE, Kind.CLASS))
+
+    parts = list(islice(reachable(aliases, parts_of), _MOST_HELPERS))
+
+    def reason(use: Finding) -> Outcome | None:
+        found = use.occurrence
+        part = next((part for part in parts if part.file is found.file and found.start in range(*head_of(part))), None)
+        if part is None:
+            return None
+        name = part.file.spelling(part.node)
+        return review(f"the new type is made of {name}, and would refer to itself", "change it by hand")
+
+    return reason
 
 
 def _called_by(resolver: Resolver, function: Binding, excepted: Collection[Symbol]) -> Iterator[Binding]:
