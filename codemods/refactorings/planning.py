@@ -51,7 +51,9 @@ class Batch(NamedTuple):
 
     def has_unchecked_calls(self, resolver: Resolver) -> bool:
         """Whether calls move to a NEW whose signature cannot be read."""
-        is_unread = self.claim is not None and any(not is_read(resolver, new) for new in self.claim.named)
+        is_unread = self.claim is not None and not all(
+            new.is_editable or is_read(resolver, new) for new in self.claim.named
+        )
         moves_calls = any(site.status == "migrated" and use.role is Role.CALL for use, site in self.uses)
         return self.is_unchecked or (is_unread and moves_calls)
 

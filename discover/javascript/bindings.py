@@ -129,7 +129,11 @@ def _declared(declaration: Declaration) -> Binding:
 
 
 def _variable(file: ParsedFile, name: Node, declarator: Node) -> Binding:
-    binding = members.initialised(file, name, declarator, field(declarator, "value"))
+    value = last = field(declarator, "value")
+    while last is not None and last.type == "assignment_expression":
+        last = field(last, "right")
+    is_function = last is not None and last.type == "function_expression"
+    binding = members.initialised(file, name, declarator, last if is_function else value)
     if binding.kind is Kind.FUNCTION:
         return binding
     declared = next(iter(items(field(declarator, "type"))), None)
@@ -154,6 +158,9 @@ def _type_alias(binding: Binding, value: Node | None) -> Binding:
 def _namesake_holding(file: ParsedFile, function: Node) -> Symbol | None:
     """In `exports.old = function old() {}`, the two names are one thing."""
     name, outer = file.spelling(field(function, "name")), grammar.wrapped(function).parent
+    holder = grammar.holder_past_assignments(function)
+    if holder and holder.type == "variable_declarator" and file.spelling(field(holder, "name")) == name:
+        outer = holder  # var old = module.exports = function old() {}
     target = field(outer, "left")
     key = field(outer, "name") or field(outer, "key") or field(target, "property") or target
     if key is None or grammar.key_name(file, key) != name:

@@ -71,6 +71,10 @@ def _default_binding(file: ParsedFile, statement: Node) -> Binding | None:
     name = field(field(statement, "declaration"), "name") or value
     if name.type in ("identifier", "type_identifier"):
         return Binding(file, name, Kind.IMPORT, statement, scopes.lookup(file, name, file.spelling(name)))
+    holder = grammar.holder_past_assignments(value)
+    if value.type == "function_expression" and holder and holder.type == "variable_declarator":
+        # var Context = module.exports = function () {}
+        return Binding(file, value, Kind.IMPORT, statement, scopes.declared_symbol(file, field(holder, "name")))
     if value.type == "class" and (cls := owner_of(file, value)).name != DEFAULT:
         return Binding(file, value, Kind.IMPORT, statement, cls)
     if value.type == "object" and not grammar.has_token(statement, "default"):

@@ -96,3 +96,11 @@ def key_name(file: ParsedFile, key: Node | None) -> str:
 
 def has_token(node: Node, token: str) -> bool:
     return any(child.type == token for child in node.children)
+
+
+def holder_past_assignments(value: Node) -> Node | None:
+    """The declarator, in `var a = b = value`."""
+    holder = wrapped(value).parent
+    while holder is not None and holder.type == "assignment_expression":
+        holder = holder.parent
+    return holder

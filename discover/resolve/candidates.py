@@ -67,7 +67,7 @@ def _rank(resolver: Resolver, origin: Symbol, occurrence: Occurrence) -> _Rank |
     if (
         occurrence.role in (Role.STRING, Role.KEYWORD, Role.FIELD)
         or origin.is_anonymous
-        or (origin.is_local and len(origin.path) == 1)
+        or (origin.is_local and len(origin.path) == 1 and not _is_whole_export(resolver, origin))
     ):
         return None
     bindings = resolver.bindings(origin)
@@ -83,6 +83,11 @@ def _rank(resolver: Resolver, origin: Symbol, occurrence: Occurrence) -> _Rank |
     if any(binding.kind is not Kind.IMPORT for binding in bindings):
         return _Rank.THING
     return _rank_import(resolver, origin, occurrence)
+
+
+def _is_whole_export(resolver: Resolver, local: Symbol) -> bool:
+    """The name in `module.exports = class Payload {}` is visible only inside, and is the class's name all the same."""
+    return resolver.default is not None and local in resolver.chain(local.whole_module.child(resolver.default))
 
 
 def _is_method(resolver: Resolver, member: Symbol, binding: Binding) -> bool:
