@@ -107,6 +107,7 @@ class Registration(NamedTuple):
     name_readers: tuple[str, ...]  # how code gets at the name that a class has for itself
     hosts: tuple[tuple[tuple[str, ...], bytes], ...] = ()  # other files, and the bytes that show code in them
     private_member: str = "(?!)"  # a pattern for the names that each class has to itself
+    own_namespace: bytes = b""  # a pattern without which a file cannot look a key up among its own names
     builtin_classes: tuple[str, ...] = ()  # those whose names have no capital to show it
     globals_module: str = ""  # from which a builtin can be imported, where its name is hidden
     has_export_table: bool = False  # exports are a namespace of their own, with a `default` in it
@@ -123,6 +124,7 @@ LANGUAGES = {
             *("conftest.py", "pytest.ini", "tox.ini", ".gitattributes"),
         ),
         dialects=(".pyx", ".pxd", ".pxi", ".xsh", ".sage", ".hy"),
+        own_namespace=rb"\b(?:globals|locals|vars|dir|getmodule|import_module|__import__)\(|sys\.modules|_globals",
         builtin_classes=("str", "bytes", "bytearray", "int", "float", "list", "tuple", "dict", "set", "frozenset"),
         globals_module="builtins",
         name_readers=(".__name__", ".__qualname__"),

@@ -6,6 +6,7 @@ import os
 import posixpath
 import sys
 
+from discover.memo import memoized
 from discover.model.expressions import Expr, Manner, attribute_path
 from discover.python import folders, installed, packaging, search_path
 from discover.python.folders import is_package, module_at, stem_of
@@ -47,6 +48,7 @@ def load(snapshot: Snapshot, specifier: str, importer: str, manner: Manner) -> E
     return resolve(snapshot.project, specifier, importer)
 
 
+@memoized
 def resolve(project: Project, dotted: str, importer: str) -> Symbol:
     """The module that an import of this name, absolute or relative, loads."""
     if is_library_path(importer):
@@ -99,6 +101,7 @@ def _not_in_repository(project: Project, dotted: str, importer: str) -> Symbol:
     return outside(dotted) if is_built else missing(dotted)
 
 
+@memoized
 def submodule(project: Project, package: str, name: str) -> Symbol | None:
     if not is_package(package):
         return None

@@ -47,6 +47,7 @@ def search(project: Project, dotted: str, importer: str) -> list[Candidate]:
     return search_from(project, dotted, posixpath.dirname(importer), _added_for(project, importer))
 
 
+@memoized
 def _added_for(project: Project, importer: str) -> tuple[str, ...]:
     above = folders.upwards(posixpath.dirname(importer))
     scripts = (importer, *(posixpath.join(folder, "conftest.py") for folder in above))

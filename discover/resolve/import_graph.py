@@ -60,7 +60,9 @@ def _ends_a_path(file: ParsedFile, name: str) -> bool:
     return any(text[at - 1 : at] == b"." and not _MEMBER.match(text, at + len(name)) for at in file.offsets(name))
 
 
-_MEMBER = re.compile(rb"\.(?!__dict__|__getattr|default\b)|\(")
+_MEMBER = re.compile(
+    rb"\.(?!__dict__|__getattr|default\b)|\(|\s+import\b"
+)  # or it is the source of `from a.b import c`
 
 
 def _attribute_names(resolver: Resolver, module: Symbol) -> set[str]:

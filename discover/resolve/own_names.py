@@ -97,6 +97,9 @@ def in_longer_names(resolver: Resolver, target: Target) -> Iterator[Occurrence]:
         builder = next((other for other in builders if _builds(resolver, other, head[1], needs_reader)), None)
         if builder is None or not (node := file.at(*head.span(2))).type.endswith("identifier"):
             continue
+        whole = resolver.occurrence_at(file, node)
+        if (symbol := whole.binds or whole.variable) and symbol.is_local and len(symbol.path) == 1:
+            continue  # no key reaches a local
         doubt = Doubt(Cause.CONVENTION, f"{builder.path} puts such names together, and may take the class's for that")
         # Nobody's word can rewrite a name that is spelled otherwise.
         key = None if is_as_spelled else Vague.UNKNOWN

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 
 from discover import progress
@@ -107,7 +108,8 @@ class _Search:
         if self.target.is_member:
             return unique([*users, *computed_keys.files_for_member(self.resolver, self.target)])
         # A file that has OLD in scope may look it up in its own namespace.
-        return unique([*users, *import_graph.holding(self.resolver, modules)])
+        looking = (file for file in users if re.search(self.resolver.registration.own_namespace, file.text))
+        return unique([*looking, *import_graph.holding(self.resolver, modules)])
 
     def _is_exported(self, alias: Symbol) -> bool:
         return not alias.is_local and leading_to(self.resolver, self.target, alias.as_export()) is not None
