@@ -38,3 +38,8 @@ def needs():
         return stop(f"{program} is not installed")
 
     return find
+
+
+def pytest_collection_modifyitems(items):
+    """A worker that has loaded the model SDKs forks slowly, so their tests come last."""
+    items.sort(key=lambda item: "model" in item.nodeid.partition("::")[0])

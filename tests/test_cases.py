@@ -14,7 +14,7 @@ CASES = CHECKOUT / "fixtures/cases"
 PATHS = sorted(CASES.rglob("*.txtar"))
 # Twenty, spread over the folders. A new process imports for itself, and has a hash seed of its own.
 THROUGH_THE_INSTALLED_COMMAND = frozenset(PATHS[:: len(PATHS) // 20])
-PROGRAMS_NEEDED = {"node": ["node"], "tsx": ["node", "tsx"], "tsc": ["node", "tsc"]}
+PROGRAMS_NEEDED = {"node": ["node"], "tsx": ["node", "tsx"], "tsgo": ["node", "tsgo"]}
 
 
 def case_id(path):
@@ -110,9 +110,10 @@ def check_report(case, result):
 def check_behaviour(case, repo, needs):
     if "run" not in case.headers:
         return
-    for word in case.headers["run"].split():
+    command = re.sub(r"(?<![\w/.])tsc\b", "tsgo", case.headers["run"])  # TypeScript 7 takes a tenth of the time
+    for word in command.split():
         for program in PROGRAMS_NEEDED.get(word, []):
             needs(program)
-    result = repo.shell(case.headers["run"])
+    result = repo.shell(command)
     assert result.code == 0, result
     assert result.stdout == case.stdout

@@ -9,10 +9,13 @@ from codemods.gate.judging import judge
 from runner.job import open_job
 from runner.loop import Migration
 from tests import txtar
+from tests.repository import SEARCH_PATH
 
 
 @pytest.mark.parametrize("task", sorted(model_score.TASKS.glob("*.txtar")), ids=lambda task: task.stem)
-def test_only_the_right_answer_passes(task, repo, monkeypatch):
+def test_only_the_right_answer_passes(task, repo, monkeypatch, needs):
+    needs("tsgo")
+    monkeypatch.setenv("PATH", SEARCH_PATH)
     case = txtar.load(task)
     files = case.before
     monkeypatch.chdir(repo(files).root)

@@ -29,7 +29,7 @@ def match(parse):
         result = Matcher(resolver, rule, parsed, file, use.whole, signature).result()
         if isinstance(result, NoMatch):
             return HIDDEN if result.is_hidden else DIFFERS
-        if verdict := sorts.check(resolver, file, rule.where, result):
+        if verdict := sorts.check(resolver, file, rule.where, result, {}):
             return HIDDEN if isinstance(verdict, Doubt) else DIFFERS
         return {
             name: ", ".join(file.spelling(taken.node if is_rest(name) else taken.value) for taken in own)

@@ -62,7 +62,7 @@ def test_scan_lists_and_writes_nothing(repo):
         (["legacyAuth", "authorize", "--path", "nowhere"], "--path nowhere does not exist"),
         (["legacyAuth", "authorize", "--path", ".."], "is outside"),
         (["legacyAuth", "authorize", "--path", "src/views.py"], "src/auth.py:1, is outside the scope"),
-        (["legacyAuth", "views:authorize"], "views:authorize does not exist"),
+        (["legacyAuth($A)", "views:authorize($A)"], "views:authorize does not exist"),
         (["legacyAuth", "new-http:"], "both be whole modules"),
         (["legacyAuth($A)", "authorize($A)"], "a template cannot change a definition"),
         (["legacyAuth($A)", "print($A"], "is not a valid expression"),

@@ -41,4 +41,5 @@ while True:
         while receive().get("id") != "own":
             pass
         uri = message["params"]["textDocument"]["uri"].replace("main.ts", "cart.ts")
-        send(id=message["id"], result={"uri": uri, "range": {"start": {"line": 1, "character": 2}}})
+        name = {"start": {"line": 1, "character": 2}, "end": {"line": 1, "character": 5}}
+        send(id=message["id"], result={"uri": uri, "range": name})
