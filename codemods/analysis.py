@@ -95,12 +95,23 @@ def _for_name(
             batches.append(plan(Task(resolver, resolved, uses, policy, is_blind)))
             others += [finding for finding in findings if not finding.may_be_use]
         if not own and not is_nameless:
-            others += [non_match(resolver, occurrence) for occurrence in resolver.everywhere(rule.old.name)]
+            others += _without_target(resolvers, resolver, rule.old)
     claimed = {site.position for batch in batches for site in batch.sites}
     others = [finding for finding in others if finding.occurrence.position not in claimed]
     hits = [hit for hit in hits if (hit.source.path, hit.start) not in claimed]
     new_name = rule.new.name if rule.new else ""
     return [*batches, Batch("", *mentions.judge(number, rule.old.name, new_name, policy, others, hits))]
+
+
+def _without_target(resolvers: Resolvers, resolver: Resolver, old: ApiName) -> list[Finding]:
+    """In a language that cannot import OLD, even code that does not parse is no use."""
+    findings = [non_match(resolver, occurrence) for occurrence in resolver.everywhere(old.name)]
+    if not any(finding.may_be_use for finding in findings) or not habitat.is_out_of_reach(
+        resolvers, resolver.name, old
+    ):
+        return findings
+    reason = f"in {resolver.registration.title}, which cannot import it"
+    return [Finding(own.occurrence, Match.MENTION, reason) if own.may_be_use else own for own in findings]
 
 
 def _for_prose(finding: Finding, rule: ResolvedRule, policy: Policy) -> Finding:

@@ -8,13 +8,16 @@ from discover.model.expressions import Expr
 from discover.model.findings import Finding, Match, Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.resolve import fields, loose_keys, name_lists, own_names, receivers
+from discover.resolve.candidates import candidates
 from discover.resolve.registration import registering_decorator
 from discover.resolve.resolver import Resolver
 from discover.symbols import GLOBALS, Symbol
+from discover.syntax.parsed_file import ParsedFile
 from discover.syntax.parser import is_broken
 
 _TAG_BEFORE = re.compile(rb"\{[{%][^{}]*[\w)\]?]\.$")
 _IN_TEMPLATE = Doubt(Cause.STRING, "a template's tag may reach it")
+_ADDS_NAMES = re.compile(rb"(?m)^def __getattr__|globals\(\)|sys\.modules\[__name__\]")
 _WHY_UNRELATED = {
     Role.KEYWORD: "a keyword argument",
     Role.KEY: "an object's key",
@@ -52,7 +55,11 @@ def _matched(resolver: Resolver, target: Target, occurrence: Occurrence) -> Find
     doubt = receivers.doubt_about(resolver, target, occurrence, reads)
     if occurrence.word == target.name:
         doubt = doubt or _by_registered_name(resolver, target, occurrence)
-        doubt = why_illegible(occurrence) or doubt or (None if reads or binds else _leads_nowhere(resolver, occurrence))
+        doubt = (
+            why_illegible(occurrence)
+            or doubt
+            or (None if reads or binds else _leads_nowhere(resolver, target, occurrence))
+        )
     elif reads is None:
         doubt = None  # an alias's name on some other object is no reason for review
     if not (reads or binds or doubt):
@@ -88,24 +95,31 @@ def _by_registered_name(resolver: Resolver, target: Target, occurrence: Occurren
     return Doubt(Cause.CONVENTION, f"@{decorator} may have registered it under this name") if decorator else None
 
 
-def _leads_nowhere(resolver: Resolver, occurrence: Occurrence) -> Doubt | None:
+def _leads_nowhere(resolver: Resolver, target: Target, occurrence: Occurrence) -> Doubt | None:
     """A bundler's alias or a changed search path may lead the import to OLD after all."""
     steps = (step for symbol in resolver.symbols(occurrence.reads) for step in resolver.chain(symbol))
     missing = next((step for step in steps if step.is_missing), None)
     if missing:
         return Doubt(Cause.MODULE, f"it comes from {missing.module}, and that import leads to no file")
-    return _undeclared(resolver, occurrence)
+    return _undeclared(resolver, target, occurrence)
 
 
-def _undeclared(resolver: Resolver, occurrence: Occurrence) -> Doubt | None:
+def _undeclared(resolver: Resolver, target: Target, occurrence: Occurrence) -> Doubt | None:
     """Where any code can add to a module, by `globals().update(...)` or a `__getattr__`, the name may be OLD's."""
     if resolver.registration.has_export_table or occurrence.role in (Role.STRING, Role.LOOKUP, Role.ASSIGNMENT):
         return None
     symbols = [*resolver.symbols(occurrence.reads), *resolver.symbols(occurrence.base)]
     for end in (resolver.chain(symbol)[-1] for symbol in symbols):
-        if end.is_export and len(end.path) == 1 and resolver.file(end.module) and not resolver.bindings(end):
+        file = resolver.file(end.module) if end.is_export and len(end.path) == 1 else None
+        if file and not resolver.bindings(end) and not _is_anyones(resolver, target, file, end.name):
             return Doubt(Cause.MODULE, f"{end.module} does not define {end.name}, so it may come from anywhere")
     return None
+
+
+def _is_anyones(resolver: Resolver, target: Target, module: ParsedFile, name: str) -> bool:
+    """An import that is simply broken says nothing about one of the many modules that define such a name."""
+    defined = (thing for thing in candidates(resolver, name).things if thing.is_editable and resolver.bindings(thing))
+    return _ADDS_NAMES.search(module.text) is None and len(set(defined) - target.symbols) > 1
 
 
 def _why_a_use(resolver: Resolver, target: Target, use: Finding) -> str:
