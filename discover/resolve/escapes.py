@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence
 
+from discover.graphs import grouped
 from discover.model.expressions import Expr, Vague
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
+from discover.resolve import import_graph
 from discover.resolve.doubles import module_doubles
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.nodes import climb
 from discover.syntax.parsed_file import ParsedFile
 
-_LAST_NAME = re.compile(rb"(?<![\w$])[A-Za-z_$][\w$]*(?=[ \t]*[,)\]};:#\r\n]| (?:if|else|or|as|\|\||\?\?)\b|\Z)")
+_STATEMENTS = ("statement", "declaration")
+_LAST_NAME = re.compile(
+    rb"(?<![\w$])[A-Za-z_$][\w$]*+(?!\s*\??\.[\w$])(?=[ \t]*[,)\]};:#\r\n]| (?:if|else|or|as|\|\||\?\?)\b|\Z)"
+)
 _KEY_FOLLOWS = re.compile(rb"""\s*,\s*["']""")
 _METHOD_BEFORE = re.compile(rb"""\.(\w+)\(\s*["']$""")
 _SPEAKERS = re.compile(rb"log|debug|info|warn(?:ing)?|error|write|skip|only|test|it|describe|suite|todo")
@@ -79,11 +83,27 @@ def _is_on_unknown(resolver: Resolver, finding: Finding) -> bool:
 
 def _escapes(resolver: Resolver, file: ParsedFile, modules: set[Symbol]) -> Iterator[str]:
     """Where one of the modules is stored, returned or passed on."""
-    names = (resolver.language.occurrence(file, *word.span()) for word in _LAST_NAME.finditer(file.text))
-    for occurrence in chain(resolver.unnamed(file), names):
-        is_handed_on = occurrence.role in (Role.REFERENCE, Role.ARGUMENT) and not occurrence.assigned_to
-        if is_handed_on and _may_be(resolver, occurrence.reads, modules) and not _is_inspected(resolver, occurrence):
+    ends = grouped((word[0].decode(), word.span()) for word in _LAST_NAME.finditer(file.text))
+    names = sorted(import_graph.words_for(resolver, modules) | _in_imports(resolver, file))
+    unread = [*resolver.unnamed(file), *_at(resolver, file, (span for name in names for span in ends.pop(name, ())))]
+    for occurrence in unread:
+        if not (occurrence.role.is_value or occurrence.assigned_to) or not _may_be(resolver, occurrence.reads, modules):
+            continue
+        if alias := occurrence.assigned_to:
+            unread += _at(resolver, file, ends.pop(alias.name, ()))
+        elif not _is_inspected(resolver, occurrence):
             yield occurrence.where
+
+
+def _in_imports(resolver: Resolver, file: ParsedFile) -> set[str]:
+    """A file first gets a module under a name that one of its imports spells."""
+    specifiers = (file.at(*load.span) for load in resolver.language.imports_of(file))
+    statements = (next((up for _, up in climb(node) if up.type.endswith(_STATEMENTS)), node) for node in specifiers)
+    return {word for statement in statements for word in re.findall(r"[\w$]+", file.spelling(statement))}
+
+
+def _at(resolver: Resolver, file: ParsedFile, spans: Iterable[tuple[int, int]]) -> list[Occurrence]:
+    return [resolver.language.occurrence(file, *span) for span in spans]
 
 
 def _may_be(resolver: Resolver, expr: Expr | None, modules: set[Symbol]) -> bool:
