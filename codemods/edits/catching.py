@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from codemods.edits.comparison import Comparison
@@ -49,11 +50,11 @@ def slips(code: Comparison, pairs: Sequence[tuple[Occurrence, Occurrence]], api:
 
     # A double takes the place of all that code, unless a use that stays still gets there.
     runs_old = any(code.history.trace(new.position).is_copy and not is_in_body(old) for old, new in uses)
-    for old, new in [*uses, *_bystanders(code, moved if before else [])]:
+    for (old, new), surely in product([*uses, *_bystanders(code, moved if before else [])], (False, True)):
         if is_in_body(old) and not runs_old:
             continue
-        was = {position for position, double in before.items() if catches(code.before, double, old)}
-        now = {later[double.position] for double in after if catches(code.after, double, new)}
+        was = {position for position, double in before.items() if catches(code.before, double, old, surely)}
+        now = {later[double.position] for double in after if catches(code.after, double, new, surely)}
         lost = set() if is_in_body(old) else was - {double.position for double in now if double}
         for position in sorted(lost):
             yield Slip(before[position], old, is_lost=True)

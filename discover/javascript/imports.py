@@ -129,6 +129,7 @@ def _statement(file: ParsedFile, match: re.Match[bytes]) -> Load:
     written = _unresolved(match)._replace(
         names=names,
         holds_module=bool(match["star"] or local),
+        namespace="" if is_export or match["default"] else _decoded(match["namespace"]),
         is_star=bool(match["star"]) and not local,
         exported_as=local if is_export else _exported_as(file, local),
         at_load=match["types"] is None and file.text[match.start() - 3 : match.start() - 2] != b"@",

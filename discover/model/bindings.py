@@ -59,6 +59,7 @@ class Import(NamedTuple):
     span: tuple[int, int]  # of the specifier
     names: tuple[str, ...] = ()  # what it takes from the module by name
     holds_module: bool = False  # the file gets the module itself, or its default export
+    namespace: str = ""  # its name there, if that alone is what the file gets
     is_star: bool = False  # the file gets, or passes on, every name without spelling it
     exported_as: str = ""  # the name under which others can take the module from this file
     at_load: bool = False  # it runs when the file is loaded: not in a function, and not for types alone

@@ -104,7 +104,8 @@ def _receivers(resolver: Resolver, expr: Expr | None) -> list[Symbol]:
     return receivers
 
 
-def catches(resolver: Resolver, double: Occurrence, use: Occurrence) -> bool:
+def catches(resolver: Resolver, double: Occurrence, use: Occurrence, surely: bool = False) -> bool:
+    """A module that is loaded late may have been loaded by an earlier test, so `surely` leaves those out."""
     # An instance may be of any class that has the member.
     named = resolver.symbols(double.reads)
     replaced = [
@@ -117,7 +118,7 @@ def catches(resolver: Resolver, double: Occurrence, use: Occurrence) -> bool:
         return False
     if _precedes_loading(resolver, double):
         return True
-    return not _looked_up(resolver, use.reads, double.file.outermost).isdisjoint(replaced)
+    return not _looked_up(resolver, use.reads, None if surely else double.file.outermost).isdisjoint(replaced)
 
 
 @memoized
@@ -127,14 +128,15 @@ def _whole_way(resolver: Resolver, reads: Expr | None) -> set[Symbol]:
 
 
 @memoized
-def _looked_up(resolver: Resolver, reads: Expr | None, test: ParsedFile) -> set[Symbol]:
+def _looked_up(resolver: Resolver, reads: Expr | None, test: ParsedFile | None) -> set[Symbol]:
     """The symbols that are read while the test runs, and not when it is loaded."""
 
     def sources(symbol: Symbol) -> list[Symbol]:
         bindings = resolver.bindings(symbol)
         is_live = symbol.is_local or any(_binds_late(resolver, binding) for binding in bindings)
         by_star = not bindings and resolver.registration.has_export_table
-        return resolver.aliased(symbol) if is_live or by_star or _is_loaded_late(resolver, test, symbol) else []
+        is_late = test is not None and _is_loaded_late(resolver, test, symbol)
+        return resolver.aliased(symbol) if is_live or by_star or is_late else []
 
     return set(reachable([*resolver.symbols(reads), *_receivers(resolver, reads)], sources))
 

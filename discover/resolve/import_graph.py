@@ -49,9 +49,17 @@ def _gives_hold(file: ParsedFile, load: Import, modules: set[Symbol], names: set
     if load.module is None or not names.isdisjoint(load.names):
         return True
     if load.module in modules:
-        return load.holds_module or load.is_star
+        return load.is_star or (load.holds_module and not _only_spells_members(file, load.namespace))
     # `import app`, and then `app.auth` by itself.
     return load.holds_module and any(_ends_a_path(file, name) for name in names)
+
+
+def _only_spells_members(file: ParsedFile, namespace: str) -> bool:
+    """After `import * as auth`, a file that only ever says `auth.name` is found by a search for the name."""
+    text, width = file.text, len(namespace.encode())
+    alone = (at for at in file.offsets(namespace) if not _SPELLED_MEMBER.match(text, at + width))
+    lines = (text[text.rfind(b"\n", 0, at) + 1 : at] for at in alone)
+    return bool(namespace) and all(map(_NO_CODE.fullmatch, lines))
 
 
 @memoized
@@ -60,8 +68,11 @@ def _ends_a_path(file: ParsedFile, name: str) -> bool:
     return any(text[at - 1 : at] == b"." and not _MEMBER.match(text, at + len(name)) for at in file.offsets(name))
 
 
+_SPELLED_MEMBER = re.compile(rb"\s*\.(?!default\b)[\w$]")
+# What stands before it on the line: its import, a comment, or the `auth.` of `auth.auth`.
+_NO_CODE = re.compile(rb"import [^;]*|\s*(?://|/?\*+ )(?!.*\*/).*|.*[\w$]\.")
 _MEMBER = re.compile(
-    rb"\.(?!__dict__|__getattr|default\b)|\(|\s+import\b"
+    rb"\.(?!__dict__|__getattr|default\b)|[(<]|\s+import\b"
 )  # or it is the source of `from a.b import c`
 
 
