@@ -189,7 +189,11 @@ class Migration:
 
     def _record(self, attempt: Attempt, batches: list[Batch]) -> None:
         sites = [site for batch in batches for site in batch.sites]
-        self._unsure += (self._as_on_disk(site) for site in sites if site.action == "review")
+        # A sure use that waits for another is judged anew by each pass.
+        sure = {site.position for batch in batches for use, site in batch.uses if use.doubt is None}
+        self._unsure += (
+            self._as_on_disk(site) for site in sites if site.action == "review" and site.position not in sure
+        )
         for batch in (batch for batch in batches if batch.uses):
             self._dependencies.note(self.resolvers[batch.language], batch.uses)
         unchecked = (

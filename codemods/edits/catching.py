@@ -43,6 +43,7 @@ def slips(code: Comparison, pairs: Sequence[tuple[Occurrence, Occurrence]], api:
         return
     later = {double.position: _earlier(code, double) for double in after}
     moved = [double for double in after if not code.history.trace(double.position).is_copy]
+    moved += (new for old, new in own if code.before.symbols(old.reads) != code.after.symbols(new.reads))
     bodies = [binding for symbol in api for binding in code.before.bindings(symbol) if binding.value is None]
 
     def is_in_body(use: Occurrence) -> bool:
