@@ -134,11 +134,17 @@ def _looked_up(resolver: Resolver, reads: Expr | None, test: ParsedFile | None) 
     def sources(symbol: Symbol) -> list[Symbol]:
         bindings = resolver.bindings(symbol)
         is_live = symbol.is_local or any(_binds_late(resolver, binding) for binding in bindings)
-        by_star = not bindings and resolver.registration.has_export_table
+        by_star = not bindings and resolver.registration.has_export_table and not _is_copied(resolver, symbol)
         is_late = test is not None and _is_loaded_late(resolver, test, symbol)
         return resolver.aliased(symbol) if is_live or by_star or is_late else []
 
     return set(reachable([*resolver.symbols(reads), *_receivers(resolver, reads)], sources))
+
+
+def _is_copied(resolver: Resolver, starred: Symbol) -> bool:
+    """`export *` passes a view on, and `{ ...require("./mail") }` a copy."""
+    file = resolver.file(starred.module) if starred.is_editable else None
+    return file is not None and all(load.is_eager for load in resolver.language.imports_of(file))
 
 
 def _is_loaded_late(resolver: Resolver, test: ParsedFile, symbol: Symbol) -> bool:
