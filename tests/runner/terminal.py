@@ -1,8 +1,10 @@
 """`migrate` on a real pseudo-terminal."""
 
 import re
+import signal
 import sys
 from dataclasses import dataclass
+from functools import partial
 
 import pexpect
 import pytest
@@ -41,7 +43,16 @@ def without_colour(text):
 def spawn(repo, *command, env=None):
     settings = repo.env | {"TERM": "xterm", "NO_COLOR": "", "GIT_PAGER": "cat"} | (env or {})
     words = list(map(str, command))
-    child = pexpect.spawn(words[0], words[1:], cwd=repo.root, env=settings, encoding="utf-8", timeout=_HANG_SECONDS)
+    heed_sigint = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a suite run in the background ignores it
+    child = pexpect.spawn(
+        words[0],
+        words[1:],
+        cwd=repo.root,
+        env=settings,
+        encoding="utf-8",
+        timeout=_HANG_SECONDS,
+        preexec_fn=heed_sigint,
+    )
     child.delaybeforesend = None
     return child
 
