@@ -153,6 +153,9 @@ class Editor(Protocol):
     ) -> list[tuple[ParsedFile, Node]]:
         """The entries that brought in these dotted names, where nothing reads them any more."""
 
+    def left_empty(self, file: ParsedFile, earlier: ParsedFile) -> Fix:
+        """Remove a block that was there only for imports, which have gone."""
+
     def module_local(self, file: ParsedFile, module: Symbol, like: Node | None) -> str:
         """The name under which a module would be imported."""
 

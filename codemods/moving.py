@@ -53,7 +53,7 @@ class Mover(Protocol):
 
     # The destination
 
-    def new_files(self, resolver: Resolver, typed: str, source: ParsedFile) -> list[str]:
+    def new_files(self, resolver: Resolver, typed: str, source: ParsedFile, is_same_name: bool) -> list[str]:
         """The module that the user means, then the files that it needs; nothing unless it is yet to be made."""
 
     def is_stub(self, path: str) -> bool: ...
@@ -106,7 +106,7 @@ class Mover(Protocol):
         """List these names of the file's own among its exports."""
 
     def tidied(self, file: ParsedFile, earlier: ParsedFile) -> Fix:
-        """Remove something that says nothing, now that imports have gone. A second call may find more."""
+        """Remove the blank lines that imports have left behind."""
 
 
 def mover_for(resolver: Resolver) -> Mover:

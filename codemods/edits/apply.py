@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from codemods.edits.splicing import History, Overlap, Spliced, spliced
-from codemods.fix import Edit, Fix
+from codemods.fix import Edit, Fix, combined
 from codemods.language import editor_for
 from codemods.sites import is_ignored
 from discover.errors import blaming
@@ -44,10 +45,17 @@ def apply_fix(before: Resolvers, fix: Fix) -> Applied:
     applied = _round(before, fix)
     if not applied.failed and (drops := tuple(_unused_imports(applied.after, fix))):
         applied = _joined(applied, _round(applied.after, Fix(drops=drops)))
-    for step in fix.later:
+    trimmed = sorted({file.path for file, _ in fix.drops} | {path for path, _ in fix.released})
+    steps: list[Callable[[Resolvers], Fix]] = [partial(_left_empty, before, trimmed), *fix.later]
+    for step in steps:
         if not applied.failed and (more := step(applied.after)).paths:
             applied = _joined(applied, apply_fix(applied.after, more))
     return applied
+
+
+def _left_empty(before: Resolvers, paths: list[str], after: Resolvers) -> Fix:
+    pairs = ((parsed_file(after.snapshot, path), parsed_file(before.snapshot, path)) for path in paths)
+    return combined(editor_for(_resolver_for(after, now)).left_empty(now, was) for now, was in pairs if now and was)
 
 
 def _joined(first: Applied, second: Applied) -> Applied:

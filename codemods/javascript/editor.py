@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from codemods.fix import Demands, Edit
+from codemods.fix import Demands, Edit, Fix
 from codemods.javascript.definitions import export_as, forward, remove_definitions, second_name
 from codemods.javascript.deprecation import mark_deprecated
 from codemods.javascript.entries import entry_text, import_entry, parse_import
@@ -41,6 +41,7 @@ __all__ = [
     "importable",
     "is_conditional",
     "is_ready",
+    "left_empty",
     "link_error",
     "made_constructor",
     "mark_deprecated",
@@ -73,3 +74,7 @@ def syntax_error(file: ParsedFile) -> str | None:
 
 def spelled(occurrence: Occurrence, new: Symbol) -> str:
     return occurrence.spell.format(new.name)
+
+
+def left_empty(file: ParsedFile, earlier: ParsedFile) -> Fix:
+    return Fix()  # imports stand in no block of their own

@@ -6,6 +6,7 @@ from codemods.python.constructors import made_constructor
 from codemods.python.definitions import export_as, remove_definitions
 from codemods.python.deprecation import mark_deprecated
 from codemods.python.entries import entry_text, import_entry, parse_import, star_would_clash
+from codemods.python.guards import left_empty
 from codemods.python.imports import import_edits
 from codemods.python.load_order import import_problem, is_ready
 from codemods.python.precedence import needs_parentheses
@@ -36,6 +37,7 @@ __all__ = [
     "importable",
     "is_conditional",
     "is_ready",
+    "left_empty",
     "link_error",
     "made_constructor",
     "mark_deprecated",

@@ -57,7 +57,9 @@ def import_edits(
     alone = [statement for statement in alone if layout.is_paragraph(file, statement)][:1]
     edits += (layout.remove_block(file, *statement.byte_range) for statement in alone)
     edits += remove_statements(file, [statement for statement in emptied if statement not in alone])
-    return edits + [edit for anchor, new in added.items() for edit in add_lines(file, anchor, lines_of(new), emptied)]
+    return edits + [
+        edit for anchor, new in added.items() for edit in add_lines(file, anchor, lines_of(new, file), emptied)
+    ]
 
 
 def _placed(file: ParsedFile, requests: Sequence[ImportRequest], drops: Collection[Node]) -> tuple[list[Edit], _Added]:
@@ -87,7 +89,8 @@ def _placed(file: ParsedFile, requests: Sequence[ImportRequest], drops: Collecti
         else:
             added.setdefault(anchors.setdefault((entry.source, block), anchor), []).append(entry)
     edits += (
-        insert(file, _start_with_comments(later), "\n".join(lines_of(new)), "\n\n") for later, new in opening.items()
+        insert(file, _start_with_comments(later), "\n".join(lines_of(new, file)), "\n\n")
+        for later, new in opening.items()
     )
     return edits, added
 
@@ -130,7 +133,17 @@ def _from_entry(file: ParsedFile, request: ImportRequest, source: str, name: str
     return Entry(source, f"{name} as {request.local}" if needs_alias else name)
 
 
-def lines_of(entries: list[Entry]) -> list[str]:
+def has_one_name_a_line(file: ParsedFile) -> bool:
+    """isort's `force_single_line`: some module is named twice, and no statement takes two names."""
+    statements = [statement for statement in top_imports(file) if statement.type == "import_from_statement"]
+    sources = [file.spelling(field(statement, "module_name")) for statement in statements]
+    return len(set(sources)) < len(sources) and all(len(entries_of(statement)) == 1 for statement in statements)
+
+
+def lines_of(entries: list[Entry], *models: ParsedFile) -> list[str]:
+    if any(map(has_one_name_a_line, models)):
+        ordered = sorted(entries, key=lambda entry: bool(entry.source))
+        return [f"from {source} import {text}" if source else f"import {text}" for source, text in ordered]
     by_source = grouped((entry.source, entry.text) for entry in entries)
     plain = [f"import {text}" for text in by_source.pop("", ())]
     return plain + [f"from {source} import {', '.join(texts)}" for source, texts in by_source.items()]
@@ -213,7 +226,11 @@ def _up_to_group_of(anchor: Node) -> list[Node]:
 
 
 def join(file: ParsedFile, last: Node, text: str) -> Edit:
-    is_bracketed = grammar.parent_of(last).children[-1].type == ")"
+    statement = grammar.parent_of(last)
+    if has_one_name_a_line(file):
+        source = file.spelling(field(statement, "module_name"))
+        return layout.statement_after(file, statement, f"from {source} import {text}")
+    is_bracketed = statement.children[-1].type == ")"
     return layout.item_after(file, last, text) if is_bracketed else insert(file, last.end_byte, ", ", text)
 
 
@@ -224,7 +241,7 @@ def _replace_statement(file: ParsedFile, statement: Node, entries: list[Entry]) 
         return [replace(file, source, entries[0].source), replace(file, entries_of(statement)[0], texts)]
     gap = "\n" + layout.indent_at(file, statement.start_byte) if layout.starts_line(file, statement) else "; "
     comments = [file.spelling(node).rstrip() for node in statement.children if node.type == "comment"]
-    return [replace(file, statement, gap.join([*comments, *lines_of(entries)]))]
+    return [replace(file, statement, gap.join([*comments, *lines_of(entries, file)]))]
 
 
 def add_lines(file: ParsedFile, anchor: Node | None, lines: list[str], removed: Collection[Node]) -> list[Edit]:

@@ -74,9 +74,13 @@ def _is_free(resolver: Resolver, old: str, new: str) -> bool:
         return False
     if moves.stems_named(project, top):
         return True
+    return not (may_be_package(resolver, top) or old.endswith(f".{new}"))
+
+
+def may_be_package(resolver: Resolver, top: str) -> bool:
+    """Whether the repository imports, declares or has installed something of this name."""
     loads = (load for file in resolver.files_holding([top], code_only=True) for load in imports_of(file))
-    is_imported = any(load.specifier.partition(".")[0] == top for load in loads)
-    return not (is_imported or moves.is_outside(project, new) or old.endswith(f".{new}"))
+    return any(load.specifier.partition(".")[0] == top for load in loads) or moves.is_outside(resolver.project, top)
 
 
 def _new_packages(project: Project, before: str, after: str) -> tuple[str, ...]:

@@ -75,6 +75,8 @@ def plan(
     claimed = {site.position for site in batch.sites}
     others = [use for group in groups for use in group if not use.may_be_use]
     others += (non_match(resolver, occurrence) for occurrence in search.occurrences)
+    copied = (found for file in search.copies for found in resolver.occurrences(file, old))
+    others += (Finding(found, Match.UNRELATED, "in a build that has its own copy of the callee") for found in copied)
     settled = claimed | {(hit.source.path, hit.start) for hit, _ in unread}
     others = [other for other in others if other.occurrence.position not in settled]
     hits = [hit for hit in hits if (hit.source.path, hit.start) not in claimed]

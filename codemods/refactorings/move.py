@@ -11,7 +11,7 @@ from codemods.imports.rewriter import Rewriter
 from codemods.language import editor_for
 from codemods.moving import mover_for
 from codemods.refactorings import mocks
-from codemods.refactorings.moving import effects
+from codemods.refactorings.moving import effects, helpers
 from codemods.refactorings.moving.carrying import carried, passed_on
 from codemods.refactorings.moving.destination import require_in_scope
 from codemods.refactorings.moving.passages import passages_of
@@ -61,6 +61,7 @@ def _moved(task: Task, uses: Uses) -> Batch:
     rule = replace(task.rule, starred=frozenset(file.module for file in stars))
     task = task._replace(rule=rule)
     ends = Ends(task, passages_of(resolver, rule))
+    task = task._replace(rule=replace(rule, warning="; ".join(filter(None, (rule.warning, helpers.offer(ends))))))
     _require_free(task, ends, uses)
     effects.require_no_setup(ends, task.findings)
     uses = skipping(

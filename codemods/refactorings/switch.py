@@ -10,11 +10,13 @@ from codemods.refactorings.deprecation import marking
 from codemods.refactorings.planning import Batch, Task, batch_of, skipping, with_fixes, with_templates
 from codemods.refactorings.removal import removal, succession
 from codemods.resolved import ResolvedRule
-from codemods.sites import Outcome, needs_refactor
+from codemods.sites import Outcome, kept, needs_refactor
 from codemods.skips import SkipReason
 from discover.model.findings import Finding
 from discover.model.occurrences import Role
 from discover.resolve.resolver import Resolver
+from discover.resolve.targets import is_barrel
+from discover.symbols import Symbol
 
 
 def plan(task: Task) -> Batch:
@@ -23,6 +25,7 @@ def plan(task: Task) -> Batch:
         task.findings,
         skips.staying_definition(rule),
         _arrived(resolver, rule),
+        _served_by_package(task),
         skips.inside_old(resolver, rule),
         skips.inside_new(resolver, rule, [variant.new for variant in rule.variants if variant.new]),
         skips.setting_up_definition(rule),
@@ -42,10 +45,21 @@ def plan(task: Task) -> Batch:
     return removal(task, uses) or marking(task, uses) or batch_of(task, uses, imports)
 
 
+def _forwarding(resolver: Resolver, rule: ResolvedRule) -> list[Symbol]:
+    imports = [home for home in rule.homes if home.name == rule.new_name and not rule.keeps_head]
+    return [home for home in imports if home.is_editable and resolver.reaches(home, rule.arrivals)]
+
+
+def _served_by_package(task: Task) -> SkipReason:
+    """The consumers of a package's re-export go on importing from it, so a second run after a move changes nothing."""
+    exports = set(filter(is_barrel, _forwarding(task.resolver, task.rule)))
+    outcome = kept("the package passes NEW on under this name; --remove-old would end that")
+    return lambda use: outcome if exports and not task.policy.remove_old else None
+
+
 def _arrived(resolver: Resolver, rule: ResolvedRule) -> SkipReason:
     """After a move, OLD may be its module's import of a NEW of the same name, which that module rightly uses."""
-    imports = [home for home in rule.homes if home.name == rule.new_name and not rule.keeps_head]
-    imports = [home for home in imports if home.is_editable and resolver.reaches(home, rule.arrivals)]
+    imports = _forwarding(resolver, rule)
     outcome = Outcome("unrelated", None, "its module imports NEW under this name")
     return lambda use: outcome if use.occurrence.variable in imports and use.reads else None
 

@@ -177,7 +177,7 @@ def _callee_of(file: ParsedFile, call: Node) -> tuple[Node, int]:
 
 def _bound(file: ParsedFile, target: Node, name: str) -> list[Step]:
     if target.type == "member_expression" and file.spelling(field(target, "property")) in _PROP_TABLES:
-        return [Given(file, items(target)[0], 0)]
+        return [Given(file, items(target)[0], 0, is_own=True)]
     if target.type != "object_pattern":
         return [Held(scopes.declared_symbol(file, target) or expression(file, target))]
     steps: list[Step] = []
@@ -194,7 +194,7 @@ def _bound(file: ParsedFile, target: Node, name: str) -> list[Step]:
 def _in_field(file: ParsedFile, definition: Node) -> list[Step]:
     key, cls = members.key_of(definition), field(enclosing(definition, grammar.CLASSES), "name")
     if cls is not None and file.spelling(key) in _PROP_TABLES:
-        return [Given(file, cls, 0)]
+        return [Given(file, cls, 0, is_own=True)]
     member = members.declared_member(file, key) if key else None
     return [Held(member.owner.child(file.spelling(key)) if member else Vague.UNKNOWN)]
 

@@ -12,6 +12,7 @@ from discover.graphs import unique
 from discover.javascript.loads import real_loads
 from discover.javascript.moves import Move, files_below
 from discover.javascript.resolution import files
+from discover.javascript.resolution.globs import covers
 from discover.javascript.resolution.manifests import nearest_manifest
 from discover.javascript.resolution.paths import (
     COMPONENTS,
@@ -53,6 +54,10 @@ _USES_PATHS = re.compile(
 )
 _KEY_END = re.compile(rb'[^"\s]*"\s*:')
 _STUB_KEY_END = re.compile(rb"""["']\s*:""")
+_WHOLE_STRING = re.compile(rb"""(?:(?<=["'`])|(?<=["'`]!))([^"'`\s]+)["'`]""")
+_TOOL_SETTINGS = re.compile(
+    r"(?i)(?:^|/)(?:[\w.-]*[.-]conf(?:ig)?(?:\.[\w-]+)*|\.[\w-]+rc|(?:gulp|grunt|jake)file[\w.]*|wallaby)\.[cm]?[jt]s$"
+)
 _KNOWN_LOADER = re.compile(rb"\b(?:proxyquire|esmock)[.(]")  # their keys are repointed with the imports
 
 
@@ -136,7 +141,17 @@ def _paths_in(snapshot: Snapshot, move: Move, source: Source, word: str) -> Iter
         elif source.path.endswith(COMPONENTS):
             continue
         elif "/" in path or ending_of(path) or _PATH_SETTING.search(source.text[max(span[0] - 500, 0) : span[0]]):
-            yield Written(source, span, path, roots if is_code else [own, *roots], is_sure=not is_code)
+            is_sure = not is_code or _selects_files(move, source, span[0], roots[0].before)
+            yield Written(source, span, path, roots if is_code else [own, *roots], is_sure)
+
+
+def _selects_files(move: Move, source: Source, start: int, root: str) -> bool:
+    """`"src/**/*.js"` or `"src/setup.js"`, in the settings of a tool. `"auth/*"` may be a route even there."""
+    string = _WHOLE_STRING.match(source.text, start)
+    if string is None or not _TOOL_SETTINGS.search(source.path) or not re.search(rb"\*\*|\.[\w{]", string[1]):
+        return False
+    pattern = join(root, string[1].decode(errors="replace"))
+    return bool(re.search(r"\*\.[\w{]", pattern)) or any(covers([pattern], origin) for origin in move.origins.values())
 
 
 def _is_label(source: Source, path: str, start: int) -> bool:

@@ -36,6 +36,7 @@ class Given:
     place: Place
     or_into: Expr | None = None  # in `x.update(...)`: x, unless that has such a method of its own
     component: Expr | None = None  # in markup, whose tag is no node: what the callee is
+    is_own: bool = False  # `defaultProps` or `propTypes`, which are part of the callee's definition
 
 
 @dataclass(frozen=True, slots=True)

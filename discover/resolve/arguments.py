@@ -9,6 +9,7 @@ from discover.graphs import grouped, reachable, unique
 from discover.model.bags import KEYWORDS, End, Fate, Given, Key, Place
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Cause, Doubt, Occurrence
+from discover.resolve import builds
 from discover.resolve.bags import Member, Point, Slot, Ways, is_within_function
 from discover.resolve.callees import Callee
 from discover.resolve.inlets import Inlets, inlets
@@ -37,7 +38,9 @@ class Search:
         self.resolver, self.name = resolver, name
         self.ways = Ways(resolver, callee, name)
         files = resolver.files_holding([name])
-        self.occurrences = [occurrence for file in files for occurrence in resolver.occurrences(file, name)]
+        self.copies = builds.copies(resolver, callee.target, files)
+        own_files = (file for file in files if file not in self.copies)
+        self.occurrences = [occurrence for file in own_files for occurrence in resolver.occurrences(file, name)]
         self.renamed = Ways(resolver, callee, new) if new else None
         own = entrances(self.ways, callee.entrances)
         self.taking = [slot for slot in own if takes(self.ways, slot)]
@@ -91,7 +94,14 @@ class Region:
         members = [point for point in self.downstream if isinstance(point, Member)]
         self.members = [member.symbol for member in members]
         starts: list[Point] = [one for one in (*self.upstream, *self.downstream) if not isinstance(one, End | Member)]
-        self.points = dict.fromkeys(reachable(starts, self._beside))
+        self.points = dict.fromkeys(reachable([*starts, *self._own_tables()], self._beside))
+
+    def _own_tables(self) -> list[Point]:
+        """The `propTypes` of a component that the callee hands its props to."""
+        givers = (before for point in self.downstream for before in self._before.get(point, ()))
+        return [
+            giver for giver in givers if isinstance(giver, Given) and giver.is_own and giver not in self.ways.guesses
+        ]
 
     def _certainly_before(self, point: Point) -> list[Point]:
         return [before for before in self._before.get(point, ()) if before not in self.ways.guesses]
@@ -101,7 +111,8 @@ class Region:
 
     def _beside(self, point: Point) -> list[Point]:
         """A copy of the object, and the defaults that it is merged with."""
-        neighbours = [*self._after(point), *self._before.get(point, ())] if is_within_function(point) else []
+        is_near = is_within_function(point) or (isinstance(point, Given) and point.is_own)
+        neighbours = [*self._after(point), *self._before.get(point, ())] if is_near else []
         return list(filter(is_within_function, neighbours))
 
     def parts(self) -> Iterator[list[Point]]:

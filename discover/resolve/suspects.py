@@ -16,7 +16,8 @@ from discover.resolve.arguments import Search
 from discover.resolve.bags import Written
 from discover.resolve.registration import decorators_of
 from discover.symbols import Symbol
-from discover.syntax.nodes import climb, contains, descendants
+from discover.syntax.nodes import climb, contains, descendants, field
+from discover.syntax.parsed_file import ParsedFile
 
 _BLOCKS = ("module", "block", "program", "statement_block")
 # These call a function with arguments whose names come from elsewhere: a URL, a command line, a fixture.
@@ -92,9 +93,24 @@ def in_elements(search: Search) -> Iterator[Finding]:
     for key in search.occurrences:
         bag, before = search.ways.language.bag_of(key), key.file.text[max(key.start - _REACH, 0) : key.start]
         if bag and not bag.is_literal and _PROPS.search(key.file.bytes_of(bag.node)):
+            if _is_own_element(search, key.file, bag.node):
+                yield Finding(_key_part(search, key), Match.USE, "a prop of one of its elements")
+                continue
             yield _unsure(_key_part(search, key)._replace(receiver=bag.node), Cause.RECEIVER, _OF_ELEMENT)
         elif (bag or key.is_quoted) and _BY_PROP.search(before):
             yield _unsure(_key_part(search, key), Cause.CONVENTION, _OF_ELEMENT)
+
+
+def _is_own_element(search: Search, file: ParsedFile, props: Node) -> bool:
+    """`picker.props`, after `const picker = <Picker />`."""
+    resolver, ways = search.resolver, search.ways
+    element = ways.language.expression(file, field(props, "object"))
+    bindings = resolver.bindings(element) if isinstance(element, Symbol) else []
+    values = [field(binding.declaration, "value") for binding in bindings]
+    tags = [field(field(value, "open_tag") or value, "name") for value in values if value and "jsx" in value.type]
+    if len(bindings) != 1 or not tags or not file.spelling(bindings[0].declaration.parent).startswith("const"):
+        return False
+    return resolver.reaches(ways.language.expression(bindings[0].file, tags[0]), ways.callee.functions) is not None
 
 
 def in_fakes(search: Search) -> Iterator[Finding]:

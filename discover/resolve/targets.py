@@ -94,7 +94,7 @@ def _are_aliases_of(resolver: Resolver, symbols: list[Symbol], new: ApiName | No
 
 def _forwarding(resolver: Resolver, old: Symbol, new: ApiName | None) -> list[Symbol]:
     """After a move, OLD may be what its module has left for a use that stayed: an import of NEW, of the same name."""
-    if new is None or new.is_bare or new.name != old.name or not old.is_editable or _is_barrel(old):
+    if new is None or new.is_bare or new.name != old.name or not old.is_editable:
         return []
     old, news = _or_private(resolver, old), {symbol for symbol in _named(resolver, new) if symbol.is_editable}
     own = [step for step in resolver.chain(old) if step.module == old.module and resolver.bindings(step)]
@@ -102,7 +102,7 @@ def _forwarding(resolver: Resolver, old: Symbol, new: ApiName | None) -> list[Sy
     return own[-1:] if is_elsewhere and resolver.reaches(old, news) else []
 
 
-def _is_barrel(symbol: Symbol) -> bool:
+def is_barrel(symbol: Symbol) -> bool:
     """A package's re-export is there to stay, and its consumers go on importing from it."""
     return symbol.module.rpartition("/")[2].startswith(("__init__.", "index."))
 
@@ -117,7 +117,7 @@ def has_given_way(resolver: Resolver, old: Symbol, new: ApiName | None) -> bool:
         return False
     reads = (read for own in bindings for read in resolver.occurrences(own.file, old.name) if not read.role.passes_on)
     is_exported = old.is_private and bool(resolver.bindings(old.as_export()))
-    if not _is_barrel(old) and (is_exported or not any(read.variable == old for read in reads)):
+    if not is_barrel(old) and (is_exported or not any(read.variable == old for read in reads)):
         return False  # it is there for others
     news = set(_named(resolver, new)) - {old}
     elsewhere = (use for use in resolver.everywhere(old.name) if use.file.module != old.whole_module)

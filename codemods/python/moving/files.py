@@ -6,21 +6,34 @@ import posixpath
 
 from tree_sitter import Node
 
-from discover.python import folders, modules
+from codemods.python.relocation import may_be_package
+from discover.python import folders, modules, moves
 from discover.resolve.resolver import Resolver
 from discover.syntax.nodes import field, items
 from discover.syntax.parsed_file import ParsedFile
 
 
-def new_files(resolver: Resolver, typed: str, source: ParsedFile) -> list[str]:
-    """A bare `security` is taken for an installed package. As a new module it is typed `security.py`."""
+def new_files(resolver: Resolver, typed: str, source: ParsedFile, is_same_name: bool) -> list[str]:
     project = resolver.project
-    path = posixpath.normpath(typed) if typed.endswith(".py") else _path_in_package(resolver, typed, source)
+    if typed.endswith(".py"):
+        path: str | None = posixpath.normpath(typed)
+    else:
+        path = _path_in_package(resolver, typed, source) or (_beside(resolver, typed, source) if is_same_name else None)
     if path is None or path in project.files or not posixpath.basename(path).removesuffix(".py").isidentifier():
         return []
     above = [folder for folder in folders.upwards(posixpath.dirname(path)) if folder]
     new = [folder for folder in above if not any(file.startswith(f"{folder}/") for file in project.files)]
     return list(dict.fromkeys([path, *(f"{folder}/__init__.py" for folder in new)]))
+
+
+def _beside(resolver: Resolver, typed: str, source: ParsedFile) -> str | None:
+    """From `auth`, a bare `security` is a new module of the top level too, unless a package may have that name."""
+    project = resolver.project
+    is_top_level = "." not in modules.dotted_name(project, source.path) and not folders.is_package(source.path)
+    if not is_top_level or not typed.isidentifier() or moves.stems_named(project, typed):
+        return None
+    is_built = folders.is_built(project, stem := posixpath.join(posixpath.dirname(source.path), typed))
+    return None if is_built or may_be_package(resolver, typed) else f"{stem}.py"
 
 
 def _path_in_package(resolver: Resolver, typed: str, source: ParsedFile) -> str | None:

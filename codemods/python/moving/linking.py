@@ -9,9 +9,10 @@ from tree_sitter import Node
 
 from codemods.edits import layout
 from codemods.edits.edit import insert
-from codemods.fix import Edit, Fix, ImportRequest, editing
+from codemods.fix import Edit, Fix, ImportRequest
 from codemods.moving import Need
 from codemods.python.entries import import_entry
+from codemods.python.guards import is_guard, without_gaps
 from codemods.python.imports import Entry, entry_for, lines_of, top_imports
 from codemods.python.moving.lifting import has_lazy_annotations
 from codemods.python.moving.paragraphs import own_paragraphs
@@ -25,7 +26,6 @@ from discover.syntax.nodes import descendants, enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 
 _RELATIVE = re.compile(rb"(?m)^from \.")
-_EMPTY_GUARD = re.compile(rb"if (?:\w+\.)?TYPE_CHECKING:\s+pass")
 
 
 def can_copy(bindings: Sequence[Binding]) -> bool:
@@ -36,14 +36,9 @@ def can_copy(bindings: Sequence[Binding]) -> bool:
     return is_plain and is_one and all(map(import_entry, bindings))
 
 
-def _is_guard(file: ParsedFile, statement: Node | None) -> bool:
-    is_if = statement is not None and statement.type == "if_statement" and statement.parent == file.root
-    return is_if and file.spelling(field(statement, "condition")).rpartition(".")[2] == "TYPE_CHECKING"
-
-
 def is_for_types(binding: Binding) -> bool:
     guard = enclosing(binding.declaration, ("if_statement", "else_clause", "elif_clause", "try_statement"))
-    return _is_guard(binding.file, guard)
+    return is_guard(binding.file, guard)
 
 
 def binds_late(file: ParsedFile) -> bool:
@@ -58,21 +53,21 @@ def star_entry(file: ParsedFile, star: Import) -> Node | None:
 def import_edits(resolver: Resolver, file: ParsedFile, needs: Sequence[Need], source: ParsedFile) -> list[Edit]:
     guarded = [need for need in needs if need.bindings and all(map(is_for_types, need.bindings))]
     entries = [entry for need in needs if need not in guarded for entry in _entries(file, need, source)]
-    lines = lines_of([entry for need in guarded for _, entry in _entries(file, need, source)])
+    lines = lines_of([entry for need in guarded for _, entry in _entries(file, need, source)], file, source)
     has_annotations = file.path != source.path and any(node.type == "type" for node in descendants(file.root))
     if has_annotations and has_lazy_annotations(source) and not has_lazy_annotations(file):
         entries.insert(0, (modules.outside("__future__"), Entry("__future__", "annotations")))
     if not lines:
-        return own_paragraphs(file, entries)
-    if guard := next((statement for statement in items(file.root) if _is_guard(file, statement)), None):
+        return own_paragraphs(file, source, entries)
+    if guard := next((statement for statement in items(file.root) if is_guard(file, statement)), None):
         last = items(field(guard, "consequence"))[-1]
-        return [*own_paragraphs(file, entries), *(layout.statement_after(file, last, line) for line in lines)]
+        return [*own_paragraphs(file, source, entries), *(layout.statement_after(file, last, line) for line in lines)]
     flag = (modules.outside("typing"), Entry("typing", "TYPE_CHECKING"))
     has_flag = (
         any(own.construct in top_imports(file) for own in scopes.module_level(file, "TYPE_CHECKING")) or flag in entries
     )
     block = "\n    ".join(["if TYPE_CHECKING:", *lines])
-    return own_paragraphs(file, entries if has_flag else [*entries, flag], block)
+    return own_paragraphs(file, source, entries if has_flag else [*entries, flag], block)
 
 
 def _entries(file: ParsedFile, need: Need, source: ParsedFile) -> Iterator[tuple[Symbol, Entry]]:
@@ -125,16 +120,4 @@ def export_edits(resolver: Resolver, file: ParsedFile, names: Sequence[str], sou
 
 
 def tidied(file: ParsedFile, earlier: ParsedFile) -> Fix:
-    """The `if TYPE_CHECKING:` that the imports have left behind, or else the blank lines."""
-    guards = (node for node in items(file.root) if _is_guard(file, node))
-    emptied = (guard for guard in guards if _EMPTY_GUARD.fullmatch(file.bytes_of(guard)))
-    guard = None if _EMPTY_GUARD.search(earlier.text) else next(emptied, None)
-    if guard is None:
-        return editing(*layout.without_left_gaps(file, earlier, _blank_lines_above))
-    flag = file.spelling(field(guard, "condition"))
-    return Fix((layout.remove_block(file, *guard.byte_range),), released=((file.path, flag),))
-
-
-def _blank_lines_above(node: Node) -> int:
-    is_below_definition = node.prev_sibling is not None and node.prev_sibling.type.endswith("definition")
-    return 2 if is_below_definition or node.type.endswith(("definition", "comment")) else 1
+    return without_gaps(file, earlier)

@@ -26,7 +26,9 @@ from discover.symbols import Symbol
 from discover.syntax.parsed_file import ParsedFile
 
 
-def own_paragraphs(file: ParsedFile, entries: Sequence[tuple[Symbol, Entry]], block: str = "") -> list[Edit]:
+def own_paragraphs(
+    file: ParsedFile, model: ParsedFile, entries: Sequence[tuple[Symbol, Entry]], block: str = ""
+) -> list[Edit]:
     """Add entries of these modules, and a paragraph for each section that the file lacks. `block` comes last."""
     edits, top = [], top_imports(file)
     apart: dict[_Rank, list[Entry]] = {}
@@ -35,7 +37,7 @@ def own_paragraphs(file: ParsedFile, entries: Sequence[tuple[Symbol, Entry]], bl
             edits.append(join(file, last, entry.text))
         else:
             apart.setdefault(_Rank(SECTIONS.index(section_for(module)), bool(entry.source)), []).append(entry)
-    texts = [(rank, "\n".join(lines_of(apart[rank]))) for rank in sorted(apart)]
+    texts = [(rank, "\n".join(lines_of(apart[rank], file, model))) for rank in sorted(apart)]
     texts += [(_Rank(len(SECTIONS), is_from=False), block)] if block else []
     if not top:
         sections = grouped((rank.section, text) for rank, text in texts).values()

@@ -31,8 +31,8 @@ def carried(task: Task, ends: Ends, passage: Passage, uses: Uses, forwarded: set
 
     step = partial(_step, resolver.name)
     later = (
-        *[step(source, lambda now, file: mover.tidied(file, source))] * 2,
-        *[step(destination, lambda now, file: mover.tidied(file, destination))] * 2,
+        step(source, lambda now, file: mover.tidied(file, source)),
+        step(destination, lambda now, file: mover.tidied(file, destination)),
         step(source, lambda now, file: mover.export_edits(now, file, shared, source)),
         step(destination, lambda now, file: mover.export_edits(now, file, [ends.name] if is_listed else [], source)),
         step(destination, lambda now, file: _above(mover.import_edits(now, file, needs, source), file, destination)),

@@ -56,7 +56,7 @@ class Supplier:
 
     def _readers(self) -> Iterator[tuple[Symbol, Occurrence]]:
         """Quoted annotations, doctests and JSDoc types read names too."""
-        words = unique(_WORD.findall(self.passage.text))
+        words = words_in(self.passage)
         occurrences = (found for word in words for found in self.resolver.occurrences(self.passage.source, word))
         for part in (part for found in occurrences if self.passage.holds(*found.position) for part in found.parts):
             symbol = part.variable or part.binds
@@ -199,6 +199,10 @@ class Supplier:
         rule = ResolvedRule(target, (variant,), "switch", target.symbols, importable=what)
         use = Finding(patch, Match.USE, "it patches an import that moves", symbol)
         return Rewriter(ImportPlan(Liveness(self.resolver, rule, [use], [], [], is_blind=False))).reader(use)
+
+
+def words_in(passage: Passage) -> list[str]:
+    return unique(_WORD.findall(passage.text))
 
 
 def _path_at(reader: Occurrence) -> str:

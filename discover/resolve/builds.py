@@ -1,0 +1,42 @@
+"""A build that is checked in has its own copy of the callee, and so is no caller of the one in the source."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from discover.graphs import reachable
+from discover.model.findings import Target
+from discover.resolve.resolver import Resolver
+from discover.symbols import Kind
+from discover.syntax.parsed_file import ParsedFile
+
+_COMPILED = re.compile(
+    rb"""(?m)^\s*(?:Object\.defineProperty\(exports, ["']__esModule|exports\.__esModule =|//# sourceMappingURL=)"""
+    rb"|\b__webpack_require__\("
+)
+
+
+def copies(resolver: Resolver, target: Target, files: Sequence[ParsedFile]) -> set[ParsedFile]:
+    """Of these files, the compiled ones that define the name anew and load no source of it, and what they load."""
+    homes = {root.module for root in target.roots if root.is_editable}
+    if not homes or not resolver.registration.has_export_table:
+        return set()
+
+    def loaded(file: ParsedFile) -> list[ParsedFile]:
+        modules = (load.module for load in resolver.language.imports_of(file) if load.module)
+        return list(filter(None, (resolver.file(module.module) for module in modules if module.is_editable)))
+
+    found: set[ParsedFile] = set()
+    for file in (
+        file for file in files if _COMPILED.search(file.text) and _defines(resolver, file, target.root.path[0])
+    ):
+        build = list(reachable([file], loaded))
+        if homes.isdisjoint(part.path for part in build):
+            found.update(part for part in build if _COMPILED.search(part.text))
+    return found
+
+
+def _defines(resolver: Resolver, file: ParsedFile, name: str) -> bool:
+    bound = (occurrence.binds for occurrence in resolver.occurrences(file, name))
+    return any(symbol and resolver.kind(symbol) in (Kind.FUNCTION, Kind.CLASS) for symbol in bound)
