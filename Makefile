@@ -10,7 +10,7 @@ PIP_INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint co
 # Without npm the tests that run TypeScript are skipped.
 NODE_INSTALLED := $(if $(shell command -v npm),.venv/.node-installed)
 
-.PHONY: demo test generated lint bench migrations typed agreement pictures
+.PHONY: demo test generated lint bench migrations typed agreement packs pictures
 
 demo: $(TOOL_INSTALLED)
 	@$(BIN)/python fixtures/demo/show.py
@@ -42,6 +42,9 @@ typed: $(INSTALLED) $(NODE_INSTALLED)
 
 agreement: $(INSTALLED)
 	$(BIN)/python -m benchmarks.agreement $(ARGS)
+
+packs: $(INSTALLED)
+	$(BIN)/python -m benchmarks.packs $(ARGS)
 
 pictures: $(INSTALLED)
 	$(BIN)/python docs/pictures.py

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple, TypeAlias
 
-from codemods import habitat, mentions, receivers, typed
+from codemods import habitat, leniency, mentions, receivers, typed
 from codemods.refactorings import module, relocation
 from codemods.refactorings.choose import choose
 from codemods.refactorings.planning import Batch, Refactoring, Task
 from codemods.resolved import ResolvedRule
-from codemods.rules import Rule, words_of
+from codemods.rules import Numbered, Rule, first_words_of, words_of
 from codemods.sites import Policy, Site
 from discover.graphs import grouped
 from discover.model.api_names import ApiName
@@ -26,7 +27,6 @@ from discover.workspace.source import Position
 
 # What OLD meant at first sight, by language. The run itself changes what a name could mean.
 Pinned: TypeAlias = dict[tuple[ApiName, str], list[Target]]
-Numbered: TypeAlias = list[tuple[int, Rule]]  # rules that share an API, each with its index among the run's
 
 _PRECEDENCE = ("migrated", "remaining", "kept", "mention", "unrelated")
 
@@ -39,20 +39,27 @@ class Analysis(NamedTuple):
 def analyse(
     resolvers: Resolvers, rules: Sequence[Rule], policy_for: Callable[[ApiName], Policy], pinned: Pinned
 ) -> Analysis:
-    resolvers.snapshot.repository.holding(words_of(rules))  # one search for them all
-    batches = []
-    for group in habitat.by_api(rules):
-        number, rule = group[0]
-        present = [resolvers[language] for language in habitat.languages_of(resolvers.snapshot, rule)]
-        if rule.old.argument:
-            batches += _for_argument(resolvers, present, number, rule, policy_for(rule.old), pinned)
-        elif rule.old.path:
-            batches += _for_name(resolvers, present, group, policy_for(rule.old), pinned)
-        elif move := relocation.plan(resolvers, number, rule, policy_for(rule.old)):
-            batches.append(move)
-        else:
-            batches += module.repoint(resolvers, number, rule, policy_for(rule.old))
-    return Analysis(resolvers, batches)
+    snapshot = resolvers.snapshot
+    snapshot.repository.holding(first_words_of(rules))  # one search for them all
+    groups = [group for group in habitat.by_api(rules) if not leniency.is_idle(snapshot, group[0][1])]
+    snapshot.repository.holding(words_of(rule for group in groups for _, rule in group))
+    plan = partial(_for_api, resolvers, policy_for, pinned)
+    return Analysis(resolvers, [batch for group in groups for batch in leniency.planned(group, plan)])
+
+
+def _for_api(
+    resolvers: Resolvers, policy_for: Callable[[ApiName], Policy], pinned: Pinned, group: Numbered
+) -> list[Batch]:
+    number, rule = group[0]
+    policy = policy_for(rule.old)
+    present = [resolvers[language] for language in habitat.languages_of(resolvers.snapshot, rule)]
+    if rule.old.argument:
+        return _for_argument(resolvers, present, number, rule, policy, pinned)
+    if rule.old.path:
+        return _for_name(resolvers, present, group, policy, pinned)
+    if move := relocation.plan(resolvers, number, rule, policy):
+        return [move]
+    return module.repoint(resolvers, number, rule, policy)
 
 
 def _for_argument(

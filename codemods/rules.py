@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from codemods.templates import (
     HEAD,
@@ -20,6 +20,7 @@ from codemods.templates import (
     substituted,
 )
 from discover.errors import Refusal
+from discover.graphs import grouped
 from discover.languages import LANGUAGES
 from discover.model.api_names import ApiName, parse_name
 
@@ -47,10 +48,11 @@ class Rule(NamedTuple):
     language: str = ""  # the only one that it is for
     receivers: tuple[str, ...] = ()  # unsure sites with these receivers are uses
     not_receivers: tuple[str, ...] = ()  # and with these, unrelated
+    pack: str = ""  # the name of the one that it comes from
 
     @property
     def as_ban(self) -> Rule:
-        ban = parse_rule(self.old_text, None)._replace(where=self.where)
+        ban = parse_rule(self.old_text, None)._replace(where=self.where, pack=self.pack)
         return ban.narrowed(self.language, self.receivers, self.not_receivers)
 
     def narrowed(self, language: str, receivers: Sequence[str], not_receivers: Sequence[str]) -> Rule:
@@ -64,6 +66,9 @@ class Rule(NamedTuple):
             receivers=(*(text for text in self.receivers if text not in not_receivers), *receivers),
             not_receivers=(*(text for text in self.not_receivers if text not in receivers), *not_receivers),
         )
+
+
+Numbered: TypeAlias = list[tuple[int, Rule]]  # rules that share an API, each with its index among the run's
 
 
 def parse_rule(
@@ -236,6 +241,11 @@ def words_of(rules: Iterable[Rule]) -> set[str]:
     return words - {"", "default"}  # as the name of an export, `default` is in most files and finds nothing
 
 
+def first_words_of(rules: Sequence[Rule]) -> set[str]:
+    """Most of a pack's rules have no use, and one word each tells which."""
+    return words_of(rule for rule in rules if not rule.pack) | {rule.old.word for rule in rules if rule.pack}
+
+
 def nearest(word: str, options: list[str]) -> str:
     """A sentence that suggests the closest option, or nothing."""
     from difflib import get_close_matches
@@ -249,7 +259,9 @@ def in_order(rules: list[Rule]) -> list[Rule]:
     from graphlib import CycleError, TopologicalSorter
 
     numbered = dict(enumerate(rules))
-    followers = {index: [i for i in numbered if _leads_to(rule, rules[i])] for index, rule in numbered.items()}
+    by_name = grouped((tuple(_parts(rule.old)[-1:]), index) for index, rule in numbered.items())
+    namesakes = {index: by_name.get(tuple(_parts(rule.new or rule.old)[-1:]), []) for index, rule in numbered.items()}
+    followers = {index: [i for i in own if _leads_to(rules[index], rules[i])] for index, own in namesakes.items()}
     try:
         order = list(TopologicalSorter(followers).static_order())
     except CycleError as error:

@@ -18,6 +18,10 @@ _KEYS = {
     "paths": _STRINGS,
     "exclude": _STRINGS,
     "verify": "a string",
+    "packs": _STRINGS,
+    "language": "a string",
+    "description": "a string",
+    "notice": "a string",
     "rules": "a list of tables",
 }
 _RULE_KEYS = {
@@ -43,6 +47,9 @@ class Config(NamedTuple):
     paths: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     verify: str | None = None
+    packs: tuple[str, ...] = ()
+    description: str = ""
+    notice: str = ""  # what a run of this pack says of the versions that it leaves behind
 
     @property
     def folder(self) -> str:
@@ -52,8 +59,7 @@ class Config(NamedTuple):
 def load_config(root: str, directory: str, named: str | None = None) -> Config:
     """The named file, or else the nearest one from the directory up to the repository's root."""
     if named is not None:
-        path = os.path.abspath(named)
-        return _config(path, _table(path, required=True) or {})
+        return read_config(os.path.abspath(named))
     while True:
         for name in ("migrate.toml", "pyproject.toml"):
             path = os.path.join(directory, name)
@@ -62,6 +68,10 @@ def load_config(root: str, directory: str, named: str | None = None) -> Config:
         if directory == root or directory == os.path.dirname(directory):
             return Config()
         directory = os.path.dirname(directory)
+
+
+def read_config(path: str) -> Config:
+    return _config(path, _table(path, required=True) or {})
 
 
 def _table(path: str, required: bool) -> dict[str, Any] | None:
@@ -119,10 +129,18 @@ def _config(path: str, table: dict[str, Any]) -> Config:
         raise Refusal(
             f"{_shown(path)} is in format {table['version']}, and this migrate reads format {VERSION}. Upgrade migrate."
         )
-    rules = tuple(
-        rule_from(entry, f"{_shown(path)}, rule {number}") for number, entry in enumerate(table.get("rules", ()), 1)
+    shown, shared = _shown(path), {"language": table.get("language", "")}
+    entries = enumerate(table.get("rules", ()), 1)
+    return Config(
+        path,
+        tuple(rule_from(shared | entry, f"{shown}, rule {number}") for number, entry in entries),
+        tuple(table.get("paths", ())),
+        tuple(table.get("exclude", ())),
+        table.get("verify"),
+        tuple(table.get("packs", ())),
+        table.get("description", ""),
+        table.get("notice", ""),
     )
-    return Config(path, rules, tuple(table.get("paths", ())), tuple(table.get("exclude", ())), table.get("verify"))
 
 
 def rule_from(entry: Mapping[str, Any], where: str) -> Rule:

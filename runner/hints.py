@@ -22,7 +22,9 @@ def hints_after(repository: Repository, result: ChangeSet) -> list[str]:
 
 def no_use_hints(repository: Repository, result: ChangeSet) -> list[str]:
     used = {result.rules[site.rule].old for site in result.sites if site.status in ("migrated", "remaining")}
-    unused = [rule for rule in result.rules if rule.old not in used]
+    unused = [rule for rule in result.rules if rule.old not in used and not rule.pack]
+    if not used and not unused:
+        return ["No use of an API that the pack retires was found."]
     if len(result.rules) > 1:
         names = list(dict.fromkeys(str(rule.old) for rule in unused))
         listed = ", ".join(names) if len(names) <= 3 else f"{len(names)} of the rules' APIs"

@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from codemods.rules import Rule, in_order, parse_rule, words_of
+from codemods.rules import Rule, first_words_of, in_order, parse_rule, words_of
 from codemods.sites import Policy
 from codemods.templates import parse_where
 from discover.errors import Refusal
@@ -15,6 +15,7 @@ from discover.workspace.location import locate
 from discover.workspace.repository import Repository
 from discover.workspace.snapshot import Snapshot
 from runner.config import Config, load_config
+from runner.packs import with_packs
 from runner.scope import relative_paths, scope_of
 
 if TYPE_CHECKING:
@@ -64,6 +65,7 @@ def open_job(
     old: str | None,
     new: str | None,
     *,
+    packs: Sequence[str] = (),
     paths: Sequence[str] = (),
     exclude: Sequence[str] = (),
     imports: Sequence[str] = (),
@@ -76,25 +78,27 @@ def open_job(
     types: Types | None = None,
     narrowing: Narrowing | None = None,
 ) -> Job:
-    """With no OLD the rules come from the config. Flags override what it says."""
+    """With no OLD and no pack the rules come from the config. Flags override what it says."""
     if old is None and where:
         raise Refusal('--where goes with a pattern on the command line. In a rule, write where = { KEY = "list" }.')
     typed = None if old is None else parse_rule(old, new, where=parse_where(where))
     directory = os.path.realpath(os.getcwd())
     location = locate(directory)
     config = load_config(location.root, directory, config_file)
-    if typed is None and not config.rules:
+    named = with_packs([typed] if typed else [], packs)
+    chosen = named or with_packs(config.rules, config.packs)
+    if not chosen:
         lack = (
             f"{os.path.relpath(config.file)} has no [[rules]]"
             if config.file
             else "There is no migrate.toml or [tool.migrate]"
         )
-        raise Refusal(f"{lack}, so there is nothing to do. Add a rule, or name the API: migrate OLD NEW.")
+        raise Refusal(f"{lack}, so there is nothing to do. Add a rule, pass --pack, or name the API: migrate OLD NEW.")
     rules = [
         rule._replace(
             imports=(*rule.imports, *imports), note=note or rule.note, allow_reorder=allow_reorder or rule.allow_reorder
         )
-        for rule in (narrowing or Narrowing()).applied([typed] if typed else config.rules)
+        for rule in (narrowing or Narrowing()).applied(chosen)
     ]
     if paths or not config.paths:
         scope = relative_paths(location.root, directory, paths or ["."])
@@ -103,7 +107,7 @@ def open_job(
     types = types or Types()
     environment = Environment(location.root, os.path.commonpath(scope), types.python) if types.is_on else None
     repository = Repository(location, jobs, environment)
-    repository.expect(words_of(rules))
+    repository.expect(first_words_of(rules))
     base = os.path.relpath(directory if exclude else config.folder or directory, location.root).replace(os.sep, "/")
     patterns = tuple(_from_root(base, pattern) for pattern in exclude or config.exclude)
     job = Job(
@@ -115,7 +119,7 @@ def open_job(
         (policy or Policy())._replace(in_scope=scope_of(scope, patterns)),
     )
     for rule in job.rules:
-        if rule.imports or rule.template:
+        if (rule.imports or rule.template) and not rule.pack:
             _check_code(job, rule)
     return job
 

@@ -25,6 +25,7 @@ from discover.workspace.source import Position, Source
 from runner.changes import Change, ChangeSet, Choice, Stop
 from runner.choices import choices_in
 from runner.dependencies import Dependencies
+from runner.packs import notices
 from runner.refusals import Refusals
 from runner.results import changes_between, final_sites
 
@@ -251,7 +252,7 @@ class Migration:
             tuple(sites),
             self.passes,
             stop,
-            (*self.notes, *notes),
+            (*self.notes, *notes, *notices(self.rules)),
             reasons=tuple(self.reasons),
         )
 

@@ -49,6 +49,13 @@ def test_the_environment_does_not_see_the_checkout(scripts, repo):
     assert CHECKOUT not in search_path
 
 
+def test_the_wheel_has_the_packs(scripts, repo):
+    result = repo().run(scripts / "migrate", "--list-packs")
+
+    shipped = sorted(path.stem for path in (CHECKOUT / "codemods/packs").glob("*.toml"))
+    assert [line.split()[0] for line in result.stdout.splitlines()] == shipped
+
+
 @pytest.mark.parametrize(
     ("other_files", "env"),
     [({}, {}), (NAMESAKES, {}), (NAMESAKES, {"PYTHONPATH": "."})],

@@ -16,7 +16,8 @@ _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sa
 
 
 def as_sarif(rules: Sequence[Rule], diagnostics: Sequence[Diagnostic]) -> str:
-    by_id = {rule.old_text: rule for rule in rules}
+    broken = {diagnostic.rule.old_text for diagnostic in diagnostics}
+    by_id = {rule.old_text: rule for rule in rules if not rule.pack or rule.old_text in broken}
     indexes = {rule_id: index for index, rule_id in enumerate(by_id)}
     driver = {"name": "migrate", "version": version("cst-migrate"), "rules": list(map(_descriptor, by_id.values()))}
     run = {

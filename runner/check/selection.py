@@ -16,6 +16,7 @@ from discover.workspace.snapshot import Snapshot
 from runner.check import revisions
 from runner.config import load_config
 from runner.job import Job, Narrowing, open_job
+from runner.packs import with_packs
 from runner.reports.terminal import say
 from runner.scope import scope_of
 
@@ -30,6 +31,7 @@ class Selection(NamedTuple):
 def open_check(
     files: Sequence[str],
     bans: Sequence[str],
+    packs: Sequence[str],
     paths: Sequence[str],
     exclude: Sequence[str],
     config_file: str | None,
@@ -39,7 +41,7 @@ def open_check(
     types: Types,
     narrowing: Narrowing,
 ) -> Selection:
-    job = _job(bans, paths, exclude, config_file, jobs, types, narrowing)
+    job = _job(bans, packs, paths, exclude, config_file, jobs, types, narrowing)
     repository = job.repository
     if (staged or since is not None) and not repository.location.in_git:
         raise Refusal(f"{repository.root} is not in a git repository. Leave out --staged and --since, or run git init.")
@@ -66,6 +68,7 @@ def open_check(
 
 def _job(
     bans: Sequence[str],
+    packs: Sequence[str],
     paths: Sequence[str],
     exclude: Sequence[str],
     config_file: str | None,
@@ -78,6 +81,7 @@ def _job(
         job = open_job(
             first,
             None,
+            packs=packs,
             paths=paths,
             exclude=exclude,
             config_file=config_file,
@@ -87,17 +91,19 @@ def _job(
         )
     except Refusal:
         directory = os.path.realpath(os.getcwd())
-        if bans or load_config(locate(directory).root, directory, config_file).rules:
+        config = load_config(locate(directory).root, directory, config_file)
+        if bans or packs or config.rules or config.packs:
             raise
         raise Refusal(
             "There is nothing to ban, so this check could never fail."
-            " Pass --ban OLD, or add [[rules]] to migrate.toml or [tool.migrate]."
+            " Pass --ban OLD or --pack NAME, or add [[rules]] to migrate.toml or [tool.migrate]."
         ) from None
-    if not bans:
+    if not (bans or packs):
         return job
     known = {rule.old for rule in job.config.rules if rule.template is None and not rule.language}
     typed = [rule for rule in (parse_rule(ban, None) for ban in dict.fromkeys(bans)) if rule.old not in known]
-    return job._replace(rules=tuple(in_order(narrowing.applied([*job.config.rules, *typed]))))
+    rules = with_packs([*job.config.rules, *typed], [*job.config.packs, *packs])
+    return job._replace(rules=tuple(in_order(narrowing.applied(rules))))
 
 
 def _named(repository: Repository, listed: frozenset[str], files: Sequence[str]) -> frozenset[str]:

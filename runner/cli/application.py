@@ -21,6 +21,7 @@ Examples:
   migrate Client.legacyAuth authorize
   migrate old-http: new-http:
   migrate 'legacyAuth($USER, $PW)' 'authorize({ user: $USER, password: $PW })'
+  migrate run --pack django      (migrate --list-packs names them all)
   migrate check --ban legacyAuth
 """
 

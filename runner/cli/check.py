@@ -8,7 +8,7 @@ from runner.check.checking import CheckOptions, carry_out
 from runner.check.selection import open_check
 from runner.cli import options
 from runner.cli.declare import Argument, Exit, Option
-from runner.cli.groups import NarrowingOptions, TypeOptions
+from runner.cli.groups import NarrowingOptions, TypeOptions, list_packs_if
 
 _SCOPE = "Scope"
 _BASELINE = "Baseline"
@@ -31,6 +31,8 @@ def check(
     ban: Annotated[
         list[str] | None, Option("--ban", metavar="OLD", help="Ban this API, besides the config's rules. Repeatable.")
     ] = None,
+    pack: options.Packs = None,
+    list_packs: options.ListPacks = False,
     strict: Annotated[bool, Option("--strict", help="Fail on unsure sites too.")] = False,
     fix: Annotated[bool, Option("--fix", help="Apply the rules to these files, and exit 1 if one changed.")] = False,
     output: Annotated[CheckFormat, Option("--format", help="How to print the result.")] = CheckFormat.text,
@@ -58,6 +60,7 @@ def check(
     no_cache: Annotated[bool, Option("--no-cache", help="Has no effect: check keeps no cache.")] = False,
 ) -> None:
     """Fail if an old API is used: the pre-commit hook."""
+    list_packs_if(list_packs)
     if fix and staged:
         raise Refusal("--fix edits the work tree, and --staged judges the index. Leave one of them out.")
     if update_baseline and baseline is None:
@@ -65,6 +68,16 @@ def check(
     if update_baseline and fix:
         raise Refusal("--fix and --update-baseline do not go together. Run --fix first, then --update-baseline.")
     selection = open_check(
-        files or (), ban or (), path or (), exclude or (), config, jobs, staged, since, typing.chosen, narrowing.chosen
+        files or (),
+        ban or (),
+        pack or (),
+        path or (),
+        exclude or (),
+        config,
+        jobs,
+        staged,
+        since,
+        typing.chosen,
+        narrowing.chosen,
     )
     raise Exit(carry_out(selection, CheckOptions(strict, fix, output.value, baseline, update_baseline)))

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from codemods.sites import Policy
 from discover.errors import Refusal
 from discover.workspace.environment import Types
+from runner import packs
 from runner.cli import options
+from runner.cli.declare import Exit
 from runner.cli.options import TypesMode, Unsure
 from runner.job import Job, Narrowing, open_job
 from runner.safeguards import Safeguards, VerifyCommand
@@ -16,6 +18,12 @@ from runner.safeguards import Safeguards, VerifyCommand
 if TYPE_CHECKING:
     from runner.plan.making import UnitLog
     from runner.planning import StageMaker
+
+
+def list_packs_if(is_wanted: bool) -> None:
+    if is_wanted:
+        print(packs.listing())
+        raise Exit
 
 
 class RewriteOptions(NamedTuple):
@@ -48,6 +56,8 @@ class NarrowingOptions(NamedTuple):
 class JobOptions(NamedTuple):
     old: options.Old = None
     new: options.New = None
+    pack: options.Packs = None
+    list_packs: options.ListPacks = False
     path: options.Paths = None
     exclude: options.Exclude = None
     config: options.ConfigFile = None
@@ -64,6 +74,7 @@ class JobOptions(NamedTuple):
     types: options.UseTypes = TypesMode.on
 
     def open(self, rewrite: RewriteOptions, partial: bool = False) -> Job:
+        list_packs_if(self.list_packs)
         if rewrite.deprecate and rewrite.remove_old:
             raise Refusal("--deprecate keeps the old name, and --remove-old deletes it. Leave one of them out.")
         policy = Policy(
@@ -78,6 +89,7 @@ class JobOptions(NamedTuple):
         return open_job(
             self.old,
             self.new,
+            packs=self.pack or (),
             paths=self.path or (),
             exclude=self.exclude or (),
             imports=self.imports or (),

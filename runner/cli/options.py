@@ -79,6 +79,11 @@ Exclude = Annotated[
 ConfigFile = Annotated[
     str | None, Option("--config", metavar="FILE", rich_help_panel=_SCOPE, help="Read rules from this file.")
 ]
+Packs = Annotated[
+    list[str] | None,
+    Option("--pack", metavar="NAME", rich_help_panel=_RULE, help="Take the rules of a well-known upgrade. Repeatable."),
+]
+ListPacks = Annotated[bool, Option("--list-packs", rich_help_panel=_RULE, help="List the packs, and do nothing else.")]
 TakeAll = Annotated[bool, Option("--all", rich_help_panel=_RULE, help="If OLD fits several things, take them all.")]
 RemoveOld = Annotated[
     bool, Option("--remove-old", rich_help_panel=_RULE, help="In a switch, delete OLD once nothing uses it.")

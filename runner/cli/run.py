@@ -21,7 +21,7 @@ def run(
     output: options.OutputFormat = Format.text,
     max_passes: options.MaxPasses = DEFAULT_PASSES,
 ) -> None:
-    """Migrate OLD to NEW, or with neither, by the rules in migrate.toml."""
+    """Migrate OLD to NEW, or with neither, by the rules in migrate.toml or of a --pack."""
     if target.old is not None and target.new is None:
         raise Refusal(
             f"NEW is missing. Run `migrate {target.old} NEW`, or `migrate scan {target.old}` to list its uses."

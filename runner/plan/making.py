@@ -78,7 +78,9 @@ def plan_of(job: Job, result: ChangeSet, log: UnitLog) -> Plan:
         _step(job, path, sites[path], needs[path], log.by_file.get(path, {}).values()) for path in _as_ready(needs)
     ]
     steps = [_in_slice(step) if step.path in related and step.action != "refactor" else step for step in steps]
-    return Plan(job.rules, tuple(steps), job.paths, job.exclude, job.policy)
+    used = {result.rules[site.rule].old for site in result.sites}
+    rules = tuple(rule for rule in job.rules if not rule.pack or rule.old in used) or job.rules[:1]
+    return Plan(rules, tuple(steps), job.paths, job.exclude, job.policy)
 
 
 def _in_slice(step: Step) -> Step:

@@ -109,6 +109,7 @@ def _each_rule(entries: list[Mapping[str, Any]]) -> Iterator[Rule]:
             raise Refusal(f"the rule for {_quoted(old)} holds a control character")
         where, allow_reorder = entry.get("where"), entry.get("allow_reorder", False)
         rule = parse_rule(old, new, imports, entry.get("note", ""), where=where, allow_reorder=allow_reorder)
+        rule = rule._replace(pack=entry.get("pack", ""))
         yield rule.narrowed(entry.get("language", ""), entry.get("receivers", ()), entry.get("not_receivers", ()))
 
 

@@ -97,9 +97,11 @@ def print_summary(result: ChangeSet, stream: TextIO, written: bool) -> None:
 
 
 def print_sites(result: ChangeSet, stream: TextIO) -> None:
-    """In the order of the files, and then the unsure sites group by group."""
+    """In the order of the files, and then the unsure sites group by group. Of a pack, only the uses."""
     in_groups = [site for group in groups_of(result.sites, result.rules) for site in group.sites]
     for site in [*(site for site in result.sites if not site.hangs_on_receiver), *in_groups]:
+        if site.status in ("mention", "unrelated") and result.rules[site.rule].pack:
+            continue
         label = (site.action or "use") if site.status == "remaining" else site.status
         verdict = f"{styled(label, _STATUSES[site.status], stream)} {site.kind}: {printable(site.reason)}"
         print(f"{place(site)}: {verdict}{source_of(site, stream)}", file=stream)

@@ -1,0 +1,76 @@
+"""What sets a pack's rules apart: nobody chose them one by one, so none may stop the run or speak without cause."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+
+from codemods.refactorings.planning import Batch
+from codemods.rules import Numbered, Rule
+from codemods.sites import Site
+from discover.errors import Refusal
+from discover.languages import language_of
+from discover.resolve.plain_text import is_prose
+from discover.workspace.snapshot import Snapshot
+from discover.workspace.source import word_offsets
+
+_BY_HAND = "change it by hand"
+
+
+def is_idle(snapshot: Snapshot, rule: Rule) -> bool:
+    """Whether it is a pack's, and nothing but prose spells OLD."""
+    if not rule.pack or snapshot.repository.unreadable:
+        return False
+    word = rule.old.word
+    code = (source for source in snapshot.holding([word]) if language_of(source) or not is_prose(source))
+    return not any(word_offsets(source.text, word.encode()) for source in code)
+
+
+def planned(group: Numbered, plan: Callable[[Numbered], list[Batch]]) -> list[Batch]:
+    """A pack's rule that is refused leaves its uses, with the refusal as their reason."""
+    if not group[0][1].pack:
+        return plan(group)
+    try:
+        batches = plan(group)
+    except Refusal as refusal:
+        reason, _, advice = str(refusal).partition(". ")
+        bans = plan([(number, rule.as_ban) for number, rule in group])
+        batches = [_with_sites(batch, (_refused(site, reason, advice) for site in batch.sites)) for batch in bans]
+    else:
+        rules = dict(group)
+        batches = [_with_sites(batch, (_noted(site, rules) for site in batch.sites)) for batch in batches]
+    return batches if any(_is_used(batch.sites) for batch in batches) else []
+
+
+def _is_used(sites: Sequence[Site]) -> bool:
+    return any(site.status not in ("mention", "unrelated") for site in sites)
+
+
+def _with_sites(batch: Batch, sites: Iterable[Site]) -> Batch:
+    by_position = {site.position: site for site in sites}
+    uses = [(use, by_position.get(site.position, site)) for use, site in batch.uses]
+    return batch._replace(sites=list(by_position.values()), uses=uses)
+
+
+def _is_sure_to_remain(site: Site) -> bool:
+    return site.status == "remaining" and site.action != "review"
+
+
+def _refused(site: Site, reason: str, advice: str) -> Site:
+    if not _is_sure_to_remain(site):
+        return site
+    return site._replace(action=None, reason=_as_clause(reason), advice=_as_clause(advice) or _BY_HAND)
+
+
+def _as_clause(sentence: str) -> str:
+    first, space, rest = sentence.rstrip(".").partition(" ")
+    return (first.lower() if first in ("The", "If") else first) + space + rest
+
+
+def _noted(site: Site, rules: dict[int, Rule]) -> Site:
+    """The note says what to do about a use that the rules cannot rewrite."""
+    if not _is_sure_to_remain(site):
+        return site
+    rule = rules[site.rule]
+    note = rule.note or next((other.note for other in rules.values() if other.note), "")
+    reason = site.reason if site.action else f"{rule.old} has no replacement that a rule can write"
+    return site._replace(action="refactor", reason=reason, advice=note or site.advice)

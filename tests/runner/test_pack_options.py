@@ -1,0 +1,99 @@
+"""--pack and `packs`, with a small pack of the test's own."""
+
+import json
+
+import pytest
+
+from runner import packs
+
+PACK = """
+description = "shop 1 to 2"
+notice = "support for shop 1 may end"
+language = "python"
+rules = [
+  { old = "shop:buy", new = "shop:purchase" },
+  { old = "shop:sell", new = "shop:offer" },
+  { old = "shop:haggle", note = "prices are fixed now" },
+  { old = "shop:steal", new = "shop:borrow" },
+  { old = "shop:total", new = "shop:amount" },
+]
+"""
+INSTALLED = {
+    ".gitignore": ".venv/\n",
+    ".venv/pyvenv.cfg": "",
+    ".venv/lib/python3.11/site-packages/shop.py": "".join(
+        f"def {name}(): ...\n" for name in ("buy", "purchase", "sell", "haggle", "steal", "total", "amount")
+    ),
+}
+BUYING = {"app.py": "import shop\n\ntotal = shop.buy()\n"}
+BOUGHT = "import shop\n\ntotal = shop.purchase()\n"
+
+
+@pytest.fixture(autouse=True)
+def shop_pack(tmp_path, monkeypatch):
+    (tmp_path / "shop2.toml").write_text(PACK)
+    monkeypatch.setattr(packs, "FOLDER", str(tmp_path))
+
+
+def test_nothing_is_said_of_rules_that_have_no_use(repo):
+    made = repo(INSTALLED | BUYING)
+
+    result = made.migrate("run", "--pack", "shop2")
+
+    assert (result.code, made.read("app.py")) == (0, BOUGHT)
+    assert "shop2: support for shop 1 may end" in result.stdout
+    assert not any(word in result.output for word in ("sell", "steal", "total", "unrelated", "No use"))
+
+
+def test_a_rule_whose_new_is_not_installed_leaves_its_uses_and_the_others_run(repo):
+    made = repo(INSTALLED | BUYING | {"stall.py": "import shop\n\nshop.sell()\nshop.haggle()\n"})
+
+    result = made.migrate("run", "--pack", "shop2", "--format", "json")
+
+    assert (result.code, result.report["changed"]) == (1, ["app.py"])
+    lacking, listed = result.sites("remaining")
+    assert lacking["reason"] == "the installed version has no shop:offer"
+    assert (listed["action"], listed["advice"]) == ("refactor", "prices are fixed now")
+
+
+def test_the_config_names_packs_and_its_own_rule_wins(repo):
+    config = 'packs = ["shop2"]\nrules = [{ old = "shop:sell", new = "shop:amount" }]\n'
+    made = repo(INSTALLED | BUYING | {"migrate.toml": config, "stall.py": "import shop\n\nshop.sell()\n"})
+
+    assert made.migrate("check").code == 1
+    assert made.migrate("run").code == 0
+    assert (made.read("app.py"), made.read("stall.py")) == (BOUGHT, "import shop\n\nshop.amount()\n")
+    assert made.migrate("check").code == 0
+
+
+def test_scan_and_check_list_only_the_uses(repo):
+    made = repo(INSTALLED | BUYING | {"notes.py": "buy = 1  # buy\n"})
+
+    for command in ("scan", "check"):
+        result = made.migrate(command, "--pack", "shop2")
+        assert result.code == 1
+        assert [line.partition(" ")[0] for line in result.stdout.splitlines()] == ["app.py:3:14:"]
+    assert made.migrate("check", "--pack", "shop2", "--fix").code == 1
+    assert made.read("app.py") == BOUGHT
+
+
+def test_a_plan_holds_the_rules_that_have_a_use(repo):
+    made = repo(INSTALLED | BUYING | {"stall.py": "import shop\n\nshop.sell()\n"})
+
+    made.migrate("plan", "--pack", "shop2", "-o", "plan.json")
+
+    assert [rule["old"] for rule in json.loads(made.read("plan.json"))["rules"]] == ["shop:buy", "shop:sell"]
+    assert made.migrate("apply", "plan.json").code == 1
+    assert made.read("app.py") == BOUGHT
+
+
+@pytest.mark.parametrize("command", ["run", "scan", "check", "plan"])
+def test_an_unknown_pack_is_refused_with_the_near_name(repo, command):
+    result = repo(BUYING).migrate(command, "--pack", "shop")
+
+    assert result.code == 2
+    assert "Did you mean shop2?" in result.stderr
+
+
+def test_list_packs(repo):
+    assert repo(git=False).migrate("--list-packs").stdout == "shop2  shop 1 to 2\n"
