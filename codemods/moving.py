@@ -89,6 +89,9 @@ class Mover(Protocol):
     def is_for_types(self, binding: Binding) -> bool:
         """Whether it gives its name to type checkers alone."""
 
+    def is_own_logger(self, binding: Binding) -> bool:
+        """Whether it is the logger that each module makes for itself."""
+
     def binds_late(self, file: ParsedFile) -> bool:
         """Whether the file's imports see what is assigned afterwards."""
 

@@ -180,7 +180,7 @@ def _anchored(old: str) -> tuple[ApiName, str]:
             raise Refusal(f"{old!r} is a whole module, so NEW has to be one too, ending in a colon.")
         return api, f"{HEAD}()" if has_parentheses(old) else HEAD
     leading = leading_name(old)
-    anchor = leading if leading and ":" in leading[0] else next(find_qualified(old), leading)
+    anchor = leading if leading and ":" in leading[0] else next(find_qualified(old), leading or _only_name(old))
     if anchor is None:
         raise Refusal(
             f"The pattern {old!r} names no API to search for. Begin it with one, as in 'Class.method($A)',"
@@ -190,6 +190,12 @@ def _anchored(old: str) -> tuple[ApiName, str]:
     if _APPLIED.match(old, old.rfind(".", start, end)) and "." in anchor[0].rpartition(":")[2]:
         end = old.rfind(".", start, end)
     return parse_name(old[start:end]), substituted(old, {(start, end): HEAD})
+
+
+def _only_name(pattern: str) -> re.Match[str] | None:
+    """`Array` in `$X instanceof Array`."""
+    names = [name for name in find_names(pattern) if name[0] not in ("instanceof", "in", "is", "not", *CONSTANTS)]
+    return names[0] if len(names) == 1 and not pattern.startswith("=", names[0].end()) else None
 
 
 def _head_of(new: str, old: ApiName) -> re.Match[str] | None:

@@ -8,6 +8,7 @@ from codemods.resolved import ResolvedRule
 from codemods.rules import Rule
 from codemods.sites import Policy
 from discover.model.findings import Finding, Target
+from discover.resolve.references import find
 from discover.resolve.resolver import Resolver
 
 
@@ -26,6 +27,15 @@ def findings(resolver: Resolver, rule: ResolvedRule, policy: Policy, found: list
     from discover.types.deciding import with_receivers
 
     return with_receivers(resolver, rule.target, found, rule.new, _mattering(rule.variants[0].rule, policy))
+
+
+def uses(resolver: Resolver, target: Target) -> list[Finding]:
+    """Of a method whose argument is renamed, or of the field that the argument is."""
+    if not _may_ask(resolver, target):
+        return find(resolver, target)
+    from discover.types.deciding import with_receivers
+
+    return with_receivers(resolver, target, find(resolver, target), None, lambda path: True)
 
 
 def _may_ask(resolver: Resolver, target: Target) -> bool:

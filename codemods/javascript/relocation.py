@@ -42,6 +42,9 @@ def _is_a_path(project: Project, old: str, new: str) -> bool:
     """`src/http: axios:` is a switch to a package, installed or not."""
     if is_relative(new) or new.startswith("/"):
         return True
+    top, slash, _ = old.partition("/")
+    if slash and new.startswith(f"{top}/") and (project.has(old) or files_below(project, old)):
+        return True  # in one folder, even if a package of the repository has that folder's name
     if is_package(project, new) or packages.is_workspace(project, split_package(new)[0]):
         return False
     if new.startswith(("@", "#", "~")) or ":" in new:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from codemods.edits.edit import splice
 from codemods.fix import Fix, Unfixable
 from codemods.javascript.default_names import following
+from codemods.javascript.repointing import stub_keys
 from codemods.javascript.repointing.by_name import of_package
 from codemods.javascript.repointing.by_path import of_file
 from codemods.javascript.repointing.written import Repointing, Written, specifiers_in
@@ -58,7 +59,12 @@ def _repointings(resolver: Resolver, old: str, new: str | None) -> dict[Position
     mended = _with_mended_paths(resolver, old, new) if new else resolver.project
     repointings = {}
     for file in _likely_importers(resolver, old, move):
-        for written in specifiers_in(resolver, file):
+        stubs = stub_keys.after_move(resolver, file, move) if move and move.origins else ()
+        repointings |= {stub.use.position: stub for stub in stubs}
+        for written in (
+            *(() if move and move.origins else stub_keys.as_own_paths(file)),
+            *specifiers_in(resolver, file),
+        ):
             if not written.leads_to.is_readable and _is_alias_in(mended, written):
                 continue
             repointing = of_file(resolver, written, move, new) if move else None
@@ -76,7 +82,7 @@ def _with_mended_paths(resolver: Resolver, old: str, new: str) -> Project:
     overlay = {}
     for source, paths in grouped((path.source, path) for path in stale_paths(resolver, old, new)).items():
         text = source.text
-        for path in reversed(paths):
+        for path in sorted(paths, key=lambda path: -path.start):
             text = text[: path.start] + (path.mended or "").encode() + text[path.end :]
         overlay[source.path] = Source(source.path, text)
     return resolver.project.changed(overlay) if overlay else resolver.project

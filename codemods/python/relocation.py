@@ -16,6 +16,7 @@ from discover.python.folders import stem_of
 from discover.python.imports import imports_of, packages_above
 from discover.resolve import import_graph
 from discover.resolve.resolver import Resolver
+from discover.resolve.targets import is_test
 from discover.symbols import Symbol
 from discover.syntax.nodes import field, items
 from discover.syntax.parsed_file import ParsedFile
@@ -28,6 +29,8 @@ _OWN_PACKAGE = re.compile(rb"\b__package__\b|(?:(?<=get_data\()|(?<=files\())__n
 _COMPUTED_START = rb"""\s*f?["'](?:%s|\{__name__\}|\{__package__\})?\.(?:\{|%%|["'])"""
 _GUESSING_BACKEND = re.compile(rb"build-backend.*(?:flit|hatchling|poetry|uv_build)")
 _NAMES_PACKAGES = re.compile(rb"(?m)^(?:packages|only-include|module-name) *=")
+_BUILD_FILES = ("setup.py", "setup.cfg", "pyproject.toml")
+_SELECTS_PACKAGES = re.compile(rb"\b(?:packages|py.modules) *=")
 _LISTS_MODULES = re.compile(rb"\b(?:iter_modules|walk_packages)\(")
 
 
@@ -101,6 +104,7 @@ def tied_to_place(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceB
     if files:
         yield from _found_by_name(files, relocation)
         yield from _found_by_the_build(resolver.project, relocation)
+        yield from _leaves_its_root(resolver.project, relocation)
         yield from _found_by_listing(resolver, relocation)
         yield from _new_cycles(resolver, files, relocation)
 
@@ -176,10 +180,35 @@ def _found_by_listing(resolver: Resolver, relocation: Relocation) -> Iterator[Pl
         is_inside = posixpath.dirname(file.path) == parent
         computed = (start.match(file.text, load.span[1]) for load in imports_of(file) if load.module is None)
         places = [match.start() for match in computed if match and (is_inside or package.encode() in match[0])]
-        if is_inside or f"{posixpath.basename(parent)}.__path__".encode() in file.text:
+        lists_it = is_inside or f"{posixpath.basename(parent)}.__path__".encode() in file.text
+        if lists_it and _LISTS_MODULES.search(file.text) and not _is_listed_as_before(resolver, relocation):
             places += (listing.start() for listing in _LISTS_MODULES.finditer(file.text))
         for at in places:
             yield PlaceBound(file.source, at, f"it loads modules of {package} by a name that is computed")
+
+
+def _is_listed_as_before(resolver: Resolver, relocation: Relocation) -> bool:
+    """It stays in its package, the program imports it as any module, and nothing picks it from a list by its name."""
+    name = posixpath.basename(stem_of(relocation.old))
+    word = re.compile(rb"""["']%s["']|[=:-] %s\s*$""" % ((re.escape(name.encode()),) * 2), re.MULTILINE)
+    if relocation.changes_parent or any(word.search(source.text) for source in resolver.snapshot.holding([name])):
+        return False
+    if name.startswith("_") != posixpath.basename(relocation.new).startswith("_"):
+        return False  # listings tend to skip the private ones
+    importers = import_graph.importers(resolver, [Symbol(path) for path in relocation.files])
+    return any(not is_test(file.path) and file.path not in relocation.files for file in importers)
+
+
+def _leaves_its_root(project: Project, relocation: Relocation) -> Iterator[PlaceBound]:
+    """After `shop/: src/shop/:` every import is as it was, and the build has to look in another folder."""
+    before, after = map(posixpath.dirname, (relocation.old, relocation.new))
+    if not folders.has_init(project, relocation.old):
+        return
+    if before == after or relocation.created or folders.has_init(project, before) or folders.has_init(project, after):
+        return
+    for source in filter(None, (project.source(posixpath.join(before, name)) for name in _BUILD_FILES)):
+        if (setting := _SELECTS_PACKAGES.search(source.text)) and b"package_dir" not in source.text.replace(b"-", b"_"):
+            yield PlaceBound(source, setting.start(), f"the build has to be told to look in {after or '.'}/")
 
 
 def _new_cycles(resolver: Resolver, files: list[ParsedFile], relocation: Relocation) -> Iterator[PlaceBound]:

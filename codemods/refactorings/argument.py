@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from codemods import mentions, receivers, skips
+from codemods import mentions, receivers, skips, typed
 from codemods.edits.postconditions import Claim
 from codemods.fix import Unfixable, editing
 from codemods.refactorings.parameters import Respelling, edits_for, respellings
@@ -52,7 +52,7 @@ def plan(
 ) -> list[Batch]:
     """`hits`: the name in files that no resolver reads."""
     old, new = rule.old.argument, rule.new.argument if rule.new else None
-    search = Search(resolver, Callee(resolver, target), old, new)
+    search = Search(resolver, Callee(resolver, target, typed.uses), old, new)
     if new is not None:
         _require_new(search, new)
     found = named_uses(search)

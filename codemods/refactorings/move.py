@@ -11,7 +11,7 @@ from codemods.imports.rewriter import Rewriter
 from codemods.language import editor_for
 from codemods.moving import mover_for
 from codemods.refactorings import mocks
-from codemods.refactorings.moving import effects, helpers
+from codemods.refactorings.moving import effects, helpers, loggers
 from codemods.refactorings.moving.carrying import carried, passed_on
 from codemods.refactorings.moving.destination import require_in_scope
 from codemods.refactorings.moving.passages import passages_of
@@ -61,7 +61,9 @@ def _moved(task: Task, uses: Uses) -> Batch:
     rule = replace(task.rule, starred=frozenset(file.module for file in stars))
     task = task._replace(rule=rule)
     ends = Ends(task, passages_of(resolver, rule))
-    task = task._replace(rule=replace(rule, warning="; ".join(filter(None, (rule.warning, helpers.offer(ends))))))
+    swaps = loggers.swaps(ends, task.findings)
+    warnings = (rule.warning, "it will log by its new module's logger" if swaps else "", helpers.offer(ends))
+    task = task._replace(rule=replace(rule, warning="; ".join(filter(None, warnings))))
     _require_free(task, ends, uses)
     effects.require_no_setup(ends, task.findings)
     uses = skipping(
@@ -74,12 +76,13 @@ def _moved(task: Task, uses: Uses) -> Batch:
     forwarded = _forwarded(ends, imports, uses)
     uses = [_as_definition(ends, imports, use, forwarded) if use.skip is skips.DEFINITION else use for use in uses]
     barrels = (passed_on(resolver, ends, file) for file, needs_line in stars.items() if needs_line)
-    passages = (carried(task, ends, passage, uses, forwarded) for passage in ends.passages)
+    passages = (carried(task, ends, passage, uses, forwarded, swaps) for passage in ends.passages)
     batch = batch_of(task, uses, imports, combined([*passages, *barrels]))
     assert batch.claim is not None
     # An export that goes leaves nothing in its place.
     arriving = [use for use in batch.claim.moved if not ends.exported(use)]
-    return batch._replace(claim=batch.claim._replace(moved=arriving))
+    repointed = batch.claim.repointed | {swap.old for swap in swaps}
+    return batch._replace(claim=batch.claim._replace(moved=arriving, repointed=repointed))
 
 
 def _require_free(task: Task, ends: Ends, uses: Uses) -> None:

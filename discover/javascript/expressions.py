@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from tree_sitter import Node
 
 from discover.javascript import grammar, loaders, paths
@@ -23,10 +25,11 @@ from discover.model.expressions import (
     Vague,
 )
 from discover.symbols import ANONYMOUS, Symbol, is_class_by_convention, local
-from discover.syntax.nodes import climb, field, items
+from discover.syntax.nodes import climb, enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 
 _MOST_ELEMENTS = 50
+_COMPONENT = re.compile(r"(?:React\.)?(?:Pure)?Component")
 
 
 def expression(file: ParsedFile, node: Node | None) -> Expr:
@@ -36,6 +39,8 @@ def expression(file: ParsedFile, node: Node | None) -> Expr:
         return paths.path(file, node)
     parts = items(node)
     match node.type:
+        case "member_expression" if parts[0].type == "this" and (props := _declared_props(file, node)):
+            return props
         case kind if kind in paths.PATHS:
             return paths.member(expression(file, parts[0]), file.spelling(parts[-1]))
         case "subscript_expression":
@@ -69,6 +74,15 @@ def expression(file: ParsedFile, node: Node | None) -> Expr:
         case "unary_expression" | "number" | "true" | "false" | "regex" | "arrow_function" | "function_expression":
             return Vague.OPAQUE
     return Vague.UNKNOWN
+
+
+def _declared_props(file: ParsedFile, access: Node) -> Expr | None:
+    """`this.props` in `class App extends React.Component<Props>`, whether or not React's types are installed."""
+    cls = enclosing(access, grammar.CLASSES) if file.spelling(access) == "this.props" else None
+    clauses = (clause for part in items(cls) if part.type == "class_heritage" for clause in items(part))
+    base = next((clause for clause in clauses if _COMPONENT.fullmatch(file.spelling(field(clause, "value")))), None)
+    types = field(base, "type_arguments")
+    return type_of(file, types) if types and isinstance(_this(file, items(access)[0]), Typed) else None
 
 
 def _any_of(file: ParsedFile, nodes: list[Node]) -> Either:
@@ -108,6 +122,8 @@ def _call(file: ParsedFile, call: Node) -> Expr:
         return Many(key if name == "Object.keys" else Many(Either((key, Vague.UNKNOWN))))
     if arguments and COMPONENT_MAKERS.fullmatch(name) and arguments[0].type in grammar.FUNCTIONS:
         return local(file.path, file.module.origin, ANONYMOUS, arguments[0].byte_range)
+    if arguments and COMPONENT_MAKERS.fullmatch(name) and arguments[0].type == "identifier":
+        return Either((expression(file, arguments[0]),))  # it takes the same props, and is no other name for it
     if name == "defineProps" and (written := field(call, "type_arguments")):
         return type_of(file, written)
     return Called(expression(file, field(call, "function")))

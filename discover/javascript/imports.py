@@ -68,6 +68,7 @@ _SPREAD_NAMES = re.compile(_SPREAD + rb"([\w$]+)\s*[,});\r\n]")
 _EXPORT_LIST = _pattern(rb"export(?:s \s*=|\s+default)? \s* \{ (<LIST>)")
 _EXPORTED_NAME = _pattern(rb"export(?: s\.(<NAME>)\s*= | \s+\w+\s+(<NAME>)\s*= | \s+(default) ) \s* (<NAME>)")
 _DEFERS = re.compile(rb"^[\s/*]|=>|\bfunction\b")
+_IN_COMMENT = re.compile(rb"^\s*(?://|\*(?!.*\*/|/))|@..$")  # an example, or JSDoc's `@import`
 _LONGEST_LEAD = 200
 
 
@@ -132,7 +133,7 @@ def _statement(file: ParsedFile, match: re.Match[bytes]) -> Load:
         namespace="" if is_export or match["default"] else _decoded(match["namespace"]),
         is_star=bool(match["star"]) and not local,
         exported_as=local if is_export else _exported_as(file, local),
-        at_load=match["types"] is None and file.text[match.start() - 3 : match.start() - 2] != b"@",
+        at_load=match["types"] is None and not _IN_COMMENT.search(_line_before(file, match.start())),
         is_eager=False,
     )
     return Load(written, Manner.STATEMENT)

@@ -36,7 +36,11 @@ class Move(NamedTuple):
 @memoized
 def move_for(project: Project, old: str, new: str | None) -> Move | None:
     """None if OLD is a package's name, which stands for the imports by that name and not for files."""
-    if packages.is_workspace(project, split_package(old)[0]) and not _is_there(project, old, names_package=True):
+    package = split_package(old)[0]
+    paths = [old, *([new] if new and split_package(new)[0] == package else [])]
+    if packages.is_workspace(project, package) and not any(
+        _is_there(project, one, names_package=True) for one in paths
+    ):
         return None
     old_path = path_named(project, old)
     new_path = None if new is None else path_named(project, new)

@@ -13,7 +13,7 @@ from discover.javascript.loads import real_loads
 from discover.javascript.moves import Move, files_below
 from discover.javascript.resolution import files
 from discover.javascript.resolution.globs import covers
-from discover.javascript.resolution.manifests import nearest_manifest
+from discover.javascript.resolution.manifests import manifest_in, nearest_manifest
 from discover.javascript.resolution.paths import (
     COMPONENTS,
     DECLARATION_FILES,
@@ -58,6 +58,8 @@ _WHOLE_STRING = re.compile(rb"""(?:(?<=["'`])|(?<=["'`]!))([^"'`\s]+)["'`]""")
 _TOOL_SETTINGS = re.compile(
     r"(?i)(?:^|/)(?:[\w.-]*[.-]conf(?:ig)?(?:\.[\w-]+)*|\.[\w-]+rc|(?:gulp|grunt|jake)file[\w.]*|wallaby)\.[cm]?[jt]s$"
 )
+_FIRST_FIELD = re.compile(rb'\s*\{(?P<gap>\s*)(?=")')
+_NAME_AND_VERSION = re.compile(rb'(?:"(?:name|version)"\s*:\s*"[^"]*",\s*)+')
 _KNOWN_LOADER = re.compile(rb"\b(?:proxyquire|esmock)[.(]")  # their keys are repointed with the imports
 
 
@@ -90,6 +92,22 @@ def stale_paths_after(snapshot: Snapshot, move: Move) -> Iterator[StalePath]:
             if stale := next(filter(None, readings), None):
                 yield stale
     yield from _left_behind(snapshot, move)
+    yield from _default_main(snapshot, move)
+
+
+def _default_main(snapshot: Snapshot, move: Move) -> Iterator[StalePath]:
+    """A package that names no entry has its index.js for one, so it has to name that in its new place."""
+    for path, origin in move.origins.items():
+        folder, name = posixpath.split(origin)
+        manifest = manifest_in(snapshot.project, folder) if name == "index.js" else None
+        if manifest is None or manifest.fields.keys() & {"main", "exports"} or snapshot.project.has(origin):
+            continue
+        source = snapshot.source(join(folder, "package.json"))
+        if source and manifest.name and (first := _FIRST_FIELD.match(source.text)):
+            entry = f'"main": "{posixpath.relpath(path, folder or ".")}",{first["gap"].decode()}'
+            after_name = _NAME_AND_VERSION.match(source.text, first.end())
+            at = (after_name or first).end()
+            yield StalePath(source, at, at, origin, entry, is_sure=True)
 
 
 def _as_stub_key(snapshot: Snapshot, written: Written) -> Iterator[Written]:

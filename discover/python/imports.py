@@ -43,6 +43,7 @@ def imports_of(file: ParsedFile) -> list[Import]:
 
 def _statement(file: ParsedFile, statement: re.Match[bytes]) -> Iterator[Import]:
     at_load = file.form is Form.MODULE and _runs_at_load(file.text, statement.start())
+    at_load = at_load and not _is_in_long_string(file, statement.start())
     entries = [entry for entry in _ENTRY.finditer(file.text, *statement.span("entries")) if entry["name"]]
     if statement["source"] is None:
         for entry in entries:
@@ -97,6 +98,12 @@ def _runs_at_load(text: bytes, start: int) -> bool:
                 return False
             depth = len(indent_at(line, 0))
     return True
+
+
+def _is_in_long_string(file: ParsedFile, at: int) -> bool:
+    """An example in a class's docstring. Counting the quotes spares most files from being parsed."""
+    may_be = any(file.text.count(quotes, 0, at) % 2 for quotes in (b'"""', b"'''"))
+    return may_be and file.at(at, at + 1).type == "string_content"
 
 
 def _lines_upwards(text: bytes, end: int) -> Iterator[bytes]:

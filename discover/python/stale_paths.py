@@ -50,6 +50,8 @@ def stale_paths_after(resolver: Resolver, move: Move) -> Iterator[StalePath]:
 
 def _names(resolver: Resolver, move: Move, source: Source, code: ParsedFile | None) -> Iterator[StalePath]:
     old, new = move.old_name, modules.dotted_name(resolver.project, f"{move.new}.py")
+    if old == new:  # it has moved to another root, such as src/
+        return
     pattern = rb"(?:(?<=mypy-)|(?<=ext://)|(?<![\w./-]))%s(?P<rest>(?:\.\w+)*(?::\w[\w.]*)?)(?![\w/-])"
     for match in re.finditer(pattern % re.escape(old.encode()), source.text):
         start, end, rest = match.start(), match.start("rest"), match["rest"].decode()
@@ -136,7 +138,12 @@ def _paths(resolver: Resolver, move: Move, source: Source, code: ParsedFile | No
         bases = folders.upwards(posixpath.dirname(origin)) if code else (posixpath.dirname(origin), "")
         if mended := next(filter(None, (_mended(move, base, path) for base in bases)), None):
             text = mended.replace("/", joint[0].decode()) if joint else mended
-            yield StalePath(source, start, match.end(), path, text, is_sure=code is None)
+            yield StalePath(source, start, match.end(), path, text, is_sure=code is None or _is_opened(source, start))
+
+
+def _is_opened(source: Source, start: int) -> bool:
+    """By setup.py, which runs in its own folder."""
+    return posixpath.basename(source.path) == "setup.py" and source.text.endswith((b'open("', b"open('"), 0, start)
 
 
 def _spelled_paths(source: Source, word: bytes, is_code: bool) -> Iterator[tuple[re.Match[bytes], bool]]:

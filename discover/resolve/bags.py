@@ -175,8 +175,10 @@ class Ways:
         finding = matched(resolver, target, name) if name.word == target.name else None
         ours = [Slot(function, call.place) for function in self.callee.entrances]
         if finding is not None and finding.doubt and finding.match is Match.UNSURE:
-            self.guesses[call] = name, finding.doubt
-            yield from ours
+            checked = self.callee.findings.get(name.position, finding)
+            if not checked.is_by_checker and checked.may_be_use:
+                self.guesses[call] = name, finding.doubt
+            yield from ours if checked.may_be_use else [_end(Fate.FOREIGN, file, call.callee)]
             return
         if isinstance(expr, Symbol) and expr.is_global and call.component and expr.name == target.name:
             self.guesses[call] = name, Doubt(Cause.CONVENTION, "the component may be registered under this name")

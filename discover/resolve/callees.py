@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
+from typing import TypeAlias
 
 from tree_sitter import Node
 
@@ -14,18 +15,20 @@ from discover.model.bags import Given
 from discover.model.findings import Finding, Target
 from discover.model.occurrences import Occurrence, Role
 from discover.resolve import flows
-from discover.resolve.references import find
 from discover.resolve.resolver import Resolver
 from discover.resolve.targets import target_of
 from discover.symbols import DEFAULT, Kind, Symbol
 from discover.syntax.nodes import descendants, field
 from discover.syntax.parsed_file import ParsedFile
+from discover.workspace.source import Position
 
 CONSTRUCTORS = ("__new__", "__init__", "constructor")
+Finder: TypeAlias = Callable[[Resolver, Target], list[Finding]]  # it may ask a type checker
 
 
 class Callee:
-    def __init__(self, resolver: Resolver, target: Target) -> None:
+    def __init__(self, resolver: Resolver, target: Target, finder: Finder) -> None:
+        self.finder = finder
         if default := _default_named(resolver, target.root):
             target = target_of(resolver, (default,))
         self.resolver, self.target = resolver, target
@@ -38,8 +41,12 @@ class Callee:
         self.functions = frozenset([*self.entrances, *unread])
 
     @cached_property
+    def findings(self) -> dict[Position, Finding]:
+        return {finding.occurrence.position: finding for finding in self.finder(self.resolver, self.target)}
+
+    @cached_property
     def uses(self) -> list[Finding]:
-        return [finding for finding in find(self.resolver, self.target) if finding.may_be_use]
+        return [finding for finding in self.findings.values() if finding.may_be_use]
 
     @cached_property
     def escapes(self) -> list[Occurrence]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from discover.memo import memoized
-from discover.model.expressions import Attr, Instance, Vague, Value, constant, is_telling, may_spell
+from discover.model.expressions import Attr, Instance, KeyOf, Vague, Value, constant, is_telling, may_spell
 from discover.model.findings import Finding, Match, Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.resolve import fields
@@ -18,12 +18,15 @@ from discover.syntax.parsed_file import ParsedFile
 
 _BETWEEN_WORDS = re.compile(r"(?<=[a-zA-Z\d]_)|(?<=[a-z\d])(?=[A-Z_])")
 _ADDS_STRING = rb"""(?:\.(?:append|extend|insert|add|update|push|unshift|splice)\(|\] *= )[^()\n]*["'`]NAME["'`]"""
+_SAME_KEY = re.compile(r"[\w$.]+\[([\w$]+)\] [!=]==? [\w$.]+\[\1\]")
 _SUFFIXED = ('+ "NAME"', "+ 'NAME'", "}NAME", "%sNAME")
 
 
 def matched(resolver: Resolver, target: Target, lookup: Occurrence, modules: set[Symbol]) -> Finding | None:
     """`modules` are those that offer OLD."""
     assert lookup.reads is not None and lookup.key is not None
+    if _compares_with_its_like(resolver, lookup):
+        return None
     named = fields.as_field(resolver, target, lookup._replace(reads=Attr(lookup.reads, target.name)))
     symbol = leading_to(resolver, target, named.reads)
     if symbol is None:
@@ -42,6 +45,17 @@ def matched(resolver: Resolver, target: Target, lookup: Occurrence, modules: set
     if is_borrowed and symbol.parent not in modules and symbol.module != lookup.file.path:
         return None
     return use.doubted(_doubt(lookup))
+
+
+def _compares_with_its_like(resolver: Resolver, lookup: Occurrence) -> bool:
+    """`prev[key] === next[key]`, over the keys of a type that both have, is as right under any name."""
+    comparison = lookup.whole and lookup.whole.parent
+    if comparison is None or lookup.key is None or not _SAME_KEY.fullmatch(lookup.file.spelling(comparison)):
+        return False
+    sides = [other for other in resolver.unnamed(lookup.file) if other.whole and other.whole.parent == comparison]
+    types = [resolver.values(side.reads) for side in sides if side.reads]
+    is_one_type = len(types) > 1 and all(other == types[0] for other in types) and Vague.UNKNOWN not in types[0]
+    return is_one_type and all(isinstance(key, KeyOf) for key in resolver.values(lookup.key))
 
 
 def _may_be_added(lookup: Occurrence, name: str, choices: int) -> bool:

@@ -26,6 +26,9 @@ _DOUBLING = re.compile(rb"patch|[mM]ock|[sS]py|stub|setattr|sinon|proxyquire|rep
 _DOUBLING_MODULE = re.compile(rb"\.(?:mock|doMock|setMock|\w*[mM]odule)\(|sys\.modules|proxyquire")
 _ASSIGNED = re.compile(rb"\.([\w$]+)\s*=(?![=>])")
 _QUOTED = re.compile(rb"""([\w$]+)["'`]""")
+_ORIGINAL = r"(?:jest\.requireActual|vi\.importActual|importOriginal|importActual)"
+_HOLDS_ORIGINAL = re.compile(rf"const ([\w$]+)(?::[^=]*)? =\s*\(?(?:await )?{_ORIGINAL}\b")
+_SPREAD = re.compile(r"\.\.\.\(*(?:await )?([\w$.]+)")
 _RELOADS = re.compile(rb"\b(?:reload|resetModules|isolateModules|run_module|run_path)\(")
 
 
@@ -113,12 +116,26 @@ def catches(resolver: Resolver, double: Occurrence, use: Occurrence, surely: boo
         *(other for symbol in named if resolver.is_member(symbol) for other in overrides(resolver, symbol)),
     ]
     if any(not symbol.path for symbol in replaced):
+        if _hands_on_original(resolver, double, use):
+            return False
         return not modules_on_the_way(resolver, [use]).isdisjoint(replaced) and loads(resolver, double.file, use.file)
     if _whole_way(resolver, use.reads).isdisjoint(replaced):
         return False
     if _precedes_loading(resolver, double):
         return True
     return not _looked_up(resolver, use.reads, None if surely else double.file.outermost).isdisjoint(replaced)
+
+
+def _hands_on_original(resolver: Resolver, double: Occurrence, use: Occurrence) -> bool:
+    """`jest.mock("./mail", () => ({ ...jest.requireActual("./mail"), send }))` leaves the other names as they are."""
+    factory = double.file.spelling(double.whole)
+    originals = _HOLDS_ORIGINAL.findall(factory)
+    spreads = _SPREAD.findall(factory)
+    if not spreads or not all(
+        spread.partition(".")[0] in originals or re.fullmatch(_ORIGINAL, spread) for spread in spreads
+    ):
+        return False
+    return not any(double.file.offsets(symbol.name) for symbol in _whole_way(resolver, use.reads) if symbol.path)
 
 
 @memoized

@@ -14,7 +14,6 @@ from discover.resolve import flows, suspects
 from discover.resolve.arguments import Region, Search
 from discover.resolve.bags import Member, Point, Slot, Ways
 from discover.resolve.fields import signatures_of
-from discover.resolve.references import find
 from discover.resolve.targets import target_of
 from discover.symbols import Kind, Symbol
 from discover.workspace.source import Position
@@ -123,7 +122,7 @@ def _is_shared(search: Search, declared: Symbol) -> bool:
 def _of_member(search: Search, member: Symbol) -> Iterator[Finding]:
     """Without the variables that only hold its value."""
     target = target_of(search.resolver, (member,), is_member=True)
-    for use in find(search.resolver, target):
+    for use in search.ways.callee.finder(search.resolver, target):
         occurrence = use.occurrence
         is_variable = occurrence.variable is not None or occurrence.role in (Role.ALIAS, Role.BINDING)
         if occurrence.also and occurrence.also.binds in target.symbols and occurrence.variable:

@@ -26,7 +26,9 @@ _SETTINGS = re.compile(
     r"|(?:^|/)(?:Procfile|Dockerfile[\w.-]*|Makefile|entry_points\.txt)$"
 )
 _PROSE = re.compile(r"(?i)\.(?:md|rst|txt|adoc|snap|log|lock|patch|diff)$|-lock\.\w+$|(?:^|/)(?:changelog|readme)$")
-_SCRIPTS = re.compile(rb"""(?is)<script\b.*?</script|\s(?:on|@|x-)[\w:.-]+\s*=\s*(?:"[^"]*"|'[^']*')|<%.*?%>""")
+_SCRIPTS = re.compile(
+    rb"""(?is)<script\b(?:[^<>]*\ssrc=)?(.*?)</script|\s(?:on|@|x-)[\w:.-]+\s*=\s*(?:"[^"]*"|'[^']*')|<%.*?%>"""
+)
 _TEMPLATE_TAGS = re.compile(rb"(?s)\{\{.*?\}\}|\{%.*?%\}")
 # Fenced and inline code is matched first, so that nothing in it counts. The group is what runs.
 _MDX = re.compile(
@@ -115,7 +117,7 @@ def _page(source: Source, name: str, reach: Reach) -> Why:
     sees_js = reach.is_in("javascript") and (
         reach.is_member or reach.is_global("javascript") or reach.is_imported_by(source)
     )
-    scripts = [script.span() for script in _SCRIPTS.finditer(source.text)]
+    scripts = [script.span(script.lastindex or 0) for script in _SCRIPTS.finditer(source.text)]
     tags = [tag.span() for tag in _TEMPLATE_TAGS.finditer(source.text)]
 
     def why(at: int) -> str | None:

@@ -164,7 +164,10 @@ def _about_instance(resolver: Resolver, target: Target, receiver: Instance | Sup
     cls = receiver.cls
     if declared := _declared(resolver, target, receiver):
         is_fit_for_any = resolver.kind(declared) is Kind.FUNCTION and is_structural(resolver, declared.parent)
-        if is_fit_for_any and declared.is_editable and not declared.is_anonymous:
+        # Between two mere types it is as with data: they are tied where one resembles the other.
+        owners = (symbol.parent for symbol in target.symbols)
+        is_of_class = not all(is_structural(resolver, owner) or is_literal(resolver, owner) for owner in owners)
+        if is_fit_for_any and is_of_class and declared.is_editable and not declared.is_anonymous:
             return f"its receiver is a {declared.parent.name}, which the class can be without saying so"
         return None
     if stand_ins.may_inherit(resolver, target, receiver if isinstance(receiver, Instance) else Instance(cls)):

@@ -50,6 +50,10 @@ def is_for_types(binding: Binding) -> bool:
     return binds_type(binding) or (binding.kind is Kind.IMPORT and says_type(binding.declaration))
 
 
+def is_own_logger(binding: Binding) -> bool:
+    return False
+
+
 def binds_late(file: ParsedFile) -> bool:
     return has_module_syntax(file)
 

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import posixpath
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from codemods.fix import Unfixable
 from codemods.javascript.linking import format_problem
 from codemods.javascript.specifiers import specifier_of_file
-from discover.javascript import grammar, loaders, modules
+from discover.javascript import loaders, modules
 from discover.javascript.expressions import expression
 from discover.javascript.imports import Load, loads_of
 from discover.javascript.moves import path_named
@@ -18,7 +17,7 @@ from discover.model.expressions import Loaded, constant
 from discover.model.occurrences import Occurrence, Role
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
-from discover.syntax.nodes import climb, enclosing, field, items
+from discover.syntax.nodes import climb
 from discover.syntax.parsed_file import ParsedFile
 
 
@@ -66,7 +65,6 @@ class Written(NamedTuple):
 
 
 def specifiers_in(resolver: Resolver, file: ParsedFile) -> Iterator[Written]:
-    yield from _stubbed_paths(file)
     for load in loads_of(file):
         has_fixed_start = bool(load.written.specifier.partition("${")[0])
         if load.is_computed and not has_fixed_start and (texts := _folded(resolver, file, load)):
@@ -87,19 +85,3 @@ def _folded(resolver: Resolver, file: ParsedFile, load: Load) -> list[str]:
     loaded = expression(file, call) if call and file.at(start, start + 1).type != "comment" else None
     texts = [constant(text) for text in resolver.strings(loaded.specifier)] if isinstance(loaded, Loaded) else []
     return [text for text in texts if text] if all(texts) else []
-
-
-def _stubbed_paths(file: ParsedFile) -> Iterator[Written]:
-    """In `proxyquire("../src/views", { "./auth": fake })` the key comes to `../src/auth`."""
-    for load in loads_of(file) if b"proxyquire" in file.text else ():
-        call = enclosing(file.at(*load.written.span), ("call_expression",))
-        stubs = grammar.arguments(call)[1:2] if grammar.callee(file, call).startswith("proxyquire") else []
-        subject = modules.locate(file.project, load.written.specifier, file.path, load.manner)
-        keys = (field(pair, "key") for table in stubs if subject.is_readable for pair in items(table))
-        for key in filter(None, keys):
-            if is_relative(text := grammar.literal(file, key) or ""):
-                path = join(posixpath.dirname(subject.module), text)
-                text = posixpath.relpath(path, posixpath.dirname(file.path) or ".")
-                text = text if is_relative(text) else f"./{text}"
-                stub = load._replace(written=load.written._replace(span=(key.start_byte + 1, key.end_byte - 1)))
-                yield Written(file, stub, text, modules.locate(file.project, text, file.path, load.manner), True)

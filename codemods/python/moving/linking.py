@@ -25,6 +25,7 @@ from discover.symbols import Symbol
 from discover.syntax.nodes import descendants, enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 
+_OWN_LOGGER = re.compile(rb"\w+(?:: [\w.]+)? = (?:logging\.)?getLogger\(__name__\)")
 _RELATIVE = re.compile(rb"(?m)^from \.")
 
 
@@ -39,6 +40,12 @@ def can_copy(bindings: Sequence[Binding]) -> bool:
 def is_for_types(binding: Binding) -> bool:
     guard = enclosing(binding.declaration, ("if_statement", "else_clause", "elif_clause", "try_statement"))
     return is_guard(binding.file, guard)
+
+
+def is_own_logger(binding: Binding) -> bool:
+    file, statement = binding.file, binding.declaration.parent
+    is_on_top = statement is not None and statement.parent == file.root
+    return is_on_top and _OWN_LOGGER.fullmatch(file.bytes_of(binding.declaration)) is not None
 
 
 def binds_late(file: ParsedFile) -> bool:

@@ -8,6 +8,7 @@ from codemods.python.moving.linking import (
     export_edits,
     import_edits,
     is_for_types,
+    is_own_logger,
     star_entry,
     tidied,
 )
@@ -24,6 +25,7 @@ __all__ = [
     "implied",
     "import_edits",
     "is_for_types",
+    "is_own_logger",
     "is_stub",
     "last_place",
     "lifted",

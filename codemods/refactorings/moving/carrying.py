@@ -8,6 +8,7 @@ from functools import partial
 from codemods.edits import layout
 from codemods.fix import Edit, Fix, Importable, ImportRequest, combined, editing
 from codemods.moving import Need, Passage, mover_for
+from codemods.refactorings.moving.loggers import Swap
 from codemods.refactorings.moving.needs import Supplier
 from codemods.refactorings.moving.passages import transfer
 from codemods.refactorings.moving.uses import Ends
@@ -19,11 +20,11 @@ from discover.syntax.nodes import items
 from discover.syntax.parsed_file import ParsedFile
 
 
-def carried(task: Task, ends: Ends, passage: Passage, uses: Uses, forwarded: set[Symbol]) -> Fix:
+def carried(task: Task, ends: Ends, passage: Passage, uses: Uses, forwarded: set[Symbol], swaps: Sequence[Swap]) -> Fix:
     resolver, mover = task.resolver, mover_for(task.resolver)
     source, destination = passage.source, passage.destination
     adapted = editing(*mover.adapted(resolver, passage))
-    supplies = Supplier(resolver, task.rule, task.policy, passage).supplies()
+    supplies = Supplier(resolver, task.rule, task.policy, passage).supplies(swaps)
     own = [use for use in uses if use.finding.occurrence.file.path == source.path]
     is_listed = resolver.registration.has_export_table or any(use.finding.role is Role.LISTING for use in own)
     needs, back = [supply.need for supply in supplies if supply.need], _imported_back(ends, own, forwarded)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from codemods.moving import Passage
-from codemods.refactorings.moving.needs import words_in
+from codemods.refactorings.moving.passages import words_in
 from codemods.refactorings.moving.uses import Ends
 from discover.model.occurrences import Role
 from discover.resolve.resolver import Resolver

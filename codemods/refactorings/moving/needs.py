@@ -15,9 +15,11 @@ from codemods.imports.plan import ImportPlan
 from codemods.imports.rewriter import Rewriter
 from codemods.language import editor_for
 from codemods.moving import Need, Passage, mover_for
+from codemods.refactorings.moving.loggers import Swap
+from codemods.refactorings.moving.passages import words_in
 from codemods.resolved import ResolvedRule
 from codemods.sites import Policy
-from discover.graphs import grouped, unique
+from discover.graphs import grouped
 from discover.model.bindings import Binding
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Occurrence, Role
@@ -26,8 +28,6 @@ from discover.resolve.doubles import replaces
 from discover.resolve.resolver import Resolver
 from discover.resolve.targets import target_of
 from discover.symbols import Kind, Symbol
-
-_WORD = re.compile(r"(?:[^\W\d]|\$)[\w$]*")
 
 
 class Supply(NamedTuple):
@@ -43,7 +43,7 @@ class Supplier:
         self.resolver, self.rule, self.policy, self.passage = resolver, rule, policy, passage
         self.editor, self.mover = editor_for(resolver), mover_for(resolver)
 
-    def supplies(self) -> list[Supply]:
+    def supplies(self, swaps: Sequence[Swap]) -> list[Supply]:
         source = self.passage.source
         implied = (
             self.resolver.language.lookup(source, source.root, name) for name in self.mover.implied(self.passage)
@@ -52,7 +52,9 @@ class Supplier:
         readers |= grouped(self._readers())
         # The imports keep their order.
         in_order = sorted(readers, key=lambda symbol: [own.node.start_byte for own in self._bindings(symbol)])
-        return [self._supply(symbol, readers[symbol]) for symbol in in_order]
+        own = {symbol: name for symbol, name in swaps if symbol in readers and not self._patches(symbol)}
+        swapped = [Supply(self._spelled(readers[symbol], name)) for symbol, name in own.items()]
+        return swapped + [self._supply(symbol, readers[symbol]) for symbol in in_order if symbol not in own]
 
     def _readers(self) -> Iterator[tuple[Symbol, Occurrence]]:
         """Quoted annotations, doctests and JSDoc types read names too."""
@@ -199,10 +201,6 @@ class Supplier:
         rule = ResolvedRule(target, (variant,), "switch", target.symbols, importable=what)
         use = Finding(patch, Match.USE, "it patches an import that moves", symbol)
         return Rewriter(ImportPlan(Liveness(self.resolver, rule, [use], [], [], is_blind=False))).reader(use)
-
-
-def words_in(passage: Passage) -> list[str]:
-    return unique(_WORD.findall(passage.text))
 
 
 def _path_at(reader: Occurrence) -> str:

@@ -21,6 +21,7 @@ from discover.syntax.nodes import items
 from discover.syntax.parsed_file import Form, ParsedFile
 from discover.syntax.parser import syntax_errors
 
+_WORD = re.compile(r"(?:[^\W\d]|\$)[\w$]*")
 _SETS_PART = re.compile(rb"(?:\.[\w$]+|\[[^\]\n]*\])+\s*=(?![=>])")
 
 
@@ -34,6 +35,10 @@ def passages_of(resolver: Resolver, rule: ResolvedRule) -> list[Passage]:
     if (stub := mover.stub_of(rule.new.module)) not in paths.values() and resolver.file(stub):
         raise Unfixable(f"{stub} would have to declare it too")
     return [_passage(resolver, rule, file, statements, paths[file]) for file, statements in by_file.items()]
+
+
+def words_in(passage: Passage) -> list[str]:
+    return unique(_WORD.findall(passage.text))
 
 
 def _passage(resolver: Resolver, rule: ResolvedRule, source: ParsedFile, defining: list[Node], path: str) -> Passage:
