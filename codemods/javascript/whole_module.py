@@ -57,7 +57,7 @@ def _repointings(resolver: Resolver, old: str, new: str | None) -> dict[Position
         return {}  # a Python file
     move = move_for(resolver.project, old, new)
     mended = _with_mended_paths(resolver, old, new) if new else resolver.project
-    repointings = {}
+    repointings: dict[Position, Repointing] = {}
     for file in _likely_importers(resolver, old, move):
         stubs = stub_keys.after_move(resolver, file, move) if move and move.origins else ()
         repointings |= {stub.use.position: stub for stub in stubs}

@@ -224,7 +224,7 @@ def test_keywords_are_taken(repo, monkeypatch, forgotten):
     ids=["lost", "captured"],
 )
 def test_moved_code_keeps_its_meaning(repo, monkeypatch, security, reason):
-    monkeypatch.setattr(moved_needs.Supplier, "supplies", lambda self: [])
+    monkeypatch.setattr(moved_needs.Supplier, "supplies", lambda self, swaps: [])
     auth = "GREETING = 'old'\n\n\ndef legacy():\n    return GREETING\n"
     program = repo({"auth.py": auth, "security.py": security, "main.py": CALLER})
 
