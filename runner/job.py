@@ -30,6 +30,7 @@ class Job(NamedTuple):
     exclude: tuple[str, ...]
     policy: Policy
     formatters: tuple[Formatter, ...] = ()
+    allow_restructure: bool = False  # for the edits of a review
 
     def reread(self) -> Job:
         """The same job, on the files as they are now."""

@@ -226,7 +226,7 @@ AllowRestructure = Annotated[
     Option(
         "--allow-restructure",
         rich_help_panel=_MODEL,
-        help="Only warn when an answer drops a branch, a call or a comment.",
+        help="Let an edit drop a branch that only served OLD's way of failing.",
     ),
 ]
 MaxUsd = Annotated[float, Option("--max-usd", metavar="DOLLARS", rich_help_panel=_MODEL, help="Spend at most this.")]

@@ -27,6 +27,7 @@ def run(
             f"NEW is missing. Run `migrate {target.old} NEW`, or `migrate scan {target.old}` to list its uses."
         )
     job = target.open(rewrite).formatted_by(formatter or (), target.python)
+    job = job._replace(allow_restructure=model.allow_restructure)
     # The engine is imported only now, while git is already searching.
     from runner.pipeline import RunOptions, carry_out
 

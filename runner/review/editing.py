@@ -13,6 +13,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from codemods.gate.reasons import Reason, listed
+from codemods.sites import Outcome, needs_refactor
 from discover.languages import parsed_file
 from discover.syntax.parser import syntax_errors
 from discover.workspace import git
@@ -20,6 +22,7 @@ from discover.workspace.source import Source, word_offsets
 from runner.changes import Change, ChangeSet
 from runner.job import Job
 from runner.loop import Migration
+from runner.plan.patching import Patching, waiting_for
 from runner.reports.diff import Block
 from runner.reports.excerpts import Sides, sides_of
 from runner.review.proposals import Key, Proposal, covering, key_of
@@ -31,8 +34,8 @@ class HandEdit(NamedTuple):
     text: bytes
 
 
-def edit(job: Job, proposal: Proposal) -> HandEdit | None:
-    """None, with the reason told, if nothing usable came back."""
+def edit(job: Job, proposal: Proposal, earlier: Sequence[HandEdit] = ()) -> HandEdit | None:
+    """None, with the reason told, if nothing usable came back. It is judged with the `earlier` ones of its file."""
     proposed = _proposed(proposal.sides, proposal.piece)
     typed = _from_editor(job.repository.root, proposal.path, b"\n".join(proposed.splitlines()) + b"\n")
     if typed is None:
@@ -40,10 +43,17 @@ def edit(job: Job, proposal: Proposal) -> HandEdit | None:
     ending = re.search(rb"\r\n?|\n", proposed) or re.search(rb"\r\n?|\n", proposal.sides.source.text)
     newline = ending[0] if ending else b"\n"
     text = newline.join(typed.splitlines()) + (newline if proposed.endswith((b"\n", b"\r")) or not proposed else b"")
-    if objection := _objection(job, proposal, text):
-        tell(f"The edit was not taken: {objection}.")
+    by_hand = HandEdit(proposal, text)
+    together = [*(other for other in earlier if other.proposal.path == proposal.path), by_hand]
+    if objection := _objection(job, proposal, text) or _rejection(job, together):
+        tell(f"The edit was not taken: {objection}. You had written:")
+        _show(text)
         return None
-    return HandEdit(proposal, text)
+    return by_hand
+
+
+def _show(text: bytes) -> None:
+    tell(text.decode(errors="replace").replace("\r\n", "\n").rstrip(), "dim")
 
 
 def _proposed(sides: Sides, piece: Block) -> bytes:
@@ -87,6 +97,27 @@ def _objection(job: Job, proposal: Proposal, text: bytes) -> str:
     return "the file would no longer parse" if after > before else ""
 
 
+def _rejection(job: Job, in_file: Sequence[HandEdit]) -> str:
+    """What the gate has against the file with these edits, and not against the file as it was proposed."""
+    sides = in_file[-1].proposal.sides
+
+    def reasons(edits: Sequence[HandEdit]) -> list[Reason]:
+        raw = _with_lines(sides, [(by_hand.proposal.piece, by_hand.text) for by_hand in edits])
+        texts = {sides.source.path: Source(sides.source.path, raw).text}
+        migration = Migration(job.snapshot, job.rules, waiting_for(job, texts).policy)
+        return migration.converge(stages=[Patching(texts, job.allow_restructure)]).rejections
+
+    found = reasons(in_file)
+    known = reasons(()) if found else []
+    return listed([reason for reason in found if reason not in known])
+
+
+def rejected_files(job: Job, edits: Sequence[HandEdit]) -> dict[str, Outcome]:
+    """A later answer may take away what an edit needs, such as an import."""
+    reasons = {path: _rejection(job, in_file) for path, in_file in _by_path(edits).items()}
+    return {path: needs_refactor(f"your edit was rejected: {why}") for path, why in reasons.items() if why}
+
+
 def _with_lines(sides: Sides, replacements: Sequence[tuple[Block, bytes]]) -> bytes:
     lines = list(sides.new)
     for piece, text in sorted(replacements, reverse=True):
@@ -94,23 +125,28 @@ def _with_lines(sides: Sides, replacements: Sequence[tuple[Block, bytes]]) -> by
     return sides.source.encode(b"".join(lines))
 
 
-def with_edits(job: Job, result: ChangeSet, edits: Sequence[HandEdit]) -> ChangeSet:
-    """The planned run with the reviewer's lines in place of the proposed ones."""
+def up_to_date(job: Job, result: ChangeSet, edits: Sequence[HandEdit]) -> list[HandEdit]:
+    """The edits, each in its place in the run as it is finally planned."""
     changes = {change.path: change for change in result.changes}
     migrated = {key_of(site) for site in result.sites if site.status == "migrated"}
     taken: list[HandEdit] = []
     for path, in_file in _by_path(edits).items():
         raw = in_file[0].proposal.sides.source.raw
-        change = changes.get(path) or Change(path, raw, raw)
-        sides = sides_of(change)
+        sides = sides_of(changes.get(path) or Change(path, raw, raw))
         current = filter(None, (_brought_up_to_date(job, by_hand, sides, migrated) for by_hand in in_file))
-        latest = {by_hand.proposal.piece: by_hand for by_hand in current}
-        if latest:
-            taken += latest.values()
-            replacements = [(piece, by_hand.text) for piece, by_hand in latest.items()]
-            changes[path] = change._replace(after=_with_lines(sides, replacements))
+        taken += {by_hand.proposal.piece: by_hand for by_hand in current}.values()
+    return taken
+
+
+def with_edits(job: Job, result: ChangeSet, edits: Sequence[HandEdit]) -> ChangeSet:
+    """The planned run with the reviewer's lines, which are up to date, in place of the proposed ones."""
+    changes = {change.path: change for change in result.changes}
+    for path, in_file in _by_path(edits).items():
+        sides = in_file[0].proposal.sides
+        after = _with_lines(sides, [(by_hand.proposal.piece, by_hand.text) for by_hand in in_file])
+        changes[path] = changes.get(path, Change(path, sides.source.raw, after))._replace(after=after)
     changed = [change for _, change in sorted(changes.items()) if change.before != change.after or change.new_path]
-    return _accounted_for(job, result._replace(changes=tuple(changed)), taken)
+    return _accounted_for(job, result._replace(changes=tuple(changed)), edits)
 
 
 def _by_path(edits: Sequence[HandEdit]) -> dict[str, list[HandEdit]]:
@@ -131,7 +167,7 @@ def _brought_up_to_date(job: Job, by_hand: HandEdit, sides: Sides, migrated: set
     if has_same_lines and _proposed(sides, now.piece) == _proposed(proposal.sides, piece):
         return HandEdit(now, by_hand.text)
     tell(f"Later answers changed the lines at {where}, so they open again. You had written:")
-    tell(by_hand.text.decode(errors="replace").replace("\r\n", "\n").rstrip(), "dim")
+    _show(by_hand.text)
     return edit(job, now)
 
 

@@ -18,7 +18,7 @@ from runner.reports.groups import Group, groups_of
 from runner.reports.risk import UNSURE
 from runner.results import as_on_disk
 from runner.review import screen
-from runner.review.editing import HandEdit, edit, with_edits
+from runner.review.editing import HandEdit, edit, rejected_files, up_to_date, with_edits
 from runner.review.proposals import Key, Proposal, key_of, proposals_of
 
 _NOT_REVIEWED = for_review("its file was written during the review", "run again")
@@ -30,8 +30,11 @@ class Answers(NamedTuple):
 
     def except_in(self, paths: Collection[str]) -> Answers:
         """The reviewer has not seen these files as they are now, so their uses stay and are listed."""
+        return self._holding(dict.fromkeys(paths, _NOT_REVIEWED))
+
+    def _holding(self, paths: Mapping[str, Outcome]) -> Answers:
         revision = self.revision._replace(
-            held_files={**self.revision.held_files, **dict.fromkeys(paths, _NOT_REVIEWED)},
+            held_files={**self.revision.held_files, **paths},
             declined=frozenset(key for key in self.revision.declined if key[0] not in paths),
             confirmed=frozenset(key for key in self.revision.confirmed if key[0] not in paths),
         )
@@ -39,7 +42,10 @@ class Answers(NamedTuple):
 
     def applied(self, job: Job, replan: Replan) -> ChangeSet:
         result = replan(self.revision)
-        return with_edits(job, result, self.edits) if self.edits else result
+        edits = up_to_date(job, result, self.edits)
+        if rejected := rejected_files(job, edits):
+            return self._replace(edits=edits)._holding(rejected).applied(job, replan)
+        return with_edits(job, result, edits) if edits else result
 
     @property
     def without_edits(self) -> Revision:
@@ -120,7 +126,7 @@ def _review_file_operations(whole: ChangeSet) -> Mapping[str, Outcome]:
 def _answer(job: Job, proposal: Proposal, edits: list[HandEdit]) -> str:
     """An edit by hand is added to `edits`, and counts as a yes."""
     while (answer := screen.ask_about(proposal)) == "e":
-        if by_hand := edit(job, proposal):
+        if by_hand := edit(job, proposal, edits):
             edits.append(by_hand)
             return "y"
     return answer

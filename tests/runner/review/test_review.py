@@ -120,9 +120,9 @@ def test_the_models_edit_comes_before_a_rename_and_is_asked_for_once(repo):
 def test_an_edit_replaces_the_proposed_line_and_keeps_the_line_ends(repo):
     service = repo({"auth.py": OLD + NEW, "a.py": USE.replace("\n", "\r\n")})
 
-    session = on_terminal(service, *REVIEW, keys="ey", env=typing("user = 'eve'\nprint(auth.authorize(user))\n"))
+    session = on_terminal(service, *REVIEW, keys="ey", env=typing("user = 'ada'\nprint(auth.authorize(user))\n"))
 
-    want = "import auth\n\nuser = 'eve'\nprint(auth.authorize(user))\nprint(auth.authorize('bob'))\n"
+    want = "import auth\n\nuser = 'ada'\nprint(auth.authorize(user))\nprint(auth.authorize('bob'))\n"
     assert (session.code, service.read("a.py")) == (0, want.replace("\n", "\r\n"))
 
 
@@ -131,9 +131,12 @@ def test_an_edit_replaces_the_proposed_line_and_keeps_the_line_ends(repo):
     [
         (typing("print(auth.authorize(\n"), "would no longer parse"),
         (typing("auth.legacyAuth(1)\n"), "it brings back legacyAuth"),
+        (typing("print(auth.authorize(name))\n"), "`name` is not defined"),
+        (typing("print(auth.authorize('ada', 'read'))\n"), "a call does not fit"),
+        (typing("print(auth.authorize('eve'))\n"), "the literal `'ada'` is altered"),
         ({"GIT_EDITOR": "false"}, "the editor, false, failed"),
     ],
-    ids=["syntax", "old-name", "editor-fails"],
+    ids=["syntax", "old-name", "undefined", "misfit", "literal", "editor-fails"],
 )
 def test_a_bad_edit_asks_again(repo, env, objection):
     service = repo({"auth.py": OLD + NEW, "a.py": USE})
@@ -145,14 +148,14 @@ def test_a_bad_edit_asks_again(repo, env, objection):
 
 
 @pytest.mark.parametrize(
-    ("line", "code"), [("print(auth.authorize('cy'))", 0), ("print(getattr(auth, name)('cy') )", 1)]
+    ("line", "keys", "code"), [("print(auth.authorize('cy'))", "e", 0), ("print(getattr(auth, name)('cy') )", "ey", 1)]
 )
-def test_an_edit_settles_an_unsure_site_only_if_the_use_is_gone(repo, line, code):
+def test_an_edit_settles_an_unsure_site_only_if_the_use_is_gone(repo, line, keys, code):
     service = repo({"auth.py": OLD + NEW, "z.py": LOOKUP})
 
-    session = on_terminal(service, *REVIEW, keys="e", env=typing(f"{line}\n"))
+    session = on_terminal(service, *REVIEW, keys=keys, env=typing(f"{line}\n"))
 
-    assert (session.code, service.read("z.py").splitlines()[-1], prints(service, "z")) == (code, line, ["cy"])
+    assert (session.code, line in service.read("z.py"), prints(service, "z")) == (code, code == 0, ["cy"])
 
 
 def test_an_edit_opens_again_when_a_later_answer_changes_its_lines(repo):
@@ -163,6 +166,25 @@ def test_an_edit_opens_again_when_a_later_answer_changes_its_lines(repo):
     assert "Later answers changed the lines at a.py:1" in session.text
     assert service.read("a.py").splitlines()[1:] == ["# checked", "", "authorize(1)", "", "legacyAuth(2)"]
     assert service.run(sys.executable, "a.py").code == 0
+
+
+def test_an_edit_of_a_renamed_use_meets_the_gate(repo):
+    service = repo({"auth.py": OLD, "a.py": USE})
+
+    session = on_terminal(service, *REVIEW, keys="yea", env=typing("print(auth.authorize(name='ada'))\n"))
+
+    assert "authorize has no keyword `name`" in session.screens[2]
+    assert (session.code, service.read("a.py")) == (0, MOVED)
+
+
+def test_an_edit_that_loses_its_import_to_a_later_answer_is_left_out(repo):
+    text = "from auth import legacyAuth\n" + LOOKUP + "print(legacyAuth('ada'))\n"
+    service = repo({"auth.py": OLD + NEW, "z.py": text})
+
+    session = on_terminal(service, *REVIEW, keys="ed", env=typing("print(authorize('cy'))\n"))
+
+    assert "your edit was rejected: `authorize` is not defined" in session.text
+    assert (session.code, service.read("z.py")) == (1, text)
 
 
 def test_source_text_cannot_steer_the_terminal(repo):
@@ -187,7 +209,7 @@ def test_a_failed_verification_does_not_bring_back_what_an_edit_replaced(repo):
     service = repo({"auth.py": OLD + NEW, "a.py": USE, "b.py": USE})
     verify = ("--verify", "! grep -q authorize b.py")
 
-    session = on_terminal(service, *REVIEW, *verify, keys="eya", env=typing("print(auth.authorize('eve'))\n"))
+    session = on_terminal(service, *REVIEW, *verify, keys="eya", env=typing("print(auth.authorize(user='ada'))\n"))
 
     assert (session.code, service.read("b.py")) == (1, USE)
     assert service.read("a.py") == USE.replace("legacyAuth('bob')", "authorize('bob')")
