@@ -63,6 +63,8 @@ class Change:
         is_namesake = found.word == move.new.name and move.new.is_outside
         if is_namesake and found.variable and self.code.after.chain(found.variable)[-1].is_global:
             return found.word in self.code.after.language.BUILTINS  # `URL` is the `URL` of node:url
+        if is_namesake and _dotted(move.new) in map(_dotted, self.code.after.symbols(found.reads)):
+            return True  # `fs.promises.access` is the `access` of fs/promises
         return bool(self.code.after.reaches(found.reads, move.arrivals)) or self._may_be(found, move, move.new.name)
 
     def _may_be(self, found: Occurrence, move: ResolvedRule, name: str) -> bool:
@@ -109,7 +111,10 @@ class Change:
 
     def names(self, word: str) -> bool:
         """Whether the rule's note has the word."""
-        return bool(word.strip()) and re.search(rf"(?<![\w$]){re.escape(word)}(?![\w$])", self.note) is not None
+        return has_word(self.note, word)
+
+    def sentences_with(self, word: str) -> list[str]:
+        return [sentence for sentence in re.split(r"[.;] ", self.note) if has_word(sentence, word)]
 
     def packages(self, resolver: Resolver, symbols: Iterable[Symbol]) -> set[str]:
         steps = (step for symbol in symbols for step in resolver.chain(symbol) if not step.is_global)
@@ -164,6 +169,8 @@ class Change:
                 found.add(name)
             elif is_headless and not name.role.is_prose:  # with no NEW, what is written in OLD's place stands for it
                 found.mark(name)
+        for name in filter(self._succeeds_a_holder, self.written):
+            found.add_holder(name)
         for file, function in [*self.made_async, *self.made_plain]:
             for caller in found.callers(file, function):
                 found.add(caller, CALLER)
@@ -172,6 +179,14 @@ class Change:
         for caller in [caller for _, one in self.news if self.begins_to_wait for caller in found.add_waiting(one)]:
             found.add(caller, CALLER)
         return found
+
+    def _succeeds_a_holder(self, name: Occurrence) -> bool:
+        """It is assigned where OLD's result was kept, under that name or, if it is an attribute, a new one."""
+        target = self.before.with_receiver(name.node)
+        if not (self.before.holders and self.before.grammar.is_target(target)):
+            return False
+        is_new = not any(has_word(old.spelling(old.root), name.word) for old, _ in self.files)
+        return name.word in self.before.holders or (is_new and target != name.node)
 
     @cached_property
     def sides(self) -> list[Sides]:
@@ -233,6 +248,14 @@ class Change:
         direct = [caller for file, function, _, _ in self._turned for caller in found.callers(file, function)]
         starts = [*direct, *(use.found for use in self.calls if self.begins_to_wait)]
         return unique([*direct, *(caller for start in starts for caller in found.add_waiting(start))])
+
+
+def has_word(text: str, word: str) -> bool:
+    return bool(word.strip()) and re.search(rf"(?<![\w$]){re.escape(word)}(?![\w$])", text) is not None
+
+
+def _dotted(symbol: Symbol) -> str:
+    return ".".join((symbol.module.removeprefix("node:").replace("/", "."), *symbol.path))
 
 
 def _call_text(resolver: Resolver, found: Occurrence) -> bytes:

@@ -42,6 +42,14 @@ class Code(NamedTuple):
     node: Node
 
 
+class Member(NamedTuple):
+    """Something that the very result of a use has to have."""
+
+    use: Occurrence
+    value: Code
+    name: str  # `__iter__` and `__getitem__` stand for those abilities in either language
+
+
 class Marks:
     def __init__(self, resolver: Resolver) -> None:
         self.resolver = resolver
@@ -50,9 +58,11 @@ class Marks:
         self.results: dict[Code, Nearness] = {}  # the expressions whose values come from the API
         self.inputs: list[Code] = []  # the arguments, and the statements that build them
         self.builders: set[Symbol] = set()
+        self.holders: set[str] = set()  # the variables and attributes that take the very result
         self.called_by_api: set[Code] = set()  # named functions, whose parameters may change
         self.callbacks: set[Code] = set()
-        self.members: list[tuple[Occurrence, Code]] = []  # a use, and a member that is read from its very result
+        self.members: list[Member] = []
+        self.stores: list[Code] = []  # the attributes and collections that the result is put into
         self._seen: set[tuple[object, int]] = set()
         self._searches = 0
 
@@ -70,11 +80,14 @@ class Marks:
         return [*callers, *(further for caller in callers for further in self.add_waiting(caller))]
 
     def callers(self, file: ParsedFile, function: Node) -> list[Occurrence]:
+        return [one for one in self.readers(file, function) if self.resolver.call_of(one)]
+
+    def readers(self, file: ParsedFile, function: Node) -> list[Occurrence]:
         name = self.reading.name_of(function)
         found = name and self.resolver.occurrence_at(file, name)
         # The name of a constructor leads to every class that is related to its own, and to none of its callers.
         symbol = found and self.reading.can_become_async(file, function) and self.symbol_of(found)
-        return [one for one in self._occurrences(file, symbol) if self.resolver.call_of(one)] if symbol else []
+        return [one for one in self._occurrences(file, symbol) if one.reads] if symbol else []
 
     def names_in(self, file: ParsedFile, node: Node) -> Iterator[Occurrence]:
         leaves = (leaf for leaf in descendants(node) if leaf.type in self.reading.NAMES)
@@ -101,6 +114,11 @@ class Marks:
             return None
         return self.resolver.language.call_at(file, items(brackets.parent)[0])
 
+    def with_receiver(self, name: Node) -> Node:
+        """`this.cache` for `cache` in it, and any other name as it is."""
+        parent = name.parent
+        return parent if parent and parent.type == self.grammar.attribute and name == items(parent)[-1] else name
+
     def statement_of(self, node: Node) -> Node:
         return next(filter(self.reading.is_statement, (child for child, _ in climb(node))), node)
 
@@ -112,8 +130,12 @@ class Marks:
         )
 
 
+def has_token(node: Node, token: str) -> bool:
+    return any(child.type == token for child in node.children)
+
+
 def is_async(function: Node) -> bool:
-    return any(child.type == "async" for child in function.children)
+    return has_token(function, "async")
 
 
 @memoized

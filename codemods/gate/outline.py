@@ -42,6 +42,11 @@ class Statement:
         return self.node.type.endswith("_clause")
 
     @property
+    def is_endless_loop(self) -> bool:
+        """`while True` tests nothing."""
+        return [token.lower() for token in self.tokens if token.isalnum()] == ["while", "true"]
+
+    @property
     def heading(self) -> Words:
         """What tells it from others: an `else` is known by its `if`."""
         is_bare = self.node.type == "else_clause" and self.parent is not None

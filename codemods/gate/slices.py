@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from tree_sitter import Node
 
 from codemods.calls.compatibility import definitions
-from codemods.gate.marks import BUILDER, HANDLER, READER, USE, Code, Marks, Nearness
+from codemods.gate.marks import BUILDER, HANDLER, READER, USE, Code, Marks, Member, Nearness, has_token
 from discover.graphs import unique
 from discover.model.occurrences import Occurrence, Role
 from discover.model.signatures import Call
@@ -18,6 +18,8 @@ from discover.syntax.nodes import climb, contains, descendants, enclosing, field
 from discover.syntax.parsed_file import ParsedFile
 
 MAX_CALLERS_UP = 3  # how far an exception is followed
+_REARRANGING = ("filter", "slice", "sort", "reverse", "find", "list", "tuple", "sorted", "reversed")  # the items stay
+_BLANK = re.compile(r"((let|var) +)?[\w$]+ *(:[^=]+)?(= *(None|null|undefined))?;?")
 
 
 class Slice(Marks):
@@ -38,6 +40,11 @@ class Slice(Marks):
             self._pass(file, call, Nearness.IS)
             self._raise(file, node, MAX_CALLERS_UP)
 
+    def add_holder(self, name: Occurrence) -> None:
+        """A variable or an attribute that is given something of NEW's other than its result."""
+        self._use = name
+        self._hold(name.file, self.with_receiver(name.node), Nearness.HOLDS)
+
     # The result
 
     def _follow(self, file: ParsedFile, node: Node, nearness: Nearness) -> None:
@@ -48,6 +55,8 @@ class Slice(Marks):
             self.marks.update(dict.fromkeys([Code(file, tidying), Code(file, tidying.parent)], HANDLER))
         is_chain = True
         for child, parent in climb(node):
+            if nearness is Nearness.IS:
+                self.members += (Member(self._use, Code(file, child), one) for one in self._needs(file, child, parent))
             if target := self.reading.receiver(child, parent):
                 is_item = parent.type in self.grammar.loops or parent.type.startswith("for_")
                 self._hold(file, target, max(nearness, Nearness.HOLDS) if is_item else nearness, child.end_byte)
@@ -57,12 +66,12 @@ class Slice(Marks):
                 return
             is_head = child == items(parent)[0]
             call = self.resolver.language.call_at(file, child)
-            if is_head and parent.type == self.grammar.attribute and nearness is Nearness.IS:
-                self.members.append((self._use, Code(file, parent)))
+            if is_head and nearness is Nearness.IS and self.resolver.language.call_at(file, parent):
+                self._raise(file, parent, 0)  # a method of the result may raise as well
             if parent.type == self.reading.ARGUMENTS:
                 self._hand_on(file, child, parent, nearness)
             is_tested = child == self.reading.condition(parent)
-            nearness = Nearness.DERIVED if is_tested else max(nearness, self._nearness_of(parent))
+            nearness = Nearness.DERIVED if is_tested else max(nearness, self._nearness_of(file, parent))
             if call and is_chain:
                 self._pass(file, call, Nearness.HOLDS)
             is_link = is_head and parent.type in (self.grammar.attribute, self.reading.SUBSCRIPT)
@@ -71,9 +80,29 @@ class Slice(Marks):
             if is_chain:
                 self._note(file, parent, nearness)
 
-    def _nearness_of(self, expression: Node) -> Nearness:
+    def _needs(self, file: ParsedFile, value: Node, parent: Node) -> list[str]:
+        """The members that the parent takes from the value."""
+        target = self.reading.receiver(value, parent)
+        if target is not None and target.type == "object_pattern":
+            entries = (one for one in items(target) if one.type.startswith(("shorthand", "pair")))
+            return [file.spelling(field(one, "key") or one) for one in entries]
+        if target is not None:
+            is_loop = parent.type.startswith("for_") and not (self.grammar.is_loose and has_token(parent, "in"))
+            return ["__iter__"] if is_loop or target.type.endswith(("pattern", "pattern_list")) else []
+        if value != items(parent)[0] or self.grammar.is_target(parent):
+            return []
+        if parent.type == self.grammar.attribute:
+            return [file.spelling(items(parent)[-1])]
+        return ["__getitem__"] if parent.type == self.reading.SUBSCRIPT and not self.grammar.is_loose else []
+
+    def _nearness_of(self, file: ParsedFile, expression: Node) -> Nearness:
         if self.is_choice(expression):
             return Nearness.IS
+        call = expression.parent if expression.type == self.reading.ARGUMENTS else expression
+        callee = field(call, "function") or expression
+        name = items(callee)[-1] if callee.type == self.grammar.attribute else callee
+        if name.type in self.reading.NAMES and file.spelling(name) in _REARRANGING:
+            return Nearness.HOLDS
         return Nearness.HOLDS if expression.type in self.reading.CONTAINERS else Nearness.DERIVED
 
     def _note(self, file: ParsedFile, node: Node, nearness: Nearness) -> None:
@@ -88,17 +117,26 @@ class Slice(Marks):
             target, nearness = items(target)[0], max(nearness, Nearness.HOLDS)
         is_member = target.type == self.grammar.attribute
         names = list(self.names_in(file, items(target)[-1] if is_member else target))
-        if not is_member:
+        if is_member:
+            self.stores.append(Code(file, target))
+        else:
             names = [name for name in names if name.binds or name.node == target]
         if target.type.endswith(("pattern", "list", "tuple")):
             nearness = max(nearness, Nearness.HOLDS)
+        if nearness is Nearness.IS:
+            self.holders.update(name.word for name in names)
         for name in names:
             for found in self._sharers(name, nearness, since):
                 node = found.whole or found.node
                 if found.reads is not None and not (found.role.passes_on or self.grammar.is_target(node)):
                     self._follow(found.file, node, nearness)
-                elif nearness is not Nearness.DERIVED and not found.role.passes_on:
+                elif (nearness is not Nearness.DERIVED or self._is_blank(found)) and not found.role.passes_on:
                     self.marks.setdefault(Code(found.file, found.node), READER)
+
+    def _is_blank(self, found: Occurrence) -> bool:
+        """`let rows;` and `token = None` only make room for a value."""
+        statement = found.file.spelling(self.statement_of(found.node))
+        return _BLANK.fullmatch(statement) is not None
 
     def _sharers(self, name: Occurrence, nearness: Nearness, since: int) -> list[Occurrence]:
         symbol = self.symbol_of(name)
@@ -109,7 +147,7 @@ class Slice(Marks):
         found = self._occurrences(name.file, symbol, is_near=nearness is Nearness.DERIVED)
         around = (*self.grammar.functions, *self.grammar.loops)
         home = enclosing(name.node, around)
-        if home is not None and home.type in self.grammar.loops:
+        if home is not None and (home.type in self.grammar.loops or not symbol.is_local):
             return found
         return [
             one
@@ -143,6 +181,7 @@ class Slice(Marks):
         is_method = call.callee.type == self.grammar.attribute
         name = self.resolver.occurrence_at(file, items(call.callee)[-1] if is_method else call.callee)
         if is_method and name.word in ("append", "add", "push", "set", "insert", "unshift"):
+            self.stores.append(Code(file, items(call.callee)[0]))
             self._hold(file, items(call.callee)[0], Nearness.HOLDS)
         position = items(brackets).index(argument)
         keyword = next((one.keyword for one in call.arguments if one.node == argument), "")
@@ -159,6 +198,11 @@ class Slice(Marks):
         definition, *decorators = self.reading.decorated(decorator)
         self.marks.update(dict.fromkeys((Code(file, node) for node in decorators), USE))
         self._open(file, definition)
+        for found in self.readers(file, definition):
+            if self.resolver.call_of(found):
+                self._raise(found.file, found.node, MAX_CALLERS_UP - 1)
+            elif self.grammar.member_of(found.file, found.whole or found.node):  # `lookup.cache_clear()`
+                self._follow(found.file, found.whole or found.node, Nearness.HOLDS)
 
     def _open(self, file: ParsedFile, definition: Node) -> None:
         self.called_by_api.add(Code(file, definition))
@@ -204,7 +248,7 @@ class Slice(Marks):
         for name in self.names_in(file, node):
             symbol = name.variable
             kind = self.resolver.kind(symbol) if symbol else None
-            if symbol is None or symbol in self.builders or kind not in (Kind.VARIABLE, Kind.PARAMETER):
+            if symbol is None or symbol in self.builders or kind not in (Kind.VARIABLE, Kind.OBJECT, Kind.PARAMETER):
                 continue
             others = [one for one in self._occurrences(file, symbol, is_near=True) if not self._is_input(one)]
             is_parameter = any(one.role is Role.PARAMETER for one in others)

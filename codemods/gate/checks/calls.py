@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from codemods.calls.compatibility import as_called, misfit, signatures
 from codemods.calls.selection import ALREADY_NEW, Selection
-from codemods.gate.change import Change
+from codemods.gate.change import Change, has_word
+from codemods.gate.reading import reading_for
 from codemods.gate.reasons import Reason
 from codemods.language import editor_for
 from codemods.resolved import ResolvedRule
@@ -79,11 +80,39 @@ def calls_fit(change: Change) -> Iterator[Reason]:
         for found in (name for statement in sides.came for name in sides.new.names(statement)):
             fault = _misfit(resolver, found)
             if found.position in news:
-                fault = fault or _misplaced(resolver, found)
+                fault = fault or _misplaced(resolver, found) or _unknown_key(resolver, found)
+                fault = fault or _lacks_new(change, found)
             elif fault in earlier or not sides.new.has_result(found.whole or found.node):
                 fault = fault if fault not in earlier and not editor_for(resolver).GRAMMAR.is_loose else ""
             if fault:
                 yield sides.reason("calls", f"a call does not fit: {fault}", sides.new, found.node)
+
+
+def arguments_keep_their_parameters(change: Change) -> Iterator[Reason]:
+    """If both have a parameter `schema`, what was passed as that is not passed as another."""
+    earlier = {pair for use in change.calls for pair in _passed(change.code.before, use.found)}
+    for _, found in change.news:
+        passed = _passed(change.code.after, found)
+        for name, text in (pair for pair in passed if pair not in earlier):
+            was = {parameter for parameter, given in earlier if given == text}
+            if others := [
+                other
+                for other, given in passed
+                if other in was and (other, given) not in earlier and (name, given) in earlier
+            ]:
+                path, _, line = change.code.where(found).rpartition(":")
+                message = f"`{text}` was the old API's `{others[0]}`, and is passed as {found.word}'s `{name}`"
+                yield Reason("calls", message, path, int(line))
+
+
+def _passed(resolver: Resolver, found: Occurrence) -> list[tuple[str, str]]:
+    """Each parameter that the call fills, with the text of its value."""
+    call, overloads = _overloads(resolver, found)
+    if call is None or call.has_spread or len(overloads) != 1:
+        return []
+    order = [parameter.name for parameter in overloads[0].positional]
+    names = (one.keyword or "".join(order[index : index + 1]) for index, one in enumerate(call.arguments))
+    return [(name, found.file.spelling(one.value)) for name, one in zip(names, call.arguments, strict=True) if name]
 
 
 def _overloads(resolver: Resolver, found: Occurrence) -> tuple[Call | None, list[Signature]]:
@@ -117,3 +146,23 @@ def _misplaced(resolver: Resolver, found: Occurrence) -> str:
                 f"it passes `{text}` as {found.word}'s `{parameter}`; if that is meant, use a keyword or another name"
             )
     return ""
+
+
+def _unknown_key(resolver: Resolver, found: Occurrence) -> str:
+    """A key of an options object that the parameter's pattern, such as `{ size = 1 }`, does not take."""
+    call, overloads = _overloads(resolver, found)
+    if call is None or call.has_spread or len(overloads) != 1:
+        return ""
+    for argument, parameter in zip(call.arguments, overloads[0].positional, strict=False):
+        if parameter.name.startswith("{") and "..." not in parameter.name and argument.value.type == "object":
+            keys = reading_for(resolver.name).record_keys(found.file, argument.value) or set()
+            if unknown := sorted(key for key in keys if not has_word(parameter.name, key)):
+                return f"{found.word} has no option `{unknown[0]}`"
+    return ""
+
+
+def _lacks_new(change: Change, found: Occurrence) -> str:
+    """Where NEW cannot be read, the note may show that it is a class."""
+    call, overloads = _overloads(change.code.after, found)
+    is_class = change.after.grammar.is_loose and not overloads and f"new {found.word}(" in change.note
+    return f"{found.word} is a class, so it needs `new`" if call and is_class and not call.constructs else ""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -19,12 +20,18 @@ _OPPOSITES = {"!=": "==", "!==": "===", "is not": "is", "not in": "in", ">=": "<
 _COMPARISONS = {*_OPPOSITES, *_OPPOSITES.values(), "instanceof"}
 _EQUALS = ("==", "===", "is")
 _JOINTS = {"and": "and", "&&": "and", "or": "or", "||": "or"}
-_ARITHMETIC = re.compile(r"([-+*/%]|//|\*\*)=?")
-_NEUTRAL = ("get", "list", "tuple", "len", "length", "size", "bool", "Boolean")
+_FALLBACKS = ("or", "||", "??", "??=", "?.", "default")
+_ARITHMETIC = re.compile(r"([-+*/%]|//|\*\*)=?|=")
+_SUCCESS = re.compile(r"(?i)\. (is_?)?(ok|success(ful)?|succeeded|valid|accepted|found)$")
+# Parts of a result that are true when all is well, or when there is something: none is the opposite of another.
+_AFFIRMING = re.compile(
+    r"(?i)(is_?)?(get|list|tuple|len|length|size|count|bool(ean)?|ok|success(ful)?|succeeded|valid|accepted|found|exists?|has"
+    r"|contains|includes|allowed|match(es|ed)?|value|data|items|rows|results?|body|fetch\w+|first|all|any)"
+)
 _RESULT = "<result>"
 # What a note says if NEW's result is true where OLD's was false.
 _OTHER_SENSE = re.compile(
-    r"(?i)\b(true|false|truthy|falsy|opposite|inver\w+|negat\w+|empty|whether|problems|errors|zero)\b"
+    r"(?i)(?<!=)\b(true|false|truthy|falsy|opposite|inver\w+|negat\w+|empty|whether|problems|errors|zero)\b"
 )
 
 
@@ -38,6 +45,10 @@ class Term(NamedTuple):
     spelling: Words  # the operands in full, but for the API's own call
     is_direct: bool  # it tests the result itself, and not something worked out from it
 
+    @property
+    def opposite(self) -> Term:
+        return self._replace(is_negated=not self.is_negated, joint={"and": "or", "or": "and"}.get(self.joint, ""))
+
 
 class Test(NamedTuple):
     node: Node
@@ -48,7 +59,7 @@ class Test(NamedTuple):
 
 def tests_of(side: Outline, statements: Sequence[Statement]) -> list[Test]:
     found: list[Test] = []
-    for statement in statements:
+    for statement in (one for one in statements if not one.is_endless_loop):
         guards = [condition for node in statement.nodes if (condition := side.reading.condition(node))]
         roots = list(guards)
         for node in statement.nodes:
@@ -102,6 +113,9 @@ def _spelled(side: Outline, statement: Statement, operand: Node) -> str:
 
 
 def _is_about_same(term: Term, other: Term) -> bool:
+    are_orders = {term.operator, other.operator} <= {"<", ">"} and _RESULT in term.subject
+    if are_orders and term.spelling[0] and term.spelling[0] == other.spelling[0]:
+        return True  # `found < LIMIT`, and `found < New(LIMIT)`
     return term.subject == other.subject or (term.spelling == other.spelling and any(term.spelling))
 
 
@@ -136,7 +150,7 @@ def _counterpart(change: Change, sides: Sides, test: Test, earlier: list[Test], 
 
     in_callback = sides.old.in_callback(test.node)
     known = [term for other in earlier for term in other.terms]
-    terms = [term for other in later for term in other.terms]
+    terms = [term.opposite if _is_swapped(sides, test, other) else term for other in later for term in other.terms]
     for term in test.terms:
         alike = [other for other in terms if _is_about_same(term, other)]
         alike = [other for other in alike if other.spelling == term.spelling] or alike
@@ -159,6 +173,42 @@ def _counterpart(change: Change, sides: Sides, test: Test, earlier: list[Test], 
     parts = [{(term.spelling, *term[1:3]) for term in other.terms} for other in later]
     if test.is_guard and test.has_result and any(part < whole for part in parts) and not any(p >= whole for p in parts):
         yield reason("has lost a term", change.allow_restructure)
+
+
+def failures_stay_failures(change: Change) -> Iterator[Reason]:
+    """What a handler did cannot come to stand under `if result.ok`."""
+    for sides in change.sides:
+        old, new = sides.old, sides.new
+        handled = (one for clause in sides.gone if clause.node.type in old.reading.HANDLERS for one in clause.children)
+        for was in (one for one in handled if one in sides.stayed):
+            branch = [one for one in sides.came if one is sides.stayed[was].parent]
+            terms = [term for test in tests_of(new, branch) if test.is_guard for term in test.terms]
+            if len(terms) == 1 and terms[0][:3] == ((_RESULT,), "", False) and _SUCCESS.search(terms[0].spelling[0]):
+                message = f"{old.quoted(was.node)} dealt with a failure, and now follows a success"
+                yield sides.reason("guards", message, old, was.node)
+
+
+def _is_swapped(sides: Sides, test: Test, other: Test) -> bool:
+    """Whether a test has its two ways exchanged: each is more like the other one as it was."""
+    is_expression = not sides.old.reading.is_statement(test.node.parent or test.node)
+    if not (test.is_guard and other.is_guard and (test.has_result or is_expression)):
+        return False
+    (then, otherwise), (first, second) = _ways(sides.old, test.node), _ways(sides.new, other.node)
+
+    def likeness(one: set[str], two: set[str]) -> float:
+        return len(one & two) / max(1, len(one | two))
+
+    return likeness(then, second) + likeness(otherwise, first) > likeness(then, first) + likeness(otherwise, second)
+
+
+def _ways(side: Outline, condition: Node) -> tuple[set[str], set[str]]:
+    """The words of what runs if it holds, and of what runs if it does not."""
+    holder = condition.parent or condition
+    then, *others = [part for part in items(holder) if part != condition] or [condition]
+    if not others and any(one.type in side.reading.EXITS for one in (then, *items(then))):
+        others = [one for one in items(holder.parent) if one.start_byte > holder.start_byte]
+    first, second = (set(re.findall(r"\w+", " ".join(map(side.file.spelling, way)))) for way in ([then], others))
+    return first, second
 
 
 def operators_stay(change: Change) -> Iterator[Reason]:
@@ -189,16 +239,32 @@ def _may_turn(change: Change, term: Term, other: Term) -> bool:
         return _RESULT in term.subject and bool(is_flag) and _OTHER_SENSE.search(change.note) is not None
     if term.joint and other.joint and term.joint != other.joint:
         return False
-    if set(re.findall(r"\w+", other.spelling[0])) - {*re.findall(r"\w+", term.spelling[0]), *_NEUTRAL}:
+    was, now = (set(re.findall(r"\w+", one.spelling[0])) for one in (term, other))
+    if now - was and not (_affirms(term) and _affirms(other)):
         return True  # it reads another part of the result, such as `.error`
     return term.is_direct and _OTHER_SENSE.search(change.note) is not None
+
+
+def _affirms(term: Term) -> bool:
+    """Whether it is the result itself, or a part of it such as `.ok`."""
+    members = re.findall(r"\. (\w+)", term.spelling[0]) or re.findall(r"\w+", term.spelling[0])[:1]
+    return term.is_direct or all(map(_AFFIRMING.fullmatch, members[-1:]))
 
 
 def lost_branches(sides: Sides, scope: Words) -> list[Node]:
     """A test of the result and a handler may stand for each other. If fewer have come than gone: those that went."""
     gone, came = _branches(sides.old, sides.gone_from(scope)), _branches(sides.new, sides.came_for(scope))
     gone = [node for node in gone if node.type != "with_statement"]  # NEW's result may need no closing
-    return gone if len(gone) > len(came) else []
+    fallbacks = _fallbacks(sides.new, sides.came_for(scope)) - _fallbacks(sides.old, sides.gone_from(scope))
+    return gone if len(gone) > len(came) + fallbacks.total() else []
+
+
+def _fallbacks(side: Outline, statements: list[Statement]) -> Counter[str]:
+    """What deals with a missing result and is no test: `or`, `??`, `?.`, and a loop that leaves at its first item."""
+    found = Counter(token for one in statements if one.why for token in one.tokens if token in _FALLBACKS)
+    loops = (one for one in statements if one.why and one.node.type in side.grammar.loops)
+    found["loop"] = sum(any(child.node.type in side.reading.EXITS for child in one.children) for one in loops)
+    return found
 
 
 def _branches(side: Outline, statements: list[Statement]) -> list[Node]:

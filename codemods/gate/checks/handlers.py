@@ -6,12 +6,17 @@ import re
 from collections.abc import Iterator
 
 from codemods.calls.compatibility import definitions
-from codemods.gate.change import Change
+from codemods.gate.change import Change, has_word
+from codemods.gate.checks.guards import tests_of
 from codemods.gate.marks import HANDLER
 from codemods.gate.reasons import Reason
 from discover.model.occurrences import Occurrence, Role
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
+from discover.syntax.nodes import enclosing
+
+_NONE = re.compile(r"(return|else|[=:?|>]) *(None|null|undefined)\b|\bdefault\b")
+_RAISES_FOR_NONE = re.compile(r"\b(raises|throws)\b[^.;]*\b(returned|gave|instead of)\b[^.;]*\b(None|null|undefined)\b")
 
 
 def none_is_blanket(change: Change) -> Iterator[Reason]:
@@ -55,9 +60,53 @@ def none_is_stale(change: Change) -> Iterator[Reason]:
             yield Reason("handlers", message, path, int(line))
 
 
+def none_is_widened(change: Change) -> Iterator[Reason]:
+    """`except (Busy, ValueError)`, where nothing says that NEW raises the second."""
+    bodies = [one for move in change.moves if move.new for one in definitions(change.code.after, move.new)]
+    if not any(_raised_by(change.code.after, move.new) for move in change.moves if move.new):
+        return
+    for sides in change.sides:
+        known = " ".join([change.note, *(one.file.spelling(one.file.root) for one in bodies)])
+        known += " ".join(["", *(token for one in sides.gone for token in one.tokens)])
+        for clause in (one for one in sides.came if one.node.type in change.reading.HANDLERS):
+            caught = [name for name in sides.new.names(clause) if name.role is Role.CLASS_TEST]
+            for name in caught if len(caught) > 1 else ():
+                if name.word in change.code.after.language.BUILTINS and not has_word(known, name.word):
+                    message = f"it now catches {name.word}, which the new API is not said to raise"
+                    yield sides.reason("handlers", message, sides.new, name.node)
+
+
+def no_test_is_stale(change: Change) -> Iterator[Reason]:
+    """A test still waits for the code of OLD's error, or for the `None` that OLD gave where NEW raises."""
+    before, after = change.code.before, change.code.after
+    olds = " ".join(_text_of(before, move.target.root) for move in change.moves)
+    news = " ".join(_text_of(after, move.new) for move in change.moves if move.new)
+    if not any(_raised_by(after, move.new) for move in change.moves if move.new):
+        return
+    is_handled = any(sides.new.is_handler(one) for sides in change.sides for one in sides.came)
+    for sides in change.sides:
+        new = sides.new
+        for test in (test for test in tests_of(new, new.statements) if test.has_result):
+            in_handler = enclosing(test.node, change.reading.HANDLERS) is not None
+            codes = re.findall(r"""["'](\w+)["']""", new.file.spelling(test.node)) if in_handler else []
+            stale = [code for code in codes if change.names(code) and has_word(olds, code) and not has_word(news, code)]
+            is_stale = len(stale) == len(test.terms)
+            is_for_none = any(term.is_direct and not term.operator for term in test.terms) and not is_handled
+            if is_for_none and _RAISES_FOR_NONE.search(change.note) and not _NONE.search(news):
+                is_stale = not any(new.reading.condition(node) for one in sides.came for node in one.nodes)
+            if is_stale:
+                message = (
+                    f"the test {new.quoted(test.node)} waits for a failure that the new API reports in another way"
+                )
+                yield sides.reason("handlers", message, new, test.node)
+
+
+def _text_of(resolver: Resolver, function: Symbol) -> str:
+    return "\n".join(binding.file.spelling(binding.declaration) for binding in definitions(resolver, function))
+
+
 def _raised_by(resolver: Resolver, function: Symbol) -> set[str]:
-    texts = (binding.file.spelling(binding.declaration) for binding in definitions(resolver, function))
-    return {name for text in texts for name in re.findall(r"\b(?:raise|throw new) +(?:\w+\.)*([A-Z]\w*)", text)}
+    return set(re.findall(r"\b(?:raise|throw new) +(?:\w+\.)*([A-Z]\w*)", _text_of(resolver, function)))
 
 
 def _only_old_raises(change: Change, name: Occurrence) -> bool:

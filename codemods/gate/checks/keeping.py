@@ -10,9 +10,9 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from codemods.calls.compatibility import signatures
-from codemods.gate.change import Change
+from codemods.gate.change import Change, has_word
 from codemods.gate.checks.guards import lost_branches
-from codemods.gate.marks import Code
+from codemods.gate.marks import USE, Code
 from codemods.gate.outline import Outline, Statement, Words
 from codemods.gate.reasons import Reason
 from codemods.gate.sides import Sides
@@ -99,6 +99,21 @@ def exits_stay(change: Change) -> Iterator[Reason]:
                     yield sides.reason("kept", f"{old.quoted(node)} is cut", old, node)
 
 
+def returned_keys_stay(change: Change) -> Iterator[Reason]:
+    """The callers of a function read the object that it builds."""
+    for sides in change.sides:
+        for scope in sides.scopes:
+            earlier, later = _keys(sides.old, sides.gone_from(scope)), _keys(sides.new, sides.came_for(scope))
+            for key in sorted(earlier.keys() - later.keys()) if later else ():
+                yield sides.reason("kept", f"the key `{key}` is no longer returned", sides.old, earlier[key])
+
+
+def _keys(side: Outline, statements: Sequence[Statement]) -> dict[str, Node]:
+    returns = (one for one in statements if side.reading.EXITS.get(one.node.type) == "return")
+    objects = (value for one in returns for value in items(one.node) if value.type == "object")
+    return {key: value for value in objects for key in side.reading.record_keys(side.file, value) or ()}
+
+
 def values_of(side: Outline, statements: Sequence[Statement]) -> list[Value]:
     found = []
     for statement in statements:
@@ -161,6 +176,10 @@ def _matters(change: Change, sides: Sides, value: Value) -> bool:
     starts = {node.start_byte for node in old.results if contains(value.call or value.node, node)}
     if value.node.start_byte in starts or (value.call and Code(old.file, value.call) in old.slice.results):
         return False
+    lookups = (use.found.whole for use in change.calls if use.found.file is old.file and use.found.key)
+    is_holder = len(value.path) > 1 and value.path[-1] in old.slice.holders and old.grammar.is_target(value.node)
+    if is_holder or any(contains(lookup, value.node) for lookup in lookups):
+        return False
     if value.name is None or value.name.variable is None:
         return True
     if value.name.role in (Role.ANNOTATION, Role.CLASS_TEST) or old.is_handler(value.statement):
@@ -202,6 +221,8 @@ def _is_kept(change: Change, sides: Sides, value: Value, earlier: list[Value], l
         call.node for use in change.calls if use.found.file is old.file and (call := old.resolver.call_of(use.found))
     ]
     same = [one for one in earlier if one.path == value.path]
+    if not fitting and _is_for_companion(change, old, value):
+        return any(one.path == value.path for one in values_of(new, sides.came))
     news = sum(found.node in one.nodes for _, found in change.news for one in sides.came_for(value.statement.scope))
     calls = max(1, min(news, sum(any(contains(call, one.node) for one in same) for call in nodes)))
     # A value that a new variable takes may serve several calls.
@@ -209,6 +230,13 @@ def _is_kept(change: Change, sides: Sides, value: Value, earlier: list[Value], l
         return True
     passed = sum(new.is_input(one.node) for one in fitting)
     return passed >= calls or len(fitting) >= calls + sum(not old.is_input(one.node) for one in same)
+
+
+def _is_for_companion(change: Change, side: Outline, value: Value) -> bool:
+    """What `unmountAt(node)` was given, NEW may have been given elsewhere."""
+    calls = (node for node in value.statement.nodes if side.slice.marks.get(Code(side.file, node)) == USE)
+    is_olds = any(use.found.node in value.statement.nodes for use in change.calls)
+    return not is_olds and any(contains(call, value.node) for call in calls)
 
 
 def is_command_on_result(side: Outline, statement: Statement) -> bool:
@@ -233,3 +261,18 @@ def results_still_arrive(change: Change) -> Iterator[Reason]:
             for name in (name for name in old.names(statement) if name.binds and name.role is not Role.PARAMETER):
                 if (statement.scope, name.word) in read - assigned and old.has_result(statement.node):
                     yield sides.reason("kept", f"`{name.word}` no longer gets the result", old, name.node)
+        for store in _unfilled(sides):
+            yield sides.reason("kept", f"{old.quoted(store)} no longer gets the result", old, store)
+
+
+def _unfilled(sides: Sides) -> Iterator[Node]:
+    """The attributes and collections that the result was put into, that are still there, and that get nothing."""
+    old, new = sides.old, sides.new
+    for statement in (one for one in sides.gone if not sides.branch_of(old, one)):
+        for store in (node for file, node in old.slice.stores if file is old.file and node in statement.nodes):
+            text = old.file.spelling(store)
+            came = (node for one in sides.came_for(statement.scope) for node in one.nodes)
+            same = [node for node in came if new.file.spelling(node) == text]
+            is_filled = any(map(new.grammar.is_target, same)) if old.grammar.is_target(store) else bool(same)
+            if not is_filled and has_word(new.file.spelling(new.file.root), text):
+                yield store

@@ -11,18 +11,19 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from codemods.calls.compatibility import signatures
-from codemods.gate.change import Change
+from codemods.gate.change import Change, has_word
 from codemods.gate.checks.keeping import excuse, parameter_names, raises_for_old
 from codemods.gate.marks import USE, Code
 from codemods.gate.outline import Outline, Statement
 from codemods.gate.reasons import Reason
 from codemods.gate.sides import Sides
-from discover.syntax.nodes import climb, contains, enclosing, items
+from discover.syntax.nodes import climb, contains, enclosing, field, items
 
 _UNITS = re.compile(
     r"(?i)\b((milli|micro|nano)?seconds?|ms|minutes?|hours?|days?|cents?|dollars?|(kilo|mega|[kmg]i?)?b(ytes?)|[kmg]i?b"
     r"|percent(age)?|fraction|ratio|degrees?|radians?|(centi|milli|kilo)?met(er|re)s?|pixels?|units?)\b"
 )
+_JOINING = ("binary_operator", "binary_expression")
 _FACTORS = (10, 100, 1000, 10**6, 10**9, 60, 3600, 86_400, 24, 1440, 60_000, 3_600_000, 86_400_000, 1024, 1024**2)
 _COUNTING = re.compile(r"(?i)\b(from (0|1|zero|one)|(0|1|zero|one)-(based|indexed)|in?clu(des|sive)|exclu(des|sive))\b")
 _NOTATION = re.compile(r"(?i)\b(formats?|syntax|notation|placeholders?|spell\w*|(upper|lower) ?case|prefix|opposite)\b")
@@ -39,16 +40,28 @@ def literals_of(side: Outline, statements: Sequence[Statement]) -> list[Literal]
     found = []
     for statement, node in ((one, node) for one in statements for node in one.nodes):
         sort = side.reading.LITERALS.get(node.type)
-        if sort is None or enclosing(node, ("type", "type_annotation")):
+        if sort is None or enclosing(node, ("type", "type_annotation")) or statement.is_endless_loop:
             continue
         value = side.file.spelling(node).lower()
         if sort == "text":
-            parts = (one for one in items(node) if one.type not in ("string_start", "string_end"))
-            value = "".join("{}" if one.type in side.reading.HOLES else side.file.spelling(one) for one in parts)
+            value = _text(side, node)
         with suppress(ValueError):
             value = f"{float(value):.15g}" if sort == "number" else value
         found.append(Literal(sort, value, node, statement))
     return found
+
+
+def _text(side: Outline, node: Node) -> str:
+    """With `{}` for each part that is filled in, whichever way that is done."""
+    parts = (one for one in items(node) if one.type not in ("string_start", "string_end"))
+    text = "".join(
+        "{}" + side.file.spelling(field(one, "format_specifier"))
+        if one.type in side.reading.HOLES
+        else side.file.spelling(one)
+        for one in parts
+    )
+    is_format = re.match(rb"\s*(%|\.format\b)", side.file.text[node.end_byte : node.end_byte + 80])
+    return re.sub(r"%[sd]|\{\w*(:[^}]*)?\}", r"{}\1", text) if is_format else text
 
 
 def literals_stay(change: Change) -> Iterator[Reason]:
@@ -57,36 +70,60 @@ def literals_stay(change: Change) -> Iterator[Reason]:
         for scope in sides.scopes:
             earlier, later = literals_of(old, sides.gone_from(scope)), literals_of(sides.new, sides.came_for(scope))
             before, after = Counter(one[:2] for one in earlier), Counter(one[:2] for one in later)
-            for literal in {one[:2]: one for one in earlier if after[one[:2]] < before[one[:2]]}.values():
-                fresh = [one for one in later if one.sort == literal.sort and after[one[:2]] > before[one[:2]]]
-                if (fresh or not after[literal[:2]]) and not _may_go(change, sides, literal, fresh):
-                    message = f"the literal {old.quoted(literal.node)} is {'altered' if fresh else 'cut'}"
-                    if old.is_input(literal.node):
+            for value in before - after:
+                fresh = [one for one in later if one.sort == value[0] and after[one[:2]] > before[one[:2]]]
+                needed = [one for one in earlier if one[:2] == value and not _may_go(change, sides, one, fresh)]
+                if len(needed) > after[value] and (fresh or not after[value]):
+                    node = needed[-1].node
+                    message = f"the literal {old.quoted(node)} is {'altered' if fresh else 'cut'}"
+                    if old.is_input(node):
                         message += ", and the rule's note names neither it, nor its parameter, nor a unit"
-                    yield sides.reason("literals", message, old, literal.node)
+                    yield sides.reason("literals", message, old, node)
 
 
 def _may_go(change: Change, sides: Sides, literal: Literal, fresh: list[Literal]) -> bool:
     old = sides.old
     if not literal.value.replace("{}", "").strip() or any(move.target.name in literal.value for move in change.moves):
         return True
+    if not fresh and _is_limit(change, old, literal):
+        return False
     branch = excuse(change, sides, literal.statement)
     if raises_for_old(old, branch) or branch is literal.statement or _is_respelled(sides, literal, fresh):
         return True
     is_input, is_beside = old.is_input(literal.node), _is_beside_result(old, literal)
+    if is_input and _has_a_place(change, sides, literal):
+        return _is_default(change, old, literal)
     if is_input or is_beside or _is_given_to_result(old, literal):
         if (re.search(r"\w", literal.value) and change.names(literal.value)) or _is_converted(change, literal, fresh):
             return True
-        if _parameter_differs(change, sides, literal, fresh):
+        if _parameter_differs(change, sides, literal, fresh) or _is_retired_flag(change, sides, literal):
             return True
     if is_input:
         return not fresh and _is_default(change, old, literal)
     if not is_beside:
-        return False
+        return _goes_with_converter(sides, literal)
     # `result[0]` and `result == -1` may take any other form; but `result < 10` does not become `result < 20`.
     lead = _lead(old, literal)
     same_place = [one for one in fresh if _lead(sides.new, one) == lead and not change.names(one.value)]
     return lead[-1:] == ["["] or not same_place
+
+
+def _goes_with_converter(sides: Sides, literal: Literal) -> bool:
+    """The 1 of `enumerate(result, 1)`, if that call has gone."""
+    old, brackets = sides.old, literal.node.parent
+    call = old.slice.call_around(old.file, brackets)
+    if call is None or not old.has_result(call.arguments[0].node):
+        return False
+    callee = old.file.spelling(call.callee)
+    tokens = {token for one in sides.came_for(literal.statement.scope) for token in one.tokens}
+    return callee in old.resolver.language.BUILTINS and callee not in tokens
+
+
+def _is_limit(change: Change, side: Outline, literal: Literal) -> bool:
+    """`day.year < 2000` is the program's own test. `found < 0` and `status >= 400` are OLD's way of failing."""
+    is_bound = literal.sort == "number" and _lead(side, literal) in (["<"], [">"], ["<="], [">="])
+    is_status = literal.value in ("0", "1") or re.search(r"(?i)status|code", " ".join(literal.statement.tokens))
+    return is_bound and not (is_status or change.names(literal.value) or _UNITS.search(change.note))
 
 
 def _lead(side: Outline, literal: Literal) -> list[str]:
@@ -120,16 +157,34 @@ def _words(text: str) -> set[str]:
     return set(re.findall(r"[a-z0-9]+", text.lower()))
 
 
+def _parts(literal: Literal) -> set[str]:
+    """The text between what is filled in."""
+    return set(literal.value.split("{}")) - {""}
+
+
+def _names(side: Outline, statements: Sequence[Statement]) -> Counter[str]:
+    nodes = (node for one in statements for node in one.nodes if node.type in side.reading.NAMES)
+    return Counter(map(side.file.spelling, nodes))
+
+
 def _is_respelled(sides: Sides, literal: Literal, fresh: list[Literal]) -> bool:
-    """`"ls -l"` as `["ls", "-l"]`, `"GET"` as `Method.GET`, `{"a": 1}` as `a=1`, and `f"{a}/{b}"` as `a, b`."""
+    """`"ls -l"` as `["ls", "-l"]`, `"a", "b"` as `"a/b"`, `"GET"` as `Method.GET`, and `{"a": 1}` as `a=1`."""
     if literal.sort != "text":
         return False
     words, statements = _words(literal.value), sides.came_for(literal.statement.scope)
-    earlier = {token for one in sides.gone_from(literal.statement.scope) for token in one.tokens}
+    gone = sides.gone_from(literal.statement.scope)
+    known = {part for one in literals_of(sides.old, gone) for part in _parts(one)}
+    joined = (one for one in fresh if "{}" in one.value or enclosing(one.node, _JOINING))
+    if _parts(literal) <= {part for one in joined if _parts(one) <= known for part in _parts(one)}:
+        return True
     pieces = [one.value for one in fresh if one.value in literal.value and one.value.strip()]
-    nodes = (node for one in statements for node in one.nodes if node.type in sides.new.reading.NAMES)
-    names = {sides.new.file.spelling(node) for node in nodes} - earlier
+    earlier, later = _names(sides.old, gone), _names(sides.new, statements)
+    is_key = literal.node.parent is not None and field(literal.node.parent, "key") == literal.node
+    names = set(later - earlier) if is_key else later.keys() - earlier.keys()
     if any(words and _words(name) == words for name in names):
+        return True
+    merged = (set(re.split(r"\W+", one.value)) for one in fresh)
+    if any({literal.value} < parts <= known for parts in merged):
         return True
     if not words:
         return "{}" in literal.value and not any("{}" in one.value for one in fresh)
@@ -156,22 +211,49 @@ def _new_parameters(change: Change) -> Iterator[tuple[str, str | None]]:
     return ((parameter.name, parameter.default) for signature in known for parameter in signature.parameters)
 
 
+def _has_a_place(change: Change, sides: Sides, literal: Literal) -> bool:
+    """It is gone with nothing in its stead, and NEW is not given an option that the note names beside it."""
+    scope = literal.statement.scope
+    was, now = (
+        {token for one in statements for token in one.tokens}
+        for statements in (sides.gone_from(scope), sides.came_for(scope))
+    )
+    values = {one.value for one in literals_of(sides.old, sides.gone_from(scope))}
+    if any(one.value not in values for one in literals_of(sides.new, sides.came_for(scope))):
+        return False
+    names = parameter_names(change, sides.old, literal.node)
+    said = [sentence for name in names for sentence in change.sentences_with(name)]
+    optional = (name for name, default in _new_parameters(change) if default is not None or name.startswith("{"))
+    options = {word for name in optional for word in re.findall(r"(?:^|[{,]) *(\w+)", name)}
+    is_constant = any(token.isupper() for token in now - was)
+    return not is_constant and any(has_word(one, option) for one in said for option in options - now)
+
+
 def _parameter_differs(change: Change, sides: Sides, literal: Literal, fresh: list[Literal]) -> bool:
     """A note that only lists the parameter, as in `send(url)` or "takes the headers", does not say that it differs."""
-    prose = re.sub(r"(?<=\w)\([^()]*\)", "", change.note)
+    prose = re.sub(r"(?<=\w)\(([^()]|\([^()]*\))*\)", "", change.note)
     for name in parameter_names(change, sides.old, literal.node):
         sentences = [
             one for one in re.split(r"[.;] ", prose) if re.search(rf"(?i)(?<!\w){re.escape(name)}s?(?!\w)", one)
         ]
         keys = (key for one in fresh for key in parameter_names(change, sides.new, one.node))
-        is_same = name in (*keys, *(other for other, _ in _new_parameters(change)))
+        is_same = name in keys or any(has_word(other, name) for other, _ in _new_parameters(change))
         if sentences and (not (is_same and fresh) or any(map(_NOTATION.search, sentences))):
             return True
     return False
+
+
+def _is_retired_flag(change: Change, sides: Sides, literal: Literal) -> bool:
+    """The note has its keyword, as in `old(pre=True)`, and the rewrite says the same in another way."""
+    tokens = {token for one in sides.came_for(literal.statement.scope) for token in one.tokens}
+    names = set(parameter_names(change, sides.old, literal.node)) - {name for name, _ in _new_parameters(change)}
+    return literal.sort == "flag" and any(map(change.names, names - tokens))
 
 
 def _is_default(change: Change, side: Outline, literal: Literal) -> bool:
     """It need not be passed, since NEW takes it anyway."""
     spelled = side.file.spelling(literal.node).strip("\"'")
     names = parameter_names(change, side, literal.node)
-    return any(name in names and (default or "").strip("\"'") == spelled for name, default in _new_parameters(change))
+    keys = re.findall(r"(\w+) *= *([^,}]+?) *(?=[,}])", " ".join(name for name, _ in _new_parameters(change)))
+    defaults = [*_new_parameters(change), *keys]
+    return any(name in names and (default or "").strip("\"'") == spelled for name, default in defaults)

@@ -50,9 +50,33 @@ def _may_come(sides: Sides, statement: Statement) -> bool:
             return True
         outer = outer.parent
     is_declaration = statement.node.type in ("global_statement", "nonlocal_statement")
-    if sides.in_slice(sides.new, statement) or is_declaration:
+    if sides.in_slice(sides.new, statement) or is_declaration or _is_taken_out(sides, statement):
         return True
+    if statement.node.type in sides.new.reading.EXITS:
+        return _ends_the_slice(sides, statement)
     return bool(statement.children) and all(one in sides.came and _may_come(sides, one) for one in statement.children)
+
+
+def _is_taken_out(sides: Sides, statement: Statement) -> bool:
+    """It was a part of a statement of the slice, such as the body of a callback."""
+    text = " ".join(statement.tokens)
+    gone = (one for one in sides.gone_from(statement.scope) if one.why)
+    return not statement.children and any(f" {text} " in " ".join(("", *one.tokens, "")) for one in gone)
+
+
+def _ends_the_slice(sides: Sides, way_out: Statement) -> bool:
+    """`return old(x) is not None` may become a `try` and then `return True`, but not `return True` alone."""
+    new, kind = sides.new, way_out.node.type
+    siblings = way_out.parent.children if way_out.parent else []
+    follows = any(one in sides.came for one in siblings[: siblings.index(way_out)])
+    gone = [one for one in sides.gone_from(way_out.scope) if one.node.type == kind and _holds_slice(sides, one)]
+    is_further = sum(one.node.type == kind for one in sides.came_for(way_out.scope)) > len(gone)
+    reads_a_variable = any(name.variable and name.variable.is_local for name in new.names(way_out))
+    return bool(gone) and follows and (is_further or reads_a_variable)
+
+
+def _holds_slice(sides: Sides, statement: Statement) -> bool:
+    return sides.in_slice(sides.old, statement) or any(_holds_slice(sides, child) for child in statement.children)
 
 
 def _defines_something_new(sides: Sides, statement: Statement) -> bool:

@@ -8,6 +8,7 @@ from codemods.edits import postconditions
 from codemods.edits.postconditions import Claim
 from codemods.gate.change import Change
 from codemods.gate.reasons import Reason
+from discover.graphs import unique
 from discover.model.findings import Finding, Match
 from discover.syntax.nodes import contains
 
@@ -63,14 +64,20 @@ def names_keep_their_meaning(change: Change) -> Iterator[Reason]:
 
 
 def types_still_fit(change: Change) -> Iterator[Reason]:
-    """In every file that the slice reaches, changed or not."""
+    """In every file that the slice reaches or that calls an edited function, changed or not."""
     code = change.code
     if code.after.snapshot.repository.environment is None:
         return
     from codemods.edits import type_errors
 
-    paths = [*(old.path for old, _ in change.files), *(file.path for file, _ in change.after.marks)]
-    for failure in type_errors.new_failures_in(code, list(dict.fromkeys(paths))):
+    edited = ((sides.new, one.scope) for sides in change.sides for one in sides.came)
+    functions = unique((side.file, side.functions[scope]) for side, scope in edited if scope in side.functions)
+    callers = (caller.file.path for function in functions for caller in change.after.callers(*function))
+    paths = [*(old.path for old, _ in change.files), *(file.path for file, _ in change.after.marks), *callers]
+    for failure in type_errors.new_failures_in(code, unique(paths)):
+        place = change.after.with_receiver(failure.file.at(failure.start, failure.end))
+        if change.after.grammar.is_loose and change.after.grammar.is_target(place):
+            continue  # JavaScript adds the property
         path, start, _ = type_errors.origin(code, failure)
         source = code.before.snapshot.source(path)
         line = source.position(min(start, len(source.text)))[0] if source else 0

@@ -92,20 +92,23 @@ def is_awaited(resolver: Resolver, file: ParsedFile, call: Node) -> bool:
 
 def _fate(found: Slice, file: ParsedFile, value: Node, depth: int = 0) -> Fate:
     reading, grammar = found.reading, found.grammar
+    is_packed = False  # in a list or an object, which `await` does not look into
     for child, parent in climb(value):
         is_loop = reading.receiver(child, parent) is not None and parent.type.startswith("for_")
-        if parent.type == grammar.awaiting or reading.is_waiter(file, child, parent):
+        if (parent.type == grammar.awaiting and not is_packed) or reading.is_waiter(file, child, parent):
             return Fate.AWAITED
         if (target := reading.receiver(child, parent)) and not is_loop:
             return _kept(found, file, target, depth)
         if reading.EXITS.get(parent.type) == "return" or parent.type in grammar.functions:
-            return _returned(found, file, child, depth)
+            fate = _returned(found, file, child, depth)
+            return Fate.LOST if is_packed and fate is Fate.AWAITED else fate
         if (taker := found.call_around(file, parent)) and taker.callee.type == grammar.attribute:
             is_collected = file.spelling(items(taker.callee)[-1]) in ("append", "push", "add")
             return _kept(found, file, items(taker.callee)[0], depth) if is_collected else Fate.LOST
         is_tested = child == reading.condition(parent) or child == field(parent, "left")
         if is_tested or not (found.is_choice(parent) or parent.type in reading.CONTAINERS):
             return Fate.LOST
+        is_packed = is_packed or parent.type in reading.CONTAINERS
     return Fate.LOST
 
 
@@ -128,7 +131,8 @@ def _returned(found: Slice, file: ParsedFile, value: Node, depth: int) -> Fate:
         return Fate.RETURNED
     taker = found.call_around(file, function.parent)
     if taker and (method := found.reading.IMPATIENT.search(file.spelling(taker.callee))):
-        return _fate(found, file, taker.node, depth) if method[1] == "map" else Fate.LOST
+        is_gathered = method[1] == "map" and taker.awaited is None  # to await a list waits for nothing in it
+        return _fate(found, file, taker.node, depth) if is_gathered else Fate.LOST
     return Fate.AWAITED
 
 
@@ -142,17 +146,35 @@ def nothing_plain_is_awaited(change: Change) -> Iterator[Reason]:
         is_chained = after.grammar.member_of(found.file, call.node) in ("then", "catch") and found in callers
         if is_chained or (call.awaited and not after.grammar.is_loose):
             yield _at(change, found.file, found.node, f"it awaits {found.word}, which is not async")
-    # An `await` may also be lost from a call that has nothing to do with the API.
+
+
+def other_calls_are_awaited(change: Change) -> Iterator[Reason]:
+    """A call that was awaited before, whatever it has to do with the API, and an async method of NEW's result."""
+    after, resolver = change.after, change.code.after
     for sides in change.sides:
-        awaited = {name.word for one in sides.gone for name in sides.old.names(one) if _has_await(change.before, name)}
-        for found in (name for one in sides.came for name in sides.new.names(one) if name.word in awaited):
-            is_still_async = any(change.gives_later(resolver, symbol) for symbol in resolver.symbols(found.reads))
-            if (
-                is_still_async
-                and (call := resolver.call_of(found))
-                and _fate(after, found.file, call.node) is Fate.LOST
-            ):
+        earlier = [name for one in sides.gone for name in sides.old.names(one)]
+        awaited = {name.word for name in earlier if _has_await(change.before, name)}
+        known = {name.word for name in earlier} - awaited
+        for found in (name for one in sides.came for name in sides.new.names(one) if name.word not in known):
+            call = resolver.call_of(found)
+            if call is None or _fate(after, found.file, call.node) is not Fate.LOST:
+                continue
+            is_async = any(change.gives_later(resolver, symbol) for symbol in resolver.symbols(found.reads))
+            if found.word in awaited and is_async:
                 yield sides.reason("await", f"the call of {found.word} is no longer awaited", sides.new, found.node)
+            elif found.base and call.node in sides.new.results and (is_async or _is_said_async(change, found.word)):
+                yield sides.reason(
+                    "await", f"{found.word} is async, and its call is not awaited", sides.new, found.node
+                )
+
+
+def _is_said_async(change: Change, method: str) -> bool:
+    """By the note, or by each definition of that name in NEW's module."""
+    homes = (one.file for move in change.moves if move.new for one in definitions(change.code.after, move.new))
+    text = " ".join([change.note, *(file.spelling(file.root) for file in homes)])
+    name = re.escape(method)
+    is_plain = re.search(rf"(?m)^\s*(def +)?{name}\(.*[:{{]$", text)
+    return not is_plain and re.search(rf"\basync +(def +)?\.?{name}\(|\b{name}: *async\b", text) is not None
 
 
 def _has_await(found: Slice, name: Occurrence) -> bool:
