@@ -7,7 +7,8 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, TypeAlias
 
-from codemods import habitat, leniency, mentions, receivers, typed
+from codemods import habitat, leniency, mentions, receivers, texts, typed
+from codemods.fix import Fix
 from codemods.refactorings import module, relocation
 from codemods.refactorings.choose import choose
 from codemods.refactorings.planning import Batch, Refactoring, Task
@@ -41,17 +42,20 @@ def analyse(
 ) -> Analysis:
     snapshot = resolvers.snapshot
     snapshot.repository.holding(first_words_of(rules))  # one search for them all
+    by_text = [(number, rule) for number, rule in enumerate(rules) if rule.text]
+    listed = [match for number, rule in by_text for match in texts.listed(snapshot, number, rule, policy_for(rule.old))]
     groups = [group for group in habitat.by_api(rules) if not leniency.is_idle(snapshot, group[0][1])]
     snapshot.repository.holding(words_of(rule for group in groups for _, rule in group))
-    plan = partial(_for_api, resolvers, policy_for, pinned)
-    return Analysis(resolvers, [batch for group in groups for batch in leniency.planned(group, plan)])
+    plan = partial(_for_api, resolvers, lambda group: texts.holding(policy_for(group[0][1].old), group, listed), pinned)
+    batches = [batch for group in groups for batch in leniency.planned(group, plan)]
+    return Analysis(resolvers, [Batch("", [match.site for match in listed], Fix()), *batches])
 
 
 def _for_api(
-    resolvers: Resolvers, policy_for: Callable[[ApiName], Policy], pinned: Pinned, group: Numbered
+    resolvers: Resolvers, policy_for: Callable[[Numbered], Policy], pinned: Pinned, group: Numbered
 ) -> list[Batch]:
     number, rule = group[0]
-    policy = policy_for(rule.old)
+    policy = policy_for(group)
     present = [resolvers[language] for language in habitat.languages_of(resolvers.snapshot, rule)]
     if rule.old.argument:
         return _for_argument(resolvers, present, number, rule, policy, pinned)

@@ -19,7 +19,7 @@ _DOCS = (".md", ".rst", ".txt")  # which may hold doctests, and are prose about 
 
 def by_api(rules: Sequence[Rule]) -> Iterator[list[tuple[int, Rule]]]:
     """The rules that share an API and a language, each with its index. One with no language serves in each."""
-    for group in grouped((rule.old, (number, rule)) for number, rule in enumerate(rules)).values():
+    for group in grouped((rule.old, (number, rule)) for number, rule in enumerate(rules) if not rule.text).values():
         for language in LANGUAGES if any(rule.language for _, rule in group) else [""]:
             own = [(number, rule) for number, rule in group if rule.language in ("", language)]
             if own:

@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol, cast
 from tree_sitter import Node
 
 from codemods.fix import Demands, Edit, Fix, Importable, ImportRequest, Piece, PlaceBound, Relocation, Retired
-from codemods.templates import Sort
+from codemods.templates import Sort, Trait
 from discover.model.api_names import ApiName
 from discover.model.bindings import Binding
 from discover.model.findings import StalePath
@@ -221,8 +221,14 @@ class Editor(Protocol):
     def fitted(self, pieces: list[Piece], text: str, file: ParsedFile, place: Node) -> list[Piece] | None:
         """An expression with the quotes and separators that the place needs; None if `text`, its whole, is invalid."""
 
+    def statement_edits(self, file: ParsedFile, place: Node, top: Node, pieces: list[Piece]) -> list[Edit]:
+        """For a template whose `top` is no expression, and so may not simply take the place; otherwise none."""
+
     def is_conditional(self, node: Node) -> bool:
         """Whether evaluating the expression around the node may skip it, or put it off."""
+
+    def has_trait(self, resolver: Resolver, file: ParsedFile, node: Node, trait: Trait) -> bool | None:
+        """None if it cannot be told."""
 
     def can_await(self, file: ParsedFile, node: Node) -> bool: ...
 

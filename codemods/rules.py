@@ -8,11 +8,13 @@ from typing import NamedTuple, TypeAlias
 
 from codemods.templates import (
     HEAD,
+    MATCH,
     SELF,
     Condition,
     Template,
     find_names,
     find_qualified,
+    is_statement,
     leading_name,
     parse_condition,
     placeholders,
@@ -49,10 +51,13 @@ class Rule(NamedTuple):
     receivers: tuple[str, ...] = ()  # unsure sites with these receivers are uses
     not_receivers: tuple[str, ...] = ()  # and with these, unrelated
     pack: str = ""  # the name of the one that it comes from
+    files: tuple[str, ...] = ()  # the only ones that it is for, as in .gitignore
+    text: str = ""  # a regular expression that stands for OLD in those files
 
     @property
     def as_ban(self) -> Rule:
         ban = parse_rule(self.old_text, None)._replace(where=self.where, pack=self.pack)
+        ban = ban._replace(files=self.files, text=self.text)
         return ban.narrowed(self.language, self.receivers, self.not_receivers)
 
     def narrowed(self, language: str, receivers: Sequence[str], not_receivers: Sequence[str]) -> Rule:
@@ -114,7 +119,7 @@ def _is_new_name(text: str) -> bool:
     """Or a mistyped one, such as `new-name`."""
     is_number = re.fullmatch(r"-?\.?\d[\d_]*\.?\d*(?:[eE][-+]?\d+)?|0[xob][\da-fA-F]+", text)
     is_name_like = re.fullmatch(r"(?:[^\s('\"`]*:)?[^][\s(){}'\"`+<>=!~%&|^,]*", _bare(text))
-    return bool(is_name_like) and not is_number and not placeholders(text)
+    return bool(is_name_like) and not (is_number or placeholders(text) or is_statement(text))
 
 
 def _argument_rule(old: str, new: str | None) -> Rule | None:
@@ -165,7 +170,8 @@ def _template_rule(old: str, new: str | None) -> Rule:
             raise Refusal(f"OLD is a template, so NEW has to be one too, as in '{new}{arguments}'.")
         return Rule(old, new, api, parse_name(new), Template(pattern, HEAD))  # `zone("utc")` to `timezone.utc`
     head = _head_of(new, api)
-    if head is None:
+    # `isinstance($X, six:string_types)` to `isinstance($X, str)` is not about isinstance.
+    if head is None or head[0] in (name[0] for name in find_names(pattern)):
         return Rule(old, new, api, None, Template(pattern, new))
     on_receiver = head[0].startswith(SELF)
     name = parse_name(head[0].removeprefix(f"{SELF}."))
@@ -211,7 +217,7 @@ def _head_of(new: str, old: ApiName) -> re.Match[str] | None:
     if members and new[: members[0].start()].strip() in ("", "await"):
         return members[0]
     leading = leading_name(new)
-    if leading is None or re.match(r"(?:self|cls|this|super|not|typeof|import|function|async)\b(?!:)", new):
+    if leading is None or re.match(r"(?:self|cls|this|super|not|typeof|import|function|async|class)\b(?!:)", new):
         return None
     return next((name for name in called if name.span() == leading.span()), None)
 
@@ -231,7 +237,7 @@ def _require_placeholders(rule: Rule, conditions: Iterable[Condition]) -> None:
         raise Refusal(f"{name} in {rule.new_text!r} is not one of OLD's placeholders.{nearest(name, known)}")
     names = [name.lstrip("$") for name in known]
     for condition in conditions:
-        if condition.name not in (*names, "SELF") or not rule.template:
+        if condition.name not in (*names, "SELF", MATCH) or not rule.template:
             hint = nearest(condition.name, names)
             raise Refusal(f"`where` tests {condition.name}, which is no placeholder of {rule.old_text!r}.{hint}")
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from discover.errors import Refusal
 
 SELF = "$SELF"
+MATCH = "MATCH"  # in `where`, all that the pattern matched
 HEAD = "_migrate_head_"  # stands in for the API's name, which may be no code: `src/auth.ts:legacyAuth`
 
 _PLACEHOLDER = re.compile(r"(?<![\w$])\$(?:\$\$)?[A-Z][A-Z0-9_]*(?![\w$])")
@@ -39,16 +40,28 @@ class Sort(StrEnum):
     OTHER = auto()  # a boolean, or nothing
 
 
+class Trait(StrEnum):
+    """What else `--where` can ask. Each language answers for those that it has."""
+
+    ITERATED = "iterated"
+    CALLING_BACK = "calling-back"
+    CLOSURE = "closure"
+    REQUIRED = "required"
+    DEFAULT_IMPORTED = "default-imported"
+    ES_MODULE = "es-module"
+
+
 class Condition(NamedTuple):
     """One `--where`."""
 
     name: str  # of the placeholder, without its dollars
-    sort: Sort
+    test: Sort | Trait | re.Pattern[str]
     is_negated: bool
 
     @property
     def wanted(self) -> str:
-        return f"not {self.sort}" if self.is_negated else str(self.sort)
+        test = f"/{self.test.pattern}/" if isinstance(self.test, re.Pattern) else str(self.test)
+        return f"not {test}" if self.is_negated else test
 
 
 def parse_where(options: Sequence[str]) -> dict[str, str]:
@@ -65,14 +78,29 @@ def parse_where(options: Sequence[str]) -> dict[str, str]:
 
 
 def parse_condition(name: str, wanted: str) -> Condition:
-    options = [sort.value for sort in Sort if sort is not Sort.OTHER]
-    words = wanted.split()
-    if not words or words[-1] not in options or words[:-1] not in ([], ["not"]):
+    word = re.sub(r"^not\s+", "", wanted.strip())
+    return Condition(name.strip().lstrip("$"), _test(name, word), is_negated=word != wanted.strip())
+
+
+def _test(name: str, word: str) -> Sort | Trait | re.Pattern[str]:
+    options: dict[str, Sort | Trait] = {sort.value: sort for sort in Sort if sort is not Sort.OTHER}
+    options |= {trait.value: trait for trait in Trait}
+    if word in options:
+        return options[word]
+    if not re.fullmatch(r"/.+/", word):
         raise Refusal(
-            f"{name} cannot be tested for {wanted!r}. Write one of {', '.join(options)}, or `not` and one of them,"
-            " as in 'TARGET=not object'."
+            f"{name} cannot be tested for {word!r}. Write one of {', '.join(options)}, a /regular expression/,"
+            " or `not` and one of them, as in 'TARGET=not object'."
         )
-    return Condition(name.strip().lstrip("$"), Sort(words[-1]), is_negated=len(words) > 1)
+    try:
+        return re.compile(word[1:-1])
+    except re.error as error:
+        raise Refusal(f"{name} is tested for {word}, which is no regular expression: {error}. Correct it.") from None
+
+
+def is_statement(text: str) -> bool:
+    """`raise $ERROR from $CAUSE`, or `class(metaclass=$META)`."""
+    return re.match(r"raise(?:$|\s)|class\(", text) is not None
 
 
 def is_rest(placeholder: str) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from codemods.rules import Rule, nearest, parse_rule
+from codemods.texts import with_text
 from discover.errors import Refusal
 from discover.workspace.source import Source
 
@@ -20,6 +21,7 @@ _KEYS = {
     "verify": "a string",
     "packs": _STRINGS,
     "language": "a string",
+    "files": _STRINGS,
     "description": "a string",
     "notice": "a string",
     "rules": "a list of tables",
@@ -35,6 +37,9 @@ _RULE_KEYS = {
     "language": "a string",
     "receivers": _STRINGS,
     "not_receivers": _STRINGS,
+    "files": _STRINGS,
+    "text": "a string",
+    "each": _STRINGS,
 }
 _TYPES = {"a number": int, "a string": str, "true or false": bool}
 _ITEM_TYPES = {_STRINGS: str, "a list of tables": dict}
@@ -129,11 +134,11 @@ def _config(path: str, table: dict[str, Any]) -> Config:
         raise Refusal(
             f"{_shown(path)} is in format {table['version']}, and this migrate reads format {VERSION}. Upgrade migrate."
         )
-    shown, shared = _shown(path), {"language": table.get("language", "")}
+    shown, shared = _shown(path), {key: table[key] for key in ("language", "files") if key in table}
     entries = enumerate(table.get("rules", ()), 1)
     return Config(
         path,
-        tuple(rule_from(shared | entry, f"{shown}, rule {number}") for number, entry in entries),
+        tuple(rule for number, entry in entries for rule in _rules_from(shared | entry, f"{shown}, rule {number}")),
         tuple(table.get("paths", ())),
         tuple(table.get("exclude", ())),
         table.get("verify"),
@@ -143,12 +148,22 @@ def _config(path: str, table: dict[str, Any]) -> Config:
     )
 
 
+def _rules_from(entry: Mapping[str, Any], where: str) -> list[Rule]:
+    """With `each`, one for each of its words, which takes the place of $EACH."""
+    _checked(entry, _RULE_KEYS, where)
+    if "each" not in entry:
+        return [rule_from(entry, where)]
+    texts = {key: value for key, value in entry.items() if isinstance(value, str)}
+    filled = ({key: text.replace("$EACH", word) for key, text in texts.items()} for word in entry["each"])
+    return [rule_from({**entry, **own}, where) for own in filled]
+
+
 def rule_from(entry: Mapping[str, Any], where: str) -> Rule:
     _checked(entry, _RULE_KEYS, where)
     if "old" not in entry:
         raise Refusal(f'{where}: `old` is missing. Name the API to retire, as in old = "app.auth:legacyAuth".')
     try:
-        return parse_rule(
+        rule = parse_rule(
             entry["old"],
             entry.get("new"),
             tuple(entry.get("imports", ())),
@@ -157,5 +172,6 @@ def rule_from(entry: Mapping[str, Any], where: str) -> Rule:
             entry.get("where"),
             entry.get("allow_reorder", False),
         ).narrowed(entry.get("language", ""), entry.get("receivers", ()), entry.get("not_receivers", ()))
+        return with_text(rule, entry.get("files", ()), entry.get("text", ""))
     except Refusal as refusal:
         raise Refusal(f"{where}: {refusal}") from None

@@ -43,9 +43,9 @@ def template_fix(rewriter: Rewriter, use: Finding, rewrite: Rewrite) -> Fix:
     renderer = Renderer(
         rewriter.editor, file, rewrite.replaced, arrangement._replace(captures=captures), spelled, carried
     )
-    edit = renderer.edit(occurrence.spell if rewrite.replaced == occurrence.node else "{}")
+    edits = renderer.edits(occurrence.spell if rewrite.replaced == occurrence.node else "{}")
     released = tuple((file.path, path) for path in _paths_in(rewriter, occurrence, rewrite.replaced))
-    return combined([fix, *(default.fix for default in defaults.values()), Fix((edit,), released=released)])
+    return combined([fix, *(default.fix for default in defaults.values()), Fix(tuple(edits), released=released)])
 
 
 def _paths_in(rewriter: Rewriter, use: Occurrence, replaced: Node) -> list[str]:

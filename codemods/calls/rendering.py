@@ -41,15 +41,17 @@ class Renderer:
         self.comments = Comments(file, loose, self.captures.lists)
         self.exploded = {} if file.form is Form.DOCTEST else self._lists_to_explode()
 
-    def edit(self, spell: str = "{}") -> Edit:
+    def edits(self, spell: str = "{}") -> list[Edit]:
         """`spell` is for a value in `{ old }`, which has to keep its key."""
         pieces = self._expression()
+        if edits := self.editor.statement_edits(self.file, self.replaced, self.template.top, pieces):
+            return edits
         fitted = self.editor.fitted(pieces, _plain_text(self.file, pieces), self.file, self.replaced)
         if fitted is None:
             raise Unfixable("its arguments do not make valid code in the template's places")
         before, _, after = spell.format("\0").partition("\0")
         is_bare_operation = self._top.type in self.grammar.operations and not self._needs_parentheses
-        return replace(self.file, self.replaced, before, *fitted, after)._replace(is_operation=is_bare_operation)
+        return [replace(self.file, self.replaced, before, *fitted, after)._replace(is_operation=is_bare_operation)]
 
     @property
     def _top(self) -> Node:

@@ -18,7 +18,8 @@ from codemods.calls.variables import is_reassigned
 from codemods.language import editor_for
 from codemods.resolved import ResolvedRule, Variant
 from codemods.sites import Outcome, kept, needs_refactor
-from codemods.templates import SELF, is_rest
+from codemods.templates import MATCH, SELF, is_rest
+from codemods.texts import is_for
 from discover.model.findings import Finding
 from discover.model.occurrences import Doubt, Occurrence, Role
 from discover.model.signatures import Call
@@ -78,7 +79,7 @@ class Selection:
         if self.refactor_all and (call or use.role.is_value):
             return needs_refactor("--refactor-all tags every call" if call else "--refactor-all tags it, as a value")
         failures = []
-        for variant in rule.variants:
+        for variant in (variant for variant in rule.variants if is_for(variant.rule, occurrence.file.path)):
             if variant.rule.template is None:
                 return self._plain(occurrence, variant)
             match self._match(use, variant):
@@ -86,7 +87,7 @@ class Selection:
                     failures.append((variant, failure))
                 case decided:
                     return decided
-        return self._unmatched(use, call, failures)
+        return self._unmatched(use, call, failures) if failures else ALREADY_NEW
 
     def _only_names_it(self, use: Finding) -> bool:
         if use.role.passes_on or use.role.declares or (use.reads is None and use.binds is not None):
@@ -175,7 +176,8 @@ class Selection:
             return captures
         if self.rule.target.is_member and occurrence.receiver:
             captures += capture(SELF, occurrence.receiver)
-        doubt = sorts.check(self.resolver, occurrence.file, variant.rule.where, captures, self.told)
+        tested = captures + capture(MATCH, matcher.top)
+        doubt = sorts.check(self.resolver, occurrence.file, variant.rule.where, tested, self.told)
         if isinstance(doubt, NoMatch):
             return doubt
         if forms.is_new(occurrence.file, occurrence.whole, captures, doubt):

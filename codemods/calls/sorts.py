@@ -11,7 +11,7 @@ from tree_sitter import Node
 from codemods.calls.captures import Captures, NoMatch, brief
 from codemods.calls.variables import declared, initial_value, is_reassigned, read_by
 from codemods.language import editor_for
-from codemods.templates import Condition, Sort
+from codemods.templates import Condition, Sort, Trait
 from discover.model.bindings import Binding
 from discover.model.expressions import Expr, Instance
 from discover.model.occurrences import Cause, Doubt
@@ -36,18 +36,28 @@ def check(
     by_name = {placeholder.lstrip("$"): arguments for placeholder, arguments in captures.taken.items()}
     doubt = None
     for condition in conditions:
-        allowed = ANY - {condition.sort} if condition.is_negated else {condition.sort}
         for argument in by_name.get(condition.name, ()):
-            sorts = ANY if argument.spread else sorts_of(resolver, file, argument.value)
-            if not argument.spread and (checked := told.get((file, file.span_of(argument.value)))):
-                sorts = sorts & _of_type(resolver, checked) or sorts
+            passes = None if argument.spread else _passes(resolver, file, argument.value, condition, told)
             text = brief(file, argument.value)
-            if sorts.isdisjoint(allowed):
+            if passes is condition.is_negated:
                 return NoMatch(f"`{text}` does not meet {condition.name}={condition.wanted}")
-            if doubt is None and not sorts <= allowed:
+            if doubt is None and passes is None:
                 reason = f"it is not known whether `{text}` meets {condition.name}={condition.wanted}"
                 doubt = Doubt(Cause.ARGUMENT, reason, file.span_of(argument.value))
     return doubt
+
+
+def _passes(resolver: Resolver, file: ParsedFile, value: Node, condition: Condition, told: Told) -> bool | None:
+    """None if it cannot be told."""
+    test = condition.test
+    if isinstance(test, re.Pattern):
+        return test.search(file.spelling(value)) is not None
+    if isinstance(test, Trait):
+        return editor_for(resolver).has_trait(resolver, file, value, test)
+    sorts = sorts_of(resolver, file, value)
+    if checked := told.get((file, file.span_of(value))):
+        sorts = sorts & _of_type(resolver, checked) or sorts
+    return None if test in sorts and len(sorts) > 1 else test in sorts
 
 
 def sorts_of(resolver: Resolver, file: ParsedFile, node: Node, depth: int = 0) -> Sorts:

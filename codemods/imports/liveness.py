@@ -35,6 +35,7 @@ class Liveness:
         self.entries = grouped((use.assigned_to, use.occurrence) for use in uses)  # the imports, by what they bind
         self.readers = grouped((use.reads, use.occurrence) for use in moving)
         self.read = {use.reads for use in uses}
+        self.staying_in = {use.occurrence.file.path for use in staying}
         self.skipped = {symbol for use in (*staying, *definitions) for symbol in (use.assigned_to, use.binds)}
         self._binders = grouped((use.binds, use.occurrence) for use in uses if not use.assigned_to)
         # An import that its own module does not read is there for others, who may be outside the repository.

@@ -166,8 +166,15 @@ class Rewriter:
         else:
             local = self._local_name(occurrence, variant, what)
             local = fresh_name(occurrence.file, local) if rewritten else local
-            head = reach(self.resolver, occurrence, what, local, vacated=self.rule.vacated)
+            head = reach(self.resolver, occurrence, what, local, vacated=self.rule.vacated | self._vacated_global(use))
         return Spelling(".".join([head.text, *members]), head.fix + released(occurrence))
+
+    def _vacated_global(self, use: Finding) -> set[Symbol]:
+        """An import may take the name of the global that it replaces, in a file where no use needs that."""
+        occurrence, staying = use.occurrence, self.plan.liveness.staying_in
+        if not self.rule.target.root.is_global or occurrence.variable is None or occurrence.file.path in staying:
+            return set()
+        return set() if self.resolver.bindings(occurrence.variable) else {occurrence.variable}
 
     def _local_name(self, occurrence: Occurrence, variant: Variant, what: Importable) -> str:
         """A default export is called by its own name, or else by its module's."""

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from codemods.fix import Demands, Edit, Fix
+from tree_sitter import Node
+
+from codemods.fix import Demands, Edit, Fix, Piece
 from codemods.javascript.definitions import export_as, forward, remove_definitions, second_name
 from codemods.javascript.deprecation import mark_deprecated
 from codemods.javascript.entries import entry_text, import_entry, parse_import
@@ -22,6 +24,7 @@ from codemods.javascript.syntax import (
     parse_expression,
     returned_call,
 )
+from codemods.javascript.traits import has_trait
 from codemods.javascript.whole_module import module_uses, repoint_module, stale_paths
 from discover.model.bindings import Binding
 from discover.model.occurrences import Occurrence
@@ -35,6 +38,7 @@ __all__ = [
     "entry_text",
     "export_as",
     "fitted",
+    "has_trait",
     "import_edits",
     "import_entry",
     "import_problem",
@@ -58,6 +62,7 @@ __all__ = [
     "spelled",
     "stale_paths",
     "star_would_clash",
+    "statement_edits",
     "syntax_error",
     "tied_to_place",
     "unused_imports",
@@ -70,6 +75,10 @@ def alias(binding: Binding, alias: Symbol, name: str, deprecated: bool, demands:
 
 def syntax_error(file: ParsedFile) -> str | None:
     return None
+
+
+def statement_edits(file: ParsedFile, place: Node, top: Node, pieces: list[Piece]) -> list[Edit]:
+    return []  # every template is an expression
 
 
 def spelled(occurrence: Occurrence, new: Symbol) -> str:

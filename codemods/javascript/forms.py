@@ -12,10 +12,13 @@ from discover.javascript.imports import manner_at
 from discover.javascript.module_systems import has_module_syntax, is_script
 from discover.javascript.resolution.formats import is_native_esm
 from discover.model.expressions import Manner
+from discover.symbols import Symbol
 from discover.syntax.nodes import field, items
 from discover.syntax.parsed_file import ParsedFile
 
 JSDOC = "@import"
+# It throws when it is required. It also runs the files that use it, and lets them have both `import` and `require`.
+NEVER_REQUIRED = ("vitest",)
 
 
 class Form(NamedTuple):
@@ -46,8 +49,10 @@ def uses_es_modules(file: ParsedFile) -> bool:
     return is_script(file) and (b"import(" in file.text or is_native_esm(file.project, file.path))
 
 
-def placement_for(file: ParsedFile, like: Node | None) -> Placement:
+def placement_for(file: ParsedFile, like: Node | None, module: Symbol | None = None) -> Placement:
     """Beside the entry that it stands in for, or else after the imports at the top."""
+    if module is not None and module.module in NEVER_REQUIRED and placement_for(file, like).form.loader == "require":
+        return Placement(Form("import"), next(reversed(top_imports(file)), None))
     string = source_string(file, like) if like else None
     if like is None or string is None:
         return _at_top(file)

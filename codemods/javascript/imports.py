@@ -64,7 +64,7 @@ def _placed(
     """Of the requests for one name in one block, the first."""
     seen = set()
     for request in sorted(requests, key=ImportRequest.position):
-        form, anchor = placement_for(file, request.like)
+        form, anchor = placement_for(file, request.like, request.what.module)
         if request.what.module.is_outside and form.keyword != "export":
             anchor = _with_packages(file, anchor, is_bound=request.like is not None)
         if needs_type_keyword(resolver, file, request.what, request.like):

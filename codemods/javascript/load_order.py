@@ -6,11 +6,14 @@ from tree_sitter import Node
 
 from codemods.imports.cycles import CYCLE, loaded_by, would_cycle
 from codemods.javascript.entries import DECLARATIONS, STATEMENTS, source_module, statement_of
-from codemods.javascript.forms import placement_for, uses_es_modules
+from codemods.javascript.forms import NEVER_REQUIRED, placement_for, uses_es_modules
 from codemods.javascript.linking import format_problem, says_type
+from codemods.javascript.traits import is_require
 from discover.javascript import grammar
+from discover.javascript.imports import imports_of
 from discover.javascript.module_systems import has_module_syntax, is_script
 from discover.model.bindings import Binding
+from discover.resolve import import_graph
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.nodes import climb, contains, enclosing, items
@@ -20,6 +23,8 @@ _IN_TYPES = ("type_identifier", "type_query", "nested_type_identifier", "comment
 
 
 def import_problem(resolver: Resolver, file: ParsedFile, module: Symbol, like: Node | None) -> str | None:
+    if module.module in NEVER_REQUIRED:
+        return "`require` loads this file, and it cannot be required" if _is_required(resolver, file) else None
     if like is None and is_script(file) and not uses_es_modules(file) and module.is_readable:
         return "the file is a classic script, which has no imports"
     if like is not None and statement_of(like).type not in DECLARATIONS and source_module(file, like):
@@ -31,6 +36,13 @@ def import_problem(resolver: Resolver, file: ParsedFile, module: Symbol, like: N
         return problem
     is_lazy = like is not None and enclosing(like, grammar.FUNCTIONS) is not None
     return CYCLE if not (is_lazy or form.is_for_types) and _would_cycle(resolver, file, module) else None
+
+
+def _is_required(resolver: Resolver, file: ParsedFile) -> bool:
+    if uses_es_modules(file):
+        return False
+    hosts = import_graph.importers(resolver, [file.module])
+    return any(load.module == file.module and is_require(host, load) for host in hosts for load in imports_of(host))
 
 
 def _would_cycle(resolver: Resolver, file: ParsedFile, module: Symbol) -> bool:

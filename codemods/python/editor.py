@@ -14,6 +14,7 @@ from codemods.python.private_names import spelled
 from codemods.python.relocation import relocation, tied_to_place
 from codemods.python.removals import unused_imports
 from codemods.python.specifiers import importable, module_local, respecify
+from codemods.python.statements import statement_edits
 from codemods.python.syntax import (
     GRAMMAR,
     can_await,
@@ -22,6 +23,7 @@ from codemods.python.syntax import (
     parse_expression,
     returned_call,
 )
+from codemods.python.traits import has_trait
 from codemods.python.whole_module import module_uses, repoint_module, stale_paths
 
 __all__ = [
@@ -31,6 +33,7 @@ __all__ = [
     "entry_text",
     "export_as",
     "fitted",
+    "has_trait",
     "import_edits",
     "import_entry",
     "import_problem",
@@ -54,6 +57,7 @@ __all__ = [
     "spelled",
     "stale_paths",
     "star_would_clash",
+    "statement_edits",
     "syntax_error",
     "tied_to_place",
     "unused_imports",

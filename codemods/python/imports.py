@@ -51,9 +51,8 @@ def import_edits(
             edits += _replace_statement(file, holder, added.pop(holder))
         else:
             emptied.append(holder)
-    # Where an import has gone to another group and leaves its own empty, the blank line goes too.
-    left = {request.like.parent for request in requests if request.like} - added.keys()
-    alone = [group[0] for group in _groups(file) if len(group) == 1 and group[0] in left and group[0] in emptied]
+    # Where an import leaves its group empty, the blank line goes too.
+    alone = [group[0] for group in _groups(file) if len(group) == 1 and group[0] in emptied and None not in added]
     alone = [statement for statement in alone if layout.is_paragraph(file, statement)][:1]
     edits += (layout.remove_block(file, *statement.byte_range) for statement in alone)
     edits += remove_statements(file, [statement for statement in emptied if statement not in alone])

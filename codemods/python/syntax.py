@@ -10,7 +10,8 @@ from tree_sitter import Node
 from codemods.fix import Piece
 from codemods.language import Grammar
 from codemods.python.precedence import OPERATIONS
-from codemods.templates import Sort
+from codemods.python.statements import parse_statement
+from codemods.templates import Sort, is_statement
 from discover.model.bindings import Binding
 from discover.model.signatures import Call
 from discover.python import grammar, scopes
@@ -28,6 +29,8 @@ _BRACKETED = (
     *grammar.COMPREHENSIONS,
 )
 _LIST_LIKE = (Sort.LIST, Sort.OBJECT)  # whether a set counts as a list depends on what the rule does with it
+# Such a text is better written as a bytes literal, which has no \u and no \N.
+_ENCODED_LITERAL = re.compile(r"""(["'])(?:(?!\1)[ -\[\]-~]|\\[\\'"abfnrtvx0-3])*\1\.encode\(["']latin-1["']\)""")
 _HARMLESS_DECORATORS = ("staticmethod", "classmethod", "overload", "override")
 
 GRAMMAR = Grammar(
@@ -79,6 +82,8 @@ GRAMMAR = Grammar(
 
 
 def parse_expression(text: str, project: Project) -> tuple[ParsedFile, Node] | None:
+    if is_statement(text):
+        return parse_statement(text, project)
     file = parse_file(Source("template.py", _in_function(f"({text}\n)").encode()), project)
     pair = file.at(len(_in_function("")) - len(", 0"), len(file.text))
     if file.root.has_error or pair.type != "expression_list" or len(items(pair)) != 2:
@@ -109,6 +114,8 @@ def _compiles(expression: str) -> bool:
 def fitted(pieces: list[Piece], text: str, file: ParsedFile, place: Node) -> list[Piece] | None:
     if not _compiles(f"({text}\n)"):
         return None
+    if _ENCODED_LITERAL.fullmatch(text):
+        return ["b" + text.rpartition(".encode")[0]]
     if string := enclosing(place, ("string",)):
         return _inside_string(pieces, text, file.spelling(string.children[-1]))
     # An argument that went on over several lines may have lost the brackets that allowed it.

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import dataclasses
+import os
 import re
+import sys
 from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
@@ -12,6 +15,7 @@ from codemods.fix import Fix, Importable, ImportRequest, Unfixable, combined, ed
 from codemods.imports.names import names_another
 from codemods.python.entries import entries_of
 from codemods.python.specifiers import dotted, is_plain_import, spelled
+from discover.graphs import unique
 from discover.model.findings import StalePath
 from discover.model.occurrences import Occurrence, Role
 from discover.python import folders, grammar, lazy, loads, modules, moved, moves, scopes
@@ -20,7 +24,7 @@ from discover.python.stale_paths import stale_paths_after
 from discover.resolve.libraries import surely_lacks
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
-from discover.syntax.nodes import descendants, enclosing, field
+from discover.syntax.nodes import contains, descendants, enclosing, field
 from discover.syntax.parsed_file import ParsedFile
 
 _NEXT_NAME = re.compile(rb"\.(\w+)")
@@ -54,9 +58,44 @@ def repoint_module(resolver: Resolver, uses: Sequence[Occurrence], old: str, new
         _require_package_unneeded(uses, old, name)
     fix = combined(_repointed(use, module, _name_for(use) if move else name, has_paths) for use in uses)
     is_imported_by_path = any(is_plain_import(use.entry) and not field(use.entry, "alias") for use in uses)
-    if has_paths and not is_imported_by_path:  # the old module came along with its package, and the new one may not
+    submodules = [] if move else _submodules_read(resolver, uses, module, name)
+    if has_paths and not is_imported_by_path and not submodules:  # OLD came along with its package, and NEW may not
         fix += Fix(requests=((uses[0].file.outermost, ImportRequest(Importable(module, None), name)),))
-    return fix
+    # The repository's own package may be imported for what it does as it loads.
+    is_own = move or any(own.is_editable for own in modules.modules_named(resolver.project, old))
+    paths = tuple((use.file.path, use.file.spelling(use.whole)) for use in uses if use.whole and not is_own)
+    return _loading(fix, uses[0].file.outermost, submodules) + Fix(released=paths)
+
+
+def _submodules_read(resolver: Resolver, uses: Sequence[Occurrence], module: Symbol, new: str) -> list[ImportRequest]:
+    """`import urllib` does not load `urllib.parse`, though the old package may have come with all its parts."""
+    naming = [use for use in uses if use.entry and _NEXT_NAME.match(use.file.text, use.end)]
+    loaded = {name for use in naming if is_plain_import(use.entry) for name in _taken(resolver, use)}
+    holding = (use for use in uses if use.role is not Role.STRING and use not in naming and not _is_source(use))
+    names = unique(name for use in holding for name in _taken(resolver, use) if name not in loaded)
+    submodules = (name for name in names if module.is_outside and _is_module(resolver, module.child(name)))
+    return [ImportRequest(Importable(module.child(name), None), f"{new}.{name}") for name in submodules]
+
+
+def _is_source(use: Occurrence) -> bool:
+    return use.entry is not None and grammar.is_field(use.entry, "import_from_statement", "module_name")
+
+
+def _is_module(resolver: Resolver, outside: Symbol) -> bool:
+    if outside.module in sys.stdlib_module_names:  # which is known without an environment
+        path = os.path.join(os.path.dirname(os.__file__), outside.module, *outside.path)
+        return os.path.isfile(f"{path}.py") or os.path.isdir(path)
+    return any(not source.path for source in resolver.aliased(outside))
+
+
+def _loading(fix: Fix, file: ParsedFile, submodules: list[ImportRequest]) -> Fix:
+    """`import urllib.parse` takes the place of `import urllib`."""
+    heads = {request.local.partition(".")[0] for request in submodules}
+    bare = [own for _, own in fix.requests if own.local in heads and own.what.module.module == own.local]
+    others = tuple(pair for pair in fix.requests if pair[1] not in bare)
+    likes = [request.like for request in bare] or [None]
+    added = tuple((file, request._replace(like=like)) for like in likes for request in submodules)
+    return dataclasses.replace(fix, requests=others + added)
 
 
 def _repointed(use: Occurrence, module: Symbol, name: str, has_paths: bool) -> Fix:
@@ -130,7 +169,7 @@ def _taken(resolver: Resolver, use: Occurrence) -> list[str]:
         return [following[1].decode()]
     if entry is None:
         return []
-    if grammar.is_field(entry, "import_from_statement", "module_name"):
+    if _is_source(use):
         statement = grammar.parent_of(entry)
         if statement in scopes.star_imports(file):
             return _taken_by_star(resolver, file, imported_module(file, statement))
@@ -158,8 +197,12 @@ def _require_heads_free(resolver: Resolver, uses: Sequence[Occurrence], old_head
     if any(occurrence.variable for occurrence in staying) and not any(occurrence.binds for occurrence in staying):
         raise Unfixable(f"other code here relies on this import for the name `{old_head}`")
     # Another `import new_head.x` binds the same package, which is no clash.
-    roles = {occurrence.role for occurrence in resolver.occurrences(file, new_head) if occurrence.binds}
-    if roles != {Role.MODULE} and (roles or names_another(resolver, file, new_head)):
+    binders = [occurrence for occurrence in resolver.occurrences(file, new_head) if occurrence.binds]
+    others = [own for own in binders if not any(contains(use.entry, own.node) for use in uses)]
+    # Another scope's own name is in the way only of the paths in that scope.
+    is_hidden = any(resolver.visible(use, new_head).is_nested for use in uses if use.role is Role.REFERENCE)
+    is_bound = any(own.role is not Role.MODULE and own.binds and not own.binds.is_nested for own in others)
+    if is_hidden or is_bound or (not binders and names_another(resolver, file, new_head)):
         raise Unfixable(f"the name `{new_head}` is taken in this file")
 
 

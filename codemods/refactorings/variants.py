@@ -9,7 +9,7 @@ from codemods.calls.parsing import parse_pattern, parse_replacement
 from codemods.calls.sorts import sorts_of
 from codemods.resolved import Imported, Variant
 from codemods.rules import CONSTANTS, Rule, has_parentheses
-from codemods.templates import HEAD, SELF, Sort, Template, placeholders
+from codemods.templates import HEAD, SELF, Sort, Template, is_statement, placeholders
 from discover.errors import Refusal
 from discover.model.api_names import ApiName
 from discover.model.findings import Target
@@ -152,7 +152,7 @@ def _require_receiver(resolver: Resolver, rule: Rule, target: Target) -> None:
 
 def _checked(resolver: Resolver, variant: Variant, target: Target) -> Variant:
     pattern, replacement = variant.pattern, variant.parsed
-    if pattern is None or replacement is None:
+    if pattern is None or replacement is None or is_statement(variant.rule.new_text or ""):
         return variant
     if pattern.top == pattern.head and natures.is_function(resolver, target.root):
         is_call = replacement.is_one_call and not (variant.new and variant.new.name in ("partial", "bind"))

@@ -83,7 +83,7 @@ def _use(file: ParsedFile, start: int, end: int, wanted: _Wanted) -> Occurrence 
         return _in_string(here, string, wanted) if string else None
     if statement := enclosing(node, grammar.IMPORTS):
         return _in_import(here, statement, wanted)
-    return _in_path(here, wanted.dotted)
+    return _in_path(here, wanted.dotted) or _through_package(here, wanted)
 
 
 def _in_import(here: Occurrence, statement: Node, wanted: _Wanted) -> Occurrence | None:
@@ -144,6 +144,28 @@ def _in_path(here: Occurrence, dotted: str) -> Occurrence | None:
     if all(written == head == dotted for written in _plain_imports(file.outermost, symbol)):
         return None
     return here._replace(role=Role.REFERENCE, start=whole.start_byte, whole=whole, reads=symbol)
+
+
+def _through_package(here: Occurrence, wanted: _Wanted) -> Occurrence | None:
+    """`moves.queue` after `from six import moves`, or `s.moves.queue` after `import six as s`."""
+    file, whole = here.file, grammar.path_ending_in(here.node)
+    head, _, rest = file.spelling(whole).partition(".")
+    if wanted.move or not head.isidentifier() or not wanted.dotted.endswith(f".{rest}"):
+        return None
+    symbol = scopes.lookup(file, whole, head)
+    if wanted.dotted.removesuffix(f".{rest}") not in _imported_as(file.outermost, symbol):
+        return None
+    return here._replace(role=Role.REFERENCE, start=whole.start_byte, whole=whole, reads=symbol)
+
+
+def _imported_as(file: ParsedFile, symbol: Symbol) -> Iterator[str]:
+    """The full name of what each import gives the symbol."""
+    declarations = local_declarations(file, symbol) if symbol.is_local else scopes.module_level(file, symbol.name)
+    for host, name, statement in declarations:
+        if statement.type in ("import_statement", "import_from_statement"):
+            entry = grammar.child_holding(statement, name)
+            parts = (field(statement, "module_name"), field(entry, "name") or entry)
+            yield ".".join(host.spelling(part) for part in parts if part)
 
 
 def _plain_imports(file: ParsedFile, symbol: Symbol) -> list[str]:

@@ -79,7 +79,7 @@ def _rule_fields(rule: Rule) -> Mapping[str, Any]:
     where = {condition.name: condition.wanted for condition in rule.where}
     further = {"imports": rule.imports, "note": rule.note, "where": where, "allow_reorder": rule.allow_reorder}
     further |= {"language": rule.language, "receivers": rule.receivers, "not_receivers": rule.not_receivers}
-    further |= {"pack": rule.pack}
+    further |= {"pack": rule.pack, "files": rule.files, "text": rule.text}
     return {"old": rule.old_text, "new": rule.new_text} | {key: value for key, value in further.items() if value}
 
 

@@ -14,6 +14,7 @@ from jsonschema import Draft202012Validator, ValidationError
 
 from codemods.rules import Rule, in_order, parse_rule
 from codemods.sites import Policy
+from codemods.texts import with_text
 from discover.errors import Refusal
 from discover.limits import MAX_PLAN_BYTES
 from runner.plan.document import OPTIONS, VERSION, Blocked, Plan, PlannedUnit, Step
@@ -109,7 +110,7 @@ def _each_rule(entries: list[Mapping[str, Any]]) -> Iterator[Rule]:
             raise Refusal(f"the rule for {_quoted(old)} holds a control character")
         where, allow_reorder = entry.get("where"), entry.get("allow_reorder", False)
         rule = parse_rule(old, new, imports, entry.get("note", ""), where=where, allow_reorder=allow_reorder)
-        rule = rule._replace(pack=entry.get("pack", ""))
+        rule = with_text(rule._replace(pack=entry.get("pack", "")), entry.get("files", ()), entry.get("text", ""))
         yield rule.narrowed(entry.get("language", ""), entry.get("receivers", ()), entry.get("not_receivers", ()))
 
 

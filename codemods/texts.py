@@ -1,0 +1,76 @@
+"""Rules that go by the text of files: one that is for certain files only, and one that lists what it matches."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from codemods.rules import Numbered, Rule
+from codemods.sites import Outcome, Policy, Site, site_at
+from discover.errors import Refusal
+from discover.graphs import grouped
+from discover.model.occurrences import Role
+from discover.workspace.snapshot import Snapshot
+
+_OTHER_FILE = Outcome("unrelated", None, "the rule is not for this file")
+
+
+class Listed(NamedTuple):
+    site: Site
+    end: int
+    outcome: Outcome
+
+
+def with_text(rule: Rule, files: Sequence[str], text: str) -> Rule:
+    if text and (rule.new_text or rule.template or not files):
+        raise Refusal("A rule with `text` only lists. Give it `files`, a plain name as `old`, and no `new`.")
+    try:
+        _regex(text)
+    except re.error as error:
+        raise Refusal(f"`text` is no regular expression: {error}. Correct it.") from None
+    return rule._replace(files=tuple(files), text=text)
+
+
+def _regex(text: str) -> re.Pattern[bytes]:
+    return re.compile(text.encode(), re.MULTILINE)
+
+
+@cache
+def _matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
+    from pathspec import GitIgnoreSpec
+
+    try:
+        return cache(GitIgnoreSpec.from_lines(patterns).match_file)
+    except ValueError as error:
+        raise Refusal(f"`files`: {error}. Write the pattern as in .gitignore.") from None
+
+
+def is_for(rule: Rule, path: str) -> bool:
+    return not rule.files or _matcher(rule.files)(path)
+
+
+def listed(snapshot: Snapshot, number: int, rule: Rule, policy: Policy) -> Iterator[Listed]:
+    """OLD is only the name that the matches are reported under."""
+    outcome = Outcome("remaining", None, f"it has {rule.old}", rule.note or "change it by hand")
+    paths = (path for path in sorted(snapshot.project.files) if is_for(rule, path) and policy.in_scope(path))
+    for source in filter(None, map(snapshot.source, paths)):
+        for match in _regex(rule.text).finditer(source.text):
+            own = policy.skip_reason(source, match.start()) or outcome
+            yield Listed(site_at(source, match.start(), Role.TEXT.value, own, number), match.end(), own)
+
+
+def holding(policy: Policy, group: Numbered, matches: Sequence[Listed]) -> Policy:
+    """A use stays if it is in a file that none of its rules is for, or in text that another rule lists."""
+    if not matches and not all(rule.files for _, rule in group):
+        return policy
+    by_path = grouped((match.site.path, match) for match in matches)
+
+    def held_site(path: str, at: int) -> Outcome | None:
+        if not any(is_for(rule, path) for _, rule in group):
+            return _OTHER_FILE
+        around = (match.outcome for match in by_path.get(path, ()) if match.site.start <= at < match.end)
+        return policy.held_site(path, at) or next(around, None)
+
+    return policy._replace(held_site=held_site)
