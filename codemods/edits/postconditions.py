@@ -168,11 +168,15 @@ def _is_lost(code: Comparison, pair: Pair, claims: Sequence[Claim]) -> bool:
         return meaning(code.before, pair.old.reads).must_be_kept
     # The user may name a global that no list has, and an edit may repeat one that the file relied on already.
     is_named = any(new.is_within(symbol) for claim in claims for new in claim.named for symbol in now.missing)
-    return not (is_named and all(symbol.is_global for symbol in now.missing)) and not _was_missing(code, pair.new)
+    if is_named and all(symbol.is_global for symbol in now.missing):
+        return False
+    sources = {old.module for claim in claims if claim.relocates for old in claim.old}  # a move repeats their imports
+    paths = (code.history.old_path(pair.new.file.path), *sorted(sources))
+    return not any(_was_missing(code, path, pair.new) for path in paths)
 
 
-def _was_missing(code: Comparison, written: Occurrence) -> bool:
-    old = code.before.file(code.history.old_path(written.file.path))
+def _was_missing(code: Comparison, path: str, written: Occurrence) -> bool:
+    old = code.before.file(path)
     earlier = code.before.occurrences(old, written.word) if old else []
     return any(meaning(code.before, occurrence.reads).missing for occurrence in earlier)
 

@@ -14,6 +14,7 @@ from codemods.edits.edit import replace, splice
 from codemods.fix import Fix, Importable, ImportRequest, Unfixable, combined, editing
 from codemods.imports.names import names_another
 from codemods.python.entries import entries_of
+from codemods.python.module_names import readers_to_follow
 from codemods.python.specifiers import dotted, is_plain_import, spelled
 from discover.graphs import unique
 from discover.model.findings import StalePath
@@ -56,7 +57,10 @@ def repoint_module(resolver: Resolver, uses: Sequence[Occurrence], old: str, new
         _require_heads_free(resolver, uses, old.partition(".")[0], name.partition(".")[0])
     if move:
         _require_package_unneeded(uses, old, name)
-    fix = combined(_repointed(use, module, _name_for(use) if move else name, has_paths) for use in uses)
+    followed = {use: _followed(resolver, use, module, name) for use in uses if move and not has_paths}
+    fix = combined(
+        followed.get(use) or _repointed(use, module, _name_for(use) if move else name, has_paths) for use in uses
+    )
     is_imported_by_path = any(is_plain_import(use.entry) and not field(use.entry, "alias") for use in uses)
     submodules = [] if move else _submodules_read(resolver, uses, module, name)
     if has_paths and not is_imported_by_path and not submodules:  # OLD came along with its package, and NEW may not
@@ -96,6 +100,19 @@ def _loading(fix: Fix, file: ParsedFile, submodules: list[ImportRequest]) -> Fix
     likes = [request.like for request in bare] or [None]
     added = tuple((file, request._replace(like=like)) for like in likes for request in submodules)
     return dataclasses.replace(fix, requests=others + added)
+
+
+def _followed(resolver: Resolver, use: Occurrence, module: Symbol, name: str) -> Fix | None:
+    file, entry, last = use.file, use.entry, name.rpartition(".")[2]
+    is_listed = entry is not None and entry in entries_of(grammar.parent_of(entry))
+    readers = readers_to_follow(resolver, use, last) if is_listed and _name_for(use) == name else None
+    if entry is None or readers is None or (is_plain_import(entry) and last != name):
+        return None
+    renamed = editing(*(splice(reader.file, reader.start, reader.end, last) for reader in readers))
+    if is_plain_import(entry):
+        return _spelled_as(use, name) + renamed
+    request = ImportRequest(Importable(module, None), last, entry)
+    return Fix(requests=((file, request),), drops=((file, entry),)) + renamed
 
 
 def _repointed(use: Occurrence, module: Symbol, name: str, has_paths: bool) -> Fix:

@@ -12,6 +12,7 @@ from discover.javascript.declarations import PARAMETERS, declared_by
 from discover.javascript.documented_keys import documented
 from discover.javascript.embedded.markup import pascal
 from discover.javascript.expressions import expression
+from discover.javascript.narrowing import is_no_object
 from discover.javascript.owners import PASS_THROUGH, TAGS
 from discover.javascript.patterns import annotated, received
 from discover.javascript.typings import returned_type, type_of
@@ -72,7 +73,7 @@ def onward(file: ParsedFile, bag: Node, name: str) -> list[Step]:
         return ending(Fate.SHOWN, file, bag) if members.is_intrinsic(file, bag) else [Given(file, component, 0)]
     if file.form is Form.COMPONENT and (steps := _in_markup(file, bag)):
         return steps
-    if parent is None or parent.type in _TESTING or bag == field(parent, "condition"):
+    if parent is None or parent.type in _TESTING or bag == field(parent, "condition") or is_no_object(file, bag):
         return []
     match parent.type:
         case "as_expression" | "satisfies_expression":

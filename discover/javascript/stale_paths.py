@@ -39,6 +39,8 @@ _PATH = re.compile(
     (?P<beside> (?:__dirname|import\.meta\.dirname) \s* , \s* ["'`] ) /? (?P<parts> [\w@./-]+ (?:{_JOINT}[\w@./-]+)* )
   | (?: (?P<own> (?:__dirname|import\.meta\.dirname) (?:\s*\+\s*["'`]|\}}) / | \$\{{configDir\}}/ )
       | (?P<root> <rootDir>/ | \b(?:src|href)=["']/ )
+      | (?P<variable> \$ (?! \{{(?:__dirname|import\.meta|configDir) )
+          (?: \w+ | \{{\{{? [\w. ]+ \}}\}}? | \( \w+ \) ) ["']? / )
       | \b(?:file|link|portal|workspace): | (?<![\w@./:$}}>#~-]) )
     (?P<path> [\w@.][\w@./-]* )
     """.encode()
@@ -60,6 +62,9 @@ _TOOL_SETTINGS = re.compile(
 )
 _FIRST_FIELD = re.compile(rb'\s*\{(?P<gap>\s*)(?=")')
 _NAME_AND_VERSION = re.compile(rb'(?:"(?:name|version)"\s*:\s*"[^"]*",\s*)+')
+_ROOT_VARIABLE = re.compile(
+    rb"TRAVIS_BUILD_DIR|GITHUB_WORKSPACE|CI_PROJECT_DIR|github\.workspace|workspace(?:Folder|Root)"
+)
 _KNOWN_LOADER = re.compile(rb"\b(?:proxyquire|esmock)[.(]")  # their keys are repointed with the imports
 
 
@@ -152,6 +157,9 @@ def _paths_in(snapshot: Snapshot, move: Move, source: Source, word: str) -> Iter
             yield Written(
                 source, span, path, [own], True, may_have_moved and _is_as_committed(snapshot, source, origin)
             )
+        elif match["variable"]:
+            is_sure = not is_code and _ROOT_VARIABLE.search(match["variable"]) is not None
+            yield from [Written(source, span, path, [*roots, own], is_sure)] if ending_of(path) or not is_code else ()
         elif is_code and not match["root"] and _is_label(source, path, span[0]):
             continue
         elif match["root"] or is_relative(path):

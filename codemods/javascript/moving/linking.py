@@ -23,6 +23,7 @@ from codemods.javascript.entries import (
 from codemods.javascript.forms import Form, Placement, placement_for, top_imports
 from codemods.javascript.imports import at_top, list_to_join
 from codemods.javascript.linking import binds_type, is_type_only, says_type
+from codemods.javascript.moving import typedefs
 from codemods.javascript.moving.files import whole_export
 from codemods.javascript.moving.lifting import is_es_module, preamble, respelled
 from codemods.javascript.specifiers import specifier_for
@@ -86,6 +87,8 @@ def import_edits(resolver: Resolver, file: ParsedFile, needs: Sequence[Need], so
     edits: list[Edit] = []
     apart: list[Need] = []
     for need in needs:
+        if need.bindings and all(own.node.type == "comment" for own in need.bindings):
+            continue  # a comment brings it in, below
         if joined := _joined(resolver, file, need, source):
             edits.append(joined)
         else:
@@ -96,6 +99,7 @@ def import_edits(resolver: Resolver, file: ParsedFile, needs: Sequence[Need], so
     others = grouped((_form(resolver, file, need, source), need) for need in apart if not need.is_copy)
     forwards = {form: others.pop(form) for form in list(others) if form.keyword == "export"}
     lines += (line for form, own in others.items() for line in _written(resolver, file, form, own, style, source))
+    lines += typedefs.lacking(file, source, style.quote)
     if lines:
         is_below_directive = bool(preamble(file)) and not top_imports(file)
         edits.append(at_top(file, "\n".join(["", *lines] if is_below_directive else lines)))

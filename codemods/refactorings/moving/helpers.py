@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from codemods.language import editor_for
 from codemods.moving import Passage
 from codemods.refactorings.moving.passages import words_in
 from codemods.refactorings.moving.uses import Ends
 from discover.model.occurrences import Role
 from discover.resolve.resolver import Resolver
-from discover.symbols import Kind
 
 
 def offer(ends: Ends) -> str:
@@ -25,11 +25,11 @@ def offer(ends: Ends) -> str:
 
 
 def _only_for(resolver: Resolver, passage: Passage) -> Iterator[str]:
-    source = passage.source
+    source, import_entry = passage.source, editor_for(resolver).import_entry
     for word in words_in(passage):
         symbol = resolver.language.lookup(source, source.root, word)
         bindings = resolver.bindings(symbol) if word.startswith("_") or symbol.is_private else []
-        if not bindings or any(own.file is not source or own.kind is Kind.IMPORT for own in bindings):
+        if not bindings or any(own.file is not source or import_entry(own) for own in bindings):
             continue
         reads = [read for read in resolver.occurrences(source, word) if read.variable == symbol]
         is_alone = all(passage.holds(*read.position) and read.role is not Role.LISTING for read in reads)

@@ -98,13 +98,20 @@ class Supplier:
     def _imported(self, symbol: Symbol, readers: list[Occurrence], is_copy: bool) -> Supply:
         if name := self._name_there(symbol, readers):
             return Supply(self._spelled(readers, name))
-        is_same_package = _imports_submodule(self._bindings(symbol)) and self._is_there(
-            symbol, self._there(symbol.name)
-        )
-        local = symbol.name if is_same_package else self._free_name(symbol.name)
+        there = self._there(symbol.name)
+        is_there = self._is_there(symbol, there)
+        is_same_package = is_there and _imports_submodule(self._bindings(symbol))
+        # An import of it for type checkers gives way to one that runs.
+        for_types = [self.editor.import_entry(own) for own in self.resolver.bindings(there)] if is_there else []
+        drops = tuple((self.passage.destination, entry) for entry in for_types if entry and not is_same_package)
+        local = symbol.name if is_same_package or drops else self._free_name(symbol.name)
         what = Importable(symbol.whole_module, symbol.name)
         need = Need(what, local, self._bindings(symbol), is_copy)
-        return Supply(self._spelled(readers, local), need, symbol.name if symbol.is_private and not is_copy else None)
+        return Supply(
+            self._spelled(readers, local) + Fix(drops=drops),
+            need,
+            symbol.name if symbol.is_private and not is_copy else None,
+        )
 
     def _there(self, name: str) -> Symbol:
         destination = self.passage.destination

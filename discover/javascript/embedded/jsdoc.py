@@ -68,7 +68,7 @@ def _in_written_type(here: Occurrence, written: bytes, after: bytes) -> Occurren
     """`written` is the type up to the name."""
     is_key = re.match(rb"\??\s*:", after) and re.search(rb"[{(,;][\s*]*$", written)  # {{ old: string }}
     is_quoted = written.count(b'"') % 2 or written.count(b"'") % 2
-    if is_key or is_quoted:
+    if is_key or is_quoted or here.word in ("import", "typeof", "keyof"):
         return None
     return here._replace(role=Role.ANNOTATION, reads=_named(here.file, here.node, written, here.word))
 
