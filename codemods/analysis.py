@@ -16,15 +16,17 @@ from codemods.resolved import ResolvedRule
 from codemods.rules import Numbered, Rule, first_words_of, words_of
 from codemods.sites import Policy, Site
 from discover.graphs import grouped
+from discover.languages import language_of, parsed_file
 from discover.model.api_names import ApiName
 from discover.model.findings import Finding, Match, Target
 from discover.resolve import plain_text
 from discover.resolve.matching import non_match
+from discover.resolve.plain_text import Hit, is_plain_code
 from discover.resolve.reach import Reach
-from discover.resolve.references import find
+from discover.resolve.references import Found, is_worth_reading, search_for
 from discover.resolve.resolver import Resolver, Resolvers
 from discover.resolve.targets import has_given_way, names_member, old_symbols, other_paths, target_of
-from discover.workspace.source import Position
+from discover.workspace.source import Position, Source, word_offsets
 
 # What OLD meant at first sight, by language. The run itself changes what a name could mean.
 Pinned: TypeAlias = dict[tuple[ApiName, str], list[Target]]
@@ -91,38 +93,64 @@ def _for_name(
     number, rule = group[0]
     targets = {resolver: _targets(resolvers, resolver.name, rule, policy, pinned) for resolver in present}
     is_nameless = any(target.is_default for own in targets.values() for target in own)
-    spelled = plain_text.hits(resolvers.snapshot, rule.old.name, Reach(targets, rule.old.is_bare))
-    hits = [] if is_nameless else [habitat.within(rule, hit) for hit in spelled]
+    reach = Reach(targets, rule.old.is_bare)
+
+    def hits_in(wanted: Callable[[Source], bool]) -> list[Hit]:
+        spelled = () if is_nameless else plain_text.hits(resolvers.snapshot, rule.old.name, reach, wanted)
+        return [habitat.within(rule, hit) for hit in spelled]
+
+    hits = hits_in(lambda source: not is_plain_code(source))
     unread = [hit for hit in hits if hit.may_be_use and mentions.unread(hit, policy).status != "migrated"]
     batches: list[Batch] = []
     others: list[Finding] = []
+    distant: set[str] = set()
     for resolver, own in targets.items():
         is_blind = policy.deprecate or any(hit.language in (None, resolver.name) for hit in unread)
+        searches = []
         for resolved, plan in _refactorings(resolver, group, typed.targets(resolver, own, rule, policy)):
-            findings = typed.findings(resolver, resolved, policy, find(resolver, resolved.target))
+            searches.append(search_for(resolver, resolved.target))
+            findings = typed.findings(resolver, resolved, policy, searches[-1].findings)
             findings = [_for_prose(finding, resolved, policy) for finding in findings]
             findings = [receivers.decided(finding, [rule for _, rule in group]) for finding in findings]
             uses = [finding for finding in findings if finding.may_be_use]
             batches.append(plan(Task(resolver, resolved, uses, policy, is_blind)))
             others += [finding for finding in findings if not finding.may_be_use]
         if not own and not is_nameless:
-            others += _without_target(resolvers, resolver, rule.old)
+            searches.append(_without_target(resolvers, resolver, rule.old))
+            others += searches[-1].findings
+        distant |= set.intersection(*(search.distant for search in searches)) if searches else set()
+    if policy.lists_all or policy.mentions:
+        others += _in_distant(resolvers, rule.old.name, sorted(filter(policy.in_scope, distant)))
+    hits += hits_in(lambda source: source.path not in distant and is_plain_code(source))
     claimed = {site.position for batch in batches for site in batch.sites}
     others = [finding for finding in others if finding.occurrence.position not in claimed]
     hits = [hit for hit in hits if (hit.source.path, hit.start) not in claimed]
     new_name = rule.new.name if rule.new else ""
-    return [*batches, Batch("", *mentions.judge(number, rule.old.name, new_name, policy, others, hits))]
+    sites, fix = mentions.judge(number, rule.old.name, new_name, policy, others, hits)
+    return [*batches, Batch("", sites, fix, unlisted=() if policy.lists_all or policy.mentions else distant)]
 
 
-def _without_target(resolvers: Resolvers, resolver: Resolver, old: ApiName) -> list[Finding]:
-    """In a language that cannot import OLD, even code that does not parse is no use."""
-    findings = [non_match(resolver, occurrence) for occurrence in resolver.everywhere(old.name)]
-    if not any(finding.may_be_use for finding in findings) or not habitat.is_out_of_reach(
-        resolvers, resolver.name, old
-    ):
-        return findings
-    reason = f"in {resolver.registration.title}, which cannot import it"
-    return [Finding(own.occurrence, Match.MENTION, reason) if own.may_be_use else own for own in findings]
+def _without_target(resolvers: Resolvers, resolver: Resolver, old: ApiName) -> Found:
+    if not habitat.is_out_of_reach(resolvers, resolver.name, old):
+        return Found([non_match(resolver, occurrence) for occurrence in resolver.everywhere(old.name)], set())
+    spelling = (source for source in resolvers.snapshot.holding([old.name]) if language_of(source) == resolver.name)
+    sources = [source for source in filter(is_plain_code, spelling) if word_offsets(source.text, old.name.encode())]
+    paths = {source.path for source in sources}
+    if is_worth_reading(source.text for source in sources):
+        return Found(_in_distant(resolvers, old.name, sorted(paths)), set())
+    return Found([], paths)
+
+
+def _in_distant(resolvers: Resolvers, name: str, paths: Iterable[str]) -> list[Finding]:
+    """In a file that cannot get at OLD, even code that does not parse is no use."""
+    findings: list[Finding] = []
+    for file in filter(None, (parsed_file(resolvers.snapshot, path) for path in paths)):
+        resolver = resolvers[language_of(file.source) or ""]
+        reason = f"in {resolver.registration.title} that cannot import it"
+        parts = (part for occurrence in resolver.occurrences(file, name) for part in occurrence.parts)
+        judged = (non_match(resolver, part) for part in parts)
+        findings += (Finding(own.occurrence, Match.MENTION, reason) if own.may_be_use else own for own in judged)
+    return findings
 
 
 def _for_prose(finding: Finding, rule: ResolvedRule, policy: Policy) -> Finding:

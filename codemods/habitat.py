@@ -60,6 +60,9 @@ def _module_of(api: ApiName) -> str | None:
 def is_foreign(resolver: Resolver, api: ApiName) -> bool:
     """Whether the name's module is one of the repository's, but in another language."""
     typed = _module_of(api)
+    source = resolver.project.source(typed) if typed and typed in resolver.project.files else None
+    if source and (language := language_of(source)):
+        return language != resolver.name
 
     def is_own(language: str) -> bool:
         modules = language_named(language).modules_named(resolver.project, typed) if typed else []

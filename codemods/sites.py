@@ -112,6 +112,7 @@ class Policy(NamedTuple):
     in_scope: Callable[[str], bool] = lambda path: True
     unsure: str = "review"  # or rewrite, or ignore
     mentions: bool = False
+    lists_all: bool = False  # the occurrences in files that cannot get at OLD are wanted too, each with its reason
     remove_old: bool = False
     deprecate: bool = False
     refactor_all: bool = False

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import islice
 from typing import TypeAlias
 
@@ -103,6 +104,11 @@ def inside_old(resolver: Resolver, rule: ResolvedRule) -> SkipReason:
 
 def inside_new(resolver: Resolver, rule: ResolvedRule, news: Iterable[Symbol]) -> SkipReason:
     """NEW is often written in terms of OLD, and would call itself. So would a function that NEW calls."""
+    reason = cache(lambda: _inside_new(resolver, rule, news))  # the last pass has no use to ask about
+    return lambda use: reason()(use) if use.match is Match.USE else None
+
+
+def _inside_new(resolver: Resolver, rule: ResolvedRule, news: Iterable[Symbol]) -> SkipReason:
     steps = [step for new in news for step in resolver.chain(new) if step not in rule.target.symbols]
     bindings = [binding for step in steps for binding in resolver.bindings(step)]
     # Where NEW is only `import old as new` so far, that import is its definition.
@@ -114,7 +120,7 @@ def inside_new(resolver: Resolver, rule: ResolvedRule, news: Iterable[Symbol]) -
         bodies.append((helper, kept(f"the new definition calls {name}, so it would call itself")))
     is_inside = _inside(bodies)
     is_in_part = _in_part_of_type(resolver, [binding for binding in bindings if binding.kind is Kind.TYPE], rule.homes)
-    return lambda use: is_inside(use) or is_in_part(use) if use.match is Match.USE else None
+    return lambda use: is_inside(use) or is_in_part(use)
 
 
 def _in_part_of_type(resolver: Resolver, aliases: list[Binding], excepted: Collection[Symbol]) -> SkipReason:

@@ -82,6 +82,9 @@ class Language(Protocol):
     def imports_of(self, file: ParsedFile, /) -> list[Import]:
         """From the text alone, so it may well report one in a comment. It must not miss any."""
 
+    def imports_spelling(self, file: ParsedFile, word: str, /) -> list[Import]:
+        """At least those of them that have the word in them, the stars, and those whose module is computed."""
+
     def load(self, snapshot: Snapshot, specifier: str, importer: str, manner: Manner, /) -> Expr:
         """The module that a string in the importer's code names."""
 
@@ -105,9 +108,11 @@ class Registration(NamedTuple):
     settings: tuple[str, ...]  # how the names begin of the files that decide where imports lead
     dialects: tuple[str, ...]  # the suffixes of languages that import its modules, and are not read
     name_readers: tuple[str, ...]  # how code gets at the name that a class has for itself
+    doubling: tuple[bytes, ...]  # words without which a file puts no mock or spy in place
     hosts: tuple[tuple[tuple[str, ...], bytes], ...] = ()  # other files, and the bytes that show code in them
     private_member: str = "(?!)"  # a pattern for the names that each class has to itself
     own_namespace: bytes = b""  # a pattern without which a file cannot look a key up among its own names
+    loaders: tuple[str, ...] = ()  # words without which no module is loaded by a computed name, if there are such
     builtin_classes: tuple[str, ...] = ()  # those whose names have no capital to show it
     globals_module: str = ""  # from which a builtin can be imported, where its name is hidden
     has_export_table: bool = False  # exports are a namespace of their own, with a `default` in it
@@ -128,6 +133,7 @@ LANGUAGES = {
         builtin_classes=("str", "bytes", "bytearray", "int", "float", "list", "tuple", "dict", "set", "frozenset"),
         globals_module="builtins",
         name_readers=(".__name__", ".__qualname__"),
+        doubling=(b"patch", b"mock", b"Mock", b"spy", b"stub", b"setattr", b"sys.modules"),
         hosts=((("pyproject.toml", "setup.cfg"), b""), ((".txt", ".rst", ".md", ".doctest"), b">>> ")),
         private_member=r"__\w*(?<!__)",
     ),
@@ -138,6 +144,9 @@ LANGUAGES = {
         settings=("index.", "package.json", "tsconfig", "jsconfig", ".gitattributes"),
         dialects=(".coffee", ".astro", ".res", ".marko", ".gjs", ".gts", ".cljs", ".civet", ".riot"),
         name_readers=("constructor.name", "new.target.name"),
+        doubling=(b"mock", b"Mock", b"spy", b"Spy", b"stub", b"sinon", b"proxyquire", b"replaceProperty"),
+        loaders=("equire(", "equire (", "equire.context", "import(", "import (", "import.meta.glob"),
+        own_namespace=rb"exports\b|require\b|import\(",
         has_export_table=True,
         hyphenating=(".vue",),
     ),

@@ -36,6 +36,9 @@ class Job(NamedTuple):
         """The same job, on the files as they are now."""
         return self._replace(repository=self.repository.reread())
 
+    def listing_all(self) -> Job:
+        return self._replace(policy=self.policy._replace(lists_all=True))
+
     def formatted_by(self, names: Sequence[str], python: str | None) -> Job:
         if not names:
             return self

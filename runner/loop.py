@@ -37,6 +37,7 @@ Tidy: TypeAlias = Callable[[Sequence[Change]], tuple[Fix, list[str]]]
 
 _OUT_OF_PASSES = review("the run stopped at --max-passes", "run again")
 _UNCHECKED = "NEW cannot be read, so the calls were not checked against its signature"
+_UNLISTED = "files that spell the name and cannot get at the API"
 _NO_EDIT = review("no edit could be found for it", "change it by hand")
 
 
@@ -214,6 +215,9 @@ class Migration:
         left = [(self.on_disk(site.path, site.start), site) for site in self._sites(analysis)]
         sites = final_sites(self.migrated, left, self._unsure, self.evidence, unfinished)
         self.notes += self._refusals.unmentioned(sites)
+        unlisted = set[str]().union(*(batch.unlisted for batch in analysis.batches)) - {site.path for site in sites}
+        if count := sum(map(self.policy.in_scope, unlisted)):
+            self.notes.append(f"{_UNLISTED}: {count}. `migrate scan` lists their occurrences")
         return self._change_set(sites, self.stop or stop)
 
     def scan(self) -> ChangeSet:

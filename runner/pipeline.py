@@ -29,6 +29,8 @@ class RunOptions(NamedTuple):
 
 
 def carry_out(job: Job, options: RunOptions, stages: Sequence[StageMaker] = ()) -> int:
+    if options.output != "text":
+        job = job.listing_all()
     if options.interactive:
         from runner.review.session import require_terminal
 

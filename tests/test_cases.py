@@ -7,6 +7,7 @@ from functools import partial
 
 import pytest
 
+from discover.resolve import references
 from tests import txtar
 from tests.repository import CHECKOUT, MIGRATE
 
@@ -22,7 +23,7 @@ def case_id(path):
 
 
 @pytest.mark.parametrize("path", PATHS, ids=case_id)
-def test_case(path, tmp_path, needs):
+def test_case(path, tmp_path, needs, monkeypatch):
     case = txtar.load(path)
     for program in case.headers.get("needs", "").split():
         needs(program)
@@ -34,7 +35,9 @@ def test_case(path, tmp_path, needs):
         assert result.code == case.exit, result
         return result
 
-    diff = migrate("--dry-run").stdout_bytes
+    with monkeypatch.context() as as_in_a_big_tree:
+        as_in_a_big_tree.setattr(references, "WORTH_READING", 0)
+        diff = migrate("--dry-run").stdout_bytes
     assert repo.snapshot() == case.before, "--dry-run wrote to the work tree"
     patched = repo.copy("patched")
 

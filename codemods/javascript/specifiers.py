@@ -123,7 +123,7 @@ def _aliases(file: ParsedFile, path: str, manner: Manner, like: str) -> list[str
     project, written = file.project, in_style(file, path, manner, like)
     aliases = []
     for manifest in manifests_above(project, path):
-        keys = spellings.package_keys(project, manifest).leading_to(path, with_built_ending(path))
+        keys = spellings.package_keys(project, manifest, path).leading_to(path, with_built_ending(path))
         if manifest.exports is None:
             keys += (f"./{tail}" for tail in _deep_paths(manifest, written))
         aliases += spellings.as_specifiers(project, manifest, keys)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
 from codemods.calls.filling import template_fix
@@ -48,6 +48,7 @@ class Batch(NamedTuple):
     uses: Sequence[tuple[Finding, Site]] = ()
     is_unchecked: bool = False  # imports move to a module that cannot be read
     mode: str = ""  # for a whole module, if it is neither a switch nor a ban
+    unlisted: Collection[str] = ()  # the files that spell the name, cannot get at OLD, and have no sites
 
     def has_unchecked_calls(self, resolver: Resolver) -> bool:
         """Whether calls move to a NEW whose signature cannot be read."""

@@ -85,6 +85,18 @@ def imports_of(file: ParsedFile) -> list[Import]:
     return [_resolved(file, load) for load in loads_of(file)]
 
 
+def imports_spelling(file: ParsedFile, word: str) -> list[Import]:
+    """Only a statement shows which names it binds."""
+    needle = word.encode()
+
+    def is_wanted(load: Import) -> bool:
+        start, end = load.extent
+        return load.is_star or start == end or file.text.find(needle, start, end) >= 0
+
+    return [_resolved(file, load) for load in loads_of(file) if is_wanted(load.written)]
+
+
+@memoized
 def _resolved(file: ParsedFile, load: Load) -> Import:
     if load.is_computed:
         return load.written
@@ -135,6 +147,8 @@ def _statement(file: ParsedFile, match: re.Match[bytes]) -> Load:
         exported_as=local if is_export else _exported_as(file, local),
         at_load=match["types"] is None and not _IN_COMMENT.search(_line_before(file, match.start())),
         is_eager=False,
+        is_passed_on=is_export and bool(match["star"]),
+        extent=match.span(),
     )
     return Load(written, Manner.STATEMENT)
 

@@ -4,7 +4,7 @@ from discover.javascript.bindings import bindings, inherited, installed
 from discover.javascript.calls import call_at
 from discover.javascript.destinations import destinations
 from discover.javascript.files import parse_file
-from discover.javascript.imports import imports_of
+from discover.javascript.imports import imports_of, imports_spelling
 from discover.javascript.interop import load
 from discover.javascript.modules import describe, manual_mocks, modules_named
 from discover.javascript.names import BUILTINS, is_name
@@ -28,6 +28,7 @@ __all__ = [
     "destinations",
     "implementation",
     "imports_of",
+    "imports_spelling",
     "inherited",
     "installed",
     "is_core_member",

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from tree_sitter import Node, Parser, Tree
 
 from discover.javascript import grammar
-from discover.syntax.parsed_file import Parse, ParsedFile
-from discover.syntax.parser import StandIn, parse_with, with_line_feeds, with_stand_ins
+from discover.syntax.parsed_file import Parse, ParsedFile, StandIn
+from discover.syntax.parser import parse_with, parsed, repaired_parse, with_line_feeds, with_stand_ins
 
 
 def _blank(text: bytes) -> bytes:
@@ -69,9 +69,8 @@ _MISREAD = (
     Repair(rb"(?<=[\w$)])" + _TYPE_ARGUMENTS + b"`", _comment, lands_in=("comment", "call_expression")),
     Repair(rb"[\w$](<typeof import\([^)]*\)>)\(", _comment),
 )
-_TYPESCRIPT = (
-    *_JAVASCRIPT,
-    *_MISREAD,
+# Typed libraries are full of these, and mostly need no other.
+_COMMON = (
     # With no semicolon before it, a member that starts like an operator is taken to go on with the one before.
     Repair(
         rb"(?m)^[ \t]*([ \t])(?=<[\w$\s]|\*[\w$#\[]|in(?:stanceof)?\??[:(])",
@@ -81,6 +80,11 @@ _TYPESCRIPT = (
     ),
     # interface Box<in out T>
     Repair(rb"\b(in\s+out|in|out)\s+(?=[\w$]+\s*(?:[,>=]|extends\b))", lands_in=("type_parameters",), after=rb"[<,]$"),
+)
+_TYPESCRIPT = (
+    *_JAVASCRIPT,
+    *_MISREAD,
+    *_COMMON,
     Repair(rb"export\s+(type)\s*\*"),
     Repair(_IMPORTED_TYPE + _TYPE_ARGUMENTS + rb"((?:\[\])*)", _comment),
     Repair(_IMPORTED_TYPE + rb"((?:\[\])+)"),
@@ -126,7 +130,8 @@ def parse(file: ParsedFile) -> Parse:
     if not plain.tree.root_node.has_error:
         return plain
     typed = _repaired(file, grammar.parser_of("tsx"), _FLOW)  # Flow needs no pragma
-    return min(plain, typed, key=lambda parse: str(parse.tree.root_node).count("(ERROR"))._replace(is_repaired=True)
+    better = min(plain, typed, key=lambda parse: str(parse.tree.root_node).count("(ERROR"))
+    return better._replace(is_repaired=True, stand_ins=())
 
 
 def is_type_aside(file: ParsedFile, node: Node) -> bool:
@@ -135,19 +140,39 @@ def is_type_aside(file: ParsedFile, node: Node) -> bool:
 
 
 def _repaired(file: ParsedFile, parser: Parser, repairs: Sequence[Repair]) -> Parse:
-    tree, text = parse_with(file, parser).tree, with_line_feeds(file.text)
-    if not tree.root_node.has_error:
-        may_be_misread = b">`" in text or b"<typeof import(" in text
-        repairs = [repair for repair in repairs if may_be_misread and repair in _MISREAD]
+    first, text = parse_with(file, parser), with_line_feeds(file.text)
+    if first.is_repaired:
+        return first
+    may_be_misread = b">`" in text or b"<typeof import(" in text
+    needed = [repair for repair in repairs if may_be_misread and repair in _MISREAD]
+    if not first.tree.root_node.has_error:
+        return _with_repairs(first.tree, text, parser, needed)
+    attempt = _with_repairs(first.tree, text, parser, [*needed, *(repair for repair in repairs if repair in _COMMON)])
+    return _with_repairs(first.tree, text, parser, repairs) if attempt.tree.root_node.has_error else attempt
+
+
+def _with_repairs(tree: Tree, text: bytes, parser: Parser, repairs: Sequence[Repair]) -> Parse:
     proposals = _outermost(proposal for repair in repairs for proposal in _proposals(tree, text, repair))
+    earlier = None
     while proposals:
-        repaired = parser.parse(with_stand_ins(text, [proposal.stand_in for proposal in proposals]))
-        confirmed = [proposal for proposal in proposals if _is_confirmed(repaired, proposal)]
-        if len(confirmed) == len(proposals):
-            hidden = tuple(proposal.span for proposal in proposals if proposal.stand_in.text.isspace())
-            return Parse(repaired, is_repaired=True, hidden=hidden)
-        proposals = confirmed
+        stand_ins = [proposal.stand_in for proposal in proposals]
+        repaired = parsed(parser, with_stand_ins(text, stand_ins), earlier)
+        refuted = {proposal for proposal in proposals if not _is_confirmed(repaired, proposal)}
+        if not refuted:
+            return repaired_parse(repaired, stand_ins)
+        proposals = [proposal for proposal in proposals if proposal not in refuted]
+        earlier = _to_be_read_again(repaired, (proposal.span for proposal in refuted))
     return Parse(tree)
+
+
+def _to_be_read_again(tree: Tree, spans: Iterable[tuple[int, int]]) -> Tree | None:
+    """The parser keeps the rest of the tree."""
+    if tree.root_node.has_error:
+        return None
+    edited = tree.copy()
+    for node in (_node_at(tree, start, end) for start, end in spans):
+        edited.edit(node.start_byte, node.end_byte, node.end_byte, node.start_point, node.end_point, node.end_point)
+    return edited
 
 
 def _proposals(tree: Tree, text: bytes, repair: Repair) -> Iterator[Proposal]:

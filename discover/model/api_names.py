@@ -37,7 +37,8 @@ class ApiName(NamedTuple):
         """The last part of the module's name, which an import of it is likely to hold."""
         module = ".".join(self.path[:-1]) if self.module is None else self.module
         parts = re.findall(r"[\w$-]+", re.sub(r"\.(?:pyi?|[cm]?[jt]sx?|vue|svelte)$", "", module))
-        return parts[-1] if parts else ""
+        named = [part for part in parts if part != "__init__"]
+        return named[-1] if named else ""
 
     def __str__(self) -> str:
         name = ".".join(self.path) + (f"({self.argument}=)" if self.argument else "")

@@ -60,7 +60,10 @@ class Import(NamedTuple):
     names: tuple[str, ...] = ()  # what it takes from the module by name
     holds_module: bool = False  # the file gets the module itself, or its default export
     namespace: str = ""  # its name there, if that alone is what the file gets
+    namespace_value: Symbol | None = None  # where that is a package above it, as after `import app.auth`
+    is_passed_on: bool = False  # only other files get it: `export * as auth from "./auth"`
     is_star: bool = False  # the file gets, or passes on, every name without spelling it
     exported_as: str = ""  # the name under which others can take the module from this file
     at_load: bool = False  # it runs when the file is loaded: not in a function, and not for types alone
     is_eager: bool = True  # it takes values as they are at that moment; an ES import binds late
+    extent: tuple[int, int] = (0, 0)  # of the statement, if it is one

@@ -20,11 +20,15 @@ from discover.syntax.parsed_file import Form, ParsedFile
 from discover.workspace.project import Project
 
 _GAP = rb"(?:[ \t]|\\\r?\n)"
-# The entries are only looked ahead at, so that an "import (" in a comment cannot swallow the lines below.
+# It starts with plain text, which is quick to find. The entries are only looked ahead at, so that an "import (" in a
+# comment cannot swallow the lines below.
 _STATEMENT = re.compile(
-    rb"\b(?:from" + _GAP + rb"*(?P<source>[\w.\x80-\xff]+)" + _GAP + rb"*)?\bimport\b" + _GAP + rb"*"
-    rb"(?=(?P<entries>\((?:#[^\r\n]*+|[^)])*+\)|(?:\\\r?\n|[^\r\n#;])*))"
+    rb"import\b(?<!\wimport)" + _GAP + rb"*(?=(?P<entries>\((?:#[^\r\n]*+|[^)])*+\)|(?:\\\r?\n|[^\r\n#;\\]++|\\)*))"
 )
+_SOURCE = re.compile(rb"from(?<!\wfrom)" + _GAP + rb"*(?P<source>[\w.\x80-\xff]+)" + _GAP + rb"*\Z")
+_STAR = re.compile(rb"import" + _GAP + rb"*\*")
+_LONGEST_SOURCE = 400
+_LOADER_WORDS = (b"import_module(", b"__import__(", b"importorskip(", b"sys.modules", b"patch.multiple(")
 _ENTRY = re.compile(rb"#[^\r\n]*|(?P<name>[\w.\x80-\xff]+|\*)(?:[\s\\]+as[\s\\]+(?P<alias>\w+))?")
 _LOADER = re.compile(
     rb"(?:import_module\(|__import__\(|importorskip\(|sys\.modules(?:\[|\.get\()|patch\.multiple\()\s*"
@@ -37,26 +41,59 @@ _RUNS_LATER = re.compile(rb"[ \t]*(?:(?:async|def)\b|(?:el)?if\b(?!\s+not\b).*(?
 
 @memoized
 def imports_of(file: ParsedFile) -> list[Import]:
-    loads = [load for statement in _STATEMENT.finditer(file.text) for load in _statement(file, statement)]
-    return [*loads, *(_by_string(file, call) for call in _LOADER.finditer(file.text))]
+    statements = _STATEMENT.finditer(file.text)
+    return [*(load for match in statements for load in _statement(file, match.start())), *_by_strings(file)]
 
 
-def _statement(file: ParsedFile, statement: re.Match[bytes]) -> Iterator[Import]:
-    at_load = file.form is Form.MODULE and _runs_at_load(file.text, statement.start())
-    at_load = at_load and not _is_in_long_string(file, statement.start())
-    entries = [entry for entry in _ENTRY.finditer(file.text, *statement.span("entries")) if entry["name"]]
-    if statement["source"] is None:
-        for entry in entries:
-            specifier = _text(entry["name"])
-            yield _whole(modules.resolve(file.project, specifier, file.path), specifier, entry, at_load)
-        return
-    specifier = _text(statement["source"])
+@memoized
+def imports_spelling(file: ParsedFile, word: str) -> list[Import]:
+    text, needle = file.text, word.encode()
+    loads = []
+    for match in _STATEMENT.finditer(text) if _may_import(text, needle) else ():
+        line = text.rfind(b"\n", 0, match.start())
+        start = 0 if text.endswith((b"\\", b"\\\r"), 0, max(line, 0)) else line + 1
+        if match["entries"].startswith(b"*") or text.find(needle, start, match.end("entries")) >= 0:
+            loads += _statement(file, match.start())
+    return [*loads, *_by_strings(file)]
+
+
+def _may_import(text: bytes, word: bytes) -> bool:
+    """Mostly a name first comes up far below the last import."""
+    last = _STATEMENT.match(text, max(text.rfind(b"import"), 0))
+    return last is None or text.find(word, 0, last.end("entries")) >= 0 or _STAR.search(text) is not None
+
+
+@memoized
+def _statement(file: ParsedFile, keyword: int) -> list[Import]:
+    """The one whose `import` stands at this offset."""
+    text = file.text
+    statement = _STATEMENT.match(text, keyword)
+    assert statement is not None
+    source = _SOURCE.search(text, max(keyword - _LONGEST_SOURCE, 0), keyword)
+    extent = (source.start() if source else keyword, statement.end("entries"))
+    at_load = file.form is Form.MODULE and _runs_at_load(text, extent[0]) and not _is_in_long_string(file, keyword)
+    entries = [entry for entry in _ENTRY.finditer(text, *statement.span("entries")) if entry["name"]]
+    loads = _from(file, source, entries, at_load) if source else (_plain(file, entry, at_load) for entry in entries)
+    return [load._replace(extent=extent) for load in loads]
+
+
+def _plain(file: ParsedFile, entry: re.Match[bytes], at_load: bool) -> Import:
+    specifier = _text(entry["name"])
+    load = _whole(modules.resolve(file.project, specifier, file.path), specifier, entry, at_load)
+    if "." not in load.namespace:
+        return load
+    top = specifier.partition(".")[0]
+    return load._replace(namespace=top, namespace_value=modules.resolve(file.project, top, file.path))
+
+
+def _from(file: ParsedFile, source: re.Match[bytes], entries: list[re.Match[bytes]], at_load: bool) -> Iterator[Import]:
+    specifier = _text(source["source"])
     module = modules.resolve(file.project, specifier, file.path)
     names = tuple(_text(entry["name"]) for entry in entries)
     # `from app import auth` loads the submodule, and of `app` only what is loaded already.
     submodules = [_submodule(file.project, module, name) for name in names]
     needs_module = at_load and not all(submodules)
-    yield Import(module, specifier, statement.span("source"), names, is_star="*" in names, at_load=needs_module)
+    yield Import(module, specifier, source.span("source"), names, is_star="*" in names, at_load=needs_module)
     for entry, submodule in zip(entries, submodules, strict=True):
         if submodule:
             yield _whole(submodule, specifier, entry, at_load)
@@ -64,7 +101,14 @@ def _statement(file: ParsedFile, statement: re.Match[bytes]) -> Iterator[Import]
 
 def _whole(module: Symbol, specifier: str, entry: re.Match[bytes], at_load: bool) -> Import:
     alias = _text(entry["alias"] or b"")
-    return Import(module, specifier, entry.span("name"), holds_module=True, exported_as=alias, at_load=at_load)
+    load = Import(module, specifier, entry.span("name"), holds_module=True, exported_as=alias, at_load=at_load)
+    return load._replace(namespace=alias or _text(entry["name"]))
+
+
+@memoized
+def _by_strings(file: ParsedFile) -> list[Import]:
+    has_loader = any(word in file.text for word in _LOADER_WORDS)
+    return [_by_string(file, call) for call in _LOADER.finditer(file.text)] if has_loader else []
 
 
 def _submodule(project: Project, package: Symbol, name: str) -> Symbol | None:

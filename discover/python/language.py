@@ -7,7 +7,7 @@ from discover.python.destinations import destinations
 from discover.python.dynamic.fields import wholesale
 from discover.python.files import parse_file
 from discover.python.grammar import is_name
-from discover.python.imports import imports_of
+from discover.python.imports import imports_of, imports_spelling
 from discover.python.installed import implementation, is_core_member
 from discover.python.modules import describe, load, manual_mocks, module_words, modules_named
 from discover.python.occurrences import occurrence, subclass_at, unnamed
@@ -22,6 +22,7 @@ __all__ = [
     "destinations",
     "implementation",
     "imports_of",
+    "imports_spelling",
     "inherited",
     "installed",
     "is_core_member",

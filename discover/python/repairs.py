@@ -9,8 +9,8 @@ from tree_sitter import Node, Tree
 
 from discover.python import grammar
 from discover.python.lines import indent_at, line_from, logical_lines
-from discover.syntax.parsed_file import Parse, ParsedFile
-from discover.syntax.parser import StandIn, parse_with, with_line_feeds, with_stand_ins
+from discover.syntax.parsed_file import Parse, ParsedFile, StandIn
+from discover.syntax.parser import parse_with, parsed, with_line_feeds, with_stand_ins
 
 _TYPE_CALL = re.compile(rb"type(?=[ \t]*[(\[])")
 _STARRED_PATH = re.compile(rb"\*(?=[\w(\[\"'])")
@@ -27,9 +27,9 @@ def repaired(tree: Tree, text: bytes) -> Parse:
     """The tree is that of the text as it is."""
     if rejected := tree.root_node.has_error and [*_continuations(text), *_type_defaults(text), *_lazy_imports(text)]:
         text = with_stand_ins(text, rejected)
-        tree = grammar.parser().parse(text)
+        tree = parsed(grammar.parser(), text)
     if misread := [*_type_calls(tree.root_node, text), *_starred_paths(tree.root_node, text)]:
-        tree = grammar.parser().parse(with_stand_ins(text, misread))
+        tree = parsed(grammar.parser(), with_stand_ins(text, misread))
     return Parse(tree, is_repaired=bool(rejected or misread))
 
 

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from discover.graphs import reachable
 from discover.languages import parsed_file
 from discover.memo import memoized
 from discover.python import grammar, modules, scopes
 from discover.python.expressions import literal
 from discover.python.flow import Bound
-from discover.python.imports import imported_module, module_bound_by
+from discover.python.imports import imported_module, imports_spelling, module_bound_by
 from discover.symbols import Symbol
 from discover.syntax.nodes import enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
@@ -44,6 +45,8 @@ def _bringing(snapshot: Snapshot, module: str, name: str, seen: set[str]) -> lis
     for file in files_of(snapshot, module):
         for statement in reversed(scopes.star_imports(file)):
             source = imported_module(file, statement)
+            if not _may_bring(snapshot, source, name):
+                continue
             is_public = _is_public(snapshot, source, name, frozenset())
             if is_public is Bound.NOT or (star := _star(snapshot, file, statement, source.child(name), seen)) is None:
                 continue
@@ -52,6 +55,19 @@ def _bringing(snapshot: Snapshot, module: str, name: str, seen: set[str]) -> lis
             if star.is_proved and is_public is Bound.SURELY and statement.parent == file.root:
                 break
     return [star for star in stars if star.is_proved] or stars
+
+
+def _may_bring(snapshot: Snapshot, module: Symbol, name: str) -> bool:
+    """From the text alone: a package may star thousands of modules, and few of them spell the name."""
+
+    def starred(current: Symbol) -> Iterator[Symbol]:
+        loads = (load for file in files_of(snapshot, current.module) for load in imports_spelling(file, "*"))
+        return (load.module for load in loads if load.is_star and load.module)
+
+    return any(
+        not source.is_readable or any(name.encode() in file.text for file in files_of(snapshot, source.module))
+        for source in reachable([module], starred)
+    )
 
 
 def _star(snapshot: Snapshot, file: ParsedFile, statement: Node, source: Symbol, seen: set[str]) -> Star | None:

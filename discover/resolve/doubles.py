@@ -22,7 +22,6 @@ from discover.symbols import Symbol
 from discover.syntax.nodes import contains
 from discover.syntax.parsed_file import ParsedFile
 
-_DOUBLING = re.compile(rb"patch|[mM]ock|[sS]py|stub|setattr|sinon|proxyquire|replaceProperty|sys\.modules")
 _DOUBLING_MODULE = re.compile(rb"\.(?:mock|doMock|setMock|\w*[mM]odule)\(|sys\.modules|proxyquire")
 _ASSIGNED = re.compile(rb"\.([\w$]+)\s*=(?![=>])")
 _QUOTED = re.compile(rb"""([\w$]+)["'`]""")
@@ -58,7 +57,7 @@ def module_doubles(resolver: Resolver, modules: Collection[Symbol], uses: Iterab
 def doubles_in(resolver: Resolver, file: ParsedFile, modules: Collection[Symbol]) -> list[Occurrence]:
     """What one file puts in the place of one of the modules, or of any name in them."""
     names = set(_ASSIGNED.findall(file.text))
-    if _DOUBLING.search(file.text):
+    if may_have_doubles(resolver, file):
         names.update(_QUOTED.findall(file.text))
     occurrences = (occurrence for name in sorted(names) for occurrence in resolver.occurrences(file, name.decode()))
     doubles = (part for found in (*occurrences, *resolver.unnamed(file)) for part in found.parts if replaces(part))
@@ -77,15 +76,21 @@ def _named_doubles(resolver: Resolver, symbols: set[Symbol]) -> list[Occurrence]
 def _replacing(resolver: Resolver, name: str) -> list[Occurrence]:
     word = re.escape(name.encode())
     assigned = re.compile(rb"\." + word + rb"\s*=(?![=>])")
-    named = re.compile(word + rb"""(?:["'`]|\s*[=:(,}])""")  # the end of a string, a keyword or a key
+    key_ends = rb"[=:(,}]" if resolver.registration.has_export_table else rb"="
+    named = re.compile(word + rb"""(?:["'`]|\s*""" + key_ends + rb")")  # the end of a string, a keyword or a key
     files = resolver.files_holding([name], code_only=True)
     likely = (
         file
         for file in files
-        if assigned.search(file.text) or (_DOUBLING.search(file.text) and named.search(file.text))
+        if assigned.search(file.text) or (may_have_doubles(resolver, file) and named.search(file.text))
     )
     occurrences = (occurrence for file in likely for occurrence in resolver.occurrences(file, name))
     return [part for occurrence in occurrences for part in occurrence.parts if replaces(part)]
+
+
+@memoized
+def may_have_doubles(resolver: Resolver, file: ParsedFile) -> bool:
+    return any(word in file.text for word in resolver.registration.doubling)
 
 
 def modules_on_the_way(resolver: Resolver, uses: Iterable[Occurrence]) -> set[Symbol]:

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 
-from discover.graphs import grouped
 from discover.model.expressions import Expr, Vague
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
-from discover.resolve import import_graph
+from discover.resolve import import_graph, spellings
 from discover.resolve.doubles import module_doubles
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
@@ -31,7 +30,7 @@ _INSPECTORS = re.compile(
 
 
 def with_doubts(
-    resolver: Resolver, findings: list[Finding], holders: Sequence[ParsedFile], modules: set[Symbol]
+    resolver: Resolver, findings: list[Finding], holders: import_graph.Holders, modules: set[Symbol]
 ) -> list[Finding]:
     suspects = [finding for finding in findings if _is_on_unknown(resolver, finding)]
     findings = [_as_key_of_escaped(resolver, finding, modules) for finding in findings]
@@ -40,7 +39,7 @@ def with_doubts(
     uses = [finding.occurrence for finding in findings if finding.reads]
     doubles = {double.file.path: double for double in module_doubles(resolver, modules, uses)}
     files = sorted(holders, key=lambda file: file.path)
-    escape = next((where for file in files for where in _escapes(resolver, file, modules)), None)
+    escape = next((where for file in files for where in _escapes(resolver, file, modules, holders[file])), None)
     doubted = {}
     for suspect in suspects:
         occurrence = suspect.occurrence
@@ -55,6 +54,29 @@ def with_doubts(
     return [doubted.get(finding.occurrence.position, finding) for finding in findings]
 
 
+def is_passed_around(resolver: Resolver, holders: import_graph.Holders, modules: set[Symbol]) -> bool:
+    """Whether one of the modules is stored, returned, passed on, or given a name that other files can import."""
+    values = (value for file, names in holders.items() for value in _values(resolver, file, modules, names))
+    return any(not (value.assigned_to and value.assigned_to.is_local) for value in values)
+
+
+def may_have(resolver: Resolver, file: ParsedFile, names: set[str]) -> bool:
+    """What looked like a module as a value may be a parameter of the same name, or prose."""
+    if "" in names:
+        return True
+    spans = ((at, at + len(name.encode())) for name in names for at in spellings.whole_values(file, name))
+    values = (resolver.language.occurrence(file, *span) for span in spans)
+    return any(not (value.role is Role.COMMENT or _is_declared_here(resolver, value)) for value in values)
+
+
+def _is_declared_here(resolver: Resolver, value: Occurrence) -> bool:
+    """It is the import itself, or a local that is no other name for anything."""
+    if value.role in (Role.MODULE, Role.ALIAS, Role.IMPORT):
+        return value.assigned_to is None or value.assigned_to.name == value.word
+    symbol = value.variable or value.binds
+    return symbol is not None and symbol.is_local and not resolver.aliased(symbol)
+
+
 def _as_key_of_escaped(resolver: Resolver, finding: Finding, modules: set[Symbol]) -> Finding:
     """`double.expects("old")`, in a file that has `double = mock(auth)`."""
     string = finding.occurrence
@@ -63,7 +85,7 @@ def _as_key_of_escaped(resolver: Resolver, finding: Finding, modules: set[Symbol
     method = _METHOD_BEFORE.search(string.file.text, max(string.start - 80, 0), string.start)
     if method is None or _SPEAKERS.fullmatch(method[1]):
         return finding
-    escape = next(_escapes(resolver, string.file, modules), None)
+    escape = next(_escapes(resolver, string.file, modules, {""}), None)
     if escape is None:
         return finding
     reason = f"the method may look the string up in the module, which is passed as a value at {escape}"
@@ -81,29 +103,39 @@ def _is_on_unknown(resolver: Resolver, finding: Finding) -> bool:
     return False
 
 
-def _escapes(resolver: Resolver, file: ParsedFile, modules: set[Symbol]) -> Iterator[str]:
+def _escapes(resolver: Resolver, file: ParsedFile, modules: set[Symbol], known_as: set[str]) -> Iterator[str]:
     """Where one of the modules is stored, returned or passed on."""
-    ends = grouped((word[0].decode(), word.span()) for word in _LAST_NAME.finditer(file.text))
-    names = sorted(import_graph.words_for(resolver, modules) | _in_imports(resolver, file))
-    unread = [*resolver.unnamed(file), *_at(resolver, file, (span for name in names for span in ends.pop(name, ())))]
+    return (value.where for value in _values(resolver, file, modules, known_as) if not value.assigned_to)
+
+
+def _values(resolver: Resolver, file: ParsedFile, modules: set[Symbol], known_as: set[str]) -> Iterator[Occurrence]:
+    names = known_as | _in_imports(resolver, file, modules, known_as)
+    if "" in known_as:
+        names |= import_graph.words_for(resolver, modules)
+    unread = [*resolver.unnamed(file), *(end for name in sorted(names) for end in _ending_paths(resolver, file, name))]
     for occurrence in unread:
         if not (occurrence.role.is_value or occurrence.assigned_to) or not _may_be(resolver, occurrence.reads, modules):
             continue
-        if alias := occurrence.assigned_to:
-            unread += _at(resolver, file, ends.pop(alias.name, ()))
-        elif not _is_inspected(resolver, occurrence):
-            yield occurrence.where
+        alias = occurrence.assigned_to
+        if alias and alias.name not in names:
+            names.add(alias.name)
+            unread += _ending_paths(resolver, file, alias.name)
+        if not (occurrence.role.is_entry or _is_inspected(resolver, occurrence)):
+            yield occurrence
 
 
-def _in_imports(resolver: Resolver, file: ParsedFile) -> set[str]:
+def _in_imports(resolver: Resolver, file: ParsedFile, modules: set[Symbol], known_as: set[str]) -> set[str]:
     """A file first gets a module under a name that one of its imports spells."""
-    specifiers = (file.at(*load.span) for load in resolver.language.imports_of(file))
+    imports = resolver.language.imports_of(file)
+    loads = (load for load in imports if "" in known_as or load.module in modules or known_as.intersection(load.names))
+    specifiers = (file.at(*load.span) for load in loads)
     statements = (next((up for _, up in climb(node) if up.type.endswith(_STATEMENTS)), node) for node in specifiers)
     return {word for statement in statements for word in re.findall(r"[\w$]+", file.spelling(statement))}
 
 
-def _at(resolver: Resolver, file: ParsedFile, spans: Iterable[tuple[int, int]]) -> list[Occurrence]:
-    return [resolver.language.occurrence(file, *span) for span in spans]
+def _ending_paths(resolver: Resolver, file: ParsedFile, name: str) -> list[Occurrence]:
+    words = filter(None, (_LAST_NAME.match(file.text, at) for at in file.offsets(name)))
+    return [resolver.language.occurrence(file, *word.span()) for word in words]
 
 
 def _may_be(resolver: Resolver, expr: Expr | None, modules: set[Symbol]) -> bool:

@@ -1,16 +1,24 @@
-"""Who can get at a module, told from the imports alone and before any parse."""
+"""Who can get at a module or at a name in it, told from the imports and before any parse.
+
+All of it only narrows down the files that the resolver is asked about. A test compares it with asking about all.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import NamedTuple, TypeAlias
 
 from discover.graphs import reachable
 from discover.memo import memoized
 from discover.model.bindings import Import
+from discover.model.expressions import Attr, Expr, Instance, Manner, Value, attribute_path
+from discover.resolve import spellings
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
-from discover.syntax.parsed_file import ParsedFile
+from discover.syntax.parsed_file import Form, ParsedFile
+
+Holders: TypeAlias = dict[ParsedFile, set[str]]  # each with its names for the module; "" where an import has none
 
 
 def importers(resolver: Resolver, modules: Collection[Symbol]) -> list[ParsedFile]:
@@ -19,90 +27,97 @@ def importers(resolver: Resolver, modules: Collection[Symbol]) -> list[ParsedFil
     return [file for file in files if any(load.module in modules for load in resolver.language.imports_of(file))]
 
 
-def holding(resolver: Resolver, modules: Iterable[Symbol]) -> list[ParsedFile]:
-    """The files that may have one of the modules as a value, and so can use a name in it without spelling it.
-
-    A module with `export * from "./auth"` is as good as `auth` itself. After `export * as auth from "./auth"`, or any
-    `import auth` in Python, whoever takes the name `auth` may have it too.
-    """
-    held = set(modules)
-    names = {name for module in held for name in _attribute_names(resolver, module)}
-    holders: dict[ParsedFile, None] = {}
-    searched: set[str] = set()
-    size = 0
-    while size < len(held) + len(names):
-        size = len(held) + len(names)
-        searched |= words_for(resolver, held) | names
-        for file in resolver.files_holding(searched, code_only=True):
-            for load in resolver.language.imports_of(file):
-                if not _gives_hold(file, load, held, names):
-                    continue
-                holders[file] = None
-                if load.is_star and load.module in held:
-                    held.add(file.module)
-                if load.exported_as and load.module in held:
-                    names.add(load.exported_as)
-    return list(holders)
-
-
-def _gives_hold(file: ParsedFile, load: Import, modules: set[Symbol], names: set[str]) -> bool:
-    if load.module is None or not names.isdisjoint(load.names):
-        return True
-    if load.module in modules:
-        return load.is_star or (load.holds_module and not _only_spells_members(file, load.namespace))
-    # `import app`, and then `app.auth` by itself.
-    return load.holds_module and any(_ends_a_path(file, name) for name in names)
-
-
-def _only_spells_members(file: ParsedFile, namespace: str) -> bool:
-    """After `import * as auth`, a file that only ever says `auth.name` is found by a search for the name."""
-    text, width = file.text, len(namespace.encode())
-    alone = (at for at in file.offsets(namespace) if not _SPELLED_MEMBER.match(text, at + width))
-    lines = (text[text.rfind(b"\n", 0, at) + 1 : at] for at in alone)
-    return bool(namespace) and all(map(_NO_CODE.fullmatch, lines))
-
-
-@memoized
-def _ends_a_path(file: ParsedFile, name: str) -> bool:
-    text = file.text
-    return any(text[at - 1 : at] == b"." and not _MEMBER.match(text, at + len(name)) for at in file.offsets(name))
-
-
-_SPELLED_MEMBER = re.compile(rb"\s*\.(?!default\b)[\w$]")
-# What stands before it on the line: its import, a comment, or the `auth.` of `auth.auth`.
-_NO_CODE = re.compile(rb"import [^;]*|\s*(?://|/?\*+ )(?!.*\*/).*|.*[\w$]\.")
-_MEMBER = re.compile(
-    rb"\.(?!__dict__|__getattr|default\b)|[(<]|\s+import\b"
-)  # or it is the source of `from a.b import c`
-
-
-def _attribute_names(resolver: Resolver, module: Symbol) -> set[str]:
-    """Without an export table, a module is an attribute of its package."""
-    return set() if resolver.registration.has_export_table else words_for(resolver, [module])
-
-
 def words_for(resolver: Resolver, modules: Iterable[Symbol]) -> set[str]:
     return {word for module in modules for word in resolver.language.module_words(resolver.project, module)}
 
 
-def reading(resolver: Resolver, modules: Collection[Symbol], name: str) -> list[ParsedFile]:
-    """The files that may read this name from one of the modules."""
-    files = resolver.files_holding([name]) if modules else []
-    words = words_for(resolver, modules)
-    return [file for file in files if _may_read(resolver, file, modules, words, name)]
+# A name in a module
 
 
-def _may_read(resolver: Resolver, file: ParsedFile, modules: Collection[Symbol], words: set[str], name: str) -> bool:
-    imports = resolver.language.imports_of(file)
-    if file.module in modules or not imports:
-        return True
-    for load in imports:
-        takes_it = load.is_star or load.holds_module or name in load.names
-        if load.module and takes_it and any(source in modules for source in _behind_stars(resolver, load.module)):
-            return True
-    # `patch("app.views.login")` imports nothing.
-    paths = re.findall(rb"([\w-]+)[.:]" + re.escape(name.encode()), file.text)
-    return any(word.decode() in words for word in paths)
+class Sources(NamedTuple):
+    """Where a file may take a name from."""
+
+    modules: frozenset[Symbol] = frozenset()
+    is_open: bool = False  # it may come from elsewhere too, and only a parse can tell
+    is_loose: bool = False  # it stands in a string, or is taken from an object that no import shows
+
+
+@memoized
+def sources(resolver: Resolver, name: str) -> dict[ParsedFile, Sources]:
+    """For each file that spells the name."""
+    return {file: _sources(resolver, file, name) for file in resolver.files_holding([name]) if file.offsets(name)}
+
+
+def _sources(resolver: Resolver, file: ParsedFile, name: str) -> Sources:
+    loads = resolver.language.imports_spelling(file, name)
+    paths = spellings.receivers(file, name, _extents(loads), resolver.registration.has_export_table)
+    is_open = file.form is not Form.MODULE
+    if not (loads or paths):
+        return Sources(is_open=is_open)
+    taking = [load for load in loads if load.is_star or name in load.names or _declares(load)]
+    taking += (load for load in loads if paths and load.holds_module and not load.namespace)  # `require("./auth").old`
+    modules = [module for load in taking for module in _loaded(resolver, file, load)]
+    is_open |= not all(load.module and (load.is_star or _shows(resolver, load.module, name)) for load in taking)
+    is_loose = False
+    for path in paths:
+        values = _values_of(resolver, file, path) if path else []
+        modules += (value for value in values if isinstance(value, Symbol) and not _is_definition(value))
+        is_loose |= not (path and values and _is_only_imported(resolver, file, path[0]))
+        is_loose |= not all(isinstance(value, Symbol | Instance) for value in values)
+    behind = frozenset(source for module in modules for source in _behind_stars(resolver, module))
+    return Sources(behind, is_open or any(source.is_missing for source in behind), is_loose)
+
+
+def _loaded(resolver: Resolver, file: ParsedFile, load: Import) -> list[Symbol]:
+    """A checked-in build also stands for its source."""
+    if load.module is None or not resolver.registration.has_export_table:
+        return [load.module] if load.module else []
+    loaded = resolver.language.load(resolver.snapshot, load.specifier, file.path, Manner.STATEMENT)
+    return [load.module, *resolver.symbols(loaded)]
+
+
+def _declares(load: Import) -> bool:
+    """`declare module "./auth"` takes nothing, and may add to what is there."""
+    return not (load.names or load.holds_module)
+
+
+def _is_definition(symbol: Symbol) -> bool:
+    return symbol.is_editable and bool(symbol.path)
+
+
+def _values_of(resolver: Resolver, file: ParsedFile, path: tuple[str, ...]) -> list[Value]:
+    """What the file's imports make of `app.auth`."""
+    head, *rest = path
+    loads = resolver.language.imports_spelling(file, head)
+    # `from app import auth` is listed twice: as a name that it takes, and as the module that this is.
+    whole = {load.extent: load for load in loads if load.namespace == head}
+    heads: list[Expr] = []
+    for load in whole.values():
+        heads += [load.namespace_value] if load.namespace_value else _loaded(resolver, file, load)
+    named = (load for load in loads if head in load.names and load.extent not in whole)
+    heads += (Attr(load.module, head) for load in named if load.module)
+    return [value for expr in heads for value in resolver.values(attribute_path(expr, rest))]
+
+
+def _is_only_imported(resolver: Resolver, file: ParsedFile, word: str) -> bool:
+    return not _is_whole_value(file, word, resolver.language.imports_spelling(file, word))
+
+
+def _is_whole_value(file: ParsedFile, word: str, loads: Iterable[Import]) -> bool:
+    """A variable or a parameter of that name would stand by itself where it is bound."""
+    offsets = spellings.whole_values(file, word, _extents(loads))
+    return any(file.text[at - 1 : at] != b"." or file.text[at - 3 : at] == b"..." for at in offsets)
+
+
+@memoized
+def _shows(resolver: Resolver, module: Symbol, name: str) -> bool:
+    """A name that its module does not show may be put there at run time, from anywhere."""
+    binding = re.compile(rb"(?m)(?:\b(?:def|class|import|as)\s+|^\s*|, *)" + re.escape(name.encode()) + rb"\b")
+    files = (resolver.file(source.module) if source.is_editable else None for source in _behind_stars(resolver, module))
+    return resolver.registration.has_export_table or any(
+        file is None or any(binding.search(file.text, max(at - 20, 0), at + len(name) + 4) for at in file.offsets(name))
+        for file in files
+    )
 
 
 @memoized
@@ -111,21 +126,124 @@ def _behind_stars(resolver: Resolver, module: Symbol) -> list[Symbol]:
 
     def starred(current: Symbol) -> list[Symbol]:
         file = resolver.file(current.module) if current.is_readable else None
-        imports = resolver.language.imports_of(file) if file else []
+        imports = resolver.language.imports_spelling(file, "*") if file else []
         return [load.module for load in imports if load.is_star and load.module]
 
     return list(reachable([module], starred))
 
 
-def taking(resolver: Resolver, name: str) -> list[ParsedFile]:
-    """The files that may take this name from another module. Most that spell a common word only have a local."""
-    return [file for file in resolver.files_holding([name], code_only=True) if _may_take(resolver, file, name)]
+def reading(resolver: Resolver, modules: Collection[Symbol], name: str) -> list[ParsedFile]:
+    """The files that may read this name from one of the modules."""
+    words = [word.encode() for word in words_for(resolver, modules)]
+
+    def may_read(file: ParsedFile, own: Sources) -> bool:
+        if file.module in modules or not own.modules.isdisjoint(modules):
+            return True
+        if not (own.is_open or own.is_loose) or not any(word in file.text for word in words):
+            return False
+        return own.is_open or not resolver.registration.loaders or may_be_on(resolver, file, name, modules)
+
+    return [file for file, own in sources(resolver, name).items() if may_read(file, own)] if modules else []
 
 
-def _may_take(resolver: Resolver, file: ParsedFile, name: str) -> bool:
-    imports = resolver.language.imports_of(file)
-    if not imports or any(load.is_star or name in load.names for load in imports):
-        return True  # a file with no imports may be a script, which shares the globals
-    # As an attribute, a key, the end of a path, or an entry of a destructuring pattern.
-    lead = rb"""[.:"'`{,]\s*""" if resolver.registration.has_export_table else rb"""[.:"']"""
-    return re.search(lead + re.escape(name.encode()) + rb"(?![\w$])", file.text) is not None
+# A module as a value
+
+
+def holding(resolver: Resolver, modules: Iterable[Symbol], has_name: Callable[[Symbol], bool]) -> Holders:
+    """The files that may use a name in one of the modules without spelling it.
+
+    A module with `export * from "./auth"` is as good as `auth` itself, if it `has_name`. After
+    `export * as auth from "./auth"`, or any `import auth` in Python, whoever takes the name `auth` may have it too.
+    """
+    held = set(modules)
+    names: set[str] = set()
+    passing: set[Symbol] = set()  # the modules that have one of them under one of the names
+    holders: Holders = {}
+    is_attribute = not resolver.registration.has_export_table  # of its package, and of whoever imports it
+    size = 0
+    while size < len(held) + len(names):
+        size = len(held) + len(names)
+        words = words_for(resolver, held)
+        if is_attribute:
+            names |= words
+            passing.update(package for module in held for package in _packages_of(resolver, module))
+        resolver.snapshot.repository.holding(words | names, resolver.registration.suffixes)  # one search for them all
+        for file, load in (pair for word in sorted(words | names) for pair in _loads(resolver, word)):
+            if load.module in held:
+                passing.update([file.module] if load.exported_as or is_attribute else [])
+                names.update(filter(None, [load.exported_as]))
+                held.update([file.module] if load.is_star and has_name(file.module) else [])
+            if load.module in (*held, None) and _handles(resolver, file, load):
+                holders.setdefault(file, set()).add(load.namespace)
+    for name in sorted(names):
+        for file, owners in _whole_reads(resolver, name).items():
+            if not owners.isdisjoint(passing):
+                holders.setdefault(file, set()).add(name)
+    return holders
+
+
+def may_be_on(resolver: Resolver, file: ParsedFile, name: str, modules: Collection[Symbol]) -> bool:
+    """Whether a loose name may be taken from a module that the file loads itself, or names in a path."""
+    own = (load for load in resolver.language.imports_of(file) if load.module in modules)
+    paths = (f"{word}{joint}{name}".encode() for word in words_for(resolver, modules) for joint in ".:")
+    return any(_handles(resolver, file, load) for load in own) or any(path in file.text for path in paths)
+
+
+@memoized
+def loads_by_computed_name(resolver: Resolver) -> bool:
+    """Then a function anywhere may return any module."""
+    files = resolver.files_holding(resolver.registration.loaders, code_only=True)
+    return any(load.module is None for file in files for load in resolver.language.imports_spelling(file, "*"))
+
+
+def _packages_of(resolver: Resolver, module: Symbol) -> list[Symbol]:
+    if not module.is_readable:
+        return [module.parent]
+    loads = (resolver.language.load(resolver.snapshot, dots, module.module, Manner.STATEMENT) for dots in (".", ".."))
+    return [package for load in loads for package in resolver.symbols(load)]
+
+
+@memoized
+def _loads(resolver: Resolver, word: str) -> list[tuple[ParsedFile, Import]]:
+    files = resolver.files_holding([word], code_only=True)
+    # Most Python files that spell `helpers` only say `from app.helpers import x`, or have it in their prose.
+    files = files if resolver.registration.has_export_table else [file for file in files if _stands_alone(file, word)]
+    return [(file, load) for file in files for load in resolver.language.imports_spelling(file, word)]
+
+
+@memoized
+def _stands_alone(file: ParsedFile, word: str) -> bool:
+    return any(True for _ in spellings.whole_values(file, word))
+
+
+def _handles(resolver: Resolver, file: ParsedFile, load: Import) -> bool:
+    """After `import * as auth`, a file that only ever says `auth.name` is found by a search for the name."""
+    if load.is_star and not load.holds_module:
+        return not resolver.registration.has_export_table and resolver.looks_up_own_names(file)
+    if not load.holds_module or load.is_passed_on:
+        return False
+    if load.namespace_value or not load.namespace:  # `import app.auth` is about a path, and `require` has no name
+        return not load.namespace
+    return not _is_only_imported(resolver, file, load.namespace)
+
+
+@memoized
+def _whole_reads(resolver: Resolver, name: str) -> dict[ParsedFile, set[Symbol]]:
+    """The modules from which each file takes the name as a value: `from app.views import auth`, or `app.auth`."""
+    files = (file for file in resolver.files_holding([name], code_only=True) if _stands_alone(file, name))
+    return {
+        file: {source for owner in _owners(resolver, file, name) for source in _behind_stars(resolver, owner)}
+        for file in files
+    }
+
+
+def _owners(resolver: Resolver, file: ParsedFile, name: str) -> Iterator[Symbol]:
+    loads = resolver.language.imports_spelling(file, name)
+    if _is_whole_value(file, name, loads):
+        yield from (load.module for load in loads if load.module and (name in load.names or load.is_star))
+    for path in spellings.paths_before(file, spellings.whole_values(file, name, _extents(loads))):
+        yield from (value for value in _values_of(resolver, file, path) if isinstance(value, Symbol))
+
+
+def _extents(loads: Iterable[Import]) -> spellings.Spans:
+    return tuple(load.extent for load in loads)

@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 
 from discover.model.expressions import Expr
 from discover.model.findings import Finding, Match, Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.resolve import fields, loose_keys, name_lists, own_names, receivers
-from discover.resolve.candidates import candidates
 from discover.resolve.registration import registering_decorator
 from discover.resolve.resolver import Resolver
-from discover.symbols import GLOBALS, Symbol
+from discover.symbols import GLOBALS, Kind, Symbol
 from discover.syntax.parsed_file import ParsedFile
 from discover.syntax.parser import is_broken
 
 _TAG_BEFORE = re.compile(rb"\{[{%][^{}]*[\w)\]?]\.$")
 _IN_TEMPLATE = Doubt(Cause.STRING, "a template's tag may reach it")
-_ADDS_NAMES = re.compile(rb"(?m)^def __getattr__|globals\(\)|sys\.modules\[__name__\]")
+_ADDS_NAMES = re.compile(
+    rb"(?m)^def __getattr__|sys\.modules\[__name__\]"
+    rb"|(?<! in )\bglobals\(\)(?!\.(?:get|items|keys|values)\(|\[[^\]]*\](?! *=[^=]))"
+)
 _WHY_UNRELATED = {
     Role.KEYWORD: "a keyword argument",
     Role.KEY: "an object's key",
@@ -118,8 +121,10 @@ def _undeclared(resolver: Resolver, target: Target, occurrence: Occurrence) -> D
 
 def _is_anyones(resolver: Resolver, target: Target, module: ParsedFile, name: str) -> bool:
     """An import that is simply broken says nothing about one of the many modules that define such a name."""
-    defined = (thing for thing in candidates(resolver, name).things if thing.is_editable and resolver.bindings(thing))
-    return _ADDS_NAMES.search(module.text) is None and len(set(defined) - target.symbols) > 1
+    others = (file.module.child(name) for file in resolver.files_holding([name], code_only=True))
+    bound = (symbol for symbol in others if symbol not in target.symbols and resolver.bindings(symbol))
+    defined = (symbol for symbol in bound if resolver.kind(symbol) is not Kind.IMPORT)
+    return _ADDS_NAMES.search(module.text) is None and len(list(islice(defined, 2))) > 1
 
 
 def _why_a_use(resolver: Resolver, target: Target, use: Finding) -> str:

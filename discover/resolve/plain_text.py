@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeAlias
 
 from discover.languages import LANGUAGES, language_of
+from discover.memo import memoized
 from discover.resolve.reach import Reach
 from discover.workspace.generated import is_minified, is_tool
 from discover.workspace.snapshot import Snapshot
@@ -55,15 +56,24 @@ class Hit(NamedTuple):
     is_unrelated: bool = False  # it is code, and no mention
 
 
-def hits(snapshot: Snapshot, name: str, reach: Reach) -> Iterator[Hit]:
-    """Every hit of the word, each as it would be judged if no language claimed it."""
-    holding = snapshot.holding([name])
+def hits(snapshot: Snapshot, name: str, reach: Reach, wanted: Callable[[Source], bool] = bool) -> Iterator[Hit]:
+    """Every hit of the word in the wanted files, each as it would be judged if no language claimed it."""
+    holding = filter(wanted, snapshot.holding([name]))
     for source in filter(None, map(snapshot.source, snapshot.repository.unreadable)):
-        if language_of(source) or source.path.endswith("/"):  # what cannot be opened may hold any name
+        # What cannot be opened may hold any name.
+        if wanted(source) and (language_of(source) or source.path.endswith("/")):
             yield Hit(source, 0, source.problem, may_be_use=True, editable=False)
     for source in holding:
         if offsets := word_offsets(source.text, name.encode()):
             yield from _hits_in(source, name, offsets, reach)
+
+
+@memoized
+def is_plain_code(source: Source) -> bool:
+    """Whether all of the file is for a resolver to judge."""
+    language = language_of(source)
+    is_code = language is not None and source.path.endswith(LANGUAGES[language].suffixes)
+    return is_code and not (source.problem or is_minified(source) or is_tool(source))
 
 
 def _hits_in(source: Source, name: str, offsets: list[int], reach: Reach) -> list[Hit]:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Iterable, Iterator
+from functools import cached_property
 from typing import Any
 
 from tree_sitter import Node
 
 from discover import progress
 from discover.errors import blaming
-from discover.languages import LANGUAGES, files_holding, language_named, parsed_file
+from discover.languages import LANGUAGES, Language, files_holding, language_named, parsed_file
 from discover.memo import memoized
 from discover.model.bindings import Binding, Installed, Shape
 from discover.model.occurrences import Occurrence
@@ -24,10 +26,13 @@ class Reader:
         self.snapshot = snapshot
         self.project = snapshot.project
         self.name = language
-        self.language = language_named(language)
         self.registration = LANGUAGES[language]
         self.default = DEFAULT if self.registration.has_export_table else None
         self.memo: dict[Hashable, Any] = {}
+
+    @cached_property
+    def language(self) -> Language:
+        return language_named(self.name)
 
     # Files and occurrences
 
@@ -36,7 +41,14 @@ class Reader:
 
     def files_holding(self, words: Iterable[str], code_only: bool = False) -> list[ParsedFile]:
         """`code_only` spares git the files without one of the language's suffixes."""
+        return self._files_holding(frozenset(words), code_only)
+
+    @memoized
+    def _files_holding(self, words: frozenset[str], code_only: bool) -> list[ParsedFile]:
         return files_holding(self.snapshot, self.name, words, self.registration.suffixes if code_only else ())
+
+    def looks_up_own_names(self, file: ParsedFile) -> bool:
+        return re.search(self.registration.own_namespace, file.text) is not None
 
     def occurrences(self, file: ParsedFile, name: str) -> list[Occurrence]:
         return _occurrences(file, self.name, name)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from tree_sitter import Node, Tree
 
+from discover.memo import memoized
 from discover.symbols import Symbol
 from discover.syntax.injections import Injection
 from discover.workspace.project import Project
@@ -24,10 +25,18 @@ class Form(Enum):
     SETTINGS = auto()  # no code, but strings that name some
 
 
+class StandIn(NamedTuple):
+    """What the parser is given in the place of as many bytes of valid code that it rejects."""
+
+    start: int
+    text: bytes
+
+
 class Parse(NamedTuple):
     tree: Tree
     is_repaired: bool = False  # the parser was given other bytes than the file has
     hidden: tuple[tuple[int, int], ...] = ()  # the stretches that it did not see
+    stand_ins: tuple[StandIn, ...] = ()  # if they are all that it takes to parse the file so again
 
 
 class Anchor(NamedTuple):
@@ -57,7 +66,7 @@ class ParsedFile:
         self.anchor = anchor
         self.text = source.text if injection is None else bytes(injection.text)
         self.memo: dict[Hashable, Any] = {}
-        self.earlier_tree: Tree | None = None  # edited to match the text, so that the parser can reuse it
+        self.earlier: Parse | None = None  # edited to match the text, so that the parser can reuse it
         self._parser = parser
 
     def embedded(self, node: Node, injection: Injection, form: Form) -> ParsedFile:
@@ -76,6 +85,7 @@ class ParsedFile:
     def outermost(self) -> ParsedFile:
         return self.anchor.file.outermost if self.anchor else self
 
+    @memoized
     def offsets(self, name: str) -> list[int]:
         return word_offsets(self.text, name.encode())
 

@@ -2,27 +2,23 @@
 
 from __future__ import annotations
 
+import mmap
 import re
 from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
 from itertools import pairwise
-from typing import NamedTuple
 
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Language, Node, Parser, Tree
 
 from discover.memo import memoized
 from discover.syntax.nodes import contains
-from discover.syntax.parsed_file import Form, Parse, ParsedFile
+from discover.syntax.parsed_file import Form, Parse, ParsedFile, StandIn
 
 _LONE_CR = re.compile(rb"\r(?!\n)")
-
-
-class StandIn(NamedTuple):
-    """What the parser is given in the place of as many bytes of valid code that it rejects."""
-
-    start: int
-    text: bytes
+_WORD = re.compile(rb"[\w$]*")
+_TREE_BYTES_PER_BYTE = 120  # dense code, such as a long list of numbers
+_TREE_BYTES_AT_LEAST = 8_000_000
 
 
 @cache
@@ -37,11 +33,27 @@ def with_line_feeds(text: bytes) -> bytes:
 
 def parse_with(file: ParsedFile, parser: Parser) -> Parse:
     text = with_line_feeds(file.text)
-    earlier, file.earlier_tree = file.earlier_tree, None
-    return Parse(parser.parse(text, earlier) if earlier else parser.parse(text))
+    earlier, file.earlier = file.earlier, None
+    if earlier is None:
+        return Parse(parsed(parser, text))
+    if not earlier.stand_ins:
+        return Parse(parsed(parser, text, earlier.tree))
+    tree = parsed(parser, with_stand_ins(text, earlier.stand_ins), earlier.tree)
+    return Parse(parsed(parser, text)) if tree.root_node.has_error else repaired_parse(tree, earlier.stand_ins)
 
 
-def with_stand_ins(text: bytes, stand_ins: list[StandIn]) -> bytes:
+def parsed(parser: Parser, text: bytes, earlier: Tree | None = None) -> Tree:
+    # tree-sitter does not look at what an allocation returns. Here a lack of memory is still an error with a name.
+    mmap.mmap(-1, _TREE_BYTES_AT_LEAST + len(text) * _TREE_BYTES_PER_BYTE, flags=mmap.MAP_PRIVATE).close()
+    return parser.parse(text, earlier) if earlier else parser.parse(text)
+
+
+def repaired_parse(tree: Tree, stand_ins: Sequence[StandIn]) -> Parse:
+    hidden = tuple((start, start + len(text)) for start, text in stand_ins if text.isspace())
+    return Parse(tree, is_repaired=True, hidden=hidden, stand_ins=tuple(stand_ins))
+
+
+def with_stand_ins(text: bytes, stand_ins: Sequence[StandIn]) -> bytes:
     changed = bytearray(text)
     for start, stand_in in stand_ins:
         changed[start : start + len(stand_in)] = stand_in
@@ -79,11 +91,21 @@ def reuse_tree(old: ParsedFile, new: ParsedFile, copies: Sequence[tuple[int, int
     """Let the parser keep what an edit did not touch. A copy is (old start, new start, length)."""
     is_in_order = all(left[0] + left[2] <= right[0] for left, right in pairwise(copies))
     is_plain = old.injection is None and old.form is Form.MODULE and old.path == new.path and b"\r" not in old.text
-    if not (is_in_order and is_plain and "parse" in vars(old)) or old.parse.is_repaired or old.root.has_error:
+    if not (is_in_order and is_plain and "parse" in vars(old)) or old.root.has_error:
         return
     tree = old.parse.tree.copy()
     ends = [(0, 0), *((old_start + length, start + length) for old_start, start, length in copies)]
     starts = [*((old_start, start) for old_start, start, _ in copies), (len(old.text), len(new.text))]
+    # A repair holds where only names have changed around it.
+    stand_ins = tuple(
+        StandIn(at - old_start + start, text)
+        for old_start, start, length in copies
+        for at, text in old.parse.stand_ins
+        if old_start <= at <= old_start + length - len(text)
+    )
+    only_renames = all(_WORD.fullmatch(new.text, left[1], right[1]) for left, right in zip(ends, starts, strict=True))
+    if old.parse.is_repaired and not (only_renames and 0 < len(stand_ins) == len(old.parse.stand_ins)):
+        return
     # From the end, so that the points of each edit are still those of the old text.
     for (old_from, new_from), (old_to, new_to) in reversed(list(zip(ends, starts, strict=True))):
         text = new.text[new_from:new_to]
@@ -95,4 +117,4 @@ def reuse_tree(old: ParsedFile, new: ParsedFile, copies: Sequence[tuple[int, int
                 else (row, column + len(text))
             )
             tree.edit(old_from, old_to, old_from + len(text), (row, column), old.source.point(old_to), end)
-    new.earlier_tree = tree
+    new.earlier = Parse(tree, stand_ins=stand_ins)

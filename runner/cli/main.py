@@ -1,5 +1,6 @@
 """Dispatch, and the one place where errors become messages and exit codes."""
 
+import errno
 import gc
 import os
 import sys
@@ -24,6 +25,10 @@ COMMANDS = {
     "undo": "runner.cli.history",
 }
 _OWN_OPTIONS = ("--help", "-h", "--version", "--install-completion", "--show-completion")
+_OUT_OF_MEMORY = (
+    "There is not enough memory for this run. Raise the limit (see `ulimit -v`), or name OLD with its module,\n"
+    "as in app.auth:legacyAuth, so that fewer files have to be parsed."
+)
 # Chains of aliases and long expressions are followed recursively.
 _RECURSION_LIMIT = 8000
 
@@ -81,6 +86,8 @@ def _run(words: list[str]) -> int:
 def _message(error: Exception) -> str:
     if isinstance(error, Refusal):
         return str(error)
+    if isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM:
+        return _OUT_OF_MEMORY
     if isinstance(error, OSError):
         return f"{error.filename or 'a file or the output'}: {error.strerror or error}. Correct that, and run again."
     if os.environ.get("MIGRATE_DEBUG"):

@@ -22,6 +22,7 @@ def scan(
 ) -> None:
     """List every occurrence of OLD, with what a run would do. Writes nothing."""
     job = target.open(RewriteOptions(), partial=True)
+    job = job.listing_all()
     result = _fresh(job) if no_cache else _cached(job, why_stale)
     for choice in result.choices:
         if choice.mode != "ban":

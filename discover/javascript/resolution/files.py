@@ -54,11 +54,18 @@ def _file_at(project: Project, path: str, is_typed: bool) -> str | None:
     if not name:
         return None
     folder = real_path(project, folder)
+    if folder not in _folders(project):
+        return None
     for candidate in _candidates(project, posixpath.join(folder, name), is_typed):
         path = real_path(project, candidate) if candidate in project.repository.listing.links else candidate
         if project.has(path):
             return path
     return None
+
+
+@memoized
+def _folders(project: Project) -> set[str]:
+    return {path.rpartition("/")[0] for path in project.files}
 
 
 def _candidates(project: Project, path: str, is_typed: bool) -> Iterator[str]:

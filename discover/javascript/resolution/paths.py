@@ -83,6 +83,9 @@ def real_path(project: Project, path: str) -> str:
 
 @memoized
 def _on_disk(repository: Repository, path: str) -> str:
+    folder, _, name = path.rpartition("/")
+    if name.strip(".") and not path.startswith("/") and not os.path.islink(repository.absolute(path)):
+        return posixpath.join(_on_disk(repository, folder), name)
     target = os.path.realpath(repository.absolute(path))
     return join(os.path.relpath(target, _real_root(repository)).replace(os.sep, "/"))
 

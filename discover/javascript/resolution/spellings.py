@@ -54,12 +54,19 @@ def alias_keys(project: Project) -> Keys:
     return Keys(grouped(exact), patterns)
 
 
+def package_keys(project: Project, manifest: Manifest, path: str) -> Keys:
+    """Subpaths such as `.` and `./token`, and private names such as `#token`: those that may lead to the path."""
+    # A target has its file's name, unless that is an index. Resolving all targets of a big package takes long.
+    is_any = _called(path) in ("index", "") or bool(project.repository.listing.links)
+    return _package_keys(project, manifest, None if is_any else _called(path))
+
+
 @memoized
-def package_keys(project: Project, manifest: Manifest) -> Keys:
-    """Subpaths such as `.` and `./token`, and private names such as `#token`."""
+def _package_keys(project: Project, manifest: Manifest, name: str | None) -> Keys:
     exact: list[tuple[str, str]] = []
     patterns = []
-    for key, target in unique(_package_entries(manifest)):
+    entries = _entries_by_name(project, manifest)
+    for key, target in unique(_package_entries(manifest)) if name is None else entries.get(name, []) + entries["*"]:
         if "*" in target:
             sources = files.conventional_sources(manifest.folder, target)
             patterns += _patterns(project, key, join(manifest.folder, target), sources)
@@ -67,6 +74,21 @@ def package_keys(project: Project, manifest: Manifest) -> Keys:
             for is_typed in (True, False):
                 exact += ((path, key) for path in files.target_files(project, manifest, [target], is_typed))
     return Keys(grouped(exact), patterns)
+
+
+def _called(path: str) -> str:
+    return path.rpartition("/")[2].partition(".")[0]
+
+
+@memoized
+def _entries_by_name(project: Project, manifest: Manifest) -> dict[str, list[tuple[str, str]]]:
+    """By each part of the target. Those with a pattern are under `*`."""
+
+    def names(target: str) -> list[str]:
+        return ["*"] if "*" in target else unique(map(_called, target.split("/")))
+
+    entries = unique(_package_entries(manifest))
+    return {"*": [], **grouped((name, entry) for entry in entries for name in names(entry[1]))}
 
 
 def _package_entries(manifest: Manifest) -> Iterator[tuple[str, str]]:

@@ -99,7 +99,7 @@ def _platforms(project: Project, path: str) -> list[str]:
 def _declared_groups(project: Project, path: str) -> Iterator[list[str]]:
     for manifest in manifests_above(project, path):
         yield from _replacements(project, manifest).get(path, ())
-        for key in spellings.package_keys(project, manifest).leading_to(path):
+        for key in spellings.package_keys(project, manifest, path).leading_to(path):
             yield from _environments(project, manifest, key)
     for key in spellings.alias_keys(project).leading_to(path):
         yield from _by_config(project, key)

@@ -37,7 +37,7 @@ def _file_words(project: Project, path: str) -> Iterator[str]:
     if stem == "index":
         yield from _folder_words(project, folder)
     for manifest in manifests_above(project, path):
-        keys = spellings.package_keys(project, manifest).leading_to(path)
+        keys = spellings.package_keys(project, manifest, path).leading_to(path)
         specifiers = spellings.as_specifiers(project, manifest, keys)
         yield from map(_word_in, (*specifiers, *spellings.private_names(project, specifiers)))
         if "." in keys:

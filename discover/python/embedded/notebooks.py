@@ -13,8 +13,8 @@ from discover.python import grammar, repairs
 from discover.python.embedded import magics
 from discover.python.repairs import repaired
 from discover.syntax.injections import Escape, Injection
-from discover.syntax.parsed_file import Parse, ParsedFile
-from discover.syntax.parser import StandIn, with_stand_ins
+from discover.syntax.parsed_file import Parse, ParsedFile, StandIn
+from discover.syntax.parser import parsed, with_stand_ins
 
 _TOKEN = re.compile(rb'"(?:[^"\\]++|\\.)*+"|[\[\]{}:]')
 _ESCAPE = re.compile(rb"\\ud[89ab]..\\ud[c-f]..|\\u....|\\.", re.IGNORECASE)
@@ -29,7 +29,7 @@ class Notebook(NamedTuple):
             return repairs.parse(file)
         text = with_stand_ins(file.text, [StandIn(mask.start, mask.text) for mask in self.masks])
         hidden = tuple((mask.start, mask.start + len(mask.text)) for mask in self.masks if mask.is_hidden)
-        return Parse(repaired(grammar.parser().parse(text), text).tree, is_repaired=True, hidden=hidden)
+        return Parse(repaired(parsed(grammar.parser(), text), text).tree, is_repaired=True, hidden=hidden)
 
 
 class _Source(NamedTuple):

@@ -1,0 +1,94 @@
+"""What the text around a word shows before any parse: whether it is a member, and of what.
+
+Each answer errs on the side that costs a parse.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import TypeAlias
+
+from discover.graphs import unique
+from discover.memo import memoized
+from discover.syntax.parsed_file import ParsedFile
+
+Spans: TypeAlias = tuple[tuple[int, int], ...]
+
+_NEARBY = 200
+_JOINTS = b".:\"'`"
+# The patterns for what stands before a word read backwards from it.
+_PATH = re.compile(rb"""(?:\.[\w$]++)++(?![.?!"'\x80-\xff]|\s*+\.)""")
+_BROKEN_PATH = re.compile(rb"[\s\\]++\.[\w)\]\s?]")
+_BEGINS_ENTRY = re.compile(rb"\s*+[{,/]|[ \t]*+\r?\n[^\n]*//")  # after a brace, a comma or a comment
+_ON_NO_MODULE = re.compile(rb"""\.(?:(?:fles|slc|siht|\)\(repus|repus)(?![\w$.])|["'`])""")  # self, cls, this, ...
+_IN_BRACKETS = re.compile(rb"[^()\[\]{}<>\"'`/]*+[(\[<]")
+_ENDS_ENTRY = re.compile(rb"\s*+[,}:=/]")
+_MEMBER = re.compile(rb"\s*\.(?!__dict__|__getattr|default\b)[\w$]|<|\s+import\s+(?![\s*])")
+_COMMENT_LINE = re.compile(rb"\s*+(?://|# (?!type:)|/?\*++ )[^{\r]*+")  # in braces, JSDoc has code
+# Two words in a row are no expression, unless one of them is among these.
+_KEYWORDS = b"""
+and as assert async await case const default del delete do elif else except exec export extends for from global if
+implements import in instanceof is keyof lambda let match new nonlocal not of or print raise return satisfies throw
+typeof using var void while with yield
+""".split()
+_WORD_BEFORE = re.compile(rb" ([A-Za-z]+)(?![\w$])")
+_WORD_AFTER = re.compile(rb" ([A-Za-z]+)\b")
+
+
+@memoized
+def receivers(file: ParsedFile, name: str, imports: Spans, has_patterns: bool) -> set[tuple[str, ...] | None]:
+    """The paths before `.name`, outside the imports. None stands for any other way to take the name from an object.
+
+    That is a string, a member of a call's result, or with `has_patterns` an entry of `const { name } = auth`.
+    """
+    text, width = file.text, len(name.encode())
+    offsets = (at for at in file.offsets(name) if _may_be_taken(text, at, at + width, has_patterns))
+    return {_path(_backwards(text, at)) for at in offsets if not (_is_within(at, imports) or _is_commented(text, at))}
+
+
+def _may_be_taken(text: bytes, start: int, end: int, has_patterns: bool) -> bool:
+    lead = _backwards(text, start)
+    if lead[:1] in _JOINTS:
+        return _ON_NO_MODULE.match(lead) is None
+    if has_patterns and _BEGINS_ENTRY.match(lead) and _ENDS_ENTRY.match(text, end):
+        return _IN_BRACKETS.match(lead) is None
+    return _BROKEN_PATH.match(lead) is not None
+
+
+def paths_before(file: ParsedFile, offsets: Iterable[int]) -> list[tuple[str, ...]]:
+    return unique(filter(None, (_path(_backwards(file.text, at)) for at in offsets)))
+
+
+def _path(lead: bytes) -> tuple[str, ...] | None:
+    path = _PATH.match(lead)
+    return tuple(path[0][::-1].decode().split(".")[:-1]) if path else None
+
+
+def _is_within(at: int, spans: Spans) -> bool:
+    return any(start <= at < end for start, end in spans)
+
+
+def _backwards(text: bytes, at: int) -> bytes:
+    return text[max(at - _NEARBY, 0) : at][::-1] or b" "
+
+
+def whole_values(file: ParsedFile, word: str, imports: Spans = ()) -> Iterator[int]:
+    """Where the word may be a value by itself: not before one of its members, in prose, or in one of the imports."""
+    text, width = file.text, len(word.encode())
+    for at in file.offsets(word):
+        is_imported = _is_within(at, imports) and not text.startswith(b" as ", at + width)
+        if not (is_imported or _MEMBER.match(text, at + width) or _is_prose(text, at, at + width)):
+            yield at
+
+
+def _is_prose(text: bytes, start: int, end: int) -> bool:
+    before, after = _WORD_BEFORE.match(_backwards(text, start)), _WORD_AFTER.match(text, end)
+    if (before and before[1][::-1] not in _KEYWORDS) or (after and after[1] not in _KEYWORDS):
+        return True
+    return _is_commented(text, start)
+
+
+def _is_commented(text: bytes, at: int) -> bool:
+    lead = text[text.rfind(b"\n", 0, at) + 1 : at]
+    return _COMMENT_LINE.fullmatch(lead) is not None and b"*/" not in lead
