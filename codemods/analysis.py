@@ -9,7 +9,6 @@ from typing import NamedTuple, TypeAlias
 
 from codemods import habitat, leniency, mentions, receivers, texts, typed
 from codemods.fix import Fix
-from codemods.refactorings import module, relocation
 from codemods.refactorings.choose import choose
 from codemods.refactorings.planning import Batch, Refactoring, Task
 from codemods.resolved import ResolvedRule
@@ -63,6 +62,8 @@ def _for_api(
         return _for_argument(resolvers, present, number, rule, policy, pinned)
     if rule.old.path:
         return _for_name(resolvers, present, group, policy, pinned)
+    from codemods.refactorings import module, relocation
+
     if move := relocation.plan(resolvers, number, rule, policy):
         return [move]
     return module.repoint(resolvers, number, rule, policy)

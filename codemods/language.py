@@ -171,21 +171,6 @@ class Editor(Protocol):
     def star_would_clash(self, resolver: Resolver, symbol: Symbol, twin: Symbol) -> bool:
         """Whether the twin would lose its meaning if the star that brings the symbol brought the twin's name."""
 
-    def module_uses(self, resolver: Resolver, old: str, new: str | None) -> Iterator[Occurrence]:
-        """Each place that loads the module, or one below it. An import that `git mv` broke reads a missing module."""
-
-    def stale_paths(self, resolver: Resolver, old: str, new: str) -> Sequence[StalePath]:
-        """The paths outside imports that lead nowhere since the module's files were moved."""
-
-    def repoint_module(self, resolver: Resolver, uses: Sequence[Occurrence], old: str, new: str) -> Fix:
-        """The fix for one file's uses of a whole module."""
-
-    def relocation(self, resolver: Resolver, old: str, new: str) -> Relocation | None:
-        """None unless OLD is this language's, in the repository, and NEW is a place there that is still free."""
-
-    def tied_to_place(self, resolver: Resolver, relocation: Relocation) -> Iterator[PlaceBound]:
-        """Asked before the files move."""
-
     # Definitions
 
     def is_ready(self, binding: Binding, node: Node) -> bool:
@@ -234,6 +219,29 @@ class Editor(Protocol):
 
     def syntax_error(self, file: ParsedFile) -> str | None:
         """What a real parser says is wrong, where tree-sitter is too forgiving."""
+
+
+class ModuleEditor(Protocol):
+    """`codemods/NAME/module_editor.py` has these names: what it takes to switch or move a whole module."""
+
+    def module_uses(self, resolver: Resolver, old: str, new: str | None) -> Iterator[Occurrence]:
+        """Each place that loads the module, or one below it. An import that `git mv` broke reads a missing module."""
+
+    def stale_paths(self, resolver: Resolver, old: str, new: str) -> Sequence[StalePath]:
+        """The paths outside imports that lead nowhere since the module's files were moved."""
+
+    def repoint_module(self, resolver: Resolver, uses: Sequence[Occurrence], old: str, new: str) -> Fix:
+        """The fix for one file's uses of a whole module."""
+
+    def relocation(self, resolver: Resolver, old: str, new: str) -> Relocation | None:
+        """None unless OLD is this language's, in the repository, and NEW is a place there that is still free."""
+
+    def tied_to_place(self, resolver: Resolver, relocation: Relocation) -> Iterator[PlaceBound]:
+        """Asked before the files move."""
+
+
+def module_editor_for(resolver: Resolver) -> ModuleEditor:
+    return cast("ModuleEditor", import_module(f"codemods.{resolver.name}.module_editor"))
 
 
 def editor_for(language: Resolver | str) -> Editor:

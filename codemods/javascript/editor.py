@@ -13,7 +13,6 @@ from codemods.javascript.imports import import_edits
 from codemods.javascript.linking import link_error
 from codemods.javascript.load_order import import_problem, is_ready
 from codemods.javascript.precedence import needs_parentheses
-from codemods.javascript.relocation import relocation, tied_to_place
 from codemods.javascript.removals import unused_imports
 from codemods.javascript.syntax import (
     GRAMMAR,
@@ -25,7 +24,6 @@ from codemods.javascript.syntax import (
     returned_call,
 )
 from codemods.javascript.traits import has_trait
-from codemods.javascript.whole_module import module_uses, repoint_module, stale_paths
 from discover.model.bindings import Binding
 from discover.model.occurrences import Occurrence
 from discover.symbols import Symbol
@@ -50,21 +48,16 @@ __all__ = [
     "made_constructor",
     "mark_deprecated",
     "module_local",
-    "module_uses",
     "needs_parentheses",
     "parse_expression",
     "parse_import",
-    "relocation",
     "remove_definitions",
-    "repoint_module",
     "respecify",
     "returned_call",
     "spelled",
-    "stale_paths",
     "star_would_clash",
     "statement_edits",
     "syntax_error",
-    "tied_to_place",
     "unused_imports",
 ]
 

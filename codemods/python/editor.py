@@ -11,7 +11,6 @@ from codemods.python.imports import import_edits
 from codemods.python.load_order import import_problem, is_ready
 from codemods.python.precedence import needs_parentheses
 from codemods.python.private_names import spelled
-from codemods.python.relocation import relocation, tied_to_place
 from codemods.python.removals import unused_imports
 from codemods.python.specifiers import importable, module_local, respecify
 from codemods.python.statements import statement_edits
@@ -24,7 +23,6 @@ from codemods.python.syntax import (
     returned_call,
 )
 from codemods.python.traits import has_trait
-from codemods.python.whole_module import module_uses, repoint_module, stale_paths
 
 __all__ = [
     "GRAMMAR",
@@ -45,20 +43,15 @@ __all__ = [
     "made_constructor",
     "mark_deprecated",
     "module_local",
-    "module_uses",
     "needs_parentheses",
     "parse_expression",
     "parse_import",
-    "relocation",
     "remove_definitions",
-    "repoint_module",
     "respecify",
     "returned_call",
     "spelled",
-    "stale_paths",
     "star_would_clash",
     "statement_edits",
     "syntax_error",
-    "tied_to_place",
     "unused_imports",
 ]

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from codemods.calls import inlining
 from codemods.calls.fitness import other_default
-from codemods.refactorings import ban, member, move, rename, switch
+from codemods.refactorings import ban, rename, switch
 from codemods.refactorings.moving.destination import is_move, require_files
 from codemods.refactorings.planning import Refactoring
 from codemods.refactorings.variants import parsed, require_new, variant_of
@@ -37,9 +37,13 @@ def _refactoring(resolver: Resolver, rule: ResolvedRule) -> Refactoring:
     if rule.mode == "ban":
         return Refactoring(rule, ban.plan)
     if rule.mode == "move":
+        from codemods.refactorings import move
+
         return move.resolve(resolver, rule)
     takes_name = _takes_name(resolver, rule.target, rule.variants)
     if rule.target.is_member:
+        from codemods.refactorings import member
+
         return member.resolve_rename(resolver, rule) if takes_name else member.resolve_switch(resolver, rule)
     return rename.resolve(resolver, rule) if takes_name else Refactoring(rule, switch.plan)
 

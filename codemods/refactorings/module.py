@@ -10,7 +10,7 @@ from codemods import habitat, mentions, skips
 from codemods.edits.postconditions import Claim
 from codemods.fix import Edit, Fix, Unfixable, combined, editing
 from codemods.imports.cycles import CYCLE
-from codemods.language import editor_for
+from codemods.language import editor_for, module_editor_for
 from codemods.refactorings.module_doubles import waiting_files
 from codemods.refactorings.planning import Batch
 from codemods.rules import Rule
@@ -101,7 +101,7 @@ def _planned(resolver: Resolver, uses: list[Finding], by_policy: SkipReason, old
 
 
 def _uses(resolver: Resolver, old: str, new: str | None) -> list[Finding]:
-    occurrences = sorted(editor_for(resolver).module_uses(resolver, old, new), key=lambda use: use.position)
+    occurrences = sorted(module_editor_for(resolver).module_uses(resolver, old, new), key=lambda use: use.position)
     if new and new.startswith((f"{old}.", f"{old}/")):  # what already names NEW also starts with OLD
         occurrences = [use for use in occurrences if not use.file.text.startswith(new.encode(), use.start)]
     uses = [Finding(occurrence, Match.USE, f"loads {old}") for occurrence in occurrences]
@@ -117,7 +117,8 @@ def _repointed(resolver: Resolver, uses: list[Occurrence], old: str, new: str | 
             imports = (use for use in uses if use.role is Role.IMPORT and not _is_broken(use))
             if any(editor.import_problem(resolver, use.file, module, use.entry) == CYCLE for use in imports):
                 raise Unfixable(f"{new} cannot be imported here: {CYCLE}")
-        return renamed(f"loads {old}"), editor.repoint_module(resolver, uses, old, new) if uses else Fix()
+        fix = module_editor_for(resolver).repoint_module(resolver, uses, old, new) if uses else Fix()
+        return renamed(f"loads {old}"), fix
     except Unfixable as reason:
         return needs_refactor(str(reason)), Fix()
 
@@ -164,7 +165,7 @@ def _paths(resolver: Resolver, number: int, rule: Rule, policy: Policy, earlier:
     old, new = rule.old.module or "", rule.new.module if rule.new else None
     sites, edits = [], []
     taken = {site.position for site in earlier}  # a folder's path is the same to every language
-    for path in editor_for(resolver).stale_paths(resolver, old, new) if new else ():
+    for path in module_editor_for(resolver).stale_paths(resolver, old, new) if new else ():
         if (path.source.path, path.start) in taken:
             continue
         outcome = policy.skip_reason(path.source, path.start)

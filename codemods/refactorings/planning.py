@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
-from codemods.calls.filling import template_fix
 from codemods.calls.safety import Rewrite
-from codemods.calls.selection import Selection, Unsure
 from codemods.edits.postconditions import Claim
 from codemods.fix import Fix, Unfixable, combined
 from codemods.imports.fixes import plain_fix
@@ -91,6 +89,10 @@ def skipping(uses: Iterable[Use | Finding], *reasons: SkipReason) -> Uses:
 
 def with_templates(task: Task, uses: Uses) -> Uses:
     """Give each use its template, and skip those that neither a template nor a new name can rewrite."""
+    if all(use.skip for use in uses) and not task.rule.keeps_head:
+        return uses
+    from codemods.calls.selection import Selection, Unsure
+
     selection = Selection(task.resolver, task.rule, task.policy.refactor_all)
     selection.ask_checker([use.finding for use in uses if not use.skip])
 
@@ -159,6 +161,8 @@ def _fixed(rewriter: Rewriter, use: Use, fixer: Fixer) -> Use:
     try:
         with blaming(use.finding.occurrence.file.path):
             if use.matched:
+                from codemods.calls.filling import template_fix
+
                 return use._replace(fix=template_fix(rewriter, use.finding, use.matched))
             return use._replace(fix=fixer(rewriter, use.finding))
     except Unfixable as reason:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from codemods.edits.apply import import_edits
 from codemods.fix import Fix, Relocation, combined
-from codemods.language import editor_for
+from codemods.language import module_editor_for
 from codemods.refactorings import module
 from codemods.refactorings.movable import require_movable
 from codemods.refactorings.planning import Batch
@@ -26,7 +26,7 @@ def plan(resolvers: Resolvers, number: int, rule: Rule, policy: Policy) -> Batch
     """None unless OLD is in the repository, and NEW is a place there that is still free."""
     old, new = rule.old.module or "", rule.new.module if rule.new else None
     for resolver in module.languages_for(resolvers, rule) if new else ():
-        if relocation := editor_for(resolver).relocation(resolver, old, new or ""):
+        if relocation := module_editor_for(resolver).relocation(resolver, old, new or ""):
             require_movable(resolver.project, relocation, policy)
             return _planned(resolvers, resolver, relocation, number, rule, policy)
     return None
@@ -75,7 +75,7 @@ def _tied_to_place(
 ) -> Iterator[Site]:
     """Nothing can be rewritten at these, so an ignored line says that the user has looked."""
     for resolver in module.languages_for(resolvers, rule):
-        for source, start, reason in editor_for(resolver).tied_to_place(resolver, relocation):
+        for source, start, reason in module_editor_for(resolver).tied_to_place(resolver, relocation):
             if policy.skip_reason(source, start) is not IGNORED and policy.unsure != "ignore":
                 yield site_at(source, start, Role.REFERENCE.value, review(reason, _CHECK_IT), number)
 
