@@ -12,6 +12,7 @@ from codemods.calls.compatibility import definitions, signatures
 from codemods.edits.comparison import Comparison
 from codemods.gate.marks import CALLER, is_async
 from codemods.gate.reading import reading_for
+from codemods.gate.reasons import Reason
 from codemods.gate.sides import Sides
 from codemods.gate.slices import Slice, slice_of
 from codemods.gate.units import Use
@@ -106,6 +107,11 @@ class Change:
         same = [pair.new for pair in pairs if pair.old and pair.old.position in origins]
         reads = {one.position: one for one in (*self.written, *same) if one.reads and not one.role.passes_on}
         return [(move, one) for one in reads.values() for move in self.moves if self.is_new(one, move)]
+
+    def reason(self, check: str, message: str, found: Occurrence) -> Reason:
+        """At a name in the new code."""
+        path, _, line = self.code.where(found).rpartition(":")
+        return Reason(check, message, path, int(line))
 
     # The API's companions
 

@@ -22,6 +22,7 @@ from codemods.gate.checks import (
     results,
     steps,
     syntax,
+    values,
     waiting,
 )
 from codemods.gate.doubles import following
@@ -60,11 +61,12 @@ CHECKS: tuple[tuple[Check, ...], ...] = (
         handlers.none_is_stale,
         handlers.none_is_widened,
         handlers.no_test_is_stale,
+        handlers.failures_are_read,
         keeping.comments_stay,
         keeping.exits_stay,
         keeping.returned_keys_stay,
-        keeping.values_stay,
-        keeping.results_still_arrive,
+        values.values_stay,
+        values.results_still_arrive,
         steps.steps_stay,
         literals.literals_stay,
         results.members_exist,

@@ -21,6 +21,8 @@ from discover.syntax.nodes import climb, descendants, enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 
 MAX_SEARCHES = 60  # each is a search of the repository
+# What gives a collection of the same items.
+_REARRANGING = ("filter", "slice", "sort", "reverse", "find", "list", "tuple", "sorted", "reversed")
 
 USE = "it uses the API"
 READER = "it reads the result"
@@ -113,6 +115,31 @@ class Marks:
         if brackets is None or brackets.parent is None or brackets.type != self.reading.ARGUMENTS:
             return None
         return self.resolver.language.call_at(file, items(brackets.parent)[0])
+
+    def needs(self, file: ParsedFile, value: Node, parent: Node) -> list[str]:
+        """The members that the parent takes from the value."""
+        target = self.reading.receiver(value, parent)
+        if target is not None and target.type == "object_pattern":
+            entries = (one for one in items(target) if one.type.startswith(("shorthand", "pair")))
+            return [file.spelling(field(one, "key") or one) for one in entries]
+        if target is not None:
+            is_loop = parent.type.startswith("for_") and not (self.grammar.is_loose and has_token(parent, "in"))
+            return ["__iter__"] if is_loop or target.type.endswith(("pattern", "pattern_list")) else []
+        if value != items(parent)[0] or self.grammar.is_target(parent):
+            return []
+        if parent.type == self.grammar.attribute:
+            return [file.spelling(items(parent)[-1])]
+        return ["__getitem__"] if parent.type == self.reading.SUBSCRIPT and not self.grammar.is_loose else []
+
+    def nearness_of(self, file: ParsedFile, expression: Node) -> Nearness:
+        if self.is_choice(expression):
+            return Nearness.IS
+        call = expression.parent if expression.type == self.reading.ARGUMENTS else expression
+        callee = field(call, "function") or expression
+        name = items(callee)[-1] if callee.type == self.grammar.attribute else callee
+        if name.type in self.reading.NAMES and file.spelling(name) in _REARRANGING:
+            return Nearness.HOLDS
+        return Nearness.HOLDS if expression.type in self.reading.CONTAINERS else Nearness.DERIVED
 
     def with_receiver(self, name: Node) -> Node:
         """`this.cache` for `cache` in it, and any other name as it is."""

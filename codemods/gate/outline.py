@@ -42,6 +42,10 @@ class Statement:
         return self.node.type.endswith("_clause")
 
     @property
+    def is_case(self) -> bool:
+        return self.node.type in ("switch_case", "case_clause")
+
+    @property
     def is_endless_loop(self) -> bool:
         """`while True` tests nothing."""
         return [token.lower() for token in self.tokens if token.isalnum()] == ["while", "true"]
@@ -77,6 +81,8 @@ class Outline:
         marks = {node: why for (host, node), why in found.marks.items() if host is file}
         for statement in self.statements:
             statement.why = next((marks[node] for node in statement.nodes if node in marks), "")
+            if statement.is_case and statement.parent:
+                statement.why = statement.why or statement.parent.why
             waits = any(contains(statement.node, node) for node in marks)  # so it may have become async
             words = ("if" if leaf.type == "elif" else file.spelling(leaf) for leaf in statement.leaves)
             statement.tokens = tuple(word for word in words if not (waits and word == "async"))

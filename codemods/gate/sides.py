@@ -72,6 +72,17 @@ class Sides:
         return bool(statement.children) and all(self.in_slice(side, child) for child in statement.children)
 
     @cached_property
+    def carriers(self) -> set[str]:
+        """The names by which the new slice hands on its work: new ones, and those that held OLD's result."""
+        inside = [one for one in self.came if self.in_slice(self.new, one)]
+        used = {word for one in inside for word in (*one.tokens, *one.scope)}
+        bound = {name.word for one in self.came for name in self.new.names(one) if name.binds}
+        others = (name for one in self.old.statements for name in self.old.names(one) if name.binds or name.variable)
+        earlier = (name for one in self.gone if one.why for name in self.old.names(one))
+        held = {name.word for name in earlier if name.binds and name.word in self.old.slice.holders}
+        return (used & bound) - ({name.word for name in others} - held)
+
+    @cached_property
     def scopes(self) -> list[Words]:
         return unique(statement.scope for statement in self.gone)
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from tree_sitter import Node
 
 from codemods.calls.compatibility import definitions
-from codemods.gate.marks import BUILDER, HANDLER, READER, USE, Code, Marks, Member, Nearness, has_token
+from codemods.gate.marks import BUILDER, HANDLER, READER, USE, Code, Marks, Member, Nearness
 from discover.graphs import unique
 from discover.model.occurrences import Occurrence, Role
 from discover.model.signatures import Call
@@ -18,7 +18,6 @@ from discover.syntax.nodes import climb, contains, descendants, enclosing, field
 from discover.syntax.parsed_file import ParsedFile
 
 MAX_CALLERS_UP = 3  # how far an exception is followed
-_REARRANGING = ("filter", "slice", "sort", "reverse", "find", "list", "tuple", "sorted", "reversed")  # the items stay
 _BLANK = re.compile(r"((let|var) +)?[\w$]+ *(:[^=]+)?(= *(None|null|undefined))?;?")
 
 
@@ -56,7 +55,7 @@ class Slice(Marks):
         is_chain = True
         for child, parent in climb(node):
             if nearness is Nearness.IS:
-                self.members += (Member(self._use, Code(file, child), one) for one in self._needs(file, child, parent))
+                self.members += (Member(self._use, Code(file, child), one) for one in self.needs(file, child, parent))
             if target := self.reading.receiver(child, parent):
                 is_item = parent.type in self.grammar.loops or parent.type.startswith("for_")
                 self._hold(file, target, max(nearness, Nearness.HOLDS) if is_item else nearness, child.end_byte)
@@ -71,7 +70,7 @@ class Slice(Marks):
             if parent.type == self.reading.ARGUMENTS:
                 self._hand_on(file, child, parent, nearness)
             is_tested = child == self.reading.condition(parent)
-            nearness = Nearness.DERIVED if is_tested else max(nearness, self._nearness_of(file, parent))
+            nearness = Nearness.DERIVED if is_tested else max(nearness, self.nearness_of(file, parent))
             if call and is_chain:
                 self._pass(file, call, Nearness.HOLDS)
             is_link = is_head and parent.type in (self.grammar.attribute, self.reading.SUBSCRIPT)
@@ -79,31 +78,6 @@ class Slice(Marks):
             is_chain = is_chain and (is_link or is_wrapped or call is not None)
             if is_chain:
                 self._note(file, parent, nearness)
-
-    def _needs(self, file: ParsedFile, value: Node, parent: Node) -> list[str]:
-        """The members that the parent takes from the value."""
-        target = self.reading.receiver(value, parent)
-        if target is not None and target.type == "object_pattern":
-            entries = (one for one in items(target) if one.type.startswith(("shorthand", "pair")))
-            return [file.spelling(field(one, "key") or one) for one in entries]
-        if target is not None:
-            is_loop = parent.type.startswith("for_") and not (self.grammar.is_loose and has_token(parent, "in"))
-            return ["__iter__"] if is_loop or target.type.endswith(("pattern", "pattern_list")) else []
-        if value != items(parent)[0] or self.grammar.is_target(parent):
-            return []
-        if parent.type == self.grammar.attribute:
-            return [file.spelling(items(parent)[-1])]
-        return ["__getitem__"] if parent.type == self.reading.SUBSCRIPT and not self.grammar.is_loose else []
-
-    def _nearness_of(self, file: ParsedFile, expression: Node) -> Nearness:
-        if self.is_choice(expression):
-            return Nearness.IS
-        call = expression.parent if expression.type == self.reading.ARGUMENTS else expression
-        callee = field(call, "function") or expression
-        name = items(callee)[-1] if callee.type == self.grammar.attribute else callee
-        if name.type in self.reading.NAMES and file.spelling(name) in _REARRANGING:
-            return Nearness.HOLDS
-        return Nearness.HOLDS if expression.type in self.reading.CONTAINERS else Nearness.DERIVED
 
     def _note(self, file: ParsedFile, node: Node, nearness: Nearness) -> None:
         code = Code(file, node)
@@ -225,17 +199,28 @@ class Slice(Marks):
         """A callback gets the result. `nearness` is IS for the API's own call, and not for a method of its result."""
         for argument in call.arguments:
             if argument.value.type in self.grammar.functions:
-                self.callbacks.add(Code(file, argument.value))
-                for parameter in self.reading.parameters(argument.value):
-                    self._hold(file, parameter, Nearness.HOLDS)
+                self._give_result(file, argument.value)
             elif nearness is Nearness.IS:
                 self.inputs.append(Code(file, argument.node))
                 self._build(file, argument.node)
-                self._call_back(file, argument.value)
+                self._fill(file, argument.value, call)
+                options = items(argument.value) if argument.value.type == "object" else []
+                for value in (argument.value, *(field(option, "value") or option for option in options)):
+                    self._call_back(file, value)
+
+    def _fill(self, file: ParsedFile, name: Node, call: Call) -> None:
+        """An empty collection that is passed and then read is one of the results."""
+        symbol = self.resolver.occurrence_at(file, name).variable if name.type in self.reading.NAMES else None
+        bindings = self.resolver.bindings(symbol) if symbol and symbol not in self.builders else []
+        if len(bindings) == 1 and re.search(r"= *(\[\]|\{\});?$", bindings[0].file.spelling(bindings[0].declaration)):
+            self._hold(file, name, Nearness.HOLDS, call.node.end_byte)
 
     def _call_back(self, file: ParsedFile, name: Node) -> None:
         """A function that serves nothing else may take what NEW passes to it."""
-        symbol = self.resolver.occurrence_at(file, name).variable if name.type in self.reading.NAMES else None
+        if name.type in self.grammar.functions:  # among options
+            self._give_result(file, name)
+        parts = self.names_in(file, name) if name.type in self.reading.NAMES else ()
+        symbol = next((part.variable for part in parts if part.variable), None)
         for binding in self.resolver.bindings(symbol) if symbol and symbol.is_editable else ():
             function = next(
                 (one for one in descendants(binding.declaration) if one.type in self.grammar.functions), None
@@ -243,6 +228,11 @@ class Slice(Marks):
             is_own = function and binding.file is file and self.reading.name_of(function) == binding.node
             if symbol and function and is_own and not any(map(self.resolver.call_of, self._occurrences(file, symbol))):
                 self._open(file, function)
+
+    def _give_result(self, file: ParsedFile, callback: Node) -> None:
+        self.callbacks.add(Code(file, callback))
+        for parameter in self.reading.parameters(callback):
+            self._hold(file, parameter, Nearness.HOLDS)
 
     def _build(self, file: ParsedFile, node: Node) -> None:
         for name in self.names_in(file, node):

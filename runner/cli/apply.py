@@ -37,6 +37,7 @@ def apply(
     from runner.pipeline import RunOptions, carry_out
     from runner.plan.document import Blocked
     from runner.plan.filled_in import FilledIn
+    from runner.plan.gate import CHANGED
     from runner.plan.making import apart_from
     from runner.plan.patches import patched_texts
     from runner.plan.patching import Patching, waiting_for
@@ -51,7 +52,9 @@ def apply(
         job = apart_from(gated_job(plan, file, path or (), DEFAULT_PASSES, typing.chosen), patch)
         texts = {} if patch is None else patched_texts(job, patch)
     except Blocked as blocked:
-        _print_verdict("BLOCK", blocked.reasons, (), {}, as_json, sys.stdout if check or as_json else sys.stderr)
+        is_edited = patch is not None and any(CHANGED in reason for reason in blocked.reasons)
+        hints = ["if the files still hold the patch's edits, take them out with `git apply -R`"] * is_edited
+        _print_verdict("BLOCK", blocked.reasons, hints, {}, as_json, sys.stdout if check or as_json else sys.stderr)
         raise Exit(2) from None
     job = waiting_for(job, texts).formatted_by(formatter or (), typing.python)
     stages: list[StageMaker] = [lambda _: Patching(texts, allow_restructure)] if texts else []

@@ -12,6 +12,8 @@ from graphlib import CycleError, TopologicalSorter
 from runner.job import Job
 from runner.plan.document import Step
 
+CHANGED = "the file has changed since planning"
+
 
 def block_reasons(job: Job, steps: Sequence[Step]) -> list[str]:
     of_files = (
@@ -41,7 +43,7 @@ def path_fault(job: Job, path: str) -> str:
 def _about_bytes(job: Job, step: Step) -> str:
     source = job.repository.source(step.path)
     if source is None or hashlib.sha256(source.raw).hexdigest() != step.sha256:
-        return "the file has changed since planning (its sha256 differs). Make the plan again"
+        return f"{CHANGED} (its sha256 differs). Make the plan again"
     return ""
 
 

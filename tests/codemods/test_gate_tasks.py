@@ -12,7 +12,7 @@ from tests import txtar
 from tests.repository import SEARCH_PATH
 
 
-@pytest.mark.parametrize("task", sorted(model_score.TASKS.glob("*.txtar")), ids=lambda task: task.stem)
+@pytest.mark.parametrize("task", sorted(model_score.TASKS.rglob("*.txtar")), ids=lambda task: task.stem)
 def test_only_the_right_answer_passes(task, repo, monkeypatch, needs):
     needs("tsgo")
     monkeypatch.setenv("PATH", SEARCH_PATH)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from codemods.calls.compatibility import as_called, misfit, signatures
 from codemods.calls.selection import ALREADY_NEW, Selection
@@ -78,7 +78,7 @@ def calls_fit(change: Change) -> Iterator[Reason]:
             fault for one in sides.gone for name in sides.old.names(one) if (fault := _misfit(sides.old.resolver, name))
         }
         for found in (name for statement in sides.came for name in sides.new.names(statement)):
-            fault = _misfit(resolver, found)
+            fault = _misfit(resolver, found, _left_out(change) if found.position in news else ())
             if found.position in news:
                 fault = fault or _misplaced(resolver, found) or _unknown_key(resolver, found)
                 fault = fault or _lacks_new(change, found)
@@ -100,9 +100,8 @@ def arguments_keep_their_parameters(change: Change) -> Iterator[Reason]:
                 for other, given in passed
                 if other in was and (other, given) not in earlier and (name, given) in earlier
             ]:
-                path, _, line = change.code.where(found).rpartition(":")
                 message = f"`{text}` was the old API's `{others[0]}`, and is passed as {found.word}'s `{name}`"
-                yield Reason("calls", message, path, int(line))
+                yield change.reason("calls", message, found)
 
 
 def _passed(resolver: Resolver, found: Occurrence) -> list[tuple[str, str]]:
@@ -123,14 +122,26 @@ def _overloads(resolver: Resolver, found: Occurrence) -> tuple[Call | None, list
     return call, [as_called(resolver, signature, found) for signature in known]
 
 
-def _misfit(resolver: Resolver, found: Occurrence) -> str:
+def _left_out(change: Change) -> set[str]:
+    """The parameters that calls of OLD did without, as plain JavaScript allows."""
+    calls = (_overloads(change.code.before, use.found) for use in change.calls)
+    loose = ((call, one) for call, overloads in calls for one in overloads if call and not one.strict)
+    return {parameter.name for call, one in loose for parameter in one.required[len(call.arguments) :]}
+
+
+def _misfit(resolver: Resolver, found: Occurrence, optional: Collection[str] = ()) -> str:
     call, overloads = _overloads(resolver, found)
     if call is None or not overloads:
         return ""
     if editor_for(resolver).GRAMMAR.is_loose and overloads[0].is_class > call.constructs:
         return f"{found.word} is a class, so it needs `new`"
-    faults = [misfit(call.arguments, signature, found.word) for signature in overloads]
+    faults = [misfit(call.arguments, _relaxed(signature, optional), found.word) for signature in overloads]
     return faults[-1] or "" if all(faults) else ""
+
+
+def _relaxed(signature: Signature, optional: Collection[str]) -> Signature:
+    parameters = (one._replace(default="") if one.name in optional else one for one in signature.parameters)
+    return signature._replace(parameters=tuple(parameters))
 
 
 def _misplaced(resolver: Resolver, found: Occurrence) -> str:

@@ -4,124 +4,31 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
 
 from tree_sitter import Node
 
 from codemods.gate.change import Change
-from codemods.gate.marks import USE, Code, Nearness
 from codemods.gate.outline import Outline, Statement, Words
 from codemods.gate.reasons import Reason
 from codemods.gate.sides import Sides
-from discover.syntax.nodes import contains, enclosing, field, items
+from codemods.gate.terms import EQUALS, RESULT, Term, Test, is_about_same, is_same, terms_of, tests_of
+from codemods.resolved import ResolvedRule
+from discover.symbols import Kind
+from discover.syntax.nodes import items
 
-_OPPOSITES = {"!=": "==", "!==": "===", "is not": "is", "not in": "in", ">=": "<", "<=": ">"}
-_COMPARISONS = {*_OPPOSITES, *_OPPOSITES.values(), "instanceof"}
-_EQUALS = ("==", "===", "is")
-_JOINTS = {"and": "and", "&&": "and", "or": "or", "||": "or"}
 _FALLBACKS = ("or", "||", "??", "??=", "?.", "default")
 _ARITHMETIC = re.compile(r"([-+*/%]|//|\*\*)=?|=")
-_SUCCESS = re.compile(r"(?i)\. (is_?)?(ok|success(ful)?|succeeded|valid|accepted|found)$")
+_SUCCESS = re.compile(r"(?i)\. (is_?)?(ok|success(ful)?|succeeded|valid|accepted|allowed|found)$")
 # Parts of a result that are true when all is well, or when there is something: none is the opposite of another.
 _AFFIRMING = re.compile(
     r"(?i)(is_?)?(get|list|tuple|len|length|size|count|bool(ean)?|ok|success(ful)?|succeeded|valid|accepted|found|exists?|has"
     r"|contains|includes|allowed|match(es|ed)?|value|data|items|rows|results?|body|fetch\w+|first|all|any)"
 )
-_RESULT = "<result>"
 # What a note says if NEW's result is true where OLD's was false.
 _OTHER_SENSE = re.compile(
     r"(?i)(?<!=)\b(true|false|truthy|falsy|opposite|inver\w+|negat\w+|empty|whether|problems|errors|zero)\b"
 )
-
-
-class Term(NamedTuple):
-    """One operand of a test's `and`s and `or`s."""
-
-    subject: Words  # what is compared or tested. Each operand that has the result is `_RESULT`
-    operator: str
-    is_negated: bool
-    joint: str
-    spelling: Words  # the operands in full, but for the API's own call
-    is_direct: bool  # it tests the result itself, and not something worked out from it
-
-    @property
-    def opposite(self) -> Term:
-        return self._replace(is_negated=not self.is_negated, joint={"and": "or", "or": "and"}.get(self.joint, ""))
-
-
-class Test(NamedTuple):
-    node: Node
-    terms: list[Term]
-    is_guard: bool  # or else its value is only kept
-    has_result: bool
-
-
-def tests_of(side: Outline, statements: Sequence[Statement]) -> list[Test]:
-    found: list[Test] = []
-    for statement in (one for one in statements if not one.is_endless_loop):
-        guards = [condition for node in statement.nodes if (condition := side.reading.condition(node))]
-        roots = list(guards)
-        for node in statement.nodes:
-            is_logic = _operator(side, node) in (*_JOINTS, *_COMPARISONS, "not", "!")
-            if is_logic and not side.is_input(node) and not any(contains(root, node) for root in roots):
-                roots.append(node)
-        found += (Test(one, list(_terms(side, statement, one)), one in guards, side.has_result(one)) for one in roots)
-    return found
-
-
-def _operator(side: Outline, node: Node) -> str:
-    token = field(node, "operator") or field(node, "operators")
-    return "not" if node.type == "not_operator" else " ".join(side.file.spelling(token).split())
-
-
-def _terms(
-    side: Outline, statement: Statement, node: Node, is_negated: bool = False, joint: str = ""
-) -> Iterator[Term]:
-    node = side.grammar.unwrapped(node)
-    operator = _operator(side, node)
-    if operator in ("not", "!"):
-        yield from _terms(side, statement, items(node)[0], not is_negated, joint)
-    elif operator in _JOINTS:
-        joint = "and" if (_JOINTS[operator] == "and") != is_negated else "or"
-        yield from (term for part in items(node) for term in _terms(side, statement, part, is_negated, joint))
-    else:
-        operator, operands = (operator, items(node)) if operator in _COMPARISONS else ("", [node])
-        is_negated, operator = is_negated != (operator in _OPPOSITES), _OPPOSITES.get(operator, operator)
-        if operator in _EQUALS and side.has_result(operands[0]) and operands[-1].type in ("none", "null", "undefined"):
-            operator, operands, is_negated = "", operands[:1], not is_negated  # `x is None` has the sense of `not x`
-        spelled = [_spelled(side, statement, operand) for operand in operands]
-        subject = (_RESULT if side.has_result(one) else text for one, text in zip(operands, spelled, strict=True))
-        is_direct = any(side.slice.results.get(Code(side.file, one)) is Nearness.IS for one in _cores(side, operands))
-        is_kind = operator == "instanceof" or (operator in _EQUALS and spelled[0].endswith((". code", ". name")))
-        if is_kind and side.has_result(operands[0]) and enclosing(node, side.reading.HANDLERS):
-            yield Term((_RESULT, "<a kind of error>"), "is", is_negated, joint, (), False)
-        else:
-            yield Term(tuple(subject), operator, is_negated, joint, tuple(spelled), is_direct)
-
-
-def _cores(side: Outline, operands: list[Node]) -> Iterator[Node]:
-    return (side.grammar.unwrapped(operand) for operand in operands)
-
-
-def _spelled(side: Outline, statement: Statement, operand: Node) -> str:
-    calls = [
-        node for node in side.results if contains(operand, node) and side.slice.marks[Code(side.file, node)] == USE
-    ]
-    leaves = (leaf for leaf in statement.leaves if contains(operand, leaf) and leaf.type not in ("await", "(", ")"))
-    return " ".join(side.file.spelling(leaf) for leaf in leaves if not any(contains(call, leaf) for call in calls))
-
-
-def _is_about_same(term: Term, other: Term) -> bool:
-    are_orders = {term.operator, other.operator} <= {"<", ">"} and _RESULT in term.subject
-    if are_orders and term.spelling[0] and term.spelling[0] == other.spelling[0]:
-        return True  # `found < LIMIT`, and `found < New(LIMIT)`
-    return term.subject == other.subject or (term.spelling == other.spelling and any(term.spelling))
-
-
-def _same(term: Term, other: Term) -> bool:
-    is_joined_alike = term.joint == other.joint or not (term.joint and other.joint)
-    return _is_about_same(term, other) and term[1:3] == other[1:3] and is_joined_alike
 
 
 def guards_stay(change: Change) -> Iterator[Reason]:
@@ -152,23 +59,23 @@ def _counterpart(change: Change, sides: Sides, test: Test, earlier: list[Test], 
     known = [term for other in earlier for term in other.terms]
     terms = [term.opposite if _is_swapped(sides, test, other) else term for other in later for term in other.terms]
     for term in test.terms:
-        alike = [other for other in terms if _is_about_same(term, other)]
+        alike = [other for other in terms if is_about_same(term, other)]
         alike = [other for other in alike if other.spelling == term.spelling] or alike
-        if any(_same(term, other) for other in alike):
+        if any(is_same(term, other) for other in alike):
             continue
         turned = [
-            other for other in alike if not any(_same(one, other) and one.spelling == other.spelling for one in known)
+            other for other in alike if not any(is_same(one, other) and one.spelling == other.spelling for one in known)
         ]
         if turned:
             yield reason("has another sense now", _may_turn(change, term, turned[0]))
-        elif _RESULT not in term.subject and test.is_guard:
+        elif RESULT not in term.subject and test.is_guard:
             yield reason("is cut or changed")
     if test.is_guard and not test.has_result:
-        widened = [other for other in later if all(any(_same(a, b) for b in other.terms) for a in test.terms)]
+        widened = [other for other in later if all(any(is_same(a, b) for b in other.terms) for a in test.terms)]
         if widened and all(len(other.terms) > len(test.terms) and not other.has_result for other in widened):
             yield reason("has a further term")
     # In a callback, `error &&` asks what a promise's own handler knows already.
-    needed = (term for term in test.terms if term.operator or not (_RESULT in term.subject and in_callback))
+    needed = (term for term in test.terms if term.operator or not (RESULT in term.subject and in_callback))
     whole = {(term.spelling, *term[1:3]) for term in needed}
     parts = [{(term.spelling, *term[1:3]) for term in other.terms} for other in later]
     if test.is_guard and test.has_result and any(part < whole for part in parts) and not any(p >= whole for p in parts):
@@ -183,7 +90,7 @@ def failures_stay_failures(change: Change) -> Iterator[Reason]:
         for was in (one for one in handled if one in sides.stayed):
             branch = [one for one in sides.came if one is sides.stayed[was].parent]
             terms = [term for test in tests_of(new, branch) if test.is_guard for term in test.terms]
-            if len(terms) == 1 and terms[0][:3] == ((_RESULT,), "", False) and _SUCCESS.search(terms[0].spelling[0]):
+            if len(terms) == 1 and terms[0][:3] == ((RESULT,), "", False) and _SUCCESS.search(terms[0].spelling[0]):
                 message = f"{old.quoted(was.node)} dealt with a failure, and now follows a success"
                 yield sides.reason("guards", message, old, was.node)
 
@@ -227,16 +134,16 @@ def operators_stay(change: Change) -> Iterator[Reason]:
 def _options(side: Outline, statement: Statement) -> set[tuple[object, ...]]:
     """Each keyword or key, with the one term that is its value."""
     named = (items(node) for node in statement.nodes if node.type in ("keyword_argument", "pair"))
-    valued = ((side.file.spelling(parts[0]), list(_terms(side, statement, parts[-1]))) for parts in named)
-    plain = ((key, terms[0]) for key, terms in valued if len(terms) == 1 and _RESULT not in terms[0].subject)
+    valued = ((side.file.spelling(parts[0]), list(terms_of(side, statement, parts[-1]))) for parts in named)
+    plain = ((key, terms[0]) for key, terms in valued if len(terms) == 1 and RESULT not in terms[0].subject)
     return {(key, term.spelling, term.operator, term.is_negated) for key, term in plain}
 
 
 def _may_turn(change: Change, term: Term, other: Term) -> bool:
     """`if not is_valid(x)` may become `if problems(x)`, and `if port < 1024` may never become `if port >= 1024`."""
-    if term.subject != (_RESULT,):
-        is_flag = term.operator in _EQUALS and set(map(str.lower, term.subject)) & {"0", "true", "false"}
-        return _RESULT in term.subject and bool(is_flag) and _OTHER_SENSE.search(change.note) is not None
+    if term.subject != (RESULT,):
+        is_flag = term.operator in EQUALS and set(map(str.lower, term.subject)) & {"0", "true", "false"}
+        return RESULT in term.subject and bool(is_flag) and _OTHER_SENSE.search(change.note) is not None
     if term.joint and other.joint and term.joint != other.joint:
         return False
     was, now = (set(re.findall(r"\w+", one.spelling[0])) for one in (term, other))
@@ -277,11 +184,28 @@ def calls_stay_behind_guards(change: Change) -> Iterator[Reason]:
     for sides in change.sides:
         for use in (use for use in change.calls if use.found.file is sides.old.file):
             was = next((one for one in sides.gone if use.found.node in one.nodes), None)
-            news = {found.node for _, found in change.news if found.file is sides.new.file}
+            news = {
+                found.node
+                for move, found in change.news
+                if found.file is sides.new.file and not _is_a_tool(change, move)
+            }
             later = [one for one in sides.came if was and one.scope == was.scope and not news.isdisjoint(one.nodes)]
-            if was and later and not any(_ahead(sides, was) <= _ahead(sides, one) for one in later):
+            # A loop may gather what it passed one by one, for a single call after it.
+            gathering = [one for one in sides.came if one.node in sides.new.inputs and _is_in_loop(sides.new, one)]
+            if was and later and not any(_ahead(sides, was) <= _ahead(sides, one) for one in (*later, *gathering)):
                 message = f"{sides.new.quoted(later[0].node)} is moved out from behind its guard"
                 yield sides.reason("guards", message, sides.old, use.found.node)
+
+
+def _is_in_loop(side: Outline, statement: Statement) -> bool:
+    return any(outer.node.type in side.grammar.loops for outer in statement.ancestors)
+
+
+def _is_a_tool(change: Change, move: ResolvedRule) -> bool:
+    """A class in the place of a function. Its methods do the work, so it may be made once, and early."""
+    resolver = change.code.after
+    kinds = [resolver.kind(resolver.chain(symbol)[-1]) for symbol in (move.target.root, move.new) if symbol]
+    return kinds == [Kind.FUNCTION, Kind.CLASS]
 
 
 def _ahead(sides: Sides, statement: Statement) -> set[Words]:

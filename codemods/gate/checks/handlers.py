@@ -7,14 +7,18 @@ from collections.abc import Iterator
 
 from codemods.calls.compatibility import definitions
 from codemods.gate.change import Change, has_word
-from codemods.gate.checks.guards import tests_of
 from codemods.gate.marks import HANDLER
 from codemods.gate.reasons import Reason
+from codemods.gate.terms import tests_of
 from discover.model.occurrences import Occurrence, Role
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.nodes import enclosing
 
+_RETURNS_FOR_RAISING = re.compile(
+    r"\b(raises nothing|(never|not) (raise|throw)s?|instead of (raising|throwing))\b"
+    r"|\breturns\b[^.;]*\b(raised|threw)\b"
+)
 _NONE = re.compile(r"(return|else|[=:?|>]) *(None|null|undefined)\b|\bdefault\b")
 _RAISES_FOR_NONE = re.compile(r"\b(raises|throws)\b[^.;]*\b(returned|gave|instead of)\b[^.;]*\b(None|null|undefined)\b")
 
@@ -55,9 +59,9 @@ def none_is_stale(change: Change) -> Iterator[Reason]:
             and written.isdisjoint(name.word for name in caught)
             and not _catches(resolver, caught, raised)
         ):
-            path, _, line = change.code.where(stale[0]).rpartition(":")
-            message = f"the handler at {path}:{line} waits for {stale[0].word}, which the new API does not raise"
-            yield Reason("handlers", message, path, int(line))
+            where = change.code.where(stale[0])
+            message = f"the handler at {where} waits for {stale[0].word}, which the new API does not raise"
+            yield change.reason("handlers", message, stale[0])
 
 
 def none_is_widened(change: Change) -> Iterator[Reason]:
@@ -99,6 +103,22 @@ def no_test_is_stale(change: Change) -> Iterator[Reason]:
                     f"the test {new.quoted(test.node)} waits for a failure that the new API reports in another way"
                 )
                 yield sides.reason("handlers", message, new, test.node)
+
+
+def failures_are_read(change: Change) -> Iterator[Reason]:
+    """Where OLD raised and NEW returns its failure, a call cannot ignore what it returns."""
+    code = change.code
+    for move, found in change.news if _RETURNS_FOR_RAISING.search(change.note) else ():
+        call = code.after.call_of(found)
+        holder = call and (call.awaited or call.node).parent
+        is_ignored = holder is not None and holder.type == "expression_statement"
+        if (
+            is_ignored
+            and move.new
+            and _raised_by(code.before, move.target.root)
+            and not _raised_by(code.after, move.new)
+        ):
+            yield change.reason("handlers", f"{found.word} returns its failure, and nothing reads it", found)
 
 
 def _text_of(resolver: Resolver, function: Symbol) -> str:

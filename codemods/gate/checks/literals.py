@@ -12,7 +12,8 @@ from tree_sitter import Node
 
 from codemods.calls.compatibility import signatures
 from codemods.gate.change import Change, has_word
-from codemods.gate.checks.keeping import excuse, parameter_names, raises_for_old
+from codemods.gate.checks.keeping import excuse, raises_for_old
+from codemods.gate.checks.values import is_obsolete, parameter_names
 from codemods.gate.marks import USE, Code
 from codemods.gate.outline import Outline, Statement
 from codemods.gate.reasons import Reason
@@ -23,6 +24,7 @@ _UNITS = re.compile(
     r"(?i)\b((milli|micro|nano)?seconds?|ms|minutes?|hours?|days?|cents?|dollars?|(kilo|mega|[kmg]i?)?b(ytes?)|[kmg]i?b"
     r"|percent(age)?|fraction|ratio|degrees?|radians?|(centi|milli|kilo)?met(er|re)s?|pixels?|units?)\b"
 )
+_PLACEHOLDERS = (r"%(\(\w+\))?[sd]", r"\{\w+\}", r"\$\w+", r"(?<!\w):\w+", r"<\w+>", r"(?<!\w)\?")
 _JOINING = ("binary_operator", "binary_expression")
 _FACTORS = (10, 100, 1000, 10**6, 10**9, 60, 3600, 86_400, 24, 1440, 60_000, 3_600_000, 86_400_000, 1024, 1024**2)
 _COUNTING = re.compile(r"(?i)\b(from (0|1|zero|one)|(0|1|zero|one)-(based|indexed)|in?clu(des|sive)|exclu(des|sive))\b")
@@ -73,7 +75,9 @@ def literals_stay(change: Change) -> Iterator[Reason]:
             for value in before - after:
                 fresh = [one for one in later if one.sort == value[0] and after[one[:2]] > before[one[:2]]]
                 needed = [one for one in earlier if one[:2] == value and not _may_go(change, sides, one, fresh)]
-                if len(needed) > after[value] and (fresh or not after[value]):
+                replaced = _leads(old, needed) & _leads(sides.new, fresh)
+                replaced -= _leads(sides.new, [one for one in later if one[:2] == value])
+                if replaced or (len(needed) > after[value] and (fresh or not after[value])):
                     node = needed[-1].node
                     message = f"the literal {old.quoted(node)} is {'altered' if fresh else 'cut'}"
                     if old.is_input(node):
@@ -97,6 +101,8 @@ def _may_go(change: Change, sides: Sides, literal: Literal, fresh: list[Literal]
         if (re.search(r"\w", literal.value) and change.names(literal.value)) or _is_converted(change, literal, fresh):
             return True
         if _parameter_differs(change, sides, literal, fresh) or _is_retired_flag(change, sides, literal):
+            return True
+        if _has_other_placeholders(change, literal, fresh):
             return True
     if is_input:
         return not fresh and _is_default(change, old, literal)
@@ -132,6 +138,10 @@ def _lead(side: Outline, literal: Literal) -> list[str]:
     return tokens[-2:] if tokens[-1:] == ["("] else tokens[-1:]
 
 
+def _leads(side: Outline, literals: Sequence[Literal]) -> set[tuple[str, ...]]:
+    return {tuple(_lead(side, literal)) for literal in literals}
+
+
 def _is_given_to_result(side: Outline, literal: Literal) -> bool:
     chains = (node for node in side.results if side.slice.marks[Code(side.file, node)] != USE)
     return any(contains(node, literal.node) for node in chains)
@@ -141,6 +151,8 @@ def _is_beside_result(side: Outline, literal: Literal) -> bool:
     """It takes something out of the result, or is compared or reckoned with it."""
     if side.is_input(literal.node):
         return False
+    if literal.statement.is_case:
+        return bool(literal.statement.why)
     if _is_given_to_result(side, literal):
         is_command = (
             literal.statement.node.type == "expression_statement" and items(literal.statement.node)[0] in side.results
@@ -212,7 +224,7 @@ def _new_parameters(change: Change) -> Iterator[tuple[str, str | None]]:
 
 
 def _has_a_place(change: Change, sides: Sides, literal: Literal) -> bool:
-    """It is gone with nothing in its stead, and NEW is not given an option that the note names beside it."""
+    """It is gone with nothing in its stead, and is an amount, or has an option of NEW's that the note names with it."""
     scope = literal.statement.scope
     was, now = (
         {token for one in statements for token in one.tokens}
@@ -225,8 +237,10 @@ def _has_a_place(change: Change, sides: Sides, literal: Literal) -> bool:
     said = [sentence for name in names for sentence in change.sentences_with(name)]
     optional = (name for name, default in _new_parameters(change) if default is not None or name.startswith("{"))
     options = {word for name in optional for word in re.findall(r"(?:^|[{,]) *(\w+)", name)}
-    is_constant = any(token.isupper() for token in now - was)
-    return not is_constant and any(has_word(one, option) for one in said for option in options - now)
+    if any(token.isupper() for token in now - was) or any(is_obsolete(change, name) for name in names):
+        return False
+    is_amount = literal.sort == "number" and literal.value != "0" and not change.names(literal.value)
+    return bool(is_amount and names) or any(has_word(one, option) for one in said for option in options - now)
 
 
 def _parameter_differs(change: Change, sides: Sides, literal: Literal, fresh: list[Literal]) -> bool:
@@ -241,6 +255,13 @@ def _parameter_differs(change: Change, sides: Sides, literal: Literal, fresh: li
         if sentences and (not (is_same and fresh) or any(map(_NOTATION.search, sentences))):
             return True
     return False
+
+
+def _has_other_placeholders(change: Change, literal: Literal, fresh: list[Literal]) -> bool:
+    """`"%s is late"` as `"{name} is late"`, where the note shows the old kind."""
+    is_shown = any(re.search(kind, literal.value) and re.search(kind, change.note) for kind in _PLACEHOLDERS)
+    was, *texts = (re.sub("|".join(_PLACEHOLDERS), "{}", one.value) for one in (literal, *fresh))
+    return is_shown and was in texts
 
 
 def _is_retired_flag(change: Change, sides: Sides, literal: Literal) -> bool:

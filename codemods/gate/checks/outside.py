@@ -43,7 +43,7 @@ def _markup(side: Outline) -> bytes:
 
 
 def _may_come(sides: Sides, statement: Statement) -> bool:
-    """Besides the slice: a new variable or function that is read, and what only holds such statements."""
+    """Besides the slice: a new variable or function that is read, what deals with one, and what only holds these."""
     outer: Statement | None = statement
     while outer is not None:
         if outer in sides.came and _defines_something_new(sides, outer):
@@ -52,6 +52,10 @@ def _may_come(sides: Sides, statement: Statement) -> bool:
     is_declaration = statement.node.type in ("global_statement", "nonlocal_statement")
     if sides.in_slice(sides.new, statement) or is_declaration or _is_taken_out(sides, statement):
         return True
+    if not sides.carriers.isdisjoint(name.word for name in sides.new.names(statement) if name.binds or name.variable):
+        return True
+    if statement.is_endless_loop:
+        return any(one.why and one.node.type == statement.node.type for one in sides.gone_from(statement.scope))
     if statement.node.type in sides.new.reading.EXITS:
         return _ends_the_slice(sides, statement)
     return bool(statement.children) and all(one in sides.came and _may_come(sides, one) for one in statement.children)
@@ -66,13 +70,12 @@ def _is_taken_out(sides: Sides, statement: Statement) -> bool:
 
 def _ends_the_slice(sides: Sides, way_out: Statement) -> bool:
     """`return old(x) is not None` may become a `try` and then `return True`, but not `return True` alone."""
-    new, kind = sides.new, way_out.node.type
+    kind = way_out.node.type
     siblings = way_out.parent.children if way_out.parent else []
     follows = any(one in sides.came for one in siblings[: siblings.index(way_out)])
     gone = [one for one in sides.gone_from(way_out.scope) if one.node.type == kind and _holds_slice(sides, one)]
     is_further = sum(one.node.type == kind for one in sides.came_for(way_out.scope)) > len(gone)
-    reads_a_variable = any(name.variable and name.variable.is_local for name in new.names(way_out))
-    return bool(gone) and follows and (is_further or reads_a_variable)
+    return bool(gone) and follows and is_further
 
 
 def _holds_slice(sides: Sides, statement: Statement) -> bool:
@@ -108,6 +111,11 @@ def definitions_stay(change: Change) -> Iterator[Reason]:
         for name in (name for statement in sides.gone for name in old.names(statement)):
             symbol = name.binds
             if symbol is None or symbol.is_local or symbol in old.slice.builders or name.word in renamed:
+                continue
+            is_read_elsewhere = any(
+                file is not old.file and file.spelling(node).endswith(name.word) for file, node in old.slice.results
+            )
+            if name.word in old.slice.holders and name.word.startswith("_") and not is_read_elsewhere:
                 continue
             lost = (one for one in (symbol, symbol.as_export()) if not one.is_private and old.resolver.bindings(one))
             if len(symbol.path) == 1 and any(not new.resolver.bindings(one) for one in lost):

@@ -59,8 +59,9 @@ def names_keep_their_meaning(change: Change) -> Iterator[Reason]:
         stays_local = old.variable.is_local and pair.new.variable is not None and pair.new.variable.is_local
         is_api = change.comes_from(code.before, old, change.old_packages) and change.names(old.word)
         if not (is_rebuilt or is_result or stays_local or is_api or code.keeps_meaning(pair)):
-            path, _, line = code.where(pair.new).rpartition(":")
-            yield Reason("names", f"`{old.word}` at {path}:{line} would change its meaning", path, int(line))
+            yield change.reason(
+                "names", f"`{old.word}` at {change.code.where(pair.new)} would change its meaning", pair.new
+            )
 
 
 def types_still_fit(change: Change) -> Iterator[Reason]:

@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from codemods.calls.compatibility import definitions
 from codemods.gate.change import Change, has_word
-from codemods.gate.checks.keeping import is_command_on_result
+from codemods.gate.checks.values import is_command_on_result
 from codemods.gate.marks import USE, Code, Nearness
 from codemods.gate.outline import Outline, Statement
 from codemods.gate.reasons import Reason
@@ -26,6 +26,7 @@ _ABILITIES = {"__iter__": "items to go through", "__getitem__": "items to look u
 _OPEN_CLASS = re.compile(
     r"\A[^:{]*(\(\s*\w|extends)|__(getattr|dict|a?enter|await|new)\w*__|setattr|Object\.|Proxy|Symbol\.|this\["
 )
+_OF_BUILTINS = {*dir(dict), *dir(list), *dir(str), "read", "write", "close", "has", "set", "size", "length", "push"}
 _OF_ANY_OBJECT = ("then", "catch", "finally", "toString", "hasOwnProperty", "constructor", "__dict__", "__class__")
 
 
@@ -43,9 +44,10 @@ def members_exist(change: Change) -> Iterator[Reason]:
         values = [one for one in (resolver.bindings(found.variable) if found.variable else []) if one.value is not None]
         if sum(not grammar.is_constant(items(one.declaration)[-1]) for one in values if items(one.declaration)) > 1:
             continue
-        path, _, line = change.code.where(found).rpartition(":")
         lacks = _ABILITIES.get(name, f"`{name}`")
-        yield Reason("results", f"what {use.word} returns has no {lacks}, which {path}:{line} reads", path, int(line))
+        yield change.reason(
+            "results", f"what {use.word} returns has no {lacks}, which {change.code.where(found)} reads", found
+        )
 
 
 def no_member_is_stale(change: Change) -> Iterator[Reason]:
@@ -55,13 +57,14 @@ def no_member_is_stale(change: Change) -> Iterator[Reason]:
     news = [one.file for move in change.moves if move.new for one in definitions(code.after, move.new)]
     if not news or not all(file.module.is_editable for file in news):
         return
-    earlier = {name.word for one in change.before.results for name in change.before.names_in(*one)}
+    earlier = {name.word for one in change.before.results for name in change.before.names_in(*one)} - _OF_BUILTINS
     for name in (name for name in _members_read(change.after) if name.word in earlier and change.names(name.word)):
         defining = rf"(?m)\bdef {re.escape(name.word)}\(|(?<![\w$]){re.escape(name.word)}( *[=:]|\(.*\{{$)"
         is_olds = any(re.search(defining, file.spelling(file.root)) for file in olds)
         if is_olds and not any(has_word(file.spelling(file.root), name.word) for file in news):
-            path, _, line = code.where(name).rpartition(":")
-            yield Reason("results", f"only the old API has `{name.word}`, which {path}:{line} reads", path, int(line))
+            yield change.reason(
+                "results", f"only the old API has `{name.word}`, which {change.code.where(name)} reads", name
+            )
 
 
 def _members_read(found: Slice) -> list[Occurrence]:
@@ -109,6 +112,9 @@ def _is_missed(change: Change, side: Outline, command: Statement, tokens: set[st
     said = " ".join(change.sentences_with(method))
     if method in tokens or _NOT_NEEDED.search(said):
         return False
+    stores = tuple(f"{file.spelling(store)}." for file, store in side.slice.stores if not side.grammar.is_target(store))
+    if side.file.spelling(command.node).startswith(stores):
+        return method in ("clear", "delete")  # the program's own collection, which may be filled in any way
     if is_alone and (said or method != "close"):
         return True
     # `head.write(body.length)`. The check of values sees to other arguments, but not to one that comes from the API.

@@ -193,5 +193,4 @@ def _is_plain(resolver: Resolver, found: Occurrence) -> bool:
 
 
 def _at(change: Change, file: ParsedFile, node: Node, message: str) -> Reason:
-    path, _, line = change.code.where(change.code.after.occurrence_at(file, node)).rpartition(":")
-    return Reason("await", message, path, int(line))
+    return change.reason("await", message, change.code.after.occurrence_at(file, node))

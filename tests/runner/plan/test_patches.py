@@ -51,6 +51,13 @@ def test_a_files_line_ends_and_byte_order_mark_stay(repo, apply):
     assert project.snapshot()["a.py"] == stored(DONE)
 
 
+def test_edits_that_are_still_in_the_files_get_a_hint(repo, apply):
+    project, plan, patch = prepared(repo, {"app/hard.py": DONE})
+    project.write("app/hard.py", DONE)
+    result = apply(project, plan, *saved(project, patch), "--check")
+    assert (result.code, "take them out with `git apply -R`" in result.stdout) == (2, True)
+
+
 def test_each_way_to_run_says_the_same_of_a_rejected_patch(repo, apply):
     project, plan, patch = prepared(repo, {"app/hard.py": DONE.replace("not user", "user")})
     for flags in (["--check"], ["--dry-run"], []):
