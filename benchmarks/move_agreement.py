@@ -1,7 +1,7 @@
 """Move a sample of definitions, with migrate and with rope or the TypeScript language service, and compare the results.
 
 The two agree if they change the same files, and the package's tests or tsc say the same of both. Each disagreement is
-printed for reading. Exits 1 if migrate leaves a broken program.
+printed for reading, and so is each program that migrate breaks. Then it exits 1.
 """
 
 import argparse
@@ -54,7 +54,7 @@ def compared(subject: Subject, root: Path, path: str, name: str, destination: st
     env = {oracle.path_variable: str(oracle.install(oracle.requirement))}
     theirs = result_of(subject, root, [oracle.interpreter, str(script), path, name, destination], env)
     is_same = (ours.files, ours.verdict) == (theirs.files, theirs.verdict)
-    if not is_same:
+    if ours.problem or not is_same:
         print(f"migrate {' '.join(arguments)}")
         for title, own, other in (("migrate", ours, theirs), (oracle.title, theirs, ours)):
             alone = [file for file in own.files if file not in other.files]

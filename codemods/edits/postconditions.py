@@ -162,6 +162,8 @@ def names_are_defined(code: Comparison, claims: Sequence[Claim]) -> Iterator[Vio
 
 def _is_lost(code: Comparison, pair: Pair, claims: Sequence[Claim]) -> bool:
     now = meaning(code.after, pair.new.reads)
+    if pair.new.role.is_prose and any(claim.relocates for claim in claims):
+        return False  # a `{@link}` in moved code gets no import
     if now.is_known or not now.missing or pair.new.role.may_implement or pair.new.doubt:
         return False
     if pair.old is not None:
@@ -204,6 +206,8 @@ def staying_uses_keep_their_meaning(code: Comparison, claims: Sequence[Claim]) -
     news = {new for claim in claims for new in claim.new}
     for pair in code.reads:
         if pair.old is None or pair.old.position in moved or code.keeps_meaning(pair):
+            continue
+        if pair.new.role.is_prose and any(claim.relocates for claim in claims):
             continue
         if pair.old.position not in staying:
             # A name follows the import that gives it, a member follows its object, and NEW is still NEW.

@@ -20,8 +20,9 @@ from codemods.refactorings.planning import Batch, Refactoring, Task, Use, Uses, 
 from codemods.resolved import ResolvedRule
 from codemods.sites import Outcome, review
 from codemods.skips import SkipReason
+from discover.model.findings import Finding
 from discover.model.occurrences import Role
-from discover.resolve import import_graph
+from discover.resolve import import_graph, name_lists
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.parsed_file import ParsedFile
@@ -41,7 +42,9 @@ def plan(task: Task) -> Batch:
     resolver, rule = task.resolver, task.rule
     if not task.policy.partial:
         require_in_scope(resolver, rule, task.policy)
-    uses = skipping(task.findings, _spelled_the_same(rule), skips.by_policy(resolver, task.policy, task.findings))
+    uses = skipping(
+        task.findings, _spelled_the_same(resolver, rule), skips.by_policy(resolver, task.policy, task.findings)
+    )
     try:
         return _moved(task, uses)
     except Unfixable as reason:
@@ -49,10 +52,17 @@ def plan(task: Task) -> Batch:
         return batch_of(task, *with_fixes(task, skipping(uses, lambda use: waiting)))
 
 
-def _spelled_the_same(rule: ResolvedRule) -> SkipReason:
+def _spelled_the_same(resolver: Resolver, rule: ResolvedRule) -> SkipReason:
     """`client._Client__key` and `visit_Old` go by the name, and not by the module."""
     outcome = Outcome("unrelated", None, "it is made of the name, which stays as it is")
-    return lambda use: outcome if use.role is Role.DERIVED and rule.new_name == rule.target.name else None
+
+    def reason(use: Finding) -> Outcome | None:
+        if use.role is not Role.DERIVED or rule.new_name != rule.target.name:
+            return None
+        is_looked_up = name_lists.as_listed(resolver, rule.target, use.occurrence).role is Role.STRING
+        return None if is_looked_up else outcome
+
+    return reason
 
 
 def _moved(task: Task, uses: Uses) -> Batch:
@@ -66,6 +76,7 @@ def _moved(task: Task, uses: Uses) -> Batch:
     task = task._replace(rule=replace(rule, warning="; ".join(filter(None, warnings))))
     _require_free(task, ends, uses)
     effects.require_no_setup(ends, task.findings)
+    effects.require_same_ground(ends)
     uses = skipping(
         uses,
         lambda use: skips.DEFINITION if ends.is_inside(use) or ends.exported(use) else None,

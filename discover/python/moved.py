@@ -32,6 +32,8 @@ def broken_uses(resolver: Resolver, move: Move) -> list[Occurrence]:
 
 
 def _uses_of_old(resolver: Resolver, move: Move) -> Iterator[Occurrence]:
+    if modules.dotted_name(resolver.project, f"{move.new}.py") == move.old_name:
+        return  # it has moved to another root, such as src/
     for use in loads.moved_module_uses(resolver, move):
         yield use._replace(reads=modules.missing(_new_name(move, use)))
     yield from _attributes(resolver, move)

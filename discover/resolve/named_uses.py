@@ -56,6 +56,7 @@ def named_uses(search: Search) -> NamedUses:
         *_in_passed_types(search),
     ]
     further += [*suspects.in_fakes(search), *suspects.around_definitions(search, definitions)] if renamed else []
+    further += suspects.beside_lost_argument(search, definitions) if opened and region.ends_inside() else ()
     groups = [[*groups[0], *further]] if opened else [*groups, *([use] for use in further)]
 
     inside = (point for point in ways.inside(search.taking) if isinstance(point, Key))

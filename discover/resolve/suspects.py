@@ -151,6 +151,13 @@ def around_definitions(search: Search, definitions: Collection[Binding]) -> Iter
                     yield _unsure(key, Cause.CONVENTION, "a decorator of the function may know its parameter by this")
 
 
+def beside_lost_argument(search: Search, definitions: Collection[Binding]) -> Iterator[Finding]:
+    """The argument gets out of sight, and `omit(props, ["open"])` may take the key by this string."""
+    for key in (key for key in search.occurrences if key.role in (Role.TEXT, Role.STRING) and key.is_quoted):
+        if any(key.file is own.file and contains(own.declaration, key.node) for own in definitions):
+            yield _unsure(key, Cause.STRING, "it may name the key, where the callee's argument cannot be followed")
+
+
 def why_name_is_public(binding: Binding) -> str | None:
     """Why the parameter's name matters to more than the calls."""
     file = binding.file

@@ -5,18 +5,24 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from codemods.edits.loading import is_deferred
+from tree_sitter import Node
+
+from codemods.edits.loading import is_deferred, reads_at_load
 from codemods.fix import Unfixable
 from codemods.imports.cycles import loaded_by
 from codemods.language import editor_for
+from codemods.moving import Passage
 from codemods.refactorings.moving.uses import Ends
+from discover.graphs import reachable
 from discover.model.findings import Finding
 from discover.model.occurrences import Occurrence, Role
 from discover.resolve import import_graph
 from discover.resolve.registration import registering_decorator
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
+from discover.syntax.nodes import items
 
+_SETS_ATTRIBUTE = re.compile(rb"([\w$]+)\.(?!__doc__|__module__)([\w$]+)\s*=(?!=)")
 _CHANGES_ARGUMENT = re.compile(r"\b(?:assign|inherits|define\w+|set\w+|freeze|extend|mixin)\(")
 
 
@@ -46,6 +52,35 @@ def require_no_setup(ends: Ends, uses: Sequence[Finding]) -> None:
     for reader in (use.occurrence for use in uses if ends.reads_at_home(use)):
         if _may_change(ends.resolver, reader, is_function):
             raise Unfixable(f"{reader.where} may change it as its module loads, which the new one would not see to")
+
+
+def require_same_ground(ends: Ends) -> None:
+    """In another module it runs after all of the old one: also after `Config.size = 2`, or `Meta.__new__ = refuse`."""
+    for passage in ends.passages:
+        source, first = passage.source, passage.statements[0]
+        later = (node for node in items(source.root) if node.start_byte > first.start_byte and not passage.has(node))
+        for statement in later:
+            setting = _SETS_ATTRIBUTE.match(source.text, statement.start_byte)
+            if setting and _is_built_on(ends.resolver, passage, setting[1].decode(), setting[2].decode()):
+                where = source.source.where(statement.start_byte)
+                raise Unfixable(f"it is built on {setting[1].decode()} as that is before {where} changes it")
+
+
+def _is_built_on(resolver: Resolver, passage: Passage, owner: str, attribute: str) -> bool:
+    source = passage.source
+
+    def reads(statement: Node) -> list[Occurrence]:
+        return [read for read in reads_at_load(resolver, source, statement) if read.variable and read.file is source]
+
+    def classes(statement: Node) -> list[Node]:
+        bindings = (own for read in reads(statement) if read.variable for own in resolver.bindings(read.variable))
+        return [own.declaration for own in bindings if own.file is source and own.kind is Kind.CLASS]
+
+    # A hook of a base or of a metaclass runs without being named.
+    if attribute.startswith("__"):
+        return any(read.word == owner for node in reachable(passage.statements, classes) for read in reads(node))
+    path = re.compile(re.escape(f"{owner}.{attribute}".encode()) + rb"\b")
+    return any(path.match(source.text, read.start) for node in passage.statements for read in reads(node))
 
 
 def _may_change(resolver: Resolver, reader: Occurrence, is_function: bool) -> bool:
