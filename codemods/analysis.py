@@ -114,7 +114,7 @@ def _for_name(
             findings = [_for_prose(finding, resolved, policy) for finding in findings]
             findings = [receivers.decided(finding, [rule for _, rule in group]) for finding in findings]
             uses = [finding for finding in findings if finding.may_be_use]
-            batches.append(plan(Task(resolver, resolved, uses, policy, is_blind)))
+            batches.append(plan(leniency.adjusted(Task(resolver, resolved, uses, policy, is_blind), rule)))
             others += [finding for finding in findings if not finding.may_be_use]
         if not own and not is_nameless:
             searches.append(_without_target(resolvers, resolver, rule.old))
@@ -165,6 +165,10 @@ def _for_prose(finding: Finding, rule: ResolvedRule, policy: Policy) -> Finding:
 
 def _targets(resolvers: Resolvers, language: str, rule: Rule, policy: Policy, pinned: Pinned) -> list[Target]:
     resolver, key = resolvers[language], (rule.old, language)
+    if rule.deprecation:
+        from codemods.deprecations.sites import target_for
+
+        return [target_for(resolver, rule.deprecation)]
     if pinned.get(key):
         left = (old for old in pinned[key] if policy.deprecate or not has_given_way(resolver, old.root, rule.new))
         return [_again(resolver, old) for old in left]

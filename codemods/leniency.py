@@ -1,14 +1,15 @@
-"""What sets a pack's rules apart: nobody chose them one by one, so none may stop the run or speak without cause."""
+"""The rules of a pack and of `--deprecated`. Nobody chose them, so none may stop the run or speak without cause."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 
-from codemods.refactorings.planning import Batch
+from codemods.refactorings.planning import Batch, Task
 from codemods.rules import Numbered, Rule
 from codemods.sites import Site
 from discover.errors import Refusal
 from discover.languages import language_of
+from discover.model.deprecations import Deprecation
 from discover.resolve.plain_text import is_prose
 from discover.workspace.snapshot import Snapshot
 from discover.workspace.source import word_offsets
@@ -26,7 +27,9 @@ def is_idle(snapshot: Snapshot, rule: Rule) -> bool:
 
 
 def planned(group: Numbered, plan: Callable[[Numbered], list[Batch]]) -> list[Batch]:
-    """A pack's rule that is refused leaves its uses, with the refusal as their reason."""
+    """Such a rule that is refused leaves its uses, with the refusal as their reason."""
+    if deprecation := group[0][1].deprecation:
+        return _discovered(group, plan, deprecation)
     if not group[0][1].pack:
         return plan(group)
     try:
@@ -39,6 +42,26 @@ def planned(group: Numbered, plan: Callable[[Numbered], list[Batch]]) -> list[Ba
         rules = dict(group)
         batches = [_with_sites(batch, (_noted(site, rules) for site in batch.sites)) for batch in batches]
     return batches if any(_is_used(batch.sites) for batch in batches) else []
+
+
+def _discovered(group: Numbered, plan: Callable[[Numbered], list[Batch]], deprecation: Deprecation) -> list[Batch]:
+    from codemods.deprecations.sites import explained
+
+    try:
+        batches = plan(group)
+    except Refusal as refusal:
+        deprecation = deprecation._replace(obstacle=_as_clause(str(refusal).partition(". ")[0]))
+        batches = plan([(number, rule.as_ban) for number, rule in group])
+    batches = [_with_sites(batch, explained(batch, deprecation)) for batch in batches]
+    return batches if any(_is_used(batch.sites) for batch in batches) else []
+
+
+def adjusted(task: Task, rule: Rule) -> Task:
+    if rule.deprecation is None:
+        return task
+    from codemods.deprecations import sites
+
+    return sites.adjusted(task, rule.deprecation)
 
 
 def _is_used(sites: Sequence[Site]) -> bool:

@@ -25,6 +25,7 @@ from discover.errors import Refusal
 from discover.graphs import grouped
 from discover.languages import LANGUAGES
 from discover.model.api_names import ApiName, parse_name
+from discover.model.deprecations import Deprecation
 
 _EMPTY_CALL = re.compile(r"\s*\(\s*\)$")
 # `log.apply(null, $ARGS)` is about `log`, where `frame.apply($F)` is about `apply`.
@@ -53,9 +54,12 @@ class Rule(NamedTuple):
     pack: str = ""  # the name of the one that it comes from
     files: tuple[str, ...] = ()  # the only ones that it is for, as in .gitignore
     text: str = ""  # a regular expression that stands for OLD in those files
+    deprecation: Deprecation | None = None  # what `--deprecated` has made it of. It knows OLD's symbol already
 
     @property
     def as_ban(self) -> Rule:
+        if self.deprecation:
+            return self._replace(old_text=self.deprecation.name, new_text=None, new=None, template=None)
         ban = parse_rule(self.old_text, None)._replace(where=self.where, pack=self.pack)
         ban = ban._replace(files=self.files, text=self.text)
         return ban.narrowed(self.language, self.receivers, self.not_receivers)

@@ -15,6 +15,8 @@ def choices_in(analysis: Analysis, rules: Sequence[Rule]) -> Iterator[tuple[int,
     """One choice, with its rule's index, for each rule and language in which something was found."""
     for batch in (batch for batch in analysis.batches if batch.language and batch.sites):
         resolver = analysis.resolvers[batch.language]
+        if rules[batch.sites[0].rule].deprecation and not (batch.rule and batch.rule.new):
+            continue  # its uses say why it has no NEW
         if batch.rule:
             yield batch.rule.variants[0].number, _choice(resolver, batch.rule)
         else:

@@ -22,7 +22,9 @@ def hints_after(repository: Repository, result: ChangeSet) -> list[str]:
 
 def no_use_hints(repository: Repository, result: ChangeSet) -> list[str]:
     used = {result.rules[site.rule].old for site in result.sites if site.status in ("migrated", "remaining")}
-    unused = [rule for rule in result.rules if rule.old not in used and not rule.pack]
+    unused = [rule for rule in result.rules if rule.old not in used and not (rule.pack or rule.deprecation)]
+    if not used and not any(rule.pack or not rule.deprecation for rule in result.rules):
+        return ["No use of a deprecated API was found."]
     if not used and not unused:
         return ["No use of an API that the pack retires was found."]
     if len(result.rules) > 1:

@@ -12,6 +12,7 @@ from codemods.templates import parse_where
 from discover.errors import Refusal
 from discover.workspace.environment import Environment, Types
 from discover.workspace.location import locate
+from discover.workspace.project import Project
 from discover.workspace.repository import Repository
 from discover.workspace.snapshot import Snapshot
 from runner.config import Config, load_config
@@ -30,11 +31,13 @@ class Job(NamedTuple):
     exclude: tuple[str, ...]
     policy: Policy
     formatters: tuple[Formatter, ...] = ()
+    is_deprecated: bool = False  # it has a rule for each deprecated API, which may be none
+    project: Project | None = None  # with the files that were parsed to find those
     allow_restructure: bool = False  # for the edits of a review
 
     def reread(self) -> Job:
         """The same job, on the files as they are now."""
-        return self._replace(repository=self.repository.reread())
+        return self._replace(repository=self.repository.reread(), project=None)
 
     def listing_all(self) -> Job:
         return self._replace(policy=self.policy._replace(lists_all=True))
@@ -48,7 +51,8 @@ class Job(NamedTuple):
 
     @property
     def snapshot(self) -> Snapshot:
-        return Snapshot.of(self.repository, words_of(self.rules))
+        snapshot = Snapshot.of(self.repository, words_of(self.rules))
+        return Snapshot(self.project, snapshot.words) if self.project else snapshot
 
 
 class Narrowing(NamedTuple):
@@ -60,7 +64,7 @@ class Narrowing(NamedTuple):
 
     def applied(self, rules: Sequence[Rule]) -> list[Rule]:
         own = [rule.narrowed(*self) for rule in rules if not self.language or rule.language in ("", self.language)]
-        if not own:
+        if rules and not own:
             raise Refusal(f"No rule is for {self.language}, so there is nothing to do. Leave out --language.")
         return own
 
@@ -70,6 +74,7 @@ def open_job(
     new: str | None,
     *,
     packs: Sequence[str] = (),
+    deprecated: bool = False,
     paths: Sequence[str] = (),
     exclude: Sequence[str] = (),
     imports: Sequence[str] = (),
@@ -82,7 +87,12 @@ def open_job(
     types: Types | None = None,
     narrowing: Narrowing | None = None,
 ) -> Job:
-    """With no OLD and no pack the rules come from the config. Flags override what it says."""
+    """With no OLD and no pack the rules come from the config. Flags override what it says.
+
+    With `deprecated` the caller is going to add the rules that it discovers.
+    """
+    if deprecated and old is not None:
+        raise Refusal(f"--deprecated takes the place of OLD and NEW. Leave it out, or leave out {old}.")
     if old is None and where:
         raise Refusal('--where goes with a pattern on the command line. In a rule, write where = { KEY = "list" }.')
     typed = None if old is None else parse_rule(old, new, where=parse_where(where))
@@ -90,14 +100,17 @@ def open_job(
     location = locate(directory)
     config = load_config(location.root, directory, config_file)
     named = with_packs([typed] if typed else [], packs)
-    chosen = named or with_packs(config.rules, config.packs)
-    if not chosen:
+    chosen = named if named or deprecated else with_packs(config.rules, config.packs)
+    if not chosen and not deprecated:
         lack = (
             f"{os.path.relpath(config.file)} has no [[rules]]"
             if config.file
             else "There is no migrate.toml or [tool.migrate]"
         )
-        raise Refusal(f"{lack}, so there is nothing to do. Add a rule, pass --pack, or name the API: migrate OLD NEW.")
+        raise Refusal(
+            f"{lack}, so there is nothing to do. "
+            "Add a rule, pass --pack or --deprecated, or name the API: migrate OLD NEW."
+        )
     rules = [
         rule._replace(
             imports=(*rule.imports, *imports), note=note or rule.note, allow_reorder=allow_reorder or rule.allow_reorder

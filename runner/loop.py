@@ -62,6 +62,7 @@ class Migration:
         self.resolvers = Resolvers(snapshot)
         self.passes = 0
         self.migrated: list[Site] = []
+        self.movable: list[Position] = []  # the sites of a scan that a run would move
         self.choices: list[tuple[int, Choice]] = []
         self.notes: list[str] = []
         self.evidence: dict[Position, str] = {}  # what a stage tried for a site, by where that is on disk
@@ -223,6 +224,7 @@ class Migration:
     def scan(self) -> ChangeSet:
         """The sites as they are, with every use that a run would move counted as remaining."""
         sites = self._sites(self.analyse())
+        self.movable = [site.position for site in sites if site.status == "migrated"]
         pending = [site._replace(status="remaining", owner="") if site.status == "migrated" else site for site in sites]
         return self._change_set(pending, "no-progress")
 

@@ -7,9 +7,11 @@ from dataclasses import replace
 from tree_sitter import Node
 
 from codemods.calls import names
+from codemods.calls.compatibility import definitions
 from codemods.calls.inlining import NAMED_CONSTANT
 from codemods.calls.rendering import Renderer
 from codemods.calls.safety import Rewrite
+from codemods.calls.variables import declared
 from codemods.fix import Fix, Importable, Piece, Span, Unfixable, combined
 from codemods.imports.importer import Spelling, reach
 from codemods.imports.load_order import is_ready
@@ -146,9 +148,25 @@ def _as_the_site_has_it(rewriter: Rewriter, use: Occurrence, variant: Variant, n
 
 def _from_wrapper(rewriter: Rewriter, use: Occurrence, name: str) -> Spelling:
     """A name as the wrapper's own module has it."""
-    resolver = rewriter.resolver
-    file = resolver.bindings(rewriter.rule.target.root)[-1].file
+    resolver, old = rewriter.resolver, rewriter.rule.target.root
+    if not old.is_editable:
+        return _from_library(rewriter, use, old, name)
+    file = resolver.bindings(old)[-1].file
     return _imported(rewriter, use, origins(resolver, resolver.language.lookup(file, file.root, name))[0], name)
+
+
+def _from_library(rewriter: Rewriter, use: Occurrence, old: Symbol, name: str) -> Spelling:
+    """By its public path. What a library keeps to itself has no place in the repository."""
+    from discover.deprecations.marks import marking_of
+
+    resolver, marking = rewriter.resolver, marking_of(rewriter.resolver)
+    code = marking.code_of(resolver, declared(resolver, old))
+    files = [binding.file for binding in definitions(resolver, code)] if code else []
+    symbol = declared(resolver, resolver.language.lookup(files[-1], files[-1].root, name)) if files else None
+    public = marking.public_path(resolver, symbol, old) if symbol and symbol.path else None
+    if public is None:
+        raise Unfixable(f"the template needs the library's `{name}`, which is not public")
+    return _imported(rewriter, use, public, name)
 
 
 def _imported(rewriter: Rewriter, use: Occurrence, symbol: Symbol, name: str) -> Spelling:

@@ -44,8 +44,11 @@ def _module_named(environment: Environment, dotted: str) -> Symbol | None:
 
 
 def _roots(environment: Environment, top: str) -> list[str]:
-    is_standard = top in sys.stdlib_module_names or top == "_typeshed"
-    return [_typeshed(environment)] if is_standard else _site_folders(environment)
+    return [_typeshed(environment)] if is_standard(top) else _site_folders(environment)
+
+
+def is_standard(top: str) -> bool:
+    return top in sys.stdlib_module_names or top == "_typeshed"
 
 
 @memoized
@@ -99,7 +102,14 @@ def implementation(project: Project, module: Symbol) -> Symbol | None:
 
 @memoized
 def _standard_code(environment: Environment) -> str:
-    """That of the interpreter which runs the tool."""
+    """That of the interpreter which runs the tool, unless the project's is another version and can be found."""
+    virtualenv = environment.virtualenv
+    if virtualenv and virtualenv.version != sys.version_info[:2]:
+        settings = (line.partition("=") for line in _lines_of(virtualenv.prefix / "pyvenv.cfg"))
+        homes = [Path(value.strip()).parent for key, _, value in settings if key.strip() == "home"]
+        for folder in (home / "lib" / virtualenv.site.parent.name for home in (*homes, virtualenv.prefix)):
+            if os.path.isfile(folder / "os.py"):
+                return folder.as_posix()
     return Path(os.__file__).parent.as_posix()
 
 

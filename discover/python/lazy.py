@@ -39,7 +39,7 @@ def in_string(here: Occurrence, string: Node) -> Occurrence | None:
     file = here.file
     if any(binding.node == string for binding in served(file, here.word)):
         return here._replace(role=Role.DEFINITION, binds=file.module.child(here.word))
-    if not (_serves(file, here.word) and _is_entry(file, string, here.word)):
+    if not (serves(file, here.word) and _is_entry(file, string, here.word)):
         return None
     return here._replace(role=Role.TABLE, reads=file.module.child(here.word))
 
@@ -68,7 +68,7 @@ def is_served(binding: Binding) -> bool:
     return binding.declaration.type == "if_statement"
 
 
-def _serves(file: ParsedFile, name: str) -> bool:
+def serves(file: ParsedFile, name: str) -> bool:
     """Whether nothing binds the name when the module runs."""
     return is_lazy(file) and all(map(_is_for_checkers, scopes.module_level(file, name)))
 
@@ -139,7 +139,7 @@ def _spells(snapshot: Snapshot, module: Symbol, name: str) -> bool:
 
 def doubt_about_import(file: ParsedFile, name: str) -> Doubt | None:
     """An import that only type checkers see stands for an entry of a table, which may be in another file."""
-    if not (_serves(file, name) and scopes.module_level(file, name)):
+    if not (serves(file, name) and scopes.module_level(file, name)):
         return None
     others = [file.at(at, at + 1) for at in file.offsets(name)]
     others = [node for node in others if not enclosing(node, grammar.IMPORTS) and not _is_in_all(file, node)]

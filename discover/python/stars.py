@@ -83,6 +83,13 @@ def _star(snapshot: Snapshot, file: ParsedFile, statement: Node, source: Symbol,
     return Star(file, statement, source, behind[0].is_proved) if behind else None
 
 
+def lists(snapshot: Snapshot, module: Symbol, name: str) -> bool | None:
+    """Whether the module's `__all__` has the name. None if it has no `__all__`, or one that is computed."""
+    file = parsed_file(snapshot, module.module)
+    verdict = _is_public(snapshot, module, name, frozenset())
+    return None if file is None or _all_of(file) is _NO_ALL or verdict is Bound.MAYBE else verdict is Bound.SURELY
+
+
 def _is_public(snapshot: Snapshot, module: Symbol, name: str, seen: frozenset[Symbol]) -> Bound:
     if not module.is_readable or module in seen:
         return Bound.MAYBE

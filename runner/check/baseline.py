@@ -86,6 +86,8 @@ def _storable(text: str) -> str:
 
 def _key(diagnostic: Diagnostic) -> tuple[str, str]:
     rule = diagnostic.rule.old_text if diagnostic.rule.template else str(diagnostic.rule.old)
+    if diagnostic.rule.deprecation:
+        rule = diagnostic.rule.deprecation.name
     return _storable(diagnostic.site.path), _storable(rule) + (" (unsure)" if diagnostic.is_unsure else "")
 
 

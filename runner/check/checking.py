@@ -59,7 +59,7 @@ def carry_out(selection: Selection, options: CheckOptions) -> int:
     changes: tuple[Change, ...] = ()
     # Reading every file to spare the engine's one grep would not pay.
     rules = selection.job.rules
-    is_searched = selection.is_whole or any(rule.text for rule in rules)
+    is_searched = selection.is_whole or selection.job.is_deprecated or any(rule.text for rule in rules)
     if is_searched or may_use(selection.snapshot, selection.files, [rule.old for rule in rules]):
         if options.fix:
             judged, changes = _fix(selection, options, allowed)

@@ -22,7 +22,11 @@ class Diagnostic(NamedTuple):
 
     @property
     def message(self) -> str:
-        lead = f"this may use {self.rule.old_text}, which" if self.is_unsure else self.rule.old_text
+        old = self.rule.deprecation.name if self.rule.deprecation else self.rule.old_text
+        lead = f"this may use {old}, which" if self.is_unsure else old
         fate = f"is replaced by {self.rule.new_text}" if self.rule.new_text else "is banned"
-        sentences = [f"{lead} {fate} ({self.site.reason})", self.excess, self.rule.note]
+        verdict = f"{fate} ({self.site.reason})"
+        if self.rule.deprecation:
+            verdict = "is deprecated" + (f", for {self.rule.new}" if self.rule.new else "")
+        sentences = [f"{lead} {verdict}", self.excess, self.rule.note]
         return " ".join(". ".join(filter(None, sentences)).split())

@@ -40,8 +40,9 @@ def open_check(
     since: str | None,
     types: Types,
     narrowing: Narrowing,
+    deprecated: bool = False,
 ) -> Selection:
-    job = _job(bans, packs, paths, exclude, config_file, jobs, types, narrowing)
+    job = _job(bans, packs, paths, exclude, config_file, jobs, types, narrowing, deprecated)
     repository = job.repository
     if (staged or since is not None) and not repository.location.in_git:
         raise Refusal(f"{repository.root} is not in a git repository. Leave out --staged and --since, or run git init.")
@@ -63,7 +64,12 @@ def open_check(
         chosen &= index.files if files or since is not None else index.staged
     is_wanted: Callable[[str], bool] = in_scope if files else in_default_scope
     is_whole = not (files or paths or staged or since is not None) and (job.paths == ("",) or not is_directory_default)
-    return Selection(job, snapshot, frozenset(filter(is_wanted, chosen)), is_whole)
+    chosen = frozenset(filter(is_wanted, chosen))
+    if deprecated:
+        from runner.deprecations import with_deprecated
+
+        job = with_deprecated(job, narrowing, snapshot, chosen)
+    return Selection(job, snapshot, chosen, is_whole)
 
 
 def _job(
@@ -75,6 +81,7 @@ def _job(
     jobs: int | None,
     types: Types,
     narrowing: Narrowing,
+    deprecated: bool,
 ) -> Job:
     first = bans[0] if bans else None
     try:
@@ -82,6 +89,7 @@ def _job(
             first,
             None,
             packs=packs,
+            deprecated=deprecated and first is None,
             paths=paths,
             exclude=exclude,
             config_file=config_file,
@@ -92,13 +100,13 @@ def _job(
     except Refusal:
         directory = os.path.realpath(os.getcwd())
         config = load_config(locate(directory).root, directory, config_file)
-        if bans or packs or config.rules or config.packs:
+        if bans or packs or deprecated or config.rules or config.packs:
             raise
         raise Refusal(
             "There is nothing to ban, so this check could never fail."
-            " Pass --ban OLD or --pack NAME, or add [[rules]] to migrate.toml or [tool.migrate]."
+            " Pass --ban OLD, --pack NAME or --deprecated, or add [[rules]] to migrate.toml or [tool.migrate]."
         ) from None
-    if not (bans or packs):
+    if not (bans or packs or deprecated):
         return job
     known = {rule.old for rule in job.config.rules if rule.template is None and not rule.language}
     typed = [rule for rule in (parse_rule(ban, None) for ban in dict.fromkeys(bans)) if rule.old not in known]

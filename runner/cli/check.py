@@ -31,6 +31,7 @@ def check(
     ban: Annotated[
         list[str] | None, Option("--ban", metavar="OLD", help="Ban this API, besides the config's rules. Repeatable.")
     ] = None,
+    deprecated: options.Deprecated = False,
     pack: options.Packs = None,
     list_packs: options.ListPacks = False,
     strict: Annotated[bool, Option("--strict", help="Fail on unsure sites too.")] = False,
@@ -79,5 +80,6 @@ def check(
         since,
         typing.chosen,
         narrowing.chosen,
+        deprecated,
     )
     raise Exit(carry_out(selection, CheckOptions(strict, fix, output.value, baseline, update_baseline)))

@@ -56,6 +56,7 @@ class NarrowingOptions(NamedTuple):
 class JobOptions(NamedTuple):
     old: options.Old = None
     new: options.New = None
+    deprecated: options.Deprecated = False
     pack: options.Packs = None
     list_packs: options.ListPacks = False
     path: options.Paths = None
@@ -86,10 +87,14 @@ class JobOptions(NamedTuple):
             deprecate=rewrite.deprecate,
             refactor_all=rewrite.refactor_all,
         )
-        return open_job(
+        if self.deprecated and rewrite.deprecate:
+            raise Refusal("--deprecate marks an old name, and --deprecated migrates marked ones. Leave one out.")
+        narrowing = NarrowingOptions(self.language, self.receiver, self.not_receiver).chosen
+        job = open_job(
             self.old,
             self.new,
             packs=self.pack or (),
+            deprecated=self.deprecated,
             paths=self.path or (),
             exclude=self.exclude or (),
             imports=self.imports or (),
@@ -100,8 +105,13 @@ class JobOptions(NamedTuple):
             jobs=self.jobs,
             policy=policy,
             types=TypeOptions(self.python, self.types).chosen,
-            narrowing=NarrowingOptions(self.language, self.receiver, self.not_receiver).chosen,
+            narrowing=narrowing,
         )
+        if not self.deprecated:
+            return job
+        from runner.deprecations import with_deprecated
+
+        return with_deprecated(job, narrowing, note=rewrite.note, allow_reorder=self.allow_reorder)
 
 
 class SafetyOptions(NamedTuple):

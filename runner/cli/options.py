@@ -83,6 +83,10 @@ Packs = Annotated[
     list[str] | None,
     Option("--pack", metavar="NAME", rich_help_panel=_RULE, help="Take the rules of a well-known upgrade. Repeatable."),
 ]
+Deprecated = Annotated[
+    bool,
+    Option("--deprecated", rich_help_panel=_RULE, help="Take what the repository or its libraries mark deprecated."),
+]
 ListPacks = Annotated[bool, Option("--list-packs", rich_help_panel=_RULE, help="List the packs, and do nothing else.")]
 TakeAll = Annotated[bool, Option("--all", rich_help_panel=_RULE, help="If OLD fits several things, take them all.")]
 RemoveOld = Annotated[

@@ -20,6 +20,9 @@ def plan(target: JobOptions, rewrite: RewriteOptions, model: ModelOptions, outpu
     if target.old is not None and target.new is None:
         raise Refusal(f"NEW is missing. Run `migrate plan {target.old} NEW -o plan.json`.")
     job = target.open(rewrite)
+    if not job.rules:
+        print("No use of a deprecated API was found, so there is nothing to plan.", file=sys.stderr)
+        raise Exit
     if scripted := next((rule for rule in job.rules if rule.codemod), None):
         raise Refusal(
             f"The rule for {scripted.old_text} names a codemod, and a plan never runs code."

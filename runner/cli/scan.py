@@ -8,7 +8,7 @@ from runner.changes import ChangeSet
 from runner.cli import options
 from runner.cli.declare import Exit, Option
 from runner.cli.groups import JobOptions, RewriteOptions
-from runner.cli.options import ListFormat
+from runner.cli.options import Format
 from runner.hints import hints_after
 from runner.job import Job
 from runner.reports import summary, terminal
@@ -16,21 +16,29 @@ from runner.reports import summary, terminal
 
 def scan(
     target: JobOptions,
-    output: options.ListingFormat = ListFormat.text,
+    output: Annotated[Format, Option("--format", help="How to print the result.")] = Format.text,
     no_cache: options.NoCache = False,
     why_stale: Annotated[bool, Option("--why-stale", help="Say what has changed since the stored scan.")] = False,
 ) -> None:
-    """List every occurrence of OLD, with what a run would do. Writes nothing."""
+    """List every occurrence of OLD, or what is --deprecated, with what a run would do. Writes nothing."""
     job = target.open(RewriteOptions(), partial=True)
     job = job.listing_all()
+    if job.is_deprecated:
+        from runner.inventory import scan_deprecated
+
+        raise Exit(scan_deprecated(job, output.value))
     result = _fresh(job) if no_cache else _cached(job, why_stale)
     for choice in result.choices:
         if choice.mode != "ban":
             summary.announce(choice)
-    if output is ListFormat.json:
+    if output is Format.json:
         from runner.reports.as_json import as_json
 
         print(as_json(result))
+    elif output is Format.html:
+        from runner.reports.page import as_html
+
+        sys.stdout.buffer.write(as_html(job, result, written=False))
     else:
         summary.print_sites(result, sys.stdout)
     sys.stdout.flush()

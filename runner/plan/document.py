@@ -53,6 +53,7 @@ class Plan(NamedTuple):
     paths: tuple[str, ...] | None = None  # None where the plan does not say
     exclude: tuple[str, ...] = ()
     policy: Policy = Policy()
+    discovered: tuple[tuple[str, str | None], ...] = ()  # OLD and NEW of the rules that only `--deprecated` can make
 
 
 class Blocked(Exception):
@@ -79,7 +80,7 @@ def _rule_fields(rule: Rule) -> Mapping[str, Any]:
     where = {condition.name: condition.wanted for condition in rule.where}
     further = {"imports": rule.imports, "note": rule.note, "where": where, "allow_reorder": rule.allow_reorder}
     further |= {"language": rule.language, "receivers": rule.receivers, "not_receivers": rule.not_receivers}
-    further |= {"pack": rule.pack, "files": rule.files, "text": rule.text}
+    further |= {"pack": rule.pack, "files": rule.files, "text": rule.text, "deprecated": bool(rule.deprecation)}
     return {"old": rule.old_text, "new": rule.new_text} | {key: value for key, value in further.items() if value}
 
 

@@ -49,11 +49,12 @@ def parse_plan(data: bytes) -> Plan:
         raise Blocked(*sorted(faults))
     scope, options = document.get("scope", {}), document.get("options", {})
     return Plan(
-        _rules(document["rules"]),
+        _rules([entry for entry in document["rules"] if not entry.get("deprecated")]),
         tuple(map(_step, document["plan"])),
         tuple(scope["paths"]) if "paths" in scope else None,
         tuple(scope.get("exclude", ())),
         Policy(**{OPTIONS[key]: value for key, value in options.items()}),
+        tuple((entry["old"], entry.get("new")) for entry in document["rules"] if entry.get("deprecated")),
     )
 
 

@@ -19,6 +19,7 @@ from runner.changes import Change, ChangeSet
 from runner.job import Job
 from runner.reports.excerpts import Line, Sides, changed_lines, clipped, sides_of, unchanged_line
 from runner.reports.groups import groups_of, how_to_decide
+from runner.reports.inventory import Entry, total_of
 from runner.reports.risk import RENAME, Risk, risk_of, why
 from runner.reports.summary import outcome_of
 from runner.reports.terminal import counted, printable
@@ -50,7 +51,10 @@ class File(NamedTuple):
     excerpts: list[Excerpt]
 
 
-def as_html(job: Job, result: ChangeSet, written: bool) -> bytes:
+def as_html(job: Job, result: ChangeSet, written: bool, entries: Sequence[Entry] | None = None) -> bytes:
+    """`entries` are those of `scan --deprecated`."""
+    if job.is_deprecated:  # there is no end to the look-alikes of `get` and `copy`
+        result = result._replace(sites=tuple(site for site in result.sites if site.status not in _STATUSES[3:]))
     assets = files("runner.reports") / "templates"
     script = (assets / "page.js").read_text("utf-8")
     environment = Environment(
@@ -60,7 +64,9 @@ def as_html(job: Job, result: ChangeSet, written: bool) -> bytes:
     folders = Counter(posixpath.dirname(site.path) for site in result.remaining)
     page = environment.from_string((assets / "page.html").read_text("utf-8")).render(
         result=result,
-        outcome=outcome_of(result, written),
+        outcome=outcome_of(result, written) if entries is None else total_of(entries).replace("`", "").rstrip("."),
+        title="Deprecated APIs" if job.is_deprecated else "",
+        entries=entries or (),
         counts=_counts(result.sites),
         folders=sorted(folders.items(), key=lambda item: (-item[1], item[0])),
         groups=groups_of((as_on_disk(job.repository, site) for site in result.remaining), result.rules),

@@ -44,12 +44,18 @@ def announce(choice: Choice) -> None:
         say(f"  warning: {choice.warning}")
 
 
+def _marked(rule: Rule) -> str:
+    return f"{rule.deprecation.name} is deprecated: {rule.deprecation.message}".rstrip(": ") if rule.deprecation else ""
+
+
 def _remaining(result: ChangeSet, stream: TextIO) -> Iterator[str]:
-    by_advice: dict[str, list[Site]] = {}
+    by_advice: dict[tuple[str, str], list[Site]] = {}
     for site in result.remaining:
         if not site.hangs_on_receiver:
-            by_advice.setdefault(site.advice, []).append(site)
-    for advice, sites in by_advice.items():
+            by_advice.setdefault((_marked(result.rules[site.rule]), site.advice), []).append(site)
+    for (marked, advice), sites in by_advice.items():
+        if marked:
+            yield printable(marked)
         for site in sites:
             action = styled(site.action or "use", "yellow", stream)
             yield f"{styled(place(site), 'bold', stream)}: {action}: {printable(site.reason)}"

@@ -113,6 +113,18 @@ def implementation(project: Project, module: Symbol) -> Symbol | None:
     return library_module(path) if path else None
 
 
+def entry_code(project: Project, specifier: str) -> Symbol | None:
+    """The code that an import loads, which may be far from its declarations."""
+    environment = project.repository.environment
+    name, subpath = split_package(specifier)
+    own = (environment.root / manifest.folder for manifest in all_manifests(project)) if environment else ()
+    packages = (f"{folder}/node_modules/{name}" for folder in (*environment.folders, *own)) if environment else ()
+    for package in filter(os.path.isdir, packages):
+        files = (_file(f"{package}/{target}", _CODE) for target in _targets(project, package, subpath))
+        return next(map(library_module, filter(None, files)), None)
+    return None
+
+
 def package_of(path: str) -> str:
     name = split_package(path.rpartition("node_modules/")[2])[0]
     scope, is_scoped, rest = name.removeprefix("@types/").partition("__")

@@ -1,0 +1,1 @@
+"""`--deprecated`: a rule for each deprecated API that the repository may use."""

@@ -1,0 +1,92 @@
+"""Where the analysis of a discovered rule differs from that of one which a user wrote."""
+
+from __future__ import annotations
+
+from codemods.calls.compatibility import as_called, misfit
+from codemods.refactorings.planning import Batch, Task
+from codemods.sites import Outcome, Site, kept
+from codemods.skips import DEFINITION, OWN_BODY
+from discover.deprecations.marks import mark_of, marking_of
+from discover.model.deprecations import Deprecation
+from discover.model.findings import Finding, Target
+from discover.model.occurrences import Occurrence
+from discover.resolve.overrides import is_literal
+from discover.resolve.resolver import Resolver
+from discover.resolve.targets import target_of
+from discover.symbols import Symbol
+from discover.workspace.source import Position
+
+EXPECTED = kept("a test expects its warning")
+_OTHER_OVERLOAD = Outcome("unrelated", None, "not one of its deprecated overloads")
+_ADVICE = "rewrite it as the message says: by hand, in a plan, or with --model"
+
+
+def target_for(resolver: Resolver, deprecation: Deprecation) -> Target:
+    """What a deprecated member overrides is not deprecated for that, and nor is a library's override of it."""
+    root = deprecation.symbol
+    target = target_of(resolver, (root,), is_member=deprecation.is_member)
+    if not target.is_member:
+        return target
+
+    def follows(member: Symbol) -> bool:
+        if not member.is_editable:
+            return member == root or (not resolver.bindings(member) and member.is_library)
+        return is_literal(resolver, member.parent) or root.parent in resolver.ancestors(member.parent)
+
+    symbols = frozenset(filter(follows, target.symbols))
+    return target._replace(symbols=symbols, ruled_out=target.symbols - symbols)
+
+
+def adjusted(task: Task, deprecation: Deprecation) -> Task:
+    resolver, policy = task.resolver, task.policy
+    held = {use.occurrence.position: why for use in task.findings if (why := _held(resolver, deprecation, use))}
+    policy = policy._replace(held_site=lambda path, at: held.get(Position(path, at)) or task.policy.held_site(path, at))
+    findings = [use for use in task.findings if held.get(use.occurrence.position) is not _OTHER_OVERLOAD]
+    # The repository may be a library, which goes on offering what it has deprecated.
+    return task._replace(findings=findings, policy=policy, is_blind=task.is_blind or deprecation.symbol.is_editable)
+
+
+def _held(resolver: Resolver, deprecation: Deprecation, use: Finding) -> Outcome | None:
+    if deprecation.is_partial and not _calls_marked_overload(resolver, deprecation, use.occurrence):
+        return _OTHER_OVERLOAD
+    return EXPECTED if marking_of(resolver).expects_warning(resolver, use.occurrence) else None
+
+
+def _calls_marked_overload(resolver: Resolver, deprecation: Deprecation, use: Occurrence) -> bool:
+    """Whether the call fits a marked overload, and no other."""
+    call, mark = resolver.call_of(use), mark_of(resolver, deprecation.symbol)
+    if call is None or call.has_spread or mark is None:
+        return False
+    fitting = []
+    for binding, message in marking_of(resolver).messages(resolver, mark.symbol):
+        signature = resolver.language.shape(binding).signature if binding else None
+        if signature and not misfit(call.arguments, as_called(resolver, signature, use), ""):
+            fitting.append(message is not None)
+    return bool(fitting) and all(fitting)
+
+
+def explained(batch: Batch, deprecation: Deprecation) -> list[Site]:
+    """Each use with the library's message, and each that remains tagged for a person or a model."""
+    defining = [(use, site) for use, site in batch.uses if site.reason in (DEFINITION.reason, OWN_BODY.reason)]
+    # A key that supplies the member, an override and its call of `super` are uses, though they define it too.
+    foreign = {site.position for use, site in defining if deprecation.is_member and _is_elsewhere(use, deprecation)}
+    return [_explained(site, deprecation, site.position in foreign) for site in batch.sites]
+
+
+def _is_elsewhere(use: Finding, deprecation: Deprecation) -> bool:
+    if use.binds:
+        return use.binds != deprecation.symbol
+    receiver = use.occurrence.file.spelling(use.occurrence.receiver)
+    return use.occurrence.file.path != deprecation.symbol.module or receiver.startswith("super")
+
+
+def _explained(site: Site, deprecation: Deprecation, is_defining: bool) -> Site:
+    if site.status in ("mention", "unrelated"):
+        return site
+    site = site._replace(message=site.message or deprecation.message)
+    if is_defining:
+        site = site._replace(status="remaining", reason="it supplies or overrides the deprecated member")
+    if site.status != "remaining" or site.action == "review":
+        return site
+    reason = site.reason if site.action or is_defining else deprecation.obstacle or site.reason
+    return site._replace(action="refactor", reason=reason, advice=_ADVICE)

@@ -1,0 +1,127 @@
+"""What takes a deprecated API's place, where its own code proves that. A message never does."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from codemods.calls import inlining
+from codemods.calls.compatibility import definitions, signatures
+from codemods.calls.variables import declared, is_reassigned, read_by
+from codemods.language import editor_for
+from codemods.rules import Rule
+from codemods.templates import Template
+from discover.deprecations.marks import marking_of
+from discover.model.api_names import ApiName
+from discover.model.bindings import Binding
+from discover.model.expressions import Attr, Instance
+from discover.resolve.overrides import overrides
+from discover.resolve.resolver import Resolver
+from discover.symbols import Kind, Symbol
+from discover.syntax.nodes import field
+
+_UNPROVED = "its code does not show it to be an alias of another API, or only to forward to one"
+_ANY_RULE = Rule("", "", ApiName(None, ()), ApiName(None, ()))
+
+
+class Unproved(Exception):
+    """Why no rule can be made, as the reason that its uses are given."""
+
+
+class Successor(NamedTuple):
+    symbol: Symbol  # in the code that runs
+    template: Template | None = None  # None where a new name is enough
+
+
+def successor_of(resolver: Resolver, marked: Symbol) -> Successor:
+    marking = marking_of(resolver)
+    if overriding := overriders(resolver, marked):
+        raise Unproved(f"{overriding[0].parent.name} overrides it, and a call of another member would pass that by")
+    code = marking.code_of(resolver, marked)
+    if code is None:
+        raise Unproved("only its declaration can be read, and no code shows what it does")
+    for step in (step for step in resolver.chain(code) if step.name == code.name):
+        new = marking.alias_of(resolver, step)
+        if new and (new.name != step.name or resolver.kind(step) is not Kind.IMPORT):
+            return _aliased(resolver, marked, step, _defined(resolver, new))
+    return _forwarded(resolver, marked, declared(resolver, code))
+
+
+def overriders(resolver: Resolver, member: Symbol) -> list[Symbol]:
+    """The members of the repository's subclasses that take its place."""
+    family = sorted(overrides(resolver, member)) if len(member.path) > 1 else []
+    own = (other for other in family if other.is_editable and other != member and resolver.bindings(other))
+    return [other for other in own if member.parent in resolver.ancestors(other.parent)]
+
+
+def _defined(resolver: Resolver, symbol: Symbol) -> Symbol:
+    """Behind its imports. The first export that renames it is an API of its own."""
+    if symbol.is_export and resolver.default and resolver.bindings(symbol):
+        namesakes = [step for step in resolver.chain(symbol) if step.name == symbol.name]
+        return namesakes[-1]
+    steps = [step for step in resolver.chain(symbol) if step.is_outside and not symbol.is_library]
+    defined = declared(resolver, symbol)
+    return defined if defined.is_editable or not steps else steps[0]
+
+
+def _aliased(resolver: Resolver, marked: Symbol, old: Symbol, new: Symbol) -> Successor:
+    is_member = len(old.path) > 1
+    if is_member != resolver.is_member(new) or (is_member and new.parent not in resolver.ancestors(old.parent)):
+        raise Unproved(_UNPROVED)
+    if not is_member and resolver.kind(new) is Kind.VARIABLE and _varies(resolver, new):
+        raise Unproved(f"it is a copy of {new.name}, which is set again later")
+    if is_member and resolver.kind(old) is not Kind.FUNCTION:
+        _require_no_override(resolver, marked, new)
+    return Successor(new)
+
+
+def _varies(resolver: Resolver, variable: Symbol) -> bool:
+    values = [binding for binding in resolver.bindings(variable) if binding.kind is not Kind.TYPE]
+    return len(values) > 1 or (len(resolver.bindings(variable)) == 1 and is_reassigned(resolver, variable))
+
+
+def _require_no_override(resolver: Resolver, marked: Symbol, new: Symbol) -> None:
+    """`old = new` in a class is that very function, whatever a subclass calls `new`."""
+    for member in resolver.symbols(Attr(Instance(marked.parent), new.name)):
+        if overriding := overriders(resolver, member):
+            raise Unproved(f"{overriding[0].parent.name} overrides {new.name}, which the old name does not call")
+
+
+def _forwarded(resolver: Resolver, marked: Symbol, old: Symbol) -> Successor:
+    functions = [binding for binding in definitions(resolver, old) if field(binding.declaration, "body")]
+    calls = [(own, call) for own in functions if (call := editor_for(resolver).returned_call(own))]
+    others = [own for own in functions if own.declaration.end_byte > calls[0][0].declaration.end_byte] if calls else []
+    if len(calls) != 1 or others or not marking_of(resolver).only_marks(resolver, calls[0][0]):
+        raise Unproved(_UNPROVED)
+    function, call = calls[0]
+    callee = read_by(resolver, function.file, call.callee)
+    named = resolver.symbols(callee)
+    if len(named) != 1 or function.value is not None:  # which a property has
+        raise Unproved(_UNPROVED)
+    new = _defined(resolver, named[0])
+    if resolver.is_member(new):
+        _require_plain_receiver(resolver, marked, old, new, function)
+    if _is_async(resolver, old) and not _is_async(resolver, new):
+        raise Unproved(f"it is async, and {new.name} is not shown to be")
+    if inferred := inlining.inferred(resolver, _ANY_RULE, old, new):
+        return Successor(new, inferred.template)
+    if inlining.wrapper_of(resolver, old, new) is None:
+        raise Unproved(_UNPROVED)
+    if reason := inlining.why_not_plain(resolver, old, new):
+        raise Unproved(reason)
+    return Successor(new)
+
+
+def _require_plain_receiver(resolver: Resolver, marked: Symbol, old: Symbol, new: Symbol, function: Binding) -> None:
+    """A member is called on the old one's receiver, or on its own class."""
+    wrapper = inlining.wrapper_of(resolver, old, new)
+    receiver = function.file.spelling(wrapper.call.callee).rpartition(".")[0] if wrapper else ""
+    if wrapper and receiver == wrapper.receiver:
+        return
+    if receiver.rpartition(".")[2] != new.parent.name:
+        raise Unproved(_UNPROVED)
+    if len(old.path) > 1 and new.parent in resolver.ancestors(old.parent):
+        _require_no_override(resolver, marked, new)
+
+
+def _is_async(resolver: Resolver, function: Symbol) -> bool:
+    return any(signature.is_async for signature in signatures(resolver, function))

@@ -1,0 +1,1 @@
+"""What is marked deprecated, in the repository and in what it has installed."""

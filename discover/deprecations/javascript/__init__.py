@@ -1,0 +1,1 @@
+"""How JS/TS code marks a deprecation."""

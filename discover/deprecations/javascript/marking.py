@@ -1,0 +1,144 @@
+"""JS/TS, as the `Marking` protocol wants it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from tree_sitter import Node
+
+from discover.deprecations.javascript.index import index, specifiers
+from discover.deprecations.javascript.paths import code_of, is_public_member, package_of, public_path
+from discover.deprecations.javascript.tags import doc_comment, tagged
+from discover.deprecations.texts import some_of
+from discover.javascript import grammar
+from discover.javascript.expressions import expression
+from discover.javascript.resolution import installed
+from discover.javascript.resolution.packages import BUILTINS
+from discover.javascript.resolution.paths import split_package
+from discover.model.bindings import Binding
+from discover.model.expressions import Expr, Typed, is_path
+from discover.model.occurrences import Occurrence
+from discover.resolve.resolver import Resolver
+from discover.resolve.targets import is_test
+from discover.symbols import Kind, Symbol
+from discover.syntax.nodes import climb, field, items
+from discover.syntax.parsed_file import ParsedFile
+
+__all__ = [
+    "alias_of",
+    "code_of",
+    "expects_warning",
+    "index",
+    "is_public_member",
+    "marked_modules",
+    "messages",
+    "missing_environment",
+    "only_marks",
+    "package_of",
+    "public_path",
+]
+
+_WARNS = re.compile(r"console\.warn|process\.emitWarning")
+_TEST = re.compile(r"(?:it|test)(?:\.\w+)*")
+_WATCHES_WARNINGS = re.compile(
+    r"""console\s*,\s*["']warn["']|console\.warn\b(?!\()|emitWarning|["']warning["']|expectWarning|toWarn|BeenWarned"""
+    r"|\b(?:expect|assert[\w.]*)\(\s*\w*[wW]arn"
+)
+
+
+def messages(resolver: Resolver, symbol: Symbol) -> list[tuple[Binding | None, str | None]]:
+    bindings = [binding for binding in resolver.bindings(symbol) if binding.value != symbol.as_private()]
+    said: list[tuple[Binding | None, str | None]] = [(own, tagged(doc_comment(own), "deprecated")) for own in bindings]
+    overloads = [pair for pair in said if pair[0] and pair[0].declaration.type in grammar.SIGNATURES]
+    if len(overloads) > 1:
+        return overloads
+    # A type and a value of one name are two things. Other declarations, such as a getter and a setter, are one.
+    kinds = {binding.kind for binding, message in said if binding and message is None}
+    is_half = any(own.declaration.type == "interface_declaration" for own in bindings) and bool(kinds)
+    return [] if is_half else [pair for pair in said if pair[1] is not None][:1]
+
+
+def alias_of(resolver: Resolver, old: Symbol) -> Symbol | None:
+    given = {_given_by(binding) for binding in resolver.bindings(old) if not _is_placeholder(binding)}
+    named = {symbol for expr in given for symbol in resolver.symbols(expr) if symbol.path}
+    return named.pop() if len(named) == 1 and None not in given else None
+
+
+def _is_placeholder(binding: Binding) -> bool:
+    """A compiler begins with `exports.old = void 0`."""
+    return binding.file.spelling(binding.declaration).rstrip(";").endswith("= void 0")
+
+
+def _given_by(binding: Binding) -> Expr | None:
+    file, declaration = binding.file, binding.declaration
+    if binding.kind is Kind.TYPE:
+        return _same_type(binding)
+    if grammar.has_token(declaration, "get") or grammar.has_token(declaration, "set"):
+        return _accessed(file, declaration)
+    if binding.kind is Kind.IMPORT:
+        return binding.value
+    value = grammar.unwrapped(field(declaration, "value") or field(declaration, "right"))
+    if value is None:
+        return binding.value if declaration.type.startswith("shorthand") else None
+    named = expression(file, value)
+    # `this.old = this.fresh` copies a value once.
+    is_copy = file.spelling(value).startswith("this.")
+    return named if is_path(named) and not is_copy else None
+
+
+def _same_type(binding: Binding) -> Expr | None:
+    """`type Old<T> = New<T>`"""
+    file, value = binding.file, field(binding.declaration, "value")
+    parameters = [file.spelling(field(own, "name")) for own in items(field(binding.declaration, "type_parameters"))]
+    arguments = [file.spelling(own) for own in items(field(value, "type_arguments"))]
+    has_defaults = "=" in file.spelling(field(binding.declaration, "type_parameters"))
+    is_name = value is not None and value.type in ("type_identifier", "nested_type_identifier", "generic_type")
+    is_same = is_name and parameters == arguments and not has_defaults
+    return binding.value.type if is_same and isinstance(binding.value, Typed) else None
+
+
+def _accessed(file: ParsedFile, accessor: Node) -> Expr | None:
+    """`return this.fresh` in a getter, and `this.fresh = value` in a setter."""
+    statements = [own for own in items(field(accessor, "body")) if not _is_warning(file, own)]
+    value = next(iter(items(statements[0])), None) if len(statements) == 1 else None
+    if grammar.has_token(accessor, "set"):
+        parameter = file.spelling(next(iter(grammar.parameters(accessor)), None)).partition(":")[0]
+        is_plain = value is not None and value.type == "assignment_expression"
+        value = field(value, "left") if is_plain and file.spelling(field(value, "right")) == parameter else None
+    elif value is not None and statements[0].type != "return_statement":
+        return None
+    return expression(file, value) if re.fullmatch(r"this\.[\w$]+", file.spelling(value)) else None
+
+
+def _is_warning(file: ParsedFile, statement: Node) -> bool:
+    callee = grammar.callee(file, items(statement)[0]) if statement.type == "expression_statement" else ""
+    return _WARNS.fullmatch(callee) is not None or "deprecat" in callee.lower()
+
+
+def only_marks(resolver: Resolver, function: Binding) -> bool:
+    before = function.declaration.prev_named_sibling
+    return field(function.declaration, "decorator") is None and (before is None or before.type != "decorator")
+
+
+def marked_modules(resolver: Resolver, files: Sequence[ParsedFile]) -> Iterator[tuple[Symbol, str]]:
+    """JSDoc has no mark for a whole module."""
+    return iter(())
+
+
+def expects_warning(resolver: Resolver, use: Occurrence) -> bool:
+    calls = (parent for _, parent in climb(use.node) if parent.type == "call_expression")
+    tests = [call for call in calls if _TEST.fullmatch(grammar.callee(use.file, call))]
+    if not tests and is_test(use.file.path) and not re.search(rb"\b(?:it|test)\(", use.file.text):
+        tests = [use.file.root]
+    return any(_WATCHES_WARNINGS.search(use.file.spelling(test)) for test in tests)
+
+
+def missing_environment(resolver: Resolver, files: Sequence[ParsedFile]) -> str:
+    named = (name for name in specifiers(resolver, files) if re.match(r"@[\w.-]+/|\w[\w.-]*(?:/|$)", name))
+    packages = {name: split_package(name)[0] for name in named if split_package(name)[0] not in BUILTINS}
+    read = {package for name, package in packages.items() if installed.module_named(resolver.project, name)}
+    unread = set(packages.values()) - read
+    if not unread or resolver.snapshot.repository.environment is None:
+        return ""
+    return f"not in node_modules, or there in several versions, and so not read: {some_of(unread)}"

@@ -1,0 +1,73 @@
+"""Where a package's name is in its code, and by which specifier others are meant to import it."""
+
+from __future__ import annotations
+
+from discover.deprecations.javascript.tags import doc_comment, tagged
+from discover.graphs import unique
+from discover.javascript.module_systems import is_declaration_file
+from discover.javascript.resolution import installed
+from discover.javascript.resolution.paths import split_package
+from discover.model.expressions import Attr, Instance
+from discover.resolve.resolver import Resolver
+from discover.symbols import Kind, Symbol, outside_module
+
+
+def package_of(resolver: Resolver, symbol: Symbol) -> str:
+    return installed.package_of(symbol.module)
+
+
+def code_of(resolver: Resolver, symbol: Symbol) -> Symbol | None:
+    """A type has no code, so its declaration is all there is to it."""
+    file = resolver.file(symbol.module) if symbol.is_library else None
+    if file is None or not is_declaration_file(file) or _is_type(resolver, symbol):
+        return symbol
+    beside = installed.implementation(resolver.project, symbol.whole_module)
+    entry = installed.entry_code(resolver.project, package_of(resolver, symbol))
+    for module in filter(None, (beside, entry)):
+        top = module.child(symbol.path[0])
+        if not resolver.exists(top):
+            continue
+        if len(symbol.path) == 1:
+            return top
+        is_static = any(binding.is_static for binding in resolver.bindings(symbol))
+        owners = (own if is_static else Instance(own) for own in resolver.values(top) if isinstance(own, Symbol))
+        members = (member for owner in owners for member in resolver.symbols(Attr(owner, symbol.name)))
+        return next((member for member in members if len(symbol.path) == 2 and resolver.bindings(member)), None)
+    return None
+
+
+def _is_type(resolver: Resolver, symbol: Symbol) -> bool:
+    bindings = [
+        own for step in resolver.chain(symbol) for own in resolver.bindings(step) if own.kind is not Kind.IMPORT
+    ]
+    kinds = {binding.declaration.type for binding in bindings}
+    return bool(kinds) and kinds <= {"type_alias_declaration", "interface_declaration"}
+
+
+def is_public_member(resolver: Resolver, member: Symbol) -> bool:
+    entries = ((binding.file, part) for binding in resolver.bindings(member) for part in binding.declaration.children)
+    is_hidden = any(part.type == "accessibility_modifier" and file.spelling(part) != "public" for file, part in entries)
+    return not (is_hidden or member.name.startswith(("_", "#")) or _is_internal(resolver, member))
+
+
+def public_path(resolver: Resolver, symbol: Symbol, near: Symbol | None) -> Symbol | None:
+    if symbol.name.startswith(("_", "#")) or symbol.is_local or _is_internal(resolver, symbol):
+        return None
+    if symbol.is_editable:
+        return symbol if symbol in resolver.chain(symbol.as_export()) or symbol.is_export else None
+    if not symbol.is_library:
+        return symbol if symbol.is_global else None
+    beside = [near.module, split_package(near.module)[0]] if near and near.is_outside else []
+    for specifier in unique([*beside, package_of(resolver, symbol)]):
+        public = outside_module(specifier).child(symbol.name)
+        declared = resolver.chain(public)[1:]
+        entry = installed.entry_code(resolver.project, specifier)
+        run = resolver.chain(entry.child(symbol.name)) if entry else []
+        if declared and symbol in (*declared, *run) and not any(_is_internal(resolver, step) for step in declared):
+            return public
+    return None
+
+
+def _is_internal(resolver: Resolver, symbol: Symbol) -> bool:
+    comments = map(doc_comment, resolver.bindings(symbol))
+    return any(tagged(comment, "(?:internal|private)") is not None for comment in comments)

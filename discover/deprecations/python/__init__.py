@@ -1,0 +1,1 @@
+"""How Python code marks a deprecation."""

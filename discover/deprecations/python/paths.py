@@ -1,0 +1,70 @@
+"""Where a library's name is in its code, and by which path others are meant to import it."""
+
+from __future__ import annotations
+
+import re
+
+from discover.model.bindings import Binding
+from discover.model.expressions import Expr, attribute_path
+from discover.python import installed, modules, stars
+from discover.python.folders import is_package
+from discover.resolve.resolver import Resolver
+from discover.symbols import Kind, Symbol
+
+_PRIVATE = re.compile(r"(?:^|\.)(?:_|internals?\b)")
+
+
+def code_of(resolver: Resolver, symbol: Symbol) -> Symbol | None:
+    if not symbol.is_library or not symbol.module.endswith(".pyi"):
+        return symbol
+    module = installed.implementation(resolver.project, symbol.whole_module)
+    if module is None or len(symbol.path) == 1:
+        return module and module.child(symbol.name)
+    return next(iter(resolver.symbols(attribute_path(module, symbol.path))), None)
+
+
+def definitions(resolver: Resolver, expr: Expr) -> list[Binding]:
+    """The functions and classes that the expression names, in the code that runs."""
+    ends = (resolver.chain(symbol)[-1] for symbol in resolver.symbols(expr))
+    codes = filter(None, (code_of(resolver, end) for end in ends))
+    bindings = (binding for code in codes for step in resolver.chain(code) for binding in resolver.bindings(step))
+    return [binding for binding in bindings if binding.kind in (Kind.FUNCTION, Kind.CLASS)]
+
+
+def package_of(resolver: Resolver, symbol: Symbol) -> str:
+    top = modules.name_of(resolver.project, symbol).partition(".")[0]
+    return "the standard library" if installed.is_standard(top) else top
+
+
+def is_public_member(resolver: Resolver, member: Symbol) -> bool:
+    return not member.name.startswith("_")
+
+
+def public_path(resolver: Resolver, symbol: Symbol, near: Symbol | None) -> Symbol | None:
+    if symbol.name.startswith("_") or symbol.is_local:
+        return None
+    if not symbol.is_library:
+        return None if symbol.is_outside and _PRIVATE.search(modules.name_of(resolver.project, symbol)) else symbol
+    parts = modules.name_of(resolver.project, symbol).split(".")
+    above = [".".join(parts[:length]) for length in range(1, len(parts) + 1)]
+    beside = [modules.name_of(resolver.project, near.parent)] if near and near.is_outside else []
+    for dotted in (*beside, *above, parts[0].lstrip("_")):
+        if not _PRIVATE.search(dotted) and _offers(resolver, dotted, symbol):
+            return modules.outside(f"{dotted}.{symbol.name}")
+    return None
+
+
+def _offers(resolver: Resolver, dotted: str, symbol: Symbol) -> bool:
+    """A plain module that imports the name for its own use does not offer it."""
+    module = installed.module_named(resolver.project, dotted)
+    if module is None:
+        return False
+    own = module.child(symbol.name)
+    steps = [*resolver.chain(own), *resolver.chain(code_of(resolver, own) or own)]
+    if symbol not in steps and code_of(resolver, symbol) not in steps:
+        return False
+    is_listed = stars.lists(resolver.snapshot, module, symbol.name)
+    if is_listed is not None:
+        return is_listed
+    is_home = dotted == modules.name_of(resolver.project, symbol)
+    return is_home or is_package(module.module) or not resolver.bindings(own)
