@@ -6,7 +6,7 @@ import re
 
 from tree_sitter import Node
 
-from discover.javascript import grammar, members, scopes
+from discover.javascript import grammar, members, react, scopes
 from discover.javascript.calls import call_at
 from discover.javascript.declarations import PARAMETERS, declared_by
 from discover.javascript.documented_keys import documented
@@ -75,6 +75,8 @@ def onward(file: ParsedFile, bag: Node, name: str) -> list[Step]:
         return steps
     if parent is None or parent.type in _TESTING or bag == field(parent, "condition") or is_no_object(file, bag):
         return []
+    if bag.type == "object" and (owner := react.owner_of_table(file, bag)):
+        return [Given(file, owner, 0, component=scopes.declared_symbol(file, owner), is_own=True)]
     match parent.type:
         case "as_expression" | "satisfies_expression":
             return [Declared(type_of(file, items(parent)[-1])), *onward(file, parent, name)]
@@ -153,7 +155,7 @@ def _argument(file: ParsedFile, call: Node, position: int, name: str) -> list[St
     called, arguments = grammar.callee(file, call), grammar.arguments(call)
     if called.startswith((*_SHOWING, *_BLIND)):
         return ending(Fate.SHOWN, file, call) if called.startswith(_SHOWING) else []
-    if called == "super" and _extends_react(file, call):
+    if called == "super" and react.extends_react(file, call):
         return []  # it comes back as `this.props`
     if _HAS_KEY.fullmatch(called) and len(arguments) > 1:
         return _by_key(file, arguments[1], name)
@@ -225,6 +227,8 @@ def receiving(binding: Binding, place: Place, name: str) -> list[Step] | None:
     if declaration.type in grammar.CLASSES:
         return _as_component(file, declaration, name)
     function = grammar.unwrapped(field(declaration, "value") or field(declaration, "right") or declaration)
+    if function is not None and react.makes_class(file, function):
+        return [] if place else _reading_props(file, function, name)
     steps: list[Step] = []
     while function is not None and _WRAPPERS.fullmatch(grammar.callee(file, function)):
         steps += [Declared(type_of(file, props)) for props in items(field(function, "type_arguments"))[-1:]]
@@ -260,27 +264,19 @@ def _as_component(file: ParsedFile, cls: Node, name: str) -> list[Step] | None:
     if heritage is None or not re.match(r"extends\s+(?:\w+\.)?(?:Pure)?Component\b", file.spelling(heritage)):
         return None
     types = (node for node in descendants(heritage, stop=("type_arguments",)) if node.type == "type_arguments")
-    steps: list[Step] = [Declared(type_of(file, arguments)) for arguments in types]
-    for node in descendants(cls):
+    return [*(Declared(type_of(file, arguments)) for arguments in types), *_reading_props(file, cls, name)]
+
+
+def _reading_props(file: ParsedFile, component: Node, name: str) -> list[Step]:
+    steps: list[Step] = []
+    for node in descendants(component):
         if node.type == "member_expression" and file.spelling(node) == "this.props":
             steps += onward(file, node, name)
-        elif node.type == "this" and node.parent is not None and node.parent.type == "variable_declarator":
+        elif react.hides_props(file, node):
             steps += ending(Fate.LOST, file, node)
-        elif node.type == "method_definition" and _takes_props(file, node):
-            steps += _in_function(file, node, 0, name)
+        elif node.type in ("method_definition", "pair") and react.takes_props(file, node):
+            steps += _in_function(file, field(node, "value") or node, 0, name)
     return steps
-
-
-def _extends_react(file: ParsedFile, inner: Node) -> bool:
-    """A `Component` from anywhere else may read the key itself."""
-    heritage = next((part for part in items(enclosing(inner, grammar.CLASSES)) if part.type == "class_heritage"), None)
-    base = re.match(r"extends\s+(?=(\w+))(?:\w+\.)?(?:Pure)?Component\b", file.spelling(heritage))
-    return base is not None and re.search(rb"\b%b\b[^;'\"]*['\"]p?react['\"]" % base[1].encode(), file.text) is not None
-
-
-def _takes_props(file: ParsedFile, method: Node) -> bool:
-    name = members.name_of(file, method)
-    return name == "constructor" or re.search(r"Update$|Props$", name) is not None
 
 
 def parameter(binding: Binding) -> tuple[Expr, Place] | None:

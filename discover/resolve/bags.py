@@ -225,8 +225,11 @@ class Ways:
         if isinstance(value, Instance):
             called = [method for method in resolver.symbols(Attr(value, "__call__")) if resolver.bindings(method)]
             return called or (self._functions(value.cls, True) if value.cls.is_editable else [])
-        if not isinstance(value, Symbol) or not value.path:
+        if not isinstance(value, Symbol):
             return []
+        if not value.path:  # a compiler can make a required ES module its default export
+            default = value.child(resolver.default) if resolver.default and value.is_editable else None
+            return [default] if default and resolver.bindings(default) else []
         if not value.is_editable and value not in self.callee.functions:
             return []
         return [value, *subclasses(resolver, value)] if is_any_subclass else [value]

@@ -13,7 +13,7 @@ from discover.syntax.parsed_file import ParsedFile
 
 _COMPILED = re.compile(
     rb"""(?m)^\s*(?:Object\.defineProperty\(exports, ["']__esModule|exports\.__esModule =|//# sourceMappingURL=)"""
-    rb"|\b__webpack_require__\("
+    rb"|\b__webpack_require__\(|\bfunction _interopRequireDefault\("
 )
 
 
@@ -38,5 +38,6 @@ def copies(resolver: Resolver, target: Target, files: Sequence[ParsedFile]) -> s
 
 
 def _defines(resolver: Resolver, file: ParsedFile, name: str) -> bool:
-    bound = (occurrence.binds for occurrence in resolver.occurrences(file, name))
-    return any(symbol and resolver.kind(symbol) in (Kind.FUNCTION, Kind.CLASS) for symbol in bound)
+    bound = filter(None, (occurrence.binds for occurrence in resolver.occurrences(file, name)))
+    is_made = re.search(rb"\b%b = [^;\n(]*createClass\(" % re.escape(name.encode()), file.text) is not None
+    return is_made or any(resolver.kind(symbol) in (Kind.FUNCTION, Kind.CLASS) for symbol in bound)
