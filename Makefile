@@ -29,8 +29,9 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(INSTALLED)
-	$(BIN)/python -m benchmarks.speed $(ARGS)
+bench: $(INSTALLED) $(NODE_INSTALLED)
+	$(BIN)/python -m benchmarks.sampled $(ARGS)
+	$(BIN)/python -m benchmarks.speed
 
 migrations: $(INSTALLED)
 	$(BIN)/python -m benchmarks.migrations $(ARGS)

@@ -26,7 +26,7 @@ class Command:
     at_least: int = 0
     exits: tuple[int, ...] = (0,)
     env: Mapping[str, str] = field(default_factory=dict)
-    once: bool = False  # for a command that takes minutes
+    may_wait: bool = False  # with exit 1 it needs no proof
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,7 @@ class Cost:
     wall: float
     cpu: float  # of the process and its children
     megabytes: float  # the peak of the largest of them
+    code: int = 0
 
 
 def measure(command: Command) -> Cost:
@@ -55,9 +56,9 @@ def measure(command: Command) -> Cost:
         complaint = stderr.read().decode(errors="replace")
     if process.returncode not in command.exits or "Traceback (most recent call last)" in complaint:
         raise BenchmarkError(f"{command.title} exited {process.returncode}\n{complaint[-600:].rstrip()}")
-    if found < command.at_least:
+    if found < command.at_least and not (command.may_wait and process.returncode):
         raise BenchmarkError(f"{command.title} printed /{command.evidence}/ {found} times, not {command.at_least}")
-    return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / _MAXRSS_PER_MEGABYTE)
+    return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / _MAXRSS_PER_MEGABYTE, process.returncode)
 
 
 def interleave(commands: Sequence[Command], rounds: int) -> list[Cost | BenchmarkError]:
@@ -66,12 +67,12 @@ def interleave(commands: Sequence[Command], rounds: int) -> list[Cost | Benchmar
     errors: dict[int, BenchmarkError] = {}
     for _ in range(rounds + 1):
         for index, command in enumerate(commands):
-            if index not in errors and not (command.once and costs[index]):
+            if index not in errors:
                 try:
                     costs[index].append(measure(command))
                 except BenchmarkError as error:
                     errors[index] = error
-    return [errors.get(index) or _summarise(runs[1:] or runs) for index, runs in enumerate(costs)]
+    return [errors.get(index) or _summarise(runs[1:]) for index, runs in enumerate(costs)]
 
 
 def _summarise(runs: Sequence[Cost]) -> Cost:

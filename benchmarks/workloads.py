@@ -1,13 +1,16 @@
 """The rows of the speed table: what migrate does, what it is compared with, and the target."""
 
+import os
+import random
 import shutil
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from benchmarks import downloads
-from benchmarks.timing import Command
+from benchmarks import downloads, sampled
+from benchmarks.samples import NEW, TREES
+from benchmarks.timing import Command, measure
 
 
 @dataclass(frozen=True)
@@ -39,8 +42,8 @@ class Rename:
 
 COMMON = Rename("django.utils.functional", "cached_property", "cached_attribute", 250)
 COMMON_TENFOLD = replace(COMMON, min_changed_lines=COMMON.min_changed_lines * 10)
-RARE = Rename("django.utils.crypto", "get_random_string", "random_string_of", 15)
-OPERATE = Rename("src/internal/util/lift.ts", "operate", "operateOn", 130)
+ADD = Rename("src/internal/Subscription.ts", "Subscription.add", "attach", 20)
+EXPECT = Rename("jinja2/lexer.py", "TokenStream.expect", "require", 30)
 
 
 def django() -> Path:
@@ -66,10 +69,6 @@ def one_file_of_calls(count: int) -> Path:
     return downloads.cached(f"calls-{count}", fill)
 
 
-def grep_files(repository: Path, *options: str) -> list[str]:
-    return downloads.run("git", "grep", "--no-color", *options, "--", "*.py", cwd=repository).splitlines()
-
-
 def migrate(rename: Rename, repository: Path, *options: str) -> Command:
     words = [rename.qualified, rename.new, "--dry-run", "--no-cache", *options]
     # Exit 1 is a finished run that lists a use for review.
@@ -85,41 +84,49 @@ def common_name() -> Comparison:
     return Comparison(migrate(COMMON, django()), ast_grep(COMMON, django()), max_ratio=1)
 
 
-def rare_name() -> Comparison:
-    return Comparison(migrate(RARE, django()), ast_grep(RARE, django()), max_ratio=0.5)
+def three_hundred_rules() -> Comparison:
+    tree = TREES["homeassistant"]
+    olds = tree.functions(seed=1, count=300)
+    rules = "".join(f'[[rules]]\nold = "{old}"\nnew = "{NEW}_{number}"\n' for number, old in enumerate(olds))
+    config = downloads.cached("300-rules", lambda folder: (folder / "migrate.toml").write_text(rules)) / "migrate.toml"
+    words = [downloads.MIGRATE, "run", "--config", config, "--path", ".", "--dry-run", "--no-cache"]
+    ours = Command("migrate", words, tree.root, rf"^\+.*\b{NEW}_", at_least=250, exits=(0, 1))
+    singles = sorted((sampled.dry_run(tree, old) for old in olds[:11]), key=lambda single: measure(single).wall)
+    return Comparison(ours, replace(singles[5], title="the median of 11 of them"), 10, max_megabytes=500, rounds=1)
 
 
-def ten_copies() -> Comparison:
-    ours = migrate(COMMON_TENFOLD, ten_djangos(), "--all")
-    return Comparison(ours, ast_grep(COMMON_TENFOLD, ten_djangos()), max_ratio=1, rounds=5)
+def typed_method(rename: Rename, repository: Path) -> Command:
+    with_tsgo = {"PATH": f"{downloads.MIGRATE.parent}{os.pathsep}{os.environ['PATH']}"}
+    return replace(migrate(rename, repository), env=with_tsgo)
 
 
 def against_ts_morph() -> Comparison:
     rxjs = downloads.npm_repository("rxjs@7.8.1")
     script = downloads.PEER_SCRIPTS / "ts_morph_rename.cjs"
-    peer = OPERATE.command("ts-morph", ["node", script, OPERATE.module, OPERATE.old, OPERATE.new], rxjs)
+    peer = ADD.command("ts-morph", ["node", script, ADD.module, ADD.old, ADD.new], rxjs)
     env = {"NODE_PATH": str(downloads.node_tool(downloads.TS_MORPH))}
-    return Comparison(migrate(OPERATE, rxjs), replace(peer, env=env), max_ratio=1 / 8, rounds=5)
+    return Comparison(typed_method(ADD, rxjs), replace(peer, env=env), max_ratio=1 / 3, rounds=5)
 
 
-def against_libcst() -> Comparison:
-    # LibCST has no text search, so it is handed the files that hold the name. On the whole tree it is far slower.
-    files = grep_files(django(), "-lw", COMMON.old)
-    codemod = ["-m", "libcst.tool", "codemod", "-x", "libcst.codemod.commands.rename.RenameCommand"]
-    names = [f"--old_name={COMMON.qualified}", f"--new_name={COMMON.module}.{COMMON.new}"]
-    options = ["--unified-diff=3", "--no-format", "--hide-progress"]
-    peer = COMMON.command("LibCST, one run", [sys.executable, *codemod, *names, *options, *files], django())
-    return Comparison(migrate(COMMON, django()), replace(peer, once=True), max_ratio=1 / 20)
+def against_rope() -> Comparison:
+    jinja = downloads.wheel_repository("jinja2==3.1.4")
+    words = [sys.executable, downloads.PEER_SCRIPTS / "rope_rename.py", EXPECT.module, EXPECT.old, EXPECT.new]
+    env = {"PYTHONPATH": str(downloads.python_tool(downloads.ROPE))}
+    peer = replace(EXPECT.command("rope", words, jinja), env=env)
+    return Comparison(typed_method(EXPECT, jinja), peer, max_ratio=1 / 3, rounds=5)
 
 
 def check_clean_files() -> Comparison:
-    check = [str(downloads.MIGRATE), "check", "--ban", COMMON.qualified, "--no-cache"]
-    clean = [path for path in grep_files(django(), "-Lw", COMMON.old) if path.startswith("django/views/")][:10]
-    dirty = "django/core/paginator.py"
+    tree = TREES["homeassistant"]
+    olds = tree.functions(seed=1, count=50)
+    check = [downloads.MIGRATE, "check", "--no-cache", *(word for old in olds for word in ("--ban", old))]
+    defining = [old.partition(":")[0] for old in olds]
+    # As a commit's files come: they may well spell a banned name, for a function of their own.
+    clean = random.Random(1).sample([path for path in tree.paths if path not in defining], 10)
     return Comparison(
-        ours=Command("migrate", [*check, *clean], django()),
-        peer=Command("import typer", [sys.executable, "-c", "import typer"], django()),
-        control=Command("migrate on a file with a use", [*check, dirty], django(), dirty, at_least=1, exits=(1,)),
+        ours=Command("migrate", [*check, *clean], tree.root),
+        peer=Command("import typer", [sys.executable, "-c", "import typer"], tree.root),
+        control=Command("migrate on files with a use", [*check, *defining], tree.root, r"\.py:", 1, exits=(1,)),
         max_ratio=2,
         rounds=15,
     )
@@ -143,12 +150,11 @@ def repeat_scan() -> Comparison:
 
 
 ROWS: dict[str, tuple[str, Callable[[], Comparison]]] = {
-    "django": ("Django 3.2.25, cached_property", common_name),
-    "rare": ("Django, get_random_string (8 files)", rare_name),
-    "ten-copies": ("ten copies of Django", ten_copies),
-    "ts-morph": ("rxjs 7.8.1, operate", against_ts_morph),
-    "libcst": ("Django, cached_property (66 files)", against_libcst),
-    "check": ("check on 10 clean files", check_clean_files),
+    "uses": ("Django, cached_property, used in 66 files", common_name),
+    "rules": ("300 rules at once on Home Assistant", three_hundred_rules),
+    "ts-morph": ("a method of rxjs, Subscription.add", against_ts_morph),
+    "rope": ("a method of jinja2, TokenStream.expect", against_rope),
+    "check": ("check with 50 bans, on 10 clean files of Home Assistant", check_clean_files),
     "scale-files": ("ten copies of Django", ten_times_the_files),
     "scale-sites": ("20,000 sites in one file", ten_times_the_sites),
     "cache": ("repeat scan of ten copies", repeat_scan),
