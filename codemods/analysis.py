@@ -12,17 +12,18 @@ from codemods.fix import Fix
 from codemods.refactorings.choose import choose
 from codemods.refactorings.planning import Batch, Refactoring, Task
 from codemods.resolved import ResolvedRule
-from codemods.rules import Numbered, Rule, first_words_of, words_of
+from codemods.rules import Numbered, Rule, start_first_search, start_search
 from codemods.sites import Policy, Site
 from discover.graphs import grouped
 from discover.languages import language_of, parsed_file
 from discover.model.api_names import ApiName
 from discover.model.findings import Finding, Match, Target
 from discover.resolve import plain_text
+from discover.resolve.frontier import is_worth_reading
 from discover.resolve.matching import non_match
 from discover.resolve.plain_text import Hit, is_plain_code
 from discover.resolve.reach import Reach
-from discover.resolve.references import Found, is_worth_reading, search_for
+from discover.resolve.references import Found, search_for
 from discover.resolve.resolver import Resolver, Resolvers
 from discover.resolve.targets import has_given_way, names_member, old_symbols, other_paths, target_of
 from discover.workspace.source import Position, Source, word_offsets
@@ -42,11 +43,11 @@ def analyse(
     resolvers: Resolvers, rules: Sequence[Rule], policy_for: Callable[[ApiName], Policy], pinned: Pinned
 ) -> Analysis:
     snapshot = resolvers.snapshot
-    snapshot.repository.holding(first_words_of(rules))  # one search for them all
+    start_first_search(snapshot.repository, rules)
     by_text = [(number, rule) for number, rule in enumerate(rules) if rule.text]
     listed = [match for number, rule in by_text for match in texts.listed(snapshot, number, rule, policy_for(rule.old))]
     groups = [group for group in habitat.by_api(rules) if not leniency.is_idle(snapshot, group[0][1])]
-    snapshot.repository.holding(words_of(rule for group in groups for _, rule in group))
+    start_search(snapshot.repository, [rule for group in groups for _, rule in group])
     plan = partial(_for_api, resolvers, lambda group: texts.holding(policy_for(group[0][1].old), group, listed), pinned)
     batches = [batch for group in groups for batch in leniency.planned(group, plan)]
     return Analysis(resolvers, [Batch("", [match.site for match in listed], Fix()), *batches])

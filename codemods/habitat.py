@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from codemods.rules import Rule
 from discover.graphs import grouped
-from discover.languages import LANGUAGES, language_named, language_of
+from discover.languages import CODE_SUFFIXES, LANGUAGES, language_named, language_of
 from discover.model.api_names import ApiName
 from discover.resolve import import_graph
 from discover.resolve.plain_text import Hit
@@ -34,7 +34,8 @@ def _spelling(snapshot: Snapshot, old: ApiName) -> list[str]:
     """The languages in which the name stands; or else its module's name, since a key may be folded."""
     words = [old.module_word] if old.path == (DEFAULT,) and old.module else [old.name, old.module_word]
     for word in filter(None, words):
-        present = {language_of(source) for source in snapshot.holding([word])}
+        sources = snapshot.holding([word], () if word == old.word else CODE_SUFFIXES)
+        present = set(map(language_of, sources))
         if languages := [name for name in LANGUAGES if name in present]:
             return languages
     is_absent = old.is_bare or (old.module_word and old.name != DEFAULT)

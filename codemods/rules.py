@@ -23,9 +23,10 @@ from codemods.templates import (
 )
 from discover.errors import Refusal
 from discover.graphs import grouped
-from discover.languages import LANGUAGES
+from discover.languages import CODE_SUFFIXES, LANGUAGES
 from discover.model.api_names import ApiName, parse_name
 from discover.model.deprecations import Deprecation
+from discover.workspace.repository import Repository
 
 _EMPTY_CALL = re.compile(r"\s*\(\s*\)$")
 # `log.apply(null, $ARGS)` is about `log`, where `frame.apply($F)` is about `apply`.
@@ -257,9 +258,17 @@ def words_of(rules: Iterable[Rule]) -> set[str]:
     return words - {"", "default"}  # as the name of an export, `default` is in most files and finds nothing
 
 
-def first_words_of(rules: Sequence[Rule]) -> set[str]:
+def start_search(repository: Repository, rules: Sequence[Rule]) -> None:
+    """A module's name matters only in code, and a common one is in most data files too."""
+    names = words_of(rule._replace(old=rule.old._replace(module=None)) for rule in rules if rule.old.path)
+    repository.expect(names | ({rule.old.word for rule in rules} - {"", "default"}))
+    repository.expect(words_of(rules), CODE_SUFFIXES)
+
+
+def start_first_search(repository: Repository, rules: Sequence[Rule]) -> None:
     """Most of a pack's rules have no use, and one word each tells which."""
-    return words_of(rule for rule in rules if not rule.pack) | {rule.old.word for rule in rules if rule.pack}
+    repository.expect(rule.old.word for rule in rules if rule.pack)
+    start_search(repository, [rule for rule in rules if not rule.pack])
 
 
 def nearest(word: str, options: list[str]) -> str:

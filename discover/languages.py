@@ -151,6 +151,7 @@ LANGUAGES = {
         hyphenating=(".vue",),
     ),
 }
+CODE_SUFFIXES = tuple(suffix for language in LANGUAGES.values() for suffix in language.suffixes)
 
 
 def language_named(name: str) -> Language:

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 
 from codemods.rules import nearest
-from discover.languages import LANGUAGES
+from discover.languages import CODE_SUFFIXES, LANGUAGES
 from discover.workspace.repository import Repository
 from runner.changes import ChangeSet
 from runner.journal.store import unfinished_hint
@@ -62,8 +62,7 @@ def _near(repository: Repository, name: str) -> str:
         return ""
     # A typo leaves one end of the name intact.
     size = max(3, len(name) // 3)
-    suffixes = tuple(suffix for entry in LANGUAGES.values() for suffix in entry.suffixes)
-    paths = repository.holding([name[:size], name[-size:]], suffixes)[:_MAX_FILES]
+    paths = repository.holding([name[:size], name[-size:]], CODE_SUFFIXES)[:_MAX_FILES]
     pattern = re.compile(
         rb"[\w$]*(?:%s|%s)[\w$]*" % (re.escape(name[:size].encode()), re.escape(name[-size:].encode()))
     )

@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from codemods.rules import Rule, first_words_of, in_order, parse_rule, words_of
+from codemods.rules import Rule, in_order, parse_rule, start_first_search, words_of
 from codemods.sites import Policy
 from codemods.templates import parse_where
 from discover.errors import Refusal
@@ -86,10 +86,12 @@ def open_job(
     policy: Policy | None = None,
     types: Types | None = None,
     narrowing: Narrowing | None = None,
+    searches: bool = True,
 ) -> Job:
     """With no OLD and no pack the rules come from the config. Flags override what it says.
 
-    With `deprecated` the caller is going to add the rules that it discovers.
+    With `deprecated` the caller is going to add the rules that it discovers. If the job surely `searches`, git
+    begins at once.
     """
     if deprecated and old is not None:
         raise Refusal(f"--deprecated takes the place of OLD and NEW. Leave it out, or leave out {old}.")
@@ -124,7 +126,8 @@ def open_job(
     types = types or Types()
     environment = Environment(location.root, os.path.commonpath(scope), types.python) if types.is_on else None
     repository = Repository(location, jobs, environment)
-    repository.expect(first_words_of(rules))
+    if searches:
+        start_first_search(repository, rules)
     base = os.path.relpath(directory if exclude else config.folder or directory, location.root).replace(os.sep, "/")
     patterns = tuple(_from_root(base, pattern) for pattern in exclude or config.exclude)
     job = Job(

@@ -18,7 +18,7 @@ from typing import Any
 import codemods
 import discover
 from codemods.sites import Site
-from discover.languages import LANGUAGES
+from discover.languages import CODE_SUFFIXES, LANGUAGES
 from discover.workspace.repository import Repository
 from discover.workspace.source import word_offsets
 from runner.changes import ChangeSet, Choice
@@ -114,10 +114,9 @@ def _changes(job: Job, entry: dict[str, Any]) -> list[str]:
 def _relevant(repository: Repository, before: frozenset[str], read: list[str]) -> list[str]:
     """The added and removed files that could change where an import of the files that were read leads."""
     now = repository.listing.files
-    suffixes = tuple(suffix for language in LANGUAGES.values() for suffix in language.suffixes)
     layout = tuple(name for language in LANGUAGES.values() for name in language.settings)
     moved = sorted(
-        path for path in before ^ now if path.endswith(suffixes) or posixpath.basename(path).startswith(layout)
+        path for path in before ^ now if path.endswith(CODE_SUFFIXES) or posixpath.basename(path).startswith(layout)
     )
     if not moved:
         return []

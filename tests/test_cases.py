@@ -7,7 +7,7 @@ from functools import partial
 
 import pytest
 
-from discover.resolve import references
+from discover.resolve import frontier
 from tests import txtar
 from tests.repository import CHECKOUT, MIGRATE
 
@@ -36,7 +36,7 @@ def test_case(path, tmp_path, needs, monkeypatch):
         return result
 
     with monkeypatch.context() as as_in_a_big_tree:
-        as_in_a_big_tree.setattr(references, "WORTH_READING", 0)
+        as_in_a_big_tree.setattr(frontier, "WORTH_READING", 0)
         diff = migrate("--dry-run").stdout_bytes
     assert repo.snapshot() == case.before, "--dry-run wrote to the work tree"
     patched = repo.copy("patched")

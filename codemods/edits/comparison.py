@@ -174,9 +174,12 @@ class Comparison:
 
     def _receiving(self, path: str) -> list[ParsedFile]:
         """The files that code of this one has moved to."""
+        return list(filter(None, map(self.new_file, unique(self._hosts.get(path, ())))))
+
+    @cached_property
+    def _hosts(self) -> dict[str, list[str]]:
         results = (result for edited in self.history for result in edited.values())
-        hosts = (result.old_path for result in results if any(stretch.path == path for stretch in result.stretches))
-        return list(filter(None, map(self.new_file, hosts)))
+        return grouped((stretch.path, result.old_path) for result in results for stretch in result.stretches)
 
     def new_file(self, old_path: str) -> ParsedFile | None:
         return self.after.file(self._new_paths.get(old_path, old_path))

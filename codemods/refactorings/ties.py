@@ -40,6 +40,8 @@ class Tie(NamedTuple):
 
 def ties(resolver: Resolver, rule: ResolvedRule, findings: Sequence[Finding]) -> list[Tie]:
     """`findings` are without OLD's definition and what is inside it or NEW."""
+    if not findings:
+        return []
     is_field = rule.target.is_member and any(binding.value for binding in resolver.bindings(rule.target.root))
     if is_field and rule.renamed:
         return []  # its alias forwards writes as well as reads

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from discover.languages import files_holding
+from discover.memo import memoized
 from discover.model.bindings import Binding
 from discover.model.expressions import Vague
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
@@ -85,18 +86,28 @@ def _has_namesake(snapshot: Snapshot, prefix: str, private: str) -> bool:
 def _by_own_name(snapshot: Snapshot, name: str, attribute: re.Pattern[bytes]) -> Iterator[Occurrence]:
     """`type(shape).__name__ == "Circle"`; or `SHAPES["Circle"]`, after `SHAPES[cls.__name__] = cls`."""
     files = files_holding(snapshot, "python", [name])
-    quoted = [use for file in files for use in _quoted(file, name)]
-    has_registry = bool(quoted) and attribute is _OWN_NAME and any(_REGISTERS.search(file.text) for file in files)
-    for use in quoted:
+    quoting = [file for file in files if _quoted_at(file, name)]
+    has_registry = bool(quoting) and attribute is _OWN_NAME and any(map(_registers, files))
+    comparing = (file for file in quoting if has_registry or attribute.search(file.text))
+    for use in (use for file in comparing for use in _quoted(file, name)):
         string = grammar.parent_of(use.node)
         is_key = grammar.is_field(string, "subscript", "subscript") or grammar.call_given(string)
         if (has_registry and is_key) or attribute.search(_compared_with(use.file, string)):
             yield use
 
 
+@memoized
+def _registers(file: ParsedFile) -> bool:
+    return b"name__" in file.text and _REGISTERS.search(file.text) is not None
+
+
 def _quoted(file: ParsedFile, name: str) -> Iterator[Occurrence]:
-    starts = (start for start in file.offsets(name) if file.text[start - 1 : start] in (b'"', b"'"))
-    return (use for start in starts if (use := _at(file, start, name, _COMPARED)).is_quoted)
+    return (use for start in _quoted_at(file, name) if (use := _at(file, start, name, _COMPARED)).is_quoted)
+
+
+@memoized
+def _quoted_at(file: ParsedFile, name: str) -> list[int]:
+    return [start for start in file.offsets(name) if file.text[start - 1 : start] in (b'"', b"'")]
 
 
 def _compared_with(file: ParsedFile, string: Node) -> bytes:

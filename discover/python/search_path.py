@@ -42,8 +42,10 @@ def candidates(project: Project, dotted: str) -> list[Candidate]:
 
 def search(project: Project, dotted: str, importer: str) -> list[Candidate]:
     """The best candidate; or several, where nothing speaks for one of them."""
-    if not candidates(project, dotted):
-        return []
+    options = candidates(project, dotted)
+    is_plain = len(options) == 1 and not options[0].root and dotted.partition(".")[0] not in sys.stdlib_module_names
+    if is_plain or not options:
+        return options  # there is nothing to rank
     return search_from(project, dotted, posixpath.dirname(importer), _added_for(project, importer))
 
 

@@ -47,17 +47,22 @@ def module_doubles(resolver: Resolver, modules: Collection[Symbol], uses: Iterab
     files = (
         file
         for file in resolver.files_holding(import_graph.words_for(resolver, modules), code_only=True)
-        if _DOUBLING_MODULE.search(file.text)
+        if resolver.may_have_doubles(file) and _may_double_module(file)
     )
     unnamed = (occurrence for file in files for occurrence in resolver.unnamed(file))
     doubles = [double for double in unnamed if _stands_for(resolver, double, modules)]
     return doubles + _named_doubles(resolver, {symbol for use in uses for symbol in _receivers(resolver, use.reads)})
 
 
+@memoized
+def _may_double_module(file: ParsedFile) -> bool:
+    return _DOUBLING_MODULE.search(file.text) is not None
+
+
 def doubles_in(resolver: Resolver, file: ParsedFile, modules: Collection[Symbol]) -> list[Occurrence]:
     """What one file puts in the place of one of the modules, or of any name in them."""
     names = set(_ASSIGNED.findall(file.text))
-    if may_have_doubles(resolver, file):
+    if resolver.may_have_doubles(file):
         names.update(_QUOTED.findall(file.text))
     occurrences = (occurrence for name in sorted(names) for occurrence in resolver.occurrences(file, name.decode()))
     doubles = (part for found in (*occurrences, *resolver.unnamed(file)) for part in found.parts if replaces(part))
@@ -82,15 +87,10 @@ def _replacing(resolver: Resolver, name: str) -> list[Occurrence]:
     likely = (
         file
         for file in files
-        if assigned.search(file.text) or (may_have_doubles(resolver, file) and named.search(file.text))
+        if assigned.search(file.text) or (resolver.may_have_doubles(file) and named.search(file.text))
     )
     occurrences = (occurrence for file in likely for occurrence in resolver.occurrences(file, name))
     return [part for occurrence in occurrences for part in occurrence.parts if replaces(part)]
-
-
-@memoized
-def may_have_doubles(resolver: Resolver, file: ParsedFile) -> bool:
-    return any(word in file.text for word in resolver.registration.doubling)
 
 
 def modules_on_the_way(resolver: Resolver, uses: Iterable[Occurrence]) -> set[Symbol]:

@@ -10,6 +10,7 @@ from discover.model.findings import Finding, Match
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.resolve import import_graph, spellings
 from discover.resolve.doubles import module_doubles
+from discover.resolve.import_graph import Holders
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.nodes import climb
@@ -29,11 +30,9 @@ _INSPECTORS = re.compile(
 )
 
 
-def with_doubts(
-    resolver: Resolver, findings: list[Finding], holders: import_graph.Holders, modules: set[Symbol]
-) -> list[Finding]:
+def with_doubts(resolver: Resolver, findings: list[Finding], holders: Holders, modules: set[Symbol]) -> list[Finding]:
     suspects = [finding for finding in findings if _is_on_unknown(resolver, finding)]
-    findings = [_as_key_of_escaped(resolver, finding, modules) for finding in findings]
+    findings = [_as_key_of_escaped(resolver, finding, holders, modules) for finding in findings]
     if not suspects:
         return findings
     uses = [finding.occurrence for finding in findings if finding.reads]
@@ -54,7 +53,7 @@ def with_doubts(
     return [doubted.get(finding.occurrence.position, finding) for finding in findings]
 
 
-def is_passed_around(resolver: Resolver, holders: import_graph.Holders, modules: set[Symbol]) -> bool:
+def is_passed_around(resolver: Resolver, holders: Holders, modules: set[Symbol]) -> bool:
     """Whether one of the modules is stored, returned, passed on, or given a name that other files can import."""
     values = (value for file, names in holders.items() for value in _values(resolver, file, modules, names))
     return any(not (value.assigned_to and value.assigned_to.is_local) for value in values)
@@ -62,7 +61,7 @@ def is_passed_around(resolver: Resolver, holders: import_graph.Holders, modules:
 
 def may_have(resolver: Resolver, file: ParsedFile, names: set[str]) -> bool:
     """What looked like a module as a value may be a parameter of the same name, or prose."""
-    if "" in names:
+    if "" in names or not names:
         return True
     spans = ((at, at + len(name.encode())) for name in names for at in spellings.whole_values(file, name))
     values = (resolver.language.occurrence(file, *span) for span in spans)
@@ -77,15 +76,15 @@ def _is_declared_here(resolver: Resolver, value: Occurrence) -> bool:
     return symbol is not None and symbol.is_local and not resolver.aliased(symbol)
 
 
-def _as_key_of_escaped(resolver: Resolver, finding: Finding, modules: set[Symbol]) -> Finding:
+def _as_key_of_escaped(resolver: Resolver, finding: Finding, holders: Holders, modules: set[Symbol]) -> Finding:
     """`double.expects("old")`, in a file that has `double = mock(auth)`."""
     string = finding.occurrence
-    if finding.match is not Match.MENTION or not string.is_quoted:
+    if finding.match is not Match.MENTION or not string.is_quoted or string.file not in holders:
         return finding
     method = _METHOD_BEFORE.search(string.file.text, max(string.start - 80, 0), string.start)
     if method is None or _SPEAKERS.fullmatch(method[1]):
         return finding
-    escape = next(_escapes(resolver, string.file, modules, {""}), None)
+    escape = next(_escapes(resolver, string.file, modules, holders[string.file]), None)
     if escape is None:
         return finding
     reason = f"the method may look the string up in the module, which is passed as a value at {escape}"

@@ -20,6 +20,8 @@ from discover.syntax.parsed_file import Form, ParsedFile
 
 Holders: TypeAlias = dict[ParsedFile, set[str]]  # each with its names for the module; "" where an import has none
 
+_REST_OF_SPECIFIER = re.compile(rb"""(?:\.[cm]?[jt]sx?|/index[.\w]*)?["'`]""")
+
 
 def importers(resolver: Resolver, modules: Collection[Symbol]) -> list[ParsedFile]:
     """The files that load one of the modules themselves."""
@@ -45,10 +47,10 @@ class Sources(NamedTuple):
 @memoized
 def sources(resolver: Resolver, name: str) -> dict[ParsedFile, Sources]:
     """For each file that spells the name."""
-    return {file: _sources(resolver, file, name) for file in resolver.files_holding([name]) if file.offsets(name)}
+    return {file: sources_in(resolver, file, name) for file in resolver.files_holding([name]) if file.offsets(name)}
 
 
-def _sources(resolver: Resolver, file: ParsedFile, name: str) -> Sources:
+def sources_in(resolver: Resolver, file: ParsedFile, name: str) -> Sources:
     loads = resolver.language.imports_spelling(file, name)
     paths = spellings.receivers(file, name, _extents(loads), resolver.registration.has_export_table)
     is_open = file.form is not Form.MODULE
@@ -57,7 +59,7 @@ def _sources(resolver: Resolver, file: ParsedFile, name: str) -> Sources:
     taking = [load for load in loads if load.is_star or name in load.names or _declares(load)]
     taking += (load for load in loads if paths and load.holds_module and not load.namespace)  # `require("./auth").old`
     modules = [module for load in taking for module in _loaded(resolver, file, load)]
-    is_open |= not all(load.module and (load.is_star or _shows(resolver, load.module, name)) for load in taking)
+    is_open |= not all(load.module and (load.is_star or shows(resolver, load.module, name)) for load in taking)
     is_loose = False
     for path in paths:
         values = _values_of(resolver, file, path) if path else []
@@ -100,17 +102,21 @@ def _values_of(resolver: Resolver, file: ParsedFile, path: tuple[str, ...]) -> l
 
 
 def _is_only_imported(resolver: Resolver, file: ParsedFile, word: str) -> bool:
-    return not _is_whole_value(file, word, resolver.language.imports_spelling(file, word))
-
-
-def _is_whole_value(file: ParsedFile, word: str, loads: Iterable[Import]) -> bool:
     """A variable or a parameter of that name would stand by itself where it is bound."""
-    offsets = spellings.whole_values(file, word, _extents(loads))
-    return any(file.text[at - 1 : at] != b"." or file.text[at - 3 : at] == b"..." for at in offsets)
+    return not any(True for _ in _by_itself(resolver, file, word))
+
+
+def _is_read_whole(resolver: Resolver, file: ParsedFile, word: str) -> bool:
+    return any(spellings.is_read(file, at, word) for at in _by_itself(resolver, file, word))
+
+
+def _by_itself(resolver: Resolver, file: ParsedFile, word: str) -> Iterator[int]:
+    offsets = spellings.whole_values(file, word, _extents(resolver.language.imports_spelling(file, word)))
+    return (at for at in offsets if file.text[at - 1 : at] != b"." or file.text[at - 3 : at] == b"...")
 
 
 @memoized
-def _shows(resolver: Resolver, module: Symbol, name: str) -> bool:
+def shows(resolver: Resolver, module: Symbol, name: str) -> bool:
     """A name that its module does not show may be put there at run time, from anywhere."""
     binding = re.compile(rb"(?m)(?:\b(?:def|class|import|as)\s+|^\s*|, *)" + re.escape(name.encode()) + rb"\b")
     files = (resolver.file(source.module) if source.is_editable else None for source in _behind_stars(resolver, module))
@@ -130,6 +136,31 @@ def _behind_stars(resolver: Resolver, module: Symbol) -> list[Symbol]:
         return [load.module for load in imports if load.is_star and load.module]
 
     return list(reachable([module], starred))
+
+
+def defines_function(resolver: Resolver, module: Symbol, name: str) -> bool:
+    """Whether the module plainly defines a function of this name, and shares it only through imports."""
+    file = resolver.file(module.module) if module.is_editable else None
+    head = rb"(?m)^(?:(?:async )?def|export (?:async )?function) " + re.escape(name.encode()) + rb"\b"
+    return (
+        file is not None
+        and re.search(head, file.text) is not None
+        and sources_in(resolver, file, name).modules == frozenset()
+    )
+
+
+def may_be_alias(resolver: Resolver, module: Symbol, name: str) -> bool:
+    """Whether the module's name may stand for something that is called otherwise."""
+
+    def spelling(current: Symbol) -> list[ParsedFile]:
+        files = (resolver.file(own.module) for own in _behind_stars(resolver, current) if own.is_editable)
+        return [file for file in files if file and file.offsets(name)]
+
+    def earlier(file: ParsedFile) -> Iterator[ParsedFile]:
+        loads = resolver.language.imports_spelling(file, name)
+        return (other for load in loads if load.module and name in load.names for other in spelling(load.module))
+
+    return any(spellings.may_be_given(file, name) for file in reachable(spelling(module), earlier))
 
 
 def reading(resolver: Resolver, modules: Collection[Symbol], name: str) -> list[ParsedFile]:
@@ -173,8 +204,10 @@ def holding(resolver: Resolver, modules: Iterable[Symbol], has_name: Callable[[S
                 passing.update([file.module] if load.exported_as or is_attribute else [])
                 names.update(filter(None, [load.exported_as]))
                 held.update([file.module] if load.is_star and has_name(file.module) else [])
-            if load.module in (*held, None) and _handles(resolver, file, load):
+            if load.module in held and _handles(resolver, file, load):
                 holders.setdefault(file, set()).add(load.namespace)
+            if load.module is None and _ends_string(file, words):  # `import_module(f"{package}.auth")`
+                holders.setdefault(file, set())
     for name in sorted(names):
         for file, owners in _whole_reads(resolver, name).items():
             if not owners.isdisjoint(passing):
@@ -194,6 +227,11 @@ def loads_by_computed_name(resolver: Resolver) -> bool:
     """Then a function anywhere may return any module."""
     files = resolver.files_holding(resolver.registration.loaders, code_only=True)
     return any(load.module is None for file in files for load in resolver.language.imports_spelling(file, "*"))
+
+
+def _ends_string(file: ParsedFile, words: Iterable[str]) -> bool:
+    ends = (at + len(word.encode()) for word in words for at in file.offsets(word))
+    return any(_REST_OF_SPECIFIER.match(file.text, end) for end in ends)
 
 
 def _packages_of(resolver: Resolver, module: Symbol) -> list[Symbol]:
@@ -224,7 +262,7 @@ def _handles(resolver: Resolver, file: ParsedFile, load: Import) -> bool:
         return False
     if load.namespace_value or not load.namespace:  # `import app.auth` is about a path, and `require` has no name
         return not load.namespace
-    return not _is_only_imported(resolver, file, load.namespace)
+    return _is_read_whole(resolver, file, load.namespace)
 
 
 @memoized
@@ -239,8 +277,11 @@ def _whole_reads(resolver: Resolver, name: str) -> dict[ParsedFile, set[Symbol]]
 
 def _owners(resolver: Resolver, file: ParsedFile, name: str) -> Iterator[Symbol]:
     loads = resolver.language.imports_spelling(file, name)
-    if _is_whole_value(file, name, loads):
-        yield from (load.module for load in loads if load.module and (name in load.names or load.is_star))
+    # `from app import auth as a` loads the module itself, which is told without this.
+    submodules = {load.extent for load in loads if load.namespace and file.text[slice(*load.span)] == name.encode()}
+    if _is_read_whole(resolver, file, name):
+        taking = (load for load in loads if load.is_star or (name in load.names and load.extent not in submodules))
+        yield from (load.module for load in taking if load.module)
     for path in spellings.paths_before(file, spellings.whole_values(file, name, _extents(loads))):
         yield from (value for value in _values_of(resolver, file, path) if isinstance(value, Symbol))
 

@@ -12,33 +12,56 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from discover.errors import BeyondLimit
 from discover.languages import language_of
 from discover.model.api_names import ApiName
+from discover.model.bindings import Import
 from discover.model.expressions import Attr, Expr, may_spell
 from discover.model.occurrences import Occurrence
+from discover.resolve import import_graph
 from discover.resolve.resolver import Resolver, Resolvers
 from discover.symbols import DEFAULT
-from discover.syntax.parsed_file import ParsedFile
+from discover.syntax.parsed_file import Form, ParsedFile
 from discover.workspace.snapshot import Snapshot
-from discover.workspace.source import word_offsets
+from discover.workspace.source import Source, word_offsets
 
-_PATH = re.compile(rb"(?:[\w$\x80-\xff]+\.)*([\w$\x80-\xff]+)")
+_WORD = re.compile(rb"[\w$\x80-\xff]+")
+_MEMBER = re.compile(rb"""[.{,"']\s*([\w$\x80-\xff]+)""")
 
 
-def may_use(snapshot: Snapshot, paths: Iterable[str], apis: Sequence[ApiName]) -> bool:
-    """A wrong "yes" only costs time."""
+def may_use(snapshot: Snapshot, paths: Iterable[str], apis: Sequence[ApiName]) -> list[ApiName]:
+    """The APIs that the files may use. One too many only costs time."""
     words = {api.word for api in apis}
     sources = [source for path in sorted(paths) if (source := snapshot.source(path))]
     if words & {"", DEFAULT} or any(source.problem for source in sources):
-        return True
-    if any(word_offsets(source.text, word.encode()) for source in sources for word in words):
-        return True
-    if all(api.argument for api in apis):
-        return False
+        return list(apis)
     resolvers = Resolvers(snapshot)
+    spelled = ((source, word) for source in sources for word in words if word_offsets(source.text, word.encode()))
     code = ((resolvers[language], source.path) for source in sources if (language := language_of(source)))
     try:
-        return any(_reaches(resolver, file, apis) for resolver, path in code if (file := resolver.file(path)))
+        suspects = {word for source, word in spelled if not _is_namesake(resolvers, source, word, apis)}
+        unspelled = [api for api in apis if api.word not in suspects and not api.argument]
+        files = ((resolver, file) for resolver, path in code if (file := resolver.file(path)))
+        if unspelled and any(_reaches(resolver, file, unspelled) for resolver, file in files):
+            return list(apis)
     except (BeyondLimit, RecursionError):
-        return True
+        return list(apis)
+    return [api for api in apis if api.word in suspects]
+
+
+def _is_namesake(resolvers: Resolvers, source: Source, word: str, apis: Sequence[ApiName]) -> bool:
+    """Whether the file only spells a name of its own, where the banned ones are functions that other files define."""
+    resolver = resolvers[language] if (language := language_of(source)) else None
+    file = resolver.file(source.path) if resolver else None
+    if resolver is None or file is None or import_graph.sources_in(resolver, file, word) != import_graph.Sources():
+        return False
+    banned = [api for api in apis if api.word == word]
+    if not all(api.module and len(api.path) == 1 and not api.argument for api in banned):
+        return False
+    homes = [resolver.language.modules_named(resolver.project, api.module or "") for api in banned]
+    is_elsewhere = all(home and file.module not in home for home in homes)
+    return (
+        is_elsewhere
+        and not resolver.may_have_doubles(file)
+        and all(import_graph.defines_function(resolver, module, word) for home in homes for module in home)
+    )
 
 
 def _reaches(resolver: Resolver, file: ParsedFile, apis: Sequence[ApiName]) -> bool:
@@ -59,14 +82,19 @@ def _reaches(resolver: Resolver, file: ParsedFile, apis: Sequence[ApiName]) -> b
 def _distinct_names(resolver: Resolver, file: ParsedFile) -> Iterator[Occurrence]:
     """The names that another module may have given to the API."""
     imports = resolver.language.imports_of(file)
-    imported = {name.encode() for load in imports for name in load.names}
-    is_open = not imports or any(load.is_star or load.holds_module for load in imports)
-    for path in _PATH.finditer(file.text):
-        at = path.start()
-        for word in path[0].split(b"."):
-            if is_open or word in imported or at > path.start():
-                yield resolver.language.occurrence(file, at, at + len(word))
-            at += len(word) + 1
+    is_open = file.form is not Form.MODULE or (not imports and resolver.registration.has_export_table)
+    words, members = (
+        {word.decode(errors="replace") for word in pattern.findall(file.text)} for pattern in (_WORD, _MEMBER)
+    )
+    suspects = set(words) if is_open else set()
+    for load in imports:
+        taken = {*load.names, *(words if load.is_star else ()), *(members if load.holds_module else ())}
+        suspects.update(word for word in taken if _may_be_alias(resolver, load, word))
+    return (occurrence for word in sorted(suspects) for occurrence in resolver.occurrences(file, word))
+
+
+def _may_be_alias(resolver: Resolver, load: Import, word: str) -> bool:
+    return load.module is not None and import_graph.may_be_alias(resolver, load.module, word)
 
 
 def _is_named(resolver: Resolver, expr: Expr | None, names: Collection[str]) -> bool:

@@ -47,6 +47,10 @@ class Reader:
     def _files_holding(self, words: frozenset[str], code_only: bool) -> list[ParsedFile]:
         return files_holding(self.snapshot, self.name, words, self.registration.suffixes if code_only else ())
 
+    @memoized
+    def may_have_doubles(self, file: ParsedFile) -> bool:
+        return any(word in file.text for word in self.registration.doubling)
+
     def looks_up_own_names(self, file: ParsedFile) -> bool:
         return re.search(self.registration.own_namespace, file.text) is not None
 

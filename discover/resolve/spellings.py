@@ -23,6 +23,10 @@ _BROKEN_PATH = re.compile(rb"[\s\\]++\.[\w)\]\s?]")
 _BEGINS_ENTRY = re.compile(rb"\s*+[{,/]|[ \t]*+\r?\n[^\n]*//")  # after a brace, a comma or a comment
 _ON_NO_MODULE = re.compile(rb"""\.(?:(?:fles|slc|siht|\)\(repus|repus)(?![\w$.])|["'`])""")  # self, cls, this, ...
 _IN_BRACKETS = re.compile(rb"[^()\[\]{}<>\"'`/]*+[(\[<]")
+_GIVEN_BEFORE = re.compile(rb"""[\s\\]++sa\b|["'`]|\s*+:[\w$\s]*+[{,]""")
+_GIVEN_AFTER = re.compile(rb"""(?::[^=\n]*+)?[ \t]*+=\s*+(?![\d"'\[{]|[\w.]+\((?!["']))|\s*:\s*[\w$.]+\s*[,}(]""")
+_BEGINS_LABEL = re.compile(rb"[ \t]*+[\n{(,;]")
+_ENDS_LABEL = re.compile(rb"\??:| ?=(?![=>])")
 _ENDS_ENTRY = re.compile(rb"\s*+[,}:=/]")
 _MEMBER = re.compile(rb"\s*\.(?!__dict__|__getattr|default\b)[\w$]|<|\s+import\s+(?![\s*])")
 _COMMENT_LINE = re.compile(rb"\s*+(?://|# (?!type:)|/?\*++ )[^{\r]*+")  # in braces, JSDoc has code
@@ -80,6 +84,20 @@ def whole_values(file: ParsedFile, word: str, imports: Spans = ()) -> Iterator[i
         is_imported = _is_within(at, imports) and not text.startswith(b" as ", at + width)
         if not (is_imported or _MEMBER.match(text, at + width) or _is_prose(text, at, at + width)):
             yield at
+
+
+def is_read(file: ParsedFile, at: int, word: str) -> bool:
+    """Not so a key, a parameter with its type, what is assigned to, or the end of a string."""
+    text, end = file.text, at + len(word.encode())
+    is_label = _ENDS_LABEL.match(text, end) and _BEGINS_LABEL.match(_backwards(text, at))
+    return not (is_label or text.startswith((b'"', b"'"), end))
+
+
+def may_be_given(file: ParsedFile, name: str) -> bool:
+    """Whether something may get this as a second name: `old as name`, `name = auth.old`, `{ name: old }`, a string."""
+    text, width = file.text, len(name.encode())
+    uses = (at for at in file.offsets(name) if not _is_commented(text, at))
+    return any(_GIVEN_BEFORE.match(_backwards(text, at)) or _GIVEN_AFTER.match(text, at + width) for at in uses)
 
 
 def _is_prose(text: bytes, start: int, end: int) -> bool:

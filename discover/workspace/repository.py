@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from discover.limits import MAX_FILE_BYTES
 from discover.workspace import git
 from discover.workspace.environment import Environment
+from discover.workspace.hits import by_word
 from discover.workspace.location import Location
 from discover.workspace.source import Source
 
@@ -44,7 +45,8 @@ class Repository:
         self._jobs = jobs
         self._sources: dict[str, Source | None] = {}
         self.hits: dict[tuple[str, tuple[str, ...]], list[str]] = {}
-        self._early: tuple[list[str], Popen[bytes]] | None = None
+        self._early: list[tuple[list[str], tuple[str, ...], Popen[bytes]]] = []
+        self._suffixes: dict[tuple[str, ...], None] = {(): None}  # those that have been searched among
         self._unreadable: set[str] = set()
         installed = [] if location.in_git else [f"--exclude={pattern}" for pattern in _INSTALLED]
         self._tracked = git.start(self.root, [*location.git_options, "ls-files", "-z", "-v", "--stage"])
@@ -167,27 +169,29 @@ class Repository:
         """The files and folders that may hold any name, for all that a search can tell."""
         return sorted(self._unreadable.union(self.listing.closed))
 
-    def expect(self, words: Iterable[str]) -> None:
+    def expect(self, words: Iterable[str], suffixes: tuple[str, ...] = ()) -> None:
         """Start the search for these words, so that git works while the caller goes on."""
-        if wanted := sorted(words):
-            self._early = (wanted, self._start_grep(wanted, ()))
+        expected = {word for own, earlier, _ in self._early for word in own if _covers(earlier, suffixes)}
+        if wanted := sorted(word for word in set(words) - expected if self._searched(word, suffixes) is None):
+            self._early.append((wanted, suffixes, self._start_grep(wanted, suffixes)))
 
     def holding(self, words: Iterable[str], suffixes: tuple[str, ...] = ()) -> list[str]:
         """The files that hold any of the words. All the words not yet searched for cost one grep."""
-        if self._early:
-            (expected, process), self._early = self._early, None
-            self._record(expected, (), process)
-        keys = {word: (word, () if (word, ()) in self.hits else suffixes) for word in words}
-        if missing := sorted(word for word, key in keys.items() if key not in self.hits):
-            self._record(missing, suffixes, self._start_grep(missing, suffixes))
-        return sorted({path for key in keys.values() for path in self.hits[key]})
+        words = list(words)
+        self.expect(words, suffixes)
+        while self._early:
+            self._record(*self._early.pop(0))
+        return sorted({path for word in words for path in self._searched(word, suffixes) or ()})
+
+    def _searched(self, word: str, suffixes: tuple[str, ...]) -> list[str] | None:
+        keys = ((word, earlier) for earlier in self._suffixes if _covers(earlier, suffixes))
+        return next((self.hits[key] for key in keys if key in self.hits), None)
 
     def _record(self, words: Sequence[str], suffixes: tuple[str, ...], process: Popen[bytes]) -> None:
         paths = self._finish_grep(words, suffixes, process)
         sources = [source for path in paths if (source := self.source(path))]
-        for word in words:
-            needle = word.encode()
-            self.hits[word, suffixes] = [source.path for source in sources if needle in source.text]
+        self._suffixes[suffixes] = None
+        self.hits.update(((word, suffixes), own) for word, own in by_word(sources, words).items())
 
     def _start_grep(self, words: Sequence[str], suffixes: tuple[str, ...]) -> Popen[bytes]:
         pattern = "|".join("".join(f"\\x{byte:02x}" for byte in form) for form in _forms(words))
@@ -231,6 +235,10 @@ def attributes_of(location: Location, paths: Sequence[str], names: Sequence[str]
     command = [*location.git_options, "check-attr", "-z", "--stdin", *names]
     fields = git.paths_in(git.run(location.root, command, git.listed(paths)))
     return list(zip(fields[::3], fields[2::3], strict=True))
+
+
+def _covers(searched: tuple[str, ...], wanted: tuple[str, ...]) -> bool:
+    return not searched or (bool(wanted) and set(wanted).issubset(searched))
 
 
 def _forms(words: Sequence[str]) -> list[bytes]:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
+from discover.workspace.hits import by_word
 from discover.workspace.project import Project
 from discover.workspace.repository import Repository
 from discover.workspace.source import Source
@@ -18,6 +19,7 @@ class Snapshot:
     project: Project
     words: frozenset[str] = frozenset()  # the names that the run is about: only such a global is worth a search
     overlay: Mapping[str, Source | None] = field(default_factory=dict)  # None for a file that is deleted
+    _overlay_hits: dict[str, list[str]] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, repository: Repository, words: Iterable[str] = ()) -> Snapshot:
@@ -55,9 +57,9 @@ class Snapshot:
     def holding(self, words: Iterable[str], suffixes: tuple[str, ...] = ()) -> list[Source]:
         """The files that hold any of the words. `suffixes` is a hint that others are of no interest."""
         words = list(words)
-        needles = [word.encode() for word in words]
+        if not self._overlay_hits.keys() >= set(words):
+            unsearched = sorted(self.words.union(words) - self._overlay_hits.keys())
+            self._overlay_hits.update(by_word(list(filter(None, self.overlay.values())), unsearched))
         paths = set(self.repository.holding(words, suffixes)).difference(self.overlay)
-        for path, source in self.overlay.items():
-            if source is not None and any(needle in source.text for needle in needles):
-                paths.add(path)
+        paths.update(*(self._overlay_hits[word] for word in words))
         return [source for path in sorted(paths) if (source := self.source(path))]

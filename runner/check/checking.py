@@ -59,12 +59,14 @@ def carry_out(selection: Selection, options: CheckOptions) -> int:
     changes: tuple[Change, ...] = ()
     # Reading every file to spare the engine's one grep would not pay.
     rules = selection.job.rules
-    is_searched = selection.is_whole or selection.job.is_deprecated or any(rule.text for rule in rules)
-    if is_searched or may_use(selection.snapshot, selection.files, [rule.old for rule in rules]):
-        if options.fix:
-            judged, changes = _fix(selection, options, allowed)
-        else:
-            judged = _judge(selection, options, allowed)
+    apis = [rule.old for rule in rules]
+    if not (selection.is_whole or selection.job.is_deprecated or any(rule.text for rule in rules)):
+        apis = may_use(selection.snapshot, selection.files, apis)
+    if apis and options.fix:
+        judged, changes = _fix(selection, options, allowed)
+    elif apis:
+        job = selection.job._replace(rules=tuple(rule for rule in rules if rule.old in apis))
+        judged = _judge(selection._replace(job=job), options, allowed)
     written = _FIXED if changes else ""
     if options.baseline is not None and options.update_baseline:
         judged = judged._replace(diagnostics=_record(selection, options.baseline, judged.diagnostics))

@@ -96,6 +96,7 @@ def _job(
             jobs=jobs,
             types=types,
             narrowing=narrowing,
+            searches=False,
         )
     except Refusal:
         directory = os.path.realpath(os.getcwd())

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from discover.resolve import import_graph, references
+from discover.resolve import frontier, import_graph
 from tests import txtar
 from tests.test_cases import PATHS, case_id
 
@@ -30,10 +30,10 @@ def uses_and_changes(repo, case):
 def test_it_finds_what_parsing_everything_finds(path, tmp_path, monkeypatch):
     case = txtar.load(path)
     repo = txtar.lay_out(case, tmp_path)
-    monkeypatch.setattr(references, "WORTH_READING", 0)
+    monkeypatch.setattr(frontier, "WORTH_READING", 0)
     lazily = uses_and_changes(repo, case)
 
-    monkeypatch.setattr(references, "WORTH_READING", float("inf"))
+    monkeypatch.setattr(frontier, "WORTH_READING", float("inf"))
     monkeypatch.setattr(import_graph, "holding", every_file)
     monkeypatch.setattr(import_graph, "reading", lambda resolver, modules, name: resolver.files_holding([name]))
 
