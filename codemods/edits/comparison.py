@@ -17,7 +17,7 @@ from discover.memo import memoized
 from discover.model.bindings import Binding, is_alias
 from discover.model.expressions import Expr, Instance, Super
 from discover.model.occurrences import Occurrence
-from discover.resolve import import_graph
+from discover.resolve import name_sources
 from discover.resolve.receivers import as_key
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
@@ -217,7 +217,7 @@ class Comparison:
         if any(symbol.is_global for symbol in symbols):
             return self.after.files_holding([name])
         modules = {symbol.whole_module for symbol in symbols if len(symbol.path) == 1}
-        return [*known, *import_graph.reading(self.after, modules, name)]
+        return [*known, *name_sources.reading(self.after, modules, name)]
 
     def untouched(self, file: ParsedFile, name: str) -> Iterator[Pair]:
         old = self.before.file(self.history.old_path(file.path))

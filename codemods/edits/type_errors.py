@@ -11,7 +11,7 @@ from codemods.edits.comparison import Comparison
 from codemods.language import editor_for
 from discover.graphs import grouped, reachable, unique
 from discover.model.occurrences import Occurrence
-from discover.resolve import import_graph
+from discover.resolve import name_sources
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind
 from discover.syntax.nodes import climb, descendants
@@ -58,7 +58,7 @@ def _readers(resolver: Resolver, uses: Sequence[Occurrence]) -> list[ParsedFile]
     steps = (step for file, node in calls for step in resolver.language.destinations(file, node) if step.is_holder)
     holders = unique(holder for step in steps for holder in resolver.symbols(step.target) if holder.is_editable)
     names = grouped((holder.name, holder.whole_module) for holder in holders if not holder.is_local)
-    files = (file for name, modules in names.items() for file in import_graph.reading(resolver, set(modules), name))
+    files = (file for name, modules in names.items() for file in name_sources.reading(resolver, set(modules), name))
     return unique(files)[:_MOST_READERS]
 
 

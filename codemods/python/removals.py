@@ -14,7 +14,7 @@ from discover.graphs import unique
 from discover.model.bindings import Binding
 from discover.model.occurrences import Occurrence
 from discover.python import grammar
-from discover.resolve import import_graph
+from discover.resolve import name_sources
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.nodes import items
@@ -94,6 +94,6 @@ def is_read_from_afar(resolver: Resolver, file: ParsedFile, symbol: Symbol) -> b
     """Whether another module imports or patches the name here."""
     if symbol.is_local:
         return False
-    others = (other for other in import_graph.reading(resolver, [file.module], symbol.name) if other is not file)
+    others = (other for other in name_sources.reading(resolver, [file.module], symbol.name) if other is not file)
     occurrences = (occurrence for other in others for occurrence in resolver.occurrences(other, symbol.name))
     return any(resolver.reaches(occurrence.reads, {symbol}) for occurrence in occurrences)

@@ -10,7 +10,7 @@ from discover.model.findings import Finding, Match
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.resolve import import_graph, spellings
 from discover.resolve.doubles import module_doubles
-from discover.resolve.import_graph import Holders
+from discover.resolve.holders import Holders
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.nodes import climb

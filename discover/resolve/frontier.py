@@ -7,8 +7,8 @@ from collections.abc import Iterable
 
 from discover.model.findings import Finding, Target
 from discover.model.occurrences import Occurrence
-from discover.resolve import import_graph
-from discover.resolve.import_graph import Sources
+from discover.resolve import import_graph, name_sources
+from discover.resolve.name_sources import Sources
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 from discover.syntax.parsed_file import ParsedFile
@@ -50,14 +50,14 @@ class Frontier:
         if (self.is_boundless and name == self._target.name) or is_worth_reading(file.text for file in files):
             return files
         words = [word.encode() for word in import_graph.words_for(resolver, self._having)]
-        spelling = import_graph.sources(resolver, name).items()
+        spelling = name_sources.sources(resolver, name).items()
         self.loose.update(file for file, sources in spelling if sources.is_loose)
         return [file for file, sources in spelling if self._imports(file, name, sources) or self._fakes(file, words)]
 
     def _imports(self, file: ParsedFile, name: str, sources: Sources) -> bool:
         if sources.is_open or file.module in self._having or not sources.modules.isdisjoint(self._having):
             return True
-        if sources.is_loose and (self.takes_loose or import_graph.may_be_on(self._resolver, file, name, self._having)):
+        if sources.is_loose and (self.takes_loose or name_sources.may_be_on(self._resolver, file, name, self._having)):
             return True
         # A library may have it under several paths.
         return not self._target.root.is_editable and not all(source.is_editable for source in sources.modules)
@@ -74,7 +74,7 @@ class Frontier:
             case [symbol] if symbol.is_editable and symbol.path == (self._target.name,):
                 file = self._resolver.file(symbol.module)
                 is_spelled = file is not None and bool(file.offsets(symbol.name))
-                return symbol if is_spelled and import_graph.shows(self._resolver, symbol.parent, symbol.name) else None
+                return symbol if is_spelled and name_sources.shows(self._resolver, symbol.parent, symbol.name) else None
         return None
 
 

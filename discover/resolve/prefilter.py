@@ -15,7 +15,7 @@ from discover.model.api_names import ApiName
 from discover.model.bindings import Import
 from discover.model.expressions import Attr, Expr, may_spell
 from discover.model.occurrences import Occurrence
-from discover.resolve import import_graph
+from discover.resolve import name_sources
 from discover.resolve.resolver import Resolver, Resolvers
 from discover.symbols import DEFAULT
 from discover.syntax.parsed_file import Form, ParsedFile
@@ -50,7 +50,7 @@ def _is_namesake(resolvers: Resolvers, source: Source, word: str, apis: Sequence
     """Whether the file only spells a name of its own, where the banned ones are functions that other files define."""
     resolver = resolvers[language] if (language := language_of(source)) else None
     file = resolver.file(source.path) if resolver else None
-    if resolver is None or file is None or import_graph.sources_in(resolver, file, word) != import_graph.Sources():
+    if resolver is None or file is None or name_sources.sources_in(resolver, file, word) != name_sources.Sources():
         return False
     banned = [api for api in apis if api.word == word]
     if not all(api.module and len(api.path) == 1 and not api.argument for api in banned):
@@ -60,7 +60,7 @@ def _is_namesake(resolvers: Resolvers, source: Source, word: str, apis: Sequence
     return (
         is_elsewhere
         and not resolver.may_have_doubles(file)
-        and all(import_graph.defines_function(resolver, module, word) for home in homes for module in home)
+        and all(name_sources.defines_function(resolver, module, word) for home in homes for module in home)
     )
 
 
@@ -94,7 +94,7 @@ def _distinct_names(resolver: Resolver, file: ParsedFile) -> Iterator[Occurrence
 
 
 def _may_be_alias(resolver: Resolver, load: Import, word: str) -> bool:
-    return load.module is not None and import_graph.may_be_alias(resolver, load.module, word)
+    return load.module is not None and name_sources.may_be_alias(resolver, load.module, word)
 
 
 def _is_named(resolver: Resolver, expr: Expr | None, names: Collection[str]) -> bool:

@@ -10,9 +10,9 @@ from discover.errors import blaming
 from discover.graphs import unique
 from discover.model.findings import Finding, Match, Target
 from discover.model.occurrences import Occurrence
-from discover.resolve import computed_keys, escapes, fields, foreign_bases, import_graph, own_names
+from discover.resolve import computed_keys, escapes, fields, foreign_bases, own_names
 from discover.resolve.frontier import Frontier
-from discover.resolve.import_graph import Holders
+from discover.resolve.holders import Holders, holding, loads_by_computed_name
 from discover.resolve.matching import leading_to, matched, non_match
 from discover.resolve.registration import registering_decorator
 from discover.resolve.resolver import Resolver
@@ -96,7 +96,7 @@ class _Search:
             return False
         is_decorated = any(registering_decorator(resolver, root) for root in self.target.roots)
         is_passed = escapes.is_passed_around(resolver, holders, self.offering_modules())
-        return is_decorated or is_passed or import_graph.loads_by_computed_name(resolver)
+        return is_decorated or is_passed or loads_by_computed_name(resolver)
 
     def by_any_object(self) -> Holders:
         self._frontier.takes_loose = True
@@ -164,7 +164,7 @@ class _Search:
         looking: Holders = {
             file: set() for file in users if self._frontier.is_boundless or resolver.looks_up_own_names(file)
         }
-        holders = import_graph.holding(resolver, modules, self._is_offered_by).items()
+        holders = holding(resolver, modules, self._is_offered_by).items()
         return looking | {file: names for file, names in holders if escapes.may_have(resolver, file, names)}
 
     def _is_offered_by(self, module: Symbol) -> bool:

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from discover.resolve import frontier, import_graph
+from discover.resolve import frontier, name_sources, references
 from tests import txtar
 from tests.test_cases import PATHS, case_id
 
@@ -34,7 +34,7 @@ def test_it_finds_what_parsing_everything_finds(path, tmp_path, monkeypatch):
     lazily = uses_and_changes(repo, case)
 
     monkeypatch.setattr(frontier, "WORTH_READING", float("inf"))
-    monkeypatch.setattr(import_graph, "holding", every_file)
-    monkeypatch.setattr(import_graph, "reading", lambda resolver, modules, name: resolver.files_holding([name]))
+    monkeypatch.setattr(references, "holding", every_file)
+    monkeypatch.setattr(name_sources, "reading", lambda resolver, modules, name: resolver.files_holding([name]))
 
     assert lazily == uses_and_changes(repo, case)

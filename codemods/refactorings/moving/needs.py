@@ -23,7 +23,7 @@ from discover.graphs import grouped
 from discover.model.bindings import Binding
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Occurrence, Role
-from discover.resolve import import_graph
+from discover.resolve import name_sources
 from discover.resolve.doubles import replaces
 from discover.resolve.resolver import Resolver
 from discover.resolve.targets import target_of
@@ -189,7 +189,7 @@ class Supplier:
 
     def _patches(self, symbol: Symbol) -> list[Occurrence]:
         """`patch("utils.uuid4")`, `utils.uuid4 = fake`, and `patch("utils.requests.get")` for `requests`."""
-        files = import_graph.reading(self.resolver, [symbol.whole_module], symbol.name) if symbol.is_export else []
+        files = name_sources.reading(self.resolver, [symbol.whole_module], symbol.name) if symbol.is_export else []
         occurrences = (found for file in files for found in self.resolver.occurrences(file, symbol.name))
         patches = (found for found in occurrences if replaces(found) or found.path_start is not None)
         return [patch for patch in patches if symbol in self.resolver.symbols(patch.reads)]
