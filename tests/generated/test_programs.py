@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from discover.resolve import frontier
 from tests.generated import javascript, python
 from tests.generated.scenario import scenario_for
 
@@ -16,7 +17,9 @@ def listing(program):
 
 
 @pytest.mark.parametrize("seed", range(FIRST, FIRST + COUNT))
-def test_a_migration_keeps_behaviour(seed, repo, needs, record_property):
+def test_a_migration_keeps_behaviour(seed, repo, needs, record_property, monkeypatch):
+    if seed % 2:
+        monkeypatch.setattr(frontier, "WORTH_READING", 0)  # as in a big tree
     scenario = scenario_for(seed)
     language = python if scenario.dialect == "python" else javascript
     program = repo(language.files(scenario), commit=False)
