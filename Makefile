@@ -10,7 +10,7 @@ PIP_INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint co
 # Without npm the tests that run TypeScript are skipped.
 NODE_INSTALLED := $(if $(shell command -v npm),.venv/.node-installed)
 
-.PHONY: demo test generated lint bench migrations typed agreement packs pictures
+.PHONY: demo test generated lint bench migrations typed agreement packs pack-peers pictures
 
 demo: $(TOOL_INSTALLED)
 	@$(BIN)/python fixtures/demo/show.py
@@ -46,6 +46,9 @@ agreement: $(INSTALLED)
 
 packs: $(INSTALLED)
 	$(BIN)/python -m benchmarks.packs $(ARGS)
+
+pack-peers: $(INSTALLED)
+	$(BIN)/python -m benchmarks.pack_peers $(ARGS)
 
 pictures: $(INSTALLED)
 	$(BIN)/python docs/pictures.py

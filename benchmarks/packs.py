@@ -69,7 +69,7 @@ def rules_shown_right(path: Path, scratch: Path) -> int:
 
 def rows(paths: list[Path]) -> Iterator[tuple[str, ...]]:
     for path in paths:
-        versions = (load_example(path).headers[side] for side in ("old", "new"))
+        versions = [load_example(path).headers[side] for side in ("old", "new")]
         with tempfile.TemporaryDirectory() as scratch:
             try:
                 yield example_id(path), *versions, str(rules_shown_right(path, Path(scratch))), "same"

@@ -65,7 +65,7 @@ SUBJECTS = {
 
 def checked_out(subject: Subject, folder: Path) -> Path:
     """A copy to migrate. What it needs is installed beside it, where the tool does not look."""
-    fetch = _sdist_repository if subject.is_python else downloads.npm_repository
+    fetch = sdist_repository if subject.is_python else downloads.npm_repository
     root = shutil.copytree(fetch(subject.requirement), folder / "package", symlinks=True)
     (root / ".git/info").mkdir(exist_ok=True)
     (root / ".git/info/exclude").write_text("__pycache__/\n")
@@ -100,7 +100,7 @@ def _installed(subject: Subject) -> Path:
     return downloads.cached(name, lambda folder: downloads.run(*npm, folder, *subject.needs)) / "node_modules"
 
 
-def _sdist_repository(requirement: str) -> Path:
+def sdist_repository(requirement: str) -> Path:
     """A wheel has no tests."""
     name = requirement.partition("==")[0]
 

@@ -7,8 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, TypeAlias
 
-from codemods import habitat, leniency, mentions, receivers, texts, typed
-from codemods.fix import Fix
+from codemods import habitat, leniency, mentions, receivers, texts, typed, versions
 from codemods.refactorings.choose import choose
 from codemods.refactorings.planning import Batch, Refactoring, Task
 from codemods.resolved import ResolvedRule
@@ -46,11 +45,11 @@ def analyse(
     start_first_search(snapshot.repository, rules)
     by_text = [(number, rule) for number, rule in enumerate(rules) if rule.text]
     listed = [match for number, rule in by_text for match in texts.listed(snapshot, number, rule, policy_for(rule.old))]
-    groups = [group for group in habitat.by_api(rules) if not leniency.is_idle(snapshot, group[0][1])]
+    groups = [own for group in habitat.by_api(rules) if (own := leniency.at_work(snapshot, group))]
     start_search(snapshot.repository, [rule for group in groups for _, rule in group])
     plan = partial(_for_api, resolvers, lambda group: texts.holding(policy_for(group[0][1].old), group, listed), pinned)
     batches = [batch for group in groups for batch in leniency.planned(group, plan)]
-    return Analysis(resolvers, [Batch("", [match.site for match in listed], Fix()), *batches])
+    return Analysis(resolvers, [Batch("", [match.site for match in listed], texts.fix_for(listed)), *batches])
 
 
 def _for_api(
@@ -59,6 +58,12 @@ def _for_api(
     number, rule = group[0]
     policy = policy_for(group)
     present = [resolvers[language] for language in habitat.languages_of(resolvers.snapshot, rule)]
+    for _, own in group:
+        versions.require_version(resolvers.snapshot, own)
+    if rule.declaration:
+        from codemods.refactorings import declaration
+
+        return declaration.plan(resolvers["python"], group, policy)
     if rule.old.argument:
         return _for_argument(resolvers, present, number, rule, policy, pinned)
     if rule.old.path:

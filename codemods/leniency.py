@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 
+from codemods import versions
 from codemods.refactorings.planning import Batch, Task
 from codemods.rules import Numbered, Rule
 from codemods.sites import Site
 from discover.errors import Refusal
-from discover.languages import language_of
+from discover.languages import language_named, language_of
 from discover.model.deprecations import Deprecation
 from discover.resolve.plain_text import is_prose
 from discover.workspace.snapshot import Snapshot
@@ -17,7 +18,22 @@ from discover.workspace.source import word_offsets
 _BY_HAND = "change it by hand"
 
 
-def is_idle(snapshot: Snapshot, rule: Rule) -> bool:
+def at_work(snapshot: Snapshot, group: Numbered) -> Numbered:
+    """Of the rules that share an API."""
+    if _is_idle(snapshot, group[0][1]) or _is_hidden(snapshot, group[0][1]):
+        return []
+    return [(number, rule) for number, rule in group if not versions.is_premature(snapshot, rule)]
+
+
+def _is_hidden(snapshot: Snapshot, rule: Rule) -> bool:
+    """The repository's own `parser.py` is not the one that Python has removed."""
+    if rule.library != versions.PYTHON or not rule.old.module:
+        return False
+    modules = language_named(versions.PYTHON).modules_named(snapshot.project, rule.old.module)
+    return any(not module.is_outside for module in modules)
+
+
+def _is_idle(snapshot: Snapshot, rule: Rule) -> bool:
     """Whether it is a pack's, and nothing but prose spells OLD."""
     if not rule.pack or snapshot.repository.unreadable:
         return False

@@ -102,7 +102,7 @@ class ResolvedRule:
     @property
     def keeps_head(self) -> bool:
         """Whether NEW is OLD itself or a member of it, so that only certain calls are retired."""
-        return all(self.within_old(variant.new) for variant in self.variants)
+        return all(variant.rule.only_matches or self.within_old(variant.new) for variant in self.variants)
 
     def within_old(self, new: Symbol | None) -> Symbol | None:
         """The symbol of OLD's that NEW is, or is a member of: `Buffer` for `Buffer.from`."""

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
+from codemods.declarations import Declaration, parse_declaration
 from codemods.templates import (
     HEAD,
     MATCH,
@@ -56,14 +57,30 @@ class Rule(NamedTuple):
     files: tuple[str, ...] = ()  # the only ones that it is for, as in .gitignore
     text: str = ""  # a regular expression that stands for OLD in those files
     deprecation: Deprecation | None = None  # what `--deprecated` has made it of. It knows OLD's symbol already
+    only_matches: bool = False  # a use that the pattern does not match is none
+    library: str = ""  # the Python package that `since` is a version of
+    since: str = ""  # the first version that has NEW; without a NEW, the first that retires OLD
+    declaration: Declaration | None = None
+    unsure_beside: tuple[str, ...] = ()  # words that, anywhere in the code, make a declaration unsure
 
     @property
     def as_ban(self) -> Rule:
         if self.deprecation:
             return self._replace(old_text=self.deprecation.name, new_text=None, new=None, template=None)
-        ban = parse_rule(self.old_text, None)._replace(where=self.where, pack=self.pack)
-        ban = ban._replace(files=self.files, text=self.text)
-        return ban.narrowed(self.language, self.receivers, self.not_receivers)
+        if self.new_text is None:
+            return self._replace(codemod="")
+        if self.declaration:  # its NEW tells which forms are retired
+            return self._replace(new_text=None, since="")
+        plain = parse_rule(self.old_text, None)
+        return self._replace(new_text=None, new=None, template=plain.template, later=(), since="", codemod="")
+
+    def for_matches_only(self) -> Rule:
+        """OLD stays in use then, and so does its import. Another function that NEW calls is imported beside it."""
+        if self.template is None:
+            raise Refusal("`only_matches` goes with a pattern, as in 'connect($$$ARGS, debug=True)'.")
+        if self.new is None or self.new == self.old or self.template.on_receiver:
+            return self._replace(only_matches=True)
+        return self._replace(only_matches=True, new=None, template=Template(self.template.pattern, self.new_text))
 
     def narrowed(self, language: str, receivers: Sequence[str], not_receivers: Sequence[str]) -> Rule:
         """What is said here of a receiver overrides what the rule said."""
@@ -87,15 +104,19 @@ def parse_rule(
     imports: tuple[str, ...] = (),
     note: str = "",
     codemod: str = "",
-    where: Mapping[str, str] | None = None,
+    where: Mapping[str, str | Sequence[str]] | None = None,
     allow_reorder: bool = False,
 ) -> Rule:
     old, new = old.strip(), new and new.strip()
     if new is not None and _squashed(old) == _squashed(new):
         raise Refusal(f"OLD and NEW are both {old!r}, so there is nothing to migrate. Name a different NEW.")
     is_plain = _is_old_name(old) and (new is None or _is_new_name(new))
+    tests = {name: [wanted] if isinstance(wanted, str) else wanted for name, wanted in (where or {}).items()}
+    conditions = tuple(parse_condition(name, wanted) for name, own in tests.items() for wanted in own)
+    if declaration := parse_declaration(old, new):
+        _require_text_tests(old, conditions)
+        return Rule(old, new, declaration.api, None, note=note, where=conditions, declaration=declaration)
     rule = _argument_rule(old, new) or (_plain_rule if is_plain else _template_rule)(old, new)
-    conditions = tuple(parse_condition(name, wanted) for name, wanted in (where or {}).items())
     _require_placeholders(rule, conditions)
     return rule._replace(imports=imports, note=note, codemod=codemod, where=conditions, allow_reorder=allow_reorder)
 
@@ -245,6 +266,12 @@ def _require_placeholders(rule: Rule, conditions: Iterable[Condition]) -> None:
         if condition.name not in (*names, "SELF", MATCH) or not rule.template:
             hint = nearest(condition.name, names)
             raise Refusal(f"`where` tests {condition.name}, which is no placeholder of {rule.old_text!r}.{hint}")
+
+
+def _require_text_tests(old: str, conditions: Iterable[Condition]) -> None:
+    known = [name.lstrip("$") for name in placeholders(old)]
+    if any(test.name not in known or not isinstance(test.test, re.Pattern) for test in conditions):
+        raise Refusal(f"In a declaration, `where` holds a placeholder of {old!r} to a /regular expression/.")
 
 
 def words_of(rules: Iterable[Rule]) -> set[str]:

@@ -23,6 +23,7 @@ class Outcome(NamedTuple):
     reason: str
     advice: str = ""  # what the user can do about a use that remains
     message: str = ""  # a type checker's
+    rule: int | None = None  # of the rules that share an API, the one that gave it
 
 
 def review(reason: str, advice: str) -> Outcome:
@@ -75,7 +76,8 @@ class Site(NamedTuple):
 
 def site_at(source: Source, start: int, kind: str, outcome: Outcome, rule: int, receiver: str = "") -> Site:
     line, column = source.position(start)
-    status, action, reason, advice, message = outcome
+    status, action, reason, advice, message, own_rule = outcome
+    rule = rule if own_rule is None else own_rule
     site = Site(
         source.path, start, line, column, kind, action, status, reason, advice, rule, receiver=receiver, message=message
     )

@@ -44,6 +44,7 @@ class Trait(StrEnum):
     """What else `--where` can ask. Each language answers for those that it has."""
 
     ITERATED = "iterated"
+    ON_ONE_VALUE = "on-one-value"
     CALLING_BACK = "calling-back"
     CLOSURE = "closure"
     REQUIRED = "required"
@@ -99,8 +100,8 @@ def _test(name: str, word: str) -> Sort | Trait | re.Pattern[str]:
 
 
 def is_statement(text: str) -> bool:
-    """`raise $ERROR from $CAUSE`, or `class(metaclass=$META)`."""
-    return re.match(r"raise(?:$|\s)|class\(", text) is not None
+    """`raise $ERROR from $CAUSE`, `$SELF.name = $NAME` or `class(metaclass=$META)`."""
+    return re.match(r"raise(?:$|\s)|class\(|[\w$.]+ = ", text) is not None
 
 
 def is_rest(placeholder: str) -> bool:

@@ -1,4 +1,4 @@
-"""Rules that go by the text of files: one that is for certain files only, and one that lists what it matches."""
+"""Rules that go by the text of files: one that is for certain files, and one that lists or replaces its matches."""
 
 from __future__ import annotations
 
@@ -7,8 +7,10 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from codemods import versions
+from codemods.fix import Edit, Fix, editing
 from codemods.rules import Numbered, Rule
-from codemods.sites import Outcome, Policy, Site, site_at
+from codemods.sites import Outcome, Policy, Site, renamed, site_at
 from discover.errors import Refusal
 from discover.graphs import grouped
 from discover.model.occurrences import Role
@@ -21,15 +23,16 @@ class Listed(NamedTuple):
     site: Site
     end: int
     outcome: Outcome
+    edit: Edit | None
 
 
 def with_text(rule: Rule, files: Sequence[str], text: str) -> Rule:
-    if text and (rule.new_text or rule.template or not files):
-        raise Refusal("A rule with `text` only lists. Give it `files`, a plain name as `old`, and no `new`.")
+    if text and (rule.template or rule.declaration or not files):
+        raise Refusal("A rule with `text` needs `files`, and a plain name as `old`.")
     try:
-        _regex(text)
-    except re.error as error:
-        raise Refusal(f"`text` is no regular expression: {error}. Correct it.") from None
+        _regex(text).sub((rule.new_text or "").encode() if text else b"", b"")
+    except (re.error, IndexError) as error:
+        raise Refusal(f"`text` is no regular expression, or `new` does not fit it: {error}. Correct it.") from None
     return rule._replace(files=tuple(files), text=text)
 
 
@@ -57,8 +60,17 @@ def listed(snapshot: Snapshot, number: int, rule: Rule, policy: Policy) -> Itera
     paths = (path for path in sorted(snapshot.project.files) if is_for(rule, path) and policy.in_scope(path))
     for source in filter(None, map(snapshot.source, paths)):
         for match in _regex(rule.text).finditer(source.text):
-            own = policy.skip_reason(source, match.start()) or outcome
-            yield Listed(site_at(source, match.start(), Role.TEXT.value, own, number), match.end(), own)
+            if versions.is_premature(snapshot, rule):
+                return
+            own, edit = policy.skip_reason(source, match.start()) or outcome, None
+            if own is outcome and rule.new_text is not None and not source.problem:
+                own = renamed(outcome.reason)
+                edit = Edit(source.path, *match.span(), (match.expand(rule.new_text.encode()),))
+            yield Listed(site_at(source, match.start(), Role.TEXT.value, own, number), match.end(), own, edit)
+
+
+def fix_for(matches: Sequence[Listed]) -> Fix:
+    return editing(*(match.edit for match in matches if match.edit))
 
 
 def holding(policy: Policy, group: Numbered, matches: Sequence[Listed]) -> Policy:

@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 
 from codemods.rules import Rule, nearest, parse_rule
 from codemods.texts import with_text
+from codemods.versions import with_version
 from discover.errors import Refusal
 from discover.workspace.source import Source
 
 VERSION = 1
 _STRINGS = "a list of strings"
-_TABLE = "a table of strings"
+_TABLE = "a table of strings, or of lists of them"
 _KEYS = {
     "version": "a number",
     "paths": _STRINGS,
@@ -22,6 +23,8 @@ _KEYS = {
     "packs": _STRINGS,
     "language": "a string",
     "files": _STRINGS,
+    "library": "a string",
+    "since": "a string",
     "description": "a string",
     "notice": "a string",
     "rules": "a list of tables",
@@ -40,6 +43,10 @@ _RULE_KEYS = {
     "files": _STRINGS,
     "text": "a string",
     "each": _STRINGS,
+    "only_matches": "true or false",
+    "library": "a string",
+    "since": "a string",
+    "unsure_beside": _STRINGS,
 }
 _TYPES = {"a number": int, "a string": str, "true or false": bool}
 _ITEM_TYPES = {_STRINGS: str, "a list of tables": dict}
@@ -122,7 +129,7 @@ def _checked(table: Mapping[str, Any], keys: Mapping[str, str], where: str) -> N
 
 def _fits(value: object, description: str) -> bool:
     if description == _TABLE:
-        return isinstance(value, dict) and all(isinstance(item, str) for item in value.values())
+        return isinstance(value, dict) and all(isinstance(own, str) or _fits(own, _STRINGS) for own in value.values())
     if item_type := _ITEM_TYPES.get(description):
         return isinstance(value, list) and all(isinstance(item, item_type) for item in value)
     return isinstance(value, _TYPES[description])
@@ -134,8 +141,9 @@ def _config(path: str, table: dict[str, Any]) -> Config:
         raise Refusal(
             f"{_shown(path)} is in format {table['version']}, and this migrate reads format {VERSION}. Upgrade migrate."
         )
-    shown, shared = _shown(path), {key: table[key] for key in ("language", "files") if key in table}
-    entries = enumerate(table.get("rules", ()), 1)
+    shown, shared = _shown(path), {key: table[key] for key in ("language", "files", "library") if key in table}
+    with_new = {"since": table["since"]} if "since" in table else {}
+    entries = enumerate((with_new | entry if "new" in entry else entry for entry in table.get("rules", ())), 1)
     return Config(
         path,
         tuple(rule for number, entry in entries for rule in _rules_from(shared | entry, f"{shown}, rule {number}")),
@@ -163,15 +171,29 @@ def rule_from(entry: Mapping[str, Any], where: str) -> Rule:
     if "old" not in entry:
         raise Refusal(f'{where}: `old` is missing. Name the API to retire, as in old = "app.auth:legacyAuth".')
     try:
-        rule = parse_rule(
-            entry["old"],
-            entry.get("new"),
-            tuple(entry.get("imports", ())),
-            entry.get("note", ""),
-            entry.get("codemod", ""),
-            entry.get("where"),
-            entry.get("allow_reorder", False),
-        ).narrowed(entry.get("language", ""), entry.get("receivers", ()), entry.get("not_receivers", ()))
-        return with_text(rule, entry.get("files", ()), entry.get("text", ""))
+        return rule_of(entry)
     except Refusal as refusal:
         raise Refusal(f"{where}: {refusal}") from None
+
+
+def rule_of(entry: Mapping[str, Any]) -> Rule:
+    """From a table of a rule file or a plan, whose keys have been checked."""
+    text = entry.get("text", "")
+    rule = parse_rule(
+        entry["old"],
+        None if text else entry.get("new"),
+        tuple(entry.get("imports", ())),
+        entry.get("note", ""),
+        entry.get("codemod", ""),
+        entry.get("where"),
+        entry.get("allow_reorder", False),
+    ).narrowed(entry.get("language", ""), entry.get("receivers", ()), entry.get("not_receivers", ()))
+    if text:
+        rule = rule._replace(new_text=entry.get("new"))
+    if entry.get("only_matches"):
+        rule = rule.for_matches_only()
+    if entry.get("unsure_beside") and not rule.declaration:
+        raise Refusal("`unsure_beside` goes with a declaration, as in 'lib:Model.$FIELD: $TYPE'.")
+    rule = rule._replace(pack=entry.get("pack", ""), unsure_beside=tuple(entry.get("unsure_beside", ())))
+    rule = with_version(rule, entry.get("library", ""), entry.get("since", ""))
+    return with_text(rule, entry.get("files", ()), text)

@@ -70,6 +70,7 @@ class Migration:
         self.stop: Stop | None = None  # set by a stage that had to give up
         self._say = say
         self._moves = 0  # the passes that moved files. Each rule makes one at most, so they need no limit
+        self._partial = 0  # the passes in which some rules had to wait for others. One a rule is free
         self._history = History()
         self._pinned: Pinned = {}
         self._unsure: list[Site] = []
@@ -161,7 +162,7 @@ class Migration:
         while True:
             analysis = self.analyse()
             batches = _compatible([batch for batch in analysis.batches if batch.fix.paths])
-            if self.passes - self._moves >= max_passes:
+            if self.passes - self._moves - self._partial >= max_passes:
                 return analysis, "max-passes" if batches else "no-progress"
             if batches:
                 self._apply(batches)
@@ -173,7 +174,7 @@ class Migration:
             else:
                 return analysis, "no-progress"
 
-    def _apply(self, batches: list[Batch]) -> None:
+    def _apply(self, batches: list[Batch], is_part: bool = False) -> None:
         """Make the pass; or else note which parts have to stay, so that the next analysis plans without them."""
         claims = [batch.claim for batch in batches if batch.claim]
         attempt = self.attempt(combined(batch.fix for batch in batches), claims)
@@ -181,11 +182,12 @@ class Migration:
             return
         if not attempt.violations:
             self._record(attempt, batches)
+            self._partial = min(self._partial + is_part, len(self.rules))
             return
         suspects = [batch for batch in batches if not batch.fix.paths.isdisjoint(attempt.rejected)] or batches
         if len(suspects) > 1:  # perhaps they only got in each other's way
             postponed = {id(batch) for batch in suspects[len(suspects) // 2 :]}
-            self._apply([batch for batch in batches if id(batch) not in postponed])
+            self._apply([batch for batch in batches if id(batch) not in postponed], is_part=True)
             return
         sites = suspects[0].sites
         self._refusals.add(self.rules[sites[0].rule].old, attempt.violations, sites, self.on_disk)

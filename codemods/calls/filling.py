@@ -13,7 +13,7 @@ from codemods.calls.rendering import Renderer
 from codemods.calls.safety import Rewrite
 from codemods.calls.variables import declared
 from codemods.fix import Fix, Importable, Piece, Span, Unfixable, combined
-from codemods.imports.importer import Spelling, reach
+from codemods.imports.importer import Spelling, reach, through_module
 from codemods.imports.load_order import is_ready
 from codemods.imports.rewriter import Callee, Rewriter
 from codemods.language import variables_in
@@ -90,6 +90,8 @@ def _qualified(rewriter: Rewriter, use: Occurrence, variant: Variant, name: ApiN
     what = names.route_to(resolver, variant.rule, symbols[0], name) if len(symbols) == 1 else None
     if what is None:
         raise Unfixable(f"the template needs `{name}`, which cannot be imported here")
+    if path := through_module(resolver, use, what):
+        return Spelling(".".join([path, *what.members]))
     is_default = what.name == resolver.default
     local = rewriter.editor.module_local(use.file, what.module, None) if is_default else None
     text, fix = reach(resolver, use, what, local, beside_use=False)

@@ -264,7 +264,7 @@ class Fitness:
 def other_default(resolver: Resolver, variant: Variant, target: Target) -> str:
     """A warning, since the new default may be the very point of the change."""
     olds, news = signatures(resolver, target.root), signatures(resolver, variant.new) if variant.new else []
-    if not olds or not news or variant.new is None:
+    if not olds or not news or variant.new is None or variant.rule.pack:
         return ""
     by_name = {parameter.name: parameter for parameter in news[-1].parameters}
     by_position = dict(zip(olds[-1].positional, news[-1].positional, strict=False))

@@ -53,7 +53,7 @@ def wrapper_of(resolver: Resolver, old: Symbol, new: Symbol) -> Wrapper | None:
 
 def inferred(resolver: Resolver, rule: Rule, old: Symbol, new: Symbol) -> Rule | None:
     """The rule with the wrapper's call as its template, where that says more than a new name does."""
-    wrapper = wrapper_of(resolver, old, new)
+    wrapper = None if rule.pack else wrapper_of(resolver, old, new)  # a pack has been held to the library
     if wrapper is None or _passes_through(resolver, wrapper, new) or not _calls_own_member(resolver, wrapper, old, new):
         return None
     parameters, omitted = wrapper.signature.parameters, editor_for(resolver).GRAMMAR.omitted

@@ -120,7 +120,7 @@ class Selection:
                 "its rule leads elsewhere than the first rule for this API; write that rule as a template"
             )
         reason = self.fitness[variant.number].of_name(use)
-        if reason is None and (use.role is Role.CALL or use.role.is_value):
+        if reason is None and not variant.rule.pack and (use.role is Role.CALL or use.role.is_value):
             reason = inlining.why_not_plain(self.resolver, self.rule.target.root, variant.new)
         return needs_refactor(reason) if reason else None
 
@@ -139,7 +139,7 @@ class Selection:
 
     def _why_old(self, use: Occurrence, call: Call | None, variant: Variant, failure: NoMatch) -> str | None:
         forms = self.forms.get(variant.number)
-        if forms is None or use.whole is None:
+        if forms is None or use.whole is None or variant.rule.only_matches:
             return None
         if call is None:
             return self._why_old_value(use, forms)
@@ -203,7 +203,7 @@ class Selection:
         occurrence, template, forms = use.occurrence, variant.parsed, self.forms[variant.number]
         assert occurrence.whole is not None
         if variant.rule.new_text is None:
-            return _NO_REPLACEMENT
+            return _NO_REPLACEMENT._replace(rule=variant.number)
         if template is None:
             return needs_refactor(f"the template is not a valid {self.resolver.registration.title} expression")
         if variable := self._variable_behind(use):

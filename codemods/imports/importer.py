@@ -13,6 +13,7 @@ from codemods.imports.names import fresh_name, names_another
 from codemods.language import editor_for
 from discover.graphs import unique
 from discover.model.bindings import Binding
+from discover.model.expressions import Attr
 from discover.model.occurrences import Occurrence, Role
 from discover.resolve.resolver import Resolver
 from discover.symbols import GLOBALS, Symbol
@@ -54,6 +55,17 @@ def reach(
     if is_taken or what.module == GLOBALS:
         local = fresh_name(file, local.rpartition(".")[2])
     return Spelling(local, Fix(requests=((host, ImportRequest(what, local, like)),)))
+
+
+def through_module(resolver: Resolver, use: Occurrence, what: Importable) -> str | None:
+    """`models.CASCADE`, in a file that has the module and not the name."""
+    if not what.module.is_outside or what.name is None or what.name == resolver.default:
+        return None
+    word = what.module.module.rpartition(".")[2]
+    module = resolver.visible(use, word)
+    if _existing_name(resolver, use, what, what.name) or not is_ready(resolver, module, use):
+        return None
+    return f"{word}.{what.name}" if resolver.reaches(Attr(module, what.name), {what.imported}) else None
 
 
 def import_behind(resolver: Resolver, use: Occurrence) -> Binding | None:

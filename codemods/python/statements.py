@@ -1,4 +1,4 @@
-"""The two templates that are no expression: `raise ...`, and `class(...)` for what goes into a class's header."""
+"""The templates that are no expression: `raise ...`, an assignment, and `class(...)` for a class's header."""
 
 from __future__ import annotations
 
@@ -22,13 +22,14 @@ def parse_statement(text: str, project: Project) -> tuple[ParsedFile, Node] | No
     if file.root.has_error or len(items(file.root)) != 1:
         return None
     statement = items(file.root)[0]
-    return file, field(statement, "superclasses") or statement
+    is_assignment = statement.type == "expression_statement"
+    return file, items(statement)[0] if is_assignment else field(statement, "superclasses") or statement
 
 
 def statement_edits(file: ParsedFile, place: Node, top: Node, pieces: list[Piece]) -> list[Edit]:
     if top.type == "argument_list":
         return _in_header(file, place, pieces if items(top) else [])
-    if top.type != "raise_statement":
+    if top.type not in ("raise_statement", "assignment"):
         return []
     holder = grammar.parent_of(place)
     if holder.type != "expression_statement" or len(items(holder)) > 1:

@@ -200,7 +200,8 @@ def reported(task: Task, uses: Uses, outcomes: Sequence[Outcome], fix: Fix) -> B
 
 def _site(rule: ResolvedRule, use: Use, outcome: Outcome) -> Site:
     occurrence = use.finding.occurrence
-    variant = use.matched.variant if use.matched else rule.variants[0]
+    by_name = (own for own in rule.variants if outcome.status == "migrated" and own.rule.template is None)
+    variant = use.matched.variant if use.matched else next(by_name, rule.variants[0])
     source, start = occurrence.file.source, occurrence.span[0]
     return site_at(source, start, occurrence.role.value, outcome, variant.number, receiver_of(occurrence))
 

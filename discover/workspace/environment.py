@@ -21,6 +21,15 @@ class VirtualEnv(NamedTuple):
     site: Path
     version: tuple[int, int]
 
+    def version_of(self, package: str) -> str | None:
+        """Empty if the package is there and does not tell."""
+        name = re.sub(r"[-_.]+", "_", package).lower()
+        entries = sorted(entry.lower() for entry in os.listdir(self.site))
+        records = (re.fullmatch(rf"{re.escape(name)}-(\d[^-]*).*\.(?:dist|egg)-info", entry) for entry in entries)
+        if record := next(filter(None, records), None):
+            return record[1]
+        return "" if name in entries or f"{name}.py" in entries else None
+
 
 class Types(NamedTuple):
     """What the user said with --types and --python."""

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from codemods.gate.context import Context
 from codemods.rules import Rule
 from codemods.sites import Policy
+from discover.graphs import grouped
 
 VERSION = 1
 # The options that change what the rules do: each one's key in a plan, and its field of `Policy`.
@@ -77,10 +78,13 @@ def as_json(plan: Plan) -> bytes:
 
 
 def _rule_fields(rule: Rule) -> Mapping[str, Any]:
-    where = {condition.name: condition.wanted for condition in rule.where}
+    tests = grouped((condition.name, condition.wanted) for condition in rule.where)
+    where = {name: own if len(own) > 1 else own[0] for name, own in tests.items()}
     further = {"imports": rule.imports, "note": rule.note, "where": where, "allow_reorder": rule.allow_reorder}
     further |= {"language": rule.language, "receivers": rule.receivers, "not_receivers": rule.not_receivers}
     further |= {"pack": rule.pack, "files": rule.files, "text": rule.text, "deprecated": bool(rule.deprecation)}
+    further |= {"library": rule.library, "since": rule.since, "unsure_beside": rule.unsure_beside}
+    further |= {"only_matches": rule.only_matches}
     return {"old": rule.old_text, "new": rule.new_text} | {key: value for key, value in further.items() if value}
 
 

@@ -12,11 +12,11 @@ from typing import Any
 
 from jsonschema import Draft202012Validator, ValidationError
 
-from codemods.rules import Rule, in_order, parse_rule
+from codemods.rules import Rule, in_order
 from codemods.sites import Policy
-from codemods.texts import with_text
 from discover.errors import Refusal
 from discover.limits import MAX_PLAN_BYTES
+from runner.config import rule_of
 from runner.plan.document import OPTIONS, VERSION, Blocked, Plan, PlannedUnit, Step
 
 MAX_FAULTS = 20
@@ -109,10 +109,7 @@ def _each_rule(entries: list[Mapping[str, Any]]) -> Iterator[Rule]:
             not character.isprintable() and not character.isspace() for character in "".join((old, new or "", *imports))
         ):
             raise Refusal(f"the rule for {_quoted(old)} holds a control character")
-        where, allow_reorder = entry.get("where"), entry.get("allow_reorder", False)
-        rule = parse_rule(old, new, imports, entry.get("note", ""), where=where, allow_reorder=allow_reorder)
-        rule = with_text(rule._replace(pack=entry.get("pack", "")), entry.get("files", ()), entry.get("text", ""))
-        yield rule.narrowed(entry.get("language", ""), entry.get("receivers", ()), entry.get("not_receivers", ()))
+        yield rule_of(entry)
 
 
 def _step(entry: Mapping[str, Any]) -> Step:

@@ -24,6 +24,7 @@ def gated_job(plan: Plan, plan_file: str, paths: Sequence[str], max_passes: int,
     try:
         # The config's paths have had their say if the plan records a scope.
         paths = paths or ([] if plan.paths is None else ["."])
+        new = None if plan.rules and plan.rules[0].text else new
         opened = open_job(old, new, deprecated=old is None, paths=paths, imports=imports, types=types)
         planned = scope_of(("",) if plan.paths is None else plan.paths, plan.exclude)
         policy = plan.policy._replace(in_scope=lambda path: opened.policy.in_scope(path) and planned(path))
