@@ -151,6 +151,14 @@ def _code_folders(project: Project) -> set[str]:
     return folders.union(*map(folders_above, folders))
 
 
+def origin_of(project: Project, manifest: Manifest, target: str) -> str:
+    """The same for the builds of one source that are not there, as for dist/esm/auth.js and dist/dts/auth.d.ts."""
+    top, *rest = without_ending(target).split("/")
+    if top not in USUAL_OUTPUTS or join(manifest.folder, top) in _code_folders(project):
+        return target
+    return "/".join(part for part in rest if not _BUILD_FORMAT.fullmatch(part))
+
+
 def _is_in_src(manifest: Manifest, path: str) -> bool:
     return below(join(manifest.folder, "src"), path) is not None
 

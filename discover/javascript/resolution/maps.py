@@ -31,7 +31,7 @@ def package_targets(table: Mapping[str, Any], specifier: str, condition: str) ->
     """Node's rule: the longest start wins, and of equals the longer. There is a target for each environment."""
     if specifier in table:
         return _conditional(table[specifier], condition)[0]
-    patterns = (key for key in table if star_in(key, specifier))
+    patterns = (key for key in table if "*" in key and star_in(key, specifier))
     key = max(patterns, key=lambda key: (key.index("*"), len(key)), default=None)
     return [] if key is None else _filled(_conditional(table[key], condition)[0], key, specifier)
 

@@ -99,10 +99,19 @@ def _platforms(project: Project, path: str) -> list[str]:
 def _declared_groups(project: Project, path: str) -> Iterator[list[str]]:
     for manifest in manifests_above(project, path):
         yield from _replacements(project, manifest).get(path, ())
-        for key in spellings.package_keys(project, manifest, path).leading_to(path):
+        has_choices = _offers_choices(project, manifest)
+        for key in spellings.package_keys(project, manifest, path).leading_to(path) if has_choices else ():
             yield from _environments(project, manifest, key)
     for key in spellings.alias_keys(project).leading_to(path):
         yield from _by_config(project, key)
+
+
+@memoized
+def _offers_choices(project: Project, manifest: Manifest) -> bool:
+    """Whether a subpath may be one file here and another there. Most only list the builds of one source."""
+    values = (*(manifest.exports or {}).values(), *manifest.imports.values())
+    choices = ({files.origin_of(project, manifest, join(path)) for path in maps.every_target(own)} for own in values)
+    return manifest.exports is None or any(len(origins) > 1 for origins in choices)
 
 
 @memoized
