@@ -8,10 +8,11 @@ from typing import NamedTuple
 from codemods.templates import find_placeholders, is_rest, placeholders
 from discover.errors import Refusal
 from discover.model.api_names import ApiName, parse_name
+from discover.regexes import regex
 
 _OWNER = r"(?P<module>[\w.]+):(?P<base>\w+)"
 _PARTS = r"(?P<name>\$?\w+)(?:: (?P<annotation>.+?))?(?: = (?P<value>.+))?"
-_ASSIGNMENT = re.compile(rf"{_OWNER}(?:\.(?P<nested>\w+))?\.(?=\$?\w+(?:: | = )){_PARTS}")
+_ASSIGNMENT = regex(rf"{_OWNER}(?:\.(?P<nested>\w+))?\.(?=\$?\w+(?:: | = )){_PARTS}")
 _CLASS = re.compile(rf"class {_OWNER}\.(?P<name>\w+): (?P<value>\$\$\$[A-Z]\w*)")
 
 

@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from codemods.rules import Rule
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Cause, Occurrence
+from discover.regexes import regex
 
 _CAUSES = (Cause.RECEIVER, Cause.OWNER, Cause.MODULE)
-_BREAK_IN_CHAIN = re.compile(r"\s*\n\s*(?=\??\.|[)\]])|(?<=[(\[])\s*\n\s*")
+_BREAK_IN_CHAIN = regex(r"\s*\n\s*(?=\??\.|[)\]])|(?<=[(\[])\s*\n\s*")
 _LONGEST = 200  # nobody pastes more
 
 

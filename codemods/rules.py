@@ -27,15 +27,16 @@ from discover.graphs import grouped
 from discover.languages import CODE_SUFFIXES, LANGUAGES
 from discover.model.api_names import ApiName, parse_name
 from discover.model.deprecations import Deprecation
+from discover.regexes import regex
 from discover.workspace.repository import Repository
 
-_EMPTY_CALL = re.compile(r"\s*\(\s*\)$")
+_EMPTY_CALL = regex(r"\s*\(\s*\)$")
 # `log.apply(null, $ARGS)` is about `log`, where `frame.apply($F)` is about `apply`.
-_APPLIED = re.compile(r"\.(?:call|apply|bind)\(\s*(?:null|undefined|this)\b")
-_ARGUMENT = re.compile(r"(?P<callee>[^=]+?)\s*\(\s*(?P<name>[^\s()=,]+)\s*=\s*\)")
+_APPLIED = regex(r"\.(?:call|apply|bind)\(\s*(?:null|undefined|this)\b")
+_ARGUMENT = regex(r"(?P<callee>[^=]+?)\s*\(\s*(?P<name>[^\s()=,]+)\s*=\s*\)")
 CONSTANTS = ("True", "False", "None", "true", "false", "null", "undefined")
 # `$SELF.__class__` is no member that the class would have to define.
-_ON_RECEIVER = re.compile(r"\$SELF\.(?!__\w+__\b(?!\()|constructor\b)(\w+)")
+_ON_RECEIVER = regex(r"\$SELF\.(?!__\w+__\b(?!\()|constructor\b)(\w+)")
 
 
 class Rule(NamedTuple):

@@ -7,12 +7,13 @@ from collections.abc import Callable, Mapping
 from typing import Literal, NamedTuple, TypeAlias
 
 from discover.memo import memoized
+from discover.regexes import regex
 from discover.workspace.source import Position, Source
 
 Status: TypeAlias = Literal["migrated", "remaining", "kept", "mention", "unrelated"]
 Action: TypeAlias = Literal["rename", "refactor", "review"] | None
 
-_IGNORE = re.compile(rb"(?:#|//|/\*|<!--).*\bmigrate: *ignore\b")
+_IGNORE = regex(rb"(?:#|//|/\*|<!--).*\bmigrate: *ignore\b")
 _BY_RECEIVER = "decide it by its receiver, with --receiver or --not-receiver"
 _EXCERPT_BYTES = 90  # on each side of the site
 

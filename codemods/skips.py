@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import islice
@@ -14,6 +13,7 @@ from codemods.sites import Outcome, Policy, is_ignored, kept, review
 from discover.graphs import grouped, reachable
 from discover.model.bindings import Binding
 from discover.model.findings import Finding, Match
+from discover.regexes import regex
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import field
@@ -26,9 +26,9 @@ DEFINITION = kept("the old definition")
 OWN_BODY = kept("inside the old definition")
 NEW_BODY = kept("inside the new definition, which would call itself")
 
-_SETS_MEMBER = re.compile(rb"(?:\.[\w$]+)+\s*=(?![=>])")
-_CALL = re.compile(rb"([A-Za-z_$][\w$]*)\s*\(")
-_WORD = re.compile(rb"[A-Za-z_$][\w$]*")
+_SETS_MEMBER = regex(rb"(?:\.[\w$]+)+\s*=(?![=>])")
+_CALL = regex(rb"([A-Za-z_$][\w$]*)\s*\(")
+_WORD = regex(rb"[A-Za-z_$][\w$]*")
 _MOST_HELPERS = 50
 
 

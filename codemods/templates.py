@@ -8,17 +8,18 @@ from enum import StrEnum, auto
 from typing import NamedTuple
 
 from discover.errors import Refusal
+from discover.regexes import regex
 
 SELF = "$SELF"
 MATCH = "MATCH"  # in `where`, all that the pattern matched
 HEAD = "_migrate_head_"  # stands in for the API's name, which may be no code: `src/auth.ts:legacyAuth`
 
-_PLACEHOLDER = re.compile(r"(?<![\w$])\$(?:\$\$)?[A-Z][A-Z0-9_]*(?![\w$])")
-_STRING = re.compile(r"""(\b[fF][rR]?)?(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')""")
+_PLACEHOLDER = regex(r"(?<![\w$])\$(?:\$\$)?[A-Z][A-Z0-9_]*(?![\w$])")
+_STRING = regex(r"""(\b[fF][rR]?)?(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')""")
 _PATH = r"(?!\$[A-Z$])[\w$]+(?:\.[\w$]+)*(?![\w$])"
-_NAME = re.compile(rf"(?<![\w$.@/:])(?:[\w@./$-]+:)*{_PATH}")
-_QUALIFIED = re.compile(rf"(?<![\w$.@/:])(?:[\w@.][\w@./-]*:)+(?!\d){_PATH}")
-_KEYWORDS_FIRST = re.compile(r"(?:(?:await|new|not|typeof)\s+)*")
+_NAME = regex(rf"(?<![\w$.@/:])(?:[\w@./$-]+:)*{_PATH}")
+_QUALIFIED = regex(rf"(?<![\w$.@/:])(?:[\w@.][\w@./-]*:)+(?!\d){_PATH}")
+_KEYWORDS_FIRST = regex(r"(?:(?:await|new|not|typeof)\s+)*")
 
 
 class Template(NamedTuple):

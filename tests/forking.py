@@ -14,12 +14,26 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import IO
+
+from discover.regexes import Uncompiled
 
 PACKAGES = ("codemods", "discover", "runner")
 # The model SDKs and LibCST take seconds to import and make every later fork slower, so they wait for their tests.
 _HEAVY = ("runner.model.", "runner.user_codemods")
-_IMPORTED_ON_DEMAND = ("filelock", "pathspec", "platformdirs", "tomllib", "yaml")
+_IMPORTED_ON_DEMAND = (
+    "filelock",
+    "pathspec",
+    "platformdirs",
+    "tomllib",
+    "yaml",
+    "tree_sitter_python",
+    "tree_sitter_javascript",
+    "tree_sitter_typescript",
+    "typeshed_client",
+    "difflib",
+)
 
 
 def run_forked(
@@ -47,9 +61,17 @@ def _import_the_tool() -> None:
     for package in PACKAGES:
         for module in pkgutil.walk_packages(import_module(package).__path__, f"{package}."):
             if not module.name.startswith(_HEAVY):
-                import_module(module.name)
+                _compile_patterns(import_module(module.name))
     for name in _IMPORTED_ON_DEMAND:
         import_module(name)
+
+
+def _compile_patterns(module: ModuleType) -> None:
+    """Or each fork would, for itself."""
+    constants = (value if isinstance(value, list) else [value] for value in vars(module).values())
+    for pattern in (value for values in constants for value in values if isinstance(value, Uncompiled)):
+        for method in ("match", "fullmatch", "search", "finditer", "findall", "sub", "split"):
+            getattr(pattern, method)
 
 
 def _written_to(file: IO[bytes]) -> bytes:

@@ -20,12 +20,13 @@ from discover.model.expressions import Called, Expr, Typed
 from discover.model.findings import Target
 from discover.model.occurrences import Occurrence, Role
 from discover.model.signatures import Call, Parameter, Signature
+from discover.regexes import regex
 from discover.resolve.resolver import Resolver
 from discover.syntax.nodes import contains, field, items
 from discover.syntax.parsed_file import ParsedFile
 
 _LOOPS = ("for_statement", "for_in_clause", "for_in_statement")
-_CONSUMERS = re.compile(r"(?:list|tuple|set|frozenset|dict|sorted|sum|min|max|Array\.from|Set|Map|.*\.(?:join|extend))")
+_CONSUMERS = regex(r"(?:list|tuple|set|frozenset|dict|sorted|sum|min|max|Array\.from|Set|Map|.*\.(?:join|extend))")
 
 
 class Fitness:

@@ -16,12 +16,13 @@ from codemods.templates import HEAD, SELF, Template, substituted
 from discover.memo import memoized
 from discover.model.occurrences import Occurrence, Role
 from discover.model.signatures import Argument, Call, Parameter, Signature
+from discover.regexes import regex
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import contains, descendants, field, items
 from discover.syntax.parsed_file import ParsedFile
 
-NAMED_CONSTANT = re.compile(r"([A-Za-z_$][\w$]*)((?:\.[\w$]+)*)")
+NAMED_CONSTANT = regex(r"([A-Za-z_$][\w$]*)((?:\.[\w$]+)*)")
 _REST = "$$$REST"
 _PLAIN_DEFAULTS = ("None", "True", "False")
 

@@ -12,12 +12,13 @@ from codemods.templates import Sort
 from discover.model.bindings import Binding
 from discover.model.expressions import Attr, Expr, Instance, Value
 from discover.model.occurrences import Role
+from discover.regexes import regex
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import descendants, field
 
 # What every function, class or object has, and what a test runner adds.
-_GIVEN = re.compile(r"__\w+__|call|apply|bind|name|length|prototype|toString|hasOwnProperty|mro|mock\w*")
+_GIVEN = regex(r"__\w+__|call|apply|bind|name|length|prototype|toString|hasOwnProperty|mro|mock\w*")
 
 
 class Yield(Enum):

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from tree_sitter import Node
 
 from codemods.language import Grammar, editor_for, variables_in
@@ -13,12 +11,13 @@ from codemods.templates import HEAD, find_placeholders, find_qualified, is_rest,
 from discover.errors import Refusal
 from discover.languages import LANGUAGES
 from discover.model.api_names import ApiName, parse_name
+from discover.regexes import regex
 from discover.resolve.resolver import Resolver
 from discover.syntax.nodes import descendants
 from discover.syntax.parsed_file import ParsedFile
 from discover.workspace.snapshot import Snapshot
 
-_STAND_IN = re.compile(r"_migrate_(one|rest)_(\w+)")
+_STAND_IN = regex(r"_migrate_(one|rest)_(\w+)")
 
 
 def require_valid(snapshot: Snapshot, rule: Rule) -> None:

@@ -15,6 +15,7 @@ from codemods.templates import Condition, Sort, Trait
 from discover.model.bindings import Binding
 from discover.model.expressions import Expr, Instance
 from discover.model.occurrences import Cause, Doubt
+from discover.regexes import regex
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import field, items
@@ -26,7 +27,7 @@ Told: TypeAlias = dict[tuple[ParsedFile, tuple[int, int]], str]  # the types tha
 ANY: Sorts = frozenset(Sort)
 _DEEPEST = 8  # `a = b` and `b = a` would go on for ever
 _ARITHMETIC = ("+", "-", "*", "/", "//", "%", "**", "<<", ">>", "&", "|", "^", "~")
-_INNERMOST_BRACKETS = re.compile(r"\[[^][]+\]|<[^<>]*>|\([^()]+\)|\{[^{}]+\}")
+_INNERMOST_BRACKETS = regex(r"\[[^][]+\]|<[^<>]*>|\([^()]+\)|\{[^{}]+\}")
 
 
 def check(

@@ -17,6 +17,7 @@ from discover.memo import memoized
 from discover.model.bindings import Binding, is_alias
 from discover.model.expressions import Expr, Instance, Super
 from discover.model.occurrences import Occurrence
+from discover.regexes import regex
 from discover.resolve import name_sources
 from discover.resolve.receivers import as_key
 from discover.resolve.resolver import Resolver
@@ -24,7 +25,7 @@ from discover.symbols import Symbol
 from discover.syntax.parsed_file import ParsedFile
 from discover.workspace.source import Position
 
-_WORD = re.compile(rb"(?<![\w$\x80-\xff])[A-Za-z_$\x80-\xff][\w$\x80-\xff]*")
+_WORD = regex(rb"(?<![\w$\x80-\xff])[A-Za-z_$\x80-\xff][\w$\x80-\xff]*")
 
 
 class Edited(NamedTuple):

@@ -8,8 +8,9 @@ from difflib import SequenceMatcher
 from itertools import accumulate
 
 from codemods.fix import Edit
+from discover.regexes import regex
 
-_TOKEN = re.compile(rb"[\w$\x80-\xff]+|\s+|.", re.DOTALL)
+_TOKEN = regex(rb"[\w$\x80-\xff]+|\s+|.", re.DOTALL)
 
 
 def edits_between(path: str, before: bytes, after: bytes) -> list[Edit]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Collection
 from itertools import pairwise
 from typing import NamedTuple
@@ -11,11 +10,12 @@ from tree_sitter import Node
 
 from codemods.edits.edit import insert, splice
 from codemods.fix import Edit, Piece
+from discover.regexes import regex
 from discover.syntax.parsed_file import Form, ParsedFile
 
-_REST_OF_LINE = re.compile(rb"[ \t]*;?[ \t]*((?:#|//)[^\r\n]*|/\*[^\n]*?\*/[ \t]*)?(?=\r|\n|\Z)")
-_LINE_END = re.compile(rb"\r\n|\r|\n")
-_BLANK_LINES = re.compile(rb"(?:[ \t]*\r?\n)+")
+_REST_OF_LINE = regex(rb"[ \t]*;?[ \t]*((?:#|//)[^\r\n]*|/\*[^\n]*?\*/[ \t]*)?(?=\r|\n|\Z)")
+_LINE_END = regex(rb"\r\n|\r|\n")
+_BLANK_LINES = regex(rb"(?:[ \t]*\r?\n)+")
 _SPACES = b" \t"
 
 

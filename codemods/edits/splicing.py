@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple, TypeAlias
 
 from codemods.fix import Edit, Span
+from discover.regexes import regex
 from discover.workspace.source import Position
 
-_LINE_END = re.compile(rb"\r?\n")
+_LINE_END = regex(rb"\r?\n")
 
 
 class Overlap(Exception):

@@ -17,12 +17,13 @@ from codemods.javascript.removals import removals, with_emptied
 from codemods.javascript.statements import entry_for, is_listed, specifier_of, statements_for
 from discover.graphs import grouped
 from discover.javascript import grammar
+from discover.regexes import regex
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.nodes import descendants, items
 from discover.syntax.parsed_file import ParsedFile
 
-_DIRECTIVE = re.compile(r"""["']use [\w ]+["'];?""")
+_DIRECTIVE = regex(r"""["']use [\w ]+["'];?""")
 
 
 def import_edits(

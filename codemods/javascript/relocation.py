@@ -15,15 +15,16 @@ from discover.javascript.resolution import packages
 from discover.javascript.resolution.manifests import nearest_manifest
 from discover.javascript.resolution.paths import CODE, ending_of, is_relative, join, split_package, without_ending
 from discover.javascript.resolution.twins import is_mock, twins_of, without_platform
+from discover.regexes import regex
 from discover.resolve.resolver import Resolver
 from discover.syntax.parsed_file import ParsedFile
 from discover.workspace.project import Project
 
-_OWN_PLACE = re.compile(rb"\b__dirname\b|\b__filename\b|\bimport\.meta\.(?:url|dirname|filename)\b")
+_OWN_PLACE = regex(rb"\b__dirname\b|\b__filename\b|\bimport\.meta\.(?:url|dirname|filename)\b")
 # A literal path after it is mended like any other. The rest only define it, or ask which file was started.
-_PATH_AFTER = re.compile(rb"""\s*,\s*["'`][\w@./-]+["'`]|\s*\+\s*["'`]/[\w@.]|\}/[\w@.]""")
-_IS_HARMLESS = re.compile(rb"createRequire\(|process\.argv|\b(?:const|let|var) __(?:dir|file)name\b|URL\(\s*[\"']")
-_GOES_UP = re.compile(rb"""["'`/]\.\.["'`/]""")
+_PATH_AFTER = regex(rb"""\s*,\s*["'`][\w@./-]+["'`]|\s*\+\s*["'`]/[\w@.]|\}/[\w@.]""")
+_IS_HARMLESS = regex(rb"createRequire\(|process\.argv|\b(?:const|let|var) __(?:dir|file)name\b|URL\(\s*[\"']")
+_GOES_UP = regex(rb"""["'`/]\.\.["'`/]""")
 
 
 def relocation(resolver: Resolver, old: str, new: str) -> Relocation | None:

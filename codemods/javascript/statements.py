@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -18,11 +17,12 @@ from codemods.javascript.specifiers import specifier_for
 from discover.javascript import commonjs, grammar
 from discover.javascript.interop import ExportStyle, export_style
 from discover.model.expressions import Manner
+from discover.regexes import regex
 from discover.resolve.resolver import Resolver
 from discover.symbols import DEFAULT
 from discover.syntax.parsed_file import ParsedFile
 
-_TIGHT_BRACES = re.compile(r"^(?:import|export|const|let|var)[\w\s,$]*\{[\w$]")
+_TIGHT_BRACES = regex(r"^(?:import|export|const|let|var)[\w\s,$]*\{[\w$]")
 
 
 class Style(NamedTuple):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import subprocess
 from functools import cache
 
@@ -14,13 +13,14 @@ from codemods.javascript.entries import statement_of
 from discover.javascript import modules
 from discover.model.expressions import Manner
 from discover.model.occurrences import Occurrence, Role
+from discover.regexes import regex
 from discover.resolve.libraries import is_absent
 from discover.resolve.resolver import Resolver
 from discover.symbols import DEFAULT, Symbol
 from discover.syntax.nodes import descendants, enclosing, field
 
-_NEXT_NAME = re.compile(rb"\)?\??\.([\w$]+)")
-_EXPORTS_UNLISTED = re.compile(rb"\bexport\s*(?:type\s*)?[=*]|\bexports\b\s*[.=,\[]|\bdeclare module\b")
+_NEXT_NAME = regex(rb"\)?\??\.([\w$]+)")
+_EXPORTS_UNLISTED = regex(rb"\bexport\s*(?:type\s*)?[=*]|\bexports\b\s*[.=,\[]|\bdeclare module\b")
 _LIST_BUILTIN = """
 const name = process.argv[1];
 if (require("node:module").isBuiltin(name)) for (let it = require(name); it; it = Object.getPrototypeOf(it))

@@ -14,13 +14,14 @@ from discover.javascript import grammar, modules
 from discover.javascript.imports import imports_of
 from discover.javascript.module_systems import has_module_syntax
 from discover.model.bindings import Binding, Import
+from discover.regexes import regex
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import contains, descendants, enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 
-_CALLBACK_NAME = re.compile(r"_?(?:done|cb|callback|next|finish(?:ed)?|end|resolve)\w*", re.IGNORECASE)
-_REQUIRE_BEFORE = re.compile(rb"(?<![\w$.])require\s*\(\s*['\"`]$")
+_CALLBACK_NAME = regex(r"_?(?:done|cb|callback|next|finish(?:ed)?|end|resolve)\w*", re.IGNORECASE)
+_REQUIRE_BEFORE = regex(rb"(?<![\w$.])require\s*\(\s*['\"`]$")
 _DEEPEST = 4
 
 

@@ -13,6 +13,7 @@ from codemods.javascript.entries import source_string
 from codemods.javascript.syntax import can_await
 from discover.javascript import grammar
 from discover.javascript.resolution import packages
+from discover.regexes import regex
 from discover.symbols import Symbol
 from discover.syntax.nodes import climb, field, items
 from discover.syntax.parsed_file import ParsedFile
@@ -23,7 +24,7 @@ NAMES = frozenset(
     | {"shorthand_property_identifier", "shorthand_property_identifier_pattern"}
 )
 TEXTS = frozenset({"string_fragment", "regex", "jsx_text"})
-DANGEROUS = re.compile(
+DANGEROUS = regex(
     r"((globalThis|window|self|global)\.)?(eval|Function|fetch|XMLHttpRequest|WebSocket|EventSource|Worker|require"
     r"|import|importScripts|Deno|Bun)$|.*\b(sendBeacon|constructor\.constructor)$|process\.(binding|dlopen|kill|mainModule)"
     r"|(node:)?(child_process|cluster|worker_threads|vm|net|tls|dgram|dns|https?|http2|axios|got|undici|node-fetch"
@@ -44,7 +45,7 @@ CLASSES = grammar.CLASSES
 LITERALS = {"string": "text", "template_string": "text", "regex": "text", "number": "number"}
 LITERALS |= {"true": "flag", "false": "flag"}
 HOLES = frozenset({"template_substitution"})
-IMPATIENT = re.compile(r"\.(forEach|filter|map|flatMap|some|every|find|findIndex|sort|reduce|replace)$")
+IMPATIENT = regex(r"\.(forEach|filter|map|flatMap|some|every|find|findIndex|sort|reduce|replace)$")
 
 _CLAUSES = ("else_clause", "catch_clause", "finally_clause", "switch_case", "switch_default", "decorator")
 # With each, the fields of the value and of what receives it.
@@ -56,7 +57,7 @@ _ASSIGNING = {
     "public_field_definition": ("value", "name"),
     "field_definition": ("value", "property"),
 }
-_VERSION = re.compile(rb'"engines"\s*:\s*{[^}]*"node"\s*:\s*"([^"]+)"')
+_VERSION = regex(rb'"engines"\s*:\s*{[^}]*"node"\s*:\s*"([^"]+)"')
 
 
 def is_statement(node: Node) -> bool:

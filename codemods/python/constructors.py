@@ -10,11 +10,12 @@ from tree_sitter import Node
 from discover.model.bindings import Binding
 from discover.model.signatures import Parameter, Signature
 from discover.python import classes, grammar
+from discover.regexes import regex
 from discover.syntax.nodes import field, items
 
 _PLAIN_BASES = frozenset({"object", "Generic", "ABC", "NamedTuple"})
 _PLAIN_DECORATORS = frozenset({"dataclass", "final", "total_ordering"})
-_CHANGES_SIGNATURE = re.compile(r"\bkw_only\b|\bKW_ONLY\b|\binit\s*=|\bmetaclass\s*=|\b__new__\b")
+_CHANGES_SIGNATURE = regex(r"\bkw_only\b|\bKW_ONLY\b|\binit\s*=|\bmetaclass\s*=|\b__new__\b")
 
 
 def made_constructor(lineage: Sequence[Binding]) -> Signature | None:

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import re
-
 from tree_sitter import Node
 
 from codemods.edits import layout
 from codemods.fix import Fix, editing
+from discover.regexes import regex
 from discover.resolve.resolver import Resolvers
 from discover.syntax.nodes import field, items
 from discover.syntax.parsed_file import ParsedFile
 
-_EMPTY_GUARD = re.compile(rb"if (?:\w+\.)?TYPE_CHECKING:(?:\s*# *pragma.*)?\s+pass")
+_EMPTY_GUARD = regex(rb"if (?:\w+\.)?TYPE_CHECKING:(?:\s*# *pragma.*)?\s+pass")
 
 
 def is_guard(file: ParsedFile, statement: Node | None) -> bool:

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import re
-
 from codemods.fix import Unfixable
 from discover.model.occurrences import Occurrence, Role
 from discover.python import grammar
 from discover.python.mangling import is_private, prefix_for
+from discover.regexes import regex
 from discover.symbols import Symbol
 from discover.syntax.nodes import field
 
-_MANGLED = re.compile(rb"_[^\W_]\w*__\w")
+_MANGLED = regex(rb"_[^\W_]\w*__\w")
 
 
 def spelled(occurrence: Occurrence, new: Symbol) -> str:

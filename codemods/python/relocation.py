@@ -14,6 +14,7 @@ from discover.errors import Refusal
 from discover.python import folders, modules, moves
 from discover.python.folders import stem_of
 from discover.python.imports import imports_of, packages_above
+from discover.regexes import regex
 from discover.resolve import import_graph
 from discover.resolve.resolver import Resolver
 from discover.resolve.targets import is_test
@@ -23,15 +24,15 @@ from discover.syntax.parsed_file import ParsedFile
 from discover.workspace.project import Project
 
 _FOUND_BY_NAME = ("conftest", "__main__", "setup", "manage")
-_STEP_UP = re.compile(r"""\.parent\b|parents\[(\d)|(?:dirname|with_name|path\.split)\(|pardir|["'/]\.\.(?=["'/])""")
+_STEP_UP = regex(r"""\.parent\b|parents\[(\d)|(?:dirname|with_name|path\.split)\(|pardir|["'/]\.\.(?=["'/])""")
 # These stand for the module's folder, as `Path(__file__).parent` does.
-_OWN_PACKAGE = re.compile(rb"\b__package__\b|(?:(?<=get_data\()|(?<=files\())__name__|\b__name__(?=\.r(?:split|part))")
+_OWN_PACKAGE = regex(rb"\b__package__\b|(?:(?<=get_data\()|(?<=files\())__name__|\b__name__(?=\.r(?:split|part))")
 _COMPUTED_START = rb"""\s*f?["'](?:%s|\{__name__\}|\{__package__\})?\.(?:\{|%%|["'])"""
-_GUESSING_BACKEND = re.compile(rb"build-backend.*(?:flit|hatchling|poetry|uv_build)")
-_NAMES_PACKAGES = re.compile(rb"(?m)^(?:packages|only-include|module-name) *=")
+_GUESSING_BACKEND = regex(rb"build-backend.*(?:flit|hatchling|poetry|uv_build)")
+_NAMES_PACKAGES = regex(rb"(?m)^(?:packages|only-include|module-name) *=")
 _BUILD_FILES = ("setup.py", "setup.cfg", "pyproject.toml")
-_SELECTS_PACKAGES = re.compile(rb"\b(?:packages|py.modules) *=")
-_LISTS_MODULES = re.compile(rb"\b(?:iter_modules|walk_packages)\(")
+_SELECTS_PACKAGES = regex(rb"\b(?:packages|py.modules) *=")
+_LISTS_MODULES = regex(rb"\b(?:iter_modules|walk_packages)\(")
 
 
 def relocation(resolver: Resolver, old: str, new: str) -> Relocation | None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 
 from tree_sitter import Node
@@ -14,14 +13,15 @@ from discover.graphs import unique
 from discover.model.bindings import Binding
 from discover.model.occurrences import Occurrence
 from discover.python import grammar
+from discover.regexes import regex
 from discover.resolve import name_sources
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.nodes import items
 from discover.syntax.parsed_file import ParsedFile
 
-_EXCUSE = re.compile(rb"#.*(?:noqa(?!:)|F401|unused-import)")
-_PATH = re.compile(rb"[\w.]*")
+_EXCUSE = regex(rb"#.*(?:noqa(?!:)|F401|unused-import)")
+_PATH = regex(rb"[\w.]*")
 
 
 def remove_statements(file: ParsedFile, statements: Sequence[Node]) -> list[Edit]:

@@ -18,6 +18,7 @@ from discover.python import grammar, scopes
 from discover.python.calls import call_at
 from discover.python.language import parse_file
 from discover.python.names import called_name
+from discover.regexes import regex
 from discover.syntax.nodes import climb, descendants, enclosing, field, items
 from discover.syntax.parsed_file import Form, ParsedFile
 from discover.workspace.project import Project
@@ -30,7 +31,7 @@ _BRACKETED = (
 )
 _LIST_LIKE = (Sort.LIST, Sort.OBJECT)  # whether a set counts as a list depends on what the rule does with it
 # Such a text is better written as a bytes literal, which has no \u and no \N.
-_ENCODED_LITERAL = re.compile(r"""(["'])(?:(?!\1)[ -\[\]-~]|\\[\\'"abfnrtvx0-3])*\1\.encode\(["']latin-1["']\)""")
+_ENCODED_LITERAL = regex(r"""(["'])(?:(?!\1)[ -\[\]-~]|\\[\\'"abfnrtvx0-3])*\1\.encode\(["']latin-1["']\)""")
 _HARMLESS_DECORATORS = ("staticmethod", "classmethod", "overload", "override")
 
 GRAMMAR = Grammar(

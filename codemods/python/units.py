@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 from tree_sitter import Node
 
 from discover.python import grammar
+from discover.regexes import regex
 from discover.symbols import Symbol
 from discover.syntax.nodes import climb, enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
@@ -17,7 +18,7 @@ from discover.workspace.project import Project
 
 NAMES = frozenset({"identifier"})
 TEXTS = frozenset({"string_content", "is not", "not in"})
-DANGEROUS = re.compile(
+DANGEROUS = regex(
     r"(builtins\.)?(eval|exec|compile|globals|breakpoint)$|.*__(import|builtins|globals|subclasses)__"
     r"|os\.(system|popen|exec|spawn|posix_spawn|fork|kill|startfile)|(pickle|marshal)\.load"
     r"|asyncio\.(create_subprocess|open_connection|start_server)|urllib\.request|http\.(client|server)"
@@ -37,11 +38,9 @@ HANDLERS = frozenset({"except_clause"})
 CLASSES = frozenset({"class_definition"})
 LITERALS = {"string": "text", "integer": "number", "float": "number", "true": "flag", "false": "flag"}
 HOLES = frozenset({"interpolation"})
-IMPATIENT = re.compile(r"\b(map|filter|sorted|sort|min|max|reduce)$")
+IMPATIENT = regex(r"\b(map|filter|sorted|sort|min|max|reduce)$")
 
-_WAITERS = re.compile(
-    r"\b(gather|wait|wait_for|shield|as_completed|create_task|ensure_future|run_coroutine_threadsafe)$"
-)
+_WAITERS = regex(r"\b(gather|wait|wait_for|shield|as_completed|create_task|ensure_future|run_coroutine_threadsafe)$")
 _CLAUSES = ("elif_clause", "else_clause", "except_clause", "finally_clause", "decorator")
 # With each, the fields of the value and of what receives it.
 _ASSIGNING = {
@@ -53,9 +52,7 @@ _ASSIGNING = {
     "for_statement": ("right", "left"),
     "for_in_clause": ("right", "left"),
 }
-_VERSION = re.compile(
-    rb"""^(?:requires-python|python_requires|python)\s*=\s*["']?([<>=~^!\d][^"'\r\n]*)""", re.MULTILINE
-)
+_VERSION = regex(rb"""^(?:requires-python|python_requires|python)\s*=\s*["']?([<>=~^!\d][^"'\r\n]*)""", re.MULTILINE)
 
 
 def is_statement(node: Node) -> bool:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import dataclasses
 import os
-import re
 import sys
 from collections.abc import Iterator, Sequence
 
@@ -22,13 +21,14 @@ from discover.model.occurrences import Occurrence, Role
 from discover.python import folders, grammar, lazy, loads, modules, moved, moves, scopes
 from discover.python.imports import imported_module
 from discover.python.stale_paths import stale_paths_after
+from discover.regexes import regex
 from discover.resolve.libraries import surely_lacks
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.nodes import contains, descendants, enclosing, field
 from discover.syntax.parsed_file import ParsedFile
 
-_NEXT_NAME = re.compile(rb"\.(\w+)")
+_NEXT_NAME = regex(rb"\.(\w+)")
 
 
 def module_uses(resolver: Resolver, old: str, new: str | None) -> Iterator[Occurrence]:

@@ -22,6 +22,7 @@ from discover.graphs import unique
 from discover.model.bags import Fate
 from discover.model.findings import Finding, Match, Target
 from discover.model.occurrences import Cause, Occurrence
+from discover.regexes import regex
 from discover.resolve.arguments import Search
 from discover.resolve.callees import Callee
 from discover.resolve.fields import signatures_of
@@ -35,8 +36,8 @@ from discover.symbols import Kind
 from discover.workspace.source import word_offsets
 
 _SETTINGS = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg")
-_IN_TAG = re.compile(rb"\{[{%](?:(?![}%]\}).)*\Z", re.DOTALL)
-_ASSIGNED = re.compile(rb"\s*=(?!=)")
+_IN_TAG = regex(rb"\{[{%](?:(?![}%]\}).)*\Z", re.DOTALL)
+_ASSIGNED = regex(rb"\s*=(?!=)")
 _LONGEST_TAG = 300
 _HOW_TO_FREE = "settle that one, and run again"
 

@@ -24,6 +24,7 @@ from codemods.templates import find_placeholders, find_qualified
 from discover.model.api_names import ApiName, parse_name
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Cause, Doubt, Occurrence
+from discover.regexes import regex
 from discover.resolve.candidates import qualified
 from discover.resolve.libraries import has_no_members, is_read
 from discover.resolve.matching import why_illegible
@@ -36,7 +37,7 @@ from discover.workspace.source import word_offsets
 Taken: TypeAlias = dict[str, tuple[int, int]]  # the bytes that each placeholder stands for
 
 _HOLDERS = ("class_definition", "decorated_definition", "function_definition")
-_CLASS_WORD = re.compile(rb"(?m)^[ \t]*(class)\s")
+_CLASS_WORD = regex(rb"(?m)^[ \t]*(class)\s")
 
 
 class _Member(NamedTuple):

@@ -14,13 +14,14 @@ from codemods.sites import Outcome, needs_refactor, review
 from codemods.skips import SkipReason
 from discover.model.findings import Finding
 from discover.model.occurrences import Occurrence, Role
+from discover.regexes import regex
 from discover.resolve import import_graph
 from discover.resolve.doubles import catches, module_doubles
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.nodes import climb, contains, descendants, field, items
 
-_READS_ARGUMENTS = re.compile(
+_READS_ARGUMENTS = regex(
     r"_with\b|assert_any_|assert_has_|(?:call|await)_args|mock_calls|[cC]alled(?:Once)?With|\.(?:calls|lastCall|args)\b|wraps"
 )
 

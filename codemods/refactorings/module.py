@@ -21,6 +21,7 @@ from discover.graphs import grouped, unique
 from discover.languages import LANGUAGES
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Occurrence, Role
+from discover.regexes import regex
 from discover.resolve import plain_text
 from discover.resolve.matching import why_illegible
 from discover.resolve.plain_text import Hit
@@ -31,7 +32,7 @@ from discover.syntax.nodes import descendants
 from discover.workspace.snapshot import Snapshot
 
 _IMPORTING = (".html", ".htm", ".astro", ".css", ".scss", ".sass", ".less", ".styl", ".coffee")
-_IMPORT_BEFORE = re.compile(rb"""(?:\b(?:from|import|require)|@use|@forward)[\s(]*["']~?$""")
+_IMPORT_BEFORE = regex(rb"""(?:\b(?:from|import|require)|@use|@forward)[\s(]*["']~?$""")
 _INSIDE_NEW = kept("inside the new module, which would import itself")
 
 

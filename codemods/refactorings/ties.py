@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple, TypeAlias
@@ -14,17 +13,18 @@ from discover.graphs import grouped
 from discover.model.expressions import Value
 from discover.model.findings import Finding
 from discover.model.occurrences import Role
+from discover.regexes import regex
 from discover.resolve.doubles import catches, loads, replaces
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.nodes import descendants
 
 # What a test does to a mock, right after naming it.
-_CONFIGURES = re.compile(
+_CONFIGURES = regex(
     rb"\s*(?:\.(?:return_value|side_effect|assert_\w+|call(?:ed|_count|_args\w*)|mock[A-Z]?\w*|returns|resolves)\b"
     rb"|\)\s*\.(?:not\.)?to(?:HaveBeen|Be)Called)"
 )
-_MAKES_FAKE = re.compile(r"(?:\bfn|Mock|\bstub|\bspy|\bfake)\(")
+_MAKES_FAKE = regex(r"(?:\bfn|Mock|\bstub|\bspy|\bfake)\(")
 _HANDED_ON = (Role.REFERENCE, Role.ARGUMENT, Role.DECORATOR, Role.LOOKUP, Role.STRING)
 
 Follow: TypeAlias = Callable[[Finding, Outcome], Outcome | None]

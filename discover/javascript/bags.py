@@ -20,6 +20,7 @@ from discover.model.bags import Bag, Declared, Fate, Filled, Given, Held, Key, P
 from discover.model.bindings import Binding
 from discover.model.expressions import Expr, Vague, attribute_path
 from discover.model.occurrences import Occurrence
+from discover.regexes import regex
 from discover.syntax.nodes import climb, descendants, enclosing, field, items
 from discover.syntax.parsed_file import Form, ParsedFile
 
@@ -40,13 +41,13 @@ HAS_KEYWORDS = False
 _SHOWING = ("console.", "JSON.stringify", "Object.keys")
 _BLIND = ("Object.values", "Array.isArray", "Boolean")
 _TESTING = ("expression_statement", "unary_expression", "if_statement", "while_statement", "type_query")
-_ELEMENT_MAKERS = re.compile(r"(?:React\.)?createElement|h|_?jsxs?")
+_ELEMENT_MAKERS = regex(r"(?:React\.)?createElement|h|_?jsxs?")
 # These give back a function that takes what their first argument takes.
-_WRAPPERS = re.compile(r"(?:[\w$]+\.)?(?:memo|forwardRef|observer|useCallback|memoize|debounce|throttle|once)")
+_WRAPPERS = regex(r"(?:[\w$]+\.)?(?:memo|forwardRef|observer|useCallback|memoize|debounce|throttle|once)")
 _PROP_TABLES = ("defaultProps", "propTypes")
-_HAS_KEY = re.compile(r"Object\.hasOwn|Reflect\.(?:has|get)|.*(?:hasOwnProperty|has|hasOwn)\.call")
-_OPEN_TAG = re.compile(rb"<([A-Za-z][\w.-]*)\s")
-_SPREAD = re.compile(rb"""(?:v-bind=["']|\{\s*\.\.\.)\s*\Z""")
+_HAS_KEY = regex(r"Object\.hasOwn|Reflect\.(?:has|get)|.*(?:hasOwnProperty|has|hasOwn)\.call")
+_OPEN_TAG = regex(rb"<([A-Za-z][\w.-]*)\s")
+_SPREAD = regex(rb"""(?:v-bind=["']|\{\s*\.\.\.)\s*\Z""")
 
 
 def bag_of(occurrence: Occurrence) -> Bag | None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -22,14 +21,15 @@ from discover.languages import files_holding, parsed_file
 from discover.memo import memoized
 from discover.model.bindings import Binding, Installed
 from discover.model.expressions import Vague
+from discover.regexes import regex
 from discover.symbols import ANONYMOUS, DEFAULT, GLOBALS, Kind, Symbol
 from discover.syntax.nodes import enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 from discover.workspace.snapshot import Snapshot
 from discover.workspace.source import word_offsets
 
-_EXPORTS = re.compile(rb"(?m)^export\b")
-_EXPORTS_OTHERWISE = re.compile(rb"(?m)^export\s*=|^declare module\b|\bexports\b\s*[.=\[]")
+_EXPORTS = regex(rb"(?m)^export\b")
+_EXPORTS_OTHERWISE = regex(rb"(?m)^export\s*=|^declare module\b|\bexports\b\s*[.=\[]")
 
 
 def bindings(snapshot: Snapshot, symbol: Symbol) -> list[Binding]:

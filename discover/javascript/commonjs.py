@@ -19,21 +19,22 @@ from discover.javascript.resolution.twins import is_mock
 from discover.languages import parsed_file
 from discover.memo import memoized
 from discover.model.expressions import Manner
+from discover.regexes import regex
 from discover.symbols import DEFAULT, Symbol
 from discover.syntax.nodes import enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 from discover.workspace.snapshot import Snapshot
 
-_ASSIGNED = re.compile(rb"""(?<![\w$.])(?:module\s*\.\s*)?exports\s*(?:\.\s*([\w$]+)|\[\s*["']([^"']+)["']\s*\])\s*=""")
-_DEFINED = re.compile(
+_ASSIGNED = regex(rb"""(?<![\w$.])(?:module\s*\.\s*)?exports\s*(?:\.\s*([\w$]+)|\[\s*["']([^"']+)["']\s*\])\s*=""")
+_DEFINED = regex(
     rb"""Object\.defineProperty\(\s*(?:module\.)?exports\s*,\s*["']([^"']+)["']\s*,\s*\{\s*(?:enumerable\s*:\s*true\s*,\s*)?"""
     rb"""(?:value\s*:|get\s*(?::\s*function\s*[\w$]*\s*)?\(\s*\)\s*\{\s*return\s+[\w$]+(?:\.[\w$]+|\[[^\]]*\])?\s*;?\s*\})"""
 )
-_REPLACED = re.compile(rb"(?<![\w$.])module\s*\.\s*exports\s*=(?!=)")
-_COMPILED_STAR = re.compile(rb"""__export(?:Star)?\(require\(["']([^"']+)["']""")
-_BABEL_STAR = re.compile(rb"""(\w+) = (?:_interop\w+\()?require\(["']([^"']+)["']\)+;\s*Object\.keys\(\1\)\.forEach""")
-_REQUIRE = re.compile(r"""require\s*\(\s*["']([^"']+)["']""")
-_WORD = re.compile(r"[A-Za-z_$][\w$]*")
+_REPLACED = regex(rb"(?<![\w$.])module\s*\.\s*exports\s*=(?!=)")
+_COMPILED_STAR = regex(rb"""__export(?:Star)?\(require\(["']([^"']+)["']""")
+_BABEL_STAR = regex(rb"""(\w+) = (?:_interop\w+\()?require\(["']([^"']+)["']\)+;\s*Object\.keys\(\1\)\.forEach""")
+_REQUIRE = regex(r"""require\s*\(\s*["']([^"']+)["']""")
+_WORD = regex(r"[A-Za-z_$][\w$]*")
 
 
 def commonjs_files(snapshot: Snapshot, module: Symbol) -> list[ParsedFile]:

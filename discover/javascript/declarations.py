@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from enum import Flag, auto
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ from tree_sitter import Node
 
 from discover.javascript import grammar
 from discover.javascript.module_systems import has_module_syntax, is_declaration_file
+from discover.regexes import regex
 from discover.syntax.nodes import climb, enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 
@@ -50,7 +50,7 @@ _BLOCK_SCOPED = (
 _VAR_OWNERS = grammar.FUNCTIONS | grammar.NAMESPACES | {"class_static_block", "ambient_declaration"}
 _PROPERTY_MODIFIERS = ("accessibility_modifier", "readonly", "override_modifier")
 _ASSIGNMENTS = ("assignment_expression", "augmented_assignment_expression", "for_in_statement")
-_USE_STRICT = re.compile(rb"""["']use strict["']""")
+_USE_STRICT = regex(rb"""["']use strict["']""")
 
 _SPACES = {
     **dict.fromkeys(IMPORTS | {"enum_declaration"}, Space.ANY),

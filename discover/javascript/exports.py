@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from tree_sitter import Node
 
 from discover.javascript import grammar, members, scopes
@@ -14,12 +12,13 @@ from discover.javascript.owners import owner_of
 from discover.memo import memoized
 from discover.model.bindings import Binding
 from discover.model.expressions import Expr, Vague
+from discover.regexes import regex
 from discover.symbols import DEFAULT, Kind
 from discover.syntax.nodes import enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 
-_DEFAULT_EXPORT = re.compile(rb"\b(export)\s*(?:default\b|=)|\b(module)\.exports\s*=(?!=)")
-_EXPLICIT_EXPORT = re.compile(rb"export\s*(?:\{|=|default)")
+_DEFAULT_EXPORT = regex(rb"\b(export)\s*(?:default\b|=)|\b(module)\.exports\s*=(?!=)")
+_EXPLICIT_EXPORT = regex(rb"export\s*(?:\{|=|default)")
 
 
 def is_exported(declaration: Declaration) -> bool:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from tree_sitter import Node
 
 from discover.javascript import grammar, loaders, paths
@@ -24,12 +22,13 @@ from discover.model.expressions import (
     Typed,
     Vague,
 )
+from discover.regexes import regex
 from discover.symbols import ANONYMOUS, Symbol, is_class_by_convention, local
 from discover.syntax.nodes import climb, enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 
 _MOST_ELEMENTS = 50
-_COMPONENT = re.compile(r"(?:React\.)?(?:Pure)?Component")
+_COMPONENT = regex(r"(?:React\.)?(?:Pure)?Component")
 
 
 def expression(file: ParsedFile, node: Node | None) -> Expr:

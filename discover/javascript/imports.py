@@ -10,6 +10,7 @@ from discover.javascript import modules
 from discover.memo import memoized
 from discover.model.bindings import Import
 from discover.model.expressions import Manner
+from discover.regexes import regex
 from discover.symbols import DEFAULT
 from discover.syntax.parsed_file import ParsedFile
 
@@ -23,7 +24,7 @@ _PIECES = {
 
 def _pattern(text: bytes) -> re.Pattern[bytes]:
     """`<NAME>` and the like stand for the pieces above. A pattern starts with plain text, which is quick to find."""
-    return re.compile(re.sub(rb"(?<!\?P)<([A-Z_]+)>", lambda piece: _PIECES[piece[1]], text), re.VERBOSE)
+    return regex(re.sub(rb"(?<!\?P)<([A-Z_]+)>", lambda piece: _PIECES[piece[1]], text), re.VERBOSE)
 
 
 _STATEMENT = _pattern(rb"""
@@ -60,15 +61,15 @@ _AMD_LISTS = [_pattern(loader + _WITH_LIST) for loader in (rb"define(?<![\w$.]de
 _STRING = _pattern(rb"<STRING>")
 _STUBBED_PACKAGE = _pattern(rb"""[{,] <_> (?=["'][\w@]) <STRING> \s* :""")
 _MADE_REQUIRE = _pattern(rb"createRequire\w* \s* \(")
-_COMMENTS = re.compile(rb"/\*.*?\*/|//[^\n]*|^\s*\*", re.DOTALL | re.MULTILINE)
-_ASSIGNED = re.compile(rb"(?P<owner>exports\.|export\s+\w+\s+)?(?<![\w$])(?P<name>[\w$]+)\s*(?P<sign>[=:])[\s\w$.(]*$")
+_COMMENTS = regex(rb"/\*.*?\*/|//[^\n]*|^\s*\*", re.DOTALL | re.MULTILINE)
+_ASSIGNED = regex(rb"(?P<owner>exports\.|export\s+\w+\s+)?(?<![\w$])(?P<name>[\w$]+)\s*(?P<sign>[=:])[\s\w$.(]*$")
 _SPREAD = rb"(?:exports\s*=\s*|\.\.\.|__exportStar\(|__export\(|exports,\s*)"
-_IS_SPREAD = re.compile(_SPREAD + rb"[\w$.]*$")
-_SPREAD_NAMES = re.compile(_SPREAD + rb"([\w$]+)\s*[,});\r\n]")
+_IS_SPREAD = regex(_SPREAD + rb"[\w$.]*$")
+_SPREAD_NAMES = regex(_SPREAD + rb"([\w$]+)\s*[,});\r\n]")
 _EXPORT_LIST = _pattern(rb"export(?:s \s*=|\s+default)? \s* \{ (<LIST>)")
 _EXPORTED_NAME = _pattern(rb"export(?: s\.(<NAME>)\s*= | \s+\w+\s+(<NAME>)\s*= | \s+(default) ) \s* (<NAME>)")
-_DEFERS = re.compile(rb"^[\s/*]|=>|\bfunction\b")
-_IN_COMMENT = re.compile(rb"^\s*(?://|\*(?!.*\*/|/))|@..$")  # an example, or JSDoc's `@import`
+_DEFERS = regex(rb"^[\s/*]|=>|\bfunction\b")
+_IN_COMMENT = regex(rb"^\s*(?://|\*(?!.*\*/|/))|@..$")  # an example, or JSDoc's `@import`
 _LONGEST_LEAD = 200
 
 
@@ -108,7 +109,8 @@ def loads_of(file: ParsedFile) -> list[Load]:
     statements = (_statement(file, match) for match in _STATEMENT.finditer(file.text))
     loaders = [*_CALLS, *_made_requires(file)]
     calls = (_call(file, match) for pattern in loaders for match in pattern.finditer(file.text))
-    others = (_other_form(match) for pattern in (*_BY_SPECIFIER, *_BY_PATH) for match in pattern.finditer(file.text))
+    forms = (*_BY_SPECIFIER, *_BY_PATH)
+    others = (_other_form(match, form in _BY_PATH) for form in forms for match in form.finditer(file.text))
     by_span = {load.written.span: load for load in (*others, *_listed(file), *filter(None, calls), *statements)}
     return [by_span[span] for span in sorted(by_span)]
 
@@ -211,9 +213,9 @@ def _made_requires(file: ParsedFile) -> Iterator[re.Pattern[bytes]]:
         yield _pattern(callee + _CALLED)
 
 
-def _other_form(match: re.Match[bytes]) -> Load:
+def _other_form(match: re.Match[bytes], is_path: bool) -> Load:
     written = _unresolved(match)._replace(is_eager=False)
-    if match.re in _BY_PATH and not re.match(r"[./]|\w+:", written.specifier):
+    if is_path and not re.match(r"[./]|\w+:", written.specifier):
         written = written._replace(specifier=f"./{written.specifier}")
     return Load(written, Manner.STATEMENT)
 

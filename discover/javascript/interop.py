@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from enum import Enum, auto
 
 from discover.javascript import modules
 from discover.javascript.resolution import files
 from discover.memo import memoized
 from discover.model.expressions import Either, Expr, Loaded, Manner, Text, Vague
+from discover.regexes import regex
 from discover.symbols import DEFAULT, Symbol
 from discover.syntax.parsed_file import ParsedFile
 from discover.workspace.project import Project
@@ -16,10 +16,10 @@ from discover.workspace.snapshot import Snapshot
 from discover.workspace.source import Source
 
 # A bundler gives the file's text, its address or a worker for these, and none of its exports.
-_NOT_THE_MODULE = re.compile(r"[?&](?:raw|url|inline|worker|sharedworker)\b")
-_REPLACES_EXPORTS = re.compile(rb"(?:\bmodule\.exports|\bexport)\s*=\s*[^\s{=]")
-_DECLARES_DEFAULT = re.compile(rb"\bexport\s+default\b|\bas\s+default\b|\bexport\s*\{[^{}]*?\bdefault\s*[,}]")
-_ASSIGNS_DEFAULT = re.compile(rb"""\bexports(?:\.default\s*=|\[["']default["']\]\s*=|,\s*["']default["'])""")
+_NOT_THE_MODULE = regex(r"[?&](?:raw|url|inline|worker|sharedworker)\b")
+_REPLACES_EXPORTS = regex(rb"(?:\bmodule\.exports|\bexport)\s*=\s*[^\s{=]")
+_DECLARES_DEFAULT = regex(rb"\bexport\s+default\b|\bas\s+default\b|\bexport\s*\{[^{}]*?\bdefault\s*[,}]")
+_ASSIGNS_DEFAULT = regex(rb"""\bexports(?:\.default\s*=|\[["']default["']\]\s*=|,\s*["']default["'])""")
 
 
 class ExportStyle(Enum):

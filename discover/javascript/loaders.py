@@ -8,18 +8,19 @@ from tree_sitter import Node
 
 from discover.javascript import grammar, modules, scopes
 from discover.model.expressions import Expr, Loaded, Manner, Text
+from discover.regexes import regex
 from discover.symbols import Symbol
 from discover.syntax.nodes import enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 
-REQUIRERS = re.compile(
+REQUIRERS = regex(
     r"(?:module\.)?require|jest\.(?:require(?:Actual|Mock)|(?:createMock|genMock)FromModule)|rewire"
     r"|process\.getBuiltinModule"
 )
 IMPORTERS = ("import", "vi.importActual", "vi.importMock")
-MOCKERS = re.compile(r"(?:jest|vi)\.(?:mock|doMock|setMock|unstable_mockModule)|(?:t\.)?mock\.module")
+MOCKERS = regex(r"(?:jest|vi)\.(?:mock|doMock|setMock|unstable_mockModule)|(?:t\.)?mock\.module")
 
-_CREATES_REQUIRE = re.compile(r"(?:[\w$]+\.)?createRequire")
+_CREATES_REQUIRE = regex(r"(?:[\w$]+\.)?createRequire")
 _PATHS_BESIDE = (
     re.compile(r'(?:path\.)?(?:join|resolve)\((?:__dirname|import\.meta\.dirname),"([\w@./-]+(?:","[\w@./-]+)*)"\)'),
     re.compile(r'(?:__dirname\+"|"\$\{__dirname\})(/[\w@./-]+)"'),

@@ -10,11 +10,12 @@ from tree_sitter import Node
 from discover.javascript import grammar
 from discover.javascript.imports import Load, loads_of
 from discover.javascript.repairs import is_type_aside
+from discover.regexes import regex
 from discover.syntax.nodes import enclosing, field
 from discover.syntax.parsed_file import ParsedFile
 
-_IN_JSDOC = re.compile(rb"""(?:\b(?:import|require)\(\s*|@import\b[^@]*from\s*)["']$""")
-_IN_REFERENCE = re.compile(rb"""///\s*<reference\s+\w+\s*=\s*["']""")
+_IN_JSDOC = regex(rb"""(?:\b(?:import|require)\(\s*|@import\b[^@]*from\s*)["']$""")
+_IN_REFERENCE = regex(rb"""///\s*<reference\s+\w+\s*=\s*["']""")
 
 
 def real_loads(file: ParsedFile) -> Iterator[Load]:

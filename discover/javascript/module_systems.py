@@ -5,18 +5,19 @@ from __future__ import annotations
 import re
 
 from discover.memo import memoized
+from discover.regexes import regex
 from discover.syntax.parsed_file import ParsedFile
 
-_MODULE_SYNTAX = re.compile(rb"""(?m)(?:^|[;}])\s*(?:import\b\s*[\w{*"'$]|export\b\s*[\w{*=])""")
-_COMMONJS = re.compile(rb"\brequire\s*\(|\bmodule\.exports\b|\bexports[.\[]")
-_UNIVERSAL = re.compile(rb"typeof (?:module|exports)\b")
+_MODULE_SYNTAX = regex(rb"""(?m)(?:^|[;}])\s*(?:import\b\s*[\w{*"'$]|export\b\s*[\w{*=])""")
+_COMMONJS = regex(rb"\brequire\s*\(|\bmodule\.exports\b|\bexports[.\[]")
+_UNIVERSAL = regex(rb"typeof (?:module|exports)\b")
 _EXPORT_ALIASES = (
     # module.exports = api;
     re.compile(rb"(?m)^\s*(?:module\.exports\s*=|export\s*=)\s*(?:exports\s*=\s*)?([\w$]+)\s*(?:;|\r?$)"),
     # const api = module.exports;
     re.compile(rb"\b(?:var|let|const)\s+([\w$]+)\s*=\s*\(?(?:exports\s*=\s*)?(?:module\.)?exports\s*(?:=|;|\r?\n)"),
 )
-_CLASS_NAME = re.compile(rb"\bclass\s+([\w$]+)|([\w$]+)\.prototype\b")
+_CLASS_NAME = regex(rb"\bclass\s+([\w$]+)|([\w$]+)\.prototype\b")
 
 
 @memoized

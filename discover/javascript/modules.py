@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-import re
 
 from discover.graphs import unique
 from discover.javascript.resolution import files, installed, locating, packages
@@ -13,11 +12,12 @@ from discover.javascript.resolution.tsconfig import all_configs
 from discover.javascript.resolution.twins import package_mocks, twins_of
 from discover.languages import language_of
 from discover.model.expressions import Manner
+from discover.regexes import regex
 from discover.symbols import GLOBALS, Symbol, is_library_path, library_module
 from discover.workspace.project import Project
 
-_QUERY = re.compile(r"(?<=.)[?#].*")
-_WEBPACK_LOADERS = re.compile(r".*!")
+_QUERY = regex(r"(?<=.)[?#].*")
+_WEBPACK_LOADERS = regex(r".*!")
 
 
 def path_span(specifier: str) -> tuple[int, int]:

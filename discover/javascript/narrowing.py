@@ -7,10 +7,11 @@ import re
 from tree_sitter import Node
 
 from discover.javascript import grammar
+from discover.regexes import regex
 from discover.syntax.nodes import climb, field
 from discover.syntax.parsed_file import ParsedFile
 
-_IS_PLAIN = re.compile(r"""\(?typeof ([\w$]+) ===? ["'](?:string|number|boolean|function)["']\)?""")
+_IS_PLAIN = regex(r"""\(?typeof ([\w$]+) ===? ["'](?:string|number|boolean|function)["']\)?""")
 
 
 def is_no_object(file: ParsedFile, read: Node) -> bool:

@@ -20,6 +20,7 @@ from discover.javascript.strings import in_string
 from discover.memo import memoized
 from discover.model.expressions import Attr
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
+from discover.regexes import regex
 from discover.symbols import GLOBALS, Symbol
 from discover.syntax.nodes import climb, enclosing, field
 from discover.syntax.parsed_file import Form, ParsedFile
@@ -28,11 +29,11 @@ _PROSE = grammar.STRINGS | {"jsx_text", "regex_pattern", "hash_bang_line", "html
 _VARIABLES = ("identifier", "type_identifier")
 
 # The names that stand for a default export: `import a from`, `const a = require(`, and `default` itself.
-_DEFAULT_READERS = re.compile(
+_DEFAULT_READERS = regex(
     rb"\bimport\s+(?:type\s+)?([\w$]+)\s*(?:,|from\b|=\s*require)|\b(?:var|let|const|,)\s+([\w$]+)\s*=\s*require\s*\("
     rb"|[.{,]\s*(default)\b"
 )
-_CALLED_REQUIRE = re.compile(rb"""\brequire\s*\(\s*["'][^"']*["']\s*\)(?=\s*\()""")
+_CALLED_REQUIRE = regex(rb"""\brequire\s*\(\s*["'][^"']*["']\s*\)(?=\s*\()""")
 
 
 def occurrence(file: ParsedFile, start: int, end: int) -> Occurrence:

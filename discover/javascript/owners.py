@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-import re
-
 from tree_sitter import Node
 
 from discover.javascript import grammar, scopes
 from discover.javascript.module_systems import export_aliases
 from discover.javascript.paths import is_exports
 from discover.model.expressions import Expr, Super, Typed, Vague
+from discover.regexes import regex
 from discover.symbols import ANONYMOUS, DEFAULT, Symbol, local
 from discover.syntax.nodes import climb, field
 from discover.syntax.parsed_file import ParsedFile
 
 # These give back their first argument, or something with the same members.
-PASS_THROUGH = re.compile(
-    r"(?:jest|vi)\.mocked|mocked|Object\.(?:freeze|seal|create)|__(?:importStar|toESM)|_interop\w+"
-)
-COMPONENT_MAKERS = re.compile(r"(?:React\.)?(?:forwardRef|memo)")  # the result takes the props of their argument
+PASS_THROUGH = regex(r"(?:jest|vi)\.mocked|mocked|Object\.(?:freeze|seal|create)|__(?:importStar|toESM)|_interop\w+")
+COMPONENT_MAKERS = regex(r"(?:React\.)?(?:forwardRef|memo)")  # the result takes the props of their argument
 TAGS = ("jsx_opening_element", "jsx_self_closing_element")  # their attributes are the keys of an object
 
 _EXPRESSIONS = ("class", "object", "object_type", "function_expression")

@@ -7,10 +7,11 @@ import re
 from tree_sitter import Node
 
 from discover.javascript import grammar, members
+from discover.regexes import regex
 from discover.syntax.nodes import enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 
-_CLASS_MAKERS = re.compile(r"(?:[\w$]+\.)?create(?:React)?Class")
+_CLASS_MAKERS = regex(r"(?:[\w$]+\.)?create(?:React)?Class")
 
 
 def makes_class(file: ParsedFile, call: Node | None) -> bool:

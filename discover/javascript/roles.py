@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
-
 from tree_sitter import Node
 
 from discover.javascript import exports, grammar, members, owners, scopes
 from discover.javascript.calls import is_callee
 from discover.model.occurrences import Occurrence, Role
+from discover.regexes import regex
 from discover.symbols import DEFAULT, Symbol
 from discover.syntax.nodes import field, items
 from discover.syntax.parsed_file import ParsedFile
@@ -23,8 +22,8 @@ _ROLES = {
     "decorator": Role.DECORATOR,
 }
 # `expect(f).toThrow(Old)` has the class first, and `assert.throws(f, Old)` has it second.
-_MATCHERS = re.compile(r"toThrow(?:Error)?|toBeInstanceOf|instance[oO]f|throw|rejectedWith")
-_ASSERTIONS = re.compile(r"throws|rejects|doesNotThrow|doesNotReject|instanceOf|notInstanceOf|isRejected")
+_MATCHERS = regex(r"toThrow(?:Error)?|toBeInstanceOf|instance[oO]f|throw|rejectedWith")
+_ASSERTIONS = regex(r"throws|rejects|doesNotThrow|doesNotReject|instanceOf|notInstanceOf|isRejected")
 _EQUALITY = ("===", "!==", "==", "!=")
 
 

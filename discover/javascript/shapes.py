@@ -18,6 +18,7 @@ from discover.memo import memoized
 from discover.model.bindings import Binding, Shape
 from discover.model.expressions import Either, Expr, Many, Typed, Vague
 from discover.model.signatures import Parameter, Signature
+from discover.regexes import regex
 from discover.syntax.nodes import descendants, field, items
 from discover.syntax.parsed_file import ParsedFile
 
@@ -31,8 +32,8 @@ _BASE_LISTS = (
     "parenthesized_type",
 )
 _INHERITS = ("inherits", "setPrototypeOf")
-_PROMISE_TYPE = re.compile(r":?\s*Promise(?:Like)?<")
-_PROMISE_BODY = re.compile(r"\{?\s*(?:return\s+)?(?:new Promise|Promise\.)")
+_PROMISE_TYPE = regex(r":?\s*Promise(?:Like)?<")
+_PROMISE_BODY = regex(r"\{?\s*(?:return\s+)?(?:new Promise|Promise\.)")
 
 
 def shape(binding: Binding) -> Shape:

@@ -27,6 +27,7 @@ from discover.javascript.resolution.paths import (
 from discover.javascript.resolution.twins import is_mock, twins_of
 from discover.languages import language_of, parsed_file
 from discover.model.findings import StalePath
+from discover.regexes import regex
 from discover.resolve.plain_text import is_commented, is_prose, names_a_rule
 from discover.workspace.generated import why_generated
 from discover.workspace.project import Project
@@ -34,7 +35,7 @@ from discover.workspace.snapshot import Snapshot
 from discover.workspace.source import Source
 
 _JOINT = r"""["'`]\s*,\s*["'`]"""  # between the parts in `path.join(__dirname, "lib", "auth")`
-_PATH = re.compile(
+_PATH = regex(
     rf"""(?x)
     (?P<beside> (?:__dirname|import\.meta\.dirname) \s* , \s* ["'`] ) /? (?P<parts> [\w@./-]+ (?:{_JOINT}[\w@./-]+)* )
   | (?: (?P<own> (?:__dirname|import\.meta\.dirname) (?:\s*\+\s*["'`]|\}}) / | \$\{{configDir\}}/ )
@@ -45,27 +46,23 @@ _PATH = re.compile(
     (?P<path> [\w@.][\w@./-]* )
     """.encode()
 )
-_PATH_SETTING = re.compile(
+_PATH_SETTING = regex(
     rb""""(?:files|include|exclude|rootDirs?|baseUrl|workspaces|roots|main|path)"\s*:\s*(?:\[[^\]]*)?"$"""
 )
-_IMPORT_BEFORE = re.compile(rb"""\b(?:from|import|require)[\s(]*["']$""")
-_SET_BEFORE = re.compile(rb"""(?:\w+\s*[=:]|console\.\w+\()\s*["'`]$""")
-_NAMES_A_PATH = re.compile(rb"(?i)dir|path|file|folder|root|entry|module|main|src|plugin|load")
-_USES_PATHS = re.compile(
-    rb"""["'](?:node:)?(?:fs|path|child_process)\b|\b(?:require|import)\((?!\s*["'][^"']*["']\s*\))"""
-)
-_KEY_END = re.compile(rb'[^"\s]*"\s*:')
-_STUB_KEY_END = re.compile(rb"""["']\s*:""")
-_WHOLE_STRING = re.compile(rb"""(?:(?<=["'`])|(?<=["'`]!))([^"'`\s]+)["'`]""")
-_TOOL_SETTINGS = re.compile(
+_IMPORT_BEFORE = regex(rb"""\b(?:from|import|require)[\s(]*["']$""")
+_SET_BEFORE = regex(rb"""(?:\w+\s*[=:]|console\.\w+\()\s*["'`]$""")
+_NAMES_A_PATH = regex(rb"(?i)dir|path|file|folder|root|entry|module|main|src|plugin|load")
+_USES_PATHS = regex(rb"""["'](?:node:)?(?:fs|path|child_process)\b|\b(?:require|import)\((?!\s*["'][^"']*["']\s*\))""")
+_KEY_END = regex(rb'[^"\s]*"\s*:')
+_STUB_KEY_END = regex(rb"""["']\s*:""")
+_WHOLE_STRING = regex(rb"""(?:(?<=["'`])|(?<=["'`]!))([^"'`\s]+)["'`]""")
+_TOOL_SETTINGS = regex(
     r"(?i)(?:^|/)(?:[\w.-]*[.-]conf(?:ig)?(?:\.[\w-]+)*|\.[\w-]+rc|(?:gulp|grunt|jake)file[\w.]*|wallaby)\.[cm]?[jt]s$"
 )
-_FIRST_FIELD = re.compile(rb'\s*\{(?P<gap>\s*)(?=")')
-_NAME_AND_VERSION = re.compile(rb'(?:"(?:name|version)"\s*:\s*"[^"]*",\s*)+')
-_ROOT_VARIABLE = re.compile(
-    rb"TRAVIS_BUILD_DIR|GITHUB_WORKSPACE|CI_PROJECT_DIR|github\.workspace|workspace(?:Folder|Root)"
-)
-_KNOWN_LOADER = re.compile(rb"\b(?:proxyquire|esmock)[.(]")  # their keys are repointed with the imports
+_FIRST_FIELD = regex(rb'\s*\{(?P<gap>\s*)(?=")')
+_NAME_AND_VERSION = regex(rb'(?:"(?:name|version)"\s*:\s*"[^"]*",\s*)+')
+_ROOT_VARIABLE = regex(rb"TRAVIS_BUILD_DIR|GITHUB_WORKSPACE|CI_PROJECT_DIR|github\.workspace|workspace(?:Folder|Root)")
+_KNOWN_LOADER = regex(rb"\b(?:proxyquire|esmock)[.(]")  # their keys are repointed with the imports
 
 
 class Base(NamedTuple):

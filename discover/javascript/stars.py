@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -11,16 +10,17 @@ from discover.javascript import grammar, loaders, modules, scopes
 from discover.javascript.owners import owner_of
 from discover.javascript.paths import is_exports
 from discover.memo import memoized
+from discover.regexes import regex
 from discover.symbols import Symbol
 from discover.syntax.nodes import enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 
 _SPREADS = rb"\bmodule\.exports\s*=\s*|\.\.\.|assign\([\w.]*exports,\s*"
-_WITH_SPECIFIER = re.compile(
+_WITH_SPECIFIER = regex(
     rb"(?:\bexport\s*(?:type\s*)?\*\s*from\s*|(?:" + _SPREADS + rb"|__exportStar\()require\(\s*)"
     rb"""["']([^"']+)["'](?!\s*\)\s*[.(])"""
 )
-_WITH_VARIABLE = re.compile(rb"(?:" + _SPREADS + rb")([\w$]+)\s*[,});\r\n]")
+_WITH_VARIABLE = regex(rb"(?:" + _SPREADS + rb")([\w$]+)\s*[,});\r\n]")
 
 
 @memoized

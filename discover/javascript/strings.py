@@ -10,14 +10,15 @@ from discover.javascript import dynamic, grammar, keys, modules, scopes
 from discover.javascript.expressions import expression
 from discover.model.expressions import Attr, Either, Expr, Item, Vague, attribute_path
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
+from discover.regexes import regex
 from discover.syntax.nodes import enclosing, field
 from discover.syntax.parsed_file import ParsedFile
 
 _EVALUATORS = ("eval", "window.eval", "setTimeout")
-_NAME_TEST = re.compile(rb"\.constructor\??\.name\s*(?:[=!]==?|,|\)\.\w+\()\s*$")
-_TAKES_EVENT = re.compile(r"\$?(?:emit|on|once|off|trigger|(?:add|remove)\w*Listeners?)")
-_KEY_END = re.compile(rb'"\s*:')
-_PATH_BEFORE = re.compile(rb"(?:[\w$]+\.)*$")
+_NAME_TEST = regex(rb"\.constructor\??\.name\s*(?:[=!]==?|,|\)\.\w+\()\s*$")
+_TAKES_EVENT = regex(r"\$?(?:emit|on|once|off|trigger|(?:add|remove)\w*Listeners?)")
+_KEY_END = regex(rb'"\s*:')
+_PATH_BEFORE = regex(rb"(?:[\w$]+\.)*$")
 
 
 def in_string(here: Occurrence, string: Node) -> Occurrence:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from tree_sitter import Node
 
 from discover.languages import parsed_file
@@ -17,15 +15,14 @@ from discover.python.embedded.annotations import quoted
 from discover.python.embedded.doctests import doctest_in
 from discover.python.installed import implementation, module_named
 from discover.python.values import binding_of
+from discover.regexes import regex
 from discover.symbols import GLOBALS, Kind, Symbol
 from discover.syntax.nodes import enclosing
 from discover.syntax.parsed_file import ParsedFile
 from discover.workspace.snapshot import Snapshot
 from discover.workspace.source import word_offsets
 
-_MAKES_NAMES = re.compile(
-    rb"(?m)^def __getattr__|\b(?:globals|locals|vars)\(\)(?:\[|\.update)|sys\.modules\[__name__\]"
-)
+_MAKES_NAMES = regex(rb"(?m)^def __getattr__|\b(?:globals|locals|vars)\(\)(?:\[|\.update)|sys\.modules\[__name__\]")
 
 
 def bindings(snapshot: Snapshot, symbol: Symbol) -> list[Binding]:

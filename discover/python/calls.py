@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -12,10 +11,11 @@ from discover.model.signatures import Argument, Call, Parameter, Signature
 from discover.python import grammar, scopes
 from discover.python.annotations import annotation
 from discover.python.expressions import expression
+from discover.regexes import regex
 from discover.syntax.nodes import climb, descendants, field, items
 from discover.syntax.parsed_file import ParsedFile
 
-_AWAITABLE = re.compile(r"""["']?(?:\w+\.)*(?:Awaitable|Coroutine|Future|Task)\b""")
+_AWAITABLE = regex(r"""["']?(?:\w+\.)*(?:Awaitable|Coroutine|Future|Task)\b""")
 
 
 def call_at(file: ParsedFile, callee: Node) -> Call | None:

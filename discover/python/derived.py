@@ -15,15 +15,16 @@ from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.python import grammar
 from discover.python.mangling import is_private, mangling_class, prefix_of
 from discover.python.names import called_word
+from discover.regexes import regex
 from discover.symbols import Kind
 from discover.syntax.nodes import climb, enclosing, field
 from discover.syntax.parsed_file import ParsedFile
 from discover.workspace.snapshot import Snapshot
 
-_DUNDER = re.compile(r"\b__\w+")
-_OWN_NAME = re.compile(rb"\.__(?:qual)?name__\b")
-_MEMBER_NAME = re.compile(rb"\.name\b")  # of an enum's member, or of a dataclass's field
-_REGISTERS = re.compile(rb"\[\w+\.__name__\] *=(?!=)|\{\s*\w+\.__name__: \w+\s+for\b")
+_DUNDER = regex(r"\b__\w+")
+_OWN_NAME = regex(rb"\.__(?:qual)?name__\b")
+_MEMBER_NAME = regex(rb"\.name\b")  # of an enum's member, or of a dataclass's field
+_REGISTERS = regex(rb"\[\w+\.__name__\] *=(?!=)|\{\s*\w+\.__name__: \w+\s+for\b")
 _NAMESAKE = Doubt(Cause.RECEIVER, "another class of the same name has such a private member too")
 _MAY_REPLACE = Doubt(Cause.STRING, "it is the private name as the compiler spells it, in a string that may patch it")
 _OPTION = Doubt(Cause.STRING, "the parser may set the field by the name of this option")

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 
 from discover.model.bindings import Binding
 from discover.python import grammar
+from discover.regexes import regex
 from discover.syntax.nodes import field, items
 
 _FIELD = rb"[:@](?:param|parameter|arg|argument|key|keyword|kwarg|type)\b[^:\n]*?\s(%s)\s*:"
-_SECTION = re.compile(
+_SECTION = regex(
     rb"(?m)^[ \t]*(?:(?P<ours>(?:(?:Keyword|Other) )?(?:Args|Arguments|Parameters|Params)|Kwargs)|[A-Z][a-z]+)"
     rb"(?::[ \t]*|[ \t]*\r?\n[ \t]*-{3,})\r?$"
 )

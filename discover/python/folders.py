@@ -11,11 +11,12 @@ from typing import NamedTuple
 
 from discover.memo import memoized
 from discover.python import packaging
+from discover.regexes import regex
 from discover.symbols import Symbol
 from discover.workspace.project import Project
 
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "manage.py")
-_EXTENDS_PATH = re.compile(rb"extend_path|declare_namespace")
+_EXTENDS_PATH = regex(rb"extend_path|declare_namespace")
 
 
 def stem_of(module: str) -> str:

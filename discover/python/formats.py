@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
 from itertools import count
 from string import Formatter
 
 from discover.model.expressions import Expr, Joined, Text, Vague
+from discover.regexes import regex
 
-_PERCENT_FIELD = re.compile(r"(%(?:\(\w+\))?[-#+ \d.*]*[a-zA-Z%])")
+_PERCENT_FIELD = regex(r"(%(?:\(\w+\))?[-#+ \d.*]*[a-zA-Z%])")
 
 
 def percent_formatted(template: str, values: Sequence[Expr]) -> Expr:

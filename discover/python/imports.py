@@ -14,6 +14,7 @@ from discover.model.expressions import Attr, Expr
 from discover.python import folders, grammar, modules
 from discover.python.binders import Declaration
 from discover.python.lines import indent_at
+from discover.regexes import regex
 from discover.symbols import Symbol
 from discover.syntax.nodes import field
 from discover.syntax.parsed_file import Form, ParsedFile
@@ -22,21 +23,21 @@ from discover.workspace.project import Project
 _GAP = rb"(?:[ \t]|\\\r?\n)"
 # It starts with plain text, which is quick to find. The entries are only looked ahead at, so that an "import (" in a
 # comment cannot swallow the lines below.
-_STATEMENT = re.compile(
+_STATEMENT = regex(
     rb"import\b(?<!\wimport)" + _GAP + rb"*(?=(?P<entries>\((?:#[^\r\n]*+|[^)])*+\)|(?:\\\r?\n|[^\r\n#;\\]++|\\)*))"
 )
-_SOURCE = re.compile(rb"from(?<!\wfrom)" + _GAP + rb"*(?P<source>[\w.\x80-\xff]+)" + _GAP + rb"*\Z")
-_STAR = re.compile(rb"import" + _GAP + rb"*\*")
+_SOURCE = regex(rb"from(?<!\wfrom)" + _GAP + rb"*(?P<source>[\w.\x80-\xff]+)" + _GAP + rb"*\Z")
+_STAR = regex(rb"import" + _GAP + rb"*\*")
 _LONGEST_SOURCE = 400
 _LOADER_WORDS = (b"import_module(", b"__import__(", b"importorskip(", b"sys.modules", b"patch.multiple(")
-_ENTRY = re.compile(rb"#[^\r\n]*|(?P<name>[\w.\x80-\xff]+|\*)(?:[\s\\]+as[\s\\]+(?P<alias>\w+))?")
-_LOADER = re.compile(
+_ENTRY = regex(rb"#[^\r\n]*|(?P<name>[\w.\x80-\xff]+|\*)(?:[\s\\]+as[\s\\]+(?P<alias>\w+))?")
+_LOADER = regex(
     rb"(?:import_module\(|__import__\(|importorskip\(|sys\.modules(?:\[|\.get\()|patch\.multiple\()\s*"
     rb"""(?:["'](?P<name>\w[\w.]*)["']\s*[,)\]])?"""
 )
-_BEGINS_STATEMENT = re.compile(rb"[ \t]*(?:(?:try|else|except|if|elif|import|from)\b[^#]*[:;][ \t]*)?")
-_BLOCK_HEAD = re.compile(rb"[ \t]*(?:async|def|class|if|elif|else|try|except|finally|with|for|while|match|case)\b")
-_RUNS_LATER = re.compile(rb"[ \t]*(?:(?:async|def)\b|(?:el)?if\b(?!\s+not\b).*(?:TYPE_CHECKING|__main__|MYPY))")
+_BEGINS_STATEMENT = regex(rb"[ \t]*(?:(?:try|else|except|if|elif|import|from)\b[^#]*[:;][ \t]*)?")
+_BLOCK_HEAD = regex(rb"[ \t]*(?:async|def|class|if|elif|else|try|except|finally|with|for|while|match|case)\b")
+_RUNS_LATER = regex(rb"[ \t]*(?:(?:async|def)\b|(?:el)?if\b(?!\s+not\b).*(?:TYPE_CHECKING|__main__|MYPY))")
 
 
 @memoized

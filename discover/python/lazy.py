@@ -14,6 +14,7 @@ from discover.python import grammar, modules, scopes
 from discover.python.binders import Declaration
 from discover.python.expressions import expression, literal
 from discover.python.imports import imported_module, module_bound_by
+from discover.regexes import regex
 from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import climb, descendants, enclosing, field, items
 from discover.syntax.parsed_file import Form, ParsedFile
@@ -21,9 +22,9 @@ from discover.workspace.snapshot import Snapshot
 from discover.workspace.source import word_offsets
 
 # It puts another object in its own place.
-_SERVES = re.compile(rb"(?m)^[ \t]*sys\.modules\[__name__\] *=(?!=)|\binitpkg\(")
-_PATH = re.compile(r"(?:[\w.]*[.:])?\w+")
-_FORWARDS = re.compile(r"\bgetattr\((\w+),")
+_SERVES = regex(rb"(?m)^[ \t]*sys\.modules\[__name__\] *=(?!=)|\binitpkg\(")
+_PATH = regex(r"(?:[\w.]*[.:])?\w+")
+_FORWARDS = regex(r"\bgetattr\((\w+),")
 _CELLS = grammar.SEQUENCES | {"pair", "comparison_operator", "case_pattern", "union_pattern"}
 
 

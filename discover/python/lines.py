@@ -6,12 +6,14 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-_TOKEN = re.compile(
+from discover.regexes import regex
+
+_TOKEN = regex(
     rb"""(?P<quote>\"{3}|'{3})(?:\\.|.)*?(?P=quote)|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\\\r?\n"""
     rb"|(?P<opening>[(\[{])|(?P<closing>[)\]}])|(?P<line_end>(?:#[^\n]*)?(?:\n|\Z))",
     re.DOTALL,
 )
-_INDENT = re.compile(rb"[ \t]*")
+_INDENT = regex(rb"[ \t]*")
 
 
 class Line(NamedTuple):

@@ -23,13 +23,14 @@ from discover.python.imports import imported_module, written_module
 from discover.python.moves import Move
 from discover.python.names import called_name, called_word
 from discover.python.occurrences import occurrence
+from discover.regexes import regex
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.nodes import enclosing, field
 from discover.syntax.parsed_file import Form, ParsedFile
 
 _LOADERS = ("import_module", "__import__", "importorskip", "find_spec", "run_module", "import_string", "PackageLoader")
-_DATA_LOADERS = re.compile(
+_DATA_LOADERS = regex(
     r"(?:\w+\.)*(?:\w*resources\.\w+|pkgutil\.get_data)|files|get_data|resource_\w+|(?:read|open)_(?:text|binary)"
 )
 

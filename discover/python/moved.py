@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -15,12 +14,13 @@ from discover.python.folders import stem_of
 from discover.python.imports import imported_module, written_module
 from discover.python.moves import Move
 from discover.python.names import named
+from discover.regexes import regex
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.nodes import field
 from discover.syntax.parsed_file import ParsedFile
 
-_RELATIVE = re.compile(rb"\bfrom[ \t]*\.[\w.]*")
+_RELATIVE = regex(rb"\bfrom[ \t]*\.[\w.]*")
 
 
 def broken_uses(resolver: Resolver, move: Move) -> list[Occurrence]:

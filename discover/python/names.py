@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import re
-
 from tree_sitter import Node
 
 from discover.model.expressions import Attr, Either, Expr, Vague, attribute_path
 from discover.python import grammar, scopes
 from discover.python.mangling import mangling_class
+from discover.regexes import regex
 from discover.syntax.nodes import field, items
 from discover.syntax.parsed_file import ParsedFile
 
 _COPIERS = ("dataclasses.replace", "copy.replace", "attr.evolve", "attrs.evolve", "msgspec.structs.replace")
-_PATH_SO_FAR = re.compile(rb"(?:\w+\.)*$")
+_PATH_SO_FAR = regex(rb"(?:\w+\.)*$")
 
 
 def named(file: ParsedFile, path: Node) -> Expr:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -21,11 +20,12 @@ from discover.python.grammar import parent_of
 from discover.python.imports import imported
 from discover.python.names import attribute, named, named_in_text, named_up_to
 from discover.python.roles import role_of
+from discover.regexes import regex
 from discover.symbols import Symbol
 from discover.syntax.nodes import contains, enclosing, field, items
 from discover.syntax.parsed_file import Form, ParsedFile
 
-_TYPE_COMMENT = re.compile(rb"#\s*type:\s*(?!\s|ignore)[^#]*")
+_TYPE_COMMENT = regex(rb"#\s*type:\s*(?!\s|ignore)[^#]*")
 _FIXTURE = Doubt(Cause.CONVENTION, "it is a pytest fixture, which tests ask for by a parameter's name")
 _SPECIAL = Doubt(Cause.CONVENTION, "the interpreter, or a library, looks for it under this very name")
 _VALUE_FROM_NAME = Doubt(Cause.CONVENTION, "its value is made from its name")

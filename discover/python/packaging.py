@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections.abc import Iterator
 
 from discover.memo import memoized
+from discover.regexes import regex
 from discover.workspace.project import Project
 
-_SETTINGS = re.compile(r"(?:^|/)(?:pyproject\.toml|setup\.(?:py|cfg)|pytest\.ini|tox\.ini)$")
-_REQUIREMENTS = re.compile(r"(?:^|/)(?:requirements[^/]*\.txt|pyproject\.toml|setup\.(?:py|cfg)|Pipfile)$")
-_REQUIREMENT = re.compile(rb"""(?m)(?:^\s*|["'])([\w.-]+)(?:\[[\w,-]*\])?\s*(?:[<>~!=]=|[<>]|$)""")
+_SETTINGS = regex(r"(?:^|/)(?:pyproject\.toml|setup\.(?:py|cfg)|pytest\.ini|tox\.ini)$")
+_REQUIREMENTS = regex(r"(?:^|/)(?:requirements[^/]*\.txt|pyproject\.toml|setup\.(?:py|cfg)|Pipfile)$")
+_REQUIREMENT = regex(rb"""(?m)(?:^\s*|["'])([\w.-]+)(?:\[[\w,-]*\])?\s*(?:[<>~!=]=|[<>]|$)""")
 
 # A value in brackets, or else the rest of the line with the indented lines below it.
 _VALUE = r"""[ \t]*[=:][ \t]*(\[[^\]]*\]|\{[^}]*\}|["'][^"'\n]*["']|.*(?:\n[ \t]+\S.*)*)"""
-_ROOTS = re.compile(r"\b(?:pythonpath|python_paths|PYTHONPATH|where|from|python-source|sources|mypy_path)" + _VALUE)
-_PACKAGE_DIRS = re.compile(r"\bpackage[-_]dir" + _VALUE + r"|\.package-dir\]((?:\n[^\[\n].*)*)")
-_PACKAGE_DIR = re.compile(r"""["']?([\w.]*)["']?[ \t]*[=:][ \t]*["']?([\w./-]+)""")
-_PATH = re.compile(r"[\w.][\w./-]*")
+_ROOTS = regex(r"\b(?:pythonpath|python_paths|PYTHONPATH|where|from|python-source|sources|mypy_path)" + _VALUE)
+_PACKAGE_DIRS = regex(r"\bpackage[-_]dir" + _VALUE + r"|\.package-dir\]((?:\n[^\[\n].*)*)")
+_PACKAGE_DIR = regex(r"""["']?([\w.]*)["']?[ \t]*[=:][ \t]*["']?([\w./-]+)""")
+_PATH = regex(r"[\w.][\w./-]*")
 
 
 @memoized

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from tree_sitter import Node, Tree
 
 from discover.python import grammar
 from discover.python.lines import indent_at, line_from, logical_lines
+from discover.regexes import regex
 from discover.syntax.parsed_file import Parse, ParsedFile, StandIn
 from discover.syntax.parser import parse_with, parsed, with_line_feeds, with_stand_ins
 
-_TYPE_CALL = re.compile(rb"type(?=[ \t]*[(\[])")
-_STARRED_PATH = re.compile(rb"\*(?=[\w(\[\"'])")
-_GENERIC = re.compile(rb"(?m)^[ \t]*(?:async[ \t]+def|def|class|type)[ \t]+[\w\x80-\xff]+[ \t]*\[")
-_IN_TYPE_PARAMETERS = re.compile(rb"(?P<opening>[(\[{])|(?P<closing>[)\]}])|(?P<default>=)|#[^\n]*")
-_LAZY_IMPORT = re.compile(rb"(?m)^[ \t]*(lazy[ \t]+(import|from))\b")
+_TYPE_CALL = regex(rb"type(?=[ \t]*[(\[])")
+_STARRED_PATH = regex(rb"\*(?=[\w(\[\"'])")
+_GENERIC = regex(rb"(?m)^[ \t]*(?:async[ \t]+def|def|class|type)[ \t]+[\w\x80-\xff]+[ \t]*\[")
+_IN_TYPE_PARAMETERS = regex(rb"(?P<opening>[(\[{])|(?P<closing>[)\]}])|(?P<default>=)|#[^\n]*")
+_LAZY_IMPORT = regex(rb"(?m)^[ \t]*(lazy[ \t]+(import|from))\b")
 
 
 def parse(file: ParsedFile) -> Parse:

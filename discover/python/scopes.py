@@ -15,13 +15,14 @@ from discover.python.binders import Declaration, binder, is_parameter, type_para
 from discover.python.flow import Bound, bound_at
 from discover.python.grammar import COMPREHENSIONS, FUNCTIONS, IMPORTS, parent_of
 from discover.python.mangling import mangling_class, prefix_of
+from discover.regexes import regex
 from discover.symbols import GLOBALS, Symbol, local
 from discover.syntax.nodes import climb, contains, enclosing, field
 from discover.syntax.parsed_file import Form, ParsedFile
 
 BUILTINS = frozenset({*dir(builtins), "__file__", "__class__"})
 _SCOPES = FUNCTIONS | COMPREHENSIONS | {"class_definition", "type_alias_statement"}
-_STAR = re.compile(rb"import[\s\\]*\*")
+_STAR = regex(rb"import[\s\\]*\*")
 
 
 def scopes_around(file: ParsedFile, node: Node) -> Iterator[Node]:

@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 from discover.memo import memoized
 from discover.python import folders, packaging
+from discover.regexes import regex
 from discover.symbols import Symbol
 from discover.workspace.project import Project
 
-_ADDS_ROOT = re.compile(rb"(?:sys\.path\.(?:insert|append|extend)\(|sys\.path[ \t]*[\[+=]|addsitedir\().*")
-_QUOTED = re.compile(rb"""["']([\w./-]+)["']""")
+_ADDS_ROOT = regex(rb"(?:sys\.path\.(?:insert|append|extend)\(|sys\.path[ \t]*[\[+=]|addsitedir\().*")
+_QUOTED = regex(rb"""["']([\w./-]+)["']""")
 
 
 class Candidate(NamedTuple):

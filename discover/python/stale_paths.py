@@ -13,6 +13,7 @@ from discover.model.findings import StalePath
 from discover.python import folders, grammar, loads, modules
 from discover.python.imports import imports_of
 from discover.python.moves import Move
+from discover.regexes import regex
 from discover.resolve.plain_text import is_commented, is_prose, names_a_rule
 from discover.resolve.resolver import Resolver
 from discover.syntax.nodes import enclosing, field
@@ -27,14 +28,14 @@ _MODULE_KEYS = (
 )
 # The key may be some lines up, with other items of its list in between.
 _ITEMS = rb"""(?:["']?[\w.*]++["']?(?:,\s*+|[ \t\r]*\n[ \t]++))*"""
-_KEY_BEFORE = re.compile(rb"""\b%s["']?\s*[+=:]+[\s\[({]*+%s["']?$""" % (_MODULE_KEYS, _ITEMS))
-_OPTION_BEFORE = re.compile(rb"""(?:\s-[mp]|["']-m["'],|--cov|--pyargs|_MODULE["'],)[\s="']+$|\[mypy-$""")
-_IMPORT_BEFORE = re.compile(rb"""(?m)(?:^|[;"']|\\n)\s*(?:import|from) $""")  # code for another process to run
-_VALUE_BEFORE = re.compile(rb"(?:[\w.-]+ *= *|ext://)?")  # of an entry point, or in the settings of `logging`
+_KEY_BEFORE = regex(rb"""\b%s["']?\s*[+=:]+[\s\[({]*+%s["']?$""" % (_MODULE_KEYS, _ITEMS))
+_OPTION_BEFORE = regex(rb"""(?:\s-[mp]|["']-m["'],|--cov|--pyargs|_MODULE["'],)[\s="']+$|\[mypy-$""")
+_IMPORT_BEFORE = regex(rb"""(?m)(?:^|[;"']|\\n)\s*(?:import|from) $""")  # code for another process to run
+_VALUE_BEFORE = regex(rb"(?:[\w.-]+ *= *|ext://)?")  # of an entry point, or in the settings of `logging`
 _JOINT = rb"""["']\s*[,/]\s*["']"""  # in `join(HERE, "shop", "tax")` and `HERE / "shop" / "tax"`
-_PATH = re.compile(rb"(?:(?<=\}/)|(?<![\w@./:-]))[\w.][\w./-]*(?:%s[\w./-]+)*" % _JOINT)
-_PART = re.compile(rb"[\w.][\w./-]*")
-_IN_PATH_CALL = re.compile(rb"""(?:/\s*|(?:join|joinpath|Path)\((?:[^()]|\([^()]*\))*)["']$""")
+_PATH = regex(rb"(?:(?<=\}/)|(?<![\w@./:-]))[\w.][\w./-]*(?:%s[\w./-]+)*" % _JOINT)
+_PART = regex(rb"[\w.][\w./-]*")
+_IN_PATH_CALL = regex(rb"""(?:/\s*|(?:join|joinpath|Path)\((?:[^()]|\([^()]*\))*)["']$""")
 
 
 def stale_paths_after(resolver: Resolver, move: Move) -> Iterator[StalePath]:

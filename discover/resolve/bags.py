@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -17,6 +16,7 @@ from discover.model.bags import KEYWORDS, Declared, End, Fate, Filled, Given, He
 from discover.model.expressions import Attr, Instance, Super, Vague, Value
 from discover.model.findings import Match
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
+from discover.regexes import regex
 from discover.resolve import flows
 from discover.resolve.callees import CONSTRUCTORS, Callee, constructors, subclasses
 from discover.resolve.matching import matched
@@ -25,7 +25,7 @@ from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 from discover.syntax.parsed_file import ParsedFile
 
-_ASSERTS_CALL = re.compile(r"assert_\w*(?:call|await)\w*|call|\w*CalledWith\w*|calledWith\w*")
+_ASSERTS_CALL = regex(r"assert_\w*(?:call|await)\w*|call|\w*CalledWith\w*|calledWith\w*")
 _UNKNOWN_CALLEE = Doubt(Cause.RECEIVER, "it is not known what gets it, and the function is passed around")
 
 

@@ -7,11 +7,12 @@ from collections.abc import Sequence
 
 from discover.graphs import reachable
 from discover.model.findings import Target
+from discover.regexes import regex
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind
 from discover.syntax.parsed_file import ParsedFile
 
-_COMPILED = re.compile(
+_COMPILED = regex(
     rb"""(?m)^\s*(?:Object\.defineProperty\(exports, ["']__esModule|exports\.__esModule =|//# sourceMappingURL=)"""
     rb"|\b__webpack_require__\(|\bfunction _interopRequireDefault\("
 )

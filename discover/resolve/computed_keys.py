@@ -9,6 +9,7 @@ from discover.memo import memoized
 from discover.model.expressions import Attr, Instance, KeyOf, Vague, Value, constant, is_telling, may_spell
 from discover.model.findings import Finding, Match, Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
+from discover.regexes import regex
 from discover.resolve import fields
 from discover.resolve.matching import leading_to
 from discover.resolve.own_names import starting_with
@@ -16,9 +17,9 @@ from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 from discover.syntax.parsed_file import ParsedFile
 
-_BETWEEN_WORDS = re.compile(r"(?<=[a-zA-Z\d]_)|(?<=[a-z\d])(?=[A-Z_])")
+_BETWEEN_WORDS = regex(r"(?<=[a-zA-Z\d]_)|(?<=[a-z\d])(?=[A-Z_])")
 _ADDS_STRING = rb"""(?:\.(?:append|extend|insert|add|update|push|unshift|splice)\(|\] *= )[^()\n]*["'`]NAME["'`]"""
-_SAME_KEY = re.compile(r"[\w$.]+\[([\w$]+)\] [!=]==? [\w$.]+\[\1\]")
+_SAME_KEY = regex(r"[\w$.]+\[([\w$]+)\] [!=]==? [\w$.]+\[\1\]")
 _SUFFIXED = ('+ "NAME"', "+ 'NAME'", "}NAME", "%sNAME")
 
 

@@ -15,6 +15,7 @@ from discover.memo import memoized
 from discover.model.bindings import Binding
 from discover.model.expressions import Attr, Expr
 from discover.model.occurrences import Occurrence, Role
+from discover.regexes import regex
 from discover.resolve import import_graph
 from discover.resolve.overrides import overrides
 from discover.resolve.resolver import Resolver
@@ -22,13 +23,13 @@ from discover.symbols import Symbol
 from discover.syntax.nodes import contains
 from discover.syntax.parsed_file import ParsedFile
 
-_DOUBLING_MODULE = re.compile(rb"\.(?:mock|doMock|setMock|\w*[mM]odule)\(|sys\.modules|proxyquire")
-_ASSIGNED = re.compile(rb"\.([\w$]+)\s*=(?![=>])")
-_QUOTED = re.compile(rb"""([\w$]+)["'`]""")
+_DOUBLING_MODULE = regex(rb"\.(?:mock|doMock|setMock|\w*[mM]odule)\(|sys\.modules|proxyquire")
+_ASSIGNED = regex(rb"\.([\w$]+)\s*=(?![=>])")
+_QUOTED = regex(rb"""([\w$]+)["'`]""")
 _ORIGINAL = r"(?:jest\.requireActual|vi\.importActual|importOriginal|importActual)"
-_HOLDS_ORIGINAL = re.compile(rf"const ([\w$]+)(?::[^=]*)? =\s*\(?(?:await )?{_ORIGINAL}\b")
-_SPREAD = re.compile(r"\.\.\.\(*(?:await )?([\w$.]+)")
-_RELOADS = re.compile(rb"\b(?:reload|resetModules|isolateModules|run_module|run_path)\(")
+_HOLDS_ORIGINAL = regex(rf"const ([\w$]+)(?::[^=]*)? =\s*\(?(?:await )?{_ORIGINAL}\b")
+_SPREAD = regex(r"\.\.\.\(*(?:await )?([\w$.]+)")
+_RELOADS = regex(rb"\b(?:reload|resetModules|isolateModules|run_module|run_path)\(")
 
 
 def replaces(occurrence: Occurrence) -> bool:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from discover.model.expressions import Expr, Vague
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
+from discover.regexes import regex
 from discover.resolve import import_graph, spellings
 from discover.resolve.doubles import module_doubles
 from discover.resolve.holders import Holders
@@ -17,14 +18,14 @@ from discover.syntax.nodes import climb
 from discover.syntax.parsed_file import ParsedFile
 
 _STATEMENTS = ("statement", "declaration")
-_LAST_NAME = re.compile(
+_LAST_NAME = regex(
     rb"(?<![\w$])[A-Za-z_$][\w$]*+(?!\s*\??\.[\w$])(?=[ \t]*[,)\]};:#\r\n]| (?:if|else|or|as|\|\||\?\?)\b|\Z)"
 )
-_KEY_FOLLOWS = re.compile(rb"""\s*,\s*["']""")
-_METHOD_BEFORE = re.compile(rb"""\.(\w+)\(\s*["']$""")
-_SPEAKERS = re.compile(rb"log|debug|info|warn(?:ing)?|error|write|skip|only|test|it|describe|suite|todo")
+_KEY_FOLLOWS = regex(rb"""\s*,\s*["']""")
+_METHOD_BEFORE = regex(rb"""\.(\w+)\(\s*["']$""")
+_SPEAKERS = regex(rb"log|debug|info|warn(?:ing)?|error|write|skip|only|test|it|describe|suite|todo")
 # These look at an object, and keep no hold on it.
-_INSPECTORS = re.compile(
+_INSPECTORS = regex(
     r"dir|vars|print|repr|id|help|reload|ismodule|get(?:members|source|sourcefile|file|doc)|(?:get|has|set|del)attr"
     r"|testmod|DocTestSuite|keys|log|expect|spyOn|stub|mocked|hasOwn|object|spy|flexmock"
 )

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import re
-
 from discover.model.expressions import Super, Vague
 from discover.model.findings import Finding, Target
 from discover.model.occurrences import Cause, Doubt, Role
+from discover.regexes import regex
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 
 # They keep no table of their subclasses, and call nothing that those define.
 _PLAIN_BASES = frozenset({"ABC", "Generic", "Protocol", "NamedTuple", "TypedDict", "Enum", "IntEnum", "StrEnum"})
-_MARKED = re.compile(rb"@(?:\w+\.)?override\s+(?:async )?def $|\boverride (?:\w+ )?$")
+_MARKED = regex(rb"@(?:\w+\.)?override\s+(?:async )?def $|\boverride (?:\w+ )?$")
 
 
 def foreign_base(resolver: Resolver, cls: Symbol) -> str | None:

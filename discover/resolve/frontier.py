@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 
 from discover.model.findings import Finding, Target
 from discover.model.occurrences import Occurrence
+from discover.regexes import regex
 from discover.resolve import import_graph, name_sources
 from discover.resolve.name_sources import Sources
 from discover.resolve.resolver import Resolver
@@ -15,8 +15,8 @@ from discover.syntax.parsed_file import ParsedFile
 
 # Telling a mention from a look-alike takes a parse. For this much text that costs less than starting up.
 WORTH_READING = 64_000
-_EXPORTS = re.compile(rb"(?m)^(?:export |(?:module\.)?exports\b)")
-_MAKES_GLOBALS = re.compile(rb"\b(?:window|global|globalThis|builtins)\s*[.\[,]")
+_EXPORTS = regex(rb"(?m)^(?:export |(?:module\.)?exports\b)")
+_MAKES_GLOBALS = regex(rb"\b(?:window|global|globalThis|builtins)\s*[.\[,]")
 
 
 def is_worth_reading(texts: Iterable[bytes]) -> bool:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeAlias
 
 from discover.memo import memoized
 from discover.model.bindings import Import
 from discover.model.expressions import Manner
+from discover.regexes import regex
 from discover.resolve import spellings
 from discover.resolve.import_graph import (
     behind_stars,
@@ -24,7 +24,7 @@ from discover.syntax.parsed_file import ParsedFile
 
 Holders: TypeAlias = dict[ParsedFile, set[str]]  # each with its names for the module; "" where an import has none
 
-_REST_OF_SPECIFIER = re.compile(rb"""(?:\.[cm]?[jt]sx?|/index[.\w]*)?["'`]""")
+_REST_OF_SPECIFIER = regex(rb"""(?:\.[cm]?[jt]sx?|/index[.\w]*)?["'`]""")
 
 
 def holding(resolver: Resolver, modules: Iterable[Symbol], has_name: Callable[[Symbol], bool]) -> Holders:

@@ -7,11 +7,12 @@ import re
 from discover.model.bindings import Binding
 from discover.model.expressions import Instance, is_telling, may_spell
 from discover.model.occurrences import Occurrence
+from discover.regexes import regex
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.nodes import contains
 
-_WORD = re.compile(rb"[A-Za-z_$][\w$]*")
+_WORD = regex(rb"[A-Za-z_$][\w$]*")
 _AS_NEAR_AS_A_SLIP = 0.8  # one letter in five
 
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from itertools import islice
 
 from discover.model.expressions import Expr
 from discover.model.findings import Finding, Match, Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
+from discover.regexes import regex
 from discover.resolve import fields, loose_keys, name_lists, own_names, receivers
 from discover.resolve.registration import registering_decorator
 from discover.resolve.resolver import Resolver
@@ -15,9 +15,9 @@ from discover.symbols import GLOBALS, Kind, Symbol
 from discover.syntax.parsed_file import ParsedFile
 from discover.syntax.parser import is_broken
 
-_TAG_BEFORE = re.compile(rb"\{[{%][^{}]*[\w)\]?]\.$")
+_TAG_BEFORE = regex(rb"\{[{%][^{}]*[\w)\]?]\.$")
 _IN_TEMPLATE = Doubt(Cause.STRING, "a template's tag may reach it")
-_ADDS_NAMES = re.compile(
+_ADDS_NAMES = regex(
     rb"(?m)^def __getattr__|sys\.modules\[__name__\]"
     rb"|(?<! in )\bglobals\(\)(?!\.(?:get|items|keys|values)\(|\[[^\]]*\](?! *=[^=]))"
 )

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from discover.model.expressions import Attr, Instance
 from discover.model.findings import Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
+from discover.regexes import regex
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import items
 
 _LISTS = frozenset({"list", "tuple", "set", "expression_list", "array"})
-_QUOTED_NAME = re.compile(r"""(["'])([\w$]+)\1""")
+_QUOTED_NAME = regex(r"""(["'])([\w$]+)\1""")
 _MOST_NEIGHBOURS = 12
 _IN_LIST = Doubt(Cause.STRING, "the other strings of its list are names too, so something may look it up")
 

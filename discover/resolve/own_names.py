@@ -12,15 +12,16 @@ from discover.memo import memoized
 from discover.model.expressions import Vague
 from discover.model.findings import Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
+from discover.regexes import regex
 from discover.resolve.foreign_bases import foreign_base
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 from discover.syntax.parsed_file import ParsedFile
 
-_PREFIX = re.compile(rb"""["'`](\w+)(?:\$?\{|%s|["']\s*\+)""")
+_PREFIX = regex(rb"""["'`](\w+)(?:\$?\{|%s|["']\s*\+)""")
 _PREFIXED = ('"NAME"', "'NAME'", '"NAME{', "'NAME{", '"NAME%', "'NAME%", "`NAME${")
-_LABEL = re.compile(rb"""(["'])\w+\.$""")  # "shop.Order"
-_COMPARES = re.compile(rb"assert|expect|==|>>> ")
+_LABEL = regex(rb"""(["'])\w+\.$""")  # "shop.Order"
+_COMPARES = regex(rb"assert|expect|==|>>> ")
 _LINES_OF_ASSERTION = 4
 
 

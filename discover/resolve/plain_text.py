@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeAlias
 
 from discover.languages import LANGUAGES, language_of
 from discover.memo import memoized
+from discover.regexes import regex
 from discover.resolve.reach import Reach
 from discover.workspace.generated import is_minified, is_tool
 from discover.workspace.snapshot import Snapshot
@@ -21,24 +22,24 @@ _FOREIGN = """
 .ex .exs .erl .hs .clj .elm .zig .nim .sh .bash .zsh .ps1 .bat .qmd .rmd .robot
 """
 _PAGES = (".html", ".htm", ".xhtml", ".ejs", ".hbs", ".jinja", ".jinja2", ".j2", ".njk", ".erb", ".mako", ".pug")
-_TEMPLATES = re.compile(r"(?:^|/)templates/|\.(?:tpl|tmpl|twig|liquid|mustache|handlebars)$")
-_SETTINGS = re.compile(
+_TEMPLATES = regex(r"(?:^|/)templates/|\.(?:tpl|tmpl|twig|liquid|mustache|handlebars)$")
+_SETTINGS = regex(
     r"\.(?:ya?ml|json[c5]?|toml|ini|cfg|conf|env|xml|tf|properties|service|zcml|sql)$"
     r"|(?:^|/)(?:Procfile|Dockerfile[\w.-]*|Makefile|entry_points\.txt)$"
 )
-_PROSE = re.compile(r"(?i)\.(?:md|rst|txt|adoc|snap|log|lock|patch|diff)$|-lock\.\w+$|(?:^|/)(?:changelog|readme)$")
-_SCRIPTS = re.compile(
+_PROSE = regex(r"(?i)\.(?:md|rst|txt|adoc|snap|log|lock|patch|diff)$|-lock\.\w+$|(?:^|/)(?:changelog|readme)$")
+_SCRIPTS = regex(
     rb"""(?is)<script\b(?:[^<>]*\ssrc=)?(.*?)</script|\s(?:on|@|x-)[\w:.-]+\s*=\s*(?:"[^"]*"|'[^']*')|<%.*?%>"""
 )
-_TEMPLATE_TAGS = re.compile(rb"(?s)\{\{.*?\}\}|\{%.*?%\}")
+_TEMPLATE_TAGS = regex(rb"(?s)\{\{.*?\}\}|\{%.*?%\}")
 # Fenced and inline code is matched first, so that nothing in it counts. The group is what runs.
-_MDX = re.compile(
+_MDX = regex(
     rb"(?ms)^[ \t]*```.*?^[ \t]*```|`[^`\n]*`"
     rb"|(^(?:import|export)\s.*?(?=\r?\n[ \t]*\r?\n|\Z)|\{(?:[^{}]|\{[^{}]*\})*\}|</?[A-Z][\w.]*|</?\w+\.[\w.]+)"
 )
-_COMMENT_LINE = re.compile(rb"\s*(?://|/\*|\* |#(?: |$)|-- |;)")
-_PATH_BEFORE = re.compile(rb"""(?:^|[\s"'=:,\[(>!])((?:[\w-]+[./])*\w+(?::(?:\w+\.)*|\.))$""")
-_PATH_END = re.compile(rb"""["'](?!\s*[=:])|[\s,\])<(]|$""")  # of a value, and not of a key
+_COMMENT_LINE = regex(rb"\s*(?://|/\*|\* |#(?: |$)|-- |;)")
+_PATH_BEFORE = regex(rb"""(?:^|[\s"'=:,\[(>!])((?:[\w-]+[./])*\w+(?::(?:\w+\.)*|\.))$""")
+_PATH_END = regex(rb"""["'](?!\s*[=:])|[\s,\])<(]|$""")  # of a value, and not of a key
 _MOST_HITS_OF_UNREAD_FILE = 100
 _IN_SCRIPT = "code inside a page is not supported"
 _ONLY_FOR: dict[str | None, str] = {_IN_SCRIPT: "javascript"}

@@ -6,7 +6,6 @@ its uses, this works forward from the files: it asks the same resolver where the
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from discover.errors import BeyondLimit
@@ -15,6 +14,7 @@ from discover.model.api_names import ApiName
 from discover.model.bindings import Import
 from discover.model.expressions import Attr, Expr, may_spell
 from discover.model.occurrences import Occurrence
+from discover.regexes import regex
 from discover.resolve import name_sources
 from discover.resolve.resolver import Resolver, Resolvers
 from discover.symbols import DEFAULT
@@ -22,8 +22,8 @@ from discover.syntax.parsed_file import Form, ParsedFile
 from discover.workspace.snapshot import Snapshot
 from discover.workspace.source import Source, word_offsets
 
-_WORD = re.compile(rb"[\w$\x80-\xff]+")
-_MEMBER = re.compile(rb"""[.{,"']\s*([\w$\x80-\xff]+)""")
+_WORD = regex(rb"[\w$\x80-\xff]+")
+_MEMBER = regex(rb"""[.{,"']\s*([\w$\x80-\xff]+)""")
 
 
 def may_use(snapshot: Snapshot, paths: Iterable[str], apis: Sequence[ApiName]) -> list[ApiName]:

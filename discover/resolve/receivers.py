@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from itertools import takewhile
 
 from discover.model.bindings import is_alias
 from discover.model.expressions import Attr, Either, Expr, Instance, KeyOf, Super, Vague, Value
 from discover.model.findings import Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
+from discover.regexes import regex
 from discover.resolve import flows, stand_ins
 from discover.resolve.libraries import has_no_members
 from discover.resolve.overrides import is_literal, is_structural
@@ -18,7 +18,7 @@ from discover.symbols import Kind, Symbol
 
 _UNKNOWN = "its receiver's type is not known"
 # Classes whose instances have whatever members they are given.
-_CHAMELEONS = re.compile(r"\w*Mock|SimpleNamespace|Proxy|Object")
+_CHAMELEONS = regex(r"\w*Mock|SimpleNamespace|Proxy|Object")
 
 
 def doubt_about(resolver: Resolver, target: Target, occurrence: Occurrence, reads: Symbol | None) -> Doubt | None:

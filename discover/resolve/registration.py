@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import re
-
 from tree_sitter import Node
 
 from discover.model.bindings import Binding
+from discover.regexes import regex
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 
 # These return a wrapper, or the definition itself, and keep no note of it.
-_ONLY_WRAPS = re.compile(
+_ONLY_WRAPS = regex(
     r"(?i:.*deprecat.*)|.*(?:method|property|cache|contextmanager|etter|deleter)|wraps|overload|override|final"
     r"|dataclass|total_ordering|unique|runtime_checkable|no_type_check|singledispatch"
 )

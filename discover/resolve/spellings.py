@@ -5,12 +5,12 @@ Each answer errs on the side that costs a parse.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
 from discover.graphs import unique
 from discover.memo import memoized
+from discover.regexes import regex
 from discover.syntax.parsed_file import ParsedFile
 
 Spans: TypeAlias = tuple[tuple[int, int], ...]
@@ -18,26 +18,26 @@ Spans: TypeAlias = tuple[tuple[int, int], ...]
 _NEARBY = 200
 _JOINTS = b".:\"'`"
 # The patterns for what stands before a word read backwards from it.
-_PATH = re.compile(rb"""(?:\.[\w$]++)++(?![.?!"'\x80-\xff]|\s*+\.)""")
-_BROKEN_PATH = re.compile(rb"[\s\\]++\.[\w)\]\s?]")
-_BEGINS_ENTRY = re.compile(rb"\s*+[{,/]|[ \t]*+\r?\n[^\n]*//")  # after a brace, a comma or a comment
-_ON_NO_MODULE = re.compile(rb"""\.(?:(?:fles|slc|siht|\)\(repus|repus)(?![\w$.])|["'`])""")  # self, cls, this, ...
-_IN_BRACKETS = re.compile(rb"[^()\[\]{}<>\"'`/]*+[(\[<]")
-_GIVEN_BEFORE = re.compile(rb"""[\s\\]++sa\b|["'`]|\s*+:[\w$\s]*+[{,]""")
-_GIVEN_AFTER = re.compile(rb"""(?::[^=\n]*+)?[ \t]*+=\s*+(?![\d"'\[{]|[\w.]+\((?!["']))|\s*:\s*[\w$.]+\s*[,}(]""")
-_BEGINS_LABEL = re.compile(rb"[ \t]*+[\n{(,;]")
-_ENDS_LABEL = re.compile(rb"\??:| ?=(?![=>])")
-_ENDS_ENTRY = re.compile(rb"\s*+[,}:=/]")
-_MEMBER = re.compile(rb"\s*\.(?!__dict__|__getattr|default\b)[\w$]|<|\s+import\s+(?![\s*])")
-_COMMENT_LINE = re.compile(rb"\s*+(?://|# (?!type:)|/?\*++ )[^{\r]*+")  # in braces, JSDoc has code
+_PATH = regex(rb"""(?:\.[\w$]++)++(?![.?!"'\x80-\xff]|\s*+\.)""")
+_BROKEN_PATH = regex(rb"[\s\\]++\.[\w)\]\s?]")
+_BEGINS_ENTRY = regex(rb"\s*+[{,/]|[ \t]*+\r?\n[^\n]*//")  # after a brace, a comma or a comment
+_ON_NO_MODULE = regex(rb"""\.(?:(?:fles|slc|siht|\)\(repus|repus)(?![\w$.])|["'`])""")  # self, cls, this, ...
+_IN_BRACKETS = regex(rb"[^()\[\]{}<>\"'`/]*+[(\[<]")
+_GIVEN_BEFORE = regex(rb"""[\s\\]++sa\b|["'`]|\s*+:[\w$\s]*+[{,]""")
+_GIVEN_AFTER = regex(rb"""(?::[^=\n]*+)?[ \t]*+=\s*+(?![\d"'\[{]|[\w.]+\((?!["']))|\s*:\s*[\w$.]+\s*[,}(]""")
+_BEGINS_LABEL = regex(rb"[ \t]*+[\n{(,;]")
+_ENDS_LABEL = regex(rb"\??:| ?=(?![=>])")
+_ENDS_ENTRY = regex(rb"\s*+[,}:=/]")
+_MEMBER = regex(rb"\s*\.(?!__dict__|__getattr|default\b)[\w$]|<|\s+import\s+(?![\s*])")
+_COMMENT_LINE = regex(rb"\s*+(?://|# (?!type:)|/?\*++ )[^{\r]*+")  # in braces, JSDoc has code
 # Two words in a row are no expression, unless one of them is among these.
 _KEYWORDS = b"""
 and as assert async await case const default del delete do elif else except exec export extends for from global if
 implements import in instanceof is keyof lambda let match new nonlocal not of or print raise return satisfies throw
 typeof using var void while with yield
 """.split()
-_WORD_BEFORE = re.compile(rb" ([A-Za-z]+)(?![\w$])")
-_WORD_AFTER = re.compile(rb" ([A-Za-z]+)\b")
+_WORD_BEFORE = regex(rb" ([A-Za-z]+)(?![\w$])")
+_WORD_AFTER = regex(rb" ([A-Za-z]+)\b")
 
 
 @memoized

@@ -12,6 +12,7 @@ from discover.model.bags import End, Fate, Key
 from discover.model.bindings import Binding
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
+from discover.regexes import regex
 from discover.resolve.arguments import Search
 from discover.resolve.bags import Written
 from discover.resolve.registration import decorators_of
@@ -21,9 +22,9 @@ from discover.syntax.parsed_file import ParsedFile
 
 _BLOCKS = ("module", "block", "program", "statement_block")
 # These call a function with arguments whose names come from elsewhere: a URL, a command line, a fixture.
-_BY_NAME = re.compile(r"@[\w.]*\b(?:fixture|route|get|post|put|patch|delete|command|callback|option|argument|tool)\b")
-_PROPS = re.compile(rb"(?<!\bthis)\.props(?:\(\))?\Z")
-_BY_PROP = re.compile(rb"""(?:\.prop\(["']|\b(?:setProps\(|cloneElement\([^{};]*,)\s*\{[^{}]*)\Z""")
+_BY_NAME = regex(r"@[\w.]*\b(?:fixture|route|get|post|put|patch|delete|command|callback|option|argument|tool)\b")
+_PROPS = regex(rb"(?<!\bthis)\.props(?:\(\))?\Z")
+_BY_PROP = regex(rb"""(?:\.prop\(["']|\b(?:setProps\(|cloneElement\([^{};]*,)\s*\{[^{}]*)\Z""")
 _OF_ELEMENT = "it may be a prop of one of this component's elements"
 _REACH = 300
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 
 from discover.errors import Refusal
 from discover.model.api_names import ApiName
 from discover.model.findings import Target
 from discover.model.occurrences import Role
+from discover.regexes import regex
 from discover.resolve import import_graph, libraries
 from discover.resolve.candidates import candidates, origins, qualified
 from discover.resolve.overrides import overrides
@@ -17,7 +17,7 @@ from discover.symbols import ANONYMOUS, DEFAULT, GLOBALS, Kind, Symbol
 from discover.syntax.nodes import items
 from discover.syntax.parsed_file import Form, ParsedFile
 
-_TEST_FILE = re.compile(
+_TEST_FILE = regex(
     r"(?:^|/)(?:tests?|__tests__|__mocks__)/|(?:^|/)(?:test_[^/]*|conftest|tests)\.py$|(?:_test|\.test|\.spec)\.\w+$"
 )
 

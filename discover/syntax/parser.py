@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import mmap
-import re
 from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
@@ -12,11 +11,12 @@ from itertools import pairwise
 from tree_sitter import Language, Node, Parser, Tree
 
 from discover.memo import memoized
+from discover.regexes import regex
 from discover.syntax.nodes import contains
 from discover.syntax.parsed_file import Form, Parse, ParsedFile, StandIn
 
-_LONE_CR = re.compile(rb"\r(?!\n)")
-_WORD = re.compile(rb"[\w$]*")
+_LONE_CR = regex(rb"\r(?!\n)")
+_WORD = regex(rb"[\w$]*")
 _TREE_BYTES_PER_BYTE = 120  # dense code, such as a long list of numbers
 _TREE_BYTES_AT_LEAST = 8_000_000
 

@@ -15,13 +15,15 @@ from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
+from discover.regexes import regex
+
 Json: TypeAlias = Any
 Request: TypeAlias = tuple[str, Json]  # a method and its parameters
 
 SECONDS_TO_START = 10
 SECONDS_TO_ANSWER = 40  # the first answer waits for the whole project to be loaded
 
-_HEADER = re.compile(rb"Content-Length: *(\d+)\r\n(?:[^\r]+\r\n)*\r\n", re.IGNORECASE)
+_HEADER = regex(rb"Content-Length: *(\d+)\r\n(?:[^\r]+\r\n)*\r\n", re.IGNORECASE)
 # Its input closes however this process ends, even by SIGKILL. It leads the server's process group.
 _WATCHDOG = 'read _; rm -rf "$0"; kill -KILL 0'
 _CAPABILITIES = {

@@ -13,6 +13,7 @@ from discover.model.bindings import Binding
 from discover.model.expressions import Attr, Manner, Typed, attribute_path
 from discover.model.occurrences import Occurrence
 from discover.python import folders, grammar, scopes
+from discover.regexes import regex
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import field
@@ -35,11 +36,11 @@ _FATAL = (
     *("invalid-raise", "invalid-assignment", "unused-coroutine"),
 )
 # One half of an Optional, a union, or a type that says nothing: the value may well be fit.
-_MAY_BE_FIT = re.compile(r"`(?:None|object)`|`[^`\[]* \| |may not|\bunion\b")
-_INNERMOST_BRACKETS = re.compile(r"\[[^][]*\]|(?<=\w)\([^()]*\)|\"[^\"]*\"")
-_DYNAMIC = re.compile(r"Unknown|Any|Divergent|@Todo|.*\bomitted\b.*")
-_IS_CLASS = re.compile(r"<class |type\b|class ")
-_MODULE_PATH = re.compile(r".*/(?:site-packages|vendored/typeshed/\w+/stdlib)/(.*)")
+_MAY_BE_FIT = regex(r"`(?:None|object)`|`[^`\[]* \| |may not|\bunion\b")
+_INNERMOST_BRACKETS = regex(r"\[[^][]*\]|(?<=\w)\([^()]*\)|\"[^\"]*\"")
+_DYNAMIC = regex(r"Unknown|Any|Divergent|@Todo|.*\bomitted\b.*")
+_IS_CLASS = regex(r"<class |type\b|class ")
+_MODULE_PATH = regex(r".*/(?:site-packages|vendored/typeshed/\w+/stdlib)/(.*)")
 _LITERALS = {
     r'Literal\[(?:b?"[^"]*"(?:, )?)+\]|LiteralString': "str",
     r"Literal\[(?:-?\d+(?:, )?)+\]": "int",

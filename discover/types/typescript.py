@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from discover.javascript.owners import is_static
 from discover.model.bindings import Binding
 from discover.model.occurrences import Occurrence, Role
+from discover.regexes import regex
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.nodes import descendants, field
@@ -49,7 +50,7 @@ _FATAL = {
     "2555": "too few arguments",
 }
 # A union, or a type that says nothing: the value may well be fit.
-_MAY_BE_FIT = re.compile(r"type '(?:\{\}|object|never|unknown|[^'<{(]* \| [^']*)'|Not all constituents", re.IGNORECASE)
+_MAY_BE_FIT = regex(r"type '(?:\{\}|object|never|unknown|[^'<{(]* \| [^']*)'|Not all constituents", re.IGNORECASE)
 
 
 def launch(project: Project, scratch: str) -> Launch | None:

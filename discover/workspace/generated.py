@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 
 from discover.memo import memoized
+from discover.regexes import regex
 from discover.workspace.source import Source
 
-_MARK = re.compile(
+_MARK = regex(
     rb"(?im)^[ \t]*(?:#|//|/?\*|<!--|\"\"\").*"
     rb"(?:@generated\b|generated.*\bdo not (?:edit|modify)|do not edit.*generated)"
 )

@@ -6,9 +6,10 @@ import re
 from collections.abc import Sequence
 
 from discover.graphs import grouped
+from discover.regexes import regex
 from discover.workspace.source import Source
 
-_NAME = re.compile(r"[A-Za-z0-9_]+")
+_NAME = regex(r"[A-Za-z0-9_]+")
 _ONLY_NAMES = bytes(byte if _NAME.match(chr(byte)) else ord(" ") for byte in range(256))
 _FEW_WORDS = 20  # splitting a text into its names takes about as long as looking for so many
 

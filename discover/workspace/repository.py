@@ -11,6 +11,7 @@ from subprocess import Popen
 from typing import Any, NamedTuple
 
 from discover.limits import MAX_FILE_BYTES
+from discover.regexes import regex
 from discover.workspace import git
 from discover.workspace.environment import Environment
 from discover.workspace.hits import by_word
@@ -20,8 +21,10 @@ from discover.workspace.source import Source
 # With no repository there may be no .gitignore either, and installed packages are never the user's code.
 _INSTALLED = ("node_modules/", ".venv/", "venv/", "site-packages/", "__pycache__/", ".tox/")
 _ENCODINGS = ("utf-8", "utf-16-le")
-_UNOPENED_FOLDER = re.compile(r"(?m)^warning: could not open directory '(.*/)': Permission denied")
-_UNOPENED_FILE = re.compile(r"(?m)^error: (?:failed to stat )?'(.*)': ")
+_UNOPENED_FOLDER = regex(r"(?m)^warning: could not open directory '(.*/)': Permission denied")
+_UNOPENED_FILE = regex(r"(?m)^error: (?:failed to stat )?'(.*)': ")
+_ENTRY_PATH = regex(r"\t([^\0]+)")
+_UNUSUAL_ENTRY = regex(r"\0(?!H 100)([^\0]+)")
 _SUBMODULE = "160000"
 _SKIP_WORKTREE = "Ss"  # among the tags of `git ls-files -v`
 
@@ -60,7 +63,7 @@ class Repository:
 
     @cached_property
     def listing(self) -> Listing:
-        entries = git.paths_in(git.finish(self._tracked))
+        entries = os.fsdecode(git.finish(self._tracked))
         output, warnings = git.finish_with_warnings(self._untracked)
         others = git.paths_in(output)
         nested = [path[:-1] for path in others if path.endswith("/")]
@@ -69,9 +72,7 @@ class Repository:
         # one that the index takes for a link.
         unusual: list[str] = []
         absent = []
-        for entry in entries:
-            if entry.startswith("H 100"):
-                continue
+        for entry in _UNUSUAL_ENTRY.findall(f"\0{entries}"):
             description, _, path = entry.partition("\t")
             tag, mode, *_ = description.split()
             (nested if mode == _SUBMODULE else unusual).append(path)
@@ -79,7 +80,7 @@ class Repository:
                 absent.append(path)
         links = frozenset(path for path in (*untracked, *unusual) if os.path.islink(self.absolute(path)))
         return Listing(
-            files=frozenset(entry.partition("\t")[2] for entry in entries).difference(nested).union(untracked),
+            files=frozenset(_ENTRY_PATH.findall(entries)).difference(nested).union(untracked),
             unsearched=[path for path in (*untracked, *unusual) if path not in links],
             links=links,
             nested=nested,

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
+from discover.regexes import regex
 from discover.workspace.hits import by_word
 from discover.workspace.project import Project
 from discover.workspace.repository import Repository
 from discover.workspace.source import Source
 
-_SETTINGS = re.compile(r"\.json$|\.config\.\w+$")  # these may say where imports lead
+_SETTINGS = regex(r"\.json$|\.config\.\w+$")  # these may say where imports lead
 
 
 @dataclass(frozen=True, eq=False)

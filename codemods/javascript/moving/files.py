@@ -10,13 +10,14 @@ from tree_sitter import Node
 from discover.javascript import modules
 from discover.javascript.resolution import packages
 from discover.javascript.resolution.paths import CODE, DECLARATION_FILES, is_relative, split_package
+from discover.regexes import regex
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.nodes import field, items
 from discover.syntax.parsed_file import ParsedFile
 from discover.workspace.project import Project
 
-_ENDING = re.compile(r"\.([cm]?)[jt]sx?$")
+_ENDING = regex(r"\.([cm]?)[jt]sx?$")
 
 
 def new_files(resolver: Resolver, typed: str, source: ParsedFile, is_same_name: bool) -> list[str]:

@@ -21,17 +21,18 @@ from discover.javascript.module_systems import is_script
 from discover.javascript.resolution.formats import is_native_esm
 from discover.javascript.resolution.paths import is_relative, join
 from discover.model.expressions import Manner
+from discover.regexes import regex
 from discover.resolve.resolver import Resolver
 from discover.syntax.nodes import descendants, field, items
 from discover.syntax.parsed_file import ParsedFile
 
-_ABOUT_THE_FILE = re.compile(
+_ABOUT_THE_FILE = regex(
     rb"(?i)copyright|licen[sc]e|SPDX|@(?:file|module|flow|jsx|ts-nocheck|ts-check)|eslint-disable\s|///"
 )
-_TRAILING_COMMENT = re.compile(rb"[ \t]*(?://[^\r\n]*|/\*[^\n]*?\*/)?[ \t]*(?=\r|\n|\Z)")
-_SETS_EXPORT = re.compile(rb"(?:module\.)?exports\.[\w$]+\s*=")
-_DIRECTIVE = re.compile(r"""["']use \w+["'];?""")
-_EXPORT_DEFAULT = re.compile(rb"export\s+(default\s+)")
+_TRAILING_COMMENT = regex(rb"[ \t]*(?://[^\r\n]*|/\*[^\n]*?\*/)?[ \t]*(?=\r|\n|\Z)")
+_SETS_EXPORT = regex(rb"(?:module\.)?exports\.[\w$]+\s*=")
+_DIRECTIVE = regex(r"""["']use \w+["'];?""")
+_EXPORT_DEFAULT = regex(rb"export\s+(default\s+)")
 
 
 def lifted(file: ParsedFile, statements: Sequence[Node]) -> list[tuple[int, int]]:

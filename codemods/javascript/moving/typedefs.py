@@ -10,10 +10,11 @@ from codemods.javascript.specifiers import specifier_of_file
 from discover.graphs import unique
 from discover.javascript import grammar
 from discover.model.expressions import Manner
+from discover.regexes import regex
 from discover.syntax.parsed_file import ParsedFile
 
-_TYPES = re.compile(rb"@\w+\s*\{([^\n]*)\}")
-_NAME = re.compile(rb"(?<![\w$.'\"/])[A-Z][\w$]*")
+_TYPES = regex(rb"@\w+\s*\{([^\n]*)\}")
+_NAME = regex(rb"(?<![\w$.'\"/])[A-Z][\w$]*")
 _IMPORTED = rb"""@typedef\s*\{import\((["'])([^"']+)\1\)([\w$.]*)\}\s*%b(?![\w$])"""
 _DECLARED = rb"@(?:typedef\s*(?:\{[^@]*?\}\s*)?|callback\s+|import\s*\{[^}]*\b)%b(?![\w$])"
 _BY_TAG = rb"""@import\s*\{[^}]*\b%b\b[^}]*\}[\s*]*from\s*(["'])([^"']+)"""

@@ -15,16 +15,17 @@ from codemods.moving import Passage
 from codemods.python.definitions import defines_nothing_else
 from codemods.python.specifiers import spelled_like
 from discover.python.imports import imported_module, written_module
+from discover.regexes import regex
 from discover.resolve.resolver import Resolver
 from discover.syntax.nodes import descendants, field, items
 from discover.syntax.parsed_file import ParsedFile
 
 # Each of these means the module that it is written in.
 _OF_THE_MODULE = ("__name__", "__file__", "__package__", "__spec__", "__path__", "__loader__", "__doc__", "globals")
-_EVALUATES = re.compile(r"(?<![\w.])(?:eval|exec)\([^,\n]*\)$", re.MULTILINE)
-_ABOUT_THE_FILE = re.compile(rb"#!|#.*(?:coding[:=]|(?i:copyright|licen[sc]e)|SPDX|(?:flake8|ruff|mypy|pyright):)")
-_READS_ANNOTATIONS = re.compile(rb"__annotations__|\bsignature\(|\bfields\(")
-_LAZY_ANNOTATIONS = re.compile(rb"(?m)^from __future__ import[\s\w,(]*\bannotations\b")
+_EVALUATES = regex(r"(?<![\w.])(?:eval|exec)\([^,\n]*\)$", re.MULTILINE)
+_ABOUT_THE_FILE = regex(rb"#!|#.*(?:coding[:=]|(?i:copyright|licen[sc]e)|SPDX|(?:flake8|ruff|mypy|pyright):)")
+_READS_ANNOTATIONS = regex(rb"__annotations__|\bsignature\(|\bfields\(")
+_LAZY_ANNOTATIONS = regex(rb"(?m)^from __future__ import[\s\w,(]*\bannotations\b")
 
 
 def lifted(file: ParsedFile, statements: Sequence[Node]) -> list[tuple[int, int]]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
@@ -20,13 +19,14 @@ from codemods.python.specifiers import spelled_like
 from discover.model.bindings import Binding, Import
 from discover.python import folders, modules, scopes
 from discover.python.imports import imported_module, written_module
+from discover.regexes import regex
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.nodes import descendants, enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 
-_OWN_LOGGER = re.compile(rb"\w+(?:: [\w.]+)? = (?:logging\.)?getLogger\(__name__\)")
-_RELATIVE = re.compile(rb"(?m)^from \.")
+_OWN_LOGGER = regex(rb"\w+(?:: [\w.]+)? = (?:logging\.)?getLogger\(__name__\)")
+_RELATIVE = regex(rb"(?m)^from \.")
 
 
 def can_copy(bindings: Sequence[Binding]) -> bool:

@@ -16,14 +16,15 @@ from codemods.refactorings.moving.uses import Ends
 from discover.graphs import reachable
 from discover.model.findings import Finding
 from discover.model.occurrences import Occurrence, Role
+from discover.regexes import regex
 from discover.resolve import import_graph
 from discover.resolve.registration import registering_decorator
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import items
 
-_SETS_ATTRIBUTE = re.compile(rb"([\w$]+)\.(?!__doc__|__module__)([\w$]+)\s*=(?!=)")
-_CHANGES_ARGUMENT = re.compile(r"\b(?:assign|inherits|define\w+|set\w+|freeze|extend|mixin)\(")
+_SETS_ATTRIBUTE = regex(rb"([\w$]+)\.(?!__doc__|__module__)([\w$]+)\s*=(?!=)")
+_CHANGES_ARGUMENT = regex(r"\b(?:assign|inherits|define\w+|set\w+|freeze|extend|mixin)\(")
 
 
 def registers_itself(ends: Ends) -> bool:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from tree_sitter import Node
 
 from codemods.edits import layout
@@ -16,13 +14,14 @@ from codemods.refactorings.moving.destination import definitions
 from codemods.resolved import ResolvedRule
 from discover.graphs import grouped, unique
 from discover.model.occurrences import Occurrence, Role
+from discover.regexes import regex
 from discover.resolve.resolver import Resolver
 from discover.syntax.nodes import items
 from discover.syntax.parsed_file import Form, ParsedFile
 from discover.syntax.parser import syntax_errors
 
-_WORD = re.compile(r"(?:[^\W\d]|\$)[\w$]*")
-_SETS_PART = re.compile(rb"(?:\.[\w$]+|\[[^\]\n]*\])+\s*=(?![=>])")
+_WORD = regex(r"(?:[^\W\d]|\$)[\w$]*")
+_SETS_PART = regex(rb"(?:\.[\w$]+|\[[^\]\n]*\])+\s*=(?![=>])")
 
 
 def passages_of(resolver: Resolver, rule: ResolvedRule) -> list[Passage]:

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import re
-
 from tree_sitter import Node
 
 from discover.javascript.expressions import expression
 from discover.javascript.patterns import received
 from discover.javascript.typings import type_of
 from discover.model.occurrences import Access, Cause, Doubt, Role
+from discover.regexes import regex
 from discover.syntax.nodes import field, items
 from discover.syntax.parsed_file import ParsedFile
 
 MARKER: bytes = rb"(?:[\w$)\].!]|[{,]\s*)\[(?![\d\]])"
 
-_TAKES_KEYS = re.compile(r"Pick|Omit|Required|Optional|Partial|Except$")
+_TAKES_KEYS = regex(r"Pick|Omit|Required|Optional|Partial|Except$")
 
 
 def access(file: ParsedFile, construct: Node) -> Access | None:

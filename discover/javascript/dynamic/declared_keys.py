@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -13,12 +12,13 @@ from discover.javascript.owners import this_in_class
 from discover.javascript.typings import type_of
 from discover.model.expressions import Expr, Vague
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
+from discover.regexes import regex
 from discover.syntax.nodes import descendants, enclosing
 from discover.syntax.parsed_file import ParsedFile
 
-_REMAPPED = re.compile(rb"\bkeyof\s+([\w$.]+)(?:\s*&\s*string)?\s+as\s+`")
-_MEMBER = re.compile(rb"\[([\w$.]+)\]\s*[(=:?;]")
-_TAKING_KEYS = re.compile(rb"\b(?:Pick|Omit)<|\b[A-Z][\w$]*\[(?=[A-Z])")
+_REMAPPED = regex(rb"\bkeyof\s+([\w$.]+)(?:\s*&\s*string)?\s+as\s+`")
+_MEMBER = regex(rb"\[([\w$.]+)\]\s*[(=:?;]")
+_TAKING_KEYS = regex(rb"\b(?:Pick|Omit)<|\b[A-Z][\w$]*\[(?=[A-Z])")
 
 
 def computed(file: ParsedFile) -> Iterator[Occurrence]:

@@ -11,14 +11,15 @@ from discover.javascript import grammar
 from discover.javascript.expressions import expression
 from discover.model.occurrences import Occurrence, Role
 from discover.model.walks import walk
+from discover.regexes import regex
 from discover.syntax.nodes import climb, enclosing, field
 from discover.syntax.parsed_file import ParsedFile
 
-_WALKER = re.compile(rb"\b(?:Object\.(?:keys|entries|getOwnPropertyNames)|Reflect\.ownKeys)(?=\s*\()")
-_SELECTS = re.compile(r"""(?<![!\w$.])[\w$]+\.(?:starts|(ends))With\(["'](\w+)["']""")
-_ANCHORED = re.compile(r"(?<!!)/\^(\w+)[^/\n]*/\w*\.test\(")
-_SKIPS_NAME = re.compile(r"\[\s*_?\s*,")  # ([, value]) =>
-_TAKES_NAME = re.compile(r"\[\s*([\w$]+)\s*,")  # [key, value]
+_WALKER = regex(rb"\b(?:Object\.(?:keys|entries|getOwnPropertyNames)|Reflect\.ownKeys)(?=\s*\()")
+_SELECTS = regex(r"""(?<![!\w$.])[\w$]+\.(?:starts|(ends))With\(["'](\w+)["']""")
+_ANCHORED = regex(r"(?<!!)/\^(\w+)[^/\n]*/\w*\.test\(")
+_SKIPS_NAME = regex(r"\[\s*_?\s*,")  # ([, value]) =>
+_TAKES_NAME = regex(r"\[\s*([\w$]+)\s*,")  # [key, value]
 
 
 def walks(file: ParsedFile) -> Iterator[Occurrence]:

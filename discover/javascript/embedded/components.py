@@ -8,13 +8,14 @@ from typing import NamedTuple
 from discover.javascript.embedded.markup import ATTRIBUTES, Markup
 from discover.javascript.embedded.svelte import SvelteMarkup
 from discover.javascript.embedded.vue import VueMarkup
+from discover.regexes import regex
 from discover.syntax.injections import Injection
 
-_BLOCK = re.compile(rb"<!--.*?-->|<(script|style)(?![\w-])(" + ATTRIBUTES + rb")(?<!/)>(.*?)</\1\s*>", re.DOTALL)
-_OTHER_TEMPLATE = re.compile(rb"""<template[^>]*\slang=["']?(?!html)\w[^>]*>(.*?)</template\s*>""", re.DOTALL)
-_OTHER_SCRIPT = re.compile(rb"""\slang=["']?(?![jt]sx?\b|javascript|typescript)\w""")
-_DATA_SCRIPT = re.compile(rb"""\stype=["']?[\w/+]*json""")
-_GENERICS = re.compile(rb"""\sgenerics?="([^"]*)\"""")
+_BLOCK = regex(rb"<!--.*?-->|<(script|style)(?![\w-])(" + ATTRIBUTES + rb")(?<!/)>(.*?)</\1\s*>", re.DOTALL)
+_OTHER_TEMPLATE = regex(rb"""<template[^>]*\slang=["']?(?!html)\w[^>]*>(.*?)</template\s*>""", re.DOTALL)
+_OTHER_SCRIPT = regex(rb"""\slang=["']?(?![jt]sx?\b|javascript|typescript)\w""")
+_DATA_SCRIPT = regex(rb"""\stype=["']?[\w/+]*json""")
+_GENERICS = regex(rb"""\sgenerics?="([^"]*)\"""")
 
 
 class Block(NamedTuple):

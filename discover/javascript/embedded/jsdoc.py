@@ -10,16 +10,17 @@ from discover.javascript import grammar, modules, repairs, scopes
 from discover.javascript.owners import this_in_class
 from discover.model.expressions import Attr, Expr, Many, Typed, Vague, attribute_path
 from discover.model.occurrences import Occurrence, Role
+from discover.regexes import regex
 from discover.syntax.nodes import climb, enclosing, field
 from discover.syntax.parsed_file import ParsedFile
 
-_TYPE_TAG = re.compile(
+_TYPE_TAG = regex(
     rb"@(?:type|param|arg|argument|returns?|typedef|prop|property|throws|yields|extends|augments|implements|satisfies"
     rb"|template|this|enum|const|member|var)\s*\{"
 )
-_PATH_BEFORE = re.compile(rb"""(?:import\(\s*["']([^"']*)["']\s*\)\.)?((?:[\w$]+\.)*)$""")
-_LINK_BEFORE = re.compile(rb"\{@link(?:code|plain)?\s+((?:[\w$]+[.#])*)$")
-_IMPORT_TAG = re.compile(rb"""@import\s*\{([^}]*)\}[\s*]*from\s*["']([^"']+)["']""")
+_PATH_BEFORE = regex(rb"""(?:import\(\s*["']([^"']*)["']\s*\)\.)?((?:[\w$]+\.)*)$""")
+_LINK_BEFORE = regex(rb"\{@link(?:code|plain)?\s+((?:[\w$]+[.#])*)$")
+_IMPORT_TAG = regex(rb"""@import\s*\{([^}]*)\}[\s*]*from\s*["']([^"']+)["']""")
 _TYPEDEF = rb"@(?:typedef\s*(?:\{.*\}\s*)?|callback\s+)"
 # One class or a list of them, which is as much of a type as tells a receiver: `{?auth.Client[]}`.
 _SIMPLE_TYPE = rb"""\s*\{[?!]?((?:import\([^)]*\)\.)?(?:[\w$]+\.)*)([A-Z][\w$]*)(\[\])?=?\}"""

@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from abc import ABC, abstractmethod
 
+from discover.regexes import regex
 from discover.syntax.injections import Escape, Injection
 
 ATTRIBUTES = rb"""(?:"[^"]*"|'[^']*'|[^>"'])*"""
 
 _VOID = frozenset(b"area base br col embed hr img input link meta source track wbr".split())
-_WORD = re.compile(rb"[\w$]+(?:-[\w$]+)*")
+_WORD = regex(rb"[\w$]+(?:-[\w$]+)*")
 
 
 def camel(name: bytes) -> bytes:

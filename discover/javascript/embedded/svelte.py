@@ -5,16 +5,17 @@ from __future__ import annotations
 import re
 
 from discover.javascript.embedded.markup import Markup
+from discover.regexes import regex
 from discover.syntax.injections import Escape
 
-_PART = re.compile(rb"\{|<(/?)([A-Za-z][\w.:$-]*)")
-_IN_TAG = re.compile(rb"""/?>|\{|([^\s=/>{"']+)(\s*=\s*)?""")
-_BRACES = re.compile(rb""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[{}]""")
-_KEYWORD = re.compile(rb"\s*([#:/@]\w+(?:\s+if\b)?|\.\.\.)?\s*(.*?)\s*$", re.DOTALL)
-_BINDS = re.compile(rb"(.*?)\s+(?:as(?!\s+const\b)|then|catch)\b\s*(.*?)\s*(\(.*\))?$", re.DOTALL)
-_DIRECTIVE = re.compile(rb"(?:(\w+):)?([^|]*).*")
+_PART = regex(rb"\{|<(/?)([A-Za-z][\w.:$-]*)")
+_IN_TAG = regex(rb"""/?>|\{|([^\s=/>{"']+)(\s*=\s*)?""")
+_BRACES = regex(rb""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[{}]""")
+_KEYWORD = regex(rb"\s*([#:/@]\w+(?:\s+if\b)?|\.\.\.)?\s*(.*?)\s*$", re.DOTALL)
+_BINDS = regex(rb"(.*?)\s+(?:as(?!\s+const\b)|then|catch)\b\s*(.*?)\s*(\(.*\))?$", re.DOTALL)
+_DIRECTIVE = regex(rb"(?:(\w+):)?([^|]*).*")
 # `$name` subscribes to the store `name`.
-_STORE = re.compile(rb"(?<![\w$])(?<![^.]\.)\$(?=[A-Za-z_])(?!(?:state|derived|effect|props|bindable|inspect|host)\b)")
+_STORE = regex(rb"(?<![\w$])(?<![^.]\.)\$(?=[A-Za-z_])(?!(?:state|derived|effect|props|bindable|inspect|host)\b)")
 _CALLING = (b"use", b"transition", b"in", b"out", b"animate")
 _WITH_SHORTHAND = (b"bind", b"class", b"style")
 _NOWHERE = (0, 0)

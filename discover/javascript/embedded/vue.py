@@ -6,17 +6,16 @@ import re
 
 from discover.javascript.embedded.markup import ATTRIBUTES, Markup, camel, kebab, pascal
 from discover.javascript.template_labels import OPTIONS_TEMPLATE, SETUP_TEMPLATE
+from discover.regexes import regex
 from discover.syntax.injections import Escape
 
-_PART = re.compile(rb"\{\{(.*?)\}\}|<(/?)([\w.-]+)(" + ATTRIBUTES + rb")>", re.DOTALL)
-_ATTRIBUTE = re.compile(rb"""([^\s=/]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']+)))?""")
-_LOOP = re.compile(rb"\s*\(?(.*?)\)?\s+(?:in|of)\s+(.*)", re.DOTALL)
-_PROP = re.compile(rb"(:|\.|v-bind:|v-model:|(?!v-))(\w[\w-]*)((?:\.\w+)*)")
-_DIRECTIVE = re.compile(rb"v-[\w-]+")
-_COMPUTED_ARGUMENT = re.compile(rb"\[(.+)\]")
-_STYLE_BINDING = re.compile(
-    rb"""/\*.*?\*/|v-bind\s*\(\s*(?:"([^"]*)"|'([^']*)'|((?:[^()]|\([^()]*\))*))\s*\)""", re.DOTALL
-)
+_PART = regex(rb"\{\{(.*?)\}\}|<(/?)([\w.-]+)(" + ATTRIBUTES + rb")>", re.DOTALL)
+_ATTRIBUTE = regex(rb"""([^\s=/]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']+)))?""")
+_LOOP = regex(rb"\s*\(?(.*?)\)?\s+(?:in|of)\s+(.*)", re.DOTALL)
+_PROP = regex(rb"(:|\.|v-bind:|v-model:|(?!v-))(\w[\w-]*)((?:\.\w+)*)")
+_DIRECTIVE = regex(rb"v-[\w-]+")
+_COMPUTED_ARGUMENT = regex(rb"\[(.+)\]")
+_STYLE_BINDING = regex(rb"""/\*.*?\*/|v-bind\s*\(\s*(?:"([^"]*)"|'([^']*)'|((?:[^()]|\([^()]*\))*))\s*\)""", re.DOTALL)
 _SLOTS = (b"v-slot", b"#", b"slot-scope")
 _NATIVE_TAGS = b"""
 a abbr address animate area article aside audio b base bdi bdo blockquote body br button canvas caption circle cite code

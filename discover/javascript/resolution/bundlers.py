@@ -13,14 +13,15 @@ from discover.javascript.resolution.manifests import nearest_manifest
 from discover.javascript.resolution.paths import below, join
 from discover.javascript.resolution.settings import files_named, read_text
 from discover.memo import memoized
+from discover.regexes import regex
 from discover.syntax.nodes import descendants, field, items
 from discover.syntax.parser import parser_for
 from discover.workspace.project import Project
 
 _NAMES = r"(?:[^/\n]*\.conf(?:ig)?|webpack|\.babelrc|package|deno)(?:\.[\w-]+)*\.(?:[cm]?[jt]s|json)|\.babelrc"
-_TABLES = re.compile(r"\b(?:alias|_moduleAliases|moduleNameMapper)\b")
-_DENO_TABLE = re.compile(r"\bimports\b")
-_FOR_TESTS = re.compile(r"jest|vitest|karma|cypress|storybook|test")
+_TABLES = regex(r"\b(?:alias|_moduleAliases|moduleNameMapper)\b")
+_DENO_TABLE = regex(r"\bimports\b")
+_FOR_TESTS = regex(r"jest|vitest|karma|cypress|storybook|test")
 ANY = ""  # the key of a table that only a run would tell
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections.abc import Iterable, Iterator
 
 from discover.graphs import unique
@@ -24,6 +23,7 @@ from discover.javascript.resolution.paths import (
 from discover.javascript.resolution.settings import strings_in
 from discover.javascript.resolution.tsconfig import Config, all_configs, configs_above
 from discover.memo import memoized
+from discover.regexes import regex
 from discover.workspace.project import Project
 
 _NODE_ORDER = (".js", ".json", ".jsx", ".ts", ".tsx", ".d.ts")
@@ -39,8 +39,8 @@ _FORMATS = {".mjs": ".mjs", ".d.mts": ".mjs", ".cjs": ".cjs", ".d.cts": ".cjs"}
 _PLATFORMS = (".ios", ".android", ".native")
 USUAL_OUTPUTS = ("dist", "lib", "build", "out", "es", "esm", "cjs")
 _MORE_PLATFORMS = (".web", ".windows", ".macos")  # elsewhere than in React Native, these are parts of a name
-_BUILD_FORMAT = re.compile(r"_?(?:esm?\d*|[cm]js|umd|commonjs|module|types|dts|lib|src|node|modern|legacy)")
-_BUILD_FOLDER = re.compile(r"(?:^|/)(?:dist|build|out)/")
+_BUILD_FORMAT = regex(r"_?(?:esm?\d*|[cm]js|umd|commonjs|module|types|dts|lib|src|node|modern|legacy)")
+_BUILD_FOLDER = regex(r"(?:^|/)(?:dist|build|out)/")
 
 
 def file_at(project: Project, path: str, is_typed: bool) -> str | None:

@@ -29,11 +29,12 @@ from discover.javascript.resolution.settings import read_text
 from discover.javascript.resolution.tsconfig import Config, all_configs, config_of, configs_above
 from discover.memo import memoized
 from discover.model.expressions import Manner
+from discover.regexes import regex
 from discover.symbols import Origin, Symbol, outside_module
 from discover.workspace.project import Project
 
-_CUSTOMARY_ALIAS = re.compile(r"(?:[@~#]|~~|@@)?/|\$(?=lib\b)|[@~#](?=\w)")
-_NO_PACKAGE = re.compile(r"@/|[~#$/]")  # no name in a registry starts so
+_CUSTOMARY_ALIAS = regex(r"(?:[@~#]|~~|@@)?/|\$(?=lib\b)|[@~#](?=\w)")
+_NO_PACKAGE = regex(r"@/|[~#$/]")  # no name in a registry starts so
 
 
 class Importer(NamedTuple):

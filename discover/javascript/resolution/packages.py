@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from typing import NamedTuple
 
 from discover.graphs import grouped
@@ -12,6 +11,7 @@ from discover.javascript.resolution.manifests import Manifest, all_manifests, ma
 from discover.javascript.resolution.paths import below, folders_above, join, real_path, split_package
 from discover.javascript.resolution.settings import read_json, read_text, strings_in, table_in
 from discover.memo import memoized
+from discover.regexes import regex
 from discover.workspace.project import Project
 
 _BUILTINS = """
@@ -21,9 +21,9 @@ string_decoder sys timers tls trace_events tty url util v8 vm wasi worker_thread
 """
 BUILTINS = frozenset(_BUILTINS.split())  # those that load without `node:` too, which `node:test` does not
 
-_LOCAL = re.compile(r"(?:file|link|portal):(?!.*\.(?:tgz|tar\.gz)$)(.*)|(?:workspace:)?(\.\.?(?:/.*)?)")
-_OTHER_NAME = re.compile(r"(?:npm|workspace):(?!\d|[~^<>=*.])(@?[^@]+)(?:@.*)?")
-_RANGE = re.compile(r"(\^|~|>=|=?)\s*v?(\d+(?:\.\d+){0,2})")
+_LOCAL = regex(r"(?:file|link|portal):(?!.*\.(?:tgz|tar\.gz)$)(.*)|(?:workspace:)?(\.\.?(?:/.*)?)")
+_OTHER_NAME = regex(r"(?:npm|workspace):(?!\d|[~^<>=*.])(@?[^@]+)(?:@.*)?")
+_RANGE = regex(r"(\^|~|>=|=?)\s*v?(\d+(?:\.\d+){0,2})")
 
 
 class Package(NamedTuple):

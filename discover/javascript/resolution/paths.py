@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 import posixpath
-import re
 from collections.abc import Iterator
 
 from discover.memo import memoized
+from discover.regexes import regex
 from discover.workspace.project import Project
 from discover.workspace.repository import Repository
 
@@ -18,7 +18,7 @@ CODE = (".js", ".jsx", ".mjs", ".cjs", ".js.flow", *TYPED, *COMPONENTS)
 NEVER_ADDED = (".mjs", ".cjs", ".mts", ".cts")  # neither Node nor TypeScript tries these
 BUILT_ENDINGS = {".ts": ".js", ".tsx": ".js", ".mts": ".mjs", ".cts": ".cjs"}
 
-_ENDING = re.compile(r"(?:\.d)?\.[cm]?[jt]sx?(?:\.flow)?$")
+_ENDING = regex(r"(?:\.d)?\.[cm]?[jt]sx?(?:\.flow)?$")
 
 
 def join(*parts: str) -> str:

@@ -10,9 +10,10 @@ from typing import Any
 from discover.graphs import grouped
 from discover.javascript.resolution.paths import real_path
 from discover.memo import memoized
+from discover.regexes import regex
 from discover.workspace.project import Project
 
-_TOKEN = re.compile(r"""//[^\n]*|/\*.*?\*/|("(?:[^"\\]|\\.)*"|[\w.+-]+|[^\s,])""", re.DOTALL)
+_TOKEN = regex(r"""//[^\n]*|/\*.*?\*/|("(?:[^"\\]|\\.)*"|[\w.+-]+|[^\s,])""", re.DOTALL)
 
 
 @memoized

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections.abc import Iterator
 
 from discover.graphs import grouped, reachable, unique
@@ -20,11 +19,12 @@ from discover.javascript.resolution.paths import (
 )
 from discover.javascript.resolution.tsconfig import Config, all_configs
 from discover.memo import memoized
+from discover.regexes import regex
 from discover.workspace.project import Project
 
 _DECLARED = {".d.ts": (".js", ".jsx", ".ts", ".tsx"), ".d.mts": (".mjs",), ".d.cts": (".cjs",), ".js.flow": (".js",)}
 _IMPLEMENTATIONS = (".ts", ".tsx", ".js", ".jsx", ".mjs", ".mts", ".cjs", ".cts")
-_MOCKS = re.compile(r"(^|/)__mocks__/(?=[^/]+$)")
+_MOCKS = regex(r"(^|/)__mocks__/(?=[^/]+$)")
 
 
 @memoized

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -12,6 +11,7 @@ from discover.python import grammar, scopes
 from discover.python.binders import Declaration
 from discover.python.expressions import expression
 from discover.python.names import called_word
+from discover.regexes import regex
 from discover.syntax.nodes import field
 from discover.syntax.parsed_file import ParsedFile
 
@@ -22,8 +22,8 @@ _NAMERS = frozenset(
     {"namedtuple", "NamedTuple", "TypedDict", "make_dataclass", "type", "Enum", "IntEnum", "StrEnum", "Flag", "IntFlag"}
     | {"NewType", "TypeVar", "ParamSpec", "TypeVarTuple", "TypeAliasType"}
 )
-_CLASS_NAME = re.compile(r"[A-Z]+[a-z]\w*")
-_BY_VARIABLE = re.compile(rb"\b[A-Z]+[a-z]\w*(\[)[a-z_]")
+_CLASS_NAME = regex(r"[A-Z]+[a-z]\w*")
+_BY_VARIABLE = regex(rb"\b[A-Z]+[a-z]\w*(\[)[a-z_]")
 
 
 def in_string(here: Occurrence, string: Node) -> Occurrence | None:

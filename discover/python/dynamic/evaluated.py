@@ -11,12 +11,13 @@ from discover.model.expressions import Attr, Expr
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.python import grammar, modules, scopes
 from discover.python.names import called_name, named_in_text
+from discover.regexes import regex
 from discover.syntax.nodes import enclosing
 from discover.syntax.parsed_file import ParsedFile
 
-_RUNNERS = re.compile(r"(?:builtins\.)?(?:eval|exec|compile)|(?:timeit\.)?(?:timeit|repeat|Timer)|c?[pP]rofile\.run\w*")
-_IMPORT_BEFORE = re.compile(rb"\bfrom +([\w.]+) +import +(?:\([^)]*|[\w, ]*)$")
-_SCRIPT = re.compile(rb"(?s)[\s\\]*(?:import|from) [^\n;]*(?:[\n;]|\\n).*\S")
+_RUNNERS = regex(r"(?:builtins\.)?(?:eval|exec|compile)|(?:timeit\.)?(?:timeit|repeat|Timer)|c?[pP]rofile\.run\w*")
+_IMPORT_BEFORE = regex(rb"\bfrom +([\w.]+) +import +(?:\([^)]*|[\w, ]*)$")
+_SCRIPT = regex(rb"(?s)[\s\\]*(?:import|from) [^\n;]*(?:[\n;]|\\n).*\S")
 _RUN_AS_CODE = Doubt(Cause.STRING, "it is in a string that is run as code")
 
 

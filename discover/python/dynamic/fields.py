@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -13,6 +12,7 @@ from discover.python import grammar, scopes
 from discover.python.dynamic import namespaces
 from discover.python.expressions import expression
 from discover.python.names import called_word, copied_by
+from discover.regexes import regex
 from discover.syntax.nodes import enclosing, field
 from discover.syntax.parsed_file import ParsedFile
 
@@ -22,7 +22,7 @@ MARKERS: tuple[str, ...] = ()  # a dump that is not looked into on the spot coun
 _DUMPERS = ("asdict", "model_to_dict")
 _DUMPING_METHODS = ("_asdict", "model_dump", "model_dump_json")
 _LOADING_METHODS = ("model_validate", "model_validate_json", "parse_obj", "parse_raw", "model_copy")
-_SPREAD = re.compile(rb"[(,\s](\*\*)")
+_SPREAD = regex(rb"[(,\s](\*\*)")
 
 
 def keyword(here: Occurrence, call: Node) -> Occurrence:

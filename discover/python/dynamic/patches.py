@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -12,13 +11,14 @@ from discover.model.occurrences import Access, Cause, Doubt, Occurrence, Role
 from discover.python import grammar
 from discover.python.expressions import expression
 from discover.python.names import called_name, called_word
+from discover.regexes import regex
 from discover.syntax.nodes import enclosing, field
 from discover.syntax.parsed_file import ParsedFile
 
 _EXPECTATIONS = ("should_receive", "should_call")
 MARKERS: tuple[str, ...] = ("patch", "setattr", "delattr", "spy", *_EXPECTATIONS)
 # sys.modules["auth"] = fake, patch.dict(sys.modules, {"auth": fake}), monkeypatch.setitem(sys.modules, "auth", fake)
-_MODULE_ENTRY = re.compile(rb"""["'](?P<name>\w[\w.]*)["'](?:\]\s*=(?!=)|\s*:|\s*,)""")
+_MODULE_ENTRY = regex(rb"""["'](?P<name>\w[\w.]*)["'](?:\]\s*=(?!=)|\s*:|\s*,)""")
 _HANDS_ON = ("argument_list", "keyword_argument", "return_statement", "lambda", "pair", "list", "tuple", "yield")
 
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from tree_sitter import Node
 
 from discover.model.expressions import Attr, Expr, Joined, Loaded, Text
@@ -11,14 +9,15 @@ from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.python import grammar, modules
 from discover.python.expressions import expression
 from discover.python.names import called_name
+from discover.regexes import regex
 from discover.syntax.nodes import climb, enclosing
 from discover.syntax.parsed_file import ParsedFile
 
 _NAME = rb"[A-Za-z_\x80-\xff][\w\x80-\xff]*"
-_PATH = re.compile(rb"(?:" + _NAME + rb"[.:])+")
-_MEMBERS = re.compile(rb"(?:\.\w+)*")
+_PATH = regex(rb"(?:" + _NAME + rb"[.:])+")
+_MEMBERS = regex(rb"(?:\.\w+)*")
 # "name = package.module:function" in a setup.py, and "ext://package.module.Class" in the settings of `logging`.
-_ENTRY_POINT = re.compile(rb"(?:[\w.-]+ *= *(?=[\w.]+:)|ext://)(?P<path>[\w.]+[:.])")
+_ENTRY_POINT = regex(rb"(?:[\w.-]+ *= *(?=[\w.]+:)|ext://)(?P<path>[\w.]+[:.])")
 _MAY_BE_MEMBER = Doubt(Cause.STRING, "the string may be the full path of one of its members")
 _PATCHERS = ("patch", "patch.dict", "patch.multiple", ".setattr", ".delattr")
 

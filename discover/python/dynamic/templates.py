@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from tree_sitter import Node
 
 from discover.model.expressions import Attr, Expr, attribute_path
@@ -11,11 +9,12 @@ from discover.model.occurrences import Occurrence, Role
 from discover.python import grammar, scopes
 from discover.python.dynamic import namespaces
 from discover.python.expressions import expression
+from discover.regexes import regex
 from discover.syntax.nodes import field, items
 from discover.syntax.parsed_file import ParsedFile
 
-_BEFORE = re.compile(rb"(?:(?<!\{)\{((?:\w*\.)*)|%\()$")
-_AFTER = re.compile(rb"[.!:\[})]")
+_BEFORE = regex(rb"(?:(?<!\{)\{((?:\w*\.)*)|%\()$")
+_AFTER = regex(rb"[.!:\[})]")
 
 
 def in_string(here: Occurrence, string: Node) -> Occurrence | None:

@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-import re
 from functools import partial
 
 from tree_sitter import Node
 
 from discover.memo import memoized
 from discover.python import grammar
+from discover.regexes import regex
 from discover.syntax.injections import Escape, Injection
 from discover.syntax.parsed_file import Form, ParsedFile
 
 # A prompt may also stand right after the quotes that open a docstring.
 _PROMPT = rb"""(?m)(?:^|(?<="{3})|(?<='{3}))(?P<indent>[ \t]*)(?P<prompt>>>>|\.\.\.)(?: |(?=\r?$))"""
-_RAW_LINE = re.compile(_PROMPT + rb"(?P<code>[^\n]*\n?)")
+_RAW_LINE = regex(_PROMPT + rb"(?P<code>[^\n]*\n?)")
 # In a string that is not raw, a backslash takes the line end away, so the code goes on with no prompt.
-_COOKED_LINE = re.compile(_PROMPT + rb"(?P<code>(?:\\\r?\n(?![ \t]*\.\.\. )|\\[^\r\n]|[^\n])*\n?)")
-_ESCAPED = re.compile(rb"""\\([\\"'])""")
+_COOKED_LINE = regex(_PROMPT + rb"(?P<code>(?:\\\r?\n(?![ \t]*\.\.\. )|\\[^\r\n]|[^\n])*\n?)")
+_ESCAPED = regex(rb"""\\([\\"'])""")
 
 
 def examples(text: bytes, start: int, end: int, is_raw: bool = True) -> Injection:

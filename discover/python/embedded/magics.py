@@ -7,22 +7,21 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from discover.python.lines import line_from
+from discover.regexes import regex
 
 # These run the rest of their line, or of their cell, as Python.
-_RUNS_PYTHON = re.compile(
+_RUNS_PYTHON = regex(
     rb"%%?(?:time|timeit|prun|lprun|mprun|memit|capture|debug|snakeviz)\b(?:[ \t]+--?[\w-]+(?:[ \t]+\d+)?)*[ \t]*"
 )
 # These take no Python: a shell command, a package's name, or text in another language.
-_TAKES_TEXT = re.compile(
+_TAKES_TEXT = regex(
     rb"!|%(?:pip|conda|uv|cd|ls|cat|mkdir|pwd|env|matplotlib|load_ext|reload_ext|autoreload|config|sql|run)\b"
     rb"|%%(?:bash|sh|script|html|HTML|markdown|latex|svg|js|javascript|sql|perl|ruby|R)\b"
 )
 # Unless they fill in a variable, as `!echo {old()}` and `!echo $old` do, or start Python themselves.
-_REACHES_PYTHON = re.compile(rb"\{\w|\$\w|\bpython[\d.]*[ \t]+-[c \t]|\bpython[\d.]*[ \t]*(?:<<|\n)")
-_MAGIC_LINE = re.compile(
-    rb"[ \t]*(?P<target>[\w.,()\[\]\"' ]+= *)?(?P<magic>(?:!(?!=)|%+[a-zA-Z])(?:\\\r?\n|[^\n])*)\n?"
-)
-_HELP_LINE = re.compile(rb"[ \t]*(?:(?P<before>\?\??)[\w.]+|[\w.]+(?P<after>\?\??))[ \t]*(?:\r?\n|\Z)")
+_REACHES_PYTHON = regex(rb"\{\w|\$\w|\bpython[\d.]*[ \t]+-[c \t]|\bpython[\d.]*[ \t]*(?:<<|\n)")
+_MAGIC_LINE = regex(rb"[ \t]*(?P<target>[\w.,()\[\]\"' ]+= *)?(?P<magic>(?:!(?!=)|%+[a-zA-Z])(?:\\\r?\n|[^\n])*)\n?")
+_HELP_LINE = regex(rb"[ \t]*(?:(?P<before>\?\??)[\w.]+|[\w.]+(?P<after>\?\??))[ \t]*(?:\r?\n|\Z)")
 
 
 class Mask(NamedTuple):

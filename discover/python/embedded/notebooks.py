@@ -12,12 +12,13 @@ from discover.errors import BeyondLimit
 from discover.python import grammar, repairs
 from discover.python.embedded import magics
 from discover.python.repairs import repaired
+from discover.regexes import regex
 from discover.syntax.injections import Escape, Injection
 from discover.syntax.parsed_file import Parse, ParsedFile, StandIn
 from discover.syntax.parser import parsed, with_stand_ins
 
-_TOKEN = re.compile(rb'"(?:[^"\\]++|\\.)*+"|[\[\]{}:]')
-_ESCAPE = re.compile(rb"\\ud[89ab]..\\ud[c-f]..|\\u....|\\.", re.IGNORECASE)
+_TOKEN = regex(rb'"(?:[^"\\]++|\\.)*+"|[\[\]{}:]')
+_ESCAPE = regex(rb"\\ud[89ab]..\\ud[c-f]..|\\u....|\\.", re.IGNORECASE)
 
 
 class Notebook(NamedTuple):

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import re
-
 from discover.model.occurrences import Occurrence, Role
 from discover.python import grammar, modules
+from discover.regexes import regex
 from discover.resolve.plain_text import names_a_rule
 from discover.syntax.parsed_file import Parse, ParsedFile
 
 # `cli = "app.main:run"`, `version = attr: app.VERSION`, or a line of a list.
-_PATH_BEFORE = re.compile(rb"""(?:["'=]|attr:|^)[ \t]*(?P<path>(?:\w+[.:])+)$""")
+_PATH_BEFORE = regex(rb"""(?:["'=]|attr:|^)[ \t]*(?P<path>(?:\w+[.:])+)$""")
 # Members and extras may follow, as in `app.main:Cli.run [color]`. A quoted key is no value.
-_REST_OF_VALUE = re.compile(rb"""(?m)(?:\.\w+)*(?: *\[[\w, -]*\])?(?:["'](?!\s*=)|[ \t]*(?:[#;]|\r?$))""")
-_COMMENT_BEFORE = re.compile(rb"""(?:[^"'#]|"[^"]*"|'[^']*')*#""")
+_REST_OF_VALUE = regex(rb"""(?m)(?:\.\w+)*(?: *\[[\w, -]*\])?(?:["'](?!\s*=)|[ \t]*(?:[#;]|\r?$))""")
+_COMMENT_BEFORE = regex(rb"""(?:[^"'#]|"[^"]*"|'[^']*')*#""")
 
 
 def parse(file: ParsedFile) -> Parse:
