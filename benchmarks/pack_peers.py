@@ -38,10 +38,10 @@ DJANGO_UPGRADE = Peer("django-upgrade==1.33.0", f"django-upgrade --target-versio
 PYUPGRADE = Peer("pyupgrade==3.22.0", f"pyupgrade --py312-plus {_FILES}")
 BUMP_PYDANTIC = Peer("bump-pydantic==0.8.0", "bump-pydantic --log-file /dev/null .")
 
-_PYTEST = "python -m pytest -q -p no:cacheprovider -o addopts= --continue-on-collection-errors"
-_DJANGO = "pytest==7.4.4 pytest-django==4.5.2 mock==5.1.0 six==1.16.0 pytz==2024.1 freezegun==1.5.1"
+_PYTEST = "python -m pytest -q -p no:cacheprovider -o addopts= -o python_files=test*.py --continue-on-collection-errors"
+_DJANGO = "pytest==7.4.4 pytest-django==4.5.2 mock==5.1.0 six==1.16.0 pytz==2024.1 djangorestframework==3.13.1 django-environ==0.11.2"
 _PYDANTIC = "pytest==7.4.4 email-validator==2.0.0.post2"
-_STDLIB = "pytest==7.4.4 mock==5.1.0 six==1.16.0 markupsafe==1.1.1 blinker==1.4 pyjwt==1.7.1"
+_STDLIB = "pytest==7.4.4 pluggy==1.5.0 iniconfig==2.0.0 packaging==24.1 mock==5.1.0 markupsafe==2.0.1 blinker==1.4"
 _FASTAPI = f"{_PYDANTIC} starlette==0.27.0 anyio==3.7.1 httpx==0.25.0 dirty-equals==0.6.0"
 
 
@@ -55,13 +55,13 @@ def _pydantic(package: str, tests: str, needs: str = _PYDANTIC) -> Upgrade:
 
 
 def _stdlib(package: str, tests: str) -> Upgrade:
-    return Upgrade("python-stdlib", package, f"python=3.7 {_STDLIB}", f"python=3.12 {_STDLIB}", tests, PYUPGRADE)
+    return Upgrade("python-stdlib", package, f"python=3.9 {_STDLIB}", f"python=3.12 {_STDLIB}", tests, PYUPGRADE)
 
 
 UPGRADES = [
     _django("django-taggit==1.2.0", f"{_PYTEST} --ds tests.settings tests"),
-    _django("django-model-utils==3.2.0", f"{_PYTEST} --ds tests.settings tests"),
-    _django("django-filter==2.2.0", f"{_PYTEST} --ds tests.settings tests --ignore tests/rest_framework"),
+    _django("django-guardian==2.1.0", f"{_PYTEST} --ds guardian.testapp.testsettings guardian"),
+    _django("django-filter==2.2.0", f"{_PYTEST} --ds tests.settings tests"),
     _pydantic("openapi-schema-pydantic==1.2.4", f"{_PYTEST} tests"),
     _pydantic("fastapi==0.103.2", f"{_PYTEST} -o filterwarnings=ignore tests/test_[a-s]*.py", _FASTAPI),
     _stdlib("jinja2==2.10", f"{_PYTEST} tests"),

@@ -56,7 +56,7 @@ def _for_api(
     resolvers: Resolvers, policy_for: Callable[[Numbered], Policy], pinned: Pinned, group: Numbered
 ) -> list[Batch]:
     number, rule = group[0]
-    policy = policy_for(group)
+    policy = leniency.sparing_other_versions(resolvers, rule, policy_for(group))
     present = [resolvers[language] for language in habitat.languages_of(resolvers.snapshot, rule)]
     for _, own in group:
         versions.require_version(resolvers.snapshot, own)

@@ -67,10 +67,10 @@ def as_regex(part: str) -> re.Pattern[bytes]:
     """A group for each placeholder, and any spacing."""
     pieces, at = [], 0
     for placeholder in find_placeholders(part):
-        taken = ".*" if is_rest(placeholder[0]) else ".+?"
-        pieces += [
-            *map(re.escape, part[at : placeholder.start()].split()),
-            f"(?P<{placeholder[0].lstrip('$')}>{taken})",
-        ]
+        before, name = part[at : placeholder.start()], placeholder[0].lstrip("$")
+        pieces += map(re.escape, before.split())
+        if is_rest(placeholder[0]) and before.endswith(", "):
+            pieces[-1] += "?"  # the comma goes with the items
+        pieces.append(f"(?P<{name}>.*)" if is_rest(placeholder[0]) else f"(?P<{name}>.+?)")
         at = placeholder.end()
     return re.compile(r"\s*".join([*pieces, *map(re.escape, part[at:].split())]).encode(), re.DOTALL)

@@ -7,15 +7,17 @@ from collections.abc import Callable, Iterable, Sequence
 from codemods import versions
 from codemods.refactorings.planning import Batch, Task
 from codemods.rules import Numbered, Rule
-from codemods.sites import Site
+from codemods.sites import Outcome, Policy, Site, kept
 from discover.errors import Refusal
 from discover.languages import language_named, language_of
 from discover.model.deprecations import Deprecation
 from discover.resolve.plain_text import is_prose
+from discover.resolve.resolver import Resolvers
 from discover.workspace.snapshot import Snapshot
 from discover.workspace.source import word_offsets
 
 _BY_HAND = "change it by hand"
+_UNTAKEN = kept("it is in a branch for another version than the installed one")
 
 
 def at_work(snapshot: Snapshot, group: Numbered) -> Numbered:
@@ -74,10 +76,34 @@ def _discovered(group: Numbered, plan: Callable[[Numbered], list[Batch]], deprec
 
 def adjusted(task: Task, rule: Rule) -> Task:
     if rule.deprecation is None:
-        return task
+        return _sparing_readers(task) if rule.library else task
     from codemods.deprecations import sites
 
     return sites.adjusted(task, rule.deprecation)
+
+
+def sparing_other_versions(resolvers: Resolvers, rule: Rule, policy: Policy) -> Policy:
+    """Code that asks for a version has been thought through already, and goes on serving the old one."""
+    if not rule.library:
+        return policy
+    from codemods.python.branches import is_untaken
+
+    def held_site(path: str, at: int) -> Outcome | None:
+        resolver = resolvers[versions.PYTHON]
+        file = resolver.file(path) if path.endswith(".py") else None
+        return _UNTAKEN if file and is_untaken(resolver, file, file.at(at, at + 1)) else policy.held_site(path, at)
+
+    return policy._replace(held_site=held_site)
+
+
+def _sparing_readers(task: Task) -> Task:
+    """A name that gets OLD only in such a branch holds something else now."""
+    binders = [use for use in task.findings if use.assigned_to]
+    taken = {use.assigned_to for use in binders if task.policy.held_site(*use.occurrence.position) is not _UNTAKEN}
+    names = {use.assigned_to for use in binders if use.assigned_to and use.assigned_to not in taken}
+    return task._replace(
+        findings=[use for use in task.findings if not (names and task.resolver.reaches(use.symbol, names))]
+    )
 
 
 def _is_used(sites: Sequence[Site]) -> bool:

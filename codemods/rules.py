@@ -144,9 +144,9 @@ def _is_old_name(text: str) -> bool:
 
 def _is_new_name(text: str) -> bool:
     """Or a mistyped one, such as `new-name`."""
-    is_number = re.fullmatch(r"-?\.?\d[\d_]*\.?\d*(?:[eE][-+]?\d+)?|0[xob][\da-fA-F]+", text)
+    is_literal = text == "..." or re.fullmatch(r"-?\.?\d[\d_]*\.?\d*(?:[eE][-+]?\d+)?|0[xob][\da-fA-F]+", text)
     is_name_like = re.fullmatch(r"(?:[^\s('\"`]*:)?[^][\s(){}'\"`+<>=!~%&|^,]*", _bare(text))
-    return bool(is_name_like) and not (is_number or placeholders(text) or is_statement(text))
+    return bool(is_name_like) and not (is_literal or placeholders(text) or is_statement(text))
 
 
 def _argument_rule(old: str, new: str | None) -> Rule | None:

@@ -22,7 +22,7 @@ def with_version(rule: Rule, library: str, since: str) -> Rule:
     return rule._replace(library=library, since=since)
 
 
-def _installed(snapshot: Snapshot, library: str) -> str | None:
+def installed_version(snapshot: Snapshot, library: str) -> str | None:
     environment = snapshot.repository.environment
     virtualenv = environment.virtualenv if environment else None
     if virtualenv is None:
@@ -32,7 +32,7 @@ def _installed(snapshot: Snapshot, library: str) -> str | None:
 
 def _older_version(snapshot: Snapshot, rule: Rule) -> str | None:
     """The installed version of the rule's library, if the rule is for a later one."""
-    installed = _installed(snapshot, rule.library) if rule.since else None
+    installed = installed_version(snapshot, rule.library) if rule.since else None
     return installed if installed and parse_version(installed) < parse_version(rule.since) else None
 
 
@@ -52,8 +52,8 @@ def require_version(snapshot: Snapshot, rule: Rule) -> None:
             f"The installed version of {rule.library} is {older}, and what replaces {rule.old} needs {rule.since}."
             " Install a later one first, or pass --types off."
         )
-    has_old = _installed(snapshot, (rule.old.module or "").partition(".")[0]) is not None
-    if has_old and _installed(snapshot, rule.library) is None:
+    has_old = installed_version(snapshot, (rule.old.module or "").partition(".")[0]) is not None
+    if has_old and installed_version(snapshot, rule.library) is None:
         raise Refusal(
             f"The package {rule.library} is not installed, and has what replaces {rule.old}."
             " Add it to the project's dependencies, and run again."

@@ -17,6 +17,8 @@ def choices_in(analysis: Analysis, rules: Sequence[Rule]) -> Iterator[tuple[int,
         resolver = analysis.resolvers[batch.language]
         if rules[batch.sites[0].rule].deprecation and not (batch.rule and batch.rule.new):
             continue  # its uses say why it has no NEW
+        if rules[batch.sites[0].rule].pack and not any(site.status == "migrated" for site in batch.sites):
+            continue  # likewise
         if batch.rule:
             yield batch.rule.variants[0].number, _choice(resolver, batch.rule)
         else:

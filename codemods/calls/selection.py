@@ -30,6 +30,7 @@ from discover.symbols import Kind, Symbol
 ALREADY_NEW = Outcome("unrelated", None, "it is not a call in the old form")
 _SECOND_HAND = Outcome("unrelated", None, "it reads a variable that was given the old value elsewhere")
 _OWN_METHOD = kept("it defines a method of that name, and a switch leaves definitions")
+_NO_FORM = NoMatch("it has none of the forms that the pack rewrites")
 _NO_REPLACEMENT = needs_refactor("the rule names no replacement")
 
 
@@ -134,7 +135,8 @@ class Selection:
             return needs_refactor(reason) if reason else ALREADY_NEW
         if use.role is Role.ANNOTATION and self.fitness[first.number].is_class:
             return None
-        nearest = next((failure for _, failure in failures if failure.is_hidden), failures[-1][1])
+        last = _NO_FORM if first.rule.pack and call and len(failures) > 1 else failures[-1][1]
+        nearest = next((failure for _, failure in failures if failure.is_hidden), last)
         return needs_refactor(nearest.reason)
 
     def _why_old(self, use: Occurrence, call: Call | None, variant: Variant, failure: NoMatch) -> str | None:

@@ -67,7 +67,15 @@ def plan(resolver: Resolver, group: Numbered, policy: Policy) -> list[Batch]:
             outcome = outcome._replace(advice=rule.note)
         sites.append(site_at(member.name.file.source, member.name.span[0], member.name.role.value, outcome, number))
         fixes.append(fix)
-    return [Batch(resolver.name, sites, combined(fixes), Claim(resolver.name))]
+    return [
+        Batch(
+            resolver.name,
+            sites,
+            combined(fixes),
+            Claim(resolver.name),
+            mode="switch" if group[0][1].new_text else "ban",
+        )
+    ]
 
 
 # Finding them
@@ -146,7 +154,7 @@ def _finding(resolver: Resolver, member: _Member, rule: Rule, shape: Declaration
         if not (unread and shape.name):
             return None
         return use.doubted(Doubt(Cause.CONVENTION, f"its base {resolver.describe(unread[0])} cannot be read"))
-    doubt = why_illegible(member.name) or _by_company(resolver, rule)
+    doubt = why_illegible(member.name) or _by_company(resolver, rule) or _by_unknown_reader(resolver, rule)
     return use.doubted(doubt) if doubt else use
 
 
@@ -164,6 +172,15 @@ def _by_company(resolver: Resolver, rule: Rule) -> Doubt | None:
         if spelled and source.path.endswith(".py"):
             return Doubt(Cause.CONVENTION, f"it may be meant as it is, since {source.path} has {spelled[0]} already")
     return None
+
+
+def _by_unknown_reader(resolver: Resolver, rule: Rule) -> Doubt | None:
+    shape = rule.declaration
+    if shape is None or shape.new is None or shape.new.name == shape.old.name:
+        return None
+    reads = (read for read in resolver.everywhere(shape.name) if read.base and not read.role.is_prose)
+    unknown = next((read for read in reads if not resolver.symbols(read.reads)), None)
+    return unknown and Doubt(Cause.CONVENTION, f"{unknown.where} may read it under this name")
 
 
 # Rewriting one
@@ -191,9 +208,8 @@ def _require_free(resolver: Resolver, member: _Member, new: str) -> None:
     if symbol is None or resolver.bindings(symbol.renamed(new)) or len(resolver.bindings(symbol)) > 1:
         raise Unfixable(f"its class has {new} already, or sets {member.name.word} twice")
     for read in resolver.everywhere(symbol.name):
-        is_unknown = read.base is not None and not resolver.symbols(read.reads)
-        if not read.role.is_prose and (is_unknown or resolver.reaches(read.reads, {symbol})):
-            raise Unfixable(f"{read.where} may read it under this name")
+        if not read.role.is_prose and resolver.reaches(read.reads, {symbol}):
+            raise Unfixable(f"{read.where} reads it under this name")
 
 
 def _assignment_fix(resolver: Resolver, member: _Member, rule: Rule, taken: Taken) -> Fix:
@@ -227,11 +243,12 @@ def _filled(resolver: Resolver, member: _Member, rule: Rule, text: str, taken: T
     pieces: list[Piece] = []
     fixes, at = [], 0
     for found in sorted([*find_placeholders(text), *find_qualified(text)], key=re.Match.start):
-        pieces.append(text[at : found.start()])
-        at = found.end()
+        before, at = text[at : found.start()], found.end()
         if found[0].startswith("$"):
-            pieces.append(Span(*member.name.file.file_span(*taken[found[0].lstrip("$")])))
+            start, end = member.name.file.file_span(*taken[found[0].lstrip("$")])
+            pieces += [before, Span(start, end)] if start < end else [before.removesuffix(", ")]
             continue
+        pieces.append(before)
         name = parse_name(found[0])
         symbols = qualified(resolver, name)
         what = names.route_to(resolver, rule, symbols[0], name) if len(symbols) == 1 else None
