@@ -37,4 +37,5 @@ def _choice(resolver: Resolver, resolved: ResolvedRule) -> Choice:
     elif resolved.new is not None:
         new = resolved.new.name if resolved.mode == "rename" else resolver.describe(resolved.new)
     template = f"{rule.old_text} -> {rule.new_text}" if rule.template and rule.template.inferred else ""
-    return Choice(resolver.registration.title, resolved.mode, old, new, template, resolved.warning)
+    warning = "" if rule.deprecation else resolved.warning  # its code has proved the rule
+    return Choice(resolver.registration.title, resolved.mode, old, new, template, warning)

@@ -14,6 +14,7 @@ from codemods.language import editor_for, variables_in
 from codemods.rules import Rule
 from codemods.templates import HEAD, SELF, Template, substituted
 from discover.memo import memoized
+from discover.model.bindings import Binding
 from discover.model.occurrences import Occurrence, Role
 from discover.model.signatures import Argument, Call, Parameter, Signature
 from discover.regexes import regex
@@ -40,12 +41,15 @@ class Wrapper(NamedTuple):
 def wrapper_of(resolver: Resolver, old: Symbol, new: Symbol) -> Wrapper | None:
     implemented = [binding for binding in definitions(resolver, old) if field(binding.declaration, "body")]
     calls = [(binding, call) for binding in implemented if (call := editor_for(resolver).returned_call(binding))]
-    olds = signatures(resolver, old)
-    if len(calls) != 1 or not olds:
+    if len(calls) != 1 or not signatures(resolver, old):
         return None
     binding, call = calls[0]
-    if not resolver.reaches(read_by(resolver, binding.file, call.callee), resolver.chain(new)):
-        return None
+    is_of_new = resolver.reaches(read_by(resolver, binding.file, call.callee), resolver.chain(new))
+    return as_wrapper(resolver, old, binding, call) if is_of_new else None
+
+
+def as_wrapper(resolver: Resolver, old: Symbol, binding: Binding, call: Call) -> Wrapper:
+    olds = signatures(resolver, old)
     first = re.match(r"\w+", binding.file.spelling(next(iter(items(field(binding.declaration, "parameters"))), None)))
     is_explicit = first is not None and first[0] not in {parameter.name for parameter in olds[-1].parameters}
     receiver = first[0] if first and is_explicit else "this"
@@ -54,8 +58,13 @@ def wrapper_of(resolver: Resolver, old: Symbol, new: Symbol) -> Wrapper | None:
 
 def inferred(resolver: Resolver, rule: Rule, old: Symbol, new: Symbol) -> Rule | None:
     """The rule with the wrapper's call as its template, where that says more than a new name does."""
-    wrapper = None if rule.pack else wrapper_of(resolver, old, new)  # a pack has been held to the library
-    if wrapper is None or _passes_through(resolver, wrapper, new) or not _calls_own_member(resolver, wrapper, old, new):
+    # A pack has been held to the library, and a discovered rule has been read from it.
+    wrapper = None if rule.pack or rule.deprecation else wrapper_of(resolver, old, new)
+    return wrapper and inferred_from(resolver, rule, wrapper, old, new)
+
+
+def inferred_from(resolver: Resolver, rule: Rule, wrapper: Wrapper, old: Symbol, new: Symbol) -> Rule | None:
+    if _passes_through(resolver, wrapper, new) or not _calls_own_member(resolver, wrapper, old, new):
         return None
     parameters, omitted = wrapper.signature.parameters, editor_for(resolver).GRAMMAR.omitted
     holes = {parameter.name: f"${parameter.name.upper().lstrip('_') or 'ARG'}" for parameter in parameters}
@@ -221,8 +230,10 @@ def _names_constant(resolver: Resolver, old: Symbol, text: str) -> bool:
 def why_not_plain(resolver: Resolver, old: Symbol, new: Symbol) -> str | None:
     """`return new(str(key))` makes no template, and `new(key)` would not be the same call."""
     wrapper = wrapper_of(resolver, old, new)
-    if wrapper is None:
-        return None
+    return wrapper and why_another_call(resolver, wrapper, old, new)
+
+
+def why_another_call(resolver: Resolver, wrapper: Wrapper, old: Symbol, new: Symbol) -> str | None:
     if _passes_through(resolver, wrapper, new) and _calls_own_member(resolver, wrapper, old, new):
         return None
     return f"{old.name} returns `{' '.join(wrapper.file.spelling(wrapper.call.node).split())}`, which is another call"

@@ -9,7 +9,7 @@ from codemods.skips import DEFINITION, OWN_BODY
 from discover.deprecations.marks import mark_of, marking_of
 from discover.model.deprecations import Deprecation
 from discover.model.findings import Finding, Target
-from discover.model.occurrences import Occurrence
+from discover.model.occurrences import Occurrence, Role
 from discover.resolve.overrides import is_literal
 from discover.resolve.resolver import Resolver
 from discover.resolve.targets import target_of
@@ -17,6 +17,7 @@ from discover.symbols import Symbol
 from discover.workspace.source import Position
 
 EXPECTED = kept("a test expects its warning")
+_OFFERED = kept("the repository goes on offering it")
 _OTHER_OVERLOAD = Outcome("unrelated", None, "not one of its deprecated overloads")
 _ADVICE = "rewrite it as the message says: by hand, in a plan, or with --model"
 
@@ -49,6 +50,8 @@ def adjusted(task: Task, deprecation: Deprecation) -> Task:
 def _held(resolver: Resolver, deprecation: Deprecation, use: Finding) -> Outcome | None:
     if deprecation.is_partial and not _calls_marked_overload(resolver, deprecation, use.occurrence):
         return _OTHER_OVERLOAD
+    if deprecation.symbol.is_editable and use.role in (Role.LISTING, Role.TABLE):
+        return _OFFERED
     return EXPECTED if marking_of(resolver).expects_warning(resolver, use.occurrence) else None
 
 

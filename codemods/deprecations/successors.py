@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from codemods.calls import inlining
 from codemods.calls.compatibility import definitions, signatures
+from codemods.calls.inlining import Wrapper
 from codemods.calls.variables import declared, is_reassigned, read_by
-from codemods.language import editor_for
 from codemods.rules import Rule
 from codemods.templates import Template
 from discover.deprecations.marks import marking_of
@@ -41,9 +41,9 @@ def successor_of(resolver: Resolver, marked: Symbol) -> Successor:
         raise Unproved("only its declaration can be read, and no code shows what it does")
     for step in (step for step in resolver.chain(code) if step.name == code.name):
         new = marking.alias_of(resolver, step)
-        if new and (new.name != step.name or resolver.kind(step) is not Kind.IMPORT):
+        if new and (new.name != step.name or new not in resolver.chain(step)):
             return _aliased(resolver, marked, step, _defined(resolver, new))
-    return _forwarded(resolver, marked, declared(resolver, code))
+    return _forwarded(resolver, marked, _defined(resolver, code))
 
 
 def overriders(resolver: Resolver, member: Symbol) -> list[Symbol]:
@@ -54,13 +54,12 @@ def overriders(resolver: Resolver, member: Symbol) -> list[Symbol]:
 
 
 def _defined(resolver: Resolver, symbol: Symbol) -> Symbol:
-    """Behind its imports. The first export that renames it is an API of its own."""
-    if symbol.is_export and resolver.default and resolver.bindings(symbol):
-        namesakes = [step for step in resolver.chain(symbol) if step.name == symbol.name]
-        return namesakes[-1]
-    steps = [step for step in resolver.chain(symbol) if step.is_outside and not symbol.is_library]
-    defined = declared(resolver, symbol)
-    return defined if defined.is_editable or not steps else steps[0]
+    """Behind its imports. An export that renames it is an API of its own, and so is a path from outside."""
+    steps = resolver.chain(symbol)
+    if outside := next((step for step in steps if step.is_outside), None):
+        return outside
+    named = next((step for step in steps if step.is_export and resolver.default), declared(resolver, symbol))
+    return [step for step in resolver.chain(named) if step.name == named.name][-1]
 
 
 def _aliased(resolver: Resolver, marked: Symbol, old: Symbol, new: Symbol) -> Successor:
@@ -87,35 +86,35 @@ def _require_no_override(resolver: Resolver, marked: Symbol, new: Symbol) -> Non
 
 
 def _forwarded(resolver: Resolver, marked: Symbol, old: Symbol) -> Successor:
-    functions = [binding for binding in definitions(resolver, old) if field(binding.declaration, "body")]
-    calls = [(own, call) for own in functions if (call := editor_for(resolver).returned_call(own))]
-    others = [own for own in functions if own.declaration.end_byte > calls[0][0].declaration.end_byte] if calls else []
-    if len(calls) != 1 or others or not marking_of(resolver).only_marks(resolver, calls[0][0]):
+    functions = [binding for binding in definitions(resolver, old) if not _is_overload(binding)]
+    # A property has a value.
+    is_function = len(functions) == 1 and functions[0].kind is Kind.FUNCTION and functions[0].value is None
+    call = marking_of(resolver).returned_call(resolver, functions[0]) if is_function else None
+    named = resolver.symbols(read_by(resolver, functions[0].file, call.callee)) if call else []
+    if call is None or len(named) != 1:
         raise Unproved(_UNPROVED)
-    function, call = calls[0]
-    callee = read_by(resolver, function.file, call.callee)
-    named = resolver.symbols(callee)
-    if len(named) != 1 or function.value is not None:  # which a property has
-        raise Unproved(_UNPROVED)
-    new = _defined(resolver, named[0])
+    new, wrapper = _defined(resolver, named[0]), inlining.as_wrapper(resolver, old, functions[0], call)
     if resolver.is_member(new):
-        _require_plain_receiver(resolver, marked, old, new, function)
+        _require_plain_receiver(resolver, marked, old, new, wrapper)
+    elif resolver.kind(new) is Kind.VARIABLE and _varies(resolver, new):
+        raise Unproved(f"it calls {new.name}, which is set again later")
     if _is_async(resolver, old) and not _is_async(resolver, new):
         raise Unproved(f"it is async, and {new.name} is not shown to be")
-    if inferred := inlining.inferred(resolver, _ANY_RULE, old, new):
+    if inferred := inlining.inferred_from(resolver, _ANY_RULE, wrapper, old, new):
         return Successor(new, inferred.template)
-    if inlining.wrapper_of(resolver, old, new) is None:
-        raise Unproved(_UNPROVED)
-    if reason := inlining.why_not_plain(resolver, old, new):
+    if reason := inlining.why_another_call(resolver, wrapper, old, new):
         raise Unproved(reason)
     return Successor(new)
 
 
-def _require_plain_receiver(resolver: Resolver, marked: Symbol, old: Symbol, new: Symbol, function: Binding) -> None:
+def _is_overload(function: Binding) -> bool:
+    return function.file.spelling(field(function.declaration, "body")) in ("", "...")
+
+
+def _require_plain_receiver(resolver: Resolver, marked: Symbol, old: Symbol, new: Symbol, wrapper: Wrapper) -> None:
     """A member is called on the old one's receiver, or on its own class."""
-    wrapper = inlining.wrapper_of(resolver, old, new)
-    receiver = function.file.spelling(wrapper.call.callee).rpartition(".")[0] if wrapper else ""
-    if wrapper and receiver == wrapper.receiver:
+    receiver = wrapper.file.spelling(wrapper.call.callee).rpartition(".")[0]
+    if receiver == wrapper.receiver:
         return
     if receiver.rpartition(".")[2] != new.parent.name:
         raise Unproved(_UNPROVED)

@@ -9,6 +9,7 @@ from typing import NamedTuple, Protocol, cast
 from discover.memo import memoized
 from discover.model.bindings import Binding
 from discover.model.occurrences import Occurrence
+from discover.model.signatures import Call
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.parsed_file import ParsedFile
@@ -32,8 +33,8 @@ class Marking(Protocol):
     def alias_of(self, resolver: Resolver, old: Symbol) -> Symbol | None:
         """What the code gives for the name, if it is only another name for that."""
 
-    def only_marks(self, resolver: Resolver, function: Binding) -> bool:
-        """Whether its decorators and warnings do nothing but mark it."""
+    def returned_call(self, resolver: Resolver, function: Binding) -> Call | None:
+        """If the function is shown to do nothing else, but for its warning. Its decorators count too."""
 
     def public_path(self, resolver: Resolver, symbol: Symbol, near: Symbol | None) -> Symbol | None:
         """By which the repository can import a module-level name. The module of `near` is preferred."""

@@ -130,15 +130,9 @@ def deprecation_of(resolver: Resolver, symbol: Symbol) -> Deprecation | None:
     is_member = len(mark.symbol.path) > 1
     steps = resolver.chain(symbol)
     imported = next((step for step in steps if step.is_outside and mark.symbol.is_library), None)
-    reached = imported or _as_defined(resolver, mark.symbol)
+    reached = imported or mark.symbol
     package, name = _package(resolver, mark.symbol), _name(resolver, mark, reached)
     return Deprecation(resolver.name, package, name, mark.message, reached, is_member, mark.is_partial)
-
-
-def _as_defined(resolver: Resolver, symbol: Symbol) -> Symbol:
-    """An export and what it exports under the same name are one API."""
-    private = symbol.as_private()
-    return private if symbol.is_editable and symbol.is_export and private in resolver.chain(symbol) else symbol
 
 
 def _package(resolver: Resolver, symbol: Symbol) -> str:

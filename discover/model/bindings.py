@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from discover.model.expressions import Expr, is_path
+from discover.model.expressions import Attr, Expr, is_path
 from discover.model.signatures import Signature
 from discover.symbols import Kind, Symbol
 from discover.syntax.parsed_file import ParsedFile
@@ -24,9 +24,11 @@ class Binding(NamedTuple):
 
 
 def is_alias(binding: Binding) -> bool:
-    """In a library, `warn = warning` makes another API."""
-    is_own_variable = binding.kind is Kind.VARIABLE and not binding.file.module.is_library
-    return binding.kind is Kind.IMPORT or (is_own_variable and is_path(binding.value))
+    """In a library, `warn = warning` makes another API, and `exports.warn = warn` does not."""
+    if binding.kind is not Kind.VARIABLE:
+        return binding.kind is Kind.IMPORT
+    keeps_name = isinstance(binding.value, Symbol | Attr) and binding.value.name == binding.file.spelling(binding.node)
+    return is_path(binding.value) and (keeps_name or not binding.file.module.is_library)
 
 
 class Shape(NamedTuple):

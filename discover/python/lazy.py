@@ -70,8 +70,12 @@ def is_served(binding: Binding) -> bool:
 
 
 def serves(file: ParsedFile, name: str) -> bool:
+    return is_lazy(file) and is_unbound(file, name)
+
+
+def is_unbound(file: ParsedFile, name: str) -> bool:
     """Whether nothing binds the name when the module runs."""
-    return is_lazy(file) and all(map(_is_for_checkers, scopes.module_level(file, name)))
+    return all(map(_is_for_checkers, scopes.module_level(file, name)))
 
 
 def _is_for_checkers(declaration: Declaration) -> bool:

@@ -22,11 +22,11 @@ def scan(
 ) -> None:
     """List every occurrence of OLD, or what is --deprecated, with what a run would do. Writes nothing."""
     job = target.open(RewriteOptions(), partial=True)
-    job = job.listing_all()
     if job.is_deprecated:
         from runner.inventory import scan_deprecated
 
         raise Exit(scan_deprecated(job, output.value))
+    job = job.listing_all()
     result = _fresh(job) if no_cache else _cached(job, why_stale)
     for choice in result.choices:
         if choice.mode != "ban":

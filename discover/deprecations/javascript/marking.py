@@ -12,6 +12,7 @@ from discover.deprecations.javascript.paths import code_of, is_public_member, pa
 from discover.deprecations.javascript.tags import doc_comment, tagged
 from discover.deprecations.texts import some_of
 from discover.javascript import grammar
+from discover.javascript.calls import call_at
 from discover.javascript.expressions import expression
 from discover.javascript.resolution import installed
 from discover.javascript.resolution.packages import BUILTINS
@@ -19,6 +20,7 @@ from discover.javascript.resolution.paths import split_package
 from discover.model.bindings import Binding
 from discover.model.expressions import Expr, Typed, is_path
 from discover.model.occurrences import Occurrence
+from discover.model.signatures import Call
 from discover.resolve.resolver import Resolver
 from discover.resolve.targets import is_test
 from discover.symbols import Kind, Symbol
@@ -34,9 +36,9 @@ __all__ = [
     "marked_modules",
     "messages",
     "missing_environment",
-    "only_marks",
     "package_of",
     "public_path",
+    "returned_call",
 ]
 
 _WARNS = re.compile(r"console\.warn|process\.emitWarning")
@@ -48,7 +50,7 @@ _WATCHES_WARNINGS = re.compile(
 
 
 def messages(resolver: Resolver, symbol: Symbol) -> list[tuple[Binding | None, str | None]]:
-    bindings = [binding for binding in resolver.bindings(symbol) if binding.value != symbol.as_private()]
+    bindings = [binding for binding in resolver.bindings(symbol) if not _only_exports(binding)]
     said: list[tuple[Binding | None, str | None]] = [(own, tagged(doc_comment(own), "deprecated")) for own in bindings]
     overloads = [pair for pair in said if pair[0] and pair[0].declaration.type in grammar.SIGNATURES]
     if len(overloads) > 1:
@@ -57,6 +59,12 @@ def messages(resolver: Resolver, symbol: Symbol) -> list[tuple[Binding | None, s
     kinds = {binding.kind for binding, message in said if binding and message is None}
     is_half = any(own.declaration.type == "interface_declaration" for own in bindings) and bool(kinds)
     return [] if is_half else [pair for pair in said if pair[1] is not None][:1]
+
+
+def _only_exports(binding: Binding) -> bool:
+    """`export function old` binds an export and what it exports, and the mark is the latter's."""
+    is_declaration = binding.declaration.type != "export_specifier" and binding.kind is Kind.IMPORT
+    return is_declaration and isinstance(binding.value, Symbol) and binding.value.is_private
 
 
 def alias_of(resolver: Resolver, old: Symbol) -> Symbol | None:
@@ -112,13 +120,34 @@ def _accessed(file: ParsedFile, accessor: Node) -> Expr | None:
 
 
 def _is_warning(file: ParsedFile, statement: Node) -> bool:
-    callee = grammar.callee(file, items(statement)[0]) if statement.type == "expression_statement" else ""
-    return _WARNS.fullmatch(callee) is not None or "deprecat" in callee.lower()
+    """`dropDeprecatedKeys(options)` is none."""
+    call = items(statement)[0] if statement.type == "expression_statement" else None
+    callee, is_told = grammar.callee(file, call), all(own.type in grammar.STRINGS for own in grammar.arguments(call))
+    return _WARNS.fullmatch(callee) is not None or (is_told and re.search(r"(?i)deprecat|warn", callee) is not None)
 
 
-def only_marks(resolver: Resolver, function: Binding) -> bool:
-    before = function.declaration.prev_named_sibling
-    return field(function.declaration, "decorator") is None and (before is None or before.type != "decorator")
+def returned_call(resolver: Resolver, function: Binding) -> Call | None:
+    file, declaration = function.file, function.declaration
+    before = declaration.prev_named_sibling
+    if (
+        field(declaration, "decorator")
+        or (before and before.type == "decorator")
+        or grammar.has_token(declaration, "*")
+    ):
+        return None
+    value = field(declaration, "body")
+    if value is not None and value.type == "statement_block":
+        statements = [own for own in items(value) if not _is_warning(file, own)]
+        is_return = [own.type for own in statements] == ["return_statement"]
+        value = next(iter(items(statements[0])), None) if is_return else None
+    value = grammar.unwrapped(value)
+    if value is not None and value.type == "await_expression":
+        value = items(value)[0]
+    callee = field(value, "function") or field(value, "constructor")
+    call = call_at(file, callee) if callee else None
+    # A compiler writes `(0, kit.fresh)(x)`.
+    is_compiled = call is not None and re.fullmatch(r"\(0, *[\w$.]+\)", file.spelling(callee))
+    return call._replace(callee=items(items(callee)[0])[-1]) if call and is_compiled else call
 
 
 def marked_modules(resolver: Resolver, files: Sequence[ParsedFile]) -> Iterator[tuple[Symbol, str]]:

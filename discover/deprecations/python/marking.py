@@ -16,12 +16,13 @@ from discover.deprecations.python.tracing import Trace, is_helper
 from discover.deprecations.texts import some_of
 from discover.model.bindings import Binding
 from discover.model.expressions import Expr
+from discover.model.signatures import Call
 from discover.python import grammar, installed, lazy, modules, scopes
-from discover.python.calls import signature
+from discover.python.calls import call_at, signature
 from discover.python.expressions import expression
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
-from discover.syntax.nodes import climb, field, items
+from discover.syntax.nodes import climb, descendants, field, items
 from discover.syntax.parsed_file import ParsedFile
 
 __all__ = [
@@ -33,9 +34,9 @@ __all__ = [
     "marked_modules",
     "messages",
     "missing_environment",
-    "only_marks",
     "package_of",
     "public_path",
+    "returned_call",
 ]
 
 _PLAIN_DECORATORS = ("staticmethod", "classmethod", "property", "setter", "deleter")
@@ -157,7 +158,7 @@ def _forwarded_attribute(resolver: Resolver, old: Symbol, getter: Binding) -> Ex
     file = getter.file
     trace = Trace(resolver, file, items(field(getter.declaration, "body")), {})
     read = file.spelling(trace.returned)
-    if not re.fullmatch(r"self\.\w+", read) or not only_marks(resolver, getter):
+    if not re.fullmatch(r"self\.\w+", read) or not _is_undisturbed(resolver, getter):
         return None
     for setter in (own for own in resolver.bindings(old) if "setter" in _decorators(own)):
         *others, last = items(field(setter.declaration, "body"))
@@ -167,16 +168,22 @@ def _forwarded_attribute(resolver: Resolver, old: Symbol, getter: Binding) -> Ex
     return trace.result
 
 
-def only_marks(resolver: Resolver, function: Binding) -> bool:
+def returned_call(resolver: Resolver, function: Binding) -> Call | None:
     file, declaration = function.file, function.declaration
-    others = (
-        own
-        for own in grammar.decorator_expressions(declaration)
-        if grammar.last_name(file, own) not in _PLAIN_DECORATORS
-    )
-    if not all(decorators.is_transparent(resolver, file, decorator) for decorator in others):
-        return False
-    return not Trace(resolver, file, items(field(declaration, "body")), {}).does_more
+    trace = Trace(resolver, file, items(field(declaration, "body")), {})
+    value = trace.returned
+    if grammar.is_async(declaration):  # without the `await`, it turns a plain result into a coroutine
+        value = items(value)[0] if value and value.type == "await" else None
+    callee = field(value, "function")
+    reads_local = any(file.spelling(part) in trace.known for part in descendants(value)) if value else False
+    is_plain = not (trace.does_more or reads_local) and _is_undisturbed(resolver, function)
+    return call_at(file, callee) if callee and is_plain else None
+
+
+def _is_undisturbed(resolver: Resolver, function: Binding) -> bool:
+    file, applied = function.file, grammar.decorator_expressions(function.declaration)
+    others = (decorator for decorator in applied if grammar.last_name(file, decorator) not in _PLAIN_DECORATORS)
+    return all(decorators.is_transparent(resolver, file, decorator) for decorator in others)
 
 
 def marked_modules(resolver: Resolver, files: Sequence[ParsedFile]) -> Iterator[tuple[Symbol, str]]:

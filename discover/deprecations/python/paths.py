@@ -6,7 +6,7 @@ import re
 
 from discover.model.bindings import Binding
 from discover.model.expressions import Expr, attribute_path
-from discover.python import installed, modules, stars
+from discover.python import installed, lazy, modules, stars
 from discover.python.folders import is_package
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
@@ -59,12 +59,14 @@ def _offers(resolver: Resolver, dotted: str, symbol: Symbol) -> bool:
     module = installed.module_named(resolver.project, dotted)
     if module is None:
         return False
-    own = module.child(symbol.name)
-    steps = [*resolver.chain(own), *resolver.chain(code_of(resolver, own) or own)]
-    if symbol not in steps and code_of(resolver, symbol) not in steps:
+    declared = module.child(symbol.name)
+    own = code_of(resolver, declared) or declared
+    if {symbol, code_of(resolver, symbol)}.isdisjoint([*resolver.chain(own), *resolver.chain(declared)]):
         return False
-    is_listed = stars.lists(resolver.snapshot, module, symbol.name)
+    file, is_listed = resolver.file(own.module), stars.lists(resolver.snapshot, module, symbol.name)
+    is_starred = bool(stars.bringing(resolver.snapshot, own.module, own.name))
+    if file and not own.module.endswith(".pyi") and lazy.is_unbound(file, own.name) and not is_starred:
+        return bool(is_listed) and lazy.is_lazy(file)
     if is_listed is not None:
         return is_listed
-    is_home = dotted == modules.name_of(resolver.project, symbol)
-    return is_home or is_package(module.module) or not resolver.bindings(own)
+    return is_starred or is_package(module.module) or dotted == modules.name_of(resolver.project, symbol)

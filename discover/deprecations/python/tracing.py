@@ -81,7 +81,11 @@ class Trace:
     def _expression(self, value: Node) -> bool:
         left, right = field(value, "left"), field(value, "right")
         if value.type == "assignment" and left and right:
-            return self._assign(left, constant(self.file, right, self.known))
+            held = constant(self.file, right, self.known)
+            # `result = compute()` is work, and `module = import_module(...)` only finds the new name.
+            callee = grammar.last_name(held.file, field(held.node, "function")) if isinstance(held, Code) else ""
+            self.does_more |= callee not in ("", "import_module", "getattr")
+            return self._assign(left, held)
         message = warning(self.resolver, self.file, value, self.known, self.depth)
         if self.message is None:
             self.message = message
