@@ -6,6 +6,7 @@ import json
 import sys
 from collections.abc import Iterator, Sequence
 
+from codemods.deprecations.sites import UNSUSPECTED
 from codemods.rules import Rule, in_order
 from discover.graphs import grouped
 from discover.workspace.source import Position
@@ -37,6 +38,8 @@ def scan_deprecated(job: Job, output: str) -> int:
     terminal.say(inventory.total_of(entries))
     if entries and output == "text":
         terminal.say("`migrate check --deprecated` lists every site, and --format html shows each in its code.")
+    if passed := sum(site.reason == UNSUSPECTED.reason for site in result.sites):
+        terminal.say(f"note: {terminal.counted(passed, 'site')} not counted: {UNSUSPECTED.reason}")
     for hint in (*(f"note: {note}" for note in result.notes), unfinished_hint(job.repository.location)):
         if hint:
             terminal.say(hint)

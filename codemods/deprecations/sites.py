@@ -7,6 +7,7 @@ from codemods.refactorings.planning import Batch, Task
 from codemods.sites import Outcome, Site, kept
 from codemods.skips import DEFINITION, OWN_BODY
 from discover.deprecations.marks import mark_of, marking_of
+from discover.deprecations.receivers import is_suspect
 from discover.model.deprecations import Deprecation
 from discover.model.findings import Finding, Target
 from discover.model.occurrences import Occurrence, Role
@@ -17,6 +18,7 @@ from discover.symbols import Symbol
 from discover.workspace.source import Position
 
 EXPECTED = kept("a test expects its warning")
+UNSUSPECTED = kept("its receiver is not known, the name is a common one, and nothing there points to the class")
 _OFFERED = kept("the repository goes on offering it")
 _OTHER_OVERLOAD = Outcome("unrelated", None, "not one of its deprecated overloads")
 _ADVICE = "rewrite it as the message says: by hand, in a plan, or with --model"
@@ -50,6 +52,9 @@ def adjusted(task: Task, deprecation: Deprecation) -> Task:
 def _held(resolver: Resolver, deprecation: Deprecation, use: Finding) -> Outcome | None:
     if deprecation.is_partial and not _calls_marked_overload(resolver, deprecation, use.occurrence):
         return _OTHER_OVERLOAD
+    is_unknown = use.doubt is not None and use.reads is None and not use.is_confirmed
+    if deprecation.is_member and is_unknown and not is_suspect(resolver, deprecation.symbol, use.occurrence):
+        return UNSUSPECTED
     if deprecation.symbol.is_editable and use.role in (Role.LISTING, Role.TABLE):
         return _OFFERED
     return EXPECTED if marking_of(resolver).expects_warning(resolver, use.occurrence) else None

@@ -33,15 +33,21 @@ class Successor(NamedTuple):
 
 
 def successor_of(resolver: Resolver, marked: Symbol) -> Successor:
-    marking = marking_of(resolver)
+    successor = _by_its_code(resolver, marked)
     if overriding := overriders(resolver, marked):
         raise Unproved(f"{overriding[0].parent.name} overrides it, and a call of another member would pass that by")
+    return successor
+
+
+def _by_its_code(resolver: Resolver, marked: Symbol) -> Successor:
+    marking = marking_of(resolver)
     code = marking.code_of(resolver, marked)
     if code is None:
         raise Unproved("only its declaration can be read, and no code shows what it does")
     for step in (step for step in resolver.chain(code) if step.name == code.name):
         new = marking.alias_of(resolver, step)
-        if new and (new.name != step.name or new not in resolver.chain(step)):
+        is_passed_on = new and new.name == step.name and new in resolver.chain(step) and resolver.bindings(step)
+        if new and not is_passed_on:
             return _aliased(resolver, marked, step, _defined(resolver, new))
     return _forwarded(resolver, marked, _defined(resolver, code))
 

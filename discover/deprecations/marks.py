@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 from importlib import import_module
 from typing import NamedTuple, Protocol, cast
 
@@ -18,8 +19,11 @@ from discover.syntax.parsed_file import ParsedFile
 class Marking(Protocol):
     """`discover/deprecations/NAME/marking.py` has these names."""
 
-    def index(self, resolver: Resolver, files: Sequence[ParsedFile]) -> Mapping[str, list[str]]:
-        """The names that may be marked in what the files can reach, each with the files that say so. From text."""
+    CORE_MEMBERS: frozenset[str]  # those of the language's own strings and containers
+    BEFORE_MEMBER: re.Pattern[bytes]  # how a line can go up to the name of a member
+
+    def index(self, resolver: Resolver, files: Sequence[ParsedFile], spelled: Collection[bytes]) -> Iterator[Symbol]:
+        """What may be marked among all that the files can reach, as far as they spell its name. From text."""
 
     def messages(self, resolver: Resolver, symbol: Symbol) -> list[tuple[Binding | None, str | None]]:
         """Each of the symbol's own declarations, with its message if it is marked."""

@@ -12,6 +12,7 @@ from contextlib import suppress
 
 from discover import progress
 from discover.deprecations.marks import Mark, mark_of, marking_of
+from discover.deprecations.receivers import is_suspect, points_to
 from discover.errors import BeyondLimit
 from discover.graphs import grouped, unique
 from discover.model.deprecations import Deprecation
@@ -26,26 +27,27 @@ from discover.syntax.parsed_file import ParsedFile
 from discover.types import members
 
 _WORD = re.compile(rb"[A-Za-z_$][\w$]*")
+_CLASS_OF_MODULE = re.compile(rb"\.([A-Z]\w+)")
 _MOST_QUESTIONS = 40  # for each name. One certain answer is enough to make its rule
 
 
 def deprecations_in(resolver: Resolver, files: Sequence[ParsedFile]) -> list[Deprecation]:
     marking = marking_of(resolver)
-    index = marking.index(resolver, files)
-    wanted = {name.encode() for name in index}
     words = {file: set(_WORD.findall(file.text)) for file in files}
-    resolver.snapshot.holding(name.decode() for name in wanted.intersection(set().union(*words.values())))
+    spelled = set[bytes]().union(*words.values())
+    marked = grouped((symbol.name, symbol) for symbol in _marked(resolver, marking.index(resolver, files, spelled)))
+    resolver.snapshot.holding(marked)  # one search for them all
     symbols: dict[Symbol, None] = {}
     unknown: list[Occurrence] = []
     for file in progress.counted("Reading", files):
         with suppress(BeyondLimit):  # the rules list such a file as unsure
-            for use in _occurrences(resolver, file, wanted & words[file]):
+            names = (name for name in marked if name.encode() in words[file])
+            for use in (use for name in names for use in _occurrences(resolver, file, name, marked[name])):
                 meant = _meant(resolver, use)
                 symbols.update(dict.fromkeys(meant))
-                if _is_open(resolver, use, meant):
-                    unknown.append(use)
+                unknown += [use] if _is_open(resolver, use, meant) else []
     symbols.update(dict.fromkeys(_by_checker(resolver, unknown)))
-    symbols.update(dict.fromkeys(_plausible(resolver, unknown, index, set().union(*words.values()))))
+    symbols.update(dict.fromkeys(_suspected(resolver, unknown, marked, _named_in(resolver, files))))
     found = unique(filter(None, (deprecation_of(resolver, symbol) for symbol in symbols)))
     for module, message in marking.marked_modules(resolver, files):
         name = resolver.describe(module).replace(":", ".").rstrip(".")
@@ -53,9 +55,25 @@ def deprecations_in(resolver: Resolver, files: Sequence[ParsedFile]) -> list[Dep
     return sorted(found)
 
 
-def _occurrences(resolver: Resolver, file: ParsedFile, names: Iterable[bytes]) -> Iterator[Occurrence]:
-    for name in sorted(names):
-        parts = (part for occurrence in resolver.occurrences(file, name.decode()) for part in occurrence.parts)
+def _marked(resolver: Resolver, candidates: Iterable[Symbol]) -> Iterator[Symbol]:
+    for symbol in filter(_is_api, unique(candidates)):
+        with suppress(BeyondLimit):
+            yield from [symbol] if mark_of(resolver, symbol) else []
+
+
+def _is_api(symbol: Symbol) -> bool:
+    return not symbol.is_local or len(symbol.path) > 1
+
+
+def _occurrences(resolver: Resolver, file: ParsedFile, name: str, marked: Sequence[Symbol]) -> Iterator[Occurrence]:
+    """Most occurrences of a word such as `page` are no member, and the text before them shows that."""
+    text, width = file.text, len(name.encode())
+    is_member = all(len(symbol.path) > 1 for symbol in marked)
+    for at in file.offsets(name):
+        line = text[max(text.rfind(b"\n", 0, at) + 1, at - 200) : at]
+        if is_member and not marking_of(resolver).BEFORE_MEMBER.search(line):
+            continue
+        parts = resolver.language.occurrence(file, at, at + width).parts
         yield from (part for part in parts if not part.role.is_prose)
 
 
@@ -96,28 +114,26 @@ def _sample(uses: Sequence[Occurrence]) -> list[Occurrence]:
     return [use for _, use in in_turns[:_MOST_QUESTIONS]]
 
 
-def _plausible(
-    resolver: Resolver, unknown: Sequence[Occurrence], index: Mapping[str, list[str]], words: Collection[bytes]
+def _named_in(resolver: Resolver, files: Sequence[ParsedFile]) -> set[str]:
+    """What they import by name, and the classes that they name as `kit.Client`."""
+    imported = {name for file in files for load in resolver.language.imports_of(file) for name in load.names}
+    return imported.union(name.decode() for file in files for name in _CLASS_OF_MODULE.findall(file.text))
+
+
+def _suspected(
+    resolver: Resolver, unknown: Sequence[Occurrence], marked: Mapping[str, list[Symbol]], named: Collection[str]
 ) -> Iterator[Symbol]:
-    """The marked members that an unknown receiver may have. Every `.get` cannot be taken for one library's."""
+    """The marked members that an unknown receiver may have. A library has many classes that its users never meet."""
     for name, uses in grouped((use.word, use) for use in unknown if use.base is not None).items():
-        receivers = {_last_word(use.file.spelling(use.receiver)) for use in uses}
-        for member in _declared(resolver, name, index[name]):
-            owner = member.parent.name
-            if member.is_editable or owner.encode() in words or owner.lower() in receivers:
+        for member in (symbol for symbol in marked[name] if len(symbol.path) > 1 and not symbol.is_anonymous):
+            is_met = member.is_editable or member.parent.name in named or _is_unmistakable(name)
+            if any((is_suspect if is_met else points_to)(resolver, member, use) for use in uses):
                 yield member
 
 
-def _last_word(receiver: str) -> str:
-    """`query` in `session.query(User)` and in `self._query`."""
-    return re.sub(r"\(.*\)$", "", receiver, flags=re.S).rpartition(".")[2].replace("_", "").lower()
-
-
-def _declared(resolver: Resolver, name: str, paths: Iterable[str]) -> Iterator[Symbol]:
-    for file in filter(None, map(resolver.file, paths)):
-        with suppress(BeyondLimit):
-            bound = unique(use.binds for use in resolver.occurrences(file, name))
-            yield from (member for member in bound if member and len(member.path) > 1 and not member.is_local)
+def _is_unmistakable(name: str) -> bool:
+    """`get_bind_key` is hardly another library's too, where `render` may be anyone's."""
+    return len(re.findall(r"[a-z][_A-Z]", name)) > 1
 
 
 def deprecation_of(resolver: Resolver, symbol: Symbol) -> Deprecation | None:
@@ -125,7 +141,7 @@ def deprecation_of(resolver: Resolver, symbol: Symbol) -> Deprecation | None:
         mark = mark_of(resolver, symbol)
     except BeyondLimit:
         return None
-    if mark is None:
+    if mark is None or not _is_api(mark.symbol):
         return None
     is_member = len(mark.symbol.path) > 1
     steps = resolver.chain(symbol)

@@ -55,7 +55,11 @@ def entries_of(result: ChangeSet, ways: Mapping[Position, Sequence[str]]) -> lis
     totals: Counter[str] = Counter()
     for entry in entries:
         totals[entry.package] += len(entry.uses)
-    return sorted(entries, key=lambda one: (-totals[one.package], one.package, -len(one.uses), one.deprecation.name))
+
+    def rank(one: Entry) -> tuple[int, str, str, int, str]:
+        return -totals[one.package], one.package, one.deprecation.language, -len(one.uses), one.deprecation.name
+
+    return sorted(entries, key=rank)
 
 
 def _entry(rules: Sequence[Rule], sites: Sequence[Site], ways: Mapping[Position, Sequence[str]]) -> Entry:

@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 
 from discover.deprecations.texts import files_below, texts_of
-from discover.graphs import grouped, unique
+from discover.errors import BeyondLimit
+from discover.graphs import unique
 from discover.javascript.resolution import installed
 from discover.javascript.resolution.paths import split_package
 from discover.resolve.resolver import Resolver
+from discover.symbols import Symbol
 from discover.syntax.parsed_file import ParsedFile
 
 _DECLARATIONS = (".d.ts", ".d.mts", ".d.cts")
 _CODE = (".js", ".mjs", ".cjs", ".ts", ".tsx")
-_MARKED = re.compile(rb"@deprecated\b(?s:.*?)\*/(?:\s|//.*|/\*(?s:.*?)\*/|@[\w.]+(?:\(.*\))?)*+(?=([^\n]{0,200}))")
-_HEAD = re.compile(rb"[^(<=:;]*")
+_MARKED = re.compile(rb"@deprecated\b(?s:.*?)\*/(?:\s|//.*|/\*(?s:.*?)\*/|@[\w.]+(?:\(.*\))?)*+(?=([^\n(<=:;]{0,200}))")
 _WORD = re.compile(rb"[A-Za-z_$][\w$]*")
 _FROM_PACKAGE = re.compile(rb"""\bfrom\s*["']([@\w][^"'\n]*)["']""")
 _KEYWORDS = frozenset(
@@ -25,7 +27,7 @@ _KEYWORDS = frozenset(
 )
 
 
-def index(resolver: Resolver, files: Sequence[ParsedFile]) -> dict[str, list[str]]:
+def index(resolver: Resolver, files: Sequence[ParsedFile], spelled: Collection[bytes]) -> Iterator[Symbol]:
     texts = {file.path: file.text for file in resolver.files_holding(["@deprecated"], code_only=True)}
     entries = [
         module.module
@@ -42,7 +44,16 @@ def index(resolver: Resolver, files: Sequence[ParsedFile]) -> dict[str, list[str
         texts |= {} if folder in packages else _package(folder)
     code = (installed.entry_code(resolver.project, name) for name in specifiers(resolver, files))
     texts |= texts_of(module.module for module in code if module)
-    return grouped(unique((name, path) for path, text in texts.items() for name in _names_in(text)))
+    for path, text in texts.items():
+        if any(word[0] in spelled for word in _marked_words(text)) and (file := resolver.file(path)):
+            yield from _declared(resolver, file, spelled)
+
+
+def _declared(resolver: Resolver, file: ParsedFile, spelled: Collection[bytes]) -> Iterator[Symbol]:
+    with suppress(BeyondLimit):
+        for word in (word for word in _marked_words(file.text) if word[0] in spelled):
+            parts = resolver.language.occurrence(file, *word.span()).parts
+            yield from (symbol for part in parts for symbol in (part.binds, part.assigned_to) if symbol)
 
 
 def specifiers(resolver: Resolver, files: Iterable[ParsedFile]) -> list[str]:
@@ -65,10 +76,7 @@ def _taken(text: bytes) -> set[str]:
     return {name.decode(errors="replace") for name in _FROM_PACKAGE.findall(text)}
 
 
-def _names_in(text: bytes) -> Iterator[str]:
-    for line in _MARKED.findall(text) if b"@deprecated" in text else ():
-        head = _HEAD.match(line)
-        words = [word for word in _WORD.findall(head[0] if head else b"") if word not in _KEYWORDS]
-        # `type` and `get` begin a declaration, and are a member's name where they stand alone.
-        named = words[1:] if len(words) > 1 and words[0] in (b"type", b"get", b"set") else words
-        yield from (word.decode() for word in named[:3])
+def _marked_words(text: bytes) -> Iterator[re.Match[bytes]]:
+    """Those of the line after each marked comment, as far as they can be the name that it declares."""
+    for line in _MARKED.finditer(text) if b"@deprecated" in text else ():
+        yield from (word for word in _WORD.finditer(text, *line.span(1)) if word[0] not in _KEYWORDS)

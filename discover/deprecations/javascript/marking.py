@@ -41,6 +41,13 @@ __all__ = [
     "returned_call",
 ]
 
+_CORE_MEMBERS = """
+    add at call catch clear concat delete entries every filter find forEach get has includes indexOf join keys length
+    map match name pop push reduce replace search set shift size slice some sort split then toString trim value values
+"""
+CORE_MEMBERS = frozenset(_CORE_MEMBERS.split())
+BEFORE_MEMBER = re.compile(rb"""(?:^|[.{,(\["'\s])$""")  # a key stands nearly anywhere
+
 _WARNS = re.compile(r"console\.warn|process\.emitWarning")
 _TEST = re.compile(r"(?:it|test)(?:\.\w+)*")
 _WATCHES_WARNINGS = re.compile(
@@ -129,11 +136,8 @@ def _is_warning(file: ParsedFile, statement: Node) -> bool:
 def returned_call(resolver: Resolver, function: Binding) -> Call | None:
     file, declaration = function.file, function.declaration
     before = declaration.prev_named_sibling
-    if (
-        field(declaration, "decorator")
-        or (before and before.type == "decorator")
-        or grammar.has_token(declaration, "*")
-    ):
+    is_decorated = field(declaration, "decorator") or (before and before.type == "decorator")
+    if is_decorated or grammar.has_token(declaration, "*"):
         return None
     value = field(declaration, "body")
     if value is not None and value.type == "statement_block":

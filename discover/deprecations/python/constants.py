@@ -64,7 +64,8 @@ def constant(file: ParsedFile, node: Node, known: Locals, depth: int = 0) -> Con
 def shown(value: Constant) -> str:
     """In a message."""
     if isinstance(value, Code):
-        return "{" + value.file.spelling(value.node) + "}"
+        text = value.file.spelling(value.node)
+        return text if text.isdecimal() else "{" + text + "}"
     return value if isinstance(value, str) else ""
 
 
@@ -111,6 +112,10 @@ def _called(file: ParsedFile, call: Node, owner: Constant, known: Locals) -> Con
 
 
 def _entry(table: Constant, key: Constant) -> Constant | None:
+    if isinstance(table, Code) and isinstance(key, Code) and table.node.type == "tuple":
+        parts = {str(position): part for position, part in enumerate(items(table.node))}
+        part = parts.get(key.file.spelling(key.node))
+        return part and constant(table.file, part, {})
     if not isinstance(table, Code) or not isinstance(key, str) or table.node.type != "dictionary":
         return None
     file, pairs = table.file, items(table.node)

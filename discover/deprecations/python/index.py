@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import TypeAlias
 
 from discover.deprecations.texts import files_below, texts_of
-from discover.graphs import grouped
+from discover.memo import memoized
 from discover.python import installed, modules
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.parsed_file import ParsedFile
+
+Names: TypeAlias = tuple[bytes, ...]  # a name, behind those of the classes around it
 
 _SUFFIXES = (".py", ".pyi")
 _IMPORTED = re.compile(rb"\n(?:from|import) (\w+)")
@@ -22,21 +25,30 @@ _LINE = re.compile(
     rb"|(?P<targets>(?:\w+(?:: [^=\n]+)? = )+)?(?P<value>[\w.]++)(?P<call>\(|[ \t]*(?=[\r\n#])))"
 )
 _FIRST_INDENT = re.compile(rb":\r?\n([ \t]+)\S")
+_TARGET = re.compile(rb"(\w+)(?:: [^=]+)? = ")
+_MEMBER = re.compile(rb"\.(\w+)")
+_DEFINED = re.compile(rb"""(?:def |attr\([^"'\n]*["'])(\w+)""")
+_HOOK = re.compile(rb"def __getattr__\((?!self|cls)")
 _QUOTED = re.compile(rb"""["'](\w+)["']""")
 _TELLING = re.compile(rb"(?i)warn|deprecat")
 
 
-def index(resolver: Resolver, files: Sequence[ParsedFile]) -> dict[str, list[str]]:
+def index(resolver: Resolver, files: Sequence[ParsedFile], spelled: Collection[bytes]) -> Iterator[Symbol]:
     own = resolver.files_holding(["warn", "eprecat"], code_only=True)
     packages = {top: _package(resolver, top) for top in imported_packages(resolver, files)}
     for top in sorted(_behind(packages) - packages.keys()):
         packages[top] = _package(resolver, top)
     groups = [{file.path: file.text for file in (*files, *own)}, *packages.values()]
-    shared = {helper for texts in groups for helper in _helpers(texts)}
-    named = [
-        pair for texts in groups for pair in _marked(texts, shared if texts is groups[0] else set(_helpers(texts)))
-    ]
-    return grouped(dict.fromkeys([*named, *_served(resolver, files)]))
+    helpers = [set(_helpers(texts)) for texts in groups]
+    helpers[0].update(*helpers)  # the repository may use any package's
+    members = {name for file in files for name in (*_MEMBER.findall(file.text), *_DEFINED.findall(file.text))}
+    imported = {name.encode() for file in files for load in resolver.language.imports_of(file) for name in load.names}
+    for texts, own_helpers in zip(groups, helpers, strict=True):
+        for path, names in _marked(texts, own_helpers):
+            is_within_reach = len(names) == 1 and (names[0] in imported or texts is groups[0])
+            if names[-1] in spelled and (names[-1] in members or is_within_reach):
+                yield modules.module_of(resolver.project, path).child(*map(bytes.decode, names))
+    yield from _served(resolver, files)
 
 
 def imported_packages(resolver: Resolver, files: Iterable[ParsedFile]) -> list[str]:
@@ -77,63 +89,71 @@ def _helpers(texts: Mapping[str, bytes]) -> Iterator[bytes]:
                 yield name
 
 
-def _marked(texts: Mapping[str, bytes], helpers: set[bytes]) -> Iterator[tuple[str, str]]:
+def _marked(texts: Mapping[str, bytes], helpers: set[bytes]) -> Iterator[tuple[str, Names]]:
     signs = (b"warn", b"eprecat", *(b"@" + helper for helper in helpers), *(own for own in helpers if own[:1] == b"_"))
     for path, text in texts.items():
         if any(sign in text for sign in signs):
-            names = set(_names_in(b"\n" + text, helpers))
-            if b"def __getattr__(name" in text or b"\ndef __getattr__" in text:
-                names.update(_QUOTED.findall(text))
-            yield from ((name.decode(), path) for name in sorted(names) if not name.startswith(b"__"))
+            found = _names_in(b"\n" + text, helpers)
+            if _HOOK.search(text) and _TELLING.search(text):
+                found.update((name,) for name in _QUOTED.findall(text))
+            yield from ((path, names) for names in sorted(found) if names and not names[-1].startswith(b"__"))
 
 
-def _names_in(text: bytes, helpers: set[bytes]) -> Iterator[bytes]:
+def _names_in(text: bytes, helpers: set[bytes]) -> set[Names]:
     """Each function or class that has such a decorator, or such a call at the top of its body; and their aliases."""
     first = _FIRST_INDENT.search(text)
     step = max(len(first[1]) if first else 0, 4)
-    around: list[tuple[int, bytes]] = []
-    names: set[bytes] = set()
+    definitions: list[tuple[int, bytes]] = []
+    found: set[Names] = set()
     is_decorated = False
     for line in _LINE.finditer(text):
-        indent = len(line["indent"])
-        if line["defined"]:
-            around = [*(outer for outer in around if outer[0] < indent), (indent, line["defined"])]
-            names.update([line["defined"]] if is_decorated else [])
-            names.update([_owner(around)] if is_decorated else [])
-            is_decorated = False
+        indent, word = len(line["indent"]), line["decorator"] or line["value"] or b""
+        is_telling = _is_telling(word) or word.rpartition(b".")[2] in helpers
+        if not (is_telling or line["defined"] or (line["targets"] and line["call"] != b"(")):
             continue
-        word = line["decorator"] or line["value"]
-        last = word.rpartition(b".")[2]
-        is_telling = last in helpers or _TELLING.search(word) is not None
-        if line["decorator"]:
-            is_decorated |= is_telling
-        elif line["targets"]:
-            if is_telling if line["call"] == b"(" else last in names:
-                names.update(re.findall(rb"(\w+)(?:: [^=]+)? = ", line["targets"]))
-        elif is_telling and line["call"] == b"(":
-            outer = [outer for outer in around if outer[0] < indent]
-            names.update([_owner(outer)] if outer and indent - outer[-1][0] <= step else [])
-    return iter(names)
+        around = [outer for outer in definitions if outer[0] < indent]
+        path = tuple(name for _, name in around)
+        if line["defined"]:
+            definitions = [*around, (indent, line["defined"])]
+            found.update([_called_as((*path, line["defined"]))] if is_decorated else [])
+            is_decorated = False
+        elif line["decorator"]:
+            is_decorated = True
+        elif line["targets"] and (line["call"] == b"(" or (*path, word) in found):
+            found.update((*path, name) for name in _TARGET.findall(line["targets"]))
+        elif not line["targets"] and line["call"] == b"(" and around and indent - around[-1][0] <= step:
+            found.add(_called_as(path))
+    return found
 
 
-def _owner(around: Sequence[tuple[int, bytes]]) -> bytes:
+def _is_telling(word: bytes) -> bool:
+    word = word.lower()
+    return (b"warn" in word or b"deprecat" in word) and not word.endswith((b"params", b".warning", b"warnings"))
+
+
+def _called_as(path: Names) -> Names:
     """A class is called by way of its constructor."""
-    is_constructor = around[-1][1] in (b"__init__", b"__new__") and len(around) > 1
-    return around[-2 if is_constructor else -1][1]
+    return path[:-1] if path[-1] in (b"__init__", b"__new__") else path
 
 
-def _served(resolver: Resolver, files: Sequence[ParsedFile]) -> Iterator[tuple[str, str]]:
+def _served(resolver: Resolver, files: Sequence[ParsedFile]) -> Iterator[Symbol]:
     """A module's `__getattr__` may warn of names that it never spells, so those are taken from who imports it."""
     for file in files:
         for load in resolver.language.imports_of(file):
             module = load.module and readable(resolver, load.module)
-            source = resolver.snapshot.source(module.module) if module else None
-            if source and b"def __getattr__" in source.text and _TELLING.search(source.text):
+            if module and _has_warning_hook(resolver, module):
                 local = re.escape((load.exported_as or load.specifier).rpartition(".")[2]).encode()
                 members = re.findall(rb"\b%b\.(\w+)" % local, file.text) if load.holds_module else []
-                yield from ((name, source.path) for name in (*load.names, *map(bytes.decode, members)))
+                yield from map(module.child, (*load.names, *map(bytes.decode, members)))
 
 
+@memoized
+def _has_warning_hook(resolver: Resolver, module: Symbol) -> bool:
+    source = resolver.snapshot.source(module.module)
+    return source is not None and bool(_HOOK.search(source.text) and _TELLING.search(source.text))
+
+
+@memoized
 def readable(resolver: Resolver, module: Symbol) -> Symbol | None:
     """The code of a module that the repository imports."""
     if not module.is_outside:

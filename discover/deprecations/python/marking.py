@@ -10,14 +10,14 @@ from tree_sitter import Node
 from discover.deprecations.python import decorators
 from discover.deprecations.python.constants import holds
 from discover.deprecations.python.expecting import expects_warning
-from discover.deprecations.python.index import imported_packages, index, readable
+from discover.deprecations.python.index import index, readable
 from discover.deprecations.python.paths import code_of, is_public_member, package_of, public_path
 from discover.deprecations.python.tracing import Trace, is_helper
 from discover.deprecations.texts import some_of
 from discover.model.bindings import Binding
 from discover.model.expressions import Expr
 from discover.model.signatures import Call
-from discover.python import grammar, installed, lazy, modules, scopes
+from discover.python import grammar, installed, lazy, scopes
 from discover.python.calls import call_at, signature
 from discover.python.expressions import expression
 from discover.resolve.resolver import Resolver
@@ -38,6 +38,9 @@ __all__ = [
     "public_path",
     "returned_call",
 ]
+
+CORE_MEMBERS = frozenset(name for cls in (str, bytes, int, list, dict, set) for name in dir(cls))
+BEFORE_MEMBER = re.compile(rb"""(?:\.\s*|def |(?:attr|patch\.object)\(.*["'])$""")
 
 _PLAIN_DECORATORS = ("staticmethod", "classmethod", "property", "setter", "deleter")
 _WARNS_ON_IMPORT = re.compile(rb"(?m)^[\w.]*(?:warn|deprecat)\w*\(")
@@ -203,8 +206,9 @@ def marked_modules(resolver: Resolver, files: Sequence[ParsedFile]) -> Iterator[
 
 def missing_environment(resolver: Resolver, files: Sequence[ParsedFile]) -> str:
     environment = resolver.snapshot.repository.environment
-    tops = (top for top in imported_packages(resolver, files) if not installed.is_standard(top))
-    unread = [top for top in tops if _is_unread(resolver, files, top)]
+    loads = (load for file in files for load in resolver.language.imports_of(file) if load.at_load)
+    tops = {load.module.module for load in loads if load.module and load.module.is_outside}
+    unread = [top for top in tops if not (installed.is_standard(top) or _is_installed(resolver, top))]
     if not unread or environment is None:
         return ""
     if environment.virtualenv is None:
@@ -215,9 +219,5 @@ def missing_environment(resolver: Resolver, files: Sequence[ParsedFile]) -> str:
     return f"not installed in {environment.shown(environment.virtualenv.prefix)}, and so not read: {some_of(unread)}"
 
 
-def _is_unread(resolver: Resolver, files: Sequence[ParsedFile], top: str) -> bool:
-    """The scan of imports also reports `from the start import` in a comment."""
-    if not top.isidentifier() or installed.module_named(resolver.project, top) or modules.outside(top).is_global:
-        return False
-    statement = re.compile(rb"(?m)^[ \t]*(?:from %b[\w.]* import|import %b\b)" % (top.encode(), top.encode()))
-    return any(statement.search(file.text) for file in files if top.encode() in file.text)
+def _is_installed(resolver: Resolver, top: str) -> bool:
+    return top == "typing_extensions" or installed.module_named(resolver.project, top) is not None
