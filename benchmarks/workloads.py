@@ -112,7 +112,7 @@ def against_rope() -> Comparison:
     jinja = downloads.wheel_repository("jinja2==3.1.4")
     words = [sys.executable, downloads.PEER_SCRIPTS / "rope_rename.py", EXPECT.module, EXPECT.old, EXPECT.new]
     env = {"PYTHONPATH": str(downloads.python_tool(downloads.ROPE))}
-    peer = replace(EXPECT.command("rope", words, jinja), env=env)
+    peer = replace(EXPECT.command("rope", words, jinja), env=env, at_least=1)  # it misses most of the calls
     return Comparison(typed_method(EXPECT, jinja), peer, max_ratio=1 / 3, rounds=5)
 
 
