@@ -101,7 +101,11 @@ def _require_free(task: Task, ends: Ends, uses: Uses) -> None:
     for finding, skip, *_ in uses:
         is_in_the_way = finding.assigned_to in task.rule.arrivals
         is_mangled = finding.role is Role.DERIVED and not finding.doubt and ends.name != task.rule.target.name
-        if skip and (is_mangled or (finding.symbol and (ends.is_inside(finding) or is_in_the_way))):
+        if (
+            skip
+            and skip.status != "unrelated"
+            and (is_mangled or (finding.symbol and (ends.is_inside(finding) or is_in_the_way)))
+        ):
             raise Unfixable(f"{finding.occurrence.where} has to stay: {skip.reason}")
     for path in (passage.destination.path for passage in ends.passages):
         if held := _held(task, path):
