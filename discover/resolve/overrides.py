@@ -32,7 +32,8 @@ def overrides(resolver: Resolver, member: Symbol) -> frozenset[Symbol]:
     followed = classes if others else set()  # with no other class to meet, it does not matter where instances go
     links += [link for cls in sorted(followed) for link in _by_flow(resolver, cls.child(name), classes)]
     links += [link for literal in sorted(literals) for link in _of_literal(resolver, literal.child(name), owners)]
-    links += [(member.parent, cls) for cls in _declarers(resolver, member, owners) if member.parent in literals]
+    if member.parent in literals:
+        links += [(member.parent, cls) for cls in _declarers(resolver, member, owners)]
     return frozenset(owner.child(name) for owner in _connected(member.parent, links))
 
 
