@@ -62,6 +62,7 @@ class Config(NamedTuple):
     packs: tuple[str, ...] = ()
     description: str = ""
     notice: str = ""  # what a run of this pack says of the versions that it leaves behind
+    table: Mapping[str, Any] = {}  # as it was written
 
     @property
     def folder(self) -> str:
@@ -153,6 +154,7 @@ def _config(path: str, table: dict[str, Any]) -> Config:
         tuple(table.get("packs", ())),
         table.get("description", ""),
         table.get("notice", ""),
+        table,
     )
 
 

@@ -18,6 +18,7 @@ from discover.workspace.repository import Repository
 from discover.workspace.source import Source
 from runner.changes import Change
 
+OWN_FOLDERS = (".venv/bin", "venv/bin", "node_modules/.bin")
 _TIMEOUT_SECONDS = 60
 
 
@@ -55,7 +56,7 @@ def find_formatters(repository: Repository, names: Sequence[str], python: str | 
         raise Refusal(f"--formatter names {' and '.join(names)}. Give one for each language.")
     here = Path.cwd().resolve()
     above = [folder for folder in (here, *here.parents) if folder.is_relative_to(repository.root)]
-    folders = [folder / own for folder in above for own in (".venv/bin", "venv/bin", "node_modules/.bin")]
+    folders = [folder / own for folder in above for own in OWN_FOLDERS]
     named = [Path(python, "bin"), Path(python).parent] if python else []
     search_path = os.pathsep.join([*map(str, (*named, *folders)), *os.get_exec_path()])
     return tuple(Formatter(name, _program(name, search_path)) for name in names)

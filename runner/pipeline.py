@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
@@ -15,7 +16,7 @@ from runner.job import Job
 from runner.planning import Replan, Revision, StageMaker, planner
 from runner.reports import summary, terminal
 from runner.results import as_on_disk, with_count_of_unchecked
-from runner.safeguards import Safeguards
+from runner.safeguards import PATCH_VARIABLE, Safeguards
 
 
 class RunOptions(NamedTuple):
@@ -37,6 +38,11 @@ def carry_out(job: Job, options: RunOptions, stages: Sequence[StageMaker] = ()) 
         require_terminal()
     if options.dry_run:
         job, result, _ = _decide(job, options, stages)
+        if patch_file := os.environ.get(PATCH_VARIABLE):
+            from runner.reports.patch import patch_of
+
+            with open(patch_file, "wb") as file:
+                file.write(patch_of(job.repository.location, result.changes))
         report(job, options, result)
         return result.exit_code
 

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+# `--repos` wants both the report and the patch of one dry run. In its environment: the file for the patch.
+PATCH_VARIABLE = "MIGRATE_PATCH_FILE"
+
 
 class VerifyCommand(NamedTuple):
     command: str

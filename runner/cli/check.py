@@ -8,7 +8,7 @@ from runner.check.checking import CheckOptions, carry_out
 from runner.check.selection import open_check
 from runner.cli import options
 from runner.cli.declare import Argument, Exit, Option
-from runner.cli.groups import NarrowingOptions, TypeOptions, list_packs_if
+from runner.cli.groups import FleetOptions, NarrowingOptions, TypeOptions, list_packs_if
 
 _SCOPE = "Scope"
 _BASELINE = "Baseline"
@@ -24,6 +24,7 @@ class CheckFormat(StrEnum):
 def check(
     typing: TypeOptions,
     narrowing: NarrowingOptions,
+    fleet: FleetOptions,
     files: Annotated[
         list[str] | None,
         Argument(metavar="FILE", show_default=False, help="Files or folders. Default: the current directory."),
@@ -62,6 +63,7 @@ def check(
 ) -> None:
     """Fail if an old API is used: the pre-commit hook."""
     list_packs_if(list_packs)
+    fleet.take_over(check, locals())
     if fix and staged:
         raise Refusal("--fix edits the work tree, and --staged judges the index. Leave one of them out.")
     if update_baseline and baseline is None:

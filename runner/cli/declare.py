@@ -59,6 +59,14 @@ def invoke(command: Command, values: Mapping[str, Any]) -> None:
     command(**arguments)
 
 
+def values_of(command: Command, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """The values from which `invoke` made these arguments."""
+    values: dict[str, Any] = {}
+    for name, hint in _hints_of(command).items():
+        values |= arguments[name]._asdict() if _is_group(hint) else {name: arguments[name]}
+    return values
+
+
 def _hints_of(command: Command) -> dict[str, Any]:
     return {name: hint for name, hint in command.__annotations__.items() if name != "return"}
 

@@ -1,16 +1,16 @@
 """The options that go together in several commands, and what is made of them."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from codemods.sites import Policy
 from discover.errors import Refusal
 from discover.workspace.environment import Types
 from runner import packs
 from runner.cli import options
-from runner.cli.declare import Exit
+from runner.cli.declare import Command, Exit, values_of
 from runner.cli.options import TypesMode, Unsure
 from runner.job import Job, Narrowing, open_job
 from runner.safeguards import Safeguards, VerifyCommand
@@ -24,6 +24,25 @@ def list_packs_if(is_wanted: bool) -> None:
     if is_wanted:
         print(packs.listing())
         raise Exit
+
+
+class FleetOptions(NamedTuple):
+    repos: options.Repos = None
+    workdir: options.Workdir = None
+    scheduler: options.Scheduler = None
+    repo_timeout: options.RepoTimeout = None
+
+    def take_over(self, command: Command, arguments: Mapping[str, Any]) -> None:
+        """With --repos, the command runs in each of those and not here. `arguments` are all that it was called with."""
+        values = values_of(command, arguments)
+        if self.repos is not None:
+            from runner.cli.fleet import across_repositories
+
+            list_packs_if(values["list_packs"])
+            raise Exit(across_repositories(command, values))
+        for name in (*self._fields, "branch", "push"):
+            if values.get(name):
+                raise Refusal(f"--{name.replace('_', '-')} goes with --repos FILE. Add that, or leave it out.")
 
 
 class RewriteOptions(NamedTuple):

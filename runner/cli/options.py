@@ -47,6 +47,7 @@ _RULE = "What to change"
 _REVIEW = "Review"
 _SAFETY = "Safety"
 _MODEL = "Model"
+FLEET = "Many repositories"
 
 Old = Annotated[
     str | None,
@@ -164,7 +165,14 @@ OutputFormat = Annotated[Format, Option("--format", rich_help_panel=_REVIEW, hel
 ListingFormat = Annotated[ListFormat, Option("--format", help="How to print the result.")]
 Jobs = Annotated[
     int | None,
-    Option("--jobs", "-j", metavar="N", min=1, show_default=False, help="How many threads git grep searches with."),
+    Option(
+        "--jobs",
+        "-j",
+        metavar="N",
+        min=1,
+        show_default=False,
+        help="How many threads git grep searches with. With --repos, how many repositories at a time.",
+    ),
 ]
 NoCache = Annotated[bool, Option("--no-cache", help="Use nothing that earlier runs stored.")]
 AllowCodemods = Annotated[
@@ -243,3 +251,29 @@ Concurrency = Annotated[
 ModelTimeout = Annotated[
     float, Option("--model-timeout", metavar="SECONDS", rich_help_panel=_MODEL, help="How long to wait for a reply.")
 ]
+Repos = Annotated[
+    str | None,
+    Option("--repos", metavar="FILE", rich_help_panel=FLEET, help="Do this in each git URL or path that FILE lists."),
+]
+Workdir = Annotated[
+    str | None,
+    Option("--workdir", metavar="FOLDER", rich_help_panel=FLEET, help="Where the clones go. Default: your cache."),
+]
+Scheduler = Annotated[
+    str | None, Option("--scheduler", metavar="ADDRESS", rich_help_panel=FLEET, help="Send the work to a Dask cluster.")
+]
+RepoTimeout = Annotated[
+    float | None,
+    Option(
+        "--repo-timeout",
+        metavar="SECONDS",
+        min=0.1,
+        rich_help_panel=FLEET,
+        help="Count a repository that takes longer as failed. Default: 1800.",
+    ),
+]
+Branch = Annotated[
+    str | None,
+    Option("--branch", metavar="NAME", rich_help_panel=FLEET, help="Commit on this branch. Default: migrate-OLD."),
+]
+Push = Annotated[bool, Option("--push", rich_help_panel=FLEET, help="Push that branch. A push is never forced.")]

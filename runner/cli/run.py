@@ -4,7 +4,7 @@ from discover.errors import Refusal
 from discover.limits import DEFAULT_PASSES
 from runner.cli import options
 from runner.cli.declare import Exit
-from runner.cli.groups import JobOptions, ModelOptions, RewriteOptions, SafetyOptions
+from runner.cli.groups import FleetOptions, JobOptions, ModelOptions, RewriteOptions, SafetyOptions
 from runner.cli.options import Format
 
 
@@ -13,6 +13,9 @@ def run(
     rewrite: RewriteOptions,
     safety: SafetyOptions,
     model: ModelOptions,
+    fleet: FleetOptions,
+    branch: options.Branch = None,
+    push: options.Push = False,
     allow_codemods: options.AllowCodemods = False,
     formatter: options.Formatters = None,
     dry_run: options.DryRun = False,
@@ -26,6 +29,7 @@ def run(
         raise Refusal(
             f"NEW is missing. Run `migrate {target.old} NEW`, or `migrate scan {target.old}` to list its uses."
         )
+    fleet.take_over(run, locals())
     job = target.open(rewrite).formatted_by(formatter or (), target.python)
     job = job._replace(allow_restructure=model.allow_restructure)
     # The engine is imported only now, while git is already searching.

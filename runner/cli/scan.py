@@ -7,7 +7,7 @@ from runner import scan_cache
 from runner.changes import ChangeSet
 from runner.cli import options
 from runner.cli.declare import Exit, Option
-from runner.cli.groups import JobOptions, RewriteOptions
+from runner.cli.groups import FleetOptions, JobOptions, RewriteOptions
 from runner.cli.options import Format
 from runner.hints import hints_after
 from runner.job import Job
@@ -16,11 +16,13 @@ from runner.reports import summary, terminal
 
 def scan(
     target: JobOptions,
+    fleet: FleetOptions,
     output: Annotated[Format, Option("--format", help="How to print the result.")] = Format.text,
     no_cache: options.NoCache = False,
     why_stale: Annotated[bool, Option("--why-stale", help="Say what has changed since the stored scan.")] = False,
 ) -> None:
     """List every occurrence of OLD, or what is --deprecated, with what a run would do. Writes nothing."""
+    fleet.take_over(scan, locals())
     job = target.open(RewriteOptions(), partial=True)
     if job.is_deprecated:
         from runner.inventory import scan_deprecated

@@ -3,9 +3,11 @@
 import threading
 from bisect import bisect_left
 from dataclasses import dataclass
+from pathlib import Path
 
 from runner.model.exchange import Question
 from runner.model.prices import Price
+from runner.model.spending import Spending, save_spending
 from runner.model.wire import Usage
 
 UNPRICED_TOKEN_CAP = 1_000_000
@@ -38,10 +40,18 @@ def most_input_tokens(question: Question) -> int:
 class Account:
     """What a run has spent and set aside, whichever of its models it went to."""
 
-    def __init__(self) -> None:
+    def __init__(self, file: Path | None = None) -> None:
+        self._file = file
+        self._token_limit: int | None = None
         self.spent = Spent()
         self.in_flight: list[Spent] = []
         self.settled = threading.Condition()
+
+    def save(self, token_limit: int | None) -> None:
+        self._token_limit = token_limit or self._token_limit
+        most = sum(self.in_flight, self.spent)
+        if self._file:
+            save_spending(self._file, Spending(most.usd, most.tokens, self._token_limit))
 
 
 class Budget:
@@ -64,6 +74,7 @@ class Budget:
             while granted := self._affordable(wanted):
                 if self._allows(sum(account.in_flight, account.spent + self._cost(granted))):
                     account.in_flight.append(self._cost(granted))
+                    account.save(self.max_tokens)
                     return granted
                 account.settled.wait()
             return None
@@ -75,6 +86,7 @@ class Budget:
             account.in_flight.remove(self._cost(reserved))
             if used:
                 account.spent += self._cost(used)
+            account.save(self.max_tokens)
             account.settled.notify_all()
 
     def shortfall(self, wanted: Usage) -> str:

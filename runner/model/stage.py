@@ -14,6 +14,7 @@ from runner.model.reviewing import Reviewer
 from runner.model.rounds import Rounds
 from runner.model.session import Session
 from runner.model.settings import ModelSettings
+from runner.model.spending import SPENDING_FILE
 from runner.plan.making import UnitLog
 from runner.planning import Revision, StageMaker
 from runner.reports.terminal import say
@@ -28,7 +29,8 @@ def model_stage(
     dry_run: bool,
     log: UnitLog | None,
 ) -> Iterator[StageMaker]:
-    store, account = Path(job.repository.location.state_dir, "answers"), Account()
+    state_dir = Path(job.repository.location.state_dir)
+    store, account = state_dir / "answers", Account(state_dir / SPENDING_FILE)
     with ExitStack() as stack:
 
         def session_with(model: ModelSettings) -> Session:

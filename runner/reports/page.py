@@ -55,14 +55,10 @@ def as_html(job: Job, result: ChangeSet, written: bool, entries: Sequence[Entry]
     """`entries` are those of `scan --deprecated`."""
     if job.is_deprecated:  # there is no end to the look-alikes of `get` and `copy`
         result = result._replace(sites=tuple(site for site in result.sites if site.status not in _STATUSES[3:]))
-    assets = files("runner.reports") / "templates"
-    script = (assets / "page.js").read_text("utf-8")
-    environment = Environment(
-        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, finalize=_visible
-    )
-    environment.filters.update(counted=counted, risk=risk_of, clipped=clipped, why=why, how_to_decide=how_to_decide)
+    script = _asset("page.js")
     folders = Counter(posixpath.dirname(site.path) for site in result.remaining)
-    page = environment.from_string((assets / "page.html").read_text("utf-8")).render(
+    return rendered(
+        "page.html",
         result=result,
         outcome=outcome_of(result, written) if entries is None else total_of(entries).replace("`", "").rstrip("."),
         title="Deprecated APIs" if job.is_deprecated else "",
@@ -72,11 +68,21 @@ def as_html(job: Job, result: ChangeSet, written: bool, entries: Sequence[Entry]
         groups=groups_of((as_on_disk(job.repository, site) for site in result.remaining), result.rules),
         max_folders=_MAX_FOLDERS,
         files=sorted(_files(job.snapshot, result), key=lambda file: (file.risk, not file.has_definition, file.path)),
-        style=Markup((assets / "page.css").read_text("utf-8")),
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
-    return page.encode()
+
+
+def rendered(template: str, **values: object) -> bytes:
+    environment = Environment(
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, finalize=_visible
+    )
+    environment.filters.update(counted=counted, risk=risk_of, clipped=clipped, why=why, how_to_decide=how_to_decide)
+    return environment.from_string(_asset(template)).render(style=Markup(_asset("page.css")), **values).encode()
+
+
+def _asset(name: str) -> str:
+    return (files("runner.reports") / "templates" / name).read_text("utf-8")
 
 
 def _visible(value: object) -> object:

@@ -1,0 +1,1 @@
+"""`--repos`: the ordinary run in each of many repositories."""
