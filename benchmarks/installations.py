@@ -52,6 +52,7 @@ def link(home: Path, root: Path) -> None:
     (root / ".git/info").mkdir(exist_ok=True)
     (root / ".git/info/exclude").write_text("".join(f"{name}\n" for name in (*names, "__pycache__")))
     for name in names:
+        shutil.rmtree(root / name, ignore_errors=True)  # an example's stub. A link is not followed
         (root / name).unlink(missing_ok=True)
         if (home / name).exists():
             (root / name).symlink_to(home / name)

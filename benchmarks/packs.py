@@ -61,8 +61,8 @@ def rules_shown_right(path: Path, scratch: Path) -> int:
     root = txtar.lay_out(case, scratch / "new").root
     link(new, root)
     rules = migrated(pack, root)
-    for name, content in case.after.items():
-        require_same(name, content.decode(), (root / name).read_text())
+    for name in (name for name in case.after if not name.startswith((".venv/", "node_modules/"))):
+        require_same(name, case.after[name].decode(), (root / name).read_text())
     require_same("the output on the new version", before, printed(case.headers.get("run_new", command), root))
     return len(rules)
 

@@ -117,6 +117,7 @@ def _for_name(
         for resolved, plan in _refactorings(resolver, group, typed.targets(resolver, own, rule, policy)):
             searches.append(search_for(resolver, resolved.target))
             findings = typed.findings(resolver, resolved, policy, searches[-1].findings)
+            findings = [leniency.heeded(finding, rule, resolved.target) for finding in findings]
             findings = [_for_prose(finding, resolved, policy) for finding in findings]
             findings = [receivers.decided(finding, [rule for _, rule in group]) for finding in findings]
             uses = [finding for finding in findings if finding.may_be_use]

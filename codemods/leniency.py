@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 
 from codemods import versions
+from codemods.receivers import receiver_of
 from codemods.refactorings.planning import Batch, Task
 from codemods.rules import Numbered, Rule
 from codemods.sites import Outcome, Policy, Site, kept
 from discover.errors import Refusal
 from discover.languages import language_named, language_of
 from discover.model.deprecations import Deprecation
+from discover.model.findings import Finding, Match, Target
+from discover.model.occurrences import Cause
 from discover.resolve.plain_text import is_prose
 from discover.resolve.resolver import Resolvers
 from discover.workspace.snapshot import Snapshot
 from discover.workspace.source import word_offsets
 
+_LIKE_A_MODULE = re.compile(r"_*(?:[a-z]{0,2}[nx]p|\w*(?:backend|lib|mod|module|namespace))")
 _BY_HAND = "change it by hand"
 _UNTAKEN = kept("it is in a branch for another version than the installed one")
 
@@ -104,6 +109,21 @@ def _sparing_readers(task: Task) -> Task:
     return task._replace(
         findings=[use for use in task.findings if not (names and task.resolver.reaches(use.symbol, names))]
     )
+
+
+def heeded(finding: Finding, rule: Rule, target: Target) -> Finding:
+    """Among hundreds of names, some are as common as `nbytes` or `map`. A doubt needs a sign of their module."""
+    occurrence, module = finding.occurrence, rule.old.module_word
+    if not rule.pack or target.is_member or finding.doubt is None or finding.reads or not rule.old.module:
+        return finding
+    name = receiver_of(occurrence).rpartition(".")[2]
+    if finding.doubt.cause is Cause.RECEIVER and name != module and not _LIKE_A_MODULE.fullmatch(name):
+        return Finding(occurrence, Match.UNRELATED, f"nothing shows its object to be {module}")
+    is_bare = not occurrence.file.text.endswith(b".", 0, occurrence.start)
+    is_unimported = rule.language == "python" and f"from {rule.old.module} ".encode() not in occurrence.file.source.text
+    if finding.doubt.cause is Cause.SYNTAX and is_bare and is_unimported:
+        return Finding(occurrence, Match.UNRELATED, f"the file takes no name from {module}")
+    return finding
 
 
 def _is_used(sites: Sequence[Site]) -> bool:

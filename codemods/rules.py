@@ -146,7 +146,7 @@ def _is_new_name(text: str) -> bool:
     """Or a mistyped one, such as `new-name`."""
     is_literal = text == "..." or re.fullmatch(r"-?\.?\d[\d_]*\.?\d*(?:[eE][-+]?\d+)?|0[xob][\da-fA-F]+", text)
     is_name_like = re.fullmatch(r"(?:[^\s('\"`]*:)?[^][\s(){}'\"`+<>=!~%&|^,]*", _bare(text))
-    return bool(is_name_like) and not (is_literal or placeholders(text) or is_statement(text))
+    return bool(is_name_like) and not (is_literal or text.startswith("-") or placeholders(text) or is_statement(text))
 
 
 def _argument_rule(old: str, new: str | None) -> Rule | None:
@@ -244,7 +244,8 @@ def _head_of(new: str, old: ApiName) -> re.Match[str] | None:
     if members and new[: members[0].start()].strip() in ("", "await"):
         return members[0]
     leading = leading_name(new)
-    if leading is None or re.match(r"(?:self|cls|this|super|not|typeof|import|function|async|class)\b(?!:)", new):
+    keywords = r"(?:await\s+)?(?:self|cls|this|super|not|typeof|import|function|async|class)\b(?!:)"
+    if leading is None or re.match(keywords, new):
         return None
     return next((name for name in called if name.span() == leading.span()), None)
 

@@ -56,17 +56,18 @@ def is_for(rule: Rule, path: str) -> bool:
 
 def listed(snapshot: Snapshot, number: int, rule: Rule, policy: Policy) -> Iterator[Listed]:
     """OLD is only the name that the matches are reported under."""
-    outcome = Outcome("remaining", None, f"it has {rule.old}", rule.note or "change it by hand")
+    outcome = Outcome("remaining", "refactor", f"it matches the rule {rule.old}", rule.note or "change it by hand")
     paths = (path for path in sorted(snapshot.project.files) if is_for(rule, path) and policy.in_scope(path))
     for source in filter(None, map(snapshot.source, paths)):
         for match in _regex(rule.text).finditer(source.text):
             if versions.is_premature(snapshot, rule):
                 return
-            own, edit = policy.skip_reason(source, match.start()) or outcome, None
+            start, end = match.span("at" if "at" in match.re.groupindex else 0)
+            own, edit = policy.skip_reason(source, start) or outcome, None
             if own is outcome and rule.new_text is not None and not source.problem:
                 own = renamed(outcome.reason)
-                edit = Edit(source.path, *match.span(), (match.expand(rule.new_text.encode()),))
-            yield Listed(site_at(source, match.start(), Role.TEXT.value, own, number), match.end(), own, edit)
+                edit = Edit(source.path, start, end, (match.expand(rule.new_text.encode()),))
+            yield Listed(site_at(source, start, Role.TEXT.value, own, number), end, own, edit)
 
 
 def fix_for(matches: Sequence[Listed]) -> Fix:

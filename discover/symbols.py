@@ -139,7 +139,7 @@ def library_module(path: str) -> Symbol:
 
 def is_library_path(path: str) -> bool:
     """The repository's files are known by their paths from its root."""
-    return os.path.isabs(path)
+    return os.path.isabs(path) and path != "/"  # which is the root, as a package
 
 
 def local(path: str, origin: Origin, name: str, region: tuple[int, int]) -> Symbol:

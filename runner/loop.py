@@ -12,6 +12,7 @@ from codemods.edits.postconditions import Claim, Violation, violations
 from codemods.edits.splicing import History
 from codemods.fix import Fix, combined
 from codemods.gate.reasons import Reason
+from codemods.imports.names import is_made_up
 from codemods.moving import NeedsFiles
 from codemods.refactorings.planning import Batch
 from codemods.rules import Rule
@@ -269,6 +270,9 @@ def _compatible(batches: list[Batch]) -> list[Batch]:
     """The batches that can go in one pass. One that binds a name that another binds in the same file waits."""
     # A move of files changes how every import is spelled, so it goes last, and alone.
     batches = [batch for batch in batches if not batch.fix.renamed] or batches[:1]
+    # A name that is taken now may be free, or mean the very thing, once the other rules have been through the file.
+    edited = {path for batch in batches if not _with_made_up_names(batch) for path in batch.fix.paths}
+    batches = [batch for batch in batches if edited.isdisjoint(_with_made_up_names(batch))]
     chosen: list[Batch] = []
     bound: dict[tuple[str, str], object] = {}
     renamed: set[object] = set()
@@ -285,3 +289,9 @@ def _compatible(batches: list[Batch]) -> list[Batch]:
             bound |= names
             renamed.update(batch.rule.renamed if batch.rule else ())
     return chosen
+
+
+def _with_made_up_names(batch: Batch) -> set[str]:
+    """The files in which it would import NEW under another name."""
+    aliased = ((file.path, own.local) for file, own in batch.fix.requests if own.local != own.what.name)
+    return {path for path, name in (*aliased, *batch.fix.introduced) if is_made_up(name)}

@@ -91,7 +91,7 @@ def _qualified(rewriter: Rewriter, use: Occurrence, variant: Variant, name: ApiN
     if what is None:
         raise Unfixable(f"the template needs `{name}`, which cannot be imported here")
     if path := through_module(resolver, use, what):
-        return Spelling(".".join([path, *what.members]))
+        return Spelling(path)
     is_default = what.name == resolver.default
     local = rewriter.editor.module_local(use.file, what.module, None) if is_default else None
     text, fix = reach(resolver, use, what, local, beside_use=False)

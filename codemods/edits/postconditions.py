@@ -166,12 +166,12 @@ def _is_lost(code: Comparison, pair: Pair, claims: Sequence[Claim]) -> bool:
         return False  # a `{@link}` in moved code gets no import
     if now.is_known or not now.missing or pair.new.role.may_implement or pair.new.doubt:
         return False
-    if pair.old is not None:
-        return meaning(code.before, pair.old.reads).must_be_kept
     # The user may name a global that no list has, and an edit may repeat one that the file relied on already.
     is_named = any(new.is_within(symbol) for claim in claims for new in claim.named for symbol in now.missing)
     if is_named and all(symbol.is_global for symbol in now.missing):
         return False
+    if pair.old is not None:
+        return meaning(code.before, pair.old.reads).must_be_kept
     sources = {old.module for claim in claims if claim.relocates for old in claim.old}  # a move repeats their imports
     paths = (code.history.old_path(pair.new.file.path), *sorted(sources))
     return not any(_was_missing(code, path, pair.new) for path in paths)

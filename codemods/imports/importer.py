@@ -58,14 +58,18 @@ def reach(
 
 
 def through_module(resolver: Resolver, use: Occurrence, what: Importable) -> str | None:
-    """`models.CASCADE`, in a file that has the module and not the name."""
+    """`models.CASCADE` or `np.ptp`, in a file that has the module and not the name."""
     if not what.module.is_outside or what.name is None or what.name == resolver.default:
         return None
-    word = what.module.module.rpartition(".")[2]
-    module = resolver.visible(use, word)
-    if _existing_name(resolver, use, what, what.name) or not is_ready(resolver, module, use):
+    if _existing_name(resolver, use, what, what.name):
         return None
-    return f"{word}.{what.name}" if resolver.reaches(Attr(module, what.name), {what.imported}) else None
+    imported = (load.namespace or load.exported_as for load in resolver.language.imports_of(use.file))
+    names = [use.file.spelling(use.receiver).partition(".")[0], what.module.module.rpartition(".")[2], *imported]
+    for name in filter(str.isidentifier, unique(names)):
+        module = resolver.visible(use, name)
+        if resolver.reaches(Attr(module, what.name), {what.imported}) and is_ready(resolver, module, use):
+            return ".".join([name, what.name, *what.members])
+    return None
 
 
 def import_behind(resolver: Resolver, use: Occurrence) -> Binding | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import count
 
 from discover.graphs import unique
@@ -29,6 +30,10 @@ def fresh_name(file: ParsedFile, name: str) -> str:
     """`name_`, or `name_2` and so on."""
     candidates = (f"{name}_{number}" if number > 1 else f"{name}_" for number in count(1))
     return next(candidate for candidate in candidates if not file.outermost.offsets(candidate))
+
+
+def is_made_up(name: str) -> bool:
+    return re.search(r"[^_]_\d*$", name) is not None
 
 
 def unused_name(resolver: Resolver, file: ParsedFile, name: str) -> str:

@@ -128,7 +128,10 @@ class ImportPlan:
         if new_name == self.resolver.default:  # importers have to name it for themselves
             chosen = self.editor.module_local(file, new.parent, None)
             return symbol.name if symbol.is_export else unused_name(self.resolver, file, chosen)
-        is_taken = self._is_another(symbol.renamed(new_name)) or names_another(self.resolver, file, new_name, symbol)
+        twin = symbol.renamed(new_name)
+        is_builtin_here = new.is_global and not self.resolver.bindings(twin)  # the file's other reads of it are NEW too
+        is_named = not is_builtin_here and names_another(self.resolver, file, new_name, symbol)
+        is_taken = self._is_another(twin) or is_named
         return fresh_name(file, new_name) if is_taken or self._is_hidden(symbol) else new_name
 
     def _has_new(self, symbol: Symbol) -> bool:

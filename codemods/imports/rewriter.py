@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from codemods.edits.edit import replace, splice
 from codemods.fix import Fix, Importable, Piece, Span, Unfixable, editing
-from codemods.imports.importer import Spelling, import_behind, reach, second_name
+from codemods.imports.importer import Spelling, import_behind, reach, second_name, through_module
 from codemods.imports.load_order import has_value_at, is_ready
 from codemods.imports.names import fresh_name
 from codemods.imports.plan import ImportAction, ImportPlan
@@ -160,6 +160,8 @@ class Rewriter:
             head = Spelling(self.plan.name(rewritten) or "")
         elif use.reads and use.reads in self.rule.renamed and use.reads.is_editable and occurrence.variable:
             head = second_name(self.resolver, occurrence, use.reads, self.rule.new_name or "")
+        elif occurrence.receiver and (path := through_module(self.resolver, occurrence, what)):
+            return Spelling(path)
         elif self._prefers_module(occurrence, what):
             head = reach(self.resolver, occurrence, Importable(what.module, None))
             members = (what.name or "", *members)

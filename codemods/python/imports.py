@@ -202,6 +202,8 @@ def section_of(file: ParsedFile, statement: Node) -> str | None:
 def section_for(module: Symbol | None) -> str:
     if module is None or module.is_editable:
         return "own"
+    if module.is_global:
+        return "standard"
     if module.module == "__future__":
         return "future"
     return "standard" if module.module.partition(".")[0] in sys.stdlib_module_names else "installed"

@@ -52,6 +52,8 @@ def repoint_module(resolver: Resolver, uses: Sequence[Occurrence], old: str, new
     name = dotted(resolver.project, module) if new.endswith(".py") else new
     if not resolver.project.moves:  # or else NEW is the very file that OLD was
         _require_names(resolver, [use for use in uses if not move or _name_for(use) == name], module, name)
+    if module.is_outside and old.startswith(f"{name}."):
+        _require_passed_on(resolver, uses, module, name)
     has_paths = any(use.role is Role.REFERENCE for use in uses)  # a.b.f(), after `import a.b`
     if has_paths:
         _require_heads_free(resolver, uses, old.partition(".")[0], name.partition(".")[0])
@@ -170,6 +172,16 @@ def _require_names(resolver: Resolver, uses: Sequence[Occurrence], module: Symbo
     for name in (name for use in uses for name in _taken(resolver, use)):
         if _lacks(resolver, module, name) if module.is_readable else surely_lacks(resolver, module.child(name)):
             raise Unfixable(f"{new} has no {name}")
+
+
+def _require_passed_on(resolver: Resolver, uses: Sequence[Occurrence], package: Symbol, new: str) -> None:
+    """A package has only some names of its submodules, so each has to be seen there."""
+    for use in uses:
+        needs_module = use.entry is not None and _NEXT_NAME.match(use.file.text, use.end) is not None
+        for name in _taken(resolver, use):
+            symbol = package.child(name)
+            if not (_is_module(resolver, symbol) if needs_module else resolver.aliased(symbol)):
+                raise Unfixable(f"no installed {new} shows {name}")
 
 
 def _lacks(resolver: Resolver, module: Symbol, name: str) -> bool:

@@ -17,6 +17,7 @@ from codemods.refactorings.ties import Tie, ties
 from codemods.resolved import ResolvedRule
 from codemods.sites import NEEDED, Outcome, Policy, Site, needs_refactor, renamed, site_at
 from codemods.skips import DEFINITION, SkipReason, by_policy, is_inner
+from codemods.templates import is_statement
 from discover.errors import blaming
 from discover.model.findings import Finding
 from discover.model.occurrences import Role
@@ -211,6 +212,9 @@ def _claim(task: Task, uses: Uses, sites: Sequence[Site]) -> Claim:
     staying = [use for use, site in zip(uses, sites, strict=True) if site.status in ("remaining", "kept")]
     headless = (use for use in moved if use.matched and use.matched.variant.new is None)
     named: set[Symbol | None] = {use.matched.variant.new if use.matched else task.rule.new for use in moved}
+    # A class's new header, or a pack's other name for the same thing, only shows a checker what was true before.
+    rules = [variant.rule for variant in task.rule.variants]
+    is_same = all(is_statement(rule.new_text or "") or (rule.pack and not task.rule.target.is_member) for rule in rules)
     return Claim(
         language=task.resolver.name,
         moved=[use.finding for use in moved],
@@ -222,5 +226,5 @@ def _claim(task: Task, uses: Uses, sites: Sequence[Site]) -> Claim:
         repointed=frozenset(use.finding.assigned_to for use in moved if use.finding.assigned_to),
         is_blind=task.is_blind,
         relocates=task.rule.relocates,
-        is_switch=task.rule.mode == "switch" or not task.rule.target.root.is_editable,
+        is_switch=(task.rule.mode == "switch" or not task.rule.target.root.is_editable) and not is_same,
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -23,11 +24,12 @@ from discover.model.bindings import Binding, Installed
 from discover.model.expressions import Vague
 from discover.regexes import regex
 from discover.symbols import ANONYMOUS, DEFAULT, GLOBALS, Kind, Symbol
-from discover.syntax.nodes import enclosing, field, items
+from discover.syntax.nodes import descendants, enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 from discover.workspace.snapshot import Snapshot
 from discover.workspace.source import word_offsets
 
+_TYPES = ("interface_declaration", "type_alias_declaration")
 _EXPORTS = regex(rb"(?m)^export\b")
 _EXPORTS_OTHERWISE = regex(rb"(?m)^export\s*=|^declare module\b|\bexports\b\s*[.=\[]")
 
@@ -175,10 +177,24 @@ def inherited(snapshot: Snapshot, symbol: Symbol) -> list[Symbol]:
     if symbol.parent == GLOBALS:
         scripts = filter(is_script, _files_of(snapshot, symbol))
         declared = (scopes.lookup(script, script.root, symbol.name) for script in scripts)
-        return [variable for variable in declared if variable.is_private]
+        return [variable for variable in declared if variable.is_private and not _adds_types(snapshot, variable)]
     if not symbol.is_export or symbol.name == DEFAULT:
         return []
     return _starred(snapshot, symbol.whole_module, symbol.name)
+
+
+def _adds_types(snapshot: Snapshot, variable: Symbol) -> bool:
+    """`declare namespace jest { interface Matchers {} }`, where `jest.fn()` shows that the value is a library's."""
+    declarations = [binding.declaration for binding in bindings(snapshot, variable)]
+    parts = (part for declaration in declarations for part in descendants(declaration, stop=_TYPES))
+    if any(own.type not in grammar.NAMESPACES for own in declarations) or any(map(_declares_value, parts)):
+        return False
+    call = re.compile(re.escape(variable.name.encode()) + rb"\.[\w$]+\(")
+    return any(call.search(file.text) for file in _files_of(snapshot, GLOBALS.child(variable.name)))
+
+
+def _declares_value(node: Node) -> bool:
+    return node.type.endswith(("_declaration", "_signature")) and node.type not in _TYPES
 
 
 def installed(snapshot: Snapshot, outside: Symbol) -> Installed | None:

@@ -52,7 +52,8 @@ def names_member(resolver: Resolver, api: ApiName, old: Symbol) -> bool:
     """Where OLD cannot be read, the colon tells: `collections:deque.pop` is a member, and `PIL.Image:open` is none."""
     if old.is_readable or api.module is None:
         return resolver.is_member(old)
-    if len(api.path) == 1 or len(old.path) == 1:
+    is_on_global_object = old.is_global and old.parent.name.islower() and not resolver.is_member(old)  # `process.env`
+    if len(api.path) == 1 or len(old.path) == 1 or is_on_global_object:
         return False
     # `os:path.exists` has the form of a member, but the code shows `os.path` to be used as a namespace.
     uses = (use for use in resolver.everywhere(old.name) if use.base and resolver.reaches(use.reads, {old}))

@@ -77,11 +77,19 @@ def _argument_before(file: ParsedFile, string: Node) -> Expr | None:
     return expression(file, before) if before and before.type in ("identifier", "attribute", "call") else None
 
 
+def _is_library(file: ParsedFile, name: Node) -> bool:
+    """`np.dtype("int")` does not look for `np.int`."""
+    declared = scopes.module_level(file, file.spelling(name)) if name.type == "identifier" else []
+    entries = (grammar.child_holding(by, own) for _, own, by in declared if by.type == "import_statement")
+    imported = (file.spelling(field(entry, "name") or entry) for entry in entries)
+    return any(modules.resolve(file.project, dotted, file.path).is_outside for dotted in imported)
+
+
 def _object_before(file: ParsedFile, string: Node) -> Expr | None:
     """`client.invoke("login")` or `stub(client).replacing("login")`"""
     call = grammar.call_given(string)
     receiver = grammar.callee_object(call) if call else None
-    if call is None or receiver is None:
+    if call is None or receiver is None or _is_library(file, receiver):
         return None
     wrapped = (given for inner in grammar.calls_before(call) for given in grammar.positional(inner))
     return Either(tuple(expression(file, node) for node in (receiver, *wrapped)))
