@@ -14,6 +14,7 @@ from discover.deprecations.marks import marking_of
 from discover.model.api_names import ApiName
 from discover.model.bindings import Binding
 from discover.model.expressions import Attr, Instance
+from discover.model.occurrences import Occurrence, Role
 from discover.resolve.overrides import overrides
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
@@ -36,7 +37,19 @@ def successor_of(resolver: Resolver, marked: Symbol) -> Successor:
     successor = _by_its_code(resolver, marked)
     if overriding := overriders(resolver, marked):
         raise Unproved(f"{overriding[0].parent.name} overrides it, and a call of another member would pass that by")
+    if patch := _patch_of(resolver, successor.symbol):
+        raise Unproved(f"{patch.where} replaces {patch.word}, and would not catch the same calls afterwards")
     return successor
+
+
+def _patch_of(resolver: Resolver, new: Symbol) -> Occurrence | None:
+    """A forwarder looks the new name up in its own module, where the user's import would take it once."""
+    patches = (use for use in resolver.everywhere(new.name) if use.role in (Role.PATCH, Role.ASSIGNMENT))
+    for patch in patches if not resolver.is_member(new) else ():
+        steps = (step for symbol in resolver.symbols(patch.reads) for step in resolver.chain(symbol))
+        if any(new in resolver.chain(marking_of(resolver).code_of(resolver, step) or step) for step in steps):
+            return patch
+    return None
 
 
 def _by_its_code(resolver: Resolver, marked: Symbol) -> Successor:

@@ -86,7 +86,8 @@ def fix_for(resolvers: Resolvers, uses: Sequence[Use], rewrites: Sequence[Rewrit
         for rewrite in own
         for word in Comparison(applied, language_of(file.source) or "").words_before(file, rewrite.start, rewrite.end)
     )
-    olds = {use.move.target.name for use in uses if use.move}  # OLD's own import is left to the next pass
+    # OLD's own import is left to the next pass, which edits nothing for a ban.
+    olds = {use.move.target.name for use in uses if use.move and use.move.mode != "ban"}
     return replace(combined(fixes), released=tuple(unique(pair for pair in words if pair[1] not in olds)))
 
 

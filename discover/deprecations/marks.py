@@ -25,6 +25,9 @@ class Marking(Protocol):
     def index(self, resolver: Resolver, files: Sequence[ParsedFile], spelled: Collection[bytes]) -> Iterator[Symbol]:
         """What may be marked among all that the files can reach, as far as they spell its name. From text."""
 
+    def unbound(self, resolver: Resolver, outside: Symbol) -> list[Symbol]:
+        """Where a mark may be on an imported name for which the resolver sees no definition."""
+
     def messages(self, resolver: Resolver, symbol: Symbol) -> list[tuple[Binding | None, str | None]]:
         """Each of the symbol's own declarations, with its message if it is marked."""
 
@@ -82,5 +85,5 @@ def _readable_steps(resolver: Resolver, symbol: Symbol) -> Iterator[Symbol]:
     for step in resolver.chain(symbol):
         if step.is_readable and step.path:
             yield step
-        elif (installed := resolver.installed(step)) and not resolver.aliased(step):
-            yield installed.symbol  # nothing binds it, and its module may serve it all the same
+        elif step.is_outside and step.path and not resolver.aliased(step):
+            yield from marking_of(resolver).unbound(resolver, step)

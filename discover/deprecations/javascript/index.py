@@ -11,9 +11,10 @@ from discover.deprecations.texts import files_below, texts_of
 from discover.errors import BeyondLimit
 from discover.graphs import unique
 from discover.javascript.resolution import installed
+from discover.javascript.resolution.packages import BUILTINS
 from discover.javascript.resolution.paths import split_package
 from discover.resolve.resolver import Resolver
-from discover.symbols import Symbol
+from discover.symbols import Symbol, library_module
 from discover.syntax.parsed_file import ParsedFile
 
 _DECLARATIONS = (".d.ts", ".d.mts", ".d.cts")
@@ -43,7 +44,8 @@ def index(resolver: Resolver, files: Sequence[ParsedFile], spelled: Collection[b
     for folder in unique(_folder_of(module.module) for module in behind if module.is_library):
         texts |= {} if folder in packages else _package(folder)
     code = (installed.entry_code(resolver.project, name) for name in specifiers(resolver, files))
-    texts |= texts_of(module.module for module in code if module)
+    node = (of_node(resolver, name) for name in specifiers(resolver, files))
+    texts |= texts_of(module.module for module in (*code, *node) if module)
     for path, text in texts.items():
         if any(word[0] in spelled for word in _marked_words(text)) and (file := resolver.file(path)):
             yield from _declared(resolver, file, spelled)
@@ -59,6 +61,14 @@ def _declared(resolver: Resolver, file: ParsedFile, spelled: Collection[bytes]) 
 def specifiers(resolver: Resolver, files: Iterable[ParsedFile]) -> list[str]:
     loads = (load for file in files for load in resolver.language.imports_of(file))
     return sorted({load.module.module for load in loads if load.module and load.module.is_outside})
+
+
+def of_node(resolver: Resolver, specifier: str) -> Symbol | None:
+    """The declarations of one of Node's own modules, which the resolver does not read."""
+    name = specifier.removeprefix("node:")
+    typings = installed.module_named(resolver.project, "node") if split_package(name)[0] in BUILTINS else None
+    path = f"{os.path.dirname(typings.module)}/{name}.d.ts" if typings else ""
+    return library_module(path) if os.path.isfile(path) else None
 
 
 def _folder_of(path: str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from discover.deprecations.javascript.index import index, specifiers
+from discover.deprecations.javascript.index import index, of_node, specifiers
 from discover.deprecations.javascript.paths import code_of, is_public_member, package_of, public_path
 from discover.deprecations.javascript.tags import doc_comment, tagged
 from discover.deprecations.texts import some_of
@@ -39,6 +39,7 @@ __all__ = [
     "package_of",
     "public_path",
     "returned_call",
+    "unbound",
 ]
 
 _CORE_MEMBERS = """
@@ -54,6 +55,11 @@ _WATCHES_WARNINGS = re.compile(
     r"""console\s*,\s*["']warn["']|console\.warn\b(?!\()|emitWarning|["']warning["']|expectWarning|toWarn|BeenWarned"""
     r"|\b(?:expect|assert[\w.]*)\(\s*\w*[wW]arn"
 )
+
+
+def unbound(resolver: Resolver, outside: Symbol) -> list[Symbol]:
+    module = of_node(resolver, outside.module) if len(outside.path) == 1 else None
+    return resolver.chain(module.child(outside.name)) if module else []
 
 
 def messages(resolver: Resolver, symbol: Symbol) -> list[tuple[Binding | None, str | None]]:

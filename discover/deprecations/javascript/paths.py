@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import json
+
 from discover.deprecations.javascript.tags import doc_comment, tagged
 from discover.graphs import unique
 from discover.javascript.module_systems import is_declaration_file
 from discover.javascript.resolution import installed
+from discover.javascript.resolution.manifests import all_manifests
 from discover.javascript.resolution.paths import split_package
 from discover.model.expressions import Attr, Instance
 from discover.resolve.resolver import Resolver
@@ -58,7 +61,12 @@ def public_path(resolver: Resolver, symbol: Symbol, near: Symbol | None) -> Symb
     if not symbol.is_library:
         return symbol if symbol.is_global else None
     beside = [near.module, split_package(near.module)[0]] if near and near.is_outside else []
-    for specifier in unique([*beside, package_of(resolver, symbol)]):
+    package = package_of(resolver, symbol)
+    # Another package may be in node_modules only because this one needs it.
+    manifests = (json.dumps(manifest.fields) for manifest in all_manifests(resolver.project))
+    is_known = near is None or package == installed.package_of(near.module)
+    own = [package] if is_known or any(f'"{package}"' in manifest for manifest in manifests) else []
+    for specifier in unique([*beside, *own]):
         public = outside_module(specifier).child(symbol.name)
         declared = resolver.chain(public)[1:]
         entry = installed.entry_code(resolver.project, specifier)

@@ -37,6 +37,7 @@ __all__ = [
     "package_of",
     "public_path",
     "returned_call",
+    "unbound",
 ]
 
 CORE_MEMBERS = frozenset(name for cls in (str, bytes, int, list, dict, set) for name in dir(cls))
@@ -44,6 +45,12 @@ BEFORE_MEMBER = re.compile(rb"""(?:\.\s*|def |(?:attr|patch\.object)\(.*["'])$""
 
 _PLAIN_DECORATORS = ("staticmethod", "classmethod", "property", "setter", "deleter")
 _WARNS_ON_IMPORT = re.compile(rb"(?m)^[\w.]*(?:warn|deprecat)\w*\(")
+
+
+def unbound(resolver: Resolver, outside: Symbol) -> list[Symbol]:
+    """Its module may serve it all the same."""
+    home = resolver.installed(outside)
+    return [home.symbol] if home else []
 
 
 def messages(resolver: Resolver, symbol: Symbol) -> list[tuple[Binding | None, str | None]]:

@@ -11,7 +11,8 @@ from discover.python.folders import is_package
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 
-_PRIVATE = re.compile(r"(?:^|\.)(?:_|internals?\b)")
+# `os.path` leads to one of the first two, which are for one platform each.
+_PRIVATE = re.compile(r"^(?:posixpath|ntpath|genericpath|posix|nt)$|(?:^|\.)(?:_|internals?\b)")
 
 
 def code_of(resolver: Resolver, symbol: Symbol) -> Symbol | None:
