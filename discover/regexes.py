@@ -8,7 +8,7 @@ from typing import Any, AnyStr, cast
 
 class Uncompiled:
     def __init__(self, pattern: str | bytes, flags: int) -> None:
-        self._source = (pattern, flags)
+        self._source: tuple[Any, int] = (pattern, flags)
 
     def __getattr__(self, name: str) -> Any:
         member = getattr(re.compile(*self._source), name)

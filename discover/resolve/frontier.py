@@ -31,17 +31,19 @@ class Frontier:
         self.loose: set[ParsedFile] = set()  # they take the name from objects, which may yet turn out to be modules
         # Python has too many ways from a string to a module to rule them out.
         self.takes_loose = not resolver.registration.loaders
-        # A member may be of any object, and a class is also known by the name that it prints.
-        self.is_boundless = target.is_member or any(
-            root.is_global or resolver.kind(root) is Kind.CLASS or _is_in_script(resolver, root)
-            for root in target.roots
-        )
+        self.is_global = any(root.is_global or _is_in_script(resolver, root) for root in target.roots)
+        self._is_class = any(resolver.kind(root) is Kind.CLASS for root in target.roots)
+
+    @property
+    def is_boundless(self) -> bool:
+        """A member may be of any object, and a class is also known by the name that it prints."""
+        return self.is_global or self._target.is_member or self._is_class
 
     def add(self, finding: Finding) -> None:
         if finding.may_be_use:
             self._having.add(finding.occurrence.file.module)
         if finding.symbol and _may_make_global(finding):
-            self.is_boundless = True
+            self.is_global = True
 
     def files(self, name: str) -> list[ParsedFile]:
         """Those that may have OLD under this name."""

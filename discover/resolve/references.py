@@ -162,7 +162,7 @@ class _Search:
             return {file: set() for file in (*users, *computed_keys.files_for_member(resolver, self.target))}
         # A file that has OLD in scope may look it up in its own namespace.
         looking: Holders = {
-            file: set() for file in users if self._frontier.is_boundless or resolver.looks_up_own_names(file)
+            file: set() for file in users if self._frontier.is_global or resolver.looks_up_own_names(file)
         }
         holders = holding(resolver, modules, self._is_offered_by).items()
         return looking | {file: names for file, names in holders if escapes.may_have(resolver, file, names)}
