@@ -39,7 +39,8 @@ PYUPGRADE = Peer("pyupgrade==3.22.0", f"pyupgrade --py312-plus {_FILES}")
 BUMP_PYDANTIC = Peer("bump-pydantic==0.8.0", "bump-pydantic --log-file /dev/null .")
 
 _PYTEST = "python -m pytest -q -p no:cacheprovider -o addopts= -o python_files=test*.py --continue-on-collection-errors"
-_DJANGO = "pytest==7.4.4 pytest-django==4.5.2 mock==5.1.0 six==1.16.0 pytz==2024.1 djangorestframework==3.13.1 django-environ==0.11.2"
+_DJANGO = "pytest==7.4.4 pytest-django==4.5.2 mock==5.1.0 six==1.16.0 pytz==2024.1"
+_DJANGO += " djangorestframework==3.13.1 django-environ==0.11.2"
 _PYDANTIC = "pytest==7.4.4 email-validator==2.0.0.post2"
 _STDLIB = "pytest==7.4.4 pluggy==1.5.0 iniconfig==2.0.0 packaging==24.1 mock==5.1.0 markupsafe==2.0.1 blinker==1.4"
 _FASTAPI = f"{_PYDANTIC} starlette==0.27.0 anyio==3.7.1 httpx==0.25.0 dirty-equals==0.6.0"

@@ -107,6 +107,8 @@ def _for_name(
         return [habitat.within(rule, hit) for hit in spelled]
 
     hits = hits_in(lambda source: not is_plain_code(source))
+    if all(own.only_matches for _, own in group):  # `{{ user.is_active }}` is no call
+        hits = [hit._replace(may_be_use=False) if hit.reason == plain_text.IN_TAG else hit for hit in hits]
     unread = [hit for hit in hits if hit.may_be_use and mentions.unread(hit, policy).status != "migrated"]
     batches: list[Batch] = []
     others: list[Finding] = []

@@ -198,7 +198,7 @@ def _template_rule(old: str, new: str | None) -> Rule:
         return Rule(old, new, api, parse_name(new), Template(pattern, HEAD))  # `zone("utc")` to `timezone.utc`
     head = _head_of(new, api)
     # `isinstance($X, six:string_types)` to `isinstance($X, str)` is not about isinstance.
-    if head is None or head[0] in (name[0] for name in find_names(pattern)):
+    if head is None or is_statement(new) or head[0] in (name[0] for name in find_names(pattern)):
         return Rule(old, new, api, None, Template(pattern, new))
     on_receiver = head[0].startswith(SELF)
     name = parse_name(head[0].removeprefix(f"{SELF}."))

@@ -135,7 +135,8 @@ class Selection:
             return needs_refactor(reason) if reason else ALREADY_NEW
         if use.role is Role.ANNOTATION and self.fitness[first.number].is_class:
             return None
-        last = _NO_FORM if first.rule.pack and call and len(failures) > 1 else failures[-1][1]
+        is_intricate = first.rule.pack and (len(failures) > 1 or first.rule.where)
+        last = _NO_FORM if is_intricate and call else failures[-1][1]
         nearest = next((failure for _, failure in failures if failure.is_hidden), last)
         return needs_refactor(nearest.reason)
 

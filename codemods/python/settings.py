@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from codemods.edits.edit import span_of, splice
+from codemods.edits.edit import insert, span_of, splice
 from codemods.fix import Edit, Unfixable
 from discover.syntax.nodes import descendants, field, items
 from discover.syntax.parsed_file import ParsedFile
@@ -49,7 +49,6 @@ def as_call(file: ParsedFile, cls: Node, opening: str) -> list[Edit]:
     indent = file.text[cls.start_byte - cls.start_point.column : cls.start_byte]
     edits = [splice(file, cls.start_byte, colon.end_byte, opening)]
     for name, value in settings:
-        rest = [file.text[value.end_byte : cls.end_byte], b"\n", indent, b")"] if value == settings[-1][1] else []
-        end = cls.end_byte if rest else value.end_byte
-        edits.append(splice(file, name.end_byte, end, "=", span_of(file, value), ",", *rest))
-    return edits
+        edits.append(splice(file, name.end_byte, value.end_byte, "=", span_of(file, value), ","))
+    end = len(file.text[: cls.end_byte].rstrip(b"\r"))  # a comment has the first half of a line end
+    return [*edits, insert(file, end, "\n", indent, ")")]

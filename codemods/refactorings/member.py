@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from codemods import skips
+from codemods.calls.natures import is_function
 from codemods.fix import Fix, Unfixable
 from codemods.imports.plan import ImportPlan
 from codemods.refactorings import mocks, rename
@@ -30,8 +31,8 @@ from discover.model.occurrences import Cause, Occurrence, Role
 from discover.resolve.libraries import calls_by_name, has_no_members
 from discover.resolve.overrides import is_literal, overrides, supertypes
 from discover.resolve.resolver import Resolver
-from discover.symbols import Symbol
-from discover.syntax.nodes import contains
+from discover.symbols import Kind, Symbol
+from discover.syntax.nodes import contains, field
 
 
 def resolve_rename(resolver: Resolver, rule: ResolvedRule) -> Refactoring:
@@ -85,6 +86,7 @@ def plan_rename(task: Task) -> Batch:
         skips.inside_new(resolver, rule, _new_members(rule)),
         _called_by_library(resolver, rule),
         _calling_inherited_new(resolver, rule),
+        _field_of_that_name(resolver, rule),
         skips.by_policy(resolver, task.policy, task.findings),
         _on_class_without_new(resolver, rule),
     )
@@ -124,6 +126,20 @@ def _called_by_library(resolver: Resolver, rule: ResolvedRule) -> SkipReason:
         if base is None or has_new:
             return None
         return review(f"{resolver.describe(base)} is installed, and knows it by this name", "keep its name")
+
+    return reason
+
+
+def _field_of_that_name(resolver: Resolver, rule: ResolvedRule) -> SkipReason:
+    """`schema: str` hides a library's method `schema`, and its name is data."""
+    root = rule.target.root
+    is_method = not root.is_editable and (is_function(resolver, root) or bool(rule.variants[0].rule.pack))
+    outcome = review("it is a field that hides the method, and no override", "give the field another name")
+
+    def reason(use: Finding) -> Outcome | None:
+        bindings = resolver.bindings(use.binds) if is_method and use.binds else []
+        is_field = any(own.declaration.type == "assignment" and field(own.declaration, "type") for own in bindings)
+        return outcome if is_field else None
 
     return reason
 
@@ -268,6 +284,7 @@ def _bypassing(resolver: Resolver, rule: ResolvedRule, lacking: list[Symbol]) ->
         base = use.occurrence.base
         receivers = resolver.values(base) if base and lacking else []
         classes = [receiver.cls for receiver in receivers if isinstance(receiver, Instance | Super)]
+        classes += [own for own in receivers if isinstance(own, Symbol) and resolver.kind(own) is Kind.CLASS]
         for override in lacking:
             if any(is_related(cls, override) for cls in classes):
                 return review(f"it may reach the override in {override.parent.name}", "migrate that override first")

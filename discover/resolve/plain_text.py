@@ -42,6 +42,7 @@ _PATH_BEFORE = regex(rb"""(?:^|[\s"'=:,\[(>!])((?:[\w-]+[./])*\w+(?::(?:\w+\.)*|
 _PATH_END = regex(rb"""["'](?!\s*[=:])|[\s,\])<(]|$""")  # of a value, and not of a key
 _MOST_HITS_OF_UNREAD_FILE = 100
 _IN_SCRIPT = "code inside a page is not supported"
+IN_TAG = "a template's tag may reach it"
 _ONLY_FOR: dict[str | None, str] = {_IN_SCRIPT: "javascript"}
 
 Why: TypeAlias = Callable[[int], str | None]  # why the hit at an offset may be a use
@@ -140,7 +141,7 @@ def _page(source: Source, name: str, reach: Reach) -> Why:
         if source.text[at - 1 : at] == b"/":
             return None  # {% static "css/old.css" %}
         is_reachable = reach.is_member if is_attribute else reach.is_registered
-        return "a template's tag may reach it" if is_reachable else None
+        return IN_TAG if is_reachable else None
 
     return why
 
