@@ -161,7 +161,7 @@ class Rewriter:
         elif use.reads and use.reads in self.rule.renamed and use.reads.is_editable and occurrence.variable:
             head = second_name(self.resolver, occurrence, use.reads, self.rule.new_name or "")
         elif occurrence.receiver and (path := through_module(self.resolver, occurrence, what)):
-            return Spelling(path)
+            return Spelling(path, released(occurrence))
         elif self._prefers_module(occurrence, what):
             head = reach(self.resolver, occurrence, Importable(what.module, None))
             members = (what.name or "", *members)
