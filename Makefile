@@ -10,7 +10,7 @@ PIP_INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint co
 # Without npm the tests that run TypeScript are skipped.
 NODE_INSTALLED := $(if $(shell command -v npm),.venv/.node-installed)
 
-.PHONY: demo test generated lint bench migrations typed agreement packs pack-peers pictures
+.PHONY: demo test generated lint bench migrations typed agreement packs pack-peers fleet pictures
 
 demo: $(TOOL_INSTALLED)
 	@$(BIN)/python fixtures/demo/show.py
@@ -49,6 +49,9 @@ packs: $(INSTALLED)
 
 pack-peers: $(INSTALLED)
 	$(BIN)/python -m benchmarks.pack_peers $(ARGS)
+
+fleet: $(INSTALLED)
+	$(BIN)/python -m benchmarks.fleet $(ARGS)
 
 pictures: $(INSTALLED)
 	$(BIN)/python docs/pictures.py

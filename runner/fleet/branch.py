@@ -25,6 +25,10 @@ class Record(NamedTuple):
     code: int
     report: Report
 
+    def holds_for(self, start: str, default: str) -> bool:
+        """Once its commit is merged, its report speaks of uses that are gone."""
+        return start == self.start or start == self.head != default
+
 
 def migrate(clone: Clone, remote: Remote, default: str, task: Task, run: Callable[[], Ended]) -> Outcome:
     """`default` is the tip of the default branch."""
@@ -36,7 +40,7 @@ def migrate(clone: Clone, remote: Remote, default: str, task: Task, run: Callabl
     pushed = clone.fetch(ref, tracking) if ref in remote.tips else ""
     start = _start(clone, default, [unpushed, pushed], commit)
 
-    is_done = last is not None and last.fingerprint == task.fingerprint and start in (last.start, last.head)
+    is_done = last is not None and last.fingerprint == task.fingerprint and last.holds_for(start, default)
     if last is None or not is_done:
         clone.require_author()
         clone.check_out(start)

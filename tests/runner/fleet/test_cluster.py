@@ -11,8 +11,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.model_server import HANG, ModelServer
 from tests.repository import MIGRATE, SCRIPTS
-from tests.runner.fleet.organisation import BRANCH, RULE, USES, has_ended, statuses, wait_for
+from tests.runner.fleet.organisation import BRANCH, RULE, USES, has_ended, only, statuses, wait_for
 
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 IMPATIENT = {"MIGRATE_SCHEDULER_TIMEOUT": "0.5"}
@@ -33,6 +34,7 @@ class Cluster:
     def add_worker(self, name, **env):
         """It has a cache, and so clones, of its own."""
         self.workers[name] = self._start(name, "worker", "--nthreads", "1", "--no-nanny", WORKER=name, **env)
+        self._organisation.user.write(f"{name}/own-pid", str(self.workers[name].pid))
 
     def wait_for_workers(self):
         for name in self.workers:
@@ -84,12 +86,12 @@ def test_a_cluster_goes_on_without_a_killed_worker_and_refuses_one_of_another_ve
     assert all(Path(entry["clone"]).is_relative_to(root / "survivor") for entry in result.report["repos"])
     wait_for(lambda: has_ended(root / "doomed/pid"))
 
-    user.write("older/cst_migrate-0.0.1.dist-info/METADATA", "Name: cst-migrate\nVersion: 0.0.1\n")
     patched = user.migrate(*words, "--dry-run")
     patch = Path(patched.report["repos"][0]["patch"])
     assert patch.is_relative_to(user.env["XDG_CACHE_HOME"])
     assert "+from auth import authorize" in patch.read_text()
 
+    user.write("older/cst_migrate-0.0.1.dist-info/METADATA", "Name: cst-migrate\nVersion: 0.0.1\n")
     cluster.add_worker("outdated", PYTHONPATH=str(root / "older"))
     cluster.wait_for_workers()
     refused = user.migrate(*words, "--push", "--branch", "other")
@@ -97,8 +99,16 @@ def test_a_cluster_goes_on_without_a_killed_worker_and_refuses_one_of_another_ve
     assert set(organisation.branches("a")) == {"main", BRANCH}
 
     cluster.workers.pop("outdated").kill()
-    last = cluster.workers.pop("survivor")
-    deserted = user.migrate(*words, "--branch", "other", "--verify", f"kill -9 {last.pid}", env=IMPATIENT)
+    cluster.add_worker("spare")
+    cluster.wait_for_workers()
+    deadly = ("--branch", "other", "--verify", f"kill -9 $(cat {root}/$WORKER/own-pid); sleep 600")
+    user.write("repos.txt", "a.git")
+    with ModelServer(HANG) as server:
+        spent = user.migrate(*words, *deadly, "--model", "local-model", "--base-url", server.url)
+    assert "may have spent the rest of the budget" in only(spent)["reason"]
+
+    user.write("repos.txt", "a.git\nb.git\nc.git")
+    deserted = user.migrate(*words, *deadly, env={"MIGRATE_SCHEDULER_TIMEOUT": "2"})
     assert (deserted.code, statuses(deserted)) == (1, [(f"{name}.git", "failed") for name in "abc"]), deserted
     assert "no worker left" in deserted.report["repos"][0]["reason"]
 

@@ -75,6 +75,13 @@ def test_a_branch_that_was_squashed_and_deleted_does_not_come_back(organisation)
     assert list(organisation.branches("uses")) == ["main"]
 
 
+def test_a_merged_branch_leaves_the_repository_clean(organisation):
+    organisation.add("uses", USES).migrate(*RULE, "--push")
+    organisation.git("uses.git", "update-ref", "refs/heads/main", BRANCH)
+    entry = only(organisation.migrate(*RULE, "--push"))
+    assert (entry["status"], entry["report"]["changed"]) == ("clean", [])
+
+
 def test_two_migrations_share_a_branch(organisation):
     organisation.add("uses", USES | {"other.py": "def old(): ...\n"}).migrate(*RULE)
     assert organisation.migrate("old", "new", "--branch", BRANCH, "--push").code == 0
