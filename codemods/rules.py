@@ -72,8 +72,11 @@ class Rule(NamedTuple):
             return self._replace(codemod="")
         if self.declaration:  # its NEW tells which forms are retired
             return self._replace(new_text=None, since="")
-        plain = parse_rule(self.old_text, None)
-        return self._replace(new_text=None, new=None, template=plain.template, later=(), since="", codemod="")
+        ban = self._replace(new_text=None, new=None, later=(), since="", codemod="")
+        keeps_api = self.only_matches or (self.new is not None and self.old.name in self.new.path)
+        if self.pack and not keeps_api:  # a run would list the uses of another shape too
+            return ban._replace(template=None, where=())
+        return ban._replace(template=parse_rule(self.old_text, None).template)
 
     def for_matches_only(self) -> Rule:
         """OLD stays in use then, and so does its import. Another function that NEW calls is imported beside it."""

@@ -148,14 +148,19 @@ def _finding(resolver: Resolver, member: _Member, rule: Rule, shape: Declaration
     ancestors = resolver.ancestors(cls)[1:] if cls else []
     use = Finding(member.name, Match.USE, f"declared in a subclass of {shape.base}")
     unread = [base for base in ancestors if not is_read(resolver, base) and not has_no_members(base)]
-    package = (shape.base.module or "").partition(".")[0]
-    is_of_package = shape.name and any(base.module.startswith(package) for base in unread)
+    is_of_package = shape.name and any(_is_relative(base, shape.base) for base in unread)
     if _classes(resolver, shape.base).isdisjoint(ancestors) and not is_of_package:
         if not (unread and shape.name):
             return None
         return use.doubted(Doubt(Cause.CONVENTION, f"its base {resolver.describe(unread[0])} cannot be read"))
     doubt = why_illegible(member.name) or _by_company(resolver, rule) or _by_unknown_reader(resolver, rule)
     return use.doubted(doubt) if doubt else use
+
+
+def _is_relative(unread: Symbol, base: ApiName) -> bool:
+    """`django.test:TestCase` is taken for a `SimpleTestCase`. What is in `pydantic.v1` is another library's."""
+    parts = [*unread.module.split("."), *unread.path]
+    return parts[0] == (base.module or "").partition(".")[0] and not any(re.fullmatch(r"v\d+", own) for own in parts)
 
 
 def _classes(resolver: Resolver, base: ApiName) -> set[Symbol]:

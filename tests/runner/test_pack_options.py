@@ -97,3 +97,52 @@ def test_an_unknown_pack_is_refused_with_the_near_name(repo, command):
 
 def test_list_packs(repo):
     assert repo(git=False).migrate("--list-packs").stdout == "shop2  shop 1 to 2\n"
+
+
+def test_declarations_and_text_go_through_a_plan_and_a_check(repo):
+    config = r"""
+    rules = [
+      { old = "colour", text = 'colour(s?)', new = 'color\1', files = ["*.html"] },
+      { old = "shop:Cart.Meta.size = $SIZE", new = "limit = $SIZE", where = { SIZE = ["/^[0-9]/", "not /^0/"] } },
+    ]
+    """
+    cart = "import shop\n\n\nclass Big(shop.Cart):\n    class Meta:\n        size = 9\n"
+    made = repo({"migrate.toml": config, "page.html": "colours\n", "cart.py": cart})
+
+    assert [line.partition(" ")[0] for line in made.migrate("check").stdout.splitlines()] == [
+        "cart.py:6:9:",
+        "page.html:1:1:",
+    ]
+    assert made.migrate("plan", "-o", "../plan.json").code == 0
+    assert made.migrate("apply", "../plan.json").code == 0
+    assert (made.read("page.html"), made.read("cart.py")) == ("colors\n", cart.replace("size", "limit"))
+    assert made.migrate("check").code == 0
+
+
+@pytest.mark.parametrize(
+    ("rule", "says"),
+    [
+        ('old = "shop:buy", new = "shop:purchase", since = "2"', "`since` is a version of a Python `library`"),
+        ('old = "shop:buy", only_matches = true', "goes with a pattern"),
+        ('old = "shop:buy", unsure_beside = ["a"]', "goes with a declaration"),
+        ('old = "shop:Cart.size = $A", new = "limit"', "NEW has to be one too"),
+        ('old = "shop:Cart.size = $A", new = "limit = $B"', "$B in 'limit = $B' is not one of"),
+        ('old = "shop:Cart.size = $A", where = { A = "list" }', "/regular expression/"),
+        ('old = "class shop:Cart.Meta: $$$A", new = "meta = 1"', "can only become a call"),
+        ("old = 'a', text = 'a', new = '\\2', files = ['*']", "`new` does not fit it"),
+    ],
+)
+def test_a_rule_that_can_mean_nothing_is_refused(repo, rule, says):
+    result = repo(BUYING | {"migrate.toml": f"rules = [{{ {rule} }}]"}).migrate("run")
+
+    assert result.code == 2
+    assert says in result.stderr
+
+
+def test_a_check_finds_what_no_template_of_the_pack_fits(repo, monkeypatch):
+    monkeypatch.undo()
+    made = repo({"models.py": "from datetime import datetime\n\nDEFAULT = datetime.utcnow\n"})
+
+    result = made.migrate("check", "--pack", "python-stdlib")
+
+    assert (result.code, result.stdout.partition(" ")[0]) == (1, "models.py:3:20:")
