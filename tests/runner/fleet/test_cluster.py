@@ -63,7 +63,7 @@ def cluster(organisation):
         yield Cluster(organisation, stack)
 
 
-def test_a_cluster_goes_on_without_a_killed_worker_and_refuses_one_of_another_version(organisation, cluster):
+def test_a_cluster_whose_workers_are_killed_outdated_and_in_the_end_all_gone(organisation, cluster):
     root, user = organisation.root, organisation.user
     cluster.add_worker("doomed")
     cluster.add_worker("survivor")
@@ -86,11 +86,13 @@ def test_a_cluster_goes_on_without_a_killed_worker_and_refuses_one_of_another_ve
     assert all(Path(entry["clone"]).is_relative_to(root / "survivor") for entry in result.report["repos"])
     wait_for(lambda: has_ended(root / "doomed/pid"))
 
+    # A patch comes back to the client.
     patched = user.migrate(*words, "--dry-run")
     patch = Path(patched.report["repos"][0]["patch"])
     assert patch.is_relative_to(user.env["XDG_CACHE_HOME"])
     assert "+from auth import authorize" in patch.read_text()
 
+    # A worker of another version is refused.
     user.write("older/cst_migrate-0.0.1.dist-info/METADATA", "Name: cst-migrate\nVersion: 0.0.1\n")
     cluster.add_worker("outdated", PYTHONPATH=str(root / "older"))
     cluster.wait_for_workers()
@@ -98,6 +100,7 @@ def test_a_cluster_goes_on_without_a_killed_worker_and_refuses_one_of_another_ve
     assert (refused.code, "has migrate 0.0.1" in refused.stderr) == (2, True), refused
     assert set(organisation.branches("a")) == {"main", BRANCH}
 
+    # What a lost worker may have spent is not spent again.
     cluster.workers.pop("outdated").kill()
     cluster.add_worker("spare")
     cluster.wait_for_workers()
@@ -107,6 +110,7 @@ def test_a_cluster_goes_on_without_a_killed_worker_and_refuses_one_of_another_ve
         spent = user.migrate(*words, *deadly, "--model", "local-model", "--base-url", server.url)
     assert "may have spent the rest of the budget" in only(spent)["reason"]
 
+    # The run ends when the last worker does.
     user.write("repos.txt", "a.git\nb.git\nc.git")
     deserted = user.migrate(*words, *deadly, env={"MIGRATE_SCHEDULER_TIMEOUT": "2"})
     assert (deserted.code, statuses(deserted)) == (1, [(f"{name}.git", "failed") for name in "abc"]), deserted

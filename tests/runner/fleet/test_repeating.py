@@ -39,6 +39,10 @@ def test_another_machine_builds_on_the_pushed_branch_and_a_colleagues_commit_sta
         assert (entry["status"], entry["migrated"], entry["commit"]) == ("migrated", 3, theirs)
     assert organisation.branches("uses")[BRANCH] == theirs
 
+    organisation.push("uses", MORE, onto="main")
+    entry = only(organisation.migrate("auth:legacy", "authorize", "--branch", BRANCH, "--push"))
+    assert (entry["commit"], "the default branch has moved on" in entry["reason"]) == (theirs, True)
+
 
 def test_a_branch_that_is_someone_elses_is_left_alone(organisation):
     organisation.add("uses", USES).migrate(*RULE)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.repository import MIGRATE
-from tests.runner.fleet.organisation import BRANCH, CLEAN, RULE, UNSURE, USES, has_ended, only, statuses, wait_for
+from tests.runner.fleet.organisation import BRANCH, CLEAN, RULE, UNSURE, USES, has_ended, statuses, wait_for
 from tests.runner.terminal import needs_terminal, spawn
 
 SIX = {"main.py": "import six\n\nprint(six.text_type(1))\n"}
@@ -111,10 +111,11 @@ def test_one_that_hangs_or_crashes_fails_with_the_reason_and_the_others_go_on(or
     assert statuses(result) == [("crashes.git", "failed"), ("fine.git", "migrated")]
     assert "died of signal 9" in result.report["repos"][0]["reason"]
 
-    organisation.names = ["ssh://example.invalid/hangs.git"]
+    organisation.user.git("init", "--quiet", "--bare", "empty.git")
+    organisation.names = ["ssh://example.invalid/hangs.git", "empty.git"]
     ssh = {"GIT_SSH_COMMAND": f"echo $$ > {pid}; exec sleep 600 #", "GIT_SSH_VARIANT": "simple"}
-    entry = only(organisation.migrate(*RULE, "--repo-timeout", "1", env=ssh))
-    assert (entry["status"], "timed out after 1 s" in entry["reason"]) == ("failed", True)
+    hung, empty = organisation.migrate(*RULE, "--repo-timeout", "2", "--jobs", "1", env=ssh).report["repos"]
+    assert (hung["status"], "timed out after 2 s" in hung["reason"], empty["status"]) == ("failed", True, "clean")
     wait_for(lambda: has_ended(pid))
 
 
