@@ -123,7 +123,7 @@ def _for_name(
             findings = [_for_prose(finding, resolved, policy) for finding in findings]
             findings = [receivers.decided(finding, [rule for _, rule in group]) for finding in findings]
             uses = [finding for finding in findings if finding.may_be_use]
-            batches.append(plan(leniency.adjusted(Task(resolver, resolved, uses, policy, is_blind), rule)))
+            batches.append(leniency.batch_for(Task(resolver, resolved, uses, policy, is_blind), plan, rule))
             others += [finding for finding in findings if not finding.may_be_use]
         if not own and not is_nameless:
             searches.append(_without_target(resolvers, resolver, rule.old))

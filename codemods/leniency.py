@@ -75,16 +75,16 @@ def _discovered(group: Numbered, plan: Callable[[Numbered], list[Batch]], deprec
     except Refusal as refusal:
         deprecation = deprecation._replace(obstacle=_as_clause(str(refusal).partition(". ")[0]))
         batches = plan([(number, rule.as_ban) for number, rule in group])
-    batches = [_with_sites(batch, explained(batch, deprecation)) for batch in batches]
+    batches = [_with_sites(batch, (explained(site, deprecation) for site in batch.sites)) for batch in batches]
     return batches if any(_is_used(batch.sites) for batch in batches) else []
 
 
-def adjusted(task: Task, rule: Rule) -> Task:
+def batch_for(task: Task, plan: Callable[[Task], Batch], rule: Rule) -> Batch:
     if rule.deprecation is None:
-        return _sparing_readers(task) if rule.library else task
+        return plan(task)
     from codemods.deprecations import sites
 
-    return sites.adjusted(task, rule.deprecation)
+    return sites.planned(task, plan, rule.deprecation)
 
 
 def sparing_other_versions(resolvers: Resolvers, rule: Rule, policy: Policy) -> Policy:

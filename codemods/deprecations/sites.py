@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from codemods.calls.compatibility import as_called, misfit
 from codemods.refactorings.planning import Batch, Task
-from codemods.sites import Outcome, Site, kept
+from codemods.sites import Outcome, Policy, Site, kept, needs_refactor
 from codemods.skips import DEFINITION, OWN_BODY
 from discover.deprecations.marks import mark_of, marking_of
 from discover.deprecations.receivers import is_suspect
@@ -20,6 +22,7 @@ from discover.workspace.source import Position
 EXPECTED = kept("a test expects its warning")
 UNSUSPECTED = kept("its receiver is not known, the name is a common one, and nothing there points to the class")
 _OFFERED = kept("the repository goes on offering it")
+_SUPPLIED = needs_refactor("it supplies or overrides the deprecated member")
 _OTHER_OVERLOAD = Outcome("unrelated", None, "not one of its deprecated overloads")
 _ADVICE = "rewrite it as the message says: by hand, in a plan, or with --model"
 
@@ -40,13 +43,33 @@ def target_for(resolver: Resolver, deprecation: Deprecation) -> Target:
     return target._replace(symbols=symbols, ruled_out=target.symbols - symbols)
 
 
-def adjusted(task: Task, deprecation: Deprecation) -> Task:
-    resolver, policy = task.resolver, task.policy
+def planned(task: Task, plan: Callable[[Task], Batch], deprecation: Deprecation) -> Batch:
+    resolver, given = task.resolver, task.policy
     held = {use.occurrence.position: why for use in task.findings if (why := _held(resolver, deprecation, use))}
-    policy = policy._replace(held_site=lambda path, at: held.get(Position(path, at)) or task.policy.held_site(path, at))
+    policy = given._replace(held_site=lambda path, at: held.get(Position(path, at)) or given.held_site(path, at))
     findings = [use for use in task.findings if held.get(use.occurrence.position) is not _OTHER_OVERLOAD]
     # The repository may be a library, which goes on offering what it has deprecated.
-    return task._replace(findings=findings, policy=policy, is_blind=task.is_blind or deprecation.symbol.is_editable)
+    is_blind = task.is_blind or deprecation.symbol.is_editable
+    batch = plan(task._replace(findings=findings, policy=policy, is_blind=is_blind))
+    uses = [
+        (use, _as_use(use, site, policy) if _supplies(use, site, deprecation) else site) for use, site in batch.uses
+    ]
+    return batch._replace(sites=[site for _, site in uses], uses=uses)
+
+
+def _supplies(use: Finding, site: Site, deprecation: Deprecation) -> bool:
+    """A key that supplies the member, an override and its call of `super` are uses, though they define it too."""
+    if not deprecation.is_member or site.reason not in (DEFINITION.reason, OWN_BODY.reason):
+        return False
+    if use.binds:
+        return use.binds != deprecation.symbol
+    receiver = use.occurrence.file.spelling(use.occurrence.receiver)
+    return use.occurrence.file.path != deprecation.symbol.module or receiver.startswith("super")
+
+
+def _as_use(use: Finding, site: Site, policy: Policy) -> Site:
+    outcome = policy.skip_reason(use.occurrence.file.source, site.start) or _SUPPLIED
+    return site._replace(status=outcome.status, action=outcome.action, reason=outcome.reason)
 
 
 def _held(resolver: Resolver, deprecation: Deprecation, use: Finding) -> Outcome | None:
@@ -73,28 +96,12 @@ def _calls_marked_overload(resolver: Resolver, deprecation: Deprecation, use: Oc
     return bool(fitting) and all(fitting)
 
 
-def explained(batch: Batch, deprecation: Deprecation) -> list[Site]:
-    """Each use with the library's message, and each that remains tagged for a person or a model."""
-    defining = [(use, site) for use, site in batch.uses if site.reason in (DEFINITION.reason, OWN_BODY.reason)]
-    # A key that supplies the member, an override and its call of `super` are uses, though they define it too.
-    foreign = {site.position for use, site in defining if deprecation.is_member and _is_elsewhere(use, deprecation)}
-    return [_explained(site, deprecation, site.position in foreign) for site in batch.sites]
-
-
-def _is_elsewhere(use: Finding, deprecation: Deprecation) -> bool:
-    if use.binds:
-        return use.binds != deprecation.symbol
-    receiver = use.occurrence.file.spelling(use.occurrence.receiver)
-    return use.occurrence.file.path != deprecation.symbol.module or receiver.startswith("super")
-
-
-def _explained(site: Site, deprecation: Deprecation, is_defining: bool) -> Site:
+def explained(site: Site, deprecation: Deprecation) -> Site:
+    """A use gets the library's message, and one that remains is tagged for a person or a model."""
     if site.status in ("mention", "unrelated"):
         return site
     site = site._replace(message=site.message or deprecation.message)
-    if is_defining:
-        site = site._replace(status="remaining", reason="it supplies or overrides the deprecated member")
     if site.status != "remaining" or site.action == "review":
         return site
-    reason = site.reason if site.action or is_defining else deprecation.obstacle or site.reason
+    reason = site.reason if site.action else deprecation.obstacle or site.reason
     return site._replace(action="refactor", reason=reason, advice=_ADVICE)

@@ -10,6 +10,8 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
+from tree_sitter import Node
+
 from discover import progress
 from discover.deprecations.marks import Mark, mark_of, marking_of
 from discover.deprecations.receivers import is_suspect, points_to
@@ -27,7 +29,9 @@ from discover.syntax.parsed_file import ParsedFile
 from discover.types import members
 
 _WORD = re.compile(rb"[A-Za-z_$][\w$]*")
-_CLASS_OF_MODULE = re.compile(rb"\.([A-Z]\w+)")
+_MEMBER = re.compile(rb"(?<![\w$.])([\w$]+)(?:\.[a-z_]+(?=\.[A-Z]))*\.([\w$]+)")
+_DEFINED = re.compile(rb"(?m)^(?:[a-z]+ )*(?:def|class|function|interface) (\w+)")
+_MOST_TURNS = 3
 _MOST_QUESTIONS = 40  # for each name. One certain answer is enough to make its rule
 
 
@@ -109,15 +113,25 @@ def _by_checker(resolver: Resolver, unknown: Sequence[Occurrence]) -> Iterator[S
 
 def _sample(uses: Sequence[Occurrence]) -> list[Occurrence]:
     """Receivers that are spelled alike mostly have one type, so each spelling gets a turn before any gets a second."""
-    alike = grouped((use.file.spelling(use.receiver), use) for use in uses).values()
-    in_turns = sorted(((turn, use) for own in alike for turn, use in enumerate(own)), key=lambda pair: pair[0])
-    return [use for _, use in in_turns[:_MOST_QUESTIONS]]
+    alike = grouped((use.file.spelling(use.receiver or _taker(use.node)), use) for use in uses).values()
+    return [own[turn] for turn in range(_MOST_TURNS) for own in alike if turn < len(own)][:_MOST_QUESTIONS]
+
+
+def _taker(key: Node) -> Node | None:
+    """The tag or the callee that a key is given to."""
+    holders = (parent for _, parent in climb(key) if parent.type.startswith("jsx_") or "call" in parent.type)
+    return next(filter(None, (field(holder, "name") or field(holder, "function") for holder in holders)), None)
 
 
 def _named_in(resolver: Resolver, files: Sequence[ParsedFile]) -> set[str]:
-    """What they import by name, and the classes that they name as `kit.Client`."""
-    imported = {name for file in files for load in resolver.language.imports_of(file) for name in load.names}
-    return imported.union(name.decode() for file in files for name in _CLASS_OF_MODULE.findall(file.text))
+    """What they take from other modules: by name, or as in `kit.Client`."""
+    names: set[str] = set()
+    for file in files:
+        loads = resolver.language.imports_of(file)
+        holders = {(load.namespace or load.exported_as or load.specifier).encode() for load in loads}
+        names.update(name for load in loads for name in load.names)
+        names.update(name.decode() for holder, name in _MEMBER.findall(file.text) if holder in holders)
+    return names
 
 
 def _suspected(
@@ -126,9 +140,15 @@ def _suspected(
     """The marked members that an unknown receiver may have. A library has many classes that its users never meet."""
     for name, uses in grouped((use.word, use) for use in unknown if use.base is not None).items():
         for member in (symbol for symbol in marked[name] if len(symbol.path) > 1 and not symbol.is_anonymous):
-            is_met = member.is_editable or member.parent.name in named or _is_unmistakable(name)
+            is_met = member.is_editable or _is_unmistakable(name) or _is_near(resolver, member, named)
             if any((is_suspect if is_met else points_to)(resolver, member, use) for use in uses):
                 yield member
+
+
+def _is_near(resolver: Resolver, member: Symbol, named: Collection[str]) -> bool:
+    """Whether the repository takes its class, or something else that its module defines, such as a factory."""
+    file = resolver.bindings(member)[0].file if resolver.bindings(member) else None
+    return file is not None and any(name.decode() in named for name in _DEFINED.findall(file.text))
 
 
 def _is_unmistakable(name: str) -> bool:

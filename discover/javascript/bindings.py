@@ -35,7 +35,7 @@ _EXPORTS_OTHERWISE = regex(rb"(?m)^export\s*=|^declare module\b|\bexports\b\s*[.
 
 
 def bindings(snapshot: Snapshot, symbol: Symbol) -> list[Binding]:
-    return [binding for file in _files_of(snapshot, symbol) for binding in _bindings_in(file, symbol)]
+    return [binding for file in _files_of(snapshot, symbol) for binding in bindings_in(file, symbol)]
 
 
 def _files_of(snapshot: Snapshot, symbol: Symbol) -> list[ParsedFile]:
@@ -48,7 +48,7 @@ def _files_of(snapshot: Snapshot, symbol: Symbol) -> list[ParsedFile]:
     return [file for path in paths if (file := parsed_file(snapshot, path))]
 
 
-def _bindings_in(file: ParsedFile, symbol: Symbol) -> list[Binding]:
+def bindings_in(file: ParsedFile, symbol: Symbol) -> list[Binding]:
     if symbol.path == (ANONYMOUS,):
         container = file.at(*symbol.region)
         if container.type in grammar.FUNCTIONS:

@@ -12,6 +12,7 @@ from discover.deprecations.javascript.paths import code_of, is_public_member, pa
 from discover.deprecations.javascript.tags import doc_comment, tagged
 from discover.deprecations.texts import some_of
 from discover.javascript import grammar
+from discover.javascript.bindings import bindings_in
 from discover.javascript.calls import call_at
 from discover.javascript.expressions import expression
 from discover.javascript.resolution import installed
@@ -58,12 +59,18 @@ _WATCHES_WARNINGS = re.compile(
 
 
 def unbound(resolver: Resolver, outside: Symbol) -> list[Symbol]:
-    module = of_node(resolver, outside.module) if len(outside.path) == 1 else None
-    return resolver.chain(module.child(outside.name)) if module else []
+    return [outside] if _declarations(resolver, outside) else []
+
+
+def _declarations(resolver: Resolver, symbol: Symbol) -> list[Binding]:
+    """`declare module "util"` binds the very names that are imported from Node."""
+    module = of_node(resolver, symbol.module) if symbol.is_outside else None
+    file = resolver.file(module.module) if module else None
+    return bindings_in(file, symbol) if file else resolver.bindings(symbol)
 
 
 def messages(resolver: Resolver, symbol: Symbol) -> list[tuple[Binding | None, str | None]]:
-    bindings = [binding for binding in resolver.bindings(symbol) if not _only_exports(binding)]
+    bindings = [binding for binding in _declarations(resolver, symbol) if not _only_exports(binding)]
     said: list[tuple[Binding | None, str | None]] = [(own, tagged(doc_comment(own), "deprecated")) for own in bindings]
     overloads = [pair for pair in said if pair[0] and pair[0].declaration.type in grammar.SIGNATURES]
     if len(overloads) > 1:

@@ -16,7 +16,7 @@ from discover.symbols import Kind, Symbol, outside_module
 
 
 def package_of(resolver: Resolver, symbol: Symbol) -> str:
-    return installed.package_of(symbol.module)
+    return installed.package_of(symbol.module) if symbol.is_library else "node"
 
 
 def code_of(resolver: Resolver, symbol: Symbol) -> Symbol | None:

@@ -21,7 +21,8 @@ _IMPORTED = re.compile(rb"\n(?:from|import) (\w+)")
 _TOP_LEVEL = re.compile(rb"\n(?:def|class) (\w+)")
 _RENAMED = re.compile(rb"deprecated as (\w+)")
 _LINE = re.compile(
-    rb"\n(?P<indent>[ \t]*+)(?:(?:async def|def|class) (?P<defined>\w+)|@(?P<decorator>[\w.]+)"
+    rb"\n(?P<indent>[ \t]*+)(?:(?P<block>if sys\.|(?<=\n)(?:if|try|with)\b)"
+    rb"|(?:async def|def|class) (?P<defined>\w+)|@(?P<decorator>[\w.]+)"
     rb"|(?P<targets>(?:\w+(?:: [^=\n]+)? = )+)?(?P<value>[\w.]++)(?P<call>\(|[ \t]*(?=[\r\n#])))"
 )
 _FIRST_INDENT = re.compile(rb":\r?\n([ \t]+)\S")
@@ -108,6 +109,8 @@ def _names_in(text: bytes, helpers: set[bytes]) -> set[Names]:
     is_decorated = False
     for line in _LINE.finditer(text):
         indent, word = len(line["indent"]), line["decorator"] or line["value"] or b""
+        if line["block"]:  # what it holds is no part of the class above it
+            definitions = [outer for outer in definitions if outer[0] < indent]
         is_telling = _is_telling(word) or word.rpartition(b".")[2] in helpers
         if not (is_telling or line["defined"] or (line["targets"] and line["call"] != b"(")):
             continue
