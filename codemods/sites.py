@@ -25,10 +25,15 @@ class Outcome(NamedTuple):
     advice: str = ""  # what the user can do about a use that remains
     message: str = ""  # a type checker's
     rule: int | None = None  # of the rules that share an API, the one that gave it
+    waits: bool = False  # nothing is wrong with the site itself: the reason names what holds it up
 
 
 def review(reason: str, advice: str) -> Outcome:
     return Outcome("remaining", "review", reason, advice)
+
+
+def waiting(reason: str, advice: str) -> Outcome:
+    return review(reason, advice)._replace(waits=True)
 
 
 def kept(reason: str) -> Outcome:
@@ -64,6 +69,7 @@ class Site(NamedTuple):
     receiver: str = ""  # its text, on one line
     excerpt: str = ""  # the source line of a site that is up for review
     message: str = ""  # a type checker's
+    waits: bool = False  # only for another site
 
     @property
     def hangs_on_receiver(self) -> bool:
@@ -77,13 +83,13 @@ class Site(NamedTuple):
 
 def site_at(source: Source, start: int, kind: str, outcome: Outcome, rule: int, receiver: str = "") -> Site:
     line, column = source.position(start)
-    status, action, reason, advice, message, own_rule = outcome
+    status, action, reason, advice, message, own_rule, waits = outcome
     rule = rule if own_rule is None else own_rule
     site = Site(
         source.path, start, line, column, kind, action, status, reason, advice, rule, receiver=receiver, message=message
     )
     if action == "review":
-        return site._replace(excerpt=excerpt_at(source, start))
+        return site._replace(excerpt=excerpt_at(source, start), waits=waits)
     if status != "migrated":
         return site
     return site._replace(owner="template" if action == "refactor" else "rename")

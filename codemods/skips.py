@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from codemods.receivers import hangs_on_receiver
 from codemods.resolved import ResolvedRule
-from codemods.sites import Outcome, Policy, is_ignored, kept, review
+from codemods.sites import Outcome, Policy, excerpt_at, is_ignored, kept, review
 from discover.graphs import grouped, reachable
 from discover.model.bindings import Binding
 from discover.model.findings import Finding, Match
@@ -25,11 +25,16 @@ SkipReason: TypeAlias = Callable[[Finding], Outcome | None]
 DEFINITION = kept("the old definition")
 OWN_BODY = kept("inside the old definition")
 NEW_BODY = kept("inside the new definition, which would call itself")
+VOUCHED = Outcome("unrelated", None, "its key is computed, and on your word it does not need the old name")
 
+_COPIES_BY_KEY = regex(
+    rb"\[([^\[\]]+)\]\s*=\s*[\w$.]+\[\1\]|setattr\([\w.]+, (\w+), (?:getattr\([\w.]+, \2\)|[\w.]+\[\2\])"
+)
 _SETS_MEMBER = regex(rb"(?:\.[\w$]+)+\s*=(?![=>])")
 _CALL = regex(rb"([A-Za-z_$][\w$]*)\s*\(")
 _WORD = regex(rb"[A-Za-z_$][\w$]*")
 _MOST_HELPERS = 50
+_HOW_TO_VOUCH = "change it by hand, or if it needs no change, mark its line `migrate: ignore` or pass --unsure ignore"
 
 
 def is_inner(outcome: Outcome | None) -> bool:
@@ -52,9 +57,24 @@ def by_policy(resolver: Resolver, policy: Policy, uses: Sequence[Finding]) -> Sk
         if not is_vouched_for and (generated := _why_generated(source, marked)):
             return policy.unsure_outcome(generated)._replace(advice="migrate what it is made from, then build it again")
         # Nobody's word can rewrite a key that is computed.
-        if use.match is Match.UNSURE and (not (is_vouched_for or use.is_confirmed) or use.occurrence.key is not None):
+        if use.match is Match.UNSURE and use.occurrence.key is not None:
+            return policy.unsure_outcome(use.reason)._replace(advice=_HOW_TO_VOUCH)
+        if use.match is Match.UNSURE and not (is_vouched_for or use.is_confirmed):
             return policy.unsure_outcome(use.reason, hangs_on_receiver(use))
         return None
+
+    return reason
+
+
+def vouched_key(policy: Policy) -> SkipReason:
+    """A computed key has nothing to rewrite. `--unsure rewrite` speaks only for a copy, which follows its source."""
+
+    def reason(use: Finding) -> Outcome | None:
+        found, source = use.occurrence, use.occurrence.file.source
+        if use.match is not Match.UNSURE or found.key is None:
+            return None
+        is_copy = policy.unsure == "rewrite" and _COPIES_BY_KEY.search(excerpt_at(source, found.span[0]).encode())
+        return VOUCHED if is_copy or policy.unsure == "ignore" or is_ignored(source, found.span[0]) else None
 
     return reason
 

@@ -16,7 +16,7 @@ from codemods.refactorings.parameters import Respelling, edits_for, respellings
 from codemods.refactorings.planning import Batch
 from codemods.resolved import Mode, ResolvedRule, Variant
 from codemods.rules import Rule, nearest
-from codemods.sites import Outcome, Policy, Site, renamed, review, site_at
+from codemods.sites import Outcome, Policy, Site, renamed, review, site_at, waiting
 from discover.errors import Refusal
 from discover.graphs import unique
 from discover.model.bags import Fate
@@ -64,9 +64,10 @@ def plan(
     ]
     groups = [[receivers.decided(use, [rule]) for use in group] for group in found.groups]
     uses = [use for group in groups for use in group if use.may_be_use]
-    by_policy = skips.by_policy(resolver, policy, uses)
+    vouched, by_policy = skips.vouched_key(policy), skips.by_policy(resolver, policy, uses)
     decided = [
-        [_change(resolver, use, by_policy(use), found, old, new) for use in group if use.may_be_use] for group in groups
+        [_change(resolver, use, vouched(use) or by_policy(use), found, old, new) for use in group if use.may_be_use]
+        for group in groups
     ]
     blind = [(hit.source.where(hit.start), outcome) for hit, outcome in unread if outcome.status != "migrated"]
     is_blocking = found.changes_definition and policy.unsure != "ignore"
@@ -148,10 +149,12 @@ def _together(group: list[_Change], policy: Policy, blind: Sequence[tuple[str, O
     def holds_up(use: Finding) -> bool:
         return policy.unsure != "ignore" or use.doubt is None or use.doubt.cause is not Cause.STRING
 
-    staying = [(use.occurrence.where, skip) for use, skip, _ in group if skip and holds_up(use)]
+    staying = [
+        (use.occurrence.where, skip) for use, skip, _ in group if skip and skip is not skips.VOUCHED and holds_up(use)
+    ]
     for where, skip in [*staying, *blind][:1]:
-        waiting = review(f"it waits for the one at {where} ({skip.reason})", _HOW_TO_FREE)
-        return [_Change(change.use, change.skip or waiting) for change in group]
+        outcome = waiting(f"it waits for the one at {where} ({skip.reason})", _HOW_TO_FREE)
+        return [_Change(change.use, change.skip or outcome) for change in group]
     return group
 
 

@@ -18,7 +18,7 @@ from codemods.refactorings.moving.passages import passages_of
 from codemods.refactorings.moving.uses import Ends
 from codemods.refactorings.planning import Batch, Refactoring, Task, Use, Uses, batch_of, skipping, with_fixes
 from codemods.resolved import ResolvedRule
-from codemods.sites import Outcome, review
+from codemods.sites import Outcome, waiting
 from codemods.skips import SkipReason
 from discover.model.findings import Finding
 from discover.model.occurrences import Role
@@ -48,8 +48,8 @@ def plan(task: Task) -> Batch:
     try:
         return _moved(task, uses)
     except Unfixable as reason:
-        waiting = review(f"the definition cannot be moved: {reason}", "move it by hand, and run again")
-        return batch_of(task, *with_fixes(task, skipping(uses, lambda use: waiting)))
+        outcome = waiting(f"the definition cannot be moved: {reason}", "move it by hand, and run again")
+        return batch_of(task, *with_fixes(task, skipping(uses, lambda use: outcome)))
 
 
 def _spelled_the_same(resolver: Resolver, rule: ResolvedRule) -> SkipReason:

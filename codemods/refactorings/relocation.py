@@ -110,6 +110,7 @@ def _waiting(site: Site, obstacle: Site) -> Site:
         status="remaining",
         action="review",
         owner="",
+        waits=True,
         reason=f"the move waits for {obstacle.path}:{obstacle.line} ({obstacle.reason})",
         advice=f"bring {obstacle.path} into the scope with --path" if is_outside else "settle that first",
     )

@@ -22,7 +22,7 @@ from codemods.refactorings.planning import (
     with_templates,
 )
 from codemods.resolved import ResolvedRule
-from codemods.sites import OUT_OF_SCOPE, review
+from codemods.sites import OUT_OF_SCOPE, waiting
 from discover.errors import Refusal
 from discover.graphs import unique
 from discover.model.findings import Finding
@@ -70,17 +70,27 @@ def with_fitting_calls(task: Task, uses: Uses) -> Uses:
 
 
 def with_aliases(task: Task, uses: Uses, aliases: Callable[[ImportPlan, Uses], Fix]) -> Batch:
+    """A computed key keeps its alias if it can have one. If not, the user's word lets the rename go on without."""
+    batch = _with_aliases(task, uses, aliases)
+    if not any(site.waits for site in batch.sites):
+        return batch
+    vouched = skips.vouched_key(task.policy)
+    freed = [use._replace(skip=vouched(use.finding) or use.skip) for use in uses]
+    return batch if freed == uses else _with_aliases(task, freed, aliases)
+
+
+def _with_aliases(task: Task, uses: Uses, aliases: Callable[[ImportPlan, Uses], Fix]) -> Batch:
     """Where a use stays and no alias can forward to NEW, the whole rename waits."""
     uses, imports = with_fixes(task, uses)
     # A definition may have been stuck, or tied to a use that stays.
-    if (waiting := waiting_for_definitions(task, uses)) is not uses:
-        uses, imports = with_fixes(task, waiting)
+    if (held := waiting_for_definitions(task, uses)) is not uses:
+        uses, imports = with_fixes(task, held)
     try:
         return batch_of(task, uses, imports, Fix() if all(use.skip for use in uses) else aliases(imports, uses))
     except Unfixable as reason:
         staying = next((use for use in uses if use.skip and not skips.is_inner(use.skip)), None)
         where = f"the use at {staying.finding.occurrence.where}" if staying else "a use"
-        outcome = review(f"{where} stays, and no alias can serve it: {reason}", "settle that use, and run again")
+        outcome = waiting(f"{where} stays, and no alias can serve it: {reason}", "settle that use, and run again")
         return batch_of(task, *with_fixes(task, skipping(uses, lambda use: outcome)))
 
 
@@ -92,8 +102,8 @@ def waiting_for_definitions(task: Task, uses: Uses) -> Uses:
     """If one definition cannot be renamed, nothing is: NEW would not exist, or would skip an override."""
     for finding, skip, *_ in uses:
         if skip and finding.doubt and finding.doubt.cause is Cause.SPELLING and task.policy.unsure != "ignore":
-            waiting = review(f"the code at {finding.occurrence.where} may need its name", "settle that site first")
-            return [use._replace(skip=use.skip or waiting) for use in uses]
+            outcome = waiting(f"the code at {finding.occurrence.where} may need its name", "settle that site first")
+            return [use._replace(skip=use.skip or outcome) for use in uses]
         if not _may_define(task, finding) or skip is None or skip is skips.DEFINITION:
             continue
         where = finding.occurrence.where
@@ -102,10 +112,10 @@ def waiting_for_definitions(task: Task, uses: Uses) -> Uses:
                 f"{task.rule.variants[0].rule.new} does not exist, and the definition to rename, {where}, is outside"
                 " the scope. Add its folder with --path, or define NEW first."
             )
-        waiting = review(
+        outcome = waiting(
             f"the definition at {where} cannot be renamed: {skip.reason}", "free that definition, and run again"
         )
-        return [use._replace(skip=use.skip or waiting) for use in uses]
+        return [use._replace(skip=use.skip or outcome) for use in uses]
     return uses
 
 

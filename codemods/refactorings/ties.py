@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 from codemods.language import editor_for
 from codemods.resolved import ResolvedRule
-from codemods.sites import IGNORED, OUT_OF_SCOPE, Outcome, kept, review
+from codemods.sites import IGNORED, OUT_OF_SCOPE, Outcome, kept, waiting
 from discover.graphs import grouped
 from discover.model.expressions import Value
 from discover.model.findings import Finding
@@ -120,7 +120,7 @@ def _standing_in_for(use: Finding, why: Outcome) -> Outcome | None:
 def _waiting_for(dependence: str, leader: Finding, why: Outcome) -> Outcome:
     path = leader.occurrence.file.path
     advice = f"bring {path} into the scope with --path" if why is OUT_OF_SCOPE else "settle that site first"
-    return review(f"{dependence}, which stays ({why.reason})", advice)
+    return waiting(f"{dependence}, which stays ({why.reason})", advice)
 
 
 def _class_tests(resolver: Resolver, rule: ResolvedRule, findings: Sequence[Finding]) -> Iterator[Tie]:

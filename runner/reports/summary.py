@@ -10,11 +10,13 @@ from typing import TextIO
 
 from codemods.rules import Rule
 from codemods.sites import Site, Status
+from discover.graphs import grouped
 from runner.changes import ChangeSet, Choice
 from runner.reports.groups import groups_of, lines_of
 from runner.reports.terminal import counted, place, printable, say, styled
 
 _MAX_LISTED = 50
+_MOST_WAITING_FILES = 8
 _STATUSES: dict[Status, str] = {
     "migrated": "green",
     "remaining": "yellow",
@@ -51,7 +53,7 @@ def _marked(rule: Rule) -> str:
 def _remaining(result: ChangeSet, stream: TextIO) -> Iterator[str]:
     by_advice: dict[tuple[str, str], list[Site]] = {}
     for site in result.remaining:
-        if not site.hangs_on_receiver:
+        if not site.hangs_on_receiver and not site.waits:
             by_advice.setdefault((_marked(result.rules[site.rule]), site.advice), []).append(site)
     for (marked, advice), sites in by_advice.items():
         if marked:
@@ -64,6 +66,19 @@ def _remaining(result: ChangeSet, stream: TextIO) -> Iterator[str]:
         if advice:
             yield styled(f"  -> {printable(advice)}", "dim", stream)
     yield from lines_of(groups_of(result.remaining, result.rules), stream)
+    yield from _waiting([site for site in result.remaining if site.waits], stream)
+
+
+def _waiting(sites: Sequence[Site], stream: TextIO) -> Iterator[str]:
+    """These come last and are folded, since there is nothing to do at them."""
+    for (reason, advice), own in grouped(((site.reason, site.advice), site) for site in sites).items():
+        yield f"{counted(len(own), 'site')} held up: {printable(reason)}"
+        files = list(grouped((site.path, site) for site in own).values())
+        for first, *others in files[:_MOST_WAITING_FILES]:
+            yield f"    {place(first)}" + (f" and {len(others)} more" if others else "")
+        if rest := files[_MOST_WAITING_FILES:]:
+            yield f"    and {sum(map(len, rest))} in {counted(len(rest), 'other file')}, which --format json lists"
+        yield styled(f"  -> {printable(advice)}", "dim", stream)
 
 
 def source_of(site: Site, stream: TextIO) -> str:
