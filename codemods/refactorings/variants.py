@@ -90,6 +90,8 @@ def _new_symbol(resolver: Resolver, rule: Rule, name: ApiName, target: Target) -
     # In `render($SELF)` the receiver goes elsewhere, so `render` is no method.
     may_be_member = template is None or template.on_receiver or SELF not in placeholders(template.replacement or "")
     new = new_symbol(resolver, name, rule.old, target, may_be_member)
+    if new in target.symbols and _means_builtin(resolver, rule, name, target):
+        return GLOBALS.child(name.name)
     if template is None or template.on_receiver or not name.is_bare or _is_defined(resolver, new):
         return new
     function = new_symbol(resolver, name, rule.old, target, on_receiver=False)
@@ -99,6 +101,17 @@ def _new_symbol(resolver: Resolver, rule: Rule, name: ApiName, target: Target) -
     builtin = GLOBALS.child(name.name)
     may_be_method = target.is_member and may_be_member and resolver.kind(builtin) is not Kind.CLASS
     return builtin if name.name in resolver.language.BUILTINS and not may_be_method else new
+
+
+def _means_builtin(resolver: Resolver, rule: Rule, name: ApiName, target: Target) -> bool:
+    """`Number.isNaN($X)` to `isNaN($X)` would change nothing if both were one function."""
+    is_alike = rule.template is None or (_only_respells(rule.template) and not rule.template.on_receiver)
+    is_method = target.is_member and not target.root.is_global
+    return is_alike and name.is_bare and not is_method and name.name in resolver.language.BUILTINS
+
+
+def _only_respells(template: Template) -> bool:
+    return template.pattern.replace(" ", "") == (template.replacement or "").replace(" ", "")
 
 
 def _is_defined(resolver: Resolver, symbol: Symbol) -> bool:
@@ -117,6 +130,8 @@ def _own_spelling(resolver: Resolver, rule: Rule, new: Symbol, target: Target) -
 
 
 def require_new(resolver: Resolver, new: Symbol, rule: Rule) -> None:
+    if new.is_missing and new.name == resolver.default:
+        raise Refusal(f"A move makes no default export. Move it under a name, as in {new.module}:{rule.old.name}.")
     if new.is_missing:
         raise Refusal(f"The module {new.module} is not there. Create it with {new.name} in it, or check its spelling.")
     if libraries.surely_lacks(resolver, new) or libraries.is_misspelled(resolver, new):
@@ -160,6 +175,9 @@ def _checked(resolver: Resolver, variant: Variant, target: Target) -> Variant:
             example = f"{variant.rule.old_text}($A, $B)"
             raise Refusal(f"NEW is a template, so OLD has to name its arguments too, as in '{example}'.")
     if variant.new in target.symbols:
+        if variant.rule.template and _only_respells(variant.rule.template):
+            same = resolver.describe(target.root)
+            raise Refusal(f"OLD and NEW are the same call of {same}. To switch to a namesake, name it as module:name.")
         signature = next(reversed(signatures(resolver, target.root)), None)
         Forms(resolver, variant, signature, keeps_old=True).refuse_endless()
     return variant

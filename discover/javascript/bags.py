@@ -33,6 +33,7 @@ __all__ = [
     "made_of",
     "onward",
     "parameter",
+    "props_owner",
     "receiving",
 ]
 
@@ -44,6 +45,7 @@ _TESTING = ("expression_statement", "unary_expression", "if_statement", "while_s
 _ELEMENT_MAKERS = regex(r"(?:React\.)?createElement|h|_?jsxs?")
 # These give back a function that takes what their first argument takes.
 _WRAPPERS = regex(r"(?:[\w$]+\.)?(?:memo|forwardRef|observer|useCallback|memoize|debounce|throttle|once)")
+_EXTENDS_COMPONENT = regex(r"extends\s+(?:\w+\.)?(?:Pure)?Component\b")
 _PROP_TABLES = ("defaultProps", "propTypes")
 _HAS_KEY = regex(r"Object\.hasOwn|Reflect\.(?:has|get)|.*(?:hasOwnProperty|has|hasOwn)\.call")
 _OPEN_TAG = regex(rb"<([A-Za-z][\w.-]*)\s")
@@ -259,10 +261,16 @@ def _in_function(file: ParsedFile, function: Node, position: int, name: str) -> 
     return [Declared(received(file, target)), *_bound(file, target, name), *([Held(member)] if member else [])]
 
 
+def _heritage(file: ParsedFile, cls: Node) -> Node | None:
+    """Its `extends` clause, if that names React's base class."""
+    clauses = (part for part in items(cls) if part.type == "class_heritage")
+    return next((clause for clause in clauses if _EXTENDS_COMPONENT.match(file.spelling(clause))), None)
+
+
 def _as_component(file: ParsedFile, cls: Node, name: str) -> list[Step] | None:
     """React's base class puts its argument in `this.props`."""
-    heritage = next((part for part in items(cls) if part.type == "class_heritage"), None)
-    if heritage is None or not re.match(r"extends\s+(?:\w+\.)?(?:Pure)?Component\b", file.spelling(heritage)):
+    heritage = _heritage(file, cls)
+    if heritage is None:
         return None
     types = (node for node in descendants(heritage, stop=("type_arguments",)) if node.type == "type_arguments")
     return [*(Declared(type_of(file, arguments)) for arguments in types), *_reading_props(file, cls, name)]
@@ -288,6 +296,11 @@ def parameter(binding: Binding) -> tuple[Expr, Place] | None:
         if not (parent.type.endswith("pattern") or parent.type in PARAMETERS):
             break
     return None
+
+
+def props_owner(file: ParsedFile, bag: Node) -> Expr | None:
+    cls = enclosing(bag, grammar.CLASSES) if file.spelling(bag) == "this.props" else None
+    return scopes.declared_symbol(file, field(cls, "name")) if cls and _heritage(file, cls) else None
 
 
 def given(file: ParsedFile, callee: Node) -> list[tuple[Place, Node]] | None:

@@ -108,5 +108,8 @@ class Bags(Protocol):
     def parameter(self, binding: Binding) -> tuple[Expr, Place] | None:
         """The function whose argument the binding takes, and which one."""
 
+    def props_owner(self, file: ParsedFile, bag: Node) -> Expr | None:
+        """The class whose first argument the expression is, as `this.props` is a component's."""
+
     def documented(self, binding: Binding, name: str) -> Iterator[int]:
         """Where the docs of a function or a class have an entry for the name."""

@@ -26,6 +26,7 @@ __all__ = [
     "made_of",
     "onward",
     "parameter",
+    "props_owner",
     "receiving",
 ]
 
@@ -203,6 +204,10 @@ def parameter(binding: Binding) -> tuple[Expr, Place] | None:
     if function is None or not places:
         return None
     return scopes.defined(file, function) if function.type != "lambda" else Vague.UNKNOWN, places[-1]
+
+
+def props_owner(file: ParsedFile, bag: Node) -> Expr | None:
+    return None
 
 
 def given(file: ParsedFile, callee: Node) -> list[tuple[Place, Node]] | None:

@@ -143,8 +143,9 @@ def _paths(resolver: Resolver, move: Move, source: Source, code: ParsedFile | No
 
 
 def _is_opened(source: Source, start: int) -> bool:
-    """By setup.py, which runs in its own folder."""
-    return posixpath.basename(source.path) == "setup.py" and source.text.endswith((b'open("', b"open('"), 0, start)
+    """By setup.py, or by the commands of noxfile.py. Each runs in its own folder."""
+    name = posixpath.basename(source.path)
+    return name == "noxfile.py" or (name == "setup.py" and source.text.endswith((b'open("', b"open('"), 0, start))
 
 
 def _spelled_paths(source: Source, word: bytes, is_code: bool) -> Iterator[tuple[re.Match[bytes], bool]]:

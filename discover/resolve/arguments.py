@@ -57,8 +57,9 @@ class Search:
         return is_in_place and self.ways.is_entrance(point)
 
     @cached_property
-    def _keyed(self) -> list[Point]:
-        return self.ways.ahead(start for occurrence in self.occurrences for start in self.ways.start_at(occurrence))
+    def _keyed(self) -> dict[Point, None]:
+        starts = (start for occurrence in self.occurrences for start in self.ways.start_at(occurrence))
+        return dict.fromkeys(self.ways.ahead(starts))
 
     @cached_property
     def inlets(self) -> Inlets:
@@ -68,6 +69,10 @@ class Search:
             if isinstance(point, Slot) and self.is_door(point)
         ]
         return inlets(self.ways, {door.place for door in doors})
+
+    def lacks_key(self, point: Point) -> bool:
+        """Whether it is only merged with a bag that has the key. It may then go anywhere else."""
+        return not (self.inlets.unknown or self.inlets.members or point in self._keyed)
 
     @cached_property
     def outside(self) -> list[Point]:
@@ -154,7 +159,7 @@ class Region:
 
     def _leaks(self, part: list[Point]) -> Iterator[Doubt]:
         for point in part:
-            if point in self.downstream or point in self.ways.guesses:
+            if point in self.downstream or point in self.ways.guesses or self.search.lacks_key(point):
                 continue
             for after in (after for after in self._after(point) if after not in self.points):
                 yield from filter(None, map(self._harm, self.ways.ahead([after])))

@@ -19,7 +19,7 @@ _COMPILED = regex(
 
 
 def copies(resolver: Resolver, target: Target, files: Sequence[ParsedFile]) -> set[ParsedFile]:
-    """Of these files, the compiled ones that define the name anew and load no source of it, and what they load."""
+    """The compiled ones that have or load a copy of the callee and not its source, and what they load."""
     homes = {root.module for root in target.roots if root.is_editable}
     if not homes or not resolver.registration.has_export_table:
         return set()
@@ -29,12 +29,12 @@ def copies(resolver: Resolver, target: Target, files: Sequence[ParsedFile]) -> s
         return list(filter(None, (resolver.file(module.module) for module in modules if module.is_editable)))
 
     found: set[ParsedFile] = set()
-    for file in (
-        file for file in files if _COMPILED.search(file.text) and _defines(resolver, file, target.root.path[0])
-    ):
+    for file in (file for file in files if _COMPILED.search(file.text)):
         build = list(reachable([file], loaded))
-        if homes.isdisjoint(part.path for part in build):
-            found.update(part for part in build if _COMPILED.search(part.text))
+        compiled = [part for part in build if _COMPILED.search(part.text)]
+        has_copy = any(_defines(resolver, part, target.root.path[0]) for part in compiled)
+        if has_copy and homes.isdisjoint(part.path for part in build):
+            found.update(compiled)
     return found
 
 

@@ -20,6 +20,7 @@ from discover.syntax.parsed_file import ParsedFile
 _BETWEEN_WORDS = regex(r"(?<=[a-zA-Z\d]_)|(?<=[a-z\d])(?=[A-Z_])")
 _ADDS_STRING = rb"""(?:\.(?:append|extend|insert|add|update|push|unshift|splice)\(|\] *= )[^()\n]*["'`]NAME["'`]"""
 _SAME_KEY = regex(r"[\w$.]+\[([\w$]+)\] [!=]==? [\w$.]+\[\1\]")
+_INDEXED = ("Array", "String")  # `items[i]` takes an element, and no method
 _SUFFIXED = ('+ "NAME"', "+ 'NAME'", "}NAME", "%sNAME")
 
 
@@ -41,6 +42,8 @@ def matched(resolver: Resolver, target: Target, lookup: Occurrence, modules: set
         return None
     if [constant(key) for key in keys] == [target.name]:
         return use
+    if symbol.is_global and symbol.parent.name in _INDEXED and not any(map(is_telling, keys)):
+        return None
     # A module that imports OLD only for its own use is not searched for it by others.
     is_borrowed = any(binding.kind is Kind.IMPORT for binding in resolver.bindings(symbol))
     if is_borrowed and symbol.parent not in modules and symbol.module != lookup.file.path:

@@ -43,6 +43,9 @@ def inlets(ways: Ways, places: Collection[Place]) -> Inlets:
         if (parts := language.made_of(source.file, source.node)) is not None:
             yield from (Written(source.file, part) for part in parts)
             return
+        if component := resolver.symbols(language.props_owner(source.file, source.node)):
+            yield from (Slot(cls, 0) for cls in component)
+            return
         expr = language.expression(source.file, source.node)
         found.members.extend(filter(ways.is_of_type, resolver.symbols(Attr(expr, ways.name))))
         steps = [step for symbol in resolver.symbols(expr) for step in resolver.chain(symbol)]

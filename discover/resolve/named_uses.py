@@ -43,7 +43,7 @@ def named_uses(search: Search) -> NamedUses:
         ]
 
     typed = list(_by_type(search, region)) if renamed else []
-    definitions = _definitions(search, region)
+    definitions = _definitions(search, region.downstream)
     if opened or typed:
         groups = [[*(use for group in groups for use in group), *typed, *region.intruders()]]
     if opened:
@@ -57,7 +57,13 @@ def named_uses(search: Search) -> NamedUses:
     ]
     further += [*suspects.in_fakes(search), *suspects.around_definitions(search, definitions)] if renamed else []
     further += suspects.beside_lost_argument(search, definitions) if opened and region.ends_inside() else ()
-    groups = [[*groups[0], *further]] if opened else [*groups, *([use] for use in further)]
+    found_again = _found_again(search, list(region.downstream) or ways.inside(own_doors))
+    found_again += _at_other_positions(search) if renamed and not search.taking else []
+    further += suspects.in_declarations(search, definitions) if opened and not region.members else ()
+    if opened or found_again:
+        groups = [[*(use for group in groups for use in group), *further, *found_again]]
+    else:
+        groups += ([use] for use in further)
 
     inside = (point for point in ways.inside(search.taking) if isinstance(point, Key))
     staying = [search.occurrence(key) for key in inside if key not in region.points]
@@ -80,8 +86,25 @@ def _once_each(groups: list[list[Finding]], excepted: set[Position]) -> list[lis
     return [[use for use in group if best.get(use.occurrence.position) is use] for group in groups]
 
 
-def _definitions(search: Search, region: Region) -> list[Binding]:
-    functions = unique(point.function for point in region.downstream if isinstance(point, Slot))
+def _found_again(search: Search, inside: list[Point]) -> list[Finding]:
+    """A declared type keeps track of the argument wherever it goes."""
+    is_lost = any(isinstance(point, End) and point.fate is not Fate.SHOWN for point in inside)
+    if not is_lost or any(isinstance(point, Member) for point in inside):
+        return []
+    return suspects.after_lost_argument(search, _definitions(search, inside))
+
+
+def _at_other_positions(search: Search) -> list[Finding]:
+    """`text.trim()` makes the first parameter seem to have the new key, while the options are lost from sight."""
+    ways = search.ways
+    slots = {point for point in search.outside if ways.is_entrance(point) and not search.is_door(point)}
+    reads = _found_again(search, ways.inside(slots))
+    keys = (key for key in search.occurrences if reads and not slots.isdisjoint(ways.ahead(ways.start_at(key))))
+    return [*reads, *_doubted((Finding(key, Match.USE, "") for key in keys), "the callee may read it out of sight")]
+
+
+def _definitions(search: Search, points: Iterable[Point]) -> list[Binding]:
+    functions = unique(point.function for point in points if isinstance(point, Slot))
     return [binding for function in functions if function.is_editable for binding in search.resolver.bindings(function)]
 
 

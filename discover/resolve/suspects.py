@@ -26,6 +26,7 @@ _BY_NAME = regex(r"@[\w.]*\b(?:fixture|route|get|post|put|patch|delete|command|c
 _PROPS = regex(rb"(?<!\bthis)\.props(?:\(\))?\Z")
 _BY_PROP = regex(rb"""(?:\.prop\(["']|\b(?:setProps\(|cloneElement\([^{};]*,)\s*\{[^{}]*)\Z""")
 _OF_ELEMENT = "it may be a prop of one of this component's elements"
+_COMES_BACK = "its object may be the callee's argument, which cannot be followed all the way"
 _REACH = 300
 
 
@@ -157,6 +158,34 @@ def beside_lost_argument(search: Search, definitions: Collection[Binding]) -> It
     for key in (key for key in search.occurrences if key.role in (Role.TEXT, Role.STRING) and key.is_quoted):
         if any(key.file is own.file and contains(own.declaration, key.node) for own in definitions):
             yield _unsure(key, Cause.STRING, "it may name the key, where the callee's argument cannot be followed")
+
+
+def after_lost_argument(search: Search, definitions: Collection[Binding]) -> list[Finding]:
+    """The argument gets out of sight, and may come back, as in `lib.parse(options).options.ttl`.
+
+    So the callee's files, and those that they import, may read it from any object that is not known.
+    """
+    resolver, language = search.resolver, search.ways.language
+    own = {binding.file for binding in definitions}
+    modules = (load.module for file in own for load in resolver.language.imports_of(file) if load.module)
+    paths = {file.path for file in own} | {module.module for module in modules if module.is_editable}
+    keys = [_key_part(search, key) for key in search.occurrences if key.file.path in paths]
+    bags = [(key, language.bag_of(key)) for key in keys]
+    reads = [
+        key._replace(receiver=bag.node if bag else None)
+        for key, bag in bags
+        if key.role is not Role.PARAMETER and _takes_by_name(search, key) and not resolver.symbols(key.reads)
+    ]
+    defaults = [key for key, bag in bags if reads and bag and bag.is_literal and not bag.is_inline]
+    return [_unsure(key, Cause.RECEIVER, _COMES_BACK) for key in (*reads, *defaults)]
+
+
+def in_declarations(search: Search, definitions: Collection[Binding]) -> Iterator[Finding]:
+    """No way leads to the type of the argument, and yet the module's declaration file has such a key."""
+    stems = {binding.file.path.rpartition(".")[0] for binding in definitions}
+    for key in search.occurrences:
+        if key.binds and key.binds.is_nested and key.file.path.rpartition(".d.")[0] in stems:
+            yield _unsure(key, Cause.STRING, "it may declare the key for the callee's users")
 
 
 def why_name_is_public(binding: Binding) -> str | None:
