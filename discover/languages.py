@@ -109,6 +109,7 @@ class Registration(NamedTuple):
     dialects: tuple[str, ...]  # the suffixes of languages that import its modules, and are not read
     name_readers: tuple[str, ...]  # how code gets at the name that a class has for itself
     doubling: tuple[bytes, ...]  # words without which a file puts no mock or spy in place
+    line_comment: bytes
     hosts: tuple[tuple[tuple[str, ...], bytes], ...] = ()  # other files, and the bytes that show code in them
     private_member: str = "(?!)"  # a pattern for the names that each class has to itself
     own_namespace: bytes = b""  # a pattern without which a file cannot look a key up among its own names
@@ -134,6 +135,7 @@ LANGUAGES = {
         globals_module="builtins",
         name_readers=(".__name__", ".__qualname__"),
         doubling=(b"patch", b"mock", b"Mock", b"spy", b"stub", b"setattr", b"sys.modules"),
+        line_comment=b"#",
         hosts=((("pyproject.toml", "setup.cfg"), b""), ((".txt", ".rst", ".md", ".doctest"), b">>> ")),
         private_member=r"__\w*(?<!__)",
     ),
@@ -145,6 +147,7 @@ LANGUAGES = {
         dialects=(".coffee", ".astro", ".res", ".marko", ".gjs", ".gts", ".cljs", ".civet", ".riot"),
         name_readers=("constructor.name", "new.target.name"),
         doubling=(b"mock", b"Mock", b"spy", b"Spy", b"stub", b"sinon", b"proxyquire", b"replaceProperty"),
+        line_comment=b"//",
         loaders=("equire(", "equire (", "equire.context", "import(", "import (", "import.meta.glob"),
         own_namespace=rb"exports\b|require\b|import\(",
         has_export_table=True,

@@ -81,9 +81,13 @@ class Frontier:
 
 
 def _is_in_script(resolver: Resolver, root: Symbol) -> bool:
-    """What a script defines is a global. Only a file that exports nothing can be one."""
-    files = (binding.file for binding in resolver.bindings(root))
-    return resolver.registration.has_export_table and any(not _EXPORTS.search(file.text) for file in files)
+    files = (binding.file for symbol in (root, root.as_export()) for binding in resolver.bindings(symbol))
+    return resolver.registration.has_export_table and any(map(_has_globals, files))
+
+
+def _has_globals(file: ParsedFile) -> bool:
+    """What a script defines is a global, and only a file that exports nothing can be one."""
+    return not _EXPORTS.search(file.text) or b"export as namespace" in file.text or b"declare global" in file.text
 
 
 def _may_make_global(use: Finding) -> bool:

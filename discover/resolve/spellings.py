@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
 from discover.graphs import unique
+from discover.languages import LANGUAGES, language_of
 from discover.memo import memoized
 from discover.regexes import regex
 from discover.syntax.parsed_file import ParsedFile
@@ -21,7 +22,7 @@ _JOINTS = b".:\"'`"
 _PATH = regex(rb"""(?:\.[\w$]++)++(?![.?!"'\x80-\xff]|\s*+\.)""")
 _BROKEN_PATH = regex(rb"[\s\\]++\.[\w)\]\s?]")
 _BEGINS_ENTRY = regex(rb"\s*+[{,/]|[ \t]*+\r?\n[^\n]*//")  # after a brace, a comma or a comment
-_ON_NO_MODULE = regex(rb"""\.(?:(?:fles|slc|siht|\)\(repus|repus)(?![\w$.])|["'`])""")  # self, cls, this, ...
+_ON_OWN_OBJECT = regex(rb"\.(?:fles|slc|siht|\)\(repus|repus)(?![\w$.])")  # self, cls, this, super
 _IN_BRACKETS = regex(rb"[^()\[\]{}<>\"'`/]*+[(\[<]")
 _GIVEN_BEFORE = regex(rb"""[\s\\]++sa\b|["'`]|\s*+:[\w$\s]*+[{,]""")
 _GIVEN_AFTER = regex(rb"""(?::[^=\n]*+)?[ \t]*+=\s*+(?![\d"'\[{]|[\w.]+\((?!["']))|\s*:\s*[\w$.]+\s*[,}(]""")
@@ -29,7 +30,6 @@ _BEGINS_LABEL = regex(rb"[ \t]*+[\n{(,;]")
 _ENDS_LABEL = regex(rb"\??:| ?=(?![=>])")
 _ENDS_ENTRY = regex(rb"\s*+[,}:=/]")
 _MEMBER = regex(rb"\s*\.(?!__dict__|__getattr|default\b)[\w$]|<|\s+import\s+(?![\s*])")
-_COMMENT_LINE = regex(rb"\s*+(?://|# (?!type:)|/?\*++ )[^{\r]*+")  # in braces, JSDoc has code
 # Two words in a row are no expression, unless one of them is among these.
 _KEYWORDS = b"""
 and as assert async await case const default del delete do elif else except exec export extends for from global if
@@ -48,13 +48,14 @@ def receivers(file: ParsedFile, name: str, imports: Spans, has_patterns: bool) -
     """
     text, width = file.text, len(name.encode())
     offsets = (at for at in file.offsets(name) if _may_be_taken(text, at, at + width, has_patterns))
-    return {_path(_backwards(text, at)) for at in offsets if not (_is_within(at, imports) or _is_commented(text, at))}
+    return {_path(_backwards(text, at)) for at in offsets if not (_is_within(at, imports) or _is_commented(file, at))}
 
 
 def _may_be_taken(text: bytes, start: int, end: int, has_patterns: bool) -> bool:
     lead = _backwards(text, start)
     if lead[:1] in _JOINTS:
-        return _ON_NO_MODULE.match(lead) is None
+        is_method_of_string = lead[:2] in (b'."', b".'", b".`") and text.startswith(b"(", end)  # and not `+ ".old"`
+        return not (is_method_of_string or _ON_OWN_OBJECT.match(lead))
     if has_patterns and _BEGINS_ENTRY.match(lead) and _ENDS_ENTRY.match(text, end):
         return _IN_BRACKETS.match(lead) is None
     return _BROKEN_PATH.match(lead) is not None
@@ -82,7 +83,7 @@ def whole_values(file: ParsedFile, word: str, imports: Spans = ()) -> Iterator[i
     text, width = file.text, len(word.encode())
     for at in file.offsets(word):
         is_imported = _is_within(at, imports) and not text.startswith(b" as ", at + width)
-        if not (is_imported or _MEMBER.match(text, at + width) or _is_prose(text, at, at + width)):
+        if not (is_imported or _MEMBER.match(text, at + width) or _is_prose(file, at, at + width)):
             yield at
 
 
@@ -96,17 +97,27 @@ def is_read(file: ParsedFile, at: int, word: str) -> bool:
 def may_be_given(file: ParsedFile, name: str) -> bool:
     """Whether something may get this as a second name: `old as name`, `name = auth.old`, `{ name: old }`, a string."""
     text, width = file.text, len(name.encode())
-    uses = (at for at in file.offsets(name) if not _is_commented(text, at))
+    uses = (at for at in file.offsets(name) if not _is_commented(file, at))
     return any(_GIVEN_BEFORE.match(_backwards(text, at)) or _GIVEN_AFTER.match(text, at + width) for at in uses)
 
 
-def _is_prose(text: bytes, start: int, end: int) -> bool:
+def _is_prose(file: ParsedFile, start: int, end: int) -> bool:
+    text = file.text
     before, after = _WORD_BEFORE.match(_backwards(text, start)), _WORD_AFTER.match(text, end)
     if (before and before[1][::-1] not in _KEYWORDS) or (after and after[1] not in _KEYWORDS):
         return True
-    return _is_commented(text, start)
+    return _is_commented(file, start)
 
 
-def _is_commented(text: bytes, at: int) -> bool:
-    lead = text[text.rfind(b"\n", 0, at) + 1 : at]
-    return _COMMENT_LINE.fullmatch(lead) is not None and b"*/" not in lead
+def _is_commented(file: ParsedFile, at: int) -> bool:
+    """Whether its line is a comment from the start. In braces JSDoc has code, and so has a type comment."""
+    text, language = file.text, LANGUAGES[language_of(file.source) or ""]
+    line = text.rfind(b"\n", 0, at) + 1
+    lead = text[line:at].lstrip()
+    if any(sign in lead for sign in (b"{", b"\r", b"*/", b"type:")):
+        return False
+    if lead.startswith(language.line_comment):
+        return True
+    opening = text.rfind(b"/*", 0, at)  # outside a comment, a line that starts with `*` goes on with a product
+    is_open = opening > text.rfind(b"*/", 0, at) and not text[text.rfind(b"\n", 0, opening) + 1 : opening].strip()
+    return language.line_comment == b"//" and is_open and lead.startswith((b"* ", b"/*"))

@@ -60,3 +60,13 @@ def test_a_cap_on_memory_is_named_and_nothing_is_written(repo):
 
     assert (result.code, tree.snapshot()) == (2, before)
     assert "not enough memory" in result.stderr
+
+
+def test_a_path_that_is_put_together_there_is_found(repo):
+    test = 'from unittest import mock\nfrom names import AUTH\n\nmock.patch(AUTH + ".setup").start()\n'
+    tree = repo(FILES | {"names.py": 'AUTH = "app.auth"\n', "check.py": test})
+
+    tree.migrate(*RENAME)
+
+    assert "prepare" in tree.read("app/auth.py")
+    assert tree.shell("python check.py").code == 0
