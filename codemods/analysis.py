@@ -11,7 +11,8 @@ from codemods import habitat, leniency, mentions, receivers, texts, typed, versi
 from codemods.refactorings.choose import choose
 from codemods.refactorings.planning import Batch, Refactoring, Task
 from codemods.resolved import ResolvedRule
-from codemods.rules import Numbered, Rule, start_first_search, start_search
+from codemods.rules import Numbered, Rule
+from codemods.searching import start_first_search, start_search
 from codemods.sites import Policy, Site
 from discover.graphs import grouped
 from discover.languages import language_of, parsed_file

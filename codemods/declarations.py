@@ -65,7 +65,8 @@ def parse_declaration(old: str, new: str | None) -> Declaration | None:
 
 def as_regex(part: str) -> re.Pattern[bytes]:
     """A group for each placeholder, and any spacing."""
-    pieces, at = [], 0
+    pieces: list[str] = []
+    at = 0
     for placeholder in find_placeholders(part):
         before, name = part[at : placeholder.start()], placeholder[0].lstrip("$")
         pieces += map(re.escape, before.split())

@@ -6,7 +6,8 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from codemods.rules import Rule, in_order, parse_rule, start_first_search, words_of
+from codemods.rules import Rule, in_order, parse_rule
+from codemods.searching import start_first_search, words_of
 from codemods.sites import Policy
 from codemods.templates import parse_where
 from discover.errors import Refusal

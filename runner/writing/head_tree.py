@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
-from codemods.rules import words_of
+from codemods.searching import words_of
 from discover.errors import Refusal
 from discover.languages import language_of
 from discover.workspace import git

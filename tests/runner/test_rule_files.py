@@ -80,7 +80,7 @@ def test_a_run_leaves_its_own_rules_alone(repo):
     assert (made.read("pyproject.toml"), made.read(".pre-commit-config.yaml")) == (config, hook)
 
 
-def test_fifty_rules_cost_one_grep(repo):
+def test_fifty_rules_cost_one_grep_for_their_names_and_one_for_their_modules(repo):
     names = [f"step_{number}" for number in range(50)]
     config = "".join(f'[[rules]]\nold = "steps:{name}"\nnew = "new_{name}"\n' for name in names)
     uses = f"from steps import {', '.join(names)}\n" + "".join(f"{name}()\n" for name in names)
@@ -89,7 +89,7 @@ def test_fifty_rules_cost_one_grep(repo):
     result = made.run(sys.executable, MIGRATE, "run", "--format", "json", env={"GIT_TRACE": str(trace)})
     assert (result.code, result.report["passes"]) == (0, 1)
     assert made.read("main.py") == uses.replace("step_", "new_step_")
-    assert trace.read_text().count("git grep") == 1
+    assert trace.read_text().count("git grep") == 2
 
 
 def with_codemod(repo, command):
