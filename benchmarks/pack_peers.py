@@ -70,6 +70,30 @@ UPGRADES = [
     _stdlib("pyjwt==1.7.1", f"{_PYTEST} tests"),
 ]
 
+RUFF = Peer("ruff==0.17.8", "ruff check --isolated --select NPY001,NPY003,NPY201 --fix --unsafe-fixes --exit-zero")
+PYUPGRADE_SIX = Peer("pyupgrade==3.22.0", f"pyupgrade --py3-plus {_FILES}")
+# six stays installed, since pyupgrade leaves its imports for another tool to remove.
+_SIX = "pytest==7.4.4 six==1.17.0 orderedmultidict==1.0.1 freezegun==1.2.2 webencodings==0.5.1 packaging==24.1"
+
+
+def _six(package: str, tests: str) -> Upgrade:
+    return Upgrade("six", package, _SIX, _SIX, f"{_PYTEST} {tests}", PYUPGRADE_SIX)
+
+
+def _numpy(package: str, tests: str) -> Upgrade:
+    old, new = (f"numpy=={version} pytest==7.4.4 packaging==24.1 six==1.17.0" for version in ("1.23.5", "2.4.6"))
+    return Upgrade("numpy2", package, old, new, f"{_PYTEST} {tests}", RUFF)
+
+
+UPGRADES += [
+    _six("furl==2.1.3", "tests"),
+    _six("python-dateutil==2.8.2", "dateutil/test/test_[ipr]*.py"),
+    _six("bleach==3.3.1", "tests"),
+    _numpy("quantities==0.14.1", "quantities"),
+    _numpy("patsy==0.5.3", "-o python_files=*.py patsy"),
+    _numpy("nptdms==1.6.0", "nptdms/test/test_[dtw]*.py"),
+]
+
 
 def passed(upgrade: Upgrade, root: Path) -> str:
     counts = re.findall(r"(\d+) passed", shell(upgrade.tests, root).stdout)

@@ -174,6 +174,8 @@ def is_known(project: Project, specifier: str) -> bool:
     name = split_package(specifier)[0]
     types = "@types/" + name.removeprefix("@").replace("/", "__")
     manifests = all_manifests(project)
+    if name == "vitest":  # it answers to its name in the files that it runs, whatever the settings say
+        return True
     if any(name in manifest.dependencies or types in manifest.dependencies for manifest in manifests):
         return True
     return any(_installed(project, folder, name) for folder in {"", *(manifest.folder for manifest in manifests)})
