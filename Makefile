@@ -10,7 +10,7 @@ PIP_INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint co
 # Without npm the tests that run TypeScript are skipped.
 NODE_INSTALLED := $(if $(shell command -v npm),.venv/.node-installed)
 
-.PHONY: demo test generated lint bench migrations typed agreement packs pack-peers fleet pictures
+.PHONY: demo test generated lint bench migrations typed deprecations agreement packs pack-peers fleet pictures
 
 demo: $(TOOL_INSTALLED)
 	@$(BIN)/python fixtures/demo/show.py
@@ -40,6 +40,9 @@ typed: $(INSTALLED) $(NODE_INSTALLED)
 	$(BIN)/python -m benchmarks.typed $(ARGS)
 	$(BIN)/python -m benchmarks.switches
 	$(BIN)/python -m benchmarks.questions
+
+deprecations: $(INSTALLED)
+	$(BIN)/python -m benchmarks.deprecations $(ARGS)
 
 agreement: $(INSTALLED)
 	$(BIN)/python -m benchmarks.agreement $(ARGS)

@@ -21,17 +21,17 @@ def with_deprecated(
     allow_reorder: bool = False,
 ) -> Job:
     """A rule that the job has for an API takes the place of the discovered one."""
-    snapshot = snapshot or job.snapshot
+    resolvers = Resolvers(snapshot or job.snapshot)
     listing = job.repository.listing
     paths = list(filter(job.policy.in_scope, listing.files - listing.links)) if files is None else files
     with showing_progress():
-        found = discovered(Resolvers(snapshot), paths, narrowing.language)
+        found = discovered(resolvers, paths, narrowing.language)
     if environment := job.repository.environment:
         for note in found.notes:
             environment.say(note)
     own = (rule.narrowed(*narrowing) for rule in found.rules if not any(_covers(other, rule) for other in job.rules))
     told = (rule._replace(note=f"{rule.note} {note}".strip(), allow_reorder=allow_reorder) for rule in own)
-    return job._replace(rules=(*job.rules, *told), project=snapshot.project, is_deprecated=True)
+    return job._replace(rules=(*job.rules, *told), resolvers=resolvers, is_deprecated=True)
 
 
 def _covers(other: Rule, rule: Rule) -> bool:

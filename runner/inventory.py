@@ -23,6 +23,8 @@ from runner.reports.progress import showing_progress
 def scan_deprecated(job: Job, output: str) -> int:
     with showing_progress():
         migration = Migration(job.snapshot, job.rules, job.policy)
+        if job.resolvers is not None:
+            migration.resolvers = job.resolvers
         result = migration.scan()
         ways = [(position, inventory.RUN) for position in migration.movable]
         entries = inventory.entries_of(result, grouped([*ways, *_by_packs(job, migration, result)]))

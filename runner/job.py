@@ -13,7 +13,6 @@ from codemods.templates import parse_where
 from discover.errors import Refusal
 from discover.workspace.environment import Environment, Types
 from discover.workspace.location import locate
-from discover.workspace.project import Project
 from discover.workspace.repository import Repository
 from discover.workspace.snapshot import Snapshot
 from runner.config import Config, load_config
@@ -21,6 +20,7 @@ from runner.packs import with_packs
 from runner.scope import relative_paths, scope_of
 
 if TYPE_CHECKING:
+    from discover.resolve.resolver import Resolvers
     from runner.formatters import Formatter
 
 
@@ -33,12 +33,12 @@ class Job(NamedTuple):
     policy: Policy
     formatters: tuple[Formatter, ...] = ()
     is_deprecated: bool = False  # it has a rule for each deprecated API, which may be none
-    project: Project | None = None  # with the files that were parsed to find those
+    resolvers: Resolvers | None = None  # with all that was read to find those
     allow_restructure: bool = False  # for the edits of a review
 
     def reread(self) -> Job:
         """The same job, on the files as they are now."""
-        return self._replace(repository=self.repository.reread(), project=None)
+        return self._replace(repository=self.repository.reread(), resolvers=None)
 
     def listing_all(self) -> Job:
         return self._replace(policy=self.policy._replace(lists_all=True))
@@ -53,7 +53,7 @@ class Job(NamedTuple):
     @property
     def snapshot(self) -> Snapshot:
         snapshot = Snapshot.of(self.repository, words_of(self.rules))
-        return Snapshot(self.project, snapshot.words) if self.project else snapshot
+        return Snapshot(self.resolvers.snapshot.project, snapshot.words) if self.resolvers is not None else snapshot
 
 
 class Narrowing(NamedTuple):

@@ -48,6 +48,8 @@ def planned(task: Task, plan: Callable[[Task], Batch], deprecation: Deprecation)
     held = {use.occurrence.position: why for use in task.findings if (why := _held(resolver, deprecation, use))}
     policy = given._replace(held_site=lambda path, at: held.get(Position(path, at)) or given.held_site(path, at))
     findings = [use for use in task.findings if held.get(use.occurrence.position) is not _OTHER_OVERLOAD]
+    if task.rule.mode == "ban":  # a string or a longer name that may follow a class's name matters only if that changes
+        findings = [use for use in findings if not (use.role is Role.DERIVED and use.doubt)]
     # The repository may be a library, which goes on offering what it has deprecated.
     is_blind = task.is_blind or deprecation.symbol.is_editable
     batch = plan(task._replace(findings=findings, policy=policy, is_blind=is_blind))
