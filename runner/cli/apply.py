@@ -12,6 +12,9 @@ from runner.cli.groups import SafetyOptions, TypeOptions
 from runner.cli.options import Format
 from runner.reports.terminal import counted, printable
 
+# For a plan's units the verdict has always been on the plan alone, and scripts read that line.
+_ONLY_THE_PLAN = "the plan is valid, but these edits in it are REJECTED, so the exit code is 1:"
+
 PlanFile = Annotated[str, Argument(metavar="FILE", show_default=False, help="A plan, as `migrate plan` writes it.")]
 PatchFile = Annotated[
     str | None,
@@ -66,6 +69,8 @@ def apply(
         notes = [note for note in result.notes if note not in reasons]
         notes += [f"{counted(len(result.remaining), 'use')} would remain"] if result.remaining else []
         verdict = "REJECT" if texts and result.rejections else "PASS"
+        if verdict == "PASS" and reasons and not as_json:
+            reasons.insert(0, _ONLY_THE_PLAN)
         _print_verdict(verdict, reasons, notes, gate_fields(result), as_json, sys.stdout)
         raise Exit(result.exit_code)
     if not texts:

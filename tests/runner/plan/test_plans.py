@@ -119,6 +119,7 @@ def test_check_lists_a_rejected_unit(repo, apply):
     assert result.code == 1
     assert result.stdout.splitlines() == [
         "VERDICT: PASS",
+        "  the plan is valid, but these edits in it are REJECTED, so the exit code is 1:",
         "  hard.py:5: `scope` is not defined",
         "  nothing passed the gate: each unit that is filled in was rejected",
         "  1 use would remain",
