@@ -22,7 +22,7 @@ from discover.model.occurrences import Occurrence, Role
 from discover.model.signatures import Call, Parameter, Signature
 from discover.regexes import regex
 from discover.resolve.resolver import Resolver
-from discover.syntax.nodes import contains, field, items
+from discover.syntax.nodes import contains, enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 
 _LOOPS = ("for_statement", "for_in_clause", "for_in_statement")
@@ -45,6 +45,8 @@ class Fitness:
     # A use that only gets the new name
 
     def of_name(self, use: Occurrence) -> str | None:
+        if use.role is Role.ANNOTATION and self._is_no_longer_a_type and not enclosing(use.node, ("type_query",)):
+            return f"{self.name} is a function, so it cannot stand for the type {self.old.name}"
         if use.whole is None and use.role is not Role.LOOKUP:
             return why_not_enough(self.resolver, use, self.olds, self.news, self.name)
         call = self.resolver.call_of(use)
@@ -61,6 +63,11 @@ class Fitness:
             or (self._other_result(use.file, call) if call else None)
             or self._relied_on(use)
         )
+
+    @cached_property
+    def _is_no_longer_a_type(self) -> bool:
+        is_function = self.new is not None and natures.is_function(self.resolver, self.new)
+        return is_function and not natures.is_function(self.resolver, self.old)
 
     def _other_construction(self, use: Occurrence, call: Call | None) -> str | None:
         resolver, new = self.resolver, self.new
