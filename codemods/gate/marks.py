@@ -88,7 +88,7 @@ class Marks:
         name = self.reading.name_of(function)
         found = name and self.resolver.occurrence_at(file, name)
         # The name of a constructor leads to every class that is related to its own, and to none of its callers.
-        symbol = found and self.reading.can_become_async(file, function) and self.symbol_of(found)
+        symbol = found and found.word not in ("constructor", "__init__", "__new__") and self.symbol_of(found)
         return [one for one in self._occurrences(file, symbol) if one.reads] if symbol else []
 
     def names_in(self, file: ParsedFile, node: Node) -> Iterator[Occurrence]:

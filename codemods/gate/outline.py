@@ -51,6 +51,11 @@ class Statement:
         return [token.lower() for token in self.tokens if token.isalnum()] == ["while", "true"]
 
     @property
+    def is_for_each(self) -> bool:
+        """A loop over items, in either form. `forEach` cannot wait, so it may have to take the other."""
+        return self.node.type == "for_in_statement" or "forEach" in self.tokens
+
+    @property
     def heading(self) -> Words:
         """What tells it from others: an `else` is known by its `if`."""
         is_bare = self.node.type == "else_clause" and self.parent is not None

@@ -149,7 +149,7 @@ def _imports(code: Comparison, file: ParsedFile, uses: Sequence[Use], statements
     reads = [part for word in (*(code.written(new) if new else ()), *same) for part in word.parts if part.variable]
     # A global may have NEW's name, as `URL` does.
     missing = {read.word for read in reads if read.variable and not code.after.bindings(read.variable)}
-    edited = [use for use in here if _is_edited(code, use)] or here
+    edited = [use for use in here if _is_edited(code, file, use.found.span)] or here
     behind = (import_behind(resolver, use.found) for use in edited)
     like = next((editor.import_entry(one) for one in behind if one and one.file is file), None)
     wanted: dict[str, ImportRequest] = {}
@@ -169,15 +169,17 @@ def _imports(code: Comparison, file: ParsedFile, uses: Sequence[Use], statements
     for _, request in sorted(wanted.items()):
         if request.what.module == file.module:
             continue
+        if request.like and _is_edited(code, file, file.span_of(request.like)):
+            request = request._replace(like=None)  # the rewrite has taken away the import that it would stand beside
         if problem := editor.import_problem(resolver, file, request.what.module, request.like):
             raise Rejected(Reason("imports", f"`{request.local}` cannot be imported here: {problem}", file.path))
         yield Fix(requests=((file, request),))
 
 
-def _is_edited(code: Comparison, use: Use) -> bool:
-    new = code.new_file(use.found.file.path)
+def _is_edited(code: Comparison, file: ParsedFile, span: tuple[int, int]) -> bool:
+    new = code.new_file(file.path)
     copies = code.history.copies(new.path, len(new.source.text)) if new else []
-    start, end = use.found.span
+    start, end = span
     return not any(copy.old_start <= start and end <= copy.old_end for copy in copies)
 
 

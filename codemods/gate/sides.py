@@ -17,6 +17,7 @@ from discover.syntax.parsed_file import ParsedFile
 from discover.workspace.source import Position
 
 Key = tuple[Words, Words, tuple[Words, ...]]
+_LOOP_SYNTAX = {"for", "const", "let", "of", "forEach", "function", "=>", ".", "(", ")"}
 
 
 class Sides:
@@ -69,7 +70,17 @@ class Sides:
     def in_slice(self, side: Outline, statement: Statement) -> bool:
         if statement.why or self.branch_of(side, statement) or side.in_callback(statement.node):
             return True
+        if statement.is_for_each and not self.is_stable(statement) and self._has_changed_form(statement):
+            return any(self.in_slice(side, child) for child in statement.children)
         return bool(statement.children) and all(self.in_slice(side, child) for child in statement.children)
+
+    def _has_changed_form(self, loop: Statement) -> bool:
+        """Each side has a loop with these names and values."""
+
+        def words(one: Statement) -> set[str]:
+            return {token for token in one.tokens if one.is_for_each} - _LOOP_SYNTAX
+
+        return all(any(words(one) == words(loop) for one in side.statements) for side in (self.old, self.new))
 
     @cached_property
     def carriers(self) -> set[str]:

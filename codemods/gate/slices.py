@@ -142,10 +142,12 @@ class Slice(Marks):
                 self._follow(file, call.node, max(nearness, Nearness.HOLDS))
         elif nearness is not Nearness.DERIVED and self._is_new(("returns", file, function), nearness):
             self.marks.setdefault(Code(file, function), READER)
-            for caller in self.callers(file, function):
-                if call := self.resolver.call_of(caller):
-                    self._follow(caller.file, call.node, nearness)
-                    self._raise(caller.file, call.node, 0)
+            for reader in self.readers(file, function):
+                if call := self.resolver.call_of(reader):
+                    self._follow(reader.file, call.node, nearness)
+                    self._raise(reader.file, call.node, 0)
+                elif not self.reading.can_become_async(file, function):  # a property
+                    self._follow(reader.file, reader.whole or reader.node, nearness)
 
     def _hand_on(self, file: ParsedFile, argument: Node, brackets: Node, nearness: Nearness) -> None:
         """To a parameter of one of the repository's functions, or into a collection."""

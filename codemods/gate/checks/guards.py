@@ -15,7 +15,7 @@ from codemods.gate.sides import Sides
 from codemods.gate.terms import EQUALS, RESULT, Term, Test, is_about_same, is_same, terms_of, tests_of
 from codemods.resolved import ResolvedRule
 from discover.symbols import Kind
-from discover.syntax.nodes import items
+from discover.syntax.nodes import contains, enclosing, items
 
 _FALLBACKS = ("or", "||", "??", "??=", "?.", "default")
 _ARITHMETIC = re.compile(r"([-+*/%]|//|\*\*)=?|=")
@@ -25,9 +25,9 @@ _AFFIRMING = re.compile(
     r"(?i)(is_?)?(get|list|tuple|len|length|size|count|bool(ean)?|ok|success(ful)?|succeeded|valid|accepted|found|exists?|has"
     r"|contains|includes|allowed|match(es|ed)?|value|data|items|rows|results?|body|fetch\w+|first|all|any)"
 )
-# What a note says if NEW's result is true where OLD's was false.
-_OTHER_SENSE = re.compile(
-    r"(?i)(?<!=)\b(true|false|truthy|falsy|opposite|inver\w+|negat\w+|empty|whether|problems|errors|zero)\b"
+# A note that speaks of what is true or false. Without one, the very same test has no reason to turn round.
+_TRUTH = re.compile(
+    r"(?i)(?<!=)\b(not|0|zero|true|false|truthy|falsy|opposite|inver\w+|negat\w+|empty|whether|problems|errors)\b"
 )
 
 
@@ -67,7 +67,7 @@ def _counterpart(change: Change, sides: Sides, test: Test, earlier: list[Test], 
             other for other in alike if not any(is_same(one, other) and one.spelling == other.spelling for one in known)
         ]
         if turned:
-            yield reason("has another sense now", _may_turn(change, term, turned[0]))
+            yield reason("has another sense now", _may_turn(change, sides.old, test, term, turned[0]))
         elif RESULT not in term.subject and test.is_guard:
             yield reason("is cut or changed")
     if test.is_guard and not test.has_result:
@@ -127,7 +127,7 @@ def operators_stay(change: Change) -> Iterator[Reason]:
             if len(was.tokens) == len(now.tokens) and len(pairs) == 1 and all(map(_ARITHMETIC.fullmatch, pairs[0])):
                 yield sides.reason("guards", f"{old.quoted(was.node)} has another operator now", old, was.node)
             for key in _options(old, was) & {(*key, not is_negated) for *key, is_negated in _options(new, now)}:
-                if key not in _options(new, now) and not _OTHER_SENSE.search(change.note):
+                if key not in _options(new, now) and not change.names(str(key[0])):
                     yield sides.reason("guards", f"`{key[0]}` is given the opposite value now", old, was.node)
 
 
@@ -139,17 +139,24 @@ def _options(side: Outline, statement: Statement) -> set[tuple[object, ...]]:
     return {(key, term.spelling, term.operator, term.is_negated) for key, term in plain}
 
 
-def _may_turn(change: Change, term: Term, other: Term) -> bool:
+def _may_turn(change: Change, side: Outline, test: Test, term: Term, other: Term) -> bool:
     """`if not is_valid(x)` may become `if problems(x)`, and `if port < 1024` may never become `if port >= 1024`."""
-    if term.subject != (RESULT,):
-        is_flag = term.operator in EQUALS and set(map(str.lower, term.subject)) & {"0", "true", "false"}
-        return RESULT in term.subject and bool(is_flag) and _OTHER_SENSE.search(change.note) is not None
     if term.joint and other.joint and term.joint != other.joint:
         return False
+    is_flag = term.operator in EQUALS and term.subject[-1].lower() in ("0", "true", "false")
+    if term.subject != (RESULT,) and not (is_flag and RESULT in term.subject):
+        return False
     was, now = (set(re.findall(r"\w+", one.spelling[0])) for one in (term, other))
-    if now - was and not (_affirms(term) and _affirms(other)):
+    if now - was and not (is_flag or (_affirms(term) and _affirms(other))):
         return True  # it reads another part of the result, such as `.error`
-    return term.is_direct and _OTHER_SENSE.search(change.note) is not None
+    return term.is_direct and _is_only_tested(side, test, term) and _TRUTH.search(change.note) is not None
+
+
+def _is_only_tested(side: Outline, test: Test, term: Term) -> bool:
+    """OLD's result was a mere yes or no, which NEW may give the other way round."""
+    function = enclosing(test.node, side.grammar.functions) or side.file.root
+    reads = (node for node in side.results if side.file.spelling(node) == term.spelling[0])
+    return all(contains(test.node, node) for node in reads if contains(function, node))
 
 
 def _affirms(term: Term) -> bool:
@@ -161,9 +168,15 @@ def _affirms(term: Term) -> bool:
 def lost_branches(sides: Sides, scope: Words) -> list[Node]:
     """A test of the result and a handler may stand for each other. If fewer have come than gone: those that went."""
     gone, came = _branches(sides.old, sides.gone_from(scope)), _branches(sides.new, sides.came_for(scope))
-    gone = [node for node in gone if node.type != "with_statement"]  # NEW's result may need no closing
+    closing = [one.node for one in sides.gone_from(scope) if _only_closes(sides.old, one)]
+    gone = [node for node in gone if node not in closing]  # NEW's result may need no closing
     fallbacks = _fallbacks(sides.new, sides.came_for(scope)) - _fallbacks(sides.old, sides.gone_from(scope))
     return gone if len(gone) > len(came) + fallbacks.total() else []
+
+
+def _only_closes(side: Outline, statement: Statement) -> bool:
+    is_for_result = all(side.has_result(one.node) for one in statement.children)
+    return statement.node.type == "with_statement" or (statement.node.type == "finally_clause" and is_for_result)
 
 
 def _fallbacks(side: Outline, statements: list[Statement]) -> Counter[str]:

@@ -16,6 +16,13 @@ from codemods.gate.sides import Sides
 from discover.syntax.nodes import items
 
 _PRAGMA = re.compile(r"\W*(type: *ignore|noqa|pyright:|pylint:|eslint-|@ts-|biome-ignore)")
+# Each as it is written, with the words by which a note says that NEW does it itself.
+_STEPS = {
+    r"\. ([lr]?strip|trim\w*) \(": r"(?i)strip|trim|space|newline|line end|blank",
+    r"\. (lower|upper|title|casefold|capitalize|to\w+Case) \(": r"(?i)case|lower|upper|title|capital|normali",
+    r"(\?\?|\|\||\bor) (\{ \}|\[ \])": r"(?i)default|optional|missing|empty|never|always|null|None|undefined",
+    r"^(\S+ \. )?\S+ = (null|undefined)$|^self \. \S+ = None$": r"(?i)reset|null|None|undefined",
+}
 
 
 def excuse(change: Change, sides: Sides, statement: Statement) -> Statement | None:
@@ -80,6 +87,18 @@ def _only_passes_on(sides: Sides, statement: Statement) -> bool:
     return is_again and not any(
         one.node.type in handlers and one.scope == statement.scope for one in sides.new.statements
     )
+
+
+def steps_stay(change: Change) -> Iterator[Reason]:
+    """`.strip()`, `.lower()`, `or {}` and a handle's reset are the program's own work, whichever API it calls."""
+    steps = [step for step, said in _STEPS.items() if not re.search(said, change.note)]
+    for sides in change.sides:
+        for statement in (one for one in sides.gone if one.why and not excuse(change, sides, one)):
+            was = " ".join(statement.tokens)
+            now = [" ".join(one.tokens) for one in sides.came_for(statement.scope)]
+            if any(re.search(step, was) and not any(re.search(step, one) for one in now) for step in steps):
+                message = f"{sides.old.quoted(statement.node)} loses a step that the note gives no reason to drop"
+                yield sides.reason("kept", message, sides.old, statement.node)
 
 
 def returned_keys_stay(change: Change) -> Iterator[Reason]:

@@ -13,7 +13,7 @@ from tree_sitter import Node
 from codemods.calls.compatibility import signatures
 from codemods.gate.change import Change, has_word
 from codemods.gate.checks.keeping import excuse, raises_for_old
-from codemods.gate.checks.values import is_obsolete, parameter_names
+from codemods.gate.checks.values import TYPES, is_command_on_result, is_obsolete, parameter_names
 from codemods.gate.marks import USE, Code
 from codemods.gate.outline import Outline, Statement
 from codemods.gate.reasons import Reason
@@ -21,12 +21,11 @@ from codemods.gate.sides import Sides
 from discover.syntax.nodes import climb, contains, enclosing, field, items
 
 _UNITS = re.compile(
-    r"(?i)\b((milli|micro|nano)?seconds?|ms|minutes?|hours?|days?|cents?|dollars?|(kilo|mega|[kmg]i?)?b(ytes?)|[kmg]i?b"
-    r"|percent(age)?|fraction|ratio|degrees?|radians?|(centi|milli|kilo)?met(er|re)s?|pixels?|units?)\b"
+    r"(?i)\b((milli|micro|nano)?seconds?|ms|(minute|hour|day|week|month|year|cent|dollar|degree|radian|pixel|unit)s?"
+    r"|(kilo|mega|[kmg]i?)?bytes?|[kmg]i?b|percent(age)?|fraction|ratio|(centi|milli|kilo)?met(er|re)s?)\b"
 )
 _PLACEHOLDERS = (r"%(\(\w+\))?[sd]", r"\{\w+\}", r"\$\w+", r"(?<!\w):\w+", r"<\w+>", r"(?<!\w)\?")
 _JOINING = ("binary_operator", "binary_expression")
-_FACTORS = (10, 100, 1000, 10**6, 10**9, 60, 3600, 86_400, 24, 1440, 60_000, 3_600_000, 86_400_000, 1024, 1024**2)
 _COUNTING = re.compile(r"(?i)\b(from (0|1|zero|one)|(0|1|zero|one)-(based|indexed)|in?clu(des|sive)|exclu(des|sive))\b")
 _NOTATION = re.compile(r"(?i)\b(formats?|syntax|notation|placeholders?|spell\w*|(upper|lower) ?case|prefix|opposite)\b")
 
@@ -42,7 +41,7 @@ def literals_of(side: Outline, statements: Sequence[Statement]) -> list[Literal]
     found = []
     for statement, node in ((one, node) for one in statements for node in one.nodes):
         sort = side.reading.LITERALS.get(node.type)
-        if sort is None or enclosing(node, ("type", "type_annotation")) or statement.is_endless_loop:
+        if sort is None or enclosing(node, TYPES) or statement.is_endless_loop:
             continue
         value = side.file.spelling(node).lower()
         if sort == "text":
@@ -94,6 +93,8 @@ def _may_go(change: Change, sides: Sides, literal: Literal, fresh: list[Literal]
     branch = excuse(change, sides, literal.statement)
     if raises_for_old(old, branch) or branch is literal.statement or _is_respelled(sides, literal, fresh):
         return True
+    if not fresh and enclosing(literal.node, (old.reading.SUBSCRIPT,)) in old.results and literal.sort == "number":
+        return True  # `result[:6]`
     is_input, is_beside = old.is_input(literal.node), _is_beside_result(old, literal)
     if is_input and _has_a_place(change, sides, literal):
         return _is_default(change, old, literal)
@@ -105,9 +106,9 @@ def _may_go(change: Change, sides: Sides, literal: Literal, fresh: list[Literal]
         if _has_other_placeholders(change, literal, fresh):
             return True
     if is_input:
-        return not fresh and _is_default(change, old, literal)
+        return not fresh and (_is_default(change, old, literal) or _goes_with_converter(sides, literal))
     if not is_beside:
-        return _goes_with_converter(sides, literal)
+        return not fresh and _goes_with_converter(sides, literal)
     # `result[0]` and `result == -1` may take any other form; but `result < 10` does not become `result < 20`.
     lead = _lead(old, literal)
     same_place = [one for one in fresh if _lead(sides.new, one) == lead and not change.names(one.value)]
@@ -115,14 +116,18 @@ def _may_go(change: Change, sides: Sides, literal: Literal, fresh: list[Literal]
 
 
 def _goes_with_converter(sides: Sides, literal: Literal) -> bool:
-    """The 1 of `enumerate(result, 1)`, if that call has gone."""
-    old, brackets = sides.old, literal.node.parent
-    call = old.slice.call_around(old.file, brackets)
-    if call is None or not old.has_result(call.arguments[0].node):
+    """The 1 of `enumerate(result, 1)` and the text of `body.encode("utf-8")`, if that call has gone."""
+    old = sides.old
+    call = old.slice.call_around(old.file, literal.node.parent)
+    if call is None:
         return False
-    callee = old.file.spelling(call.callee)
-    tokens = {token for one in sides.came_for(literal.statement.scope) for token in one.tokens}
-    return callee in old.resolver.language.BUILTINS and callee not in tokens
+    receiver, _, name = old.file.spelling(call.callee).rpartition(".")
+    if receiver:
+        reads_result = old.has_result(call.callee) and not is_command_on_result(old, literal.statement)
+        is_converter = reads_result or name in ("encode", "decode", "toString", "slice")
+    else:
+        is_converter = old.has_result(call.arguments[0].node) and name in old.resolver.language.BUILTINS
+    return is_converter and not any(name in one.tokens for one in sides.came_for(literal.statement.scope))
 
 
 def _is_limit(change: Change, side: Outline, literal: Literal) -> bool:
@@ -206,16 +211,10 @@ def _is_respelled(sides: Sides, literal: Literal, fresh: list[Literal]) -> bool:
 
 
 def _is_converted(change: Change, literal: Literal, fresh: list[Literal]) -> bool:
-    if literal.sort != "number":
-        return False
-    with suppress(ValueError):
-        was, values = float(literal.value), [float(one.value) for one in fresh]
-        if _COUNTING.search(change.note) and (not values or any(abs(now - was) == 1 for now in values)):
-            return True
-        ratios = [max(now, was) / min(now, was) for now in values if now and was]
-        is_scaled = was in _FACTORS or any(round(ratio, 6) in _FACTORS for ratio in ratios)
-        return is_scaled and _UNITS.search(change.note) is not None
-    return False
+    """An amount may become another, and a factor may go."""
+    is_factor = literal.node.parent is not None and literal.node.parent.type in _JOINING
+    is_scaled = (fresh or is_factor) and _UNITS.search(change.note)
+    return literal.sort == "number" and bool(is_scaled or _COUNTING.search(change.note))
 
 
 def _new_parameters(change: Change) -> Iterator[tuple[str, str | None]]:
@@ -252,7 +251,8 @@ def _parameter_differs(change: Change, sides: Sides, literal: Literal, fresh: li
         ]
         keys = (key for one in fresh for key in parameter_names(change, sides.new, one.node))
         is_same = name in keys or any(has_word(other, name) for other, _ in _new_parameters(change))
-        if sentences and (not (is_same and fresh) or any(map(_NOTATION.search, sentences))):
+        is_shown = any(_NOTATION.search(one) or any(has_word(one, new.value) for new in fresh) for one in sentences)
+        if sentences and (is_shown or not (is_same and fresh)):
             return True
     return False
 

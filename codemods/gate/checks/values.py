@@ -17,8 +17,9 @@ from codemods.gate.reasons import Reason
 from codemods.gate.sides import Sides
 from discover.model.occurrences import Occurrence, Role
 from discover.symbols import Kind
-from discover.syntax.nodes import contains, field, items
+from discover.syntax.nodes import contains, enclosing, field, items
 
+TYPES = ("type", "type_annotation")
 _NO_LONGER_TAKEN = (
     r"(?i)\b((takes|has|needs|is) no|no longer (takes|needs)|drops?|removes?|ignores?) (the |an? )?`?{0}\b"
     r"|\b{0}`?( argument| parameter)? (is|has been|was) (gone|dropped|removed|ignored|no longer|not needed)\b"
@@ -118,7 +119,8 @@ def _matters(change: Change, sides: Sides, value: Value) -> bool:
         return False
     if value.name is None or value.name.variable is None:
         return True
-    if value.name.role in (Role.ANNOTATION, Role.CLASS_TEST) or old.is_handler(value.statement):
+    is_type = value.name.role in (Role.ANNOTATION, Role.CLASS_TEST) or enclosing(value.node, TYPES)
+    if is_type or old.is_handler(value.statement):
         return False
     bindings = resolver.bindings(value.name.variable)
     gone = {node for statement in sides.gone for node in statement.nodes}
@@ -142,11 +144,14 @@ def _is_kept(change: Change, sides: Sides, value: Value, earlier: list[Value], l
     old, new = sides.old, sides.new
     if value.call and value.path[-1] == "close" and old.has_result(value.call):  # `os.close(fd)`, `file.close()`
         return any({"close", "with", "using"} & set(one.tokens) for one in sides.came_for(value.statement.scope))
-    if value.is_command:
+    if value.is_command and _has_become_a_method(sides, value):
+        return True
+    if value.is_command and value.path[-1] != "forEach":
         count = 1 if old.in_callback(value.node) else sum(one.path == value.path for one in earlier)
         return sum(one.path == value.path for one in later) >= count
     # `text.encode()` may become `text`, and `user.name` may become `user`.
-    wanted = value.path[:-1] if value.call and len(value.path) > 1 and old.is_input(value.node) else value.path
+    is_method = value.call and len(value.path) > 1
+    wanted = value.path[:-1] if is_method and (old.is_input(value.node) or value.is_command) else value.path
     fitting = [one for one in later if all(a == b for a, b in zip(one.path, wanted, strict=False))]
     # What a method of the result was told, as in `cache.write(key)`, is told by another, or else to NEW itself.
     users = {one.statement for one in earlier if one.path == value.path}
@@ -168,6 +173,17 @@ def _is_kept(change: Change, sides: Sides, value: Value, earlier: list[Value], l
         return True
     passed = sum(new.is_input(one.node) for one in fitting)
     return passed >= calls or len(fitting) >= calls + sum(not old.is_input(one.node) for one in same)
+
+
+def _has_become_a_method(sides: Sides, value: Value) -> bool:
+    """A library's `rmdir(result)`, where a further command such as `result.cleanup()` has come."""
+    old, scope = sides.old, value.statement.scope
+    variable = value.name and value.name.variable
+    given = items(field(value.call, "arguments"))
+    if not variable or old.resolver.chain(variable)[-1].is_editable or len(given) != 1 or given[0] not in old.results:
+        return False
+    earlier = sum(is_command_on_result(old, one) for one in sides.gone_from(scope))
+    return sum(is_command_on_result(sides.new, one) for one in sides.came_for(scope)) > earlier
 
 
 def _is_for_companion(change: Change, side: Outline, value: Value) -> bool:

@@ -52,8 +52,15 @@ FILE = DESCRIPTOR.replace(
             FILE,
             "there\n",
         ),
+        (
+            ("os.path:basename", "pathlib:PurePath", "--note", "It has the text in .name."),
+            ("python", "main.py"),
+            'def last(path):\n    from os.path import basename\n\n    return basename(path)\n\n\nprint(last("a/b"))\n',
+            "def last(path):\n    return PurePath(path).name",
+            "b\n",
+        ),
     ],
-    ids=["the same name from another module", "a descriptor becomes a file"],
+    ids=["the same name from another module", "a descriptor becomes a file", "the function's own import goes"],
 )
 def test_it_passes_at_the_first_try(repo, needs, rule, program, text, after, stdout):
     needs(program[0])
