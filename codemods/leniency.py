@@ -119,6 +119,8 @@ def heeded(finding: Finding, rule: Rule, target: Target) -> Finding:
     name = receiver_of(occurrence).rpartition(".")[2]
     if finding.doubt.cause is Cause.RECEIVER and name != module and not _LIKE_A_MODULE.fullmatch(name):
         return Finding(occurrence, Match.UNRELATED, f"nothing shows its object to be {module}")
+    if finding.doubt.cause is Cause.STRING:
+        return Finding(occurrence, Match.MENTION, "in a string or text")
     is_bare = not occurrence.file.text.endswith(b".", 0, occurrence.start)
     is_unimported = rule.language == "python" and f"from {rule.old.module} ".encode() not in occurrence.file.source.text
     if finding.doubt.cause is Cause.SYNTAX and is_bare and is_unimported:
