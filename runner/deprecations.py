@@ -10,6 +10,7 @@ from discover.resolve.resolver import Resolvers
 from discover.workspace.snapshot import Snapshot
 from runner.job import Job, Narrowing
 from runner.reports.progress import showing_progress
+from runner.reports.terminal import say
 
 
 def with_deprecated(
@@ -29,6 +30,8 @@ def with_deprecated(
     if environment := job.repository.environment:
         for note in found.notes:
             environment.say(note)
+    else:
+        say("note: with --types off no library is read, so only the repository's own marks count")
     own = (rule.narrowed(*narrowing) for rule in found.rules if not any(_covers(other, rule) for other in job.rules))
     told = (rule._replace(note=f"{rule.note} {note}".strip(), allow_reorder=allow_reorder) for rule in own)
     return job._replace(rules=(*job.rules, *told), resolvers=resolvers, is_deprecated=True)

@@ -15,10 +15,11 @@ from discover.model.api_names import ApiName
 from discover.model.bindings import Binding
 from discover.model.expressions import Attr, Instance
 from discover.model.occurrences import Occurrence, Role
+from discover.model.signatures import Call
 from discover.resolve.overrides import overrides
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
-from discover.syntax.nodes import field
+from discover.syntax.nodes import climb, descendants, field, items
 
 _UNPROVED = "its code does not show it to be an alias of another API, or only to forward to one"
 _ANY_RULE = Rule("", "", ApiName(None, ()), ApiName(None, ()))
@@ -117,6 +118,8 @@ def _forwarded(resolver: Resolver, marked: Symbol, old: Symbol) -> Successor:
         _require_plain_receiver(resolver, marked, old, new, wrapper)
     elif resolver.kind(new) is Kind.VARIABLE and _varies(resolver, new):
         raise Unproved(f"it calls {new.name}, which is set again later")
+    if _is_dropped(call) and not _returns_nothing(resolver, new):
+        raise Unproved(f"it drops what {new.name} returns")
     if _is_async(resolver, old) and not _is_async(resolver, new):
         raise Unproved(f"it is async, and {new.name} is not shown to be")
     if inferred := inlining.inferred_from(resolver, _ANY_RULE, wrapper, old, new):
@@ -124,6 +127,21 @@ def _forwarded(resolver: Resolver, marked: Symbol, old: Symbol) -> Successor:
     if reason := inlining.why_another_call(resolver, wrapper, old, new):
         raise Unproved(reason)
     return Successor(new)
+
+
+def _is_dropped(call: Call) -> bool:
+    holders = (parent for _, parent in climb(call.node) if parent.type.endswith(("statement", "function")))
+    return next(holders).type == "expression_statement"
+
+
+def _returns_nothing(resolver: Resolver, function: Symbol) -> bool:
+    code = marking_of(resolver).code_of(resolver, resolver.chain(function)[-1])
+    defined = definitions(resolver, code) if code else []
+    bodies = [field(own.declaration, "body") for own in defined if own.kind is Kind.FUNCTION and not _is_overload(own)]
+    if len(bodies) != 1 or bodies[0] is None or not bodies[0].type.endswith("block") or _is_async(resolver, function):
+        return False
+    parts = descendants(bodies[0])
+    return not any(part.type.startswith("yield") or (part.type == "return_statement" and items(part)) for part in parts)
 
 
 def _is_overload(function: Binding) -> bool:

@@ -41,7 +41,7 @@ class Marking(Protocol):
         """What the code gives for the name, if it is only another name for that."""
 
     def returned_call(self, resolver: Resolver, function: Binding) -> Call | None:
-        """If the function is shown to do nothing else, but for its warning. Its decorators count too."""
+        """The call that it returns or ends in, if it and its decorators are shown to do no more than warn besides."""
 
     def public_path(self, resolver: Resolver, symbol: Symbol, near: Symbol | None) -> Symbol | None:
         """By which the repository can import a module-level name. The module of `near` is preferred."""

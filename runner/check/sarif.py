@@ -29,7 +29,8 @@ def as_sarif(rules: Sequence[Rule], diagnostics: Sequence[Diagnostic]) -> str:
 
 
 def _descriptor(rule: Rule) -> dict[str, Any]:
-    summary = f"{rule.old_text} is " + (f"replaced by {rule.new_text}" if rule.new_text else "banned")
+    verdict = "deprecated" if rule.deprecation else "banned"
+    summary = f"{rule.old_text} is " + (f"replaced by {rule.new_text}" if rule.new_text else verdict)
     return {
         "id": rule.old_text,
         "shortDescription": {"text": summary},

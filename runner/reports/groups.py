@@ -23,8 +23,13 @@ class Group(NamedTuple):
     sites: Sequence[Site]
 
     @property
+    def is_in_file(self) -> bool:
+        """Whether its rule is the place to decide it. A discovered rule is in no file."""
+        return self.rule is not None and self.rule.deprecation is None
+
+    @property
     def to_paste(self) -> str:
-        if self.rule:
+        if self.is_in_file:
             return f"receivers = [{json.dumps(self.receiver, ensure_ascii=False)}]"
         return f"--receiver {shlex.quote(self.receiver)}"
 
@@ -48,7 +53,7 @@ def groups_of(sites: Iterable[Site], rules: Sequence[Rule]) -> list[Group]:
 
 
 def how_to_decide(groups: Sequence[Group]) -> str:
-    if groups[0].rule:
+    if groups[0].is_in_file:
         return "In its rule, `receivers` takes a group as uses, and `not_receivers` rules it out."
     return "--receiver takes a group as uses, and --not-receiver rules it out."
 

@@ -170,3 +170,10 @@ def test_a_plan_is_blocked_if_the_library_no_longer_proves_its_rule(repo):
     result = project.migrate("apply", file)
     assert (result.code, "Make the plan again" in result.stderr) == (2, True)
     assert project.read("cart.py") == FILES["cart.py"]
+
+
+def test_an_unsure_receiver_is_decided_by_the_flag_that_the_run_names(repo):
+    code = "import sumkit\n\n\ndef find(query):\n    return query.get(1), sumkit.add_up([1])\n"
+    project, run = repo(FILES | {"find.py": code}), ("run", "--deprecated", "--path", "find.py", "--dry-run")
+    assert "--receiver query" in project.migrate(*run).stderr
+    assert project.migrate(*run, "--not-receiver", "query").code == 0

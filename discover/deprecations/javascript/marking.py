@@ -155,8 +155,8 @@ def returned_call(resolver: Resolver, function: Binding) -> Call | None:
     value = field(declaration, "body")
     if value is not None and value.type == "statement_block":
         statements = [own for own in items(value) if not _is_warning(file, own)]
-        is_return = [own.type for own in statements] == ["return_statement"]
-        value = next(iter(items(statements[0])), None) if is_return else None
+        is_all = [own.type for own in statements] in (["return_statement"], ["expression_statement"])
+        value = next(iter(items(statements[0])), None) if is_all else None
     value = grammar.unwrapped(value)
     if value is not None and value.type == "await_expression":
         value = items(value)[0]

@@ -16,6 +16,8 @@ from discover.syntax.parsed_file import ParsedFile
 
 Names: TypeAlias = tuple[bytes, ...]  # a name, behind those of the classes around it
 
+# The language calls these itself, and they are spelled in every other class. `__fields__` is an attribute like any.
+_PROTOCOLS = {name.encode() for name in (*dir(list), "__getattr__", "__call__", "__enter__") if name.startswith("__")}
 _SUFFIXES = (".py", ".pyi")
 _IMPORTED = re.compile(rb"\n(?:from|import) (\w+)")
 _TOP_LEVEL = re.compile(rb"\n(?:def|class) (\w+)")
@@ -97,7 +99,7 @@ def _marked(texts: Mapping[str, bytes], helpers: set[bytes]) -> Iterator[tuple[s
             found = _names_in(b"\n" + text, helpers)
             if _HOOK.search(text) and _TELLING.search(text):
                 found.update((name,) for name in _QUOTED.findall(text))
-            yield from ((path, names) for names in sorted(found) if names and not names[-1].startswith(b"__"))
+            yield from ((path, names) for names in sorted(found) if names and names[-1] not in _PROTOCOLS)
 
 
 def _names_in(text: bytes, helpers: set[bytes]) -> set[Names]:

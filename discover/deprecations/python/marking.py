@@ -180,8 +180,10 @@ def _forwarded_attribute(resolver: Resolver, old: Symbol, getter: Binding) -> Ex
 
 def returned_call(resolver: Resolver, function: Binding) -> Call | None:
     file, declaration = function.file, function.declaration
-    trace = Trace(resolver, file, items(field(declaration, "body")), {})
-    value = trace.returned
+    *others, last = items(field(declaration, "body"))
+    is_bare = last.type == "expression_statement" and Trace(resolver, file, [last], {}).message is None
+    trace = Trace(resolver, file, others if is_bare else [*others, last], {})
+    value = trace.returned or (items(last)[0] if is_bare and not trace.has_ended else None)
     if grammar.is_async(declaration):  # without the `await`, it turns a plain result into a coroutine
         value = items(value)[0] if value and value.type == "await" else None
     callee = field(value, "function")

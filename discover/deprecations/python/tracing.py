@@ -37,7 +37,7 @@ class Trace:
         self.returned: Node | None = None
         self.does_more = False  # than to warn and to return
         self.raises = False
-        self._walk(body)
+        self.has_ended = not self._walk(body)
         if self.raises:
             self.message = None
 

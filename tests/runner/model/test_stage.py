@@ -301,3 +301,18 @@ def test_a_rename_keeps_no_alias_once_the_model_has_moved_the_last_use(repo):
         project.read("clock.py")
         == "def pause(seconds):\n    return seconds\n\n\ndef total():\n    return pause(2000)\n"
     )
+
+
+def test_a_deprecated_use_that_no_code_proves_goes_to_the_model_with_the_message(repo):
+    message = "mean is going away; divide total by the length"
+    library = (
+        "import warnings\n\n\ndef total(items):\n    return sum(items)\n\n\n"
+        f"def mean(items):\n    warnings.warn({message!r}, DeprecationWarning)\n    return sum(items) / len(items)\n"
+    )
+    report = "from sums import mean, total\n\n\ndef average(items):\n    return mean(items), total(items)\n"
+    after = "def average(items):\n    return total(items) / len(items), total(items)"
+    project, asked = repo({"sums.py": library, "report.py": report}), []
+    with ModelServer(lambda request: asked.append(request.text) or answer(after)) as server:
+        result = project.migrate("run", "--deprecated", "--model", LOCAL, "--base-url", server.url)
+    assert (result.code, project.read("report.py")) == (0, f"from sums import total\n\n\n{after}\n")
+    assert f"How they differ: {message}" in asked[0]
