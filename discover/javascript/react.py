@@ -43,7 +43,11 @@ def takes_props(file: ParsedFile, method: Node) -> bool:
 
 
 def hides_props(file: ParsedFile, node: Node) -> bool:
-    """A mixin may read them, and so may whoever has `self = this`."""
+    """A mixin may read them, and so may whoever has `self = this`. `{ start } = this` takes something else."""
     if node.type == "pair":
         return members.name_of(file, node) == "mixins"
-    return node.type == "this" and node.parent is not None and node.parent.type == "variable_declarator"
+    if node.type != "this" or node.parent is None or node.parent.type != "variable_declarator":
+        return False
+    target = field(node.parent, "name")
+    is_pattern = target is not None and target.type == "object_pattern"
+    return not is_pattern or re.search(r"\bprops\b|\.\.\.|\[", file.spelling(target)) is not None

@@ -58,7 +58,9 @@ def _keyword(resolver: Resolver, target: Target, keyword: Occurrence, callee: Ex
     fields = (Attr(subject, name) for subject in (callee, *_subjects(resolver, keyword, callee)))
     field = next((field for field in fields if resolver.reaches(field, target.symbols)), None)
     # Of a spread nothing is known, and a guess at the function on top of that is one too many.
-    is_guess = keyword.key is not None and field != keyword.reads
+    is_guess = keyword.key is not None and (
+        field != keyword.reads or not _passes_on(resolver, target.root.parent, name)
+    )
     return keyword._replace(reads=None if is_guess else field, doubt=_MAY_NAME_IT)
 
 

@@ -49,6 +49,8 @@ def inlets(ways: Ways, places: Collection[Place]) -> Inlets:
         expr = language.expression(source.file, source.node)
         found.members.extend(filter(ways.is_of_type, resolver.symbols(Attr(expr, ways.name))))
         steps = [step for symbol in resolver.symbols(expr) for step in resolver.chain(symbol)]
+        if len(steps) > 1 and steps[0].is_local and steps[-1].name == "props":
+            steps.pop()  # the variable's declaration tells whose props they are
         if not steps or not all(step.is_editable and resolver.exists(step) for step in steps):
             lose(source)
         yield from (Holder(step) for step in steps if step.is_editable and step.path)

@@ -65,10 +65,12 @@ def old_symbols(resolver: Resolver, api: ApiName, new: ApiName | None, take_all:
     if api.is_bare:
         meanings = _bare(resolver, api.name, new)
     else:
-        named = (symbol for symbol in qualified(resolver, api) if not has_given_way(resolver, symbol, new))
+        named = [symbol for symbol in qualified(resolver, api) if not has_given_way(resolver, symbol, new)]
         meanings = [
             origin for symbol in named for origin in _forwarding(resolver, symbol, new) or _defining(resolver, symbol)
         ]
+        # `index.d.ts` declares what `index.js` passes on. They are one export, and it has no fuller name.
+        take_all = take_all or (len(named) == 1 and named[0].as_private() in meanings)
     _refuse_module(resolver, api, meanings, new)
     distinct: list[Symbol] = []
     for symbol in meanings:
