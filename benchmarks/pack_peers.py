@@ -87,7 +87,7 @@ def _numpy(package: str, tests: str) -> Upgrade:
 
 UPGRADES += [
     _six("furl==2.1.3", "tests -k 'not test_add and not test_hosts and not test_netloc'"),
-    _six("python-dateutil==2.8.2", "dateutil/test/test_[ip]*.py"),
+    _six("python-dateutil==2.8.2", "-o filterwarnings= dateutil/test/test_[ip]*.py"),
     _six("bleach==3.3.1", "tests"),
     _numpy("quantities==0.14.1", "quantities"),
     _numpy("transforms3d==0.4.1", "transforms3d/tests/test_[aq]*.py"),
