@@ -81,7 +81,7 @@ def _discovered(group: Numbered, plan: Callable[[Numbered], list[Batch]], deprec
 
 def batch_for(task: Task, plan: Callable[[Task], Batch], rule: Rule) -> Batch:
     if rule.deprecation is None:
-        return plan(task)
+        return plan(_following_imports(task) if rule.library else task)
     from codemods.deprecations import sites
 
     return sites.planned(task, plan, rule.deprecation)
@@ -96,19 +96,25 @@ def sparing_other_versions(resolvers: Resolvers, rule: Rule, policy: Policy) -> 
     def held_site(path: str, at: int) -> Outcome | None:
         resolver = resolvers[versions.PYTHON]
         file = resolver.file(path) if path.endswith(".py") else None
-        return _UNTAKEN if file and is_untaken(resolver, file, file.at(at, at + 1)) else policy.held_site(path, at)
+        is_spared = file is not None and is_untaken(resolver, file, file.at(at, at + 1))
+        return policy.held_site(path, at) or (_UNTAKEN if is_spared else None)
 
     return policy._replace(held_site=held_site)
 
 
-def _sparing_readers(task: Task) -> Task:
-    """A name that gets OLD only in such a branch holds something else now."""
-    binders = [use for use in task.findings if use.assigned_to]
-    taken = {use.assigned_to for use in binders if task.policy.held_site(*use.occurrence.position) is not _UNTAKEN}
-    names = {use.assigned_to for use in binders if use.assigned_to and use.assigned_to not in taken}
-    return task._replace(
-        findings=[use for use in task.findings if not (names and task.resolver.reaches(use.symbol, names))]
-    )
+def _following_imports(task: Task) -> Task:
+    """A name goes the way of its import. One that gets OLD only in such a branch holds something else now."""
+    held = task.policy.held_site
+    taken = {use.assigned_to for use in task.findings if held(*use.occurrence.position) is not _UNTAKEN} - {None}
+    untaken = {use.assigned_to for use in task.findings if use.assigned_to and use.assigned_to not in taken}
+    findings = [use for use in task.findings if not (untaken and task.resolver.reaches(use.symbol, untaken))]
+    following = {use.occurrence.position for use in findings if use.reads in taken}
+
+    def held_site(path: str, at: int) -> Outcome | None:
+        outcome = held(path, at)
+        return None if outcome is _UNTAKEN and (path, at) in following else outcome
+
+    return task._replace(findings=findings, policy=task.policy._replace(held_site=held_site))
 
 
 def heeded(finding: Finding, rule: Rule, target: Target) -> Finding:
