@@ -28,6 +28,8 @@ class Frontier:
         self._resolver = resolver
         self._target = target
         self._having = {symbol.whole_module for symbol in target.symbols}  # the modules that may have OLD
+        self._words = {word.encode() for word in import_graph.words_for(resolver, self._having)}
+        self._beyond: dict[str, dict[ParsedFile, Sources]] = {}  # for each name, the files not reached so far
         self.loose: set[ParsedFile] = set()  # they take the name from objects, which may yet turn out to be modules
         # Python has too many ways from a string to a module to rule them out.
         self.takes_loose = not resolver.registration.loaders
@@ -40,21 +42,28 @@ class Frontier:
         return self.is_global or self._target.is_member or self._is_class
 
     def add(self, finding: Finding) -> None:
-        if finding.may_be_use:
-            self._having.add(finding.occurrence.file.module)
+        module = finding.occurrence.file.module
+        if finding.may_be_use and module not in self._having:
+            self._having.add(module)
+            self._words.update(word.encode() for word in import_graph.words_for(self._resolver, [module]))
         if finding.symbol and _may_make_global(finding):
             self.is_global = True
 
     def files(self, name: str) -> list[ParsedFile]:
-        """Those that may have OLD under this name."""
+        """Those that may have OLD under this name. One that was given before need not come again."""
         resolver = self._resolver
         files = resolver.files_holding([name])
-        if (self.is_boundless and name == self._target.name) or is_worth_reading(file.text for file in files):
+        is_small = name not in self._beyond and is_worth_reading(file.text for file in files)
+        if is_small or (self.is_boundless and name == self._target.name):
             return files
-        words = [word.encode() for word in import_graph.words_for(resolver, self._having)]
-        spelling = name_sources.sources(resolver, name).items()
-        self.loose.update(file for file, sources in spelling if sources.is_loose)
-        return [file for file, sources in spelling if self._imports(file, name, sources) or self._fakes(file, words)]
+        if name not in self._beyond:
+            self._beyond[name] = dict(name_sources.sources(resolver, name))
+            self.loose.update(file for file, sources in self._beyond[name].items() if sources.is_loose)
+        beyond = self._beyond[name]
+        reached = [file for file, sources in beyond.items() if self._imports(file, name, sources) or self._fakes(file)]
+        for file in reached:
+            del beyond[file]
+        return reached
 
     def _imports(self, file: ParsedFile, name: str, sources: Sources) -> bool:
         if sources.is_open or file.module in self._having or not sources.modules.isdisjoint(self._having):
@@ -64,9 +73,9 @@ class Frontier:
         # A library may have it under several paths.
         return not self._target.root.is_editable and not all(source.is_editable for source in sources.modules)
 
-    def _fakes(self, file: ParsedFile, words: list[bytes]) -> bool:
+    def _fakes(self, file: ParsedFile) -> bool:
         """What a test puts in a module's place may have the name as a key."""
-        return self._resolver.may_have_doubles(file) and any(word in file.text for word in words)
+        return self._resolver.may_have_doubles(file) and any(word in file.text for word in self._words)
 
     def namesake(self, occurrence: Occurrence) -> Symbol | None:
         """What `other.old` reads, if that module shows such a name. It is OLD only if the search gets there."""
