@@ -120,7 +120,11 @@ def _lacks_it(resolver: Resolver, target: Target, receiver: Value) -> bool:
 def _about_unproved(resolver: Resolver, target: Target, occurrence: Occurrence, others: list[Value]) -> str | None:
     # Where one half of `Props & Extra` declares it, the other half does not matter.
     is_declared = any(_is_declared(resolver, target, member) for member in resolver.symbols(occurrence.reads))
-    open_ones = (other for other in others if not (is_declared and _lacks_it(resolver, target, other)))
+    # `import xml.dom.minidom` shows that path to be a module. In JS, what is imported may be an instance.
+    may_be_path = not resolver.registration.has_export_table and any(isinstance(other, Symbol) for other in others)
+    loads = resolver.language.imports_of(occurrence.file.outermost) if may_be_path else []
+    objects = (other for other in others if not any(load.holds_module and load.module == other for load in loads))
+    open_ones = (other for other in objects if not (is_declared and _lacks_it(resolver, target, other)))
     return next(filter(None, (_about_receiver(resolver, target, other) for other in open_ones)), None)
 
 
