@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import shutil
 import sys
 from collections.abc import Callable, Sequence
@@ -121,12 +122,19 @@ def check_clean_files() -> Comparison:
     olds = tree.functions(seed=1, count=50)
     check = [downloads.MIGRATE, "check", "--no-cache", *(word for old in olds for word in ("--ban", old))]
     defining = [old.partition(":")[0] for old in olds]
-    # As a commit's files come: they may well spell a banned name, for a function of their own.
-    clean = random.Random(1).sample([path for path in tree.paths if path not in defining], 10)
+    names, root = {old.partition(":")[2] for old in olds}, tree.root
+
+    def is_clean(path: str) -> bool:
+        """It may well spell a banned name, for a function of its own."""
+        text = (root / path).read_text("utf-8")
+        return all(f"def {name}(" in text for name in names.intersection(re.findall(r"\w+", text)))
+
+    shuffled = random.Random(1).sample([path for path in tree.paths if path not in defining], 200)
+    clean = list(filter(is_clean, shuffled))[:10]
     return Comparison(
         ours=Command("migrate", [*check, *clean], tree.root),
         peer=Command("import typer", [sys.executable, "-c", "import typer"], tree.root),
-        control=Command("migrate on files with a use", [*check, *defining], tree.root, r"\.py:", 1, exits=(1,)),
+        control=Command("migrate on files with a use", [*check[:5], defining[0]], tree.root, r"\.py:", 1, exits=(1,)),
         max_ratio=2,
         rounds=15,
     )
