@@ -47,14 +47,18 @@ def holding(resolver: Resolver, modules: Iterable[Symbol], has_name: Callable[[S
             passing.update(package for module in held for package in _packages_of(resolver, module))
         resolver.snapshot.repository.holding(words | names, resolver.registration.suffixes)  # one search for them all
         for file, load in (pair for word in sorted(words | names) for pair in _loads(resolver, word)):
-            if load.module in held:
-                passing.update([file.module] if load.exported_as or is_attribute else [])
-                names.update(filter(None, [load.exported_as]))
-                held.update([file.module] if load.is_star and has_name(file.module) else [])
-            if load.module in held and handles(resolver, file, load):
-                holders.setdefault(file, set()).add(load.namespace)
             if load.module is None and _ends_string(file, words):  # `import_module(f"{package}.auth")`
                 holders.setdefault(file, set())
+            if load.module not in held:
+                continue
+            if load.exported_as:
+                names.add(load.exported_as)
+            if load.exported_as or is_attribute:
+                passing.add(file.module)
+            if load.is_star and has_name(file.module):
+                held.add(file.module)
+            if handles(resolver, file, load):
+                holders.setdefault(file, set()).add(load.namespace)
     for name in sorted(names):
         for file, owners in _whole_reads(resolver, name).items():
             if not owners.isdisjoint(passing):
