@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 
 from codemods.fix import PlaceBound, Relocation
+from codemods.javascript import dialects
 from discover.errors import Refusal
 from discover.javascript import modules
 from discover.javascript.loads import real_loads
@@ -31,7 +32,12 @@ def relocation(resolver: Resolver, old: str, new: str) -> Relocation | None:
     project = resolver.project
     move = move_for(project, old, new) if modules.files_named(project, old) else None
     source = path_named(project, old)
-    if move is None or move.new is not None or source is None or not _is_a_path(project, old, new):
+    if move is None or source is None or not _is_a_path(project, old, new):
+        return None
+    # `auth.js` is also a way to write auth.ts.
+    is_free = bool(ending_of(new)) and not project.has(join(new))
+    changes_ending = is_free and source == join(old) and modules.file_typed(project, new) == source
+    if move.new is not None and not changes_ending:
         return None
     destination = join(new) if source.startswith(without_ending(join(old))) else path_like(new, old, source)
     if inside := files_below(project, source):
@@ -64,18 +70,19 @@ def _is_imported(project: Project, specifier: str) -> bool:
 def _of_file(project: Project, source: str, destination: str) -> Relocation:
     """Its declarations, its manual mock, its snapshots and its other platforms' files belong to it by their names."""
     ending = ending_of(source) or posixpath.splitext(source)[1]
-    stem, new_stem = source.removesuffix(ending), destination.removesuffix(ending)
-    if ending_of(new_stem):
-        raise Refusal(f"A move keeps a file's ending. Name {without_ending(new_stem)}{ending}, or use `git mv` first.")
-    files = {source: new_stem + ending}
+    new_ending = ending_of(destination) or ending
+    stem, new_stem = source.removesuffix(ending), destination.removesuffix(new_ending)
+    if new_ending != ending and (problem := dialects.why_unfit(project, source, new_stem + new_ending)):
+        raise Refusal(f"{source} cannot become a {new_ending} file: {problem}. Name {new_stem}{ending}.")
+    files = {source: new_stem + new_ending}
     (folder, name), (new_folder, new_name) = posixpath.split(stem), posixpath.split(new_stem)
     for twin in twins_of(project, source):
         inner = "__mocks__" if is_mock(twin) and not is_mock(source) else ""
-        if without_platform(project, twin) == join(folder, inner, name):
+        if twin != source and without_platform(project, twin) == join(folder, inner, name):
             files[twin] = join(new_folder, inner, new_name + posixpath.basename(twin).removeprefix(name))
     if (snapshots := _snapshots_of(source)) in files_below(project, posixpath.dirname(snapshots)):
         files[snapshots] = _snapshots_of(files[source])
-    return Relocation(source, files[source], files)
+    return Relocation(source, files[source], {old: new for old, new in files.items() if old == source or old != new})
 
 
 def _snapshots_of(test: str) -> str:
@@ -88,6 +95,8 @@ def tied_to_place(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceB
     project = resolver.project
     for path, destination in relocation.files.items():
         file = resolver.file(path) if path.endswith(CODE) else None
+        if file and dialects.needs_compiler(path, destination):
+            yield PlaceBound(file.source, 0, "as TypeScript, it has to be compiled and to pass the type check")
         if file is None or posixpath.dirname(path) == posixpath.dirname(destination):
             continue
         if path.endswith((".js", ".jsx")) and _changes_format(project, relocation, path):

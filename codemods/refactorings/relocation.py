@@ -37,7 +37,9 @@ def _planned(
 ) -> Batch:
     operations = Fix(created=relocation.created, renamed=tuple(relocation.files.items()))
     moved = Resolvers(resolvers.snapshot.moving(relocation.files, relocation.created))
-    if module.is_in_repository(moved[owner.name], rule.old.module or ""):
+    meant = moved[owner.name].language.modules_named(moved[owner.name].project, rule.old.module or "")
+    is_itself = [one.module for one in meant] == [relocation.new]  # `auth.js` still leads to auth.ts
+    if module.is_in_repository(moved[owner.name], rule.old.module or "") and not is_itself:
         raise Refusal(
             f"With {relocation.old} gone, {rule.old.module} would mean another module. Name the file by its full path."
         )
