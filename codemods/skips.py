@@ -26,6 +26,7 @@ DEFINITION = kept("the old definition")
 OWN_BODY = kept("inside the old definition")
 NEW_BODY = kept("inside the new definition, which would call itself")
 VOUCHED = Outcome("unrelated", None, "its key is computed, and on your word it does not need the old name")
+_IGNORED_RECEIVER = Outcome("unrelated", None, "no alias can serve it, and by --unsure ignore it needs none")
 
 _COPIES_BY_KEY = regex(
     rb"\[([^\[\]]+)\]\s*=\s*[\w$.]+\[\1\]|setattr\([\w.]+, (\w+), (?:getattr\([\w.]+, \2\)|[\w.]+\[\2\])"
@@ -77,6 +78,10 @@ def vouched_key(policy: Policy) -> SkipReason:
         return VOUCHED if is_copy or policy.unsure == "ignore" or is_ignored(source, found.span[0]) else None
 
     return reason
+
+
+def ignored_receiver(policy: Policy) -> SkipReason:
+    return lambda use: _IGNORED_RECEIVER if policy.unsure == "ignore" and hangs_on_receiver(use) else None
 
 
 def _why_generated(source: Source, marked: Collection[str]) -> str:

@@ -70,12 +70,12 @@ def with_fitting_calls(task: Task, uses: Uses) -> Uses:
 
 
 def with_aliases(task: Task, uses: Uses, aliases: Callable[[ImportPlan, Uses], Fix]) -> Batch:
-    """A computed key keeps its alias if it can have one. If not, the user's word lets the rename go on without."""
+    """An unsure site keeps its alias if it can have one. If not, the user's word lets the rename go on without."""
     batch = _with_aliases(task, uses, aliases)
     if not any(site.waits for site in batch.sites):
         return batch
-    vouched = skips.vouched_key(task.policy)
-    freed = [use._replace(skip=vouched(use.finding) or use.skip) for use in uses]
+    vouched, ignored = skips.vouched_key(task.policy), skips.ignored_receiver(task.policy)
+    freed = [use._replace(skip=vouched(use.finding) or ignored(use.finding) or use.skip) for use in uses]
     return batch if freed == uses else _with_aliases(task, freed, aliases)
 
 
