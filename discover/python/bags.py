@@ -235,7 +235,7 @@ def made_of(file: ParsedFile, bag: Node) -> list[Node] | None:
             return [items(bag)[0], items(bag)[-1]]
         case "assignment" | "augmented_assignment":
             return list(filter(None, [field(bag, "right")]))
-        case "call" if _is_copy(file, bag) or called_word(file, bag) in ("asdict", "vars"):
+        case "call" if _is_copy(file, bag) or (called_word(file, bag) in ("asdict", "vars") and _spread_into(bag)):
             return _spread_into(bag)
         case "call" if called_word(file, bag) in ("copy", "_asdict", "model_dump", "dict"):
             return list(filter(None, [grammar.callee_object(bag)]))

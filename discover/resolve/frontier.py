@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from discover.model.findings import Finding, Target
 from discover.model.occurrences import Occurrence
 from discover.regexes import regex
-from discover.resolve import import_graph, name_sources
+from discover.resolve import import_graph, loose_declarations, name_sources
 from discover.resolve.name_sources import Sources
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
@@ -69,6 +69,8 @@ class Frontier:
         if sources.is_open or file.module in self._having or not sources.modules.isdisjoint(self._having):
             return True
         if sources.is_loose and (self.takes_loose or name_sources.may_be_on(self._resolver, file, name, self._having)):
+            return True
+        if loose_declarations.may_describe(self._resolver, self._target, file.path):
             return True
         # A library may have it under several paths.
         return not self._target.root.is_editable and not all(source.is_editable for source in sources.modules)

@@ -8,7 +8,7 @@ from discover.model.expressions import Expr
 from discover.model.findings import Finding, Match, Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.regexes import regex
-from discover.resolve import fields, loose_keys, name_lists, own_names, receivers
+from discover.resolve import fields, loose_declarations, loose_keys, name_lists, own_names, receivers
 from discover.resolve.registration import registering_decorator
 from discover.resolve.resolver import Resolver
 from discover.symbols import GLOBALS, Kind, Symbol
@@ -104,7 +104,7 @@ def _leads_nowhere(resolver: Resolver, target: Target, occurrence: Occurrence) -
     missing = next((step for step in steps if step.is_missing), None)
     if missing:
         return Doubt(Cause.MODULE, f"it comes from {missing.module}, and that import leads to no file")
-    return _undeclared(resolver, target, occurrence)
+    return _undeclared(resolver, target, occurrence) or loose_declarations.doubt_about(resolver, target, occurrence)
 
 
 def _undeclared(resolver: Resolver, target: Target, occurrence: Occurrence) -> Doubt | None:

@@ -53,6 +53,7 @@ def named_uses(search: Search) -> NamedUses:
         *suspects.in_elements(search),
         *suspects.in_passed_bags(search),
         *suspects.for_unknown_bag(search),
+        *suspects.in_namespaces(search),
         *_in_passed_types(search),
     ]
     further += [*suspects.in_fakes(search), *suspects.around_definitions(search, definitions)] if renamed else []

@@ -10,11 +10,13 @@ from tree_sitter import Node
 from discover.graphs import reachable
 from discover.model.bags import End, Fate, Key
 from discover.model.bindings import Binding
+from discover.model.expressions import Vague
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.regexes import regex
 from discover.resolve.arguments import Search
 from discover.resolve.bags import Written
+from discover.resolve.loose_declarations import may_describe
 from discover.resolve.registration import decorators_of
 from discover.symbols import Symbol
 from discover.syntax.nodes import climb, contains, descendants, field
@@ -27,6 +29,7 @@ _PROPS = regex(rb"(?<!\bthis)\.props(?:\(\))?\Z")
 _BY_PROP = regex(rb"""(?:\.prop\(["']|\b(?:setProps\(|cloneElement\([^{};]*,)\s*\{[^{}]*)\Z""")
 _OF_ELEMENT = "it may be a prop of one of this component's elements"
 _COMES_BACK = "its object may be the callee's argument, which cannot be followed all the way"
+_NAMESPACE = regex(r"(?:globals|locals|vars)\(\)")
 _REACH = 300
 
 
@@ -71,6 +74,16 @@ def _may_fill_any_bag(search: Search, occurrence: Occurrence) -> bool:
 
 def _is_in_short_string(occurrence: Occurrence) -> bool:
     return b" " not in occurrence.file.bytes_of(occurrence.node)
+
+
+def in_namespaces(search: Search) -> Iterator[Finding]:
+    """`render(**locals())` passes each variable under its own name."""
+    passed = (bag for bag in search.inlets.expressions if _NAMESPACE.fullmatch(bag.file.spelling(bag.node)))
+    for bag in sorted(passed, key=lambda bag: (bag.file.path, bag.node.start_byte)):
+        scope = bag.file.root if bag.file.spelling(bag.node) == "globals()" else bag.node
+        if search.resolver.bindings(search.resolver.language.lookup(bag.file, scope, search.name)):
+            call = Occurrence(bag.file, bag.node, *bag.node.byte_range, Role.KEYWORD, key=Vague.UNKNOWN)
+            yield _unsure(call, Cause.KEY, f"it passes the variable {search.name} under that name")
 
 
 def beside_the_callee(search: Search) -> Iterator[Finding]:
@@ -181,10 +194,12 @@ def after_lost_argument(search: Search, definitions: Collection[Binding]) -> lis
 
 
 def in_declarations(search: Search, definitions: Collection[Binding]) -> Iterator[Finding]:
-    """No way leads to the type of the argument, and yet the module's declaration file has such a key."""
+    """No way leads to the type of the argument, and yet a declaration file for the callee has such a key."""
     stems = {binding.file.path.rpartition(".")[0] for binding in definitions}
-    for key in search.occurrences:
-        if key.binds and key.binds.is_nested and key.file.path.rpartition(".d.")[0] in stems:
+    callee = search.ways.callee.target
+    for key in (key for key in search.occurrences if key.binds and key.binds.is_nested):
+        is_loose = may_describe(search.resolver, callee, key.file.module.module) and key.file.offsets(callee.name)
+        if is_loose or key.file.path.rpartition(".d.")[0] in stems:
             yield _unsure(key, Cause.STRING, "it may declare the key for the callee's users")
 
 
