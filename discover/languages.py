@@ -91,6 +91,9 @@ class Language(Protocol):
     def modules_named(self, project: Project, typed: str) -> list[Symbol]:
         """The modules that a user may mean."""
 
+    def is_undeclared(self, project: Project, module: Symbol) -> bool:
+        """Whether the project lists its dependencies, and this outside module's package is not among them."""
+
     def module_words(self, project: Project, module: Symbol) -> set[str]:
         """Words of which a file must hold one to import the module."""
 

@@ -38,6 +38,7 @@ Tidy: TypeAlias = Callable[[Sequence[Change]], tuple[Fix, list[str]]]
 
 _OUT_OF_PASSES = review("the run stopped at --max-passes", "run again")
 _UNCHECKED = "NEW cannot be read, so the calls were not checked against its signature"
+_MISSING = "{} is not installed, and is not among the project's dependencies. Add its package"
 _UNLISTED = "files that spell the name and cannot get at the API"
 _NO_EDIT = review("no edit could be found for it", "change it by hand")
 
@@ -207,6 +208,9 @@ class Migration:
         )
         if _UNCHECKED not in self.notes and any(unchecked):
             self.notes.append(_UNCHECKED)
+        edited = (batch for batch in batches if batch.claim and batch.fix.paths)
+        missing = (module for batch in edited for module in batch.missing_modules(self.resolvers[batch.language]))
+        self.notes += sorted({_MISSING.format(module) for module in missing}.difference(self.notes))
         self.accept(attempt, [site for site in sites if site.status == "migrated"])
         if moves := dict(batches[0].fix.renamed):
             self._moves += 1

@@ -82,13 +82,14 @@ def _imports(resolver: Resolver, number: int, rule: Rule, policy: Policy) -> Bat
     moving = (use for use, outcome in outcomes if outcome.status == "migrated")
     repointed = frozenset(symbol for use in moving for symbol in _bound_beside(resolver, use))
     fix = combined(file.fix for file in files.values())
-    is_unchecked = bool(new and fix.edits) and _is_unread(resolver, new or "")
-    return Batch(resolver.name, sites, fix, Claim(resolver.name, repointed=repointed), is_unchecked=is_unchecked)
+    unread = _unread(resolver, new) if new and fix.edits else []
+    return Batch(resolver.name, sites, fix, Claim(resolver.name, repointed=repointed), unread=unread)
 
 
-def _is_unread(resolver: Resolver, typed: str) -> bool:
+def _unread(resolver: Resolver, typed: str) -> list[Symbol]:
     modules = resolver.language.modules_named(resolver.project, typed)
-    return all(module.is_outside and resolver.installed(module.child("any")) is None for module in modules)
+    is_unread = all(module.is_outside and resolver.installed(module.child("any")) is None for module in modules)
+    return modules if is_unread else []
 
 
 def _planned(resolver: Resolver, uses: list[Finding], by_policy: SkipReason, old: str, new: str | None) -> _FilePlan:

@@ -45,7 +45,7 @@ class Batch(NamedTuple):
     claim: Claim | None = None
     rule: ResolvedRule | None = None  # None for a whole module, and for mentions
     uses: Sequence[tuple[Finding, Site]] = ()
-    is_unchecked: bool = False  # imports move to a module that cannot be read
+    unread: Sequence[Symbol] = ()  # imports move to these modules, which cannot be read
     mode: str = ""  # for a whole module, if it is neither a switch nor a ban
     unlisted: Collection[str] = ()  # the files that spell the name, cannot get at OLD, and have no sites
 
@@ -55,7 +55,15 @@ class Batch(NamedTuple):
             new.is_editable or is_read(resolver, new) for new in self.claim.named
         )
         moves_calls = any(site.status == "migrated" and use.role is Role.CALL for use, site in self.uses)
-        return self.is_unchecked or (is_unread and moves_calls)
+        return bool(self.unread) or (is_unread and moves_calls)
+
+    def missing_modules(self, resolver: Resolver) -> list[str]:
+        """Those that the result imports, and that are neither installed nor among the project's dependencies."""
+        named = (new.whole_module for new in (self.claim.named if self.claim else ()) if not new.is_global)
+        is_switch = self.rule is not None and self.rule.mode == "switch" and not self.rule.target.is_member
+        unread = (new for new in named if is_switch and new.is_outside and not resolver.installed(new.child("any")))
+        modules = (*self.unread, *unread)
+        return [module.module for module in modules if resolver.language.is_undeclared(resolver.project, module)]
 
 
 class Refactoring(NamedTuple):

@@ -10,6 +10,7 @@ from discover.javascript.modules import describe, manual_mocks, modules_named
 from discover.javascript.names import BUILTINS, is_name
 from discover.javascript.occurrences import occurrence, subclass_at, unnamed
 from discover.javascript.resolution.installed import implementation
+from discover.javascript.resolution.packages import is_undeclared
 from discover.javascript.resolution.words import module_words
 from discover.javascript.scopes import lookup
 from discover.javascript.shapes import shape
@@ -33,6 +34,7 @@ __all__ = [
     "installed",
     "is_core_member",
     "is_name",
+    "is_undeclared",
     "load",
     "lookup",
     "manual_mocks",

@@ -11,6 +11,7 @@ from discover.python.imports import imports_of, imports_spelling
 from discover.python.installed import implementation, is_core_member
 from discover.python.modules import describe, load, manual_mocks, module_words, modules_named
 from discover.python.occurrences import occurrence, subclass_at, unnamed
+from discover.python.packaging import is_undeclared
 from discover.python.scopes import BUILTINS, lookup
 
 __all__ = [
@@ -27,6 +28,7 @@ __all__ = [
     "installed",
     "is_core_member",
     "is_name",
+    "is_undeclared",
     "load",
     "lookup",
     "manual_mocks",

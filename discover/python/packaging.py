@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import posixpath
+import sys
 from collections.abc import Iterator
 
 from discover.memo import memoized
 from discover.regexes import regex
+from discover.symbols import Symbol
 from discover.workspace.project import Project
 
 _SETTINGS = regex(r"(?:^|/)(?:pyproject\.toml|setup\.(?:py|cfg)|pytest\.ini|tox\.ini)$")
@@ -65,3 +67,9 @@ def dependencies(project: Project) -> frozenset[str]:
     sources = map(project.source, filter(_REQUIREMENTS.search, _settings_paths(project)))
     names = (name for source in sources if source for name in _REQUIREMENT.findall(source.text))
     return frozenset(name.decode().lower().replace("-", "_") for name in names)
+
+
+def is_undeclared(project: Project, module: Symbol) -> bool:
+    top, declared = module.module.partition(".")[0], dependencies(project)
+    is_named = any(top.lower() in name for name in declared)  # PyYAML has `yaml`
+    return bool(declared) and top not in sys.stdlib_module_names and not is_named

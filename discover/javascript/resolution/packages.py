@@ -12,6 +12,7 @@ from discover.javascript.resolution.paths import below, folders_above, join, rea
 from discover.javascript.resolution.settings import read_json, read_text, strings_in, table_in
 from discover.memo import memoized
 from discover.regexes import regex
+from discover.symbols import Symbol
 from discover.workspace.project import Project
 
 _BUILTINS = """
@@ -169,6 +170,11 @@ def _by_name(project: Project) -> dict[str, list[Manifest]]:
 
 
 @memoized
+def is_undeclared(project: Project, module: Symbol) -> bool:
+    is_core = module.module.startswith("node:") or split_package(module.module)[0] in BUILTINS
+    return bool(all_manifests(project)) and not is_core and not is_known(project, module.module)
+
+
 def is_known(project: Project, specifier: str) -> bool:
     """Whether any part of the repository depends on the specifier's package, or has it installed."""
     name = split_package(specifier)[0]
