@@ -115,7 +115,7 @@ class Registration(NamedTuple):
     line_comment: bytes
     hosts: tuple[tuple[tuple[str, ...], bytes], ...] = ()  # other files, and the bytes that show code in them
     private_member: str = "(?!)"  # a pattern for the names that each class has to itself
-    own_namespace: bytes = b""  # a pattern without which a file cannot look a key up among its own names
+    own_namespace: tuple[bytes, ...] = ()  # words without which a file cannot look a key up among its own names
     loaders: tuple[str, ...] = ()  # words without which no module is loaded by a computed name, if there are such
     builtin_classes: tuple[str, ...] = ()  # those whose names have no capital to show it
     globals_module: str = ""  # from which a builtin can be imported, where its name is hidden
@@ -133,7 +133,7 @@ LANGUAGES = {
             *("conftest.py", "pytest.ini", "tox.ini", ".gitattributes"),
         ),
         dialects=(".pyx", ".pxd", ".pxi", ".xsh", ".sage", ".hy"),
-        own_namespace=rb"\b(?:globals|locals|vars|dir|getmodule|import_module|__import__)\(|sys\.modules|_globals",
+        own_namespace=(b"globals", b"locals(", b"vars(", b"dir(", b"module(", b"__import__(", b"sys.modules"),
         builtin_classes=("str", "bytes", "bytearray", "int", "float", "list", "tuple", "dict", "set", "frozenset"),
         globals_module="builtins",
         name_readers=(".__name__", ".__qualname__"),
@@ -152,7 +152,7 @@ LANGUAGES = {
         doubling=(b"mock", b"Mock", b"spy", b"Spy", b"stub", b"sinon", b"proxyquire", b"replaceProperty"),
         line_comment=b"//",
         loaders=("equire(", "equire (", "equire.context", "import(", "import (", "import.meta.glob"),
-        own_namespace=rb"exports\b|require\b|import\(",
+        own_namespace=(b"exports", b"require(", b"require (", b"require.", b"import("),
         has_export_table=True,
         hyphenating=(".vue",),
     ),

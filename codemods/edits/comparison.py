@@ -14,7 +14,7 @@ from discover.errors import blaming
 from discover.graphs import grouped, unique
 from discover.languages import language_of
 from discover.memo import memoized
-from discover.model.bindings import Binding, is_alias
+from discover.model.bindings import Binding, Import, is_alias
 from discover.model.expressions import Expr, Instance, Super
 from discover.model.occurrences import Occurrence
 from discover.regexes import regex
@@ -117,6 +117,7 @@ class Comparison:
         copies = self.history.copies(new.path, len(new.source.text))
         return _words_in(self.after, new, _gaps([(copy.start, copy.end) for copy in copies], new))
 
+    @memoized
     def _removed(self, old: ParsedFile, new: ParsedFile) -> list[Occurrence]:
         copies = self.history.copies(new.path, len(new.source.text))
         return _words_in(self.before, old, _gaps([(copy.old_start, copy.old_end) for copy in copies], old))
@@ -124,11 +125,13 @@ class Comparison:
     def only_renames(self, new: ParsedFile) -> bool:
         """Whether the fix has only put words in the place of words, which cannot upset a compiler."""
         rounds = [edited[new.path] for edited in self.history if new.path in edited]
+        if len(rounds) != 1:
+            return False
         stretches = [stretch for stretch in rounds[0].stretches if not stretch.is_copy]
         words = [rounds[0].text[stretch.start : stretch.end] for stretch in stretches]
         replaces = all(stretch.old_end > stretch.old_start for stretch in stretches)
         is_gapless = all(left.old_end == right.old_start for left, right in pairwise(rounds[0].stretches))
-        return len(rounds) == 1 and replaces and is_gapless and bool(words) and all(map(_WORD.fullmatch, words))
+        return replaces and is_gapless and bool(words) and all(map(_WORD.fullmatch, words))
 
     def words_before(self, file: ParsedFile, start: int, end: int) -> list[Occurrence]:
         return _words_in(self.before, file, [(start, end)])
@@ -195,15 +198,25 @@ class Comparison:
         source = self.before.snapshot.source(traced.path)
         return source.where(traced.start) if source else traced.path
 
+    @memoized
+    def imports(self, old: ParsedFile | None, new: ParsedFile) -> tuple[list[Import], list[Import]]:
+        """The file's imports before and after, at least those that may differ."""
+        language = self.after.language
+        if old is None or old.project is not new.project or not self.only_renames(new):
+            return language.imports_of(old) if old else [], language.imports_of(new)
+        words = sorted({occurrence.word for occurrence in (*self.written(new), *self._removed(old, new))})
+        before, after = (
+            [load for word in words for load in language.imports_spelling(file, word)] for file in (old, new)
+        )
+        return before, after
+
     def _repointed(self, old: ParsedFile | None, new: ParsedFile) -> set[str]:
         """The names that an import now takes from another module, though they stand as they did."""
-        imports_of = self.after.language.imports_of
-        earlier = {(load.module, name) for load in (imports_of(old) if old else ()) for name in load.names}
-        now = [load._replace(module=load.module and self._as_before(load.module)) for load in imports_of(new)]
+        before, after = self.imports(old, new)
+        earlier = {(load.module, name) for load in before for name in load.names}
+        now = [load._replace(module=load.module and self._as_before(load.module)) for load in after]
         names = {name for load in now for name in load.names if (load.module, name) not in earlier}
-        held_before, held_now = (
-            {load.module for load in loads if load.holds_module} for loads in (imports_of(old) if old else now, now)
-        )
+        held_before, held_now = ({load.module for load in own if load.holds_module} for own in (before, now))
         if held_before - held_now and any(module and module.is_readable for module in held_now - held_before):
             # After `const auth = require("./security")`, any word may be one of its members.
             names.update(word.decode(errors="replace") for word in _WORD.findall(new.text))

@@ -25,6 +25,7 @@ from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 from discover.syntax.parsed_file import ParsedFile
 from discover.syntax.parser import syntax_errors
+from discover.syntax.threads import parsing_ahead
 from discover.workspace.source import Position
 
 
@@ -62,9 +63,10 @@ def violations(applied: Applied, claims: Sequence[Claim] = ()) -> list[Violation
         return [Violation(reason, path) for path, reason in applied.failed.items()]
     by_language = grouped((claim.language, claim) for claim in claims)
     comparisons = [_compared(applied, language, by_language.get(language, [])) for language in applied.languages]
-    for check in CHECKS:
-        if failures := [violation for code, own in comparisons for violation in check(code, own)]:
-            return unique(failures)
+    with parsing_ahead(new for code, _ in comparisons for _, new in code.edited):
+        for check in CHECKS:
+            if failures := [violation for code, own in comparisons for violation in check(code, own)]:
+                return unique(failures)
     return []
 
 
@@ -111,13 +113,16 @@ def imports_resolve(code: Comparison, claims: Sequence[Claim]) -> Iterator[Viola
 
 def _lost_modules(code: Comparison, old: ParsedFile, gone: Mapping[Symbol, str]) -> Iterator[Violation]:
     new = code.new_file(old.path)
-    earlier = {load.specifier: load.module for load in code.before.language.imports_of(old)}
-    for load in code.after.language.imports_of(new) if new else ():
+    if new is None:
+        return
+    before, after = code.imports(old, new)
+    earlier = {load.specifier: load.module for load in before}
+    for load in after:
         was = earlier.get(load.specifier)
         if load.module is None or (was is not None and code.before.leads_nowhere(was)):
             continue
         has_left = was is not None and was in gone and not load.module.is_readable
-        if (has_left or code.after.leads_nowhere(load.module)) and not (new and _is_quoted(new, load)):
+        if (has_left or code.after.leads_nowhere(load.module)) and not _is_quoted(new, load):
             culprit = gone[was] if was and was in gone else old.path
             yield Violation(f"the import of {load.specifier} in {old.path} would lead nowhere", culprit)
 

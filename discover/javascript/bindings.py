@@ -64,9 +64,7 @@ def bindings_in(file: ParsedFile, symbol: Symbol) -> list[Binding]:
 @memoized
 def _spelled(file: ParsedFile, name: str) -> dict[Symbol, list[Binding]]:
     """Every binding in the file that is spelled with this name, by the symbol that it binds."""
-    width = len(name.encode())
-    tokens = dict.fromkeys(file.at(at, at + width) for at in file.offsets(name))
-    return grouped(bound for token in tokens for bound in _bound_by(file, token, name))
+    return grouped(bound for token in scopes.binding_tokens(file, name) for bound in _bound_by(file, token, name))
 
 
 def _bound_by(file: ParsedFile, token: Node, name: str) -> Iterator[tuple[Symbol, Binding]]:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from discover.memo import memoized
 from discover.regexes import regex
 from discover.syntax.parsed_file import ParsedFile
@@ -11,11 +9,12 @@ from discover.syntax.parsed_file import ParsedFile
 _MODULE_SYNTAX = regex(rb"""(?m)(?:^|[;}])\s*(?:import\b\s*[\w{*"'$]|export\b\s*[\w{*=])""")
 _COMMONJS = regex(rb"\brequire\s*\(|\bmodule\.exports\b|\bexports[.\[]")
 _UNIVERSAL = regex(rb"typeof (?:module|exports)\b")
+_ASSIGNS_EXPORT = regex(rb"export\s*=")
 _EXPORT_ALIASES = (
     # module.exports = api;
-    re.compile(rb"(?m)^\s*(?:module\.exports\s*=|export\s*=)\s*(?:exports\s*=\s*)?([\w$]+)\s*(?:;|\r?$)"),
+    regex(rb"(?m)^\s*(?:module\.exports\s*=|export\s*=)\s*(?:exports\s*=\s*)?([\w$]+)\s*(?:;|\r?$)"),
     # const api = module.exports;
-    re.compile(rb"\b(?:var|let|const)\s+([\w$]+)\s*=\s*\(?(?:exports\s*=\s*)?(?:module\.)?exports\s*(?:=|;|\r?\n)"),
+    regex(rb"\b(?:var|let|const)\s+([\w$]+)\s*=\s*\(?(?:exports\s*=\s*)?(?:module\.)?exports\s*(?:=|;|\r?\n)"),
 )
 _CLASS_NAME = regex(rb"\bclass\s+([\w$]+)|([\w$]+)\.prototype\b")
 
@@ -40,7 +39,7 @@ def is_declaration_file(file: ParsedFile) -> bool:
 @memoized
 def export_aliases(file: ParsedFile) -> frozenset[str]:
     """Top-level names for the exports object itself, whose members are therefore exports."""
-    if b"export" not in file.text:
+    if b"exports" not in file.text and not _ASSIGNS_EXPORT.search(file.text):
         return frozenset()
     names = {match[1].decode() for pattern in _EXPORT_ALIASES for match in pattern.finditer(file.text)}
     if not names:

@@ -1,6 +1,7 @@
 """Valid code that the grammars reject or misread. The parser is given other bytes for it, at the same offsets.
 
 A pattern only proposes a stand-in. Where the text alone cannot tell, the new tree has to confirm it.
+The patterns that most files need start with plain text, which is quick to find.
 """
 
 from __future__ import annotations
@@ -66,20 +67,23 @@ _JAVASCRIPT = (
 )
 # These are misread without an error: sql<Row>`...` as two comparisons.
 _MISREAD = (
-    Repair(rb"(?<=[\w$)])" + _TYPE_ARGUMENTS + b"`", _comment, lands_in=("comment", "call_expression")),
-    Repair(rb"[\w$](<typeof import\([^)]*\)>)\(", _comment),
+    Repair(rb"(<(?<=[\w$)]<)" + _angled(5)[1:] + b")`", _comment, lands_in=("comment", "call_expression")),
+    Repair(rb"(<typeof(?<=[\w$]<typeof) import\([^)]*\)>)\(", _comment),
 )
 # Typed libraries are full of these, and mostly need no other.
 _COMMON = (
     # With no semicolon before it, a member that starts like an operator is taken to go on with the one before.
     Repair(
-        rb"(?m)^[ \t]*([ \t])(?=<[\w$\s]|\*[\w$#\[]|in(?:stanceof)?\??[:(])",
+        rb"\n[ \t]*+(?<=([ \t]))(?=<[\w$\s]|\*[\w$#\[]|in(?:stanceof)?\??[:(])",
         lambda _: b";",
         lands_in=_MEMBER_LISTS,
         after=rb"""(?:[\w$\])}"'`]|(?<!=)>)$""",
     ),
     # interface Box<in out T>
-    Repair(rb"\b(in\s+out|in|out)\s+(?=[\w$]+\s*(?:[,>=]|extends\b))", lands_in=("type_parameters",), after=rb"[<,]$"),
+    *(
+        Repair(variance + rb"\s+(?=[\w$]+\s*(?:[,>=]|extends\b))", lands_in=("type_parameters",), after=rb"[<,]$")
+        for variance in (rb"(in(?<!\win)(?:\s+out)?)", rb"(out(?<!\wout))")
+    ),
 )
 _TYPESCRIPT = (
     *_JAVASCRIPT,

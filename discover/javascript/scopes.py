@@ -23,6 +23,9 @@ from discover.symbols import GLOBALS, Origin, Symbol, local
 from discover.syntax.nodes import climb, contains, field, items
 from discover.syntax.parsed_file import ParsedFile
 
+_READERS = frozenset(
+    {"generic_type", "nested_type_identifier", "type_arguments", "type_annotation", "arguments", "call_expression"}
+)
 _NODE_GLOBALS = {"Buffer": "buffer"}  # the global and the module's export are one API
 
 
@@ -86,10 +89,23 @@ def _table(file: ParsedFile, name: str) -> dict[Node, list[Declaration]]:
 
 
 @memoized
+def binding_tokens(file: ParsedFile, name: str) -> list[Node]:
+    """The tokens with this name in them, without most of those that only read it."""
+    width = len(name.encode())
+    tokens = dict.fromkeys(file.at(at, at + width) for at in file.offsets(name))
+    return [token for token in tokens if not _only_reads(token)]
+
+
+def _only_reads(token: Node) -> bool:
+    """`Effect<A>`, `Effect.Success`, `f(effect)` and `effect()`. A type may be read thousands of times in a file."""
+    parent = token.parent if token.type.endswith("identifier") else None
+    return parent is not None and parent.type in _READERS
+
+
+@memoized
 def _declarations(file: ParsedFile, name: str) -> list[Declaration]:
     width = len(name.encode())
-    tokens = (file.at(at, at + width) for at in file.offsets(name))
-    whole = (token for token in tokens if token.end_byte - token.start_byte == width)
+    whole = (token for token in binding_tokens(file, name) if token.end_byte - token.start_byte == width)
     return list(filter(None, (declared_by(file, token) or _enum_member(file, token) for token in whole)))
 
 

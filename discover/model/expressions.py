@@ -4,11 +4,23 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from enum import Enum
-from typing import TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from discover.symbols import Symbol
+
+Class = TypeVar("Class", bound=type)
+
+
+def _distinct(cls: Class) -> Class:
+    """A named tuple equals any tuple with the same items, but `Called(x)` is not `Item(x)`."""
+
+    def equals(own: tuple[Any, ...], other: object) -> bool:
+        return type(own) is type(other) and tuple.__eq__(own, other)
+
+    for name, method in (("__eq__", equals), ("__ne__", object.__ne__)):
+        setattr(cls, name, method)
+    return cls
 
 
 class Vague(Enum):
@@ -27,34 +39,34 @@ class Manner(Enum):
     DEFAULT = "by such a statement, for its default export"
 
 
-@dataclass(frozen=True, slots=True)
-class Attr:
+@_distinct
+class Attr(NamedTuple):
     base: Expr
     name: str
 
 
-@dataclass(frozen=True, slots=True)
-class Called:
+@_distinct
+class Called(NamedTuple):
     callee: Expr
 
 
-@dataclass(frozen=True, slots=True)
-class Typed:
+@_distinct
+class Typed(NamedTuple):
     """An instance of the type that the expression names."""
 
     type: Expr
     arguments: tuple[Expr, ...] = ()  # of a generic type
 
 
-@dataclass(frozen=True, slots=True)
-class Item:
+@_distinct
+class Item(NamedTuple):
     """An element of a container."""
 
     container: Expr
 
 
-@dataclass(frozen=True, slots=True)
-class Passed:
+@_distinct
+class Passed(NamedTuple):
     """Whatever the callee declares for its argument at this position, or for this keyword."""
 
     callee: Expr
@@ -62,8 +74,8 @@ class Passed:
     keyword: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Loaded:
+@_distinct
+class Loaded(NamedTuple):
     """The module that a string names, as seen from a file."""
 
     specifier: Expr
@@ -71,43 +83,43 @@ class Loaded:
     manner: Manner = Manner.REQUIRE
 
 
-@dataclass(frozen=True, slots=True)
-class Either:
+@_distinct
+class Either(NamedTuple):
     options: tuple[Expr, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Instance:
+@_distinct
+class Instance(NamedTuple):
     cls: Symbol
     arguments: tuple[Expr, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class KeyOf:
+@_distinct
+class KeyOf(NamedTuple):
     """A string that names a member of the owner."""
 
     owner: Expr
 
 
-@dataclass(frozen=True, slots=True)
-class Super:
+@_distinct
+class Super(NamedTuple):
     cls: Symbol
 
 
-@dataclass(frozen=True, slots=True)
-class Many:
+@_distinct
+class Many(NamedTuple):
     """A list or another container."""
 
     element: Expr
 
 
-@dataclass(frozen=True, slots=True)
-class Text:
+@_distinct
+class Text(NamedTuple):
     text: str
 
 
-@dataclass(frozen=True, slots=True)
-class Joined:
+@_distinct
+class Joined(NamedTuple):
     """A string that is made of parts."""
 
     parts: tuple[Expr, ...]

@@ -24,7 +24,7 @@ from discover.workspace.snapshot import Snapshot
 _DUNDER = regex(r"\b__\w+")
 _OWN_NAME = regex(rb"\.__(?:qual)?name__\b")
 _MEMBER_NAME = regex(rb"\.name\b")  # of an enum's member, or of a dataclass's field
-_REGISTERS = regex(rb"\[\w+\.__name__\] *=(?!=)|\{\s*\w+\.__name__: \w+\s+for\b")
+_REGISTERS = regex(rb"\.__name__(?:\] *=(?!=)|: \w+\s+for\b)")
 _NAMESAKE = Doubt(Cause.RECEIVER, "another class of the same name has such a private member too")
 _MAY_REPLACE = Doubt(Cause.STRING, "it is the private name as the compiler spells it, in a string that may patch it")
 _OPTION = Doubt(Cause.STRING, "the parser may set the field by the name of this option")
@@ -99,7 +99,7 @@ def _by_own_name(snapshot: Snapshot, name: str, attribute: re.Pattern[bytes]) ->
 
 @memoized
 def _registers(file: ParsedFile) -> bool:
-    return b"name__" in file.text and _REGISTERS.search(file.text) is not None
+    return _REGISTERS.search(file.text) is not None
 
 
 def _quoted(file: ParsedFile, name: str) -> Iterator[Occurrence]:

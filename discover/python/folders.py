@@ -5,7 +5,6 @@ from __future__ import annotations
 import glob
 import os
 import posixpath
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -21,13 +20,17 @@ _EXTENDS_PATH = regex(rb"extend_path|declare_namespace")
 
 def stem_of(module: str) -> str:
     """The module's path without its ending: `a/b` for `a/b.py`, `a/b/__init__.py` and the namespace `a/b/`."""
-    return re.sub(r"(?:(?:^|/)__init__)?\.py[iw]?$|/$", "", module)
+    stem, dot, ending = module.rpartition(".")
+    if not dot or ending not in ("py", "pyi", "pyw"):
+        return module.removesuffix("/")
+    return "" if stem == "__init__" else stem.removesuffix("/__init__")
 
 
 def is_package(module: str) -> bool:
     return module.endswith(("__init__.py", "__init__.pyi", "/"))
 
 
+@memoized
 def is_namespace(project: Project, package: str) -> bool:
     """Whether the package may go on in another folder: it has no `__init__.py`, or one that says so."""
     source = None if package.endswith("/") else project.source(package)
@@ -100,6 +103,7 @@ def holders_of(project: Project, name: str) -> list[str]:
     return sorted(_index(project).holders.get(name, ()))
 
 
+@memoized
 def module_at(project: Project, stem: str) -> Symbol | None:
     """A package wins over a module of its name, and both win over a bare folder."""
     linked = links(project)

@@ -21,8 +21,7 @@ from discover.syntax.parsed_file import Form, ParsedFile
 from discover.workspace.snapshot import Snapshot
 from discover.workspace.source import word_offsets
 
-# It puts another object in its own place.
-_SERVES = regex(rb"(?m)^[ \t]*sys\.modules\[__name__\] *=(?!=)|\binitpkg\(")
+_REPLACES_ITSELF = regex(rb"sys\.modules\[__name__\] *=(?!=)")
 _PATH = regex(r"(?:[\w.]*[.:])?\w+")
 _FORWARDS = regex(r"\bgetattr\((\w+),")
 _CELLS = grammar.SEQUENCES | {"pair", "comparison_operator", "case_pattern", "union_pattern"}
@@ -33,7 +32,7 @@ def is_lazy(file: ParsedFile) -> bool:
     if file.form is not Form.MODULE:
         return False
     has_hook = b"__getattr__" in file.text and bool(scopes.module_level(file, "__getattr__"))
-    return has_hook or _SERVES.search(file.text) is not None
+    return has_hook or _REPLACES_ITSELF.search(file.text) is not None or b"initpkg(" in file.text
 
 
 def in_string(here: Occurrence, string: Node) -> Occurrence | None:

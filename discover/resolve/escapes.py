@@ -9,7 +9,7 @@ from discover.model.expressions import Expr, Vague
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.regexes import regex
-from discover.resolve import import_graph, spellings
+from discover.resolve import import_graph
 from discover.resolve.doubles import module_doubles
 from discover.resolve.holders import Holders
 from discover.resolve.resolver import Resolver
@@ -64,17 +64,17 @@ def may_have(resolver: Resolver, file: ParsedFile, names: set[str]) -> bool:
     """What looked like a module as a value may be a parameter of the same name, or prose."""
     if "" in names or not names:
         return True
-    spans = ((at, at + len(name.encode())) for name in names for at in spellings.whole_values(file, name))
+    spans = ((at, at + len(name.encode())) for name in names for at in import_graph.as_value(resolver, file, name))
     values = (resolver.language.occurrence(file, *span) for span in spans)
-    return any(not (value.role is Role.COMMENT or _is_declared_here(resolver, value)) for value in values)
+    return any(not (value.role.is_prose or _is_declared_here(resolver, value)) for value in values)
 
 
 def _is_declared_here(resolver: Resolver, value: Occurrence) -> bool:
-    """It is the import itself, or a local that is no other name for anything."""
+    """It is the import itself, or a local or a member that is no other name for anything."""
     if value.role in (Role.MODULE, Role.ALIAS, Role.IMPORT):
         return value.assigned_to is None or value.assigned_to.name == value.word
     symbol = value.variable or value.binds
-    return symbol is not None and symbol.is_local and not resolver.aliased(symbol)
+    return symbol is not None and symbol.is_nested and not resolver.aliased(symbol)
 
 
 def _as_key_of_escaped(resolver: Resolver, finding: Finding, holders: Holders, modules: set[Symbol]) -> Finding:

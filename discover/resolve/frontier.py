@@ -77,7 +77,7 @@ class Frontier:
 
     def _fakes(self, file: ParsedFile) -> bool:
         """What a test puts in a module's place may have the name as a key."""
-        return self._resolver.may_have_doubles(file) and any(word in file.text for word in self._words)
+        return any(word in file.text for word in self._words) and self._resolver.may_have_doubles(file)
 
     def namesake(self, occurrence: Occurrence) -> Symbol | None:
         """What `other.old` reads, if that module shows such a name. It is OLD only if the search gets there."""

@@ -71,6 +71,13 @@ def is_read_whole(resolver: Resolver, file: ParsedFile, word: str) -> bool:
     return any(spellings.is_read(file, at, word) for at in _by_itself(resolver, file, word))
 
 
+def as_value(resolver: Resolver, file: ParsedFile, word: str) -> Iterator[int]:
+    """Where the word may be a module that an import has brought: not in `this.auth`, or `options.auth`."""
+    for at in spellings.whole_values(file, word):
+        if all(values_of(resolver, file, path) for path in spellings.paths_before(file, [at])):
+            yield at
+
+
 def _by_itself(resolver: Resolver, file: ParsedFile, word: str) -> Iterator[int]:
     offsets = spellings.whole_values(file, word, extents(resolver.language.imports_spelling(file, word)))
     return (at for at in offsets if file.text[at - 1 : at] != b"." or file.text[at - 3 : at] == b"...")
@@ -88,4 +95,4 @@ def handles(resolver: Resolver, file: ParsedFile, load: Import) -> bool:
 
 
 def extents(loads: Iterable[Import]) -> spellings.Spans:
-    return tuple(load.extent for load in loads)
+    return tuple(sorted({load.extent for load in loads if load.extent[0] < load.extent[1]}))

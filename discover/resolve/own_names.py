@@ -88,7 +88,7 @@ def in_longer_names(resolver: Resolver, target: Target) -> Iterator[Occurrence]:
     ends = sorted([name, *(f"_{spelling}" for spelling in lowered)])
     longer = re.compile(rf"\b(\w+?_?)((?:(?<=_)(?:{'|'.join([name, *lowered])})|{name})) *[(=:]".encode())
     files = resolver.files_holding(ends, code_only=True)
-    heads = [(file, head) for file in files for head in longer.finditer(file.text)]
+    heads = [(file, head) for file in files for head in _heads(file, [name, *lowered], longer)]
     prefixes = {head[1].decode() for _, head in heads if head[1].strip(b"_")}
     builders = resolver.files_holding([text for prefix in prefixes for text in starting_with(prefix)], code_only=True)
     for file, head in heads:
@@ -105,6 +105,14 @@ def in_longer_names(resolver: Resolver, target: Target) -> Iterator[Occurrence]:
         # Nobody's word can rewrite a name that is spelled otherwise.
         key = None if is_as_spelled else Vague.UNKNOWN
         yield Occurrence(file, node, *head.span(2), Role.DERIVED, key=key, doubt=doubt)
+
+
+def _heads(file: ParsedFile, spellings: list[str], longer: re.Pattern[bytes]) -> Iterator[re.Match[bytes]]:
+    """The pattern is slow to search for, so it is tried only on the lines that have one of the spellings."""
+    text = file.text
+    offsets = (match.start() for word in spellings for match in re.finditer(re.escape(word.encode()), text))
+    for start in sorted({text.rfind(b"\n", 0, at) + 1 for at in offsets}):
+        yield from longer.finditer(text, start, text.find(b"\n", start) + 1 or len(text))
 
 
 def _builds(resolver: Resolver, file: ParsedFile, prefix: bytes, needs_reader: bool) -> bool:

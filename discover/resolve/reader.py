@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
 from typing import Any
@@ -16,8 +15,10 @@ from discover.memo import memoized
 from discover.model.bindings import Binding, Installed, Shape
 from discover.model.occurrences import Occurrence
 from discover.model.signatures import Call
+from discover.resolve import spellings
 from discover.symbols import DEFAULT, Symbol
 from discover.syntax.parsed_file import ParsedFile
+from discover.syntax.threads import parsing_ahead
 from discover.workspace.snapshot import Snapshot
 
 
@@ -47,12 +48,11 @@ class Reader:
     def _files_holding(self, words: frozenset[str], code_only: bool) -> list[ParsedFile]:
         return files_holding(self.snapshot, self.name, words, self.registration.suffixes if code_only else ())
 
-    @memoized
     def may_have_doubles(self, file: ParsedFile) -> bool:
-        return any(word in file.text for word in self.registration.doubling)
+        return spellings.has_in_code(file, self.registration.doubling)
 
     def looks_up_own_names(self, file: ParsedFile) -> bool:
-        return re.search(self.registration.own_namespace, file.text) is not None
+        return spellings.has_in_code(file, self.registration.own_namespace)
 
     def occurrences(self, file: ParsedFile, name: str) -> list[Occurrence]:
         return _occurrences(file, self.name, name)
@@ -62,9 +62,11 @@ class Reader:
 
     def everywhere(self, name: str) -> Iterator[Occurrence]:
         """Each part that the name plays in this language's files."""
-        for file in progress.counted("Reading", self.files_holding([name])):
-            for occurrence in self.occurrences(file, name):
-                yield from occurrence.parts
+        files = [file for file in self.files_holding([name]) if file.offsets(name)]
+        with parsing_ahead(files):
+            for file in progress.counted("Reading", files):
+                for occurrence in self.occurrences(file, name):
+                    yield from occurrence.parts
 
     def occurrence_at(self, file: ParsedFile, node: Node) -> Occurrence:
         return self.language.occurrence(file, node.start_byte, node.end_byte)

@@ -18,6 +18,7 @@ from discover.resolve.registration import registering_decorator
 from discover.resolve.resolver import Resolver
 from discover.symbols import GLOBALS, Symbol
 from discover.syntax.parsed_file import ParsedFile
+from discover.syntax.threads import parsing_ahead
 from discover.workspace.source import Position
 
 
@@ -56,8 +57,9 @@ class _Search:
     def by_names(self) -> None:
         """Under its own name; after `from auth import old as login`, also under `login`; and so on."""
         while unread := [(file, name) for file, name in self._spelling() if (file.path, name) not in self._searched]:
-            for file, name in progress.counted("Resolving", unique(unread)):
-                self._read(file, name)
+            with parsing_ahead(file for file, name in unread if file.offsets(name)):
+                for file, name in progress.counted("Resolving", unique(unread)):
+                    self._read(file, name)
 
     def _spelling(self) -> Iterator[tuple[ParsedFile, str]]:
         resolver = self.resolver
@@ -165,7 +167,8 @@ class _Search:
             file: set() for file in users if self._frontier.is_global or resolver.looks_up_own_names(file)
         }
         holders = holding(resolver, modules, self._is_offered_by).items()
-        return looking | {file: names for file, names in holders if escapes.may_have(resolver, file, names)}
+        with parsing_ahead(file for file, _ in holders):
+            return looking | {file: names for file, names in holders if escapes.may_have(resolver, file, names)}
 
     def _is_offered_by(self, module: Symbol) -> bool:
         names = {self.target.name, *(alias.name for alias in self._aliases)}

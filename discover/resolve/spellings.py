@@ -5,6 +5,8 @@ Each answer errs on the side that costs a parse.
 
 from __future__ import annotations
 
+import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
@@ -14,7 +16,7 @@ from discover.memo import memoized
 from discover.regexes import regex
 from discover.syntax.parsed_file import ParsedFile
 
-Spans: TypeAlias = tuple[tuple[int, int], ...]
+Spans: TypeAlias = tuple[tuple[int, int], ...]  # in order
 
 _NEARBY = 200
 _JOINTS = b".:\"'`"
@@ -36,6 +38,7 @@ and as assert async await case const default del delete do elif else except exec
 implements import in instanceof is keyof lambda let match new nonlocal not of or print raise return satisfies throw
 typeof using var void while with yield
 """.split()
+_IN_PATH = regex(rb"[/-]\w")  # a module is never divided or subtracted from
 _WORD_BEFORE = regex(rb" ([A-Za-z]+)(?![\w$])")
 _WORD_AFTER = regex(rb" ([A-Za-z]+)\b")
 
@@ -71,7 +74,8 @@ def _path(lead: bytes) -> tuple[str, ...] | None:
 
 
 def _is_within(at: int, spans: Spans) -> bool:
-    return any(start <= at < end for start, end in spans)
+    following = bisect_right(spans, at, key=lambda span: span[0])
+    return following > 0 and at < spans[following - 1][1]
 
 
 def _backwards(text: bytes, at: int) -> bytes:
@@ -81,10 +85,22 @@ def _backwards(text: bytes, at: int) -> bytes:
 def whole_values(file: ParsedFile, word: str, imports: Spans = ()) -> Iterator[int]:
     """Where the word may be a value by itself: not before one of its members, in prose, or in one of the imports."""
     text, width = file.text, len(word.encode())
-    for at in file.offsets(word):
+    for at in _before_no_member(file, word):
         is_imported = _is_within(at, imports) and not text.startswith(b" as ", at + width)
-        if not (is_imported or _MEMBER.match(text, at + width) or _is_prose(file, at, at + width)):
+        if not (is_imported or _is_prose(file, at, at + width)):
             yield at
+
+
+@memoized
+def _before_no_member(file: ParsedFile, word: str) -> list[int]:
+    width = len(word.encode())
+    return [at for at in file.offsets(word) if not _MEMBER.match(file.text, at + width)]
+
+
+@memoized
+def has_in_code(file: ParsedFile, texts: tuple[bytes, ...]) -> bool:
+    present = (re.escape(text) for text in texts if text in file.text)
+    return any(not _is_commented(file, match.start()) for text in present for match in re.finditer(text, file.text))
 
 
 def is_read(file: ParsedFile, at: int, word: str) -> bool:
@@ -106,7 +122,7 @@ def _is_prose(file: ParsedFile, start: int, end: int) -> bool:
     before, after = _WORD_BEFORE.match(_backwards(text, start)), _WORD_AFTER.match(text, end)
     if (before and before[1][::-1] not in _KEYWORDS) or (after and after[1] not in _KEYWORDS):
         return True
-    return _is_commented(file, start)
+    return _IN_PATH.match(text, end) is not None or _is_commented(file, start)
 
 
 def _is_commented(file: ParsedFile, at: int) -> bool:
@@ -118,6 +134,7 @@ def _is_commented(file: ParsedFile, at: int) -> bool:
         return False
     if lead.startswith(language.line_comment):
         return True
+    if language.line_comment != b"//" or not lead.startswith((b"* ", b"/*")):
+        return False
     opening = text.rfind(b"/*", 0, at)  # outside a comment, a line that starts with `*` goes on with a product
-    is_open = opening > text.rfind(b"*/", 0, at) and not text[text.rfind(b"\n", 0, opening) + 1 : opening].strip()
-    return language.line_comment == b"//" and is_open and lead.startswith((b"* ", b"/*"))
+    return opening > text.rfind(b"*/", 0, at) and not text[text.rfind(b"\n", 0, opening) + 1 : opening].strip()

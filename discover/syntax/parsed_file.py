@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from enum import Enum, auto
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tree_sitter import Node, Tree
 
@@ -14,6 +14,9 @@ from discover.symbols import Symbol
 from discover.syntax.injections import Injection
 from discover.workspace.project import Project
 from discover.workspace.source import Source, word_offsets
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 
 class Form(Enum):
@@ -67,15 +70,20 @@ class ParsedFile:
         self.text = source.text if injection is None else bytes(injection.text)
         self.memo: dict[Hashable, Any] = {}
         self.earlier: Parse | None = None  # edited to match the text, so that the parser can reuse it
-        self._parser = parser
+        self.parser = parser
+        self.ahead: Future[Parse] | None = None  # another thread has been asked to parse it
 
     def embedded(self, node: Node, injection: Injection, form: Form) -> ParsedFile:
         """The code that one of this file's strings holds."""
-        return ParsedFile(self.source, self.project, self.module, self._parser, form, injection, Anchor(self, node))
+        return ParsedFile(self.source, self.project, self.module, self.parser, form, injection, Anchor(self, node))
 
     @cached_property
     def parse(self) -> Parse:
-        return self._parser(self)
+        return self.parser(self) if self.ahead is None or self.ahead.cancel() else self.ahead.result()
+
+    @property
+    def is_parsed(self) -> bool:
+        return "parse" in vars(self)
 
     @cached_property
     def root(self) -> Node:

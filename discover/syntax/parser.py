@@ -21,9 +21,14 @@ _TREE_BYTES_PER_BYTE = 120  # dense code, such as a long list of numbers
 _TREE_BYTES_AT_LEAST = 8_000_000
 
 
-@cache
 def parser_for(wheel: str, entry: str = "language") -> Parser:
-    return Parser(Language(getattr(import_module(wheel), entry)()))
+    """A new one each time, since threads cannot share it."""
+    return Parser(_grammar(wheel, entry))
+
+
+@cache
+def _grammar(wheel: str, entry: str) -> Language:
+    return Language(getattr(import_module(wheel), entry)())
 
 
 def with_line_feeds(text: bytes) -> bytes:
@@ -91,7 +96,7 @@ def reuse_tree(old: ParsedFile, new: ParsedFile, copies: Sequence[tuple[int, int
     """Let the parser keep what an edit did not touch. A copy is (old start, new start, length)."""
     is_in_order = all(left[0] + left[2] <= right[0] for left, right in pairwise(copies))
     is_plain = old.injection is None and old.form is Form.MODULE and old.path == new.path and b"\r" not in old.text
-    if not (is_in_order and is_plain and "parse" in vars(old)) or old.root.has_error:
+    if not (is_in_order and is_plain and old.is_parsed) or old.root.has_error:
         return
     tree = old.parse.tree.copy()
     ends = [(0, 0), *((old_start + length, start + length) for old_start, start, length in copies)]

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from discover.memo import memoized
 from discover.regexes import regex
 from discover.workspace.source import Source
@@ -13,20 +11,24 @@ _MARK = regex(
     rb"(?:@generated\b|generated.*\bdo not (?:edit|modify)|do not edit.*generated)"
 )
 _LONGEST_HAND_WRITTEN_AVERAGE = 250
+_MINIFIED = regex(r"[.-]min\.[cm]?js$")
+_TOOL = regex(r"/\.(?:yarn/(?:releases|plugins|sdks)/|pnp\.)")
 
 
 def is_tool(source: Source) -> bool:
     """Whether it is a package manager that is checked in, and no part of the program."""
-    return re.search(r"(?:^|/)(?:\.yarn/(?:releases|plugins|sdks)/|\.pnp\.)", source.path) is not None
+    return _TOOL.search(f"/{source.path}") is not None
 
 
 @memoized
 def is_minified(source: Source) -> bool:
-    if re.search(r"[.-]min\.[cm]?js$", source.path):
+    if not source.path.endswith("js"):
+        return False
+    if _MINIFIED.search(source.path):
         return True
     text = source.text
     dense = len(text) > 1000 and len(text) / (text.count(b"\n") + 1) > _LONGEST_HAND_WRITTEN_AVERAGE
-    return dense and source.path.endswith("js") and text.count(b";") + text.count(b"}") > len(text) / 200
+    return dense and text.count(b";") + text.count(b"}") > len(text) / 200
 
 
 @memoized

@@ -45,7 +45,7 @@ class Repository:
         self.environment = environment
         self.root = location.root
         self.memo: dict[Hashable, Any] = {}
-        self._jobs = jobs
+        self.jobs = jobs
         self._sources: dict[str, Source | None] = {}
         self.hits: dict[tuple[str, tuple[str, ...]], list[str]] = {}
         self._early: list[tuple[list[str], tuple[str, ...], Popen[bytes]]] = []
@@ -59,7 +59,7 @@ class Repository:
 
     def reread(self) -> Repository:
         """The same repository, with nothing remembered of its files."""
-        return Repository(self.location, self._jobs, self.environment)
+        return Repository(self.location, self.jobs, self.environment)
 
     @cached_property
     def listing(self) -> Listing:
@@ -144,7 +144,7 @@ class Repository:
             # A link may lead to a pipe or to /dev/zero, where reading never ends.
             if not path.endswith("/") and not stat.S_ISREG(os.stat(self.absolute(path)).st_mode):
                 return None
-            with open(self.absolute(path), "rb") as file:
+            with open(self.absolute(path), "rb", buffering=0) as file:
                 raw = file.read()
         except (FileNotFoundError, IsADirectoryError, NotADirectoryError):
             if path not in self._absent:
@@ -197,7 +197,7 @@ class Repository:
     def _start_grep(self, words: Sequence[str], suffixes: tuple[str, ...]) -> Popen[bytes]:
         pattern = "|".join("".join(f"\\x{byte:02x}" for byte in form) for form in _forms(words))
         pathspecs = [f"*{suffix}" for suffix in suffixes]
-        threads = [f"--threads={self._jobs}"] if self._jobs else []
+        threads = [f"--threads={self.jobs}"] if self.jobs else []
         command = ["grep", "-l", "-z", "-a", "--no-textconv", *threads, "-P", "-f", "-", "--", *pathspecs]
         return git.start(self.root, [*self.location.git_options, *command], pattern.encode())
 
