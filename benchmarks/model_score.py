@@ -34,7 +34,7 @@ def score(task: Path, options: list[str], home: Path) -> Score:
     case = txtar.load(task)
     repo = txtar.lay_out(case, home)
     keys = {name: value for name, value in os.environ.items() if name.startswith(("OPENAI_", "ANTHROPIC_"))}
-    run = repo.migrate(*case.args, *options, env=keys, timeout=None)
+    run = repo.migrate(*case.args, *options, env=keys, timeout=0)
     spent = re.search(r"^Model: .*?([\d,]+) tokens", run.stderr, re.MULTILINE)
     tokens = int(spent[1].replace(",", "")) if spent else 0
     log = run.stderr + run.stdout + repo.git("diff")

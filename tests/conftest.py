@@ -1,12 +1,12 @@
 import compileall
+import gc
 import itertools
 import os
 import shutil
 
 import pytest
 
-from tests.forking import PACKAGES
-from tests.repository import CHECKOUT, SEARCH_PATH, Repo
+from tests.repository import CHECKOUT, PACKAGES, SEARCH_PATH, Repo
 
 
 def pytest_sessionstart():
@@ -14,6 +14,12 @@ def pytest_sessionstart():
     if "PYTEST_XDIST_WORKER" not in os.environ:
         for package in PACKAGES:
             compileall.compile_dir(CHECKOUT / package, quiet=2)
+
+
+@pytest.fixture(autouse=True)
+def no_waiting_for_the_disk(monkeypatch):
+    """No test cuts the power."""
+    monkeypatch.setattr(os, "fsync", lambda descriptor: None)
 
 
 @pytest.fixture
@@ -40,6 +46,5 @@ def needs():
     return find
 
 
-def pytest_collection_modifyitems(items):
-    """A worker that has loaded the model SDKs forks slowly, so their tests come last."""
-    items.sort(key=lambda item: "model" in item.nodeid.partition("::")[0])
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection goes through thousands of tests and all that they import

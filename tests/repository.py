@@ -10,21 +10,24 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from tests.forking import run_forked
+from tests.entry_point import Command, in_a_fork, in_this_process, outcome
 
 CHECKOUT = Path(__file__).resolve().parent.parent
+PACKAGES = ("codemods", "discover", "runner")
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 MIGRATE = SCRIPTS / "migrate"
 SEARCH_PATH = f"{SCRIPTS}{os.pathsep}{os.environ.get('PATH', os.defpath)}"
 
 # A developer's own settings must not change an outcome, and their model keys must never be spent.
-_WITHHELD = ("GIT_", "MIGRATE_", "ANTHROPIC_", "OPENAI_", "PYTHONPATH", "FORCE_COLOR", "GITHUB_ACTIONS")
+_WITHHELD = ("GIT_", "MIGRATE_", "ANTHROPIC_", "OPENAI_", "NODE_", "PYTHONPATH", "FORCE_COLOR", "GITHUB_ACTIONS")
 _GIT_CONFIG = """
 [user]
 name = Test
 email = test@example.org
 [init]
 defaultBranch = main
+[core]
+fsync = none
 [maintenance]
 auto = false
 """
@@ -97,11 +100,13 @@ class Repo:
         cwd: str = ".",
         env: Mapping[str, str] | None = None,
         stdin: bytes = b"",
-        timeout: float | None = _HANG_SECONDS,
+        timeout: float = _HANG_SECONDS,
+        forked: bool = False,
     ) -> Result:
-        """Run the entry point in a fork of this process. `run(MIGRATE, ...)` starts the installed command."""
+        """Run the entry point in this process, or in a fork of it. `run(MIGRATE, ...)` starts the installed command."""
         words = tuple(map(str, args))
-        ended = run_forked(words, self.root / cwd, {**self.env, **(env or {})}, stdin, timeout)
+        command = Command(words, self.root / cwd, {**self.env, **(env or {})}, stdin, timeout)
+        ended = outcome(in_a_fork if forked else in_this_process, command)
         return Result.of(("migrate", *words), *ended)
 
     def shell(self, command: str) -> Result:

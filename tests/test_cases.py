@@ -1,9 +1,11 @@
 """Every case under fixtures/cases."""
 
 import re
+import shlex
 import stat
 from collections import Counter
 from functools import partial
+from pathlib import Path
 
 import pytest
 
@@ -15,7 +17,7 @@ CASES = CHECKOUT / "fixtures/cases"
 PATHS = sorted(CASES.rglob("*.txtar"))
 # Twenty, spread over the folders. A new process imports for itself, and has a hash seed of its own.
 THROUGH_THE_INSTALLED_COMMAND = frozenset(PATHS[:: len(PATHS) // 20])
-PROGRAMS_NEEDED = {"node": ["node"], "tsx": ["node", "tsx"], "tsgo": ["node", "tsgo"]}
+PROGRAM = re.compile(r"(?:^|(?<=[&(;] )|(?<=\())(?:node|tsc|tsx(?! -))(?!\S)")
 
 
 def case_id(path):
@@ -113,10 +115,14 @@ def check_report(case, result):
 def check_behaviour(case, repo, needs):
     if "run" not in case.headers:
         return
-    command = re.sub(r"(?<![\w/.])tsc\b", "tsgo", case.headers["run"])  # TypeScript 7 takes a tenth of the time
-    for word in command.split():
-        for program in PROGRAMS_NEEDED.get(word, []):
-            needs(program)
-    result = repo.shell(command)
+    result = repo.shell(PROGRAM.sub(lambda program: shlex.join(quickest(program[0], needs)), case.headers["run"]))
     assert result.code == 0, result
     assert result.stdout == case.stdout
+
+
+def quickest(program, needs):
+    """TypeScript 7 takes a tenth of the time, and the `tsx` command starts Node twice."""
+    node = needs("node")
+    if program == "tsx":
+        return [node, "--import", str(Path(needs("tsx")).resolve().with_name("loader.mjs"))]
+    return [needs("tsgo"), "--skipDefaultLibCheck", "--singleThreaded"] if program == "tsc" else [node]

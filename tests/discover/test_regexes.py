@@ -2,8 +2,7 @@
 
 import re
 
-from tests.forking import PACKAGES
-from tests.repository import CHECKOUT
+from tests.repository import CHECKOUT, PACKAGES
 
 
 def test_none_is_given_to_the_functions_of_re_or_compared_with_a_match():

@@ -35,7 +35,7 @@ def migrate_with(repo, fault, where, *arguments):
     with pytest.MonkeyPatch.context() as patch:
         for name in _BOUNDARIES:
             patch.setattr(os, name, faulty(name))
-        return repo.migrate(*arguments)
+        return repo.migrate(*arguments, forked=True)
 
 
 def _strike(fault):

@@ -146,7 +146,7 @@ def test_a_hook_cannot_start_a_second_writer(repo):
 def test_a_signal_after_the_commit_leaves_the_run_complete(repo):
     project = repo(BEFORE)
     project.hook("post-commit", "kill -TERM $(cut -d ' ' -f 4 /proc/$PPID/stat)")
-    result = project.migrate(*RENAME, "--commit")
+    result = project.migrate(*RENAME, "--commit", forked=True)
     assert (result.code, "The run was complete" in result.stderr) == (130, True)
     assert (project.snapshot(), project.git("status", "--porcelain")) == (AFTER, "")
 

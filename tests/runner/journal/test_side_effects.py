@@ -115,7 +115,9 @@ def test_each_version_that_trials_overwrite_is_kept(project):
 
 def test_a_signal_takes_back_what_the_command_did(project):
     before = state(project)
-    result = project.migrate(*RENAME, "--verify", once_migrated("echo typed >> a.py; kill -TERM $PPID; sleep 100"))
+    result = project.migrate(
+        *RENAME, "--verify", once_migrated("echo typed >> a.py; kill -TERM $PPID; sleep 100"), forked=True
+    )
     assert (result.code, state(project)) == (130, before)
     assert kept_in(project, result, "a.py") == f"{MIGRATED}typed\n"
 
@@ -193,14 +195,14 @@ KILLING = once_migrated("test -f ../killed || { touch ../killed; echo '# formatt
 
 @pytest.mark.parametrize(("command", "want"), [("undo", CALLER), ("resume", MIGRATED)])
 def test_a_run_that_is_killed_under_its_command_owns_what_that_did(project, command, want):
-    project.migrate(*RENAME, "--verify", KILLING)
+    project.migrate(*RENAME, "--verify", KILLING, forked=True)
     result = project.migrate(command)
     assert (result.code, project.read("a.py")) == (0, want)
     assert kept_in(project, result, "a.py") == f"{MIGRATED}# formatted\n"
 
 
 def test_an_edit_from_after_the_kill_is_the_users(project):
-    project.migrate(*RENAME, "--verify", KILLING)
+    project.migrate(*RENAME, "--verify", KILLING, forked=True)
     [heartbeat] = project.root.glob(".git/migrate/runs/*/running")
     os.utime(heartbeat, (0, heartbeat.stat().st_mtime - 60))
     assert "a.py changed after the run" in project.migrate("undo").stderr

@@ -1,18 +1,10 @@
 from contextlib import ExitStack, closing
-from importlib import import_module
 
 import pytest
 
 from runner.model import session
 from runner.model.settings import ModelSettings
 from tests.model_server import MODEL_VARIABLES, ModelServer
-
-
-@pytest.fixture(autouse=True, scope="session")
-def sdks_loaded_once():
-    """Each SDK takes over a second to import, which a forked run would pay again."""
-    for name in ("anthropic.resources.messages", "openai.resources.chat", "genai_prices.data", "runner.model.stage"):
-        import_module(name)
 
 
 @pytest.fixture(autouse=True)

@@ -57,7 +57,7 @@ def test_a_command_from_the_config_runs_where_the_config_is(repo):
 def killed_while_bisecting(repo):
     project = repo(BEFORE)
     command = "echo >> ../runs; test $(wc -l < ../runs) -ne 4 || kill -9 $PPID; " + ONCE_MIGRATED + "test -f ../fixed"
-    assert project.migrate(*RENAME, "--verify", command).code == -signal.SIGKILL
+    assert project.migrate(*RENAME, "--verify", command, forked=True).code == -signal.SIGKILL
     assert "trial" in [step["state"] for step in last_run(project)["steps"]]
     return project
 
