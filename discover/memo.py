@@ -15,6 +15,7 @@ class HasMemo(Protocol):
 Owner = TypeVar("Owner", bound=HasMemo)
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
+_UNKNOWN: Any = object()
 
 
 def memoized(function: Callable[[Owner, *Arguments], Result]) -> Callable[[Owner, *Arguments], Result]:
@@ -23,9 +24,9 @@ def memoized(function: Callable[[Owner, *Arguments], Result]) -> Callable[[Owner
     @wraps(function)
     def remembered(owner: Owner, *arguments: *Arguments) -> Result:
         key = (function, arguments)
-        if key not in owner.memo:
-            owner.memo[key] = function(owner, *arguments)
-        result: Result = owner.memo[key]
+        result: Result = owner.memo.get(key, _UNKNOWN)
+        if result is _UNKNOWN:
+            result = owner.memo[key] = function(owner, *arguments)
         return result
 
     return remembered

@@ -57,6 +57,9 @@ class Meaning(NamedTuple):
         return bool(self.definitions) or any(not symbol.is_missing for symbol in self.others)
 
 
+_NOWHERE = Meaning(frozenset(), frozenset(), frozenset())
+
+
 class Comparison:
     def __init__(self, applied: Applied, language: str, also: frozenset[str] = frozenset()) -> None:
         """`also`: unedited files that are known to name what has changed."""
@@ -301,12 +304,21 @@ def _type_of(resolver: Resolver, expr: Expr) -> Meaning:
 
 
 def _ends(resolver: Resolver, symbols: list[Symbol]) -> Meaning:
-    steps = unique(step for symbol in symbols for step in resolver.chain(symbol))
-    bound = ((step, binding) for step in steps for binding in resolver.bindings(step))
-    definitions = {_position(binding) for step, binding in bound if not _leads_on(resolver, step, binding)}
-    unbound = {step for step in steps if not resolver.bindings(step) and not resolver.aliased(step)}
-    missing = {step for step in unbound if _is_missing(resolver, step)}
-    return Meaning(frozenset(definitions), frozenset(unbound - missing), frozenset(missing))
+    ends = [end for symbol in symbols for step in resolver.chain(symbol) if (end := _end_at(resolver, step))]
+    return Meaning(*(frozenset().union(*parts) for parts in zip(_NOWHERE, *ends, strict=True)))
+
+
+@memoized
+def _end_at(resolver: Resolver, step: Symbol) -> Meaning | None:
+    """None where the name only leads on."""
+    if bindings := resolver.bindings(step):
+        definitions = frozenset(_position(binding) for binding in bindings if not _leads_on(resolver, step, binding))
+        return _NOWHERE._replace(definitions=definitions) if definitions else None
+    if resolver.aliased(step):
+        return None
+    if _is_missing(resolver, step):
+        return _NOWHERE._replace(missing=frozenset([step]))
+    return _NOWHERE._replace(others=frozenset([step]))
 
 
 def _leads_on(resolver: Resolver, symbol: Symbol, binding: Binding) -> bool:

@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
+import keyword
 from typing import NamedTuple
 
 from tree_sitter import Node
 
+from discover.memo import memoized
 from discover.python.grammar import IMPORTS, is_field, parent_of
+from discover.regexes import regex
 from discover.syntax.nodes import climb, enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
+
+_LONGEST_LEAD = 400
+_PROSE_BEFORE = regex(rb"""[^\r\n"']*#[ \t]*\n| ([A-Za-z]++)(?!\w)""")  # backwards: a comment's line, or a word
+_KEYWORDS = {*keyword.kwlist, "case", "type"} - {"from"}
 
 # These only put targets side by side: `a, (b, *c) = ...`, `with x as (a, b)`, `del a, b`.
 _TARGET_GROUPS = frozenset(
@@ -47,6 +54,22 @@ class Declaration(NamedTuple):
         """The offset from which it has taken effect. A loop's target is bound before the loop's body."""
         iterable = field(self.construct, "right") if self.construct.type == "for_statement" else None
         return (iterable or self.construct).end_byte
+
+
+@memoized
+def binding_offsets(file: ParsedFile, name: str) -> list[int]:
+    """Where the name may be bound or listed, by the text around it. A file with no such place need not be parsed."""
+    width = len(name.encode())
+    return [at for at in file.offsets(name) if _may_be_bound(file.text, at, at + width)]
+
+
+def _may_be_bound(text: bytes, start: int, end: int) -> bool:
+    """Not so in `app.auth`, `from auth`, `the auth` or `# auth`; nor in `auth.login`, unless after an `import`."""
+    lead = text[max(start - _LONGEST_LEAD, 0) : start]
+    if lead.endswith(b".") or (text.startswith(b".", end) and b"import" not in lead):
+        return False
+    prose = _PROSE_BEFORE.match(lead[::-1])
+    return prose is None or (prose[1] or b"")[::-1].decode() in _KEYWORDS
 
 
 def binder(target: Node) -> Node | None:

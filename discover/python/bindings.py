@@ -15,14 +15,16 @@ from discover.python.embedded.annotations import quoted
 from discover.python.embedded.doctests import doctest_in
 from discover.python.installed import implementation, module_named
 from discover.python.values import binding_of
-from discover.regexes import regex
 from discover.symbols import GLOBALS, Kind, Symbol
 from discover.syntax.nodes import enclosing
 from discover.syntax.parsed_file import ParsedFile
 from discover.workspace.snapshot import Snapshot
-from discover.workspace.source import word_offsets
+from discover.workspace.source import Source, word_offsets
 
-_MAKES_NAMES = regex(rb"(?m)^def __getattr__|\b(?:globals|locals|vars)\(\)(?:\[|\.update)|sys\.modules\[__name__\]")
+_MAKES_NAMES = (
+    *(b"\ndef __getattr__", b"sys.modules[__name__]"),
+    *(namespace + write for namespace in (b"globals()", b"locals()", b"vars()") for write in (b"[", b".update")),
+)
 
 
 def bindings(snapshot: Snapshot, symbol: Symbol) -> list[Binding]:
@@ -85,16 +87,20 @@ def _may_have_unseen(snapshot: Snapshot, symbol: Symbol) -> bool:
     """A module may make names at run time, and a stub may leave out what its code has."""
     module, code = symbol.whole_module, implementation(snapshot.project, symbol.whole_module)
     own = snapshot.source(module.module)
-    if own is None or _MAKES_NAMES.search(own.text):
+    if own is None or _makes_names(own):
         return True
     if any(not source.is_global for source in inherited(snapshot, symbol)):
         return True  # a star of a module that cannot be read
     behind = snapshot.source(code.module) if code and code != module else None
-    is_made = (
-        behind is not None and _MAKES_NAMES.search(behind.text) and word_offsets(behind.text, symbol.name.encode())
-    )
+    is_made = behind is not None and _makes_names(behind) and word_offsets(behind.text, symbol.name.encode())
     is_bound = code is not None and code != module and bindings(snapshot, code.child(symbol.name))
     return bool(is_made or is_bound) or (code != module and symbol.name.startswith("_"))
+
+
+@memoized
+def _makes_names(module: Source) -> bool:
+    text = b"\n" + module.text
+    return any(sign in text for sign in _MAKES_NAMES)
 
 
 def _hides_submodule(binding: Binding) -> bool:

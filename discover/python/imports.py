@@ -133,15 +133,15 @@ def _runs_at_load(text: bytes, start: int) -> bool:
     lead = next(lines)
     if not _BEGINS_STATEMENT.fullmatch(lead) or _RUNS_LATER.match(lead):
         return False
-    depth = len(indent_at(lead, 0))
-    while depth:
-        line = next(lines, None)
+    indent = indent_at(lead, 0)
+    while indent:
+        line = next((line for line in lines if not line.startswith(indent)), None)
         if line is None or line[:1] in (b'"', b"'"):
             return False  # it is an example in a docstring
-        if len(indent_at(line, 0)) < depth and _BLOCK_HEAD.match(line):
+        if len(indent_at(line, 0)) < len(indent) and _BLOCK_HEAD.match(line):
             if _RUNS_LATER.match(line):
                 return False
-            depth = len(indent_at(line, 0))
+            indent = indent_at(line, 0)
     return True
 
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import builtins
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from discover.memo import memoized
 from discover.python import grammar
-from discover.python.binders import Declaration, binder, is_parameter, type_parameters
+from discover.python.binders import Declaration, binder, binding_offsets, is_parameter, type_parameters
 from discover.python.flow import Bound, bound_at
 from discover.python.grammar import COMPREHENSIONS, FUNCTIONS, IMPORTS, parent_of
 from discover.python.mangling import mangling_class, prefix_of
@@ -60,8 +60,12 @@ def is_deferred(file: ParsedFile, node: Node) -> bool:
 
 def identifiers(file: ParsedFile, name: str) -> list[Node]:
     """The name wherever it is code, and not part of a string or a comment."""
+    return _identifiers_at(file, name, file.offsets(name))
+
+
+def _identifiers_at(file: ParsedFile, name: str, offsets: Iterable[int]) -> list[Node]:
     width = len(name.encode())
-    nodes = (file.at(at, at + width) for at in file.offsets(name))
+    nodes = (file.at(at, at + width) for at in offsets)
     return [node for node in nodes if node.type == "identifier"]
 
 
@@ -83,7 +87,7 @@ class _Table(NamedTuple):
 
 @memoized
 def _table(file: ParsedFile, name: str) -> _Table:
-    nodes = identifiers(file, name)
+    nodes = _identifiers_at(file, name, binding_offsets(file, name))
     says_global = {scope_of(file, node) for node in nodes if parent_of(node).type == "global_statement"}
     says_nonlocal = {scope_of(file, node) for node in nodes if parent_of(node).type == "nonlocal_statement"}
     declarations = [Declaration(file, node, construct) for node in nodes if (construct := binder(node))]
@@ -140,8 +144,9 @@ def _superseded(file: ParsedFile, name: str) -> _Superseded | None:
 
 
 def module_level(file: ParsedFile, name: str) -> list[Declaration]:
-    declarations = _table(file, name).bound.get(file.root, [])
-    return declarations[1:] if _superseded(file, name) else declarations
+    bound = _table(file, name).bound
+    declarations = bound.get(file.root, []) if bound else []
+    return declarations[1:] if declarations and _superseded(file, name) else declarations
 
 
 def class_level(file: ParsedFile, cls: Node, name: str) -> list[Declaration]:

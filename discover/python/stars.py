@@ -11,6 +11,7 @@ from discover.graphs import reachable
 from discover.languages import parsed_file
 from discover.memo import memoized
 from discover.python import grammar, modules, scopes
+from discover.python.binders import binding_offsets
 from discover.python.expressions import literal
 from discover.python.flow import Bound
 from discover.python.imports import imported_module, imports_spelling, module_bound_by
@@ -65,7 +66,7 @@ def _may_bring(snapshot: Snapshot, module: Symbol, name: str) -> bool:
         return (load.module for load in loads if load.is_star and load.module)
 
     return any(
-        not source.is_readable or any(name.encode() in file.text for file in files_of(snapshot, source.module))
+        not source.is_readable or any(binding_offsets(file, name) for file in files_of(snapshot, source.module))
         for source in reachable([module], starred)
     )
 
@@ -76,7 +77,7 @@ def _star(snapshot: Snapshot, file: ParsedFile, statement: Node, source: Symbol,
         return None if name in scopes.BUILTINS else Star(file, statement, source, is_proved=False)
     if source.module in seen:
         return None
-    spelling = (other for other in files_of(snapshot, source.module) if name.encode() in other.text)
+    spelling = (other for other in files_of(snapshot, source.module) if binding_offsets(other, name))
     if any(scopes.module_level(other, name) or name in _all_of(other).names for other in spelling):
         return Star(file, statement, source, is_proved=True)
     behind = _bringing(snapshot, source.module, name, seen)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from enum import IntEnum, auto
+from functools import partial
 from typing import NamedTuple
 
 from discover.graphs import reachable, unique
@@ -35,13 +36,15 @@ class _Rank(IntEnum):
 def origins(resolver: Resolver, symbol: Symbol) -> list[Symbol]:
     """Where the symbol's imports and re-exports end, for as long as they keep its name."""
 
-    def sources(step: Symbol) -> list[Symbol]:
-        if step.is_outside:
-            return []  # a library's name is known by the path that imports it
-        return [source for source in resolver.aliased(step) if _keeps_name(resolver, source, symbol.name)]
+    steps = list(reachable([symbol], partial(_sources, resolver, symbol.name)))
+    return [step for step in steps if not _sources(resolver, symbol.name, step)] or [min(steps)]  # a circle has no end
 
-    steps = list(reachable([symbol], sources))
-    return [step for step in steps if not sources(step)] or [min(steps)]  # a circle has no end
+
+@memoized
+def _sources(resolver: Resolver, name: str, step: Symbol) -> list[Symbol]:
+    if step.is_outside:
+        return []  # a library's name is known by the path that imports it
+    return [source for source in resolver.aliased(step) if _keeps_name(resolver, source, name)]
 
 
 def _keeps_name(resolver: Resolver, source: Symbol, name: str) -> bool:

@@ -112,8 +112,8 @@ def _owners(resolver: Resolver, file: ParsedFile, name: str) -> Iterator[Symbol]
     loads = resolver.language.imports_spelling(file, name)
     # `from app import auth as a` loads the module itself, which is told without this.
     submodules = {load.extent for load in loads if load.namespace and file.text[slice(*load.span)] == name.encode()}
-    if is_read_whole(resolver, file, name):
-        taking = (load for load in loads if load.is_star or (name in load.names and load.extent not in submodules))
+    taking = [load for load in loads if load.is_star or (name in load.names and load.extent not in submodules)]
+    if taking and is_read_whole(resolver, file, name):
         yield from (load.module for load in taking if load.module)
     for path in spellings.paths_before(file, spellings.whole_values(file, name, extents(loads))):
         yield from (value for value in values_of(resolver, file, path) if isinstance(value, Symbol))

@@ -23,7 +23,9 @@ _NAMERS = frozenset(
     | {"NewType", "TypeVar", "ParamSpec", "TypeVarTuple", "TypeAliasType"}
 )
 _CLASS_NAME = regex(r"[A-Z]+[a-z]\w*")
-_BY_VARIABLE = regex(rb"\b[A-Z]+[a-z]\w*(\[)[a-z_]")
+_BY_VARIABLE = regex(rb"\[(?=[a-z_])")
+_CLASS_BEFORE = regex(rb"\w*[a-z][A-Z]+\b")  # read backwards
+_LONGEST_NAME = 100
 
 
 def in_string(here: Occurrence, string: Node) -> Occurrence | None:
@@ -52,7 +54,9 @@ def access(file: ParsedFile, construct: Node) -> Access | None:
 def enum_lookups(file: ParsedFile) -> Iterator[Node]:
     """`Color[name]`, and not `Box[int]`."""
     for bracket in _BY_VARIABLE.finditer(file.text):
-        subscript = file.at(*bracket.span(1)).parent
+        if not _CLASS_BEFORE.match(file.text[max(bracket.start() - _LONGEST_NAME, 0) : bracket.start()][::-1]):
+            continue
+        subscript = file.at(*bracket.span()).parent
         if subscript is None or subscript.type != "subscript" or grammar.is_in_annotation(subscript):
             continue
         key = file.spelling(field(subscript, "subscript"))
