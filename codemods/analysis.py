@@ -58,6 +58,7 @@ def _for_api(
 ) -> list[Batch]:
     number, rule = group[0]
     policy = leniency.sparing_other_versions(resolvers, rule, policy_for(group))
+    policy = receivers.with_places(policy, resolvers.snapshot.repository, [rule for _, rule in group])
     present = [resolvers[language] for language in habitat.languages_of(resolvers.snapshot, rule)]
     for _, own in group:
         versions.require_version(resolvers.snapshot, own)
@@ -110,7 +111,7 @@ def _for_name(
     hits = hits_in(lambda source: not is_plain_code(source))
     if all(own.only_matches for _, own in group):  # `{{ user.is_active }}` is no call
         hits = [hit._replace(may_be_use=False) if hit.reason == plain_text.IN_TAG else hit for hit in hits]
-    unread = [hit for hit in hits if hit.may_be_use and mentions.unread(hit, policy).status != "migrated"]
+    unread = [hit for hit in hits if hit.may_be_use and mentions.stays(mentions.unread(hit, policy))]
     batches: list[Batch] = []
     others: list[Finding] = []
     distant: set[str] = set()
@@ -122,7 +123,7 @@ def _for_name(
             findings = typed.findings(resolver, resolved, policy, searches[-1].findings)
             findings = [leniency.heeded(finding, rule, resolved.target) for finding in findings]
             findings = [_for_prose(finding, resolved, policy) for finding in findings]
-            findings = [receivers.decided(finding, [rule for _, rule in group]) for finding in findings]
+            findings = [receivers.decided(finding, [rule for _, rule in group], policy) for finding in findings]
             uses = [finding for finding in findings if finding.may_be_use]
             batches.append(leniency.batch_for(Task(resolver, resolved, uses, policy, is_blind), plan, rule))
             others += [finding for finding in findings if not finding.may_be_use]

@@ -6,12 +6,14 @@ from collections.abc import Iterator, Sequence
 
 from codemods.fix import Edit, Fix, editing
 from codemods.receivers import receiver_of
-from codemods.sites import Outcome, Policy, Site, renamed, review, site_at
+from codemods.sites import Outcome, Policy, Site, Verdict, renamed, review, site_at
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Role
 from discover.resolve.plain_text import Hit, names_a_rule
 from discover.workspace.generated import why_generated
 from discover.workspace.source import Position, Source
+
+SETTINGS = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg")
 
 
 def judge(
@@ -19,7 +21,7 @@ def judge(
 ) -> tuple[list[Site], Fix]:
     """A hit counts only where no language has made a finding of it."""
     if new in ("", old):  # there is no other word to put in
-        policy = policy._replace(mentions=False, unsure=policy.unsure.replace("rewrite", "review"))
+        policy = _without_rewrites(policy)
     sites: dict[Position, Site] = {}
     receivers = {finding.occurrence.position: receiver_of(finding.occurrence) for finding in findings}
     for source, start, role, outcome in _outcomes(policy, findings, hits):
@@ -29,6 +31,13 @@ def judge(
     rewritten = (site for site in sites.values() if site.status == "migrated")
     edits = (Edit(site.path, site.start, site.start + len(old.encode()), (new.encode(),)) for site in rewritten)
     return list(sites.values()), editing(*edits)
+
+
+def _without_rewrites(policy: Policy) -> Policy:
+    def verdict(source: Source, start: int) -> Verdict:
+        return "unrelated" if policy.verdict(source, start) == "unrelated" else None
+
+    return policy._replace(mentions=False, unsure=policy.unsure.replace("rewrite", "review"), verdict=verdict)
 
 
 def _outcomes(
@@ -60,11 +69,20 @@ def unread(hit: Hit, policy: Policy) -> Outcome:
     """The outcome for a hit that may be a use, in code that cannot be resolved."""
     if skipped := policy.skip_reason(hit.source, hit.start):
         return skipped
+    verdict = policy.verdict(hit.source, hit.start)
+    if verdict == "unrelated":
+        return Outcome("unrelated", None, "its place was ruled out")
     if not hit.editable and policy.unsure != "ignore":
         return review(hit.reason, "change it by hand, or leave it out with --exclude")
     if policy.unsure == "rewrite":
         return renamed(f"{hit.reason}; rewritten by --unsure rewrite")
-    return policy.unsure_outcome(hit.reason)
+    if verdict == "use" and hit.editable:
+        return renamed("its place was taken as a use")
+    return policy.unsure_outcome(hit.reason, guess="unrelated" if hit.source.path.endswith(SETTINGS) else "use")
+
+
+def stays(outcome: Outcome) -> bool:
+    return outcome.status in ("remaining", "kept")
 
 
 def _mention(source: Source, start: int, reason: str, policy: Policy, is_prose: bool) -> Outcome:

@@ -1,4 +1,4 @@
-"""The user's word on unsure sites, given for all that have the same receiver."""
+"""The user's word on unsure sites, given for all that have the same receiver, or that stand in one file or line."""
 
 from __future__ import annotations
 
@@ -6,9 +6,12 @@ import re
 from collections.abc import Sequence
 
 from codemods.rules import Rule
+from codemods.sites import Policy, Verdict
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Cause, Occurrence
 from discover.regexes import regex
+from discover.workspace.repository import Repository
+from discover.workspace.source import Source
 
 _CAUSES = (Cause.RECEIVER, Cause.OWNER, Cause.MODULE)
 _BREAK_IN_CHAIN = regex(r"\s*\n\s*(?=\??\.|[)\]])|(?<=[(\[])\s*\n\s*")
@@ -30,17 +33,60 @@ def hangs_on_receiver(finding: Finding) -> bool:
     return finding.occurrence.key is None and 0 < len(receiver_of(finding.occurrence)) <= _LONGEST
 
 
-def decided(finding: Finding, rules: Sequence[Rule]) -> Finding:
-    """What is proved stays as it is."""
-    if not any(rule.receivers or rule.not_receivers for rule in rules) or not hangs_on_receiver(finding):
+def guess_for(finding: Finding) -> Verdict:
+    return "unrelated" if finding.doubt and finding.doubt.is_remote else "use"
+
+
+def _may_be_unrelated(finding: Finding) -> bool:
+    """Some are uses for certain, and only what else hangs on their name is in doubt."""
+    cause = finding.doubt and finding.doubt.cause
+    return cause is not Cause.LEAK and not (cause is Cause.CONVENTION and finding.binds)
+
+
+def decided(finding: Finding, rules: Sequence[Rule], policy: Policy) -> Finding:
+    """What is proved stays as it is. The word on a receiver counts before that on a place."""
+    if finding.match is not Match.UNSURE or not any(rule.receivers or rule.not_receivers for rule in rules):
         return finding
-    text = receiver_of(finding.occurrence)
+    occurrence, text = finding.occurrence, receiver_of(finding.occurrence)
+    verdict = _on_receiver(text, rules) if hangs_on_receiver(finding) else None
+    subject = f"the receiver {text}" if verdict else "its place"
+    match verdict or policy.verdict(occurrence.file.source, occurrence.span[0]):
+        case "unrelated" if _may_be_unrelated(finding):
+            return Finding(occurrence, Match.UNRELATED, f"{subject} was ruled out")
+        case "use" if occurrence.key is None:
+            return finding._replace(reason=f"{subject} was taken as a use", is_confirmed=True)
+    return finding
+
+
+def _on_receiver(text: str, rules: Sequence[Rule]) -> Verdict:
     for rule in rules:
         if _is_among(text, rule.not_receivers, rule):
-            return Finding(finding.occurrence, Match.UNRELATED, f"the receiver {text} was ruled out")
+            return "unrelated"
         if _is_among(text, rule.receivers, rule):
-            return finding._replace(reason=f"the receiver {text} was taken as a use", is_confirmed=True)
-    return finding
+            return "use"
+    return None
+
+
+def with_places(policy: Policy, repository: Repository, rules: Sequence[Rule]) -> Policy:
+    """`app.js` and `app.js:12` stand for the unsure sites there. A line counts before its file."""
+    verdicts: dict[str, Verdict] = {text: "use" for rule in rules for text in rule.receivers}
+    verdicts |= {text: "unrelated" for rule in rules for text in rule.not_receivers}
+
+    def verdict(source: Source, start: int) -> Verdict:
+        places = (f"{source.path}:{line}" for line in _lines_on_disk(repository, source, start))
+        return next((verdicts[place] for place in (*places, source.path) if place in verdicts), None)
+
+    return policy._replace(verdict=verdict) if verdicts else policy
+
+
+def _lines_on_disk(repository: Repository, source: Source, start: int) -> list[int]:
+    """Where an earlier pass has added or removed lines, the line is found again by its text."""
+    line, on_disk = source.position(start)[0], repository.source(source.path) or source
+    before, now = on_disk.text.splitlines(), source.text.splitlines()
+    if len(before) == len(now):
+        return [line]
+    text = now[line - 1]
+    return [number for number, other in enumerate(before, 1) if other == text][now[: line - 1].count(text) :][:1]
 
 
 def _is_among(text: str, typed: Sequence[str], rule: Rule) -> bool:

@@ -12,9 +12,11 @@ from discover.workspace.source import Position, Source
 
 Status: TypeAlias = Literal["migrated", "remaining", "kept", "mention", "unrelated"]
 Action: TypeAlias = Literal["rename", "refactor", "review"] | None
+Verdict: TypeAlias = Literal["use", "unrelated"] | None  # on an unsure site
 
 _IGNORE = regex(rb"(?:#|//|/\*|<!--).*\bmigrate: *ignore\b")
 _BY_RECEIVER = "decide it by its receiver, with --receiver or --not-receiver"
+_BY_HAND = "change it by hand, mark its line `migrate: ignore`, or pass --unsure rewrite|ignore"
 _EXCERPT_BYTES = 90  # on each side of the site
 
 
@@ -26,6 +28,7 @@ class Outcome(NamedTuple):
     message: str = ""  # a type checker's
     rule: int | None = None  # of the rules that share an API, the one that gave it
     waits: bool = False  # nothing is wrong with the site itself: the reason names what holds it up
+    guess: Verdict = None  # the likelier one, if the user's word would settle the site
 
 
 def review(reason: str, advice: str) -> Outcome:
@@ -70,6 +73,7 @@ class Site(NamedTuple):
     excerpt: str = ""  # the source line of a site that is up for review
     message: str = ""  # a type checker's
     waits: bool = False  # only for another site
+    guess: Verdict = None
 
     @property
     def hangs_on_receiver(self) -> bool:
@@ -83,13 +87,13 @@ class Site(NamedTuple):
 
 def site_at(source: Source, start: int, kind: str, outcome: Outcome, rule: int, receiver: str = "") -> Site:
     line, column = source.position(start)
-    status, action, reason, advice, message, own_rule, waits = outcome
+    status, action, reason, advice, message, own_rule, waits, guess = outcome
     rule = rule if own_rule is None else own_rule
     site = Site(
         source.path, start, line, column, kind, action, status, reason, advice, rule, receiver=receiver, message=message
     )
     if action == "review":
-        return site._replace(excerpt=excerpt_at(source, start), waits=waits)
+        return site._replace(excerpt=excerpt_at(source, start), waits=waits, guess=guess)
     if status != "migrated":
         return site
     return site._replace(owner="template" if action == "refactor" else "rename")
@@ -130,6 +134,7 @@ class Policy(NamedTuple):
     held_files: Mapping[str, Outcome] = {}  # files whose uses have to stay
     held_site: Callable[[str, int], Outcome | None] = lambda path, start: None
     confirmed: Callable[[str, int], bool] = lambda path, start: False  # unsure sites that a reviewer said yes to
+    verdict: Callable[[Source, int], Verdict] = lambda source, start: None  # the user's, on the unsure sites of a place
 
     def skip_reason(self, source: Source, start: int) -> Outcome | None:
         """Why the use at this offset has to stay, whatever it is."""
@@ -139,9 +144,7 @@ class Policy(NamedTuple):
             return IGNORED
         return self.held_site(source.path, start) or self.held_files.get(source.path)
 
-    def unsure_outcome(self, reason: str, by_receiver: bool = False) -> Outcome:
+    def unsure_outcome(self, reason: str, by_receiver: bool = False, guess: Verdict = None) -> Outcome:
         if self.unsure == "ignore":
             return kept(f"{reason}; passed over by --unsure ignore")
-        if by_receiver:
-            return review(reason, _BY_RECEIVER)
-        return review(reason, "change it by hand, mark its line `migrate: ignore`, or pass --unsure rewrite|ignore")
+        return review(reason, _BY_RECEIVER if by_receiver else _BY_HAND)._replace(guess=guess)

@@ -7,7 +7,7 @@ from functools import cache
 from itertools import islice
 from typing import TypeAlias
 
-from codemods.receivers import hangs_on_receiver
+from codemods.receivers import guess_for, hangs_on_receiver
 from codemods.resolved import ResolvedRule
 from codemods.sites import Outcome, Policy, excerpt_at, is_ignored, kept, review
 from discover.graphs import grouped, reachable
@@ -59,9 +59,9 @@ def by_policy(resolver: Resolver, policy: Policy, uses: Sequence[Finding]) -> Sk
             return policy.unsure_outcome(generated)._replace(advice="migrate what it is made from, then build it again")
         # Nobody's word can rewrite a key that is computed.
         if use.match is Match.UNSURE and use.occurrence.key is not None:
-            return policy.unsure_outcome(use.reason)._replace(advice=_HOW_TO_VOUCH)
+            return policy.unsure_outcome(use.reason, guess="unrelated")._replace(advice=_HOW_TO_VOUCH)
         if use.match is Match.UNSURE and not (is_vouched_for or use.is_confirmed):
-            return policy.unsure_outcome(use.reason, hangs_on_receiver(use))
+            return policy.unsure_outcome(use.reason, hangs_on_receiver(use), guess_for(use))
         return None
 
     return reason

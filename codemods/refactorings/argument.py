@@ -35,7 +35,6 @@ from discover.resolve.resolver import Resolver
 from discover.symbols import Kind
 from discover.workspace.source import word_offsets
 
-_SETTINGS = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg")
 _IN_TAG = regex(rb"\{[{%](?:(?![}%]\}).)*\Z", re.DOTALL)
 _ASSIGNED = regex(rb"\s*=(?!=)")
 _LONGEST_TAG = 300
@@ -62,14 +61,14 @@ def plan(
     unread = [
         (hit, mentions.unread(hit, strict)) for hit in hits if hit.may_be_use and hit.language in (None, resolver.name)
     ]
-    groups = [[receivers.decided(use, [rule]) for use in group] for group in found.groups]
+    groups = [[receivers.decided(use, [rule], policy) for use in group] for group in found.groups]
     uses = [use for group in groups for use in group if use.may_be_use]
     vouched, by_policy = skips.vouched_key(policy), skips.by_policy(resolver, policy, uses)
     decided = [
         [_change(resolver, use, vouched(use) or by_policy(use), found, old, new) for use in group if use.may_be_use]
         for group in groups
     ]
-    blind = [(hit.source.where(hit.start), outcome) for hit, outcome in unread if outcome.status != "migrated"]
+    blind = [(hit.source.where(hit.start), outcome) for hit, outcome in unread if mentions.stays(outcome)]
     is_blocking = found.changes_definition and policy.unsure != "ignore"
     changes = [change for group in decided for change in _together(group, policy, blind if is_blocking else [])]
     batch = _batch(resolver, _resolved(search, found, number, rule), found, changes, policy)
@@ -112,7 +111,7 @@ def near_callee(hit: Hit, callee: str) -> Hit:
 def _in_settings(hit: Hit, name: str, unknown: Sequence[str]) -> Hit:
     """A key in a file of settings may be in the bag whose source is not known."""
     is_key = re.compile(rb"""["']?\s*[:=]""").match(hit.source.text, hit.start + len(name.encode()))
-    if unknown and is_key and hit.source.path.endswith(_SETTINGS) and not hit.is_unrelated:
+    if unknown and is_key and hit.source.path.endswith(mentions.SETTINGS) and not hit.is_unrelated:
         return hit._replace(reason=f"it may get into what is passed at {unknown[0]}", may_be_use=True)
     return hit
 

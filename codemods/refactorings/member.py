@@ -271,7 +271,8 @@ def _vouched_stand_in(task: Task) -> SkipReason:
 
     def reason(use: Finding) -> Outcome | None:
         is_stand_in = use.doubt is not None and use.doubt.cause is Cause.OWNER and use.role.may_implement
-        return skips.DEFINITION if is_stand_in and task.policy.unsure == "rewrite" and not task.rule.siblings else None
+        is_vouched_for = task.policy.unsure == "rewrite" or use.is_confirmed
+        return skips.DEFINITION if is_stand_in and is_vouched_for and not task.rule.siblings else None
 
     return reason
 

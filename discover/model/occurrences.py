@@ -87,6 +87,7 @@ class Cause(Enum):
     MODULE = auto()  # which module an import or a value is
     STRING = auto()  # what is done with a string
     SPELLING = auto()  # whether the program compares a name at run time, which no alias can help
+    LEAK = auto()  # it is a use, but other code that gets its object may need the old name
     SYNTAX = auto()  # how to read the code
     CONVENTION = auto()  # whether a framework or the language ties another name to this one
 
@@ -97,6 +98,7 @@ class Doubt(NamedTuple):
     cause: Cause
     reason: str
     span: tuple[int, int] | None = None  # of the receiver, the argument or the key, in the file's bytes
+    is_remote: bool = False  # nothing but the spelling speaks for a use
 
 
 class Occurrence(NamedTuple):

@@ -167,13 +167,11 @@ class Region:
     def _harm(self, point: Point) -> Doubt | None:
         match point:
             case End(fate, where):
-                return Doubt(Cause.CONVENTION, f"its object {fate.value}, at {where}")
+                return Doubt(Cause.LEAK, f"its object {fate.value}, at {where}")
             case Key() if point not in self.points:
-                return Doubt(
-                    Cause.CONVENTION, f"it is also read by other code, at {self.search.occurrence(point).where}"
-                )
+                return Doubt(Cause.LEAK, f"it is also read by other code, at {self.search.occurrence(point).where}")
             case Member(symbol) if not symbol.is_anonymous and symbol not in self.members:
-                return Doubt(Cause.CONVENTION, f"its object is also a {symbol.parent.name}, which has this key")
+                return Doubt(Cause.LEAK, f"its object is also a {symbol.parent.name}, which has this key")
         return None
 
     @cached_property

@@ -73,8 +73,8 @@ def named_uses(search: Search) -> NamedUses:
     return NamedUses(groups, bool(opened), staying, list(_docs(search, definitions)), clashing, unread)
 
 
-def _doubted(uses: Iterable[Finding], reason: str) -> list[Finding]:
-    return [use if use.doubt else use.doubted(Doubt(Cause.CONVENTION, reason)) for use in uses]
+def _doubted(uses: Iterable[Finding], reason: str, cause: Cause = Cause.CONVENTION) -> list[Finding]:
+    return [use if use.doubt else use.doubted(Doubt(cause, reason)) for use in uses]
 
 
 def _once_each(groups: list[list[Finding]], excepted: set[Position]) -> list[list[Finding]]:
@@ -125,7 +125,7 @@ def _with_doubts_inside(uses: list[Finding], region: Region, definitions: list[B
         return uses
     inner = {region.search.occurrence(key).position for key in region.downstream if isinstance(key, Key)}
     own = [use for use in uses if use.occurrence.position in inner] or uses
-    return [*_doubted(own[:1], reasons[0]), *(use for use in uses if use is not own[0])] if own else []
+    return [*_doubted(own[:1], reasons[0], Cause.LEAK), *(use for use in uses if use is not own[0])] if own else []
 
 
 def _by_type(search: Search, region: Region) -> Iterator[Finding]:

@@ -23,7 +23,8 @@ def doubts(resolver: Resolver, target: Target) -> dict[Symbol, Doubt]:
             if reason := _why_torn(resolver, target, member):
                 doubted[member] = Doubt(Cause.OWNER, reason)
         elif member not in doubted and (reason := _why_unproved(resolver, target, member)):
-            doubted |= dict.fromkeys(overrides(resolver, member) - target.symbols, Doubt(Cause.OWNER, reason))
+            doubt = Doubt(Cause.OWNER, reason, is_remote=is_structural(resolver, owner))
+            doubted |= dict.fromkeys(overrides(resolver, member) - target.symbols, doubt)
     return {member: doubt for member, doubt in doubted.items() if member not in target.ruled_out}
 
 

@@ -57,7 +57,8 @@ def for_unknown_bag(search: Search) -> Iterator[Finding]:
     """The callee gets a bag that comes from nowhere, so it may be any that was lost from sight."""
     for where in search.inlets.unknown[:1]:
         for occurrence in filter(lambda occurrence: _may_fill_any_bag(search, occurrence), search.occurrences):
-            yield _unsure(_key_part(search, occurrence), Cause.STRING, f"it may get into what is passed at {where}")
+            doubt = Doubt(Cause.STRING, f"it may get into what is passed at {where}", is_remote=True)
+            yield Finding(_key_part(search, occurrence), Match.USE, "").doubted(doubt)
 
 
 def _may_fill_any_bag(search: Search, occurrence: Occurrence) -> bool:

@@ -110,7 +110,7 @@ Receivers = Annotated[
         "--receiver",
         metavar="TEXT",
         rich_help_panel=_RULE,
-        help="Take the unsure sites with this receiver, such as self.log, as uses. Repeatable.",
+        help="Take as uses the unsure sites with this receiver (self.log) or place (app.js, app.js:12). Repeatable.",
     ),
 ]
 NotReceivers = Annotated[
@@ -119,7 +119,7 @@ NotReceivers = Annotated[
         "--not-receiver",
         metavar="TEXT",
         rich_help_panel=_RULE,
-        help="Rule out the unsure sites with this receiver. Repeatable.",
+        help="Rule out the unsure sites with this receiver, or at this place. Repeatable.",
     ),
 ]
 Imports = Annotated[

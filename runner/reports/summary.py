@@ -12,6 +12,7 @@ from codemods.rules import Rule
 from codemods.sites import Site, Status
 from discover.graphs import grouped
 from runner.changes import ChangeSet, Choice
+from runner.reports.finishing import finishing
 from runner.reports.groups import groups_of, lines_of
 from runner.reports.terminal import counted, place, printable, say, styled
 
@@ -67,6 +68,7 @@ def _remaining(result: ChangeSet, stream: TextIO) -> Iterator[str]:
             yield styled(f"  -> {printable(advice)}", "dim", stream)
     yield from lines_of(groups_of(result.remaining, result.rules), stream)
     yield from _waiting([site for site in result.remaining if site.waits], stream)
+    yield from finishing(sys.argv[1:], result.remaining, result.rules)
 
 
 def _waiting(sites: Sequence[Site], stream: TextIO) -> Iterator[str]:

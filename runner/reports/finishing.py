@@ -1,0 +1,43 @@
+"""The one command that gives the user's word on every unsure site of a run."""
+
+from __future__ import annotations
+
+import shlex
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from codemods.rules import Rule
+from codemods.sites import Site, Verdict
+from discover.graphs import grouped
+from runner.reports.terminal import counted, printable
+
+_MOST_FLAGS = 30  # nobody checks more
+_MOST_LINES = 3  # of one file, before the file is named as a whole
+
+
+def finishing(words: Sequence[str], remaining: Sequence[Site], rules: Sequence[Rule]) -> Iterator[str]:
+    """`words`: the command line of this run. With several APIs, a flag would speak for them all."""
+    unsure = [site for site in remaining if site.guess]
+    flags = list(_flags(unsure))
+    if not 0 < len(flags) <= _MOST_FLAGS or len({rule.old for rule in rules}) > 1 or "--" in words:
+        return
+    others = sum(not site.guess and not site.waits for site in remaining)
+    goal = f"To settle all but {counted(others, 'site')}" if others else "To finish"
+    yield f"{goal}, check these guesses and run it. --receiver takes sites as uses, and --not-receiver rules them out:"
+    yield "  " + printable(shlex.join(["migrate", *words, *(word for flag in flags for word in flag)]))
+
+
+def _flags(sites: Sequence[Site]) -> Iterator[tuple[str, str]]:
+    for receiver, own in grouped((site.receiver, site) for site in sites if site.hangs_on_receiver).items():
+        yield _flag(own[0].guess), receiver
+    for path, own in grouped((site.path, site) for site in sites if not site.hangs_on_receiver).items():
+        lines = {site.line: site.guess for site in own}
+        if len(lines) > _MOST_LINES:
+            usual = Counter(lines.values()).most_common(1)[0][0]
+            lines = {line: guess for line, guess in lines.items() if guess != usual}
+            yield _flag(usual), path
+        yield from ((_flag(guess), f"{path}:{line}") for line, guess in lines.items())
+
+
+def _flag(guess: Verdict) -> str:
+    return "--receiver" if guess == "use" else "--not-receiver"
