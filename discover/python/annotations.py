@@ -18,7 +18,7 @@ _TRANSPARENT = frozenset(
 )
 _SEQUENCES = frozenset(
     {"list", "List", "set", "Set", "frozenset", "deque", "Sequence", "Iterable", "Iterator", "Collection"}
-    | {"AsyncIterator", "AsyncIterable"}
+    | {"AsyncIterator", "AsyncIterable", "Generator", "AsyncGenerator"}
 )
 _MAPPINGS = frozenset({"dict", "Dict", "Mapping", "MutableMapping"})
 _ANYTHING = ("Any", "object", "ModuleType")

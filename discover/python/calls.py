@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from discover.model.expressions import Either, Expr, Vague
+from discover.model.expressions import Either, Expr, Many, Vague
 from discover.model.signatures import Argument, Call, Parameter, Signature
 from discover.python import grammar, scopes
 from discover.python.annotations import annotation
@@ -91,6 +91,13 @@ def _own_nodes(function: Node) -> Iterator[Node]:
 def returns(file: ParsedFile, function: Node) -> Expr:
     if declared := field(function, "return_type"):
         return annotation(file, declared)
+    if grammar.decorators(file, function) == ["fixture"] and (yielded := _yielded(file, function)):
+        return Many(Either(yielded))
     statements = (node for node in _own_nodes(function) if node.type == "return_statement")
     values = tuple(expression(file, value) for statement in statements for value in items(statement))
     return Either(values) if values else Vague.UNKNOWN
+
+
+def _yielded(file: ParsedFile, function: Node) -> tuple[Expr, ...]:
+    steps = (node for node in _own_nodes(function) if node.type == "yield")
+    return tuple(Vague.UNKNOWN if node.child_count != 2 else expression(file, node.children[1]) for node in steps)

@@ -180,6 +180,11 @@ def _its_argument(file: ParsedFile, call: Node) -> Expr | None:
     return expression(file, given[0]) if len(given) == 1 else None
 
 
+def _frozen(file: ParsedFile, call: Node) -> Expr | None:
+    literal = grammar.argument(file, call, 0)
+    return expression(file, literal) if literal is not None and literal.type in ("list", "tuple", "set") else None
+
+
 def _changed_copy(file: ParsedFile, call: Node) -> Expr | None:
     original = copied_by(file, call)
     return expression(file, original) if original else None
@@ -220,6 +225,7 @@ _BY_FULL_NAME: dict[str, Callable[[ParsedFile, Node], Expr | None]] = {
     "sys.modules.get": _module_by_name,
     "getattr": _getattr,
     "super": _super,
+    "frozenset": _frozen,
     **dict.fromkeys(("type", "reload", "importlib.reload"), _its_argument),
 }
 _BY_LAST_NAME: dict[str, Callable[[ParsedFile, Node], Expr | None]] = {

@@ -11,6 +11,7 @@ from discover.python.annotations import annotation
 from discover.python.binders import Declaration, is_parameter
 from discover.python.calls import returns, takes_receiver
 from discover.python.expressions import expression
+from discover.python.fixtures import given_to_test
 from discover.python.imports import imported
 from discover.python.names import called_word
 from discover.symbols import Kind
@@ -96,6 +97,8 @@ def _parameter(declaration: Declaration) -> Expr:
     if grammar.parent_of(name).type.endswith("splat_pattern"):
         return Vague.OPAQUE
     method = receiver_of(declaration)
+    if method is None and construct.type == "parameters":
+        return given_to_test(file, name)
     if method is None:
         return annotation(file, field(construct, "type"))
     cls = scopes.defined(file, scopes.scope_of(file, method))

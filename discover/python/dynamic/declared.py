@@ -59,6 +59,9 @@ def enum_lookups(file: ParsedFile) -> Iterator[Node]:
         subscript = file.at(*bracket.span()).parent
         if subscript is None or subscript.type != "subscript" or grammar.is_in_annotation(subscript):
             continue
+        outer = grammar.parent_of(subscript).parent
+        if outer is not None and outer.type == "class_definition" and subscript.parent == field(outer, "superclasses"):
+            continue
         key = file.spelling(field(subscript, "subscript"))
         if key.partition("[")[0] not in scopes.BUILTINS and not _CLASS_NAME.fullmatch(key.rpartition(".")[2]):
             yield subscript
