@@ -5,7 +5,7 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from discover.javascript import grammar, loaders, paths
-from discover.javascript.owners import COMPONENT_MAKERS, PASS_THROUGH, owner_of, this_in_class
+from discover.javascript.owners import COMPONENT_BASE, COMPONENT_MAKERS, PASS_THROUGH, owner_of, this_in_class
 from discover.javascript.typings import declared_type, type_of
 from discover.model.expressions import (
     NOTHING,
@@ -22,13 +22,11 @@ from discover.model.expressions import (
     Typed,
     Vague,
 )
-from discover.regexes import regex
 from discover.symbols import ANONYMOUS, Symbol, is_class_by_convention, local
 from discover.syntax.nodes import climb, enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 
 _MOST_ELEMENTS = 50
-_COMPONENT = regex(r"(?:React\.)?(?:Pure)?Component")
 
 
 def expression(file: ParsedFile, node: Node | None) -> Expr:
@@ -79,7 +77,7 @@ def _declared_props(file: ParsedFile, access: Node) -> Expr | None:
     """`this.props` in `class App extends React.Component<Props>`, whether or not React's types are installed."""
     cls = enclosing(access, grammar.CLASSES) if file.spelling(access) == "this.props" else None
     clauses = (clause for part in items(cls) if part.type == "class_heritage" for clause in items(part))
-    base = next((clause for clause in clauses if _COMPONENT.fullmatch(file.spelling(field(clause, "value")))), None)
+    base = next((clause for clause in clauses if COMPONENT_BASE.fullmatch(file.spelling(field(clause, "value")))), None)
     types = field(base, "type_arguments")
     return type_of(file, types) if types and isinstance(_this(file, items(access)[0]), Typed) else None
 

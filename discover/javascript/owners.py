@@ -16,6 +16,7 @@ from discover.syntax.parsed_file import ParsedFile
 # These give back their first argument, or something with the same members.
 PASS_THROUGH = regex(r"(?:jest|vi)\.mocked|mocked|Object\.(?:freeze|seal|create)|__(?:importStar|toESM)|_interop\w+")
 COMPONENT_MAKERS = regex(r"(?:React\.)?(?:forwardRef|memo)")  # the result takes the props of their argument
+COMPONENT_BASE = regex(r"(?:React\.)?(?:Pure)?Component")
 TAGS = ("jsx_opening_element", "jsx_self_closing_element")  # their attributes are the keys of an object
 
 _EXPRESSIONS = ("class", "object", "object_type", "function_expression")

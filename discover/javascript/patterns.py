@@ -12,10 +12,14 @@ from discover.javascript.loaders import amd_dependency
 from discover.javascript.owners import COMPONENT_MAKERS
 from discover.javascript.typings import declared_type, type_of
 from discover.model.expressions import NOTHING, Attr, Either, Expr, Item, KeyOf, Many, Text, Vague
+from discover.regexes import regex
+from discover.symbols import Symbol
 from discover.syntax.nodes import enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 
-_COMPONENT_TYPES = ("FC", "VFC", "FunctionComponent", "FunctionalComponent")
+_COMPONENT_TYPES = regex(
+    r"(?:\w+\.)?(?:V?FC|Function(?:al)?Component|ComponentType|(?:ForwardRef|Named)ExoticComponent)"
+)
 _ARRAY_METHODS = ("map", "forEach", "filter", "find", "some", "every", "flatMap", "findIndex")
 
 
@@ -68,6 +72,8 @@ def _element(whole: Expr, position: int) -> Expr:
 def _variable(file: ParsedFile, declarator: Node) -> Expr:
     promised, value = annotated(file, declarator), field(declarator, "value")
     given = NOTHING if value is None else expression(file, value)
+    if isinstance(given, Symbol) and given.is_anonymous and _declared_props(file, declarator):
+        return given  # the function in `forwardRef(...)`, which shows more than React's type
     # `const key: string = "login"` is still that key.
     return given if promised is Vague.UNKNOWN or isinstance(given, Text) else promised
 
@@ -83,12 +89,19 @@ def _parameter(file: ParsedFile, pattern: Node, parent: Node) -> Expr:
     return amd_dependency(file, function, parameter) or documented_parameter(file, function, file.spelling(pattern))
 
 
+def _declared_props(file: ParsedFile, declarator: Node | None) -> Expr | None:
+    for declared in items(field(declarator, "type")):
+        if _COMPONENT_TYPES.fullmatch(file.spelling(field(declared, "name"))):
+            return type_of(file, field(declared, "type_arguments"))
+    return None
+
+
 def _first_argument(file: ParsedFile, function: Node) -> Expr | None:
     """What a promise or an array passes to a callback, and React to a `const Badge: FC<Props>`."""
-    for declared in items(field(function.parent, "type")):
-        if file.spelling(field(declared, "name")).rpartition(".")[2] in _COMPONENT_TYPES:
-            return type_of(file, field(declared, "type_arguments"))
     call = grammar.call_taking(function)
+    component = call if call and COMPONENT_MAKERS.fullmatch(grammar.callee(file, call)) else function
+    if props := _declared_props(file, component.parent):
+        return props
     if COMPONENT_MAKERS.fullmatch(grammar.callee(file, call)) and (types := items(field(call, "type_arguments"))):
         return type_of(file, types[-1])  # `forwardRef<Element, Props>` and `memo<Props>`
     method = field(call, "function")

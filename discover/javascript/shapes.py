@@ -11,7 +11,7 @@ from discover.javascript import grammar
 from discover.javascript.declarations import TYPES
 from discover.javascript.expressions import expression
 from discover.javascript.members import key_of, name_of
-from discover.javascript.owners import TAGS, is_static
+from discover.javascript.owners import COMPONENT_BASE, TAGS, is_static
 from discover.javascript.patterns import received
 from discover.javascript.typings import has_own_members, type_of
 from discover.memo import memoized
@@ -51,11 +51,20 @@ def _shape(file: ParsedFile, node: Node) -> Shape:
     else:
         heritage = [part for part in items(node) if part.type in HERITAGE]
     return Shape(
+        signature=_as_component(file, heritage),
         bases=tuple(base for part in heritage for base in _bases(file, part)),
         constructor="constructor",
         is_structural=node.type in TYPES or node.type == "object_type",
         names=_names(file, field(node, "body") or field(node, "value") or node),
     )
+
+
+def _as_component(file: ParsedFile, heritage: list[Node]) -> Signature | None:
+    """`class Dialog extends React.Component<Props>` takes its props, whether or not React's types are installed."""
+    clauses = (clause for part in heritage for clause in items(part) if part.type == "class_heritage")
+    base = next((clause for clause in clauses if COMPONENT_BASE.fullmatch(file.spelling(field(clause, "value")))), None)
+    types = field(base, "type_arguments")
+    return Signature((Parameter("props", "undefined", type=type_of(file, types)),), "rest") if types else None
 
 
 def _prototypes(file: ParsedFile, function: Node) -> Iterator[Expr]:

@@ -7,7 +7,7 @@ from tree_sitter import Node
 from discover.javascript import grammar
 from discover.javascript.owners import owner_of, this_in_class
 from discover.javascript.paths import path
-from discover.model.expressions import NOTHING, Attr, Called, Either, Expr, KeyOf, Many, Text, Typed, Vague
+from discover.model.expressions import NOTHING, Attr, Called, Either, Expr, KeyOf, Many, Passed, Text, Typed, Vague
 from discover.syntax.nodes import descendants, field, items
 from discover.syntax.parsed_file import ParsedFile
 
@@ -95,6 +95,8 @@ def _generic(file: ParsedFile, head: Node, arguments: list[Node]) -> Expr:
         return type_of(file, arguments[0])
     if name == "ReturnType":
         return Called(type_of(file, arguments[0]))
+    if name.startswith("ComponentProps") and [part.type for part in items(arguments[0])] == ["identifier"]:
+        return Passed(type_of(file, arguments[0]), 0)
     if name in _CONTAINERS:
         return Many(type_of(file, arguments[-1]))
     if name == "Record":
@@ -122,6 +124,9 @@ def _record(file: ParsedFile, keys: Node, values: Node | None) -> Expr:
 
 
 def _indexed(file: ParsedFile, owner: Node, index: Node) -> Expr:
-    """`Client["session"]`"""
+    """`Client["session"]` and `Parameters<typeof connect>[0]`"""
+    is_parameters = file.spelling(field(owner, "name")) in ("Parameters", "ConstructorParameters")
+    if is_parameters and file.spelling(index).isdecimal():
+        return Passed(type_of(file, field(owner, "type_arguments")), int(file.spelling(index)))
     key = grammar.literal(file, index.named_child(0)) if index.named_child_count else None
     return Vague.UNKNOWN if key is None else Attr(type_of(file, owner), key)

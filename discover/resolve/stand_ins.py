@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from discover.memo import memoized
-from discover.model.expressions import Attr, Instance, Many, Text, Vague, Value
+from discover.model.expressions import Attr, Called, Instance, Many, Passed, Text, Vague, Value
 from discover.model.findings import Target
 from discover.model.occurrences import Cause, Doubt
 from discover.resolve import flows
@@ -91,17 +91,21 @@ def _may_have_old(resolver: Resolver, target: Target, base: Value) -> bool:
     cls = base.cls
     if cls.is_editable or (cls.is_library and target.root.is_library):
         return False
-    if cls.is_missing or (cls.is_global and cls.path[0] not in resolver.language.BUILTINS):
+    is_react = cls.is_global and cls.path[0] == "React" and len(cls.path) > 1  # its types need no import
+    if cls.is_missing or (cls.is_global and not is_react and cls.path[0] not in resolver.language.BUILTINS):
         return True
     if not target.root.is_editable:
         return target.root.is_global or not cls.is_global
     # A library knows the repository's types only as arguments, as in `DeepPartial<Draft>`.
     arguments = (value for argument in base.arguments for value in resolver.values(argument))
-    return not cls.is_global and any(_has_old(resolver, target, argument) for argument in arguments)
+    return (is_react or not cls.is_global) and any(_has_old(resolver, target, argument) for argument in arguments)
 
 
 def _has_old(resolver: Resolver, target: Target, value: Value) -> bool:
-    return resolver.reaches(Attr(value, target.name), target.symbols) is not None
+    """A library's type may be made of what a function takes or returns, as `ComponentProps<typeof Kit.Dialog>` is."""
+    is_function = isinstance(value, Symbol) and any(shape.signature for shape in resolver.shapes(value))
+    holders = (value, Passed(value, 0), Called(value)) if is_function else (value,)
+    return any(resolver.reaches(Attr(holder, target.name), target.symbols) for holder in holders)
 
 
 def _about_look_alike(resolver: Resolver, target: Target, member: Symbol) -> str | None:

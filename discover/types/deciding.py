@@ -81,7 +81,9 @@ def _finding(
 
 
 def _as_use(resolver: Resolver, target: Target, use: Occurrence, answer: Answer) -> Finding | None:
-    finding = matched(resolver, target, _as_plain_read(members.retyped(resolver, use, answer)))
+    is_followed = resolver.reaches(use.reads, target.symbols) is not None  # OLD is one of its receiver's members
+    retyped = members.retyped(resolver, use, answer)
+    finding = matched(resolver, target, retyped if is_followed else _as_plain_read(retyped))
     if finding is None or finding.match is not Match.USE:
         return None
     reason = f"{finding.reason}, as {checker_for(resolver.name).TITLE} has it"
