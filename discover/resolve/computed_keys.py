@@ -10,7 +10,7 @@ from discover.model.expressions import Attr, Instance, KeyOf, Vague, Value, cons
 from discover.model.findings import Finding, Match, Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.regexes import regex
-from discover.resolve import fields
+from discover.resolve import fields, key_loops
 from discover.resolve.matching import leading_to
 from discover.resolve.own_names import starting_with
 from discover.resolve.resolver import Resolver
@@ -27,7 +27,7 @@ _SUFFIXED = ('+ "NAME"', "+ 'NAME'", "}NAME", "%sNAME")
 def matched(resolver: Resolver, target: Target, lookup: Occurrence, modules: set[Symbol]) -> Finding | None:
     """`modules` are those that offer OLD."""
     assert lookup.reads is not None and lookup.key is not None
-    if _compares_with_its_like(resolver, lookup):
+    if _compares_with_its_like(resolver, lookup) or key_loops.follows_keys(resolver, target, lookup):
         return None
     named = fields.as_field(resolver, target, lookup._replace(reads=Attr(lookup.reads, target.name)))
     symbol = leading_to(resolver, target, named.reads)

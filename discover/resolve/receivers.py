@@ -9,7 +9,7 @@ from discover.model.expressions import Attr, Either, Expr, Instance, KeyOf, Supe
 from discover.model.findings import Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.regexes import regex
-from discover.resolve import flows, stand_ins
+from discover.resolve import enums, flows, stand_ins
 from discover.resolve.libraries import has_no_members
 from discover.resolve.overrides import is_literal, is_structural
 from discover.resolve.registration import registering_decorator
@@ -40,6 +40,8 @@ def doubt_about(resolver: Resolver, target: Target, occurrence: Occurrence, read
         cause, reason = Cause.MODULE, _about_module(others, reads)
     elif reads is not None:
         cause, reason = Cause.RECEIVER, _about_mixed(resolver, target, others)
+    elif enums.cannot_be_receiver(resolver, target, occurrence):
+        return None
     else:
         cause, reason = Cause.RECEIVER, _about_unproved(resolver, target, occurrence, others)
 
