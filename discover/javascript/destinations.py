@@ -5,6 +5,7 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from discover.javascript import grammar, members, scopes
+from discover.javascript.assertions import compared_with
 from discover.javascript.declarations import PARAMETERS
 from discover.javascript.expressions import expression
 from discover.javascript.owners import PASS_THROUGH
@@ -21,6 +22,7 @@ _USING_UP = frozenset(
     {"expression_statement", "member_expression", "subscript_expression", "unary_expression"}
     | {"if_statement", "while_statement", "do_statement", "for_in_statement", "template_substitution"}
 )
+_STYLES = ("style", "css")
 _AROUND_TYPES = ("parenthesized_type", "union_type", "intersection_type")
 # These look at an object, and expect nothing of it.
 _INSPECTORS = ("console.", "JSON.stringify", "Object.keys", "Object.values", "Object.entries")
@@ -124,6 +126,10 @@ def _argument(file: ParsedFile, value: Node, brackets: Node) -> list[Destination
     name, position = grammar.callee(file, call), arguments.index(value)
     if name.startswith(_INSPECTORS) and "(" not in name:
         return [USED_UP]
+    if actual := compared_with(file, value):
+        return [Destination(Typed(expression(file, actual))), ANYWHERE]
+    if name == "expect.objectContaining":
+        return destinations(file, call)
     if name == "withDefaults" and position:  # Vue's, whose keys are those of the props before it
         return [Destination(expression(file, arguments[0]))]
     if (PASS_THROUGH.fullmatch(name) or name == "Promise.resolve") and not position:
@@ -180,6 +186,9 @@ def _entry(file: ParsedFile, entry: Node) -> list[Destination]:
         entry = entry.parent
     if entry.parent is None or entry.parent.type not in ("object", *TAGS):
         return [ANYWHERE]
+    is_style = entry.parent.type in TAGS and members.name_of(file, entry) in _STYLES
+    if is_style and members.is_intrinsic(file, entry.parent):
+        return [USED_UP]
     return [outer.inside(members.name_of(file, entry)) for outer in destinations(file, entry.parent)]
 
 

@@ -58,7 +58,17 @@ class Filled:
     source: Node | None
 
 
+@dataclass(frozen=True, slots=True)
+class Wrapped:
+    """The bag is the value of this key in another, and goes where that one goes."""
+
+    file: ParsedFile
+    outer: Node
+    key: str
+
+
 class Fate(Enum):
+    SPILLED = "also gives its values away"  # and not their names, so it matters only to a bag inside
     SHOWN = "is also used as data"  # and goes no further
     FOREIGN = "also goes to code that cannot be read"
     LOST = "also goes where it cannot be followed"
@@ -70,7 +80,8 @@ class End:
     where: str
 
 
-Step: TypeAlias = Key | Given | Held | Declared | Filled | End
+Step: TypeAlias = Key | Given | Held | Declared | Filled | Wrapped | End
+Typing: TypeAlias = Given | Held | Declared  # what has a declared type: a parameter, a holder, or a derived type
 
 
 def ending(fate: Fate, file: ParsedFile, node: Node) -> list[Step]:
@@ -83,8 +94,15 @@ class Bag(NamedTuple):
     is_inline: bool = False  # a keyword or an attribute, which only its callee gets
 
 
+class Expectation(NamedTuple):
+    """An assertion on the arguments that a mock was called with."""
+
+    mock: Node
+    skipped: int = 0  # so many of its own arguments come before those
+
+
 class Bags(Protocol):
-    """`discover/NAME/bags.py` has these names."""
+    """`discover.NAME.bags` has these names."""
 
     HAS_KEYWORDS: bool  # otherwise named arguments are the keys of an object, at any position
 
@@ -110,6 +128,37 @@ class Bags(Protocol):
 
     def props_owner(self, file: ParsedFile, bag: Node) -> Expr | None:
         """The class whose first argument the expression is, as `this.props` is a component's."""
+
+    def results(self, binding: Binding) -> list[Node] | None:
+        """What a function returns. None if the binding does not tell."""
+
+    def typed_by(self, file: ParsedFile, written: Node) -> list[Typing] | None:
+        """What is declared with the type that is named here. None if that cannot be followed."""
+
+    def expectation(self, file: ParsedFile, callee: Node) -> Expectation | None: ...
+
+    def is_subject(self, file: ParsedFile, value: Node) -> bool:
+        """Whether an assertion only looks at it."""
+
+    def mock_made_for(self, binding: Binding) -> Node | None:
+        """The string that names what is mocked, if the binding gives its variable that mock."""
+
+    # A bag inside another
+
+    def taken(self, key: Key, name: str) -> list[Step]:
+        """What happens next to the value that is read by this key."""
+
+    def assigned(self, key: Key) -> Node | None:
+        """The value that is written by this key."""
+
+    def values_in(self, file: ParsedFile, outer: Node, key: str) -> list[Node]:
+        """What a literal has under the key."""
+
+    def taken_from(self, file: ParsedFile, access: Node) -> tuple[Node, str] | None:
+        """The object and the key that the expression reads."""
+
+    def keys_to(self, binding: Binding) -> tuple[str, ...] | None:
+        """The keys of a pattern that lead to the variable, outermost first. None if one is not a constant."""
 
     def documented(self, binding: Binding, name: str) -> Iterator[int]:
         """Where the docs of a function or a class have an entry for the name."""

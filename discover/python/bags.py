@@ -4,30 +4,41 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from discover.model.bags import KEYWORDS, Bag, Fate, Filled, Given, Held, Key, Place, Step, ending
+from discover.model.bags import KEYWORDS, Bag, Fate, Filled, Given, Held, Key, Place, Step, Typing, ending
 from discover.model.bindings import Binding
 from discover.model.expressions import Expr, Vague
 from discover.model.occurrences import Occurrence
 from discover.python import grammar, scopes
+from discover.python.assertions import expectation, is_subject, mock_made_for
 from discover.python.docstrings import documented
 from discover.python.dynamic.namespaces import table_and_key
 from discover.python.expressions import expression, literal
 from discover.python.grammar import parent_of
 from discover.python.names import called_word
-from discover.syntax.nodes import climb, enclosing, field, items
+from discover.syntax.nodes import climb, descendants, enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 
 __all__ = [
     "HAS_KEYWORDS",
+    "assigned",
     "bag_of",
     "documented",
+    "expectation",
     "expression",
     "given",
+    "is_subject",
+    "keys_to",
     "made_of",
+    "mock_made_for",
     "onward",
     "parameter",
     "props_owner",
     "receiving",
+    "results",
+    "taken",
+    "taken_from",
+    "typed_by",
+    "values_in",
 ]
 
 HAS_KEYWORDS = True
@@ -245,3 +256,40 @@ def made_of(file: ParsedFile, bag: Node) -> list[Node] | None:
 def _spread_into(call: Node) -> list[Node]:
     nodes = (node for node in items(field(call, "arguments")) if node.type != "keyword_argument")
     return [items(node)[0] if node.type == "dictionary_splat" else node for node in nodes]
+
+
+def results(binding: Binding) -> list[Node] | None:
+    function = binding.declaration
+    if function.type != "function_definition" or grammar.decorator_expressions(function):
+        return None
+    parts = list(descendants(items(function)[-1], stop=(*grammar.FUNCTIONS, "class_definition")))
+    if any(part.type == "yield" for part in parts):
+        return None
+    return [value for part in parts if part.type == "return_statement" for value in items(part)]
+
+
+def typed_by(file: ParsedFile, written: Node) -> list[Typing] | None:
+    return None  # nothing holds a value to its annotation
+
+
+# A dictionary inside another is not followed.
+
+
+def taken(key: Key, name: str) -> list[Step]:
+    return ending(Fate.LOST, key.file, key.file.at(key.start, key.start + 1))
+
+
+def assigned(key: Key) -> Node | None:
+    return None
+
+
+def values_in(file: ParsedFile, outer: Node, key: str) -> list[Node]:
+    return []
+
+
+def taken_from(file: ParsedFile, access: Node) -> tuple[Node, str] | None:
+    return None
+
+
+def keys_to(binding: Binding) -> tuple[str, ...] | None:
+    return ()

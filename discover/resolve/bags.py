@@ -12,13 +12,13 @@ from discover.errors import blaming
 from discover.graphs import reachable, unique
 from discover.languages import bags_of
 from discover.memo import memoized
-from discover.model.bags import KEYWORDS, Declared, End, Fate, Filled, Given, Held, Key, Place, Step, ending
-from discover.model.expressions import Attr, Instance, Super, Vague, Value
+from discover.model.bags import KEYWORDS, Declared, End, Fate, Filled, Given, Held, Key, Place, Step, Wrapped, ending
+from discover.model.expressions import Attr, Expr, Instance, Super, Vague, Value
 from discover.model.findings import Match
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.regexes import regex
-from discover.resolve import flows
-from discover.resolve.callees import CONSTRUCTORS, Callee, constructors, subclasses
+from discover.resolve import flows, mocks
+from discover.resolve.callees import CONSTRUCTORS, Callee, constructors, may_be_field, subclasses
 from discover.resolve.matching import matched
 from discover.resolve.overrides import declaring, overrides
 from discover.resolve.resolver import Resolver
@@ -58,7 +58,16 @@ class Member:
     symbol: Symbol
 
 
-Point: TypeAlias = Key | Written | Holder | Given | Slot | Member | End
+@dataclass(frozen=True, slots=True)
+class Within:
+    """The bag is inside the one at this point."""
+
+    outer: Point
+    keys: tuple[str, ...]  # outermost first
+
+
+Point: TypeAlias = Key | Written | Holder | Given | Slot | Member | Within | End
+MOST_NESTING = 2
 
 
 def is_within_function(point: Point) -> bool:
@@ -66,8 +75,9 @@ def is_within_function(point: Point) -> bool:
 
 
 class Ways:
-    def __init__(self, resolver: Resolver, callee: Callee, name: str) -> None:
-        self.resolver, self.callee, self.name = resolver, callee, name
+    def __init__(self, resolver: Resolver, callee: Callee, name: str, is_outer: bool = False) -> None:
+        """`is_outer`: the name is the key under which a bag lies, and so its values matter."""
+        self.resolver, self.callee, self.name, self._is_outer = resolver, callee, name, is_outer
         self.language = bags_of(resolver.name)
         self.memo: dict[Hashable, Any] = {}
         self.guesses: dict[Point, tuple[Occurrence, Doubt]] = {}  # the calls whose callee is not certain
@@ -106,7 +116,46 @@ class Ways:
                     return list(self._called(point))
             case Slot():
                 return self._received(point)
+            case Within(outer, keys):
+                ways = self.around(keys)
+                after = ways.next(outer)
+                guess = ways.guesses.get(outer)
+                return [End(Fate.LOST, guess[0].where)] if guess else self._in(after, keys)
         return []
+
+    # A bag inside another
+
+    def around(self, keys: tuple[str, ...]) -> Ways:
+        """Those of the object that has the bag under these keys."""
+        return self._outer(keys[0]) if keys else self
+
+    @memoized
+    def _outer(self, key: str) -> Ways:
+        return Ways(self.resolver, self.callee, key, is_outer=True)
+
+    def _in(self, points: Iterable[Point], keys: tuple[str, ...]) -> Iterator[Point]:
+        """The points of the bag that lies under these keys, from those of the object around it."""
+        for point in points:
+            match point:
+                case _ if not keys:
+                    yield point
+                case Key() | Member():
+                    yield from self._in(self.around(keys[1:])._value_at(point), keys[1:])
+                case End(_, where):
+                    yield End(Fate.LOST, where)
+                case Within(Written(file, node), outer_keys) if len(outer_keys + keys) > MOST_NESTING:
+                    yield _end(Fate.LOST, file, node)
+                case Within(outer, outer_keys):
+                    yield Within(outer, outer_keys + keys)
+                case _:
+                    yield Within(point, keys)
+
+    def _value_at(self, point: Key | Member) -> list[Point]:
+        if isinstance(point, Member):
+            return self._members(point.symbol)
+        with blaming(point.file.path):
+            steps = self.language.taken(point, self.name)
+        return self._points(steps, point.file, point.file.at(point.start, point.start + 1))
 
     def _points(self, steps: Iterable[Step], file: ParsedFile, node: Node) -> list[Point]:
         points: list[Point] = []
@@ -116,11 +165,18 @@ class Ways:
                     held = [symbol for symbol in self.resolver.symbols(holder) if self._can_be_followed(symbol)]
                     points += [Holder(symbol, is_result) for symbol in held] or [_end(Fate.LOST, file, node)]
                 case Declared(declared):
-                    members = self.resolver.symbols(Attr(declared, self.name))
-                    points += [Member(member) for member in members if self.is_of_type(member)]
+                    points += self._members(declared)
+                case Wrapped(outer_file, outer, key):
+                    points.append(Within(Written(outer_file, outer), (key,)))
+                case End(Fate.SPILLED) if not self._is_outer:
+                    pass
                 case Key() | Given() | End():
                     points.append(step)
         return points
+
+    def _members(self, declared: Expr) -> list[Point]:
+        members = self.resolver.symbols(Attr(declared, self.name))
+        return [Member(member) for member in members if self.is_of_type(member)]
 
     def _can_be_followed(self, holder: Symbol) -> bool:
         return holder.is_editable and bool(self.resolver.bindings(holder)) and not self.resolver.is_default(holder)
@@ -160,7 +216,7 @@ class Ways:
         for read in self.resolver.everywhere(field):
             if read.base and read.whole and not self.resolver.symbols(read.reads):
                 steps = self.language.onward(read.file, read.whole, self.name)
-                if any(isinstance(step, Key | Held | Given) for step in steps):
+                if any(isinstance(step, Key | Held | Given | Wrapped) for step in steps):
                     yield (read.file, read.node), ending(Fate.LOST, read.file, read.node)
 
     def fillings(self, holder: Holder) -> list[Filled]:
@@ -170,6 +226,9 @@ class Ways:
 
     def _called(self, call: Given) -> Iterator[Point]:
         resolver, file, target = self.resolver, call.file, self.callee.target
+        if expected := self._expected_of_mock(call):
+            yield from expected
+            return
         expr = call.component or self.language.expression(file, call.callee)
         name = resolver.occurrence_at(file, (call.callee.named_children or [call.callee])[-1])
         finding = matched(resolver, target, name) if name.word == target.name else None
@@ -199,6 +258,16 @@ class Ways:
         if finding is None and (Vague.UNKNOWN in values or _ASSERTS_CALL.fullmatch(name.word)):
             yield from self._guessed(call, name, ours)
 
+    def _expected_of_mock(self, call: Given) -> list[Point]:
+        """`mock.assert_called_with(ttl=1)` spells out a call of the function that the mock stands for."""
+        expectation = self.language.expectation(call.file, call.callee)
+        functions = mocks.behind(self.resolver, call.file, expectation.mock) if expectation else []
+        if expectation is None or not functions:
+            return []
+        place = call.place - expectation.skipped if isinstance(call.place, int) else call.place
+        own = [function for function in functions if function in self.callee.functions]
+        return [Slot(function, place) for function in own or functions[:1]]
+
     def _guessed(self, call: Given, name: Occurrence, ours: list[Slot]) -> Iterator[Slot]:
         is_method = isinstance(name.reads, Attr) and not self.resolver.symbols(name.reads)
         if _ASSERTS_CALL.fullmatch(name.word):
@@ -206,13 +275,15 @@ class Ways:
                 self.guesses[call] = name, Doubt(Cause.CONVENTION, "it may be what a mock of the function expects")
                 # In `sinon.assert.calledWith(stub, options)` the stub comes before its arguments.
                 has_subject = isinstance(call.place, int) and call.file.spelling(name.receiver).endswith("assert")
-                yield from (Slot(slot.function, int(call.place) - 1) for slot in ours) if has_subject else ours
+                expectation = self.language.expectation(call.file, call.callee)
+                is_later = has_subject or (expectation and expectation.skipped)
+                yield from (Slot(slot.function, int(call.place) - 1) for slot in ours) if is_later else ours
         elif is_method:
             # It may be a method that hands its arguments on.
             self.guesses[call] = name, Doubt(Cause.RECEIVER, "its receiver's type is not known")
             methods = (owner.child(name.word) for owner in sorted(declaring(self.resolver, name.word)))
             yield from (Slot(method, call.place) for method in methods)
-            yield from ours if self.callee.may_be_stored_as(name.word) else ()
+            yield from ours if self.callee.escapes and may_be_field(self.resolver, name.word) else ()
         elif self.callee.escapes:
             self.guesses[call] = name._replace(receiver=call.callee), _UNKNOWN_CALLEE
             yield from ours

@@ -55,23 +55,11 @@ class Callee:
         heirs = (heir for cls in classes for heir in subclasses(self.resolver, cls))
         reads = [use.occurrence for use in self.uses]
         reads += (read for heir in heirs for read in flows.reads_of(self.resolver, heir))
-        values = (read for read in reads if read.role in (Role.REFERENCE, Role.ARGUMENT, Role.LOOKUP))
-        return [
-            value for value in values if not (value.assigned_to or _is_receiver(value) or self.resolver.call_of(value))
-        ]
+        return [read for read in reads if is_handed_on(self.resolver, read)]
 
     @cached_property
     def patches(self) -> list[Occurrence]:
         return [use.occurrence for use in self.uses if use.role in (Role.PATCH, Role.ASSIGNMENT)]
-
-    def may_be_stored_as(self, name: str) -> bool:
-        """Whether a field of this name may hold it, as after `Retrier(fetch)` or `job.getter = fetch`."""
-        if not self.escapes:
-            return False
-        namesakes = list(self.resolver.everywhere(name))
-        fields = (one.binds for one in namesakes if one.binds and len(one.binds.path) > 1)
-        is_field = any(self.resolver.kind(field) is not Kind.FUNCTION for field in fields)
-        return is_field or any(one.role in (Role.ASSIGNMENT, Role.KEYWORD) for one in namesakes)
 
     @cached_property
     def _holders(self) -> set[str]:
@@ -93,6 +81,21 @@ def _default_named(resolver: Resolver, symbol: Symbol) -> Symbol | None:
     default = symbol.whole_module.child(DEFAULT)
     names = (one.file.spelling(field(one.declaration, "name")) for one in resolver.bindings(default))
     return default if symbol.name in names else None
+
+
+def is_handed_on(resolver: Resolver, read: Occurrence) -> bool:
+    if read.role not in (Role.REFERENCE, Role.ARGUMENT, Role.LOOKUP) or read.assigned_to or _is_receiver(read):
+        return False
+    return not resolver.call_of(read) and not bags_of(resolver.name).is_subject(read.file, read.whole or read.node)
+
+
+@memoized
+def may_be_field(resolver: Resolver, name: str) -> bool:
+    """Whether a member of this name may hold a function that was handed on, as after `job.getter = fetch`."""
+    namesakes = list(resolver.everywhere(name))
+    fields = (one.binds for one in namesakes if one.binds and len(one.binds.path) > 1)
+    is_field = any(resolver.kind(field) is not Kind.FUNCTION for field in fields)
+    return is_field or any(one.role in (Role.ASSIGNMENT, Role.KEYWORD) for one in namesakes)
 
 
 def _is_receiver(value: Occurrence) -> bool:

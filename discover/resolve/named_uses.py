@@ -14,6 +14,7 @@ from discover.resolve import flows, suspects
 from discover.resolve.arguments import Region, Search
 from discover.resolve.bags import Member, Point, Slot, Ways
 from discover.resolve.fields import signatures_of
+from discover.resolve.orbits import orbit_of
 from discover.resolve.targets import target_of
 from discover.symbols import Kind, Symbol
 from discover.workspace.source import Position
@@ -50,6 +51,7 @@ def named_uses(search: Search) -> NamedUses:
         groups[0] = _with_doubts_inside(groups[0], region, definitions)
     further = [
         *suspects.beside_the_callee(search),
+        *suspects.for_escaped_wrapper(search),
         *suspects.in_elements(search),
         *suspects.in_passed_bags(search),
         *suspects.for_unknown_bag(search),
@@ -136,7 +138,10 @@ def _by_type(search: Search, region: Region) -> Iterator[Finding]:
     for member in unique([*region.members, *unnamed]):
         # Where nothing else has the type, the ways of the bags show every object that does.
         is_only_here = not is_lost and not search.ways.language.HAS_KEYWORDS and not _is_shared(search, member.parent)
-        yield from (use for use in _of_member(search, member) if use.symbol or not is_only_here)
+        uses = [use for use in _of_member(search, member) if use.symbol or not is_only_here]
+        is_named_type = not search.ways.language.HAS_KEYWORDS and not member.is_anonymous
+        orbit = orbit_of(search.ways, member.parent) if is_named_type and not all(use.symbol for use in uses) else None
+        yield from (use for use in uses if use.symbol or orbit is None or orbit.meets(use.occurrence))
 
 
 def _is_shared(search: Search, declared: Symbol) -> bool:
@@ -149,7 +154,8 @@ def _of_member(search: Search, member: Symbol) -> Iterator[Finding]:
     target = target_of(search.resolver, (member,), is_member=True)
     for use in search.ways.callee.finder(search.resolver, target):
         occurrence = use.occurrence
-        is_variable = occurrence.variable is not None or occurrence.role in (Role.ALIAS, Role.BINDING)
+        is_declared = occurrence.role is Role.DEFINITION and occurrence.binds and len(occurrence.binds.path) == 1
+        is_variable = occurrence.variable or is_declared or occurrence.role in (Role.ALIAS, Role.BINDING)
         if occurrence.also and occurrence.also.binds in target.symbols and occurrence.variable:
             yield use._replace(occurrence=occurrence.also)
         elif use.may_be_use and not is_variable and (occurrence.word == search.name or occurrence.key is not None):

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Collection, Iterator
 
 from tree_sitter import Node
 
 from discover.graphs import reachable
-from discover.model.bags import End, Fate, Key
+from discover.model.bags import End, Fate, Given, Key
 from discover.model.bindings import Binding
-from discover.model.expressions import Vague
+from discover.model.expressions import Attr, Vague
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.regexes import regex
 from discover.resolve.arguments import Search
 from discover.resolve.bags import Written
+from discover.resolve.callees import may_be_field
 from discover.resolve.loose_declarations import may_describe
 from discover.resolve.registration import decorators_of
 from discover.symbols import Symbol
@@ -30,6 +32,8 @@ _BY_PROP = regex(rb"""(?:\.prop\(["']|\b(?:setProps\(|cloneElement\([^{};]*,)\s*
 _OF_ELEMENT = "it may be a prop of one of this component's elements"
 _COMES_BACK = "its object may be the callee's argument, which cannot be followed all the way"
 _NAMESPACE = regex(r"(?:globals|locals|vars)\(\)")
+_IMPLEMENTS = regex(rb"(?: as [\w.]+)?\)?\s*\.mockImplementation")
+_RESULT = regex(rb"(?:assert |(\w+) = )?(?:await )?")
 _REACH = 300
 
 
@@ -89,12 +93,32 @@ def in_namespaces(search: Search) -> Iterator[Finding]:
 
 def beside_the_callee(search: Search) -> Iterator[Finding]:
     """`pool.submit(fetch, timeout=3)` and `Thread(target=fetch, kwargs={"timeout": 3})`"""
-    for escape in search.ways.callee.escapes:
+    for escape in (*search.ways.callee.escapes, *search.inlets.escapes):
         statement = _statement(escape.node)
         for key in search.occurrences:
             is_near = key.file is escape.file and contains(statement, key.node) and _statement(key.node) == statement
             if is_near and _fates(search, key) - {Fate.SHOWN}:
                 yield _unsure(_key_part(search, key), Cause.CONVENTION, "it is handed over along with the function")
+
+
+def for_escaped_wrapper(search: Search) -> Iterator[Finding]:
+    """A function that hands its argument to the callee is passed around, so any unknown function may be that one."""
+    ways = search.ways
+    for escape in search.inlets.escapes[:1]:
+        reason = f"it is not known what gets it, and {escape.word}, which hands it on, is passed around"
+        for key in search.occurrences:
+            calls = (point for point in ways.ahead(ways.start_at(key)) if isinstance(point, Given))
+            if call := next((call for call in calls if _may_call_anything(search, call)), None):
+                receiver = call.callee if call.file is key.file else None
+                yield _unsure(_key_part(search, key)._replace(receiver=receiver), Cause.RECEIVER, reason)
+
+
+def _may_call_anything(search: Search, call: Given) -> bool:
+    ways = search.ways
+    if not any(isinstance(after, End) and after.fate is Fate.LOST for after in ways.next(call)):
+        return False
+    callee = ways.language.expression(call.file, call.callee)
+    return not isinstance(callee, Attr) or may_be_field(search.resolver, callee.name)
 
 
 def _statement(node: Node) -> Node:
@@ -132,16 +156,30 @@ def _is_own_element(search: Search, file: ParsedFile, props: Node) -> bool:
 def in_fakes(search: Search) -> Iterator[Finding]:
     """What a test puts in the callee's place gets its arguments."""
     resolver, ways = search.resolver, search.ways
-    for patch in ways.callee.patches:
+    reads = (use.occurrence for use in ways.callee.uses)
+    set_up = (read for read in reads if _IMPLEMENTS.match(read.file.text, read.end))
+    for patch in (*ways.callee.patches, *set_up):
         statement = _statement(patch.node)
         words = (resolver.occurrence_at(patch.file, node) for node in descendants(statement) if not node.child_count)
-        named = [value for word in words if word.variable for value in resolver.values(word.variable)]
+        fakes = (word.variable for word in words if word.variable and not _is_run_by_test(search, word))
+        named = [value for fake in fakes for value in resolver.values(fake)]
         own = (symbol for symbol in named if isinstance(symbol, Symbol) and symbol not in ways.callee.functions)
         bodies = [binding for symbol in own for binding in resolver.bindings(symbol)]
         spans = [(patch.file, statement), *((binding.file, binding.declaration) for binding in bodies)]
         for key in filter(lambda key: _takes_by_name(search, key), search.occurrences):
             if any(key.file is file and contains(node, key.node) for file, node in spans):
                 yield _unsure(key, Cause.CONVENTION, f"it may stand in for the function, by the patch at {patch.where}")
+
+
+def _is_run_by_test(search: Search, word: Occurrence) -> bool:
+    """`reply = connect()` under a `with patch(...)` is no fake, unless the mock is then given its result."""
+    call = search.resolver.call_of(word)
+    before = word.file.text[_statement(word.node).start_byte : word.start]
+    result = _RESULT.fullmatch(before)
+    if call is None or result is None:
+        return False
+    rest = word.file.text[call.node.end_byte : (_statement(word.node).parent or word.node).end_byte]
+    return not result[1] or not re.search(rb"(?:side_effect|wraps|new) *= *%b\b" % result[1], rest)
 
 
 def _takes_by_name(search: Search, occurrence: Occurrence) -> bool:
@@ -197,10 +235,16 @@ def after_lost_argument(search: Search, definitions: Collection[Binding]) -> lis
 def in_declarations(search: Search, definitions: Collection[Binding]) -> Iterator[Finding]:
     """No way leads to the type of the argument, and yet a declaration file for the callee has such a key."""
     stems = {binding.file.path.rpartition(".")[0] for binding in definitions}
-    callee = search.ways.callee.target
-    for key in (key for key in search.occurrences if key.binds and key.binds.is_nested):
-        is_loose = may_describe(search.resolver, callee, key.file.module.module) and key.file.offsets(callee.name)
-        if is_loose or key.file.path.rpartition(".d.")[0] in stems:
+    resolver, callee = search.resolver, search.ways.callee.target
+    keys = [(key, key.binds) for key in search.occurrences if key.binds and key.binds.is_nested]
+    is_any_loose = any(may_describe(resolver, callee, member.module) for _, member in keys)
+    # A default export is declared under its file's name.
+    name = posixpath.basename(callee.root.module).partition(".")[0] if callee.is_default else callee.name
+    naming = resolver.files_holding([name]) if is_any_loose else []
+    loose = [file for file in naming if may_describe(resolver, callee, file.module.module)]
+    for key, member in keys:
+        is_named = any(file is key.file or file.offsets(member.parent.name) for file in loose)
+        if (is_named and may_describe(resolver, callee, member.module)) or key.file.path.rpartition(".d.")[0] in stems:
             yield _unsure(key, Cause.STRING, "it may declare the key for the callee's users")
 
 

@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Sequence
 
-from discover.javascript.owners import is_static
+from discover.javascript.owners import TAGS, is_static
 from discover.model.bindings import Binding
 from discover.model.occurrences import Occurrence, Role
 from discover.regexes import regex
@@ -17,6 +17,7 @@ from discover.syntax.nodes import descendants, field
 from discover.syntax.parsed_file import ParsedFile
 from discover.types.checkers import Declared, hover_text, locations_in
 from discover.types.documents import Insertion, Inside, Probe, asking
+from discover.types.expected import about_expected
 from discover.types.lsp import Json, Launch
 from discover.types.programs import outside_folders, typescript_7
 from discover.workspace.project import Project
@@ -69,6 +70,11 @@ def about_member(use: Occurrence, name: str) -> Probe | None:
     """On `A | B`, `x.old()` names only A's member, and `x.old!()` names both."""
     receiver, whole = use.receiver, use.whole
     is_access = whole is not None and whole.type in ("member_expression", "subscript_expression")
+    if whole and whole.parent and whole.parent.type in TAGS and receiver:
+        # At a tag it names the component's function too, which may be called anything.
+        head = b" _p={" + use.file.bytes_of(receiver) + b"."
+        attribute = Insertion((field(whole.parent, "type_arguments") or whole).end_byte, head + name.encode() + b"}")
+        return asking("definition", Inside(attribute, len(head)), attribute)
     if name == use.word and (is_access or receiver is None or not use.is_quoted):
         marks = [Insertion(whole.end_byte, b"!", -1)] if whole and is_access and use.role is Role.CALL else []
         return asking("definition", use.start, *marks)
@@ -81,7 +87,7 @@ def about_member(use: Occurrence, name: str) -> Probe | None:
 def about_declaration(binding: Binding) -> Probe | None:
     body = binding.declaration.parent
     if body is None or body.type != "class_body":
-        return asking("definition", binding.node.start_byte)
+        return about_expected(binding) or asking("definition", binding.node.start_byte)
     head = b";static _p(){super." if is_static(binding.declaration) else b";_p(){super."
     method = Insertion(body.end_byte - 1, head + binding.file.bytes_of(binding.node) + b"}")
     return asking("definition", Inside(method, len(head)), method)

@@ -12,8 +12,8 @@ WAITING = {
     "in a field": (FETCH + "def f(job):\n    job.get = fetch\ndef g(job):\n    job.get(timeout=3)", "is not known"),
     "given by position": ("def fetch(wait=1, timeout=1): ...\nfetch(1, timeout=2)", "there too"),
     "js: a part of other data": (
-        "const fetch = (o) => o.timeout, all = { net: { timeout: 1 } };\nfetch(all.net);",
-        "part of other data",
+        "const fetch = (o) => o.timeout, all = { net: { timeout: 1 } };\nfetch(all.net);\nsave(all);",
+        "cannot be followed",
     ),
     "also given to something unknown": (
         FETCH + "def f(g):\n    o = {'timeout': 1}\n    fetch(1, **o)\n    g(**o)\nf(fetch)",
@@ -29,7 +29,11 @@ WAITING = {
     "a filled dictionary": (FETCH + "o = {}\no.update(load())\nfetch(1, **o)\nk = 'timeout'", "may get into"),
     "a flag": (FETCH + "p.add_argument('--timeout')\nfetch(1, **vars(p.parse_args()))", "may get into"),
     "a fake": (FETCH + "patch('a.fetch', lambda url, timeout: 1)", "may stand in"),
-    "a mock": (FETCH + "with patch('a.fetch') as m:\n    m.assert_called_with(timeout=1)", "a mock of the function"),
+    "a mock": (FETCH + "m = patch('a.fetch').start()\nm.assert_called_with(timeout=1)", "a mock of the function"),
+    "a wrapper that is passed around": (
+        FETCH + "def get(**k):\n    fetch(1, **k)\ndef f(g):\n    g(timeout=3)\nf(get)",
+        "get, which hands it on, is passed around",
+    ),
     "a decorator": ("@click.option('--timeout')\n" + FETCH, "a decorator of the function"),
     "locals": ("def fetch(timeout):\n    return '{timeout}'.format(**locals())", "takes its locals by name"),
     "a hidden global": ("from os import wait\ndef fetch(timeout):\n    return wait(), timeout", "would hide"),
