@@ -129,6 +129,9 @@ class Bags(Protocol):
     def props_owner(self, file: ParsedFile, bag: Node) -> Expr | None:
         """The class whose first argument the expression is, as `this.props` is a component's."""
 
+    def defaults(self, binding: Binding) -> list[tuple[Node, tuple[str, ...]]]:
+        """What a variable takes if it is given nothing, each with the keys under which it lies there."""
+
     def results(self, binding: Binding) -> list[Node] | None:
         """What a function returns. None if the binding does not tell."""
 

@@ -22,6 +22,7 @@ __all__ = [
     "HAS_KEYWORDS",
     "assigned",
     "bag_of",
+    "defaults",
     "documented",
     "expectation",
     "expression",
@@ -256,6 +257,11 @@ def made_of(file: ParsedFile, bag: Node) -> list[Node] | None:
 def _spread_into(call: Node) -> list[Node]:
     nodes = (node for node in items(field(call, "arguments")) if node.type != "keyword_argument")
     return [items(node)[0] if node.type == "dictionary_splat" else node for node in nodes]
+
+
+def defaults(binding: Binding) -> list[tuple[Node, tuple[str, ...]]]:
+    value = field(binding.declaration, "value") if binding.declaration.type.endswith("parameter") else None
+    return [(value, ())] if value else []
 
 
 def results(binding: Binding) -> list[Node] | None:

@@ -10,9 +10,10 @@ from discover.model.bags import KEYWORDS, End, Fate, Given, Key, Place
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Cause, Doubt, Occurrence
 from discover.resolve import builds
-from discover.resolve.bags import Member, Point, Slot, Ways, is_within_function
+from discover.resolve.bags import Ways
 from discover.resolve.callees import Callee
 from discover.resolve.inlets import Inlets, inlets
+from discover.resolve.points import Member, Point, Slot, is_within_function
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 from tree_sitter import Node
 
@@ -12,66 +11,22 @@ from discover.errors import blaming
 from discover.graphs import reachable, unique
 from discover.languages import bags_of
 from discover.memo import memoized
-from discover.model.bags import KEYWORDS, Declared, End, Fate, Filled, Given, Held, Key, Place, Step, Wrapped, ending
-from discover.model.expressions import Attr, Expr, Instance, Super, Vague, Value
+from discover.model.bags import KEYWORDS, Declared, End, Fate, Filled, Given, Held, Key, Step, Wrapped, ending
+from discover.model.expressions import Attr, Expr, Vague, Value
 from discover.model.findings import Match
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.regexes import regex
 from discover.resolve import flows, mocks
-from discover.resolve.callees import CONSTRUCTORS, Callee, constructors, may_be_field, subclasses
+from discover.resolve.callees import CONSTRUCTORS, Callee, constructors, may_be_field
 from discover.resolve.matching import matched
 from discover.resolve.overrides import declaring, overrides
+from discover.resolve.points import MOST_NESTING, Holder, Member, Point, Slot, Within, Written
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 from discover.syntax.parsed_file import ParsedFile
 
 _ASSERTS_CALL = regex(r"assert_\w*(?:call|await)\w*|call|\w*CalledWith\w*|calledWith\w*")
 _UNKNOWN_CALLEE = Doubt(Cause.RECEIVER, "it is not known what gets it, and the function is passed around")
-
-
-@dataclass(frozen=True, slots=True)
-class Written:
-    """The value of an expression."""
-
-    file: ParsedFile
-    node: Node
-
-
-@dataclass(frozen=True, slots=True)
-class Holder:
-    symbol: Symbol
-    is_result: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class Slot:
-    """Where a function takes it."""
-
-    function: Symbol
-    place: Place
-
-
-@dataclass(frozen=True, slots=True)
-class Member:
-    """A declared type has the key."""
-
-    symbol: Symbol
-
-
-@dataclass(frozen=True, slots=True)
-class Within:
-    """The bag is inside the one at this point."""
-
-    outer: Point
-    keys: tuple[str, ...]  # outermost first
-
-
-Point: TypeAlias = Key | Written | Holder | Given | Slot | Member | Within | End
-MOST_NESTING = 2
-
-
-def is_within_function(point: Point) -> bool:
-    return isinstance(point, Key | Written | Holder)
 
 
 class Ways:
@@ -251,7 +206,7 @@ class Ways:
             yield from self._points([Held(call.or_into)], file, call.callee)
             return
         for value in values:
-            functions = self._functions(value, is_any_subclass=name.word == "cls")
+            functions = self.callee.functions_run_by(value, is_any_subclass=name.word == "cls")
             yield from (Slot(function, call.place) for function in functions)
             if not functions and not (isinstance(value, Symbol) and not value.path):
                 yield _end(Fate.LOST if value is Vague.UNKNOWN else Fate.FOREIGN, file, call.callee)
@@ -287,23 +242,6 @@ class Ways:
         elif self.callee.escapes:
             self.guesses[call] = name._replace(receiver=call.callee), _UNKNOWN_CALLEE
             yield from ours
-
-    def _functions(self, value: Value, is_any_subclass: bool) -> list[Symbol]:
-        """`cls(...)` and `type(self)(...)` may make a subclass."""
-        resolver = self.resolver
-        if isinstance(value, Super):
-            return resolver.bases(value.cls)
-        if isinstance(value, Instance):
-            called = [method for method in resolver.symbols(Attr(value, "__call__")) if resolver.bindings(method)]
-            return called or (self._functions(value.cls, True) if value.cls.is_editable else [])
-        if not isinstance(value, Symbol):
-            return []
-        if not value.path:  # a compiler can make a required ES module its default export
-            default = value.child(resolver.default) if resolver.default and value.is_editable else None
-            return [default] if default and resolver.bindings(default) else []
-        if not value.is_editable and value not in self.callee.functions:
-            return []
-        return [value, *subclasses(resolver, value)] if is_any_subclass else [value]
 
     @memoized
     def _steps_in(self, slot: Slot) -> list[list[Point]]:

@@ -12,6 +12,7 @@ from discover.graphs import reachable, unique
 from discover.languages import bags_of
 from discover.memo import memoized
 from discover.model.bags import Given
+from discover.model.expressions import Attr, Instance, Super, Value
 from discover.model.findings import Finding, Target
 from discover.model.occurrences import Occurrence, Role
 from discover.resolve import flows
@@ -60,6 +61,23 @@ class Callee:
     @cached_property
     def patches(self) -> list[Occurrence]:
         return [use.occurrence for use in self.uses if use.role in (Role.PATCH, Role.ASSIGNMENT)]
+
+    def functions_run_by(self, value: Value, is_any_subclass: bool) -> list[Symbol]:
+        """A call of the value. `cls(...)` and `type(self)(...)` may make a subclass."""
+        resolver = self.resolver
+        if isinstance(value, Super):
+            return resolver.bases(value.cls)
+        if isinstance(value, Instance):
+            called = [method for method in resolver.symbols(Attr(value, "__call__")) if resolver.bindings(method)]
+            return called or (self.functions_run_by(value.cls, True) if value.cls.is_editable else [])
+        if not isinstance(value, Symbol):
+            return []
+        if not value.path:  # a compiler can make a required ES module its default export
+            default = value.child(resolver.default) if resolver.default and value.is_editable else None
+            return [default] if default and resolver.bindings(default) else []
+        if not value.is_editable and value not in self.functions:
+            return []
+        return [value, *subclasses(resolver, value)] if is_any_subclass else [value]
 
     @cached_property
     def _holders(self) -> set[str]:

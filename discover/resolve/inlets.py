@@ -11,9 +11,10 @@ from discover.model.bindings import Binding
 from discover.model.expressions import Attr, Called, Expr, attribute_path
 from discover.model.occurrences import Occurrence
 from discover.resolve import flows
-from discover.resolve.bags import MOST_NESTING, Holder, Point, Slot, Ways, Within, Written
+from discover.resolve.bags import Ways
 from discover.resolve.callees import CONSTRUCTORS, is_handed_on, subclasses
 from discover.resolve.overrides import is_literal, is_structural, overrides
+from discover.resolve.points import MOST_NESTING, Holder, Point, Slot, Within, Written
 from discover.symbols import Kind, Symbol
 
 
@@ -146,6 +147,7 @@ class _Tracing:
         here = Written(binding.file, binding.declaration)
         outer, taken = self.language.keys_to(binding), self.language.parameter(binding)
         functions = self.resolver.symbols(taken[0]) if taken else []
+        yield from ((Written(binding.file, value), own + keys) for value, own in self.language.defaults(binding))
         if outer is None or (taken and not functions):
             self._lose(here)
         elif taken:

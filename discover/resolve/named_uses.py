@@ -12,9 +12,10 @@ from discover.model.findings import Finding, Match
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.resolve import flows, suspects
 from discover.resolve.arguments import Region, Search
-from discover.resolve.bags import Member, Point, Slot, Ways
+from discover.resolve.bags import Ways
 from discover.resolve.fields import signatures_of
 from discover.resolve.orbits import orbit_of
+from discover.resolve.points import Member, Point, Slot
 from discover.resolve.targets import target_of
 from discover.symbols import Kind, Symbol
 from discover.workspace.source import Position
@@ -54,6 +55,7 @@ def named_uses(search: Search) -> NamedUses:
         *suspects.for_escaped_wrapper(search),
         *suspects.in_elements(search),
         *suspects.in_passed_bags(search),
+        *suspects.written_elsewhere(search),
         *suspects.for_unknown_bag(search),
         *suspects.in_namespaces(search),
         *_in_passed_types(search),

@@ -8,8 +8,9 @@ from discover.graphs import reachable
 from discover.model.bags import Declared, End, Fate, Given, Held, Key, Typing
 from discover.model.occurrences import Occurrence
 from discover.resolve import flows
-from discover.resolve.bags import Holder, Member, Point, Slot, Ways
+from discover.resolve.bags import Ways
 from discover.resolve.inlets import Source, inlets_of
+from discover.resolve.points import Holder, Member, Point, Slot
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 

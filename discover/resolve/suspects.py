@@ -16,9 +16,9 @@ from discover.model.findings import Finding, Match
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.regexes import regex
 from discover.resolve.arguments import Search
-from discover.resolve.bags import Written
 from discover.resolve.callees import may_be_field
 from discover.resolve.loose_declarations import may_describe
+from discover.resolve.points import Written
 from discover.resolve.registration import decorators_of
 from discover.symbols import Symbol
 from discover.syntax.nodes import climb, contains, descendants, field
@@ -34,6 +34,7 @@ _COMES_BACK = "its object may be the callee's argument, which cannot be followed
 _NAMESPACE = regex(r"(?:globals|locals|vars)\(\)")
 _IMPLEMENTS = regex(rb"(?: as [\w.]+)?\)?\s*\.mockImplementation")
 _RESULT = regex(rb"(?:assert |(\w+) = )?(?:await )?")
+_ASSIGNED = regex(rb"""(?:["']\])?\s*(?:\?\?|\|\|)?=(?![=>])""")
 _REACH = 300
 
 
@@ -61,7 +62,8 @@ def for_unknown_bag(search: Search) -> Iterator[Finding]:
     """The callee gets a bag that comes from nowhere, so it may be any that was lost from sight."""
     for where in search.inlets.unknown[:1]:
         for occurrence in filter(lambda occurrence: _may_fill_any_bag(search, occurrence), search.occurrences):
-            doubt = Doubt(Cause.STRING, f"it may get into what is passed at {where}", is_remote=True)
+            is_remote = search.ways.language.bag_of(occurrence) is None
+            doubt = Doubt(Cause.STRING, f"it may get into what is passed at {where}", is_remote=is_remote)
             yield Finding(_key_part(search, occurrence), Match.USE, "").doubted(doubt)
 
 
@@ -71,10 +73,23 @@ def _may_fill_any_bag(search: Search, occurrence: Occurrence) -> bool:
         is_flag = occurrence.file.text[occurrence.start - 2 : occurrence.start] == b"--"  # for `**vars(options)`
         return occurrence.role is Role.TEXT and (occurrence.is_quoted or is_flag) and _is_in_short_string(occurrence)
     if not bag.is_literal:
-        is_written = re.compile(rb"""(?:["']\])?\s*=(?![=>])""").match(occurrence.file.text, occurrence.end)
         fates = _fates(search, occurrence) if search.ways.start_at(occurrence) else {Fate.LOST}
-        return is_written is not None and not fates <= {Fate.SHOWN}
+        return _is_written(occurrence) and not fates <= {Fate.SHOWN}
     return not _fates(search, occurrence).isdisjoint({Fate.LOST} if bag.is_inline else {Fate.LOST, Fate.FOREIGN})
+
+
+def _is_written(key: Occurrence) -> bool:
+    is_default = key.file.text.endswith(b".setdefault(", 0, key.start - 1)
+    return is_default or _ASSIGNED.match(key.file.text, key.end) is not None
+
+
+def written_elsewhere(search: Search) -> Iterator[Finding]:
+    """After `fill(options)`, what `fill` has written into its parameter goes to the callee too."""
+    for key in (point for point in search.ways.ahead(search.inlets.holders) if isinstance(point, Key)):
+        occurrence = search.occurrence(key)
+        bag = search.ways.language.bag_of(occurrence)
+        if bag and not bag.is_literal and _is_written(occurrence) and occurrence.role is not Role.IMPORT:
+            yield _unsure(occurrence, Cause.CONVENTION, "it is written into an object that may then be passed")
 
 
 def _is_in_short_string(occurrence: Occurrence) -> bool:

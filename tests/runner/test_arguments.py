@@ -1,5 +1,7 @@
 """Named arguments: what is left for review, and the form in each command."""
 
+import shlex
+
 import pytest
 
 FETCH = "def fetch(url, timeout=1):\n    return timeout\n\n\n"
@@ -27,6 +29,25 @@ WAITING = {
     ),
     "a lost dictionary": (FETCH + "for o in [{'timeout': 1}]:\n    fetch(1, **o)", "may get into what is passed"),
     "a filled dictionary": (FETCH + "o = {}\no.update(load())\nfetch(1, **o)\nk = 'timeout'", "may get into"),
+    "filled by a helper": (
+        FETCH + "def fill(o):\n    o.setdefault('timeout', 3)\no = {}\nfill(o)\nfetch(1, **o)",
+        "written into an object",
+    ),
+    "js: filled by a helper": (
+        "const fetch = (o) => o.timeout, all = { net: {} };\nconst fill = (a) => { a.net.timeout = 1; };\n"
+        "fill(all);\nfetch(all.net);",
+        "written into an object",
+    ),
+    "js: a promised object": (
+        "const fetch = (o) => o.timeout, load = async () => ({ timeout: 1 });\n"
+        "load().then(show);\nfetch(await load());",
+        "cannot be followed",
+    ),
+    "a default": (FETCH + "def g(o=load()):\n    fetch(1, **o)\nsave({'timeout': 1})", "may get into"),
+    "js: a default": (
+        "const fetch = (o) => o.timeout, g = ({ o } = load()) => fetch(o);\nsave({ timeout: 1 });",
+        "may get into",
+    ),
     "a flag": (FETCH + "p.add_argument('--timeout')\nfetch(1, **vars(p.parse_args()))", "may get into"),
     "a fake": (FETCH + "patch('a.fetch', lambda url, timeout: 1)", "may stand in"),
     "a mock": (FETCH + "m = patch('a.fetch').start()\nm.assert_called_with(timeout=1)", "a mock of the function"),
@@ -190,3 +211,15 @@ def test_a_rule_that_cannot_mean_anything_is_refused(repo, old, new, message):
     result = repo(CALLER | {"a.py": "from textwrap import indent\n"}).migrate(old, new)
 
     assert result.code == 2 and message in result.stderr
+
+
+def test_the_printed_command_finishes_the_rename(repo):
+    text = "const fetch = (o) => [o.OLD, request(o)];\nconst run = (job) => job({ OLD: 2 });\nrun(fetch);\n"
+    service = repo({"a.js": text.replace("OLD", "timeout")})
+
+    printed = next(line for line in service.migrate(*RENAME).stdout.splitlines() if line.startswith("  migrate "))
+
+    assert printed == "  migrate 'fetch(timeout=)' wait --receiver job --receiver a.js:1"
+    assert service.migrate(*RENAME, "--receiver", "job", "--not-receiver", "a.js:1").code == 1
+    assert service.migrate(*shlex.split(printed)[1:]).code == 0
+    assert service.read("a.js") == text.replace("OLD", "wait")

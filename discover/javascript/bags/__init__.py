@@ -2,6 +2,7 @@
 
 from discover.javascript.assertions import expectation, is_subject, mock_made_for
 from discover.javascript.bags.sources import (
+    defaults,
     given,
     keys_to,
     made_of,
@@ -21,6 +22,7 @@ __all__ = [
     "HAS_KEYWORDS",
     "assigned",
     "bag_of",
+    "defaults",
     "documented",
     "expectation",
     "expression",

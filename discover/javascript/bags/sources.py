@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from tree_sitter import Node
 
 from discover.javascript import grammar, members, scopes
@@ -76,16 +78,32 @@ def taken_from(file: ParsedFile, access: Node) -> tuple[Node, str] | None:
 
 
 def keys_to(binding: Binding) -> tuple[str, ...] | None:
-    keys: list[str] = []
+    return [(), *(keys for _, keys in _patterns_around(binding))][-1]
+
+
+def defaults(binding: Binding) -> list[tuple[Node, tuple[str, ...]]]:
+    found = []
+    for pattern, keys in _patterns_around(binding):
+        holder = pattern.parent
+        has_default = holder is not None and (holder.type in PARAMETERS or holder.type.endswith("assignment_pattern"))
+        if has_default and keys is not None and (value := field(holder, "right") or field(holder, "value")):
+            found.append((value, keys))
+    return found
+
+
+def _patterns_around(binding: Binding) -> Iterator[tuple[Node, tuple[str, ...] | None]]:
+    """The name and each pattern that holds it, with the keys that lead from there to the name."""
+    keys: tuple[str, ...] = ()
     for child, parent in climb(binding.node):
-        if not parent.type.endswith("pattern"):
-            break
+        yield child, keys
         key = field(child, "key") or field(child, "left") or child
+        if not parent.type.endswith("pattern"):
+            return
         if parent.type == "array_pattern" or key.type == "computed_property_name":
-            return None
+            yield parent, None
+            return
         if parent.type == "object_pattern" and child.type != "rest_pattern":
-            keys.insert(0, grammar.key_name(binding.file, key))
-    return tuple(keys)
+            keys = (grammar.key_name(binding.file, key), *keys)
 
 
 def results(binding: Binding) -> list[Node] | None:

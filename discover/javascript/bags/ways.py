@@ -23,6 +23,7 @@ from discover.syntax.parsed_file import Form, ParsedFile
 _SHOWING = ("console.", "JSON.stringify", "Object.keys")
 _BLIND = ("Array.isArray", "Boolean")
 _TESTING = ("expression_statement", "unary_expression", "if_statement", "while_statement", "type_query")
+_OF_PROMISE = ("then", "catch", "finally")  # a promise counts as its value
 _PROP_TABLES = ("defaultProps", "propTypes")
 _SHAPE = regex(r"(?:\w+\.)*PropTypes\.(?:shape|exact)")
 _HAS_KEY = regex(r"Object\.hasOwn|Reflect\.(?:has|get)|.*(?:hasOwnProperty|has|hasOwn)\.call")
@@ -124,6 +125,8 @@ def _operand(file: ParsedFile, bag: Node, operation: Node, name: str) -> list[St
 
 def _looked_into(file: ParsedFile, access: Node, name: str) -> list[Step]:
     key = items(access)[-1]
+    if access.type == "member_expression" and file.spelling(key) in _OF_PROMISE:
+        return ending(Fate.LOST, file, access)
     if access.type == "member_expression":
         call = call_at(file, access) if file.spelling(key) == "hasOwnProperty" else None
         return _by_key(file, call.arguments[0].value, name) if call and call.arguments else _key(file, key, name)
