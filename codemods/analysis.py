@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, TypeAlias
 
@@ -206,7 +205,7 @@ def _refactorings(resolver: Resolver, group: Numbered, targets: list[Target]) ->
         return choose(resolver, group, targets)
     bans = [(number, rule._replace(new=None, new_text=None)) for number, rule in group]
     warning = f"{new} is not {resolver.registration.title}; name a NEW for that language in a second run"
-    return [Refactoring(replace(rule, warning=warning), plan) for rule, plan in choose(resolver, bans, targets)]
+    return [Refactoring(rule._replace(warning=warning), plan) for rule, plan in choose(resolver, bans, targets)]
 
 
 def merged(sites: Iterable[Site]) -> list[Site]:

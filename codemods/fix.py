@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
 from itertools import chain
 from typing import NamedTuple, TypeAlias
 
@@ -116,8 +115,7 @@ class PlaceBound(NamedTuple):
     reason: str
 
 
-@dataclass(frozen=True)
-class Fix:
+class Fix(NamedTuple):
     """Changes that stand or fall together. Paths are as they were before it."""
 
     edits: tuple[Edit, ...] = ()
@@ -130,7 +128,7 @@ class Fix:
     renamed: tuple[tuple[str, str], ...] = ()
     later: tuple[Callable[[Resolvers], Fix], ...] = ()  # more edits of the same files, each made on the result so far
 
-    def __add__(self, other: Fix) -> Fix:
+    def __add__(self, other: Fix) -> Fix:  # type: ignore[override]
         return combined([self, other])
 
     @property
@@ -141,8 +139,7 @@ class Fix:
 
 
 def combined(fixes: Iterable[Fix]) -> Fix:
-    fixes = list(fixes)
-    return Fix(*(tuple(chain.from_iterable(getattr(fix, part.name) for fix in fixes)) for part in fields(Fix)))
+    return Fix(*(tuple(chain.from_iterable(parts)) for parts in zip(*fixes, strict=True)))
 
 
 def editing(*edits: Edit) -> Fix:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
 from tree_sitter import Node
@@ -76,8 +75,7 @@ class Variant(NamedTuple):
         return bool(template and self.parsed and self.parsed.uses_receiver and not template.on_receiver)
 
 
-@dataclass(frozen=True, eq=False)
-class ResolvedRule:
+class ResolvedRule(NamedTuple):
     """The shared parts go by these facts, and never ask which refactoring they serve."""
 
     target: Target
@@ -87,8 +85,8 @@ class ResolvedRule:
     arrivals: frozenset[Symbol] = frozenset()  # what counts as reaching NEW
     importable: Importable | None = None
     new_name: str | None = None  # None where NEW is more than a name, such as a member of what has to be imported
-    renamed: Mapping[Symbol, str] = field(default_factory=dict)  # the homes that take another name
-    siblings: Mapping[Symbol, str] = field(default_factory=dict)  # the homes that stay, with NEW in the same class
+    renamed: Mapping[Symbol, str] = {}  # the homes that take another name
+    siblings: Mapping[Symbol, str] = {}  # the homes that stay, with NEW in the same class
     warning: str = ""
     vacated: frozenset[Symbol] = frozenset()  # the homes that go in the pass in which their uses move
     relocates: bool = False  # the definition goes to NEW's module, so OLD and NEW are one object

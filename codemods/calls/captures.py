@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
 from tree_sitter import Node
@@ -20,13 +19,12 @@ class OpenedList(NamedTuple):
     named: tuple[Argument, ...]  # the items that the pattern asked for by their keyword or key
 
 
-@dataclass(frozen=True)
-class Captures:
-    taken: Mapping[str, tuple[Argument, ...]] = field(default_factory=dict)  # by placeholder
-    defaults: Mapping[str, str] = field(default_factory=dict)  # the text for a wrapper's arguments that are left out
+class Captures(NamedTuple):
+    taken: Mapping[str, tuple[Argument, ...]] = {}  # by placeholder
+    defaults: Mapping[str, str] = {}  # the text for a wrapper's arguments that are left out
     lists: tuple[OpenedList, ...] = ()  # an outer one comes before those in it
 
-    def __add__(self, other: Captures) -> Captures:
+    def __add__(self, other: Captures) -> Captures:  # type: ignore[override]
         return Captures({**self.taken, **other.taken}, {**self.defaults, **other.defaults}, self.lists + other.lists)
 
     def of(self, placeholder: str) -> tuple[Argument, ...]:

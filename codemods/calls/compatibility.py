@@ -6,8 +6,10 @@ import re
 from collections.abc import Sequence
 
 from codemods.language import editor_for
+from codemods.resolved import Variant
 from discover.model.bindings import Binding
 from discover.model.expressions import Attr
+from discover.model.findings import Target
 from discover.model.occurrences import Occurrence, Role
 from discover.model.signatures import Argument, Call, Parameter, Signature
 from discover.resolve.resolver import Resolver
@@ -195,3 +197,21 @@ def lost_keywords(old: Signature | None, new: Signature) -> list[str]:
         return []
     kept = {parameter.name for parameter in new.parameters if parameter.by_keyword}
     return [parameter.name for parameter in old.parameters if parameter.by_keyword and parameter.name not in kept]
+
+
+def other_default(resolver: Resolver, variant: Variant, target: Target) -> str:
+    """A warning, since the new default may be the very point of the change."""
+    olds, news = signatures(resolver, target.root), signatures(resolver, variant.new) if variant.new else []
+    if not olds or not news or variant.new is None or variant.rule.pack:
+        return ""
+    by_name = {parameter.name: parameter for parameter in news[-1].parameters}
+    by_position = dict(zip(olds[-1].positional, news[-1].positional, strict=False))
+    unset = (None, editor_for(resolver).GRAMMAR.omitted)
+    for old in (parameter for parameter in olds[-1].parameters if parameter.default not in unset):
+        new = by_name.get(old.name) or by_position.get(old)
+        if new and new.default is not None and new.default.replace("'", '"') != str(old.default).replace("'", '"'):
+            return (
+                f"the default of `{new.name}` is {new.default} in {variant.new.name} and was {old.default},"
+                " so calls that leave it out will change"
+            )
+    return ""

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from tree_sitter import Node
 
 from codemods.calls import names
@@ -41,7 +39,7 @@ def template_fix(rewriter: Rewriter, use: Finding, rewrite: Rewrite) -> Fix:
             spelled[template.head] = [Span(*file.file_span(start.start_byte, call.brackets.start_byte))]
         carried = [occurrence.whole] if callee.keeps_receiver and occurrence.whole else []
     defaults = {name: _default(rewriter, occurrence, text) for name, text in arrangement.captures.defaults.items()}
-    captures = replace(arrangement.captures, defaults={name: default.text for name, default in defaults.items()})
+    captures = arrangement.captures._replace(defaults={name: default.text for name, default in defaults.items()})
     renderer = Renderer(
         rewriter.editor, file, rewrite.replaced, arrangement._replace(captures=captures), spelled, carried
     )

@@ -267,21 +267,3 @@ class Fitness:
         if is_used and all(new.is_async for new in self.news):
             return "NEW is async, and the template uses its result without awaiting it"
         return None
-
-
-def other_default(resolver: Resolver, variant: Variant, target: Target) -> str:
-    """A warning, since the new default may be the very point of the change."""
-    olds, news = signatures(resolver, target.root), signatures(resolver, variant.new) if variant.new else []
-    if not olds or not news or variant.new is None or variant.rule.pack:
-        return ""
-    by_name = {parameter.name: parameter for parameter in news[-1].parameters}
-    by_position = dict(zip(olds[-1].positional, news[-1].positional, strict=False))
-    unset = (None, editor_for(resolver).GRAMMAR.omitted)
-    for old in (parameter for parameter in olds[-1].parameters if parameter.default not in unset):
-        new = by_name.get(old.name) or by_position.get(old)
-        if new and new.default is not None and new.default.replace("'", '"') != str(old.default).replace("'", '"'):
-            return (
-                f"the default of `{new.name}` is {new.default} in {variant.new.name} and was {old.default},"
-                " so calls that leave it out will change"
-            )
-    return ""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from codemods.calls import inlining, receivers, sorts
@@ -200,7 +199,7 @@ class Selection:
             if name in defaults and use.file.spelling(taken[0].value) == self.grammar.omitted
         }
         taken = {name: arguments for name, arguments in captures.taken.items() if name not in omitted}
-        return replace(captures, taken=taken, defaults={**captures.defaults, **omitted})
+        return captures._replace(taken=taken, defaults={**captures.defaults, **omitted})
 
     def _decided(self, use: Finding, variant: Variant, captures: Captures) -> Rewrite | Outcome:
         occurrence, template, forms = use.occurrence, variant.parsed, self.forms[variant.number]

@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from codemods.edits import loading
 from codemods.edits.apply import Applied
 from codemods.edits.catching import slips
 from codemods.edits.comparison import Comparison, Pair, meaning
@@ -301,7 +300,11 @@ def modules_still_load(code: Comparison, claims: Sequence[Claim]) -> Iterator[Vi
     """A definition that changes its module changes the order in which code runs."""
     olds = {old.whole_module for claim in claims if claim.relocates for old in claim.old}
     news = {new.whole_module for claim in claims if claim.relocates for new in claim.named}
-    for read, circle in loading.new_failures(code, olds, news) if olds else ():
+    if not olds:
+        return
+    from codemods.edits import loading
+
+    for read, circle in loading.new_failures(code, olds, news):
         if not circle:
             yield Violation(f"`{read.word}` at {code.where(read)} would be read before it is defined", read.file.path)
             continue

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import NamedTuple
 
 from codemods.edits.apply import apply_fix
@@ -88,7 +87,7 @@ def fix_for(resolvers: Resolvers, uses: Sequence[Use], rewrites: Sequence[Rewrit
     )
     # OLD's own import is left to the next pass, which edits nothing for a ban.
     olds = {use.move.target.name for use in uses if use.move and use.move.mode != "ban"}
-    return replace(combined(fixes), released=tuple(unique(pair for pair in words if pair[1] not in olds)))
+    return combined(fixes)._replace(released=tuple(unique(pair for pair in words if pair[1] not in olds)))
 
 
 def _file_of(resolvers: Resolvers, path: str) -> ParsedFile:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import ast
-
 from tree_sitter import Node
 
 from codemods.fix import Importable, ImportRequest, Piece
@@ -53,6 +51,8 @@ def star_would_clash(resolver: Resolver, symbol: Symbol, twin: Symbol) -> bool:
 
 
 def parse_import(resolver: Resolver, statement: str, importer: str = "") -> list[ImportRequest]:
+    import ast
+
     try:
         body = ast.parse(statement.strip()).body
     except (SyntaxError, ValueError):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import os
 import sys
 from collections.abc import Iterator, Sequence
@@ -101,7 +100,7 @@ def _loading(fix: Fix, file: ParsedFile, submodules: list[ImportRequest]) -> Fix
     others = tuple(pair for pair in fix.requests if pair[1] not in bare)
     likes = [request.like for request in bare] or [None]
     added = tuple((file, request._replace(like=like)) for like in likes for request in submodules)
-    return dataclasses.replace(fix, requests=others + added)
+    return fix._replace(requests=others + added)
 
 
 def _followed(resolver: Resolver, use: Occurrence, module: Symbol, name: str) -> Fix | None:

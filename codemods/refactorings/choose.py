@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from codemods.calls import inlining
-from codemods.calls.fitness import other_default
+from codemods.calls.compatibility import other_default
 from codemods.refactorings import ban, rename, switch
 from codemods.refactorings.moving.destination import is_move, require_files
 from codemods.refactorings.planning import Refactoring
@@ -60,7 +59,7 @@ def _takes_name(resolver: Resolver, target: Target, variants: Sequence[Variant])
 
 
 def _group_of(rule: ResolvedRule) -> object:
-    return rule if rule.mode == "switch" else (rule.mode, rule.target.is_member)
+    return id(rule) if rule.mode == "switch" else (rule.mode, rule.target.is_member)
 
 
 def _merged(rules: list[ResolvedRule]) -> ResolvedRule:
@@ -70,7 +69,7 @@ def _merged(rules: list[ResolvedRule]) -> ResolvedRule:
     proved = frozenset(symbol for rule in rules for symbol in rule.target.proved)
     ruled_out = frozenset.intersection(*(rule.target.ruled_out for rule in rules))
     target = rules[0].target._replace(roots=roots, symbols=symbols, proved=proved, ruled_out=ruled_out)
-    return replace(rules[0], target=target, homes=homes)
+    return rules[0]._replace(target=target, homes=homes)
 
 
 def _resolved(resolver: Resolver, rules: Sequence[tuple[int, Rule]], target: Target, may_move: bool) -> ResolvedRule:
@@ -92,7 +91,7 @@ def _resolved(resolver: Resolver, rules: Sequence[tuple[int, Rule]], target: Tar
             require_new(resolver, first.new, first.rule)
         is_named_outside = not target.root.is_editable and first.rule.new is not None and not first.rule.new.is_bare
         rule = _rule(resolver, target, variants, "switch" if is_named_outside else "rename")
-        return replace(rule, warning=_unproved(resolver, first) or other_default(resolver, first, target))
+        return rule._replace(warning=_unproved(resolver, first) or other_default(resolver, first, target))
     require_new(resolver, first.new, first.rule)
     if resolver.reaches(first.new, target.symbols):
         target = target._replace(successors=frozenset({first.new, first.new.as_export()}))
@@ -100,7 +99,7 @@ def _resolved(resolver: Resolver, rules: Sequence[tuple[int, Rule]], target: Tar
         return _rule(resolver, target, [parsed(resolver, first._replace(rule=inferred))], "switch")
     rule = _rule(resolver, target, variants, "switch")
     warnings = (inlining.warning(resolver, target.root, first.new), other_default(resolver, first, target))
-    return replace(rule, warning="; ".join(filter(None, warnings)))
+    return rule._replace(warning="; ".join(filter(None, warnings)))
 
 
 def _unproved(resolver: Resolver, variant: Variant) -> str:
@@ -137,7 +136,7 @@ def _rule(resolver: Resolver, target: Target, variants: list[Variant], mode: Mod
     # `axios:default.delete` is `axios:delete` to the resolver.
     news.update(*(resolver.symbols(attribute_path(new.whole_module, new.path)) for new in list(news) if new.is_outside))
     arrivals = news | {new.as_private() for new in news if new.is_export}
-    return replace(rule, arrivals=frozenset(arrivals), importable=what, new_name=rule.new.name if is_a_name else None)
+    return rule._replace(arrivals=frozenset(arrivals), importable=what, new_name=rule.new.name if is_a_name else None)
 
 
 def _homes(resolver: Resolver, target: Target) -> frozenset[Symbol]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import partial
 
 from codemods import skips
@@ -43,7 +42,7 @@ def resolve_rename(resolver: Resolver, rule: ResolvedRule) -> Refactoring:
     siblings = {home: name for home in rule.homes if home.is_library or resolver.bindings(home.renamed(name))}
     rule = rename.taking_names(rule, {home: name for home in rule.homes if home not in siblings})
     return Refactoring(
-        replace(rule, siblings=siblings, warning=rule.warning or _unseen_callers(resolver, rule)), plan_rename
+        rule._replace(siblings=siblings, warning=rule.warning or _unseen_callers(resolver, rule)), plan_rename
     )
 
 
@@ -60,7 +59,7 @@ def resolve_switch(resolver: Resolver, rule: ResolvedRule) -> Refactoring:
     siblings = dict.fromkeys(filter(has_new, rule.homes), new.name)
     is_plain = not any(variant.parsed for variant in rule.variants)
     renamed = {home: new.name for home in siblings if is_plain and _is_data_key(resolver, rule, home, new.name)}
-    rule = replace(rule, new_name=new.name, arrivals=arrivals, siblings=siblings, renamed=renamed)
+    rule = rule._replace(new_name=new.name, arrivals=arrivals, siblings=siblings, renamed=renamed)
     return Refactoring(rule, plan_switch)
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from tree_sitter import Node
 
@@ -71,7 +70,7 @@ def with_manual_mocks(resolver: Resolver, rule: ResolvedRule, name: str) -> Reso
     lacking = [fake for fake in fakes if not resolver.bindings(fake.renamed(name))]
     symbols = {step for fake in lacking for step in resolver.chain(fake) if step in (fake, fake.as_private())}
     target = rule.target._replace(symbols=rule.target.symbols | symbols)
-    return replace(rule, target=target, homes=rule.homes | symbols)
+    return rule._replace(target=target, homes=rule.homes | symbols)
 
 
 def _manual_fakes(resolver: Resolver, symbol: Symbol) -> list[Symbol]:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from codemods import skips
 from codemods.fix import Fix, Importable, Unfixable, combined
 from codemods.imports.plan import ImportPlan
@@ -33,9 +31,9 @@ def resolve(resolver: Resolver, rule: ResolvedRule) -> Refactoring:
     new = rule.new.as_export()
     homes = frozenset(home for home in rule.homes if resolver.reaches(home, rule.target.symbols))
     variant = rule.variants[0]._replace(new=new, importable=Importable(new.whole_module, new.name))
-    rule = replace(rule, variants=(variant,), importable=variant.importable, new_name=new.name, homes=homes)
+    rule = rule._replace(variants=(variant,), importable=variant.importable, new_name=new.name, homes=homes)
     arrivals, warning = frozenset({new, new.as_private()}), effects.loaded_earlier(resolver, new.whole_module)
-    return Refactoring(replace(rule, arrivals=arrivals, relocates=True, warning=warning), plan)
+    return Refactoring(rule._replace(arrivals=arrivals, relocates=True, warning=warning), plan)
 
 
 def plan(task: Task) -> Batch:
@@ -68,12 +66,12 @@ def _spelled_the_same(resolver: Resolver, rule: ResolvedRule) -> SkipReason:
 def _moved(task: Task, uses: Uses) -> Batch:
     resolver = task.resolver
     stars = _stars(task)
-    rule = replace(task.rule, starred=frozenset(file.module for file in stars))
+    rule = task.rule._replace(starred=frozenset(file.module for file in stars))
     task = task._replace(rule=rule)
     ends = Ends(task, passages_of(resolver, rule))
     swaps = loggers.swaps(ends, task.findings)
     warnings = (rule.warning, "it will log by its new module's logger" if swaps else "", helpers.offer(ends))
-    task = task._replace(rule=replace(rule, warning="; ".join(filter(None, warnings))))
+    task = task._replace(rule=rule._replace(warning="; ".join(filter(None, warnings))))
     _require_free(task, ends, uses)
     effects.require_no_setup(ends, task.findings)
     effects.require_same_ground(ends)

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from codemods.calls.safety import Rewrite
 from codemods.edits.postconditions import Claim
 from codemods.fix import Fix, Unfixable, combined
 from codemods.imports.fixes import plain_fix
@@ -24,6 +23,9 @@ from discover.model.occurrences import Role
 from discover.resolve.libraries import is_read
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
+
+if TYPE_CHECKING:
+    from codemods.calls.safety import Rewrite
 
 
 class Task(NamedTuple):

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from codemods.fix import Fix
 from codemods.language import editor_for, variables_in
 from codemods.refactorings.planning import Batch, Task, Uses, batch_of, reported, with_fixes
@@ -52,7 +50,7 @@ def succession(task: Task, uses: Uses) -> Batch | None:
     rule = task.rule
     if not task.policy.remove_old or rule.new_name != rule.target.name:
         return None
-    task = task._replace(rule=replace(rule, vacated=rule.homes))
+    task = task._replace(rule=rule._replace(vacated=rule.homes))
     uses, imports = with_fixes(task, uses)
     moving = [use for use in uses if use.skip is None]
     removed = removal(task, [use for use in uses if use.skip])

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
 from codemods import skips
 from codemods.fix import Demands, Edit, Fix, Unfixable, editing
@@ -54,7 +53,7 @@ def taking_names(rule: ResolvedRule, renamed: dict[Symbol, str]) -> ResolvedRule
     assert rule.new is not None
     arrivals = {old.renamed(renamed.get(old, rule.new.name)) for old in rule.target.symbols}
     private = {symbol.as_private() for symbol in arrivals if symbol.is_export}
-    return replace(rule, renamed=renamed, new_name=rule.new.name, arrivals=rule.arrivals | arrivals | private)
+    return rule._replace(renamed=renamed, new_name=rule.new.name, arrivals=rule.arrivals | arrivals | private)
 
 
 def plan(task: Task) -> Batch:

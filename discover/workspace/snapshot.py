@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
 
 from discover.regexes import regex
 from discover.workspace.hits import by_word
@@ -14,12 +13,14 @@ from discover.workspace.source import Source
 _SETTINGS = regex(r"\.json$|\.config\.\w+$")  # these may say where imports lead
 
 
-@dataclass(frozen=True, eq=False)
 class Snapshot:
-    project: Project
-    words: frozenset[str] = frozenset()  # the names that the run is about: only such a global is worth a search
-    overlay: Mapping[str, Source | None] = field(default_factory=dict)  # None for a file that is deleted
-    _overlay_hits: dict[str, list[str]] = field(default_factory=dict, init=False)
+    def __init__(
+        self, project: Project, words: frozenset[str], overlay: Mapping[str, Source | None] | None = None
+    ) -> None:
+        self.project = project
+        self.words = words  # the names that the run is about: only such a global is worth a search
+        self.overlay = overlay or {}  # None for a file that is deleted
+        self._overlay_hits: dict[str, list[str]] = {}
 
     @classmethod
     def of(cls, repository: Repository, words: Iterable[str] = ()) -> Snapshot:
@@ -39,15 +40,15 @@ class Snapshot:
         overlay = {**self.overlay, **changed}
         is_same_listing = all(source is not None and path in self.project.files for path, source in changed.items())
         if is_same_listing and not any(map(_SETTINGS.search, changed)):
-            return replace(self, overlay=overlay)
-        return replace(self, overlay=overlay, project=Project(self.repository, overlay))
+            return Snapshot(self.project, self.words, overlay)
+        return Snapshot(Project(self.repository, overlay), self.words, overlay)
 
     def moving(self, moves: Mapping[str, str], created: Iterable[str]) -> Snapshot:
         """As after `git mv`, but it is known which file went where. The created files are empty."""
         leaving = (self.source(path) or Source(path, b"") for path in moves)
         arrivals = [Source(moves[source.path], source.raw, source.problem) for source in leaving]
         overlay = self.replacing([*arrivals, *(Source(path, b"") for path in created)], deleted=moves).overlay
-        return replace(self, overlay=overlay, project=Project(self.repository, overlay, moves))
+        return Snapshot(Project(self.repository, overlay, moves), self.words, overlay)
 
     def giving_up_on(self, path: str, reason: str) -> Snapshot:
         """The same files, with one of them no longer read as code."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -16,11 +15,11 @@ _DEPENDENCIES = ("peerDependencies", "optionalDependencies", "devDependencies", 
 _ENTRY_FIELDS = ("main", "module", "browser", "react-native", "svelte", "source", "types", "typings")
 
 
-@dataclass(frozen=True, eq=False)
 class Manifest:
-    folder: str
-    fields: dict[str, Any]
-    is_broken: bool
+    def __init__(self, folder: str, fields: dict[str, Any], is_broken: bool) -> None:
+        self.folder = folder
+        self.fields = fields
+        self.is_broken = is_broken
 
     @property
     def name(self) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -25,12 +24,12 @@ class Option(NamedTuple):
     folder: str  # of the file that sets it, where its paths start
 
 
-@dataclass(frozen=True, eq=False)
 class Config:
-    path: str
-    options: dict[str, Option]  # the compiler's, with `files`, `include` and `exclude`
-    references: list[str]
-    is_broken: bool  # it, or a file that it extends, is missing or does not parse
+    def __init__(self, path: str, options: dict[str, Option], references: list[str], is_broken: bool) -> None:
+        self.path = path
+        self.options = options  # the compiler's, with `files`, `include` and `exclude`
+        self.references = references
+        self.is_broken = is_broken  # it, or a file that it extends, is missing or does not parse
 
     @property
     def folder(self) -> str:
