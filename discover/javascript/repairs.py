@@ -14,7 +14,7 @@ from tree_sitter import Node, Parser, Tree
 
 from discover.javascript import grammar
 from discover.syntax.parsed_file import Parse, ParsedFile, StandIn
-from discover.syntax.parser import parse_with, parsed, repaired_parse, with_line_feeds, with_stand_ins
+from discover.syntax.parser import parse_with, parsed, repaired_parse, to_be_read_again, with_line_feeds, with_stand_ins
 
 
 def _blank(text: bytes) -> bytes:
@@ -165,18 +165,8 @@ def _with_repairs(tree: Tree, text: bytes, parser: Parser, repairs: Sequence[Rep
         if not refuted:
             return repaired_parse(repaired, stand_ins)
         proposals = [proposal for proposal in proposals if proposal not in refuted]
-        earlier = _to_be_read_again(repaired, (proposal.span for proposal in refuted))
+        earlier = to_be_read_again(repaired, (proposal.span for proposal in refuted))
     return Parse(tree)
-
-
-def _to_be_read_again(tree: Tree, spans: Iterable[tuple[int, int]]) -> Tree | None:
-    """The parser keeps the rest of the tree."""
-    if tree.root_node.has_error:
-        return None
-    edited = tree.copy()
-    for node in (_node_at(tree, start, end) for start, end in spans):
-        edited.edit(node.start_byte, node.end_byte, node.end_byte, node.start_point, node.end_point, node.end_point)
-    return edited
 
 
 def _proposals(tree: Tree, text: bytes, repair: Repair) -> Iterator[Proposal]:

@@ -10,7 +10,7 @@ from discover.python import grammar
 from discover.python.lines import indent_at, line_from, logical_lines
 from discover.regexes import regex
 from discover.syntax.parsed_file import Parse, ParsedFile, StandIn
-from discover.syntax.parser import parse_with, parsed, with_line_feeds, with_stand_ins
+from discover.syntax.parser import parse_with, parsed, to_be_read_again, with_line_feeds, with_stand_ins
 
 _TYPE_CALL = regex(rb"type(?=[ \t]*[(\[])")
 _STARRED_PATH = regex(rb"\*(?=[\w(\[\"'])")
@@ -29,7 +29,8 @@ def repaired(tree: Tree, text: bytes) -> Parse:
         text = with_stand_ins(text, rejected)
         tree = parsed(grammar.parser(), text)
     if misread := [*_type_calls(tree.root_node, text), *_starred_paths(tree.root_node, text)]:
-        tree = parsed(grammar.parser(), with_stand_ins(text, misread))
+        earlier = to_be_read_again(tree, ((start, start + len(stand_in)) for start, stand_in in misread))
+        tree = parsed(grammar.parser(), with_stand_ins(text, misread), earlier)
     return Parse(tree, is_repaired=bool(rejected or misread))
 
 

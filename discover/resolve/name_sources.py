@@ -122,4 +122,5 @@ def may_be_alias(resolver: Resolver, module: Symbol, name: str) -> bool:
         loads = resolver.language.imports_spelling(file, name)
         return (other for load in loads if load.module and name in load.names for other in spelling(load.module))
 
-    return any(spellings.may_be_given(file, name) for file in reachable(spelling(module), earlier))
+    has_patterns = resolver.registration.has_export_table
+    return any(spellings.may_be_given(file, name, has_patterns) for file in reachable(spelling(module), earlier))

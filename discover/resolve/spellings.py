@@ -26,8 +26,11 @@ _BROKEN_PATH = regex(rb"[\s\\]++\.[\w)\]\s?]")
 _BEGINS_ENTRY = regex(rb"\s*+[{,/]|[ \t]*+\r?\n[^\n]*//")  # after a brace, a comma or a comment
 _ON_OWN_OBJECT = regex(rb"\.(?:fles|slc|siht|\)\(repus|repus)(?![\w$.])")  # self, cls, this, super
 _IN_BRACKETS = regex(rb"[^()\[\]{}<>\"'`/]*+[(\[<]")
-_GIVEN_BEFORE = regex(rb"""[\s\\]++sa\b|["'`]|\s*+:[\w$\s]*+[{,]""")
-_GIVEN_AFTER = regex(rb"""(?::[^=\n]*+)?[ \t]*+=\s*+(?![\d"'\[{]|[\w.]+\((?!["']))|\s*:\s*[\w$.]+\s*[,}(]""")
+_AS_BEFORE = regex(rb"[\s\\]++sa\b")
+_ASSIGNED_AFTER = regex(rb"""(?::[^=\n]*+)?[ \t]*+=\s*+(?![\d"'\[{]|None\b|[\w.]+\((?!["']))""")
+_KEY_BEFORE = regex(rb"\s*+:[\w$\s]*+[{,]")
+_VALUE_AFTER = regex(rb"\s*:\s*[\w$.]+\s*[,}(]")
+_SERVING = (b"__getattr__", b"sys.modules", b"globals", b"initpkg(")  # a Python module that has names in a table
 _BEGINS_LABEL = regex(rb"[ \t]*+[\n{(,;]")
 _ENDS_LABEL = regex(rb"\??:| ?=(?![=>])")
 _ENDS_ENTRY = regex(rb"\s*+[,}:=/]")
@@ -110,11 +113,19 @@ def is_read(file: ParsedFile, at: int, word: str) -> bool:
     return not (is_label or text.startswith((b'"', b"'"), end))
 
 
-def may_be_given(file: ParsedFile, name: str) -> bool:
+def may_be_given(file: ParsedFile, name: str, has_patterns: bool) -> bool:
     """Whether something may get this as a second name: `old as name`, `name = auth.old`, `{ name: old }`, a string."""
     text, width = file.text, len(name.encode())
-    uses = (at for at in file.offsets(name) if not _is_commented(file, at))
-    return any(_GIVEN_BEFORE.match(_backwards(text, at)) or _GIVEN_AFTER.match(text, at + width) for at in uses)
+
+    def is_given(at: int) -> bool:
+        lead, end = _backwards(text, at), at + width
+        if _AS_BEFORE.match(lead) or _ASSIGNED_AFTER.match(text, end):
+            return True
+        if lead[:1] in b"\"'`":
+            return has_patterns or has_in_code(file, _SERVING)
+        return has_patterns and bool(_KEY_BEFORE.match(lead) or _VALUE_AFTER.match(text, end))
+
+    return any(is_given(at) and not _is_commented(file, at) for at in file.offsets(name))
 
 
 def _is_prose(file: ParsedFile, start: int, end: int) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import mmap
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib import import_module
 from itertools import pairwise
@@ -51,6 +51,16 @@ def parsed(parser: Parser, text: bytes, earlier: Tree | None = None) -> Tree:
     # tree-sitter does not look at what an allocation returns. Here a lack of memory is still an error with a name.
     mmap.mmap(-1, _TREE_BYTES_AT_LEAST + len(text) * _TREE_BYTES_PER_BYTE, flags=mmap.MAP_PRIVATE).close()
     return parser.parse(text, earlier) if earlier else parser.parse(text)
+
+
+def to_be_read_again(tree: Tree, spans: Iterable[tuple[int, int]]) -> Tree | None:
+    """For a text that differs only in these spans. The parser keeps the rest of the tree."""
+    if tree.root_node.has_error:
+        return None
+    edited, root = tree.copy(), tree.root_node
+    for node in (root.named_descendant_for_byte_range(*span) or root for span in spans):
+        edited.edit(node.start_byte, node.end_byte, node.end_byte, node.start_point, node.end_point, node.end_point)
+    return edited
 
 
 def repaired_parse(tree: Tree, stand_ins: Sequence[StandIn]) -> Parse:
