@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from codemods.rules import Rule
 from discover.graphs import grouped
 from discover.languages import CODE_SUFFIXES, LANGUAGES, language_named, language_of
+from discover.memo import memoized
 from discover.model.api_names import ApiName
 from discover.resolve import import_graph
 from discover.resolve.plain_text import Hit
@@ -34,12 +35,16 @@ def _spelling(snapshot: Snapshot, old: ApiName) -> list[str]:
     """The languages in which the name stands; or else its module's name, since a key may be folded."""
     words = [old.module_word] if old.path == (DEFAULT,) and old.module else [old.name, old.module_word]
     for word in filter(None, words):
-        sources = snapshot.holding([word], () if word == old.word else CODE_SUFFIXES)
-        present = set(map(language_of, sources))
-        if languages := [name for name in LANGUAGES if name in present]:
+        if languages := _languages_with(snapshot, word, () if word == old.word else CODE_SUFFIXES):
             return languages
     is_absent = old.is_bare or (old.module_word and old.name != DEFAULT)
     return [] if is_absent else list(LANGUAGES)
+
+
+@memoized
+def _languages_with(snapshot: Snapshot, word: str, suffixes: tuple[str, ...]) -> list[str]:
+    present = set(map(language_of, snapshot.holding([word], suffixes)))
+    return [name for name in LANGUAGES if name in present]
 
 
 def within(rule: Rule, hit: Hit) -> Hit:

@@ -202,8 +202,14 @@ def _parsed(project: Project, source: Source) -> ParsedFile | None:
 def files_holding(
     snapshot: Snapshot, language: str, words: Iterable[str], suffixes: tuple[str, ...] = ()
 ) -> list[ParsedFile]:
-    words = list(words)
-    holding = snapshot.holding(words, suffixes)
+    return _files_holding(snapshot, language, frozenset(words), suffixes)
+
+
+@memoized
+def _files_holding(
+    snapshot: Snapshot, language: str, words: frozenset[str], suffixes: tuple[str, ...]
+) -> list[ParsedFile]:
+    holding = list(snapshot.holding(words, suffixes))
     hyphenated = {kebab for word in words if "-" in (kebab := re.sub(r"(?<=.)(?=[A-Z])", "-", word).lower())}
     if hyphenated and (markup := _markup_present(snapshot.project, language)):
         holding += (source for source in snapshot.holding(sorted(hyphenated), markup) if source.path.endswith(markup))

@@ -84,20 +84,22 @@ def _has_namesake(snapshot: Snapshot, prefix: str, private: str) -> bool:
     return sum(len(header.findall(file.text)) for file in files if file.path.endswith(".py")) > 1
 
 
-def _by_own_name(snapshot: Snapshot, name: str, attribute: re.Pattern[bytes]) -> Iterator[Occurrence]:
+@memoized
+def _by_own_name(snapshot: Snapshot, name: str, attribute: re.Pattern[bytes]) -> list[Occurrence]:
     """`type(shape).__name__ == "Circle"`; or `SHAPES["Circle"]`, after `SHAPES[cls.__name__] = cls`."""
     files = files_holding(snapshot, "python", [name])
     quoting = [file for file in files if _quoted_at(file, name)]
     has_registry = bool(quoting) and attribute is _OWN_NAME and any(map(_registers, files))
     comparing = (file for file in quoting if has_registry or attribute.search(file.text))
+    uses = []
     for use in (use for file in comparing for use in _quoted(file, name)):
         string = grammar.parent_of(use.node)
         is_key = grammar.is_field(string, "subscript", "subscript") or grammar.call_given(string)
         if (has_registry and is_key) or attribute.search(_compared_with(use.file, string)):
-            yield use
+            uses.append(use)
+    return uses
 
 
-@memoized
 def _registers(file: ParsedFile) -> bool:
     return _REGISTERS.search(file.text) is not None
 
@@ -106,7 +108,6 @@ def _quoted(file: ParsedFile, name: str) -> Iterator[Occurrence]:
     return (use for start in _quoted_at(file, name) if (use := _at(file, start, name, _COMPARED)).is_quoted)
 
 
-@memoized
 def _quoted_at(file: ParsedFile, name: str) -> list[int]:
     return [start for start in file.offsets(name) if file.text[start - 1 : start] in (b'"', b"'")]
 

@@ -50,7 +50,7 @@ def imports_of(file: ParsedFile) -> list[Import]:
 def imports_spelling(file: ParsedFile, word: str) -> list[Import]:
     text, needle = file.text, word.encode()
     loads = []
-    for match in _STATEMENT.finditer(text) if _may_import(text, needle) else ():
+    for match in _STATEMENT.finditer(text) if _may_import(file, needle) else ():
         line = text.rfind(b"\n", 0, match.start())
         start = 0 if text.endswith((b"\\", b"\\\r"), 0, max(line, 0)) else line + 1
         if match["entries"].startswith(b"*") or text.find(needle, start, match.end("entries")) >= 0:
@@ -58,10 +58,17 @@ def imports_spelling(file: ParsedFile, word: str) -> list[Import]:
     return [*loads, *_by_strings(file)]
 
 
-def _may_import(text: bytes, word: bytes) -> bool:
+def _may_import(file: ParsedFile, word: bytes) -> bool:
     """Mostly a name first comes up far below the last import."""
-    last = _STATEMENT.match(text, max(text.rfind(b"import"), 0))
-    return last is None or text.find(word, 0, last.end("entries")) >= 0 or _STAR.search(text) is not None
+    end = _end_of_named_imports(file)
+    return end is None or file.text.find(word, 0, end) >= 0
+
+
+@memoized
+def _end_of_named_imports(file: ParsedFile) -> int | None:
+    """None if a star may bring any name."""
+    last = _STATEMENT.match(file.text, max(file.text.rfind(b"import"), 0))
+    return None if last is None or _STAR.search(file.text, 0, last.end("entries")) else last.end("entries")
 
 
 @memoized

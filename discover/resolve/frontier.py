@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import partial
+from itertools import accumulate
 
 from discover.model.findings import Finding, Target
 from discover.model.occurrences import Occurrence
 from discover.regexes import regex
-from discover.resolve import import_graph, loose_declarations, name_sources
-from discover.resolve.name_sources import Sources
+from discover.resolve import import_graph, name_sources
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 from discover.syntax.parsed_file import ParsedFile
@@ -20,7 +21,7 @@ _MAKES_GLOBALS = regex(rb"\b(?:window|global|globalThis|builtins)\s*[.\[,]")
 
 
 def is_worth_reading(texts: Iterable[bytes]) -> bool:
-    return sum(map(len, texts)) <= WORTH_READING
+    return all(total <= WORTH_READING for total in accumulate(map(len, texts)))
 
 
 class Frontier:
@@ -28,8 +29,6 @@ class Frontier:
         self._resolver = resolver
         self._target = target
         self._having = {symbol.whole_module for symbol in target.symbols}  # the modules that may have OLD
-        self._words = {word.encode() for word in import_graph.words_for(resolver, self._having)}
-        self._beyond: dict[str, dict[ParsedFile, Sources]] = {}  # for each name, the files not reached so far
         self.loose: set[ParsedFile] = set()  # they take the name from objects, which may yet turn out to be modules
         # Python has too many ways from a string to a module to rule them out.
         self.takes_loose = not resolver.registration.loaders
@@ -42,42 +41,27 @@ class Frontier:
         return self.is_global or self._target.is_member or self._is_class
 
     def add(self, finding: Finding) -> None:
-        module = finding.occurrence.file.module
-        if finding.may_be_use and module not in self._having:
-            self._having.add(module)
-            self._words.update(word.encode() for word in import_graph.words_for(self._resolver, [module]))
+        if finding.may_be_use:
+            self._having.add(finding.occurrence.file.module)
         if finding.symbol and _may_make_global(finding):
             self.is_global = True
 
     def files(self, name: str) -> list[ParsedFile]:
-        """Those that may have OLD under this name. One that was given before need not come again."""
+        """Those that may have OLD under this name."""
         resolver = self._resolver
         files = resolver.files_holding([name])
-        is_small = name not in self._beyond and is_worth_reading(file.text for file in files)
-        if is_small or (self.is_boundless and name == self._target.name):
+        if is_worth_reading(file.text for file in files) or (self.is_boundless and name == self._target.name):
             return files
-        if name not in self._beyond:
-            self._beyond[name] = dict(name_sources.sources(resolver, name))
-            self.loose.update(file for file, sources in self._beyond[name].items() if sources.is_loose)
-        beyond = self._beyond[name]
-        reached = [file for file, sources in beyond.items() if self._imports(file, name, sources) or self._fakes(file)]
-        for file in reached:
-            del beyond[file]
-        return reached
-
-    def _imports(self, file: ParsedFile, name: str, sources: Sources) -> bool:
-        if sources.is_open or file.module in self._having or not sources.modules.isdisjoint(self._having):
-            return True
-        if sources.is_loose and (self.takes_loose or name_sources.may_be_on(self._resolver, file, name, self._having)):
-            return True
-        if loose_declarations.may_describe(self._resolver, self._target, file.path):
-            return True
+        takers = name_sources.takers(resolver, name)
+        self.loose.update(takers.loose)
+        importing = (file for module in self._having for file in takers.by_module.get(module, ()))
+        may_be_on = partial(name_sources.may_be_on, resolver, name=name, modules=self._having)
+        loose = takers.loose if self.takes_loose else filter(may_be_on, takers.loose)
         # A library may have it under several paths.
-        return not self._target.root.is_editable and not all(source.is_editable for source in sources.modules)
-
-    def _fakes(self, file: ParsedFile) -> bool:
-        """What a test puts in a module's place may have the name as a key."""
-        return any(word in file.text for word in self._words) and self._resolver.may_have_doubles(file)
+        from_libraries = () if self._target.root.is_editable else takers.from_libraries
+        words = import_graph.words_for(resolver, self._having)
+        faking = (file for word in words for file in name_sources.faking(resolver, name, word))
+        return sorted({*takers.open, *importing, *loose, *from_libraries, *faking}, key=lambda file: file.path)
 
     def namesake(self, occurrence: Occurrence) -> Symbol | None:
         """What `other.old` reads, if that module shows such a name. It is OLD only if the search gets there."""

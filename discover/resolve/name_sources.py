@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from discover.graphs import reachable
+from discover.graphs import grouped, reachable
 from discover.memo import memoized
 from discover.model.bindings import Import
 from discover.model.expressions import Instance
@@ -33,10 +33,36 @@ class Sources(NamedTuple):
     is_loose: bool = False  # it stands in a string, or is taken from an object that no import shows
 
 
+class Takers(NamedTuple):
+    """The files that spell a name, by where they may take it from."""
+
+    by_module: dict[Symbol, list[ParsedFile]]  # each is also under its own module
+    open: list[ParsedFile]
+    loose: list[ParsedFile]
+    from_libraries: list[ParsedFile]
+
+
 @memoized
-def sources(resolver: Resolver, name: str) -> dict[ParsedFile, Sources]:
-    """For each file that spells the name."""
-    return {file: sources_in(resolver, file, name) for file in resolver.files_holding([name]) if file.offsets(name)}
+def takers(resolver: Resolver, name: str) -> Takers:
+    sources = {file: sources_in(resolver, file, name) for file in spelling(resolver, name)}
+    return Takers(
+        by_module=grouped((module, file) for file, own in sources.items() for module in (file.module, *own.modules)),
+        open=[file for file, own in sources.items() if own.is_open],
+        loose=[file for file, own in sources.items() if own.is_loose],
+        from_libraries=[file for file, own in sources.items() if not all(one.is_editable for one in own.modules)],
+    )
+
+
+@memoized
+def faking(resolver: Resolver, name: str, module_word: str) -> list[ParsedFile]:
+    """What a test puts in a module's place may have the name as a key."""
+    word = module_word.encode()
+    return [file for file in spelling(resolver, name) if word in file.text and resolver.may_have_doubles(file)]
+
+
+@memoized
+def spelling(resolver: Resolver, name: str) -> list[ParsedFile]:
+    return [file for file in resolver.files_holding([name]) if file.offsets(name)]
 
 
 def sources_in(resolver: Resolver, file: ParsedFile, name: str) -> Sources:
@@ -81,16 +107,14 @@ def shows(resolver: Resolver, module: Symbol, name: str) -> bool:
 
 def reading(resolver: Resolver, modules: Collection[Symbol], name: str) -> list[ParsedFile]:
     """The files that may read this name from one of the modules."""
-    words = [word.encode() for word in words_for(resolver, modules)]
-
-    def may_read(file: ParsedFile, own: Sources) -> bool:
-        if file.module in modules or not own.modules.isdisjoint(modules):
-            return True
-        if not (own.is_open or own.is_loose) or not any(word in file.text for word in words):
-            return False
-        return own.is_open or not resolver.registration.loaders or may_be_on(resolver, file, name, modules)
-
-    return [file for file, own in sources(resolver, name).items() if may_read(file, own)] if modules else []
+    if not modules:
+        return []
+    own, words = takers(resolver, name), [word.encode() for word in words_for(resolver, modules)]
+    is_any_loose = not resolver.registration.loaders
+    named = {file for file in (*own.open, *own.loose) if any(word in file.text for word in words)}
+    loose = (file for file in named.intersection(own.loose) if is_any_loose or may_be_on(resolver, file, name, modules))
+    importing = (file for module in modules for file in own.by_module.get(module, ()))
+    return sorted({*importing, *named.intersection(own.open), *loose}, key=lambda file: file.path)
 
 
 def may_be_on(resolver: Resolver, file: ParsedFile, name: str, modules: Collection[Symbol]) -> bool:
@@ -114,13 +138,13 @@ def defines_function(resolver: Resolver, module: Symbol, name: str) -> bool:
 def may_be_alias(resolver: Resolver, module: Symbol, name: str) -> bool:
     """Whether the module's name may stand for something that is called otherwise."""
 
-    def spelling(current: Symbol) -> list[ParsedFile]:
+    def behind(current: Symbol) -> list[ParsedFile]:
         files = (resolver.file(own.module) for own in behind_stars(resolver, current) if own.is_editable)
         return [file for file in files if file and file.offsets(name)]
 
     def earlier(file: ParsedFile) -> Iterator[ParsedFile]:
         loads = resolver.language.imports_spelling(file, name)
-        return (other for load in loads if load.module and name in load.names for other in spelling(load.module))
+        return (other for load in loads if load.module and name in load.names for other in behind(load.module))
 
     has_patterns = resolver.registration.has_export_table
-    return any(spellings.may_be_given(file, name, has_patterns) for file in reachable(spelling(module), earlier))
+    return any(spellings.may_be_given(file, name, has_patterns) for file in reachable(behind(module), earlier))

@@ -42,10 +42,6 @@ class Reader:
 
     def files_holding(self, words: Iterable[str], code_only: bool = False) -> list[ParsedFile]:
         """`code_only` spares git the files without one of the language's suffixes."""
-        return self._files_holding(frozenset(words), code_only)
-
-    @memoized
-    def _files_holding(self, words: frozenset[str], code_only: bool) -> list[ParsedFile]:
         return files_holding(self.snapshot, self.name, words, self.registration.suffixes if code_only else ())
 
     def may_have_doubles(self, file: ParsedFile) -> bool:

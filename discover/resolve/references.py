@@ -10,7 +10,7 @@ from discover.errors import blaming
 from discover.graphs import unique
 from discover.model.findings import Finding, Match, Target
 from discover.model.occurrences import Occurrence
-from discover.resolve import computed_keys, escapes, fields, foreign_bases, own_names
+from discover.resolve import computed_keys, escapes, fields, foreign_bases, name_sources, own_names
 from discover.resolve.frontier import Frontier
 from discover.resolve.holders import Holders, holding, loads_by_computed_name
 from discover.resolve.matching import leading_to, matched, non_match
@@ -109,8 +109,8 @@ class _Search:
         resolver, name = self.resolver, self.target.name
         for occurrence, symbol in (pair for pairs in self._namesakes.values() for pair in pairs):
             self._keep(Finding(occurrence, Match.UNRELATED, f"bound to {resolver.describe(symbol)}"))
-        files = [] if self.target.is_default else resolver.files_holding([name])
-        distant = {file.path for file in files if (file.path, name) not in self._searched and file.offsets(name)}
+        files = [] if self.target.is_default else name_sources.spelling(resolver, name)
+        distant = {file.path for file in files} - {path for path, word in self._searched if word == name}
         return Found([self.findings[position] for position in sorted(self.findings)], distant)
 
     def by_derived_name(self) -> None:

@@ -1,9 +1,11 @@
-"""Which of the files that one search has found hold which of its words."""
+"""One search for many words: its pattern, and which of the files that it has found hold which word."""
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 
 from discover.graphs import grouped
 from discover.regexes import regex
@@ -26,14 +28,25 @@ def by_word(sources: Sequence[Source], words: Sequence[str]) -> dict[str, list[s
 
 def _by_name(sources: Sequence[Source], words: Sequence[str]) -> dict[str, list[str]]:
     """Each word is looked for once, among the distinct names of all the files."""
-    names_in = {source.path: set(source.text.translate(_ONLY_NAMES).split()) for source in sources}
-    listed = b" ".join(set[bytes]().union(*names_in.values())) + b" "
+    paths: defaultdict[bytes, list[str]] = defaultdict(list)
+    for source in sources:
+        for name in set(source.text.translate(_ONLY_NAMES).split()):
+            paths[name].append(source.path)
+    listed = b" ".join(paths) + b" "
 
     def names_with(word: str) -> set[bytes]:
         starts = (listed.rfind(b" ", 0, match.start()) + 1 for match in re.finditer(word.encode(), listed))
         return {listed[start : listed.index(b" ", start)] for start in starts}
 
-    longer = {word: names_with(word) for word in words}
-    wanted = set[bytes]().union(*longer.values())
-    paths = grouped((name, path) for path, names in names_in.items() for name in names & wanted)
-    return {word: sorted({path for name in names for path in paths[name]}) for word, names in longer.items()}
+    return {word: sorted({path for name in names_with(word) for path in paths[name]}) for word in words}
+
+
+def any_of(texts: Collection[bytes]) -> str:
+    """A pattern for git. Texts that start alike share their start, since PCRE tries each choice at each byte."""
+    start = os.path.commonprefix(list(texts))  # noqa: RUF071 - these are no paths
+    rests = [text[len(start) :] for text in texts]
+    escaped = "".join(f"\\x{byte:02x}" for byte in start)
+    if not all(rests):
+        return escaped  # whatever has a longer text has this one too
+    choices = grouped((rest[0], rest) for rest in rests).values()
+    return f"{escaped}(?:{'|'.join(map(any_of, choices))})"

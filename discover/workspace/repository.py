@@ -14,7 +14,7 @@ from discover.limits import MAX_FILE_BYTES
 from discover.regexes import regex
 from discover.workspace import git
 from discover.workspace.environment import Environment
-from discover.workspace.hits import by_word
+from discover.workspace.hits import any_of, by_word
 from discover.workspace.location import Location
 from discover.workspace.source import Source
 
@@ -195,11 +195,10 @@ class Repository:
         self.hits.update(((word, suffixes), own) for word, own in by_word(sources, words).items())
 
     def _start_grep(self, words: Sequence[str], suffixes: tuple[str, ...]) -> Popen[bytes]:
-        pattern = "|".join("".join(f"\\x{byte:02x}" for byte in form) for form in _forms(words))
         pathspecs = [f"*{suffix}" for suffix in suffixes]
         threads = [f"--threads={self.jobs}"] if self.jobs else []
         command = ["grep", "-l", "-z", "-a", "--no-textconv", *threads, "-P", "-f", "-", "--", *pathspecs]
-        return git.start(self.root, [*self.location.git_options, *command], pattern.encode())
+        return git.start(self.root, [*self.location.git_options, *command], any_of(_forms(words)).encode())
 
     def _finish_grep(self, words: Sequence[str], suffixes: tuple[str, ...], process: Popen[bytes]) -> list[str]:
         unsearched = self.listing.unsearched

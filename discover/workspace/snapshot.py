@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any
 
+from discover.memo import memoized
 from discover.regexes import regex
 from discover.workspace.hits import by_word
 from discover.workspace.project import Project
@@ -20,6 +22,7 @@ class Snapshot:
         self.project = project
         self.words = words  # the names that the run is about: only such a global is worth a search
         self.overlay = overlay or {}  # None for a file that is deleted
+        self.memo: dict[Hashable, Any] = {}
         self._overlay_hits: dict[str, list[str]] = {}
 
     @classmethod
@@ -55,12 +58,15 @@ class Snapshot:
         source = self.source(path)
         return self.replacing([Source(path, source.raw if source else b"", reason)])
 
-    def holding(self, words: Iterable[str], suffixes: tuple[str, ...] = ()) -> list[Source]:
+    def holding(self, words: Iterable[str], suffixes: tuple[str, ...] = ()) -> tuple[Source, ...]:
         """The files that hold any of the words. `suffixes` is a hint that others are of no interest."""
-        words = list(words)
-        if not self._overlay_hits.keys() >= set(words):
+        return self._holding(frozenset(words), suffixes)
+
+    @memoized
+    def _holding(self, words: frozenset[str], suffixes: tuple[str, ...]) -> tuple[Source, ...]:
+        if not self._overlay_hits.keys() >= words:
             unsearched = sorted(self.words.union(words) - self._overlay_hits.keys())
             self._overlay_hits.update(by_word(list(filter(None, self.overlay.values())), unsearched))
         paths = set(self.repository.holding(words, suffixes)).difference(self.overlay)
         paths.update(*(self._overlay_hits[word] for word in words))
-        return [source for path in sorted(paths) if (source := self.source(path))]
+        return tuple(source for path in sorted(paths) if (source := self.source(path)))
