@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Sequence
 
@@ -9,7 +10,7 @@ from discover.graphs import reachable
 from discover.model.findings import Target
 from discover.regexes import regex
 from discover.resolve.resolver import Resolver
-from discover.symbols import Kind
+from discover.symbols import Kind, Symbol
 from discover.syntax.parsed_file import ParsedFile
 
 _COMPILED = regex(
@@ -36,6 +37,14 @@ def copies(resolver: Resolver, target: Target, files: Sequence[ParsedFile]) -> s
         if has_copy and homes.isdisjoint(part.path for part in build):
             found.update(compiled)
     return found
+
+
+def is_built_from(resolver: Resolver, target: Target, function: Symbol) -> bool:
+    """It is in a compiled file, and has the callee's name or is the default export of a file of the same name."""
+    file = resolver.file(function.module) if function.is_editable and function.module != target.root.module else None
+    stems = {posixpath.basename(module).partition(".")[0] for module in (function.module, target.root.module)}
+    is_namesake = function.name == target.name or (resolver.is_default(function) and len(stems) == 1)
+    return file is not None and is_namesake and _COMPILED.search(file.text) is not None
 
 
 def _defines(resolver: Resolver, file: ParsedFile, name: str) -> bool:

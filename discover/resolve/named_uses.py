@@ -70,6 +70,8 @@ def named_uses(search: Search) -> NamedUses:
     else:
         groups += ([use] for use in further)
 
+    groups += ([use] for use in suspects.through_build(search))  # the source does not wait for these
+
     inside = (point for point in ways.inside(search.taking) if isinstance(point, Key))
     staying = [search.occurrence(key) for key in inside if key not in region.points]
     groups = _once_each(groups, {key.position for key in staying})

@@ -15,10 +15,11 @@ from discover.model.expressions import Attr, Vague
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.regexes import regex
+from discover.resolve import builds
 from discover.resolve.arguments import Search
 from discover.resolve.callees import may_be_field
 from discover.resolve.loose_declarations import may_describe
-from discover.resolve.points import Written
+from discover.resolve.points import Slot, Written
 from discover.resolve.registration import decorators_of
 from discover.symbols import Symbol
 from discover.syntax.nodes import climb, contains, descendants, field
@@ -138,6 +139,16 @@ def _may_call_anything(search: Search, call: Given) -> bool:
 
 def _statement(node: Node) -> Node:
     return next((child for child, parent in climb(node) if parent.type in _BLOCKS), node)
+
+
+def through_build(search: Search) -> Iterator[Finding]:
+    """A build that is checked in takes the old name until it is made again, and then the new one."""
+    ways = search.ways
+    slots = (point for point in search.outside if isinstance(point, Slot) and not ways.is_entrance(point))
+    built = {slot for slot in slots if builds.is_built_from(search.resolver, ways.callee.target, slot.function)}
+    for key in search.occurrences if built else ():
+        if not built.isdisjoint(ways.ahead(ways.start_at(key))):
+            yield _unsure(_key_part(search, key), Cause.CONVENTION, "it goes to a checked-in build of the callee")
 
 
 def in_elements(search: Search) -> Iterator[Finding]:

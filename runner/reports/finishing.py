@@ -11,6 +11,7 @@ from codemods.sites import Site, Verdict
 from discover.graphs import grouped
 from runner.reports.terminal import counted, printable
 
+_WITHOUT_FLAGS = ("apply", "check", "resume")
 _MOST_FLAGS = 30  # nobody checks more
 _MOST_LINES = 3  # of one file, before the file is named as a whole
 
@@ -19,7 +20,8 @@ def finishing(words: Sequence[str], remaining: Sequence[Site], rules: Sequence[R
     """`words`: the command line of this run. With several APIs, a flag would speak for them all."""
     unsure = [site for site in remaining if site.guess]
     flags = list(_flags(unsure))
-    if not 0 < len(flags) <= _MOST_FLAGS or len({rule.old for rule in rules}) > 1 or "--" in words:
+    takes_flags = bool(words) and words[0] not in _WITHOUT_FLAGS and "--" not in words
+    if not takes_flags or not 0 < len(flags) <= _MOST_FLAGS or len({rule.old for rule in rules}) > 1:
         return
     others = sum(not site.guess and not site.waits for site in remaining)
     goal = f"To settle all but {counted(others, 'site')}" if others else "To finish"

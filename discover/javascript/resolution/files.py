@@ -127,7 +127,7 @@ def target_files(project: Project, manifest: Manifest, targets: Iterable[str], i
         # The dist/types/index.d.ts beside a dist/index.js is no build of src/types/index.ts.
         is_spare = bool(paths) and target.endswith(DECLARATION_FILES)
         if path is None and not is_spare and _may_be_built(project, manifest, target):
-            path = _first_file(project, conventional_sources(manifest.folder, target))
+            path = _first_file(project, [*conventional_sources(manifest.folder, target), *_bundled(manifest, target)])
         if path and path not in paths:
             paths.append(path)
     paths = [path for path in paths if path.endswith(CODE)] or paths  # beside code, there may be a `style` or a `sass`
@@ -136,6 +136,13 @@ def target_files(project: Project, manifest: Manifest, targets: Iterable[str], i
     if any(_is_in_src(manifest, path) for path in paths):
         return [path for path in paths if not _BUILD_FOLDER.search(below(manifest.folder, path) or "")]
     return paths
+
+
+def _bundled(manifest: Manifest, target: str) -> list[str]:
+    """A package's main bundle is named after it: dist/acme-ui.cjs.js comes from the src/index of @acme/ui."""
+    names = ("index", manifest.name.rpartition("/")[2], manifest.name.lstrip("@").replace("/", "-"))
+    is_main = target in map(join, manifest.entries) and posixpath.basename(target).partition(".")[0] in names
+    return [join(manifest.folder, "src", "index")] if is_main else []
 
 
 def _may_be_built(project: Project, manifest: Manifest, target: str) -> bool:
