@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import NamedTuple, TypeAlias
 
-from codemods import habitat, leniency, mentions, receivers, texts, typed, versions
+from codemods import common_names, habitat, leniency, mentions, receivers, texts, typed, version_branches, versions
 from codemods.refactorings.choose import choose
 from codemods.refactorings.planning import Batch, Refactoring, Task
 from codemods.resolved import ResolvedRule
@@ -43,20 +43,23 @@ def analyse(
 ) -> Analysis:
     snapshot = resolvers.snapshot
     start_first_search(snapshot.repository, rules)
-    by_text = [(number, rule) for number, rule in enumerate(rules) if rule.text]
-    listed = [match for number, rule in by_text for match in texts.listed(snapshot, number, rule, policy_for(rule.old))]
+    by_text = [
+        list(texts.listed(resolvers, n, rule, policy_for(rule.old))) for n, rule in enumerate(rules) if rule.text
+    ]
+    listed = [match for own in by_text for match in own]
     groups = [own for group in habitat.by_api(rules) if (own := leniency.at_work(snapshot, group))]
     start_search(snapshot.repository, [rule for group in groups for _, rule in group])
     plan = partial(_for_api, resolvers, lambda group: texts.holding(policy_for(group[0][1].old), group, listed), pinned)
     batches = [batch for group in groups for batch in leniency.planned(group, plan)]
-    return Analysis(resolvers, [Batch("", [match.site for match in listed], texts.fix_for(listed)), *batches])
+    of_texts = [Batch("", [match.site for match in own], texts.fix_for(own)) for own in by_text if own]
+    return Analysis(resolvers, [*of_texts, *leniency.without_repeats(batches, rules)])
 
 
 def _for_api(
     resolvers: Resolvers, policy_for: Callable[[Numbered], Policy], pinned: Pinned, group: Numbered
 ) -> list[Batch]:
     number, rule = group[0]
-    policy = leniency.sparing_other_versions(resolvers, rule, policy_for(group))
+    policy = version_branches.sparing(resolvers, rule, policy_for(group))
     policy = receivers.with_places(policy, resolvers.snapshot.repository, [rule for _, rule in group])
     present = [resolvers[language] for language in habitat.languages_of(resolvers.snapshot, rule)]
     for _, own in group:
@@ -120,9 +123,9 @@ def _for_name(
         for resolved, plan in _refactorings(resolver, group, typed.targets(resolver, own, rule, policy)):
             searches.append(search_for(resolver, resolved.target))
             findings = typed.findings(resolver, resolved, policy, searches[-1].findings)
-            findings = [leniency.heeded(finding, rule, resolved.target) for finding in findings]
             findings = [_for_prose(finding, resolved, policy) for finding in findings]
             findings = [receivers.decided(finding, [rule for _, rule in group], policy) for finding in findings]
+            findings = [common_names.heeded(finding, rule, resolved.target) for finding in findings]
             uses = [finding for finding in findings if finding.may_be_use]
             batches.append(leniency.batch_for(Task(resolver, resolved, uses, policy, is_blind), plan, rule))
             others += [finding for finding in findings if not finding.may_be_use]

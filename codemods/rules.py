@@ -8,7 +8,9 @@ from typing import NamedTuple, TypeAlias
 
 from codemods.declarations import Declaration, parse_declaration
 from codemods.templates import (
+    FILE,
     HEAD,
+    LOADED,
     MATCH,
     SELF,
     Condition,
@@ -17,13 +19,14 @@ from codemods.templates import (
     find_qualified,
     is_statement,
     leading_name,
-    parse_condition,
+    parse_conditions,
     placeholders,
     require_capitals,
+    require_regular,
     substituted,
 )
 from discover.errors import Refusal
-from discover.graphs import grouped
+from discover.graphs import grouped, reachable
 from discover.languages import LANGUAGES
 from discover.model.api_names import ApiName, parse_name
 from discover.model.deprecations import Deprecation
@@ -114,8 +117,7 @@ def parse_rule(
     if new is not None and _squashed(old) == _squashed(new):
         raise Refusal(f"OLD and NEW are both {old!r}, so there is nothing to migrate. Name a different NEW.")
     is_plain = _is_old_name(old) and (new is None or _is_new_name(new))
-    tests = {name: [wanted] if isinstance(wanted, str) else wanted for name, wanted in (where or {}).items()}
-    conditions = tuple(parse_condition(name, wanted) for name, own in tests.items() for wanted in own)
+    conditions = parse_conditions(where or {})
     if declaration := parse_declaration(old, new):
         _require_text_tests(old, conditions)
         return Rule(old, new, declaration.api, None, note=note, where=conditions, declaration=declaration)
@@ -267,7 +269,9 @@ def _require_placeholders(rule: Rule, conditions: Iterable[Condition]) -> None:
         raise Refusal(f"{name} in {rule.new_text!r} is not one of OLD's placeholders.{nearest(name, known)}")
     names = [name.lstrip("$") for name in known]
     for condition in conditions:
-        if condition.name not in (*names, "SELF", MATCH) or not rule.template:
+        if condition.name in (FILE, LOADED) and condition.name not in names:
+            require_regular(condition)
+        if condition.name not in (*names, "SELF", MATCH, FILE, LOADED) or not rule.template:
             hint = nearest(condition.name, names)
             raise Refusal(f"`where` tests {condition.name}, which is no placeholder of {rule.old_text!r}.{hint}")
 
@@ -305,6 +309,18 @@ def in_order(rules: list[Rule]) -> list[Rule]:
             numbered[index] = rules[index]._replace(later=(renames[0].new, *renames[0].later))
     rank = {rules[index].old: position for position, index in enumerate(order)}
     return sorted(numbered.values(), key=lambda rule: rank[rule.old])
+
+
+def with_followers(chosen: Sequence[Rule], rules: Sequence[Rule]) -> list[Rule]:
+    """And what finishes their work or holds it back: the next rules of a chain, other patterns, the rest of a pack."""
+
+    def belongs(rule: Rule, other: Rule) -> bool:
+        is_variant = other.old == rule.old and other.template is not None
+        return is_variant or (other.new_text is not None and _leads_to(rule, other))
+
+    packs = {rule.pack for rule in chosen if rule.pack}
+    wanted = set(reachable(chosen, lambda rule: (other for other in rules if belongs(rule, other))))
+    return [rule for rule in rules if rule in wanted or rule.pack in packs]
 
 
 def _leads_to(rule: Rule, other: Rule) -> bool:

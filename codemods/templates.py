@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from enum import StrEnum, auto
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from discover.regexes import regex
 
 SELF = "$SELF"
 MATCH = "MATCH"  # in `where`, all that the pattern matched
+FILE, LOADED = "FILE", "LOADED"  # in `where`, the text of the file, and that or the text of any file which it loads
 HEAD = "_migrate_head_"  # stands in for the API's name, which may be no code: `src/auth.ts:legacyAuth`
 
 _PLACEHOLDER = regex(r"(?<![\w$])\$(?:\$\$)?[A-Z][A-Z0-9_]*(?![\w$])")
@@ -51,6 +52,16 @@ class Trait(StrEnum):
     REQUIRED = "required"
     DEFAULT_IMPORTED = "default-imported"
     ES_MODULE = "es-module"
+    COMMONJS = "commonjs"
+    STATEFUL = "stateful"
+    NEEDING_GLOBALS = "needing-globals"
+    WITH_DEFAULT = "with-default"
+    GIVING_OBJECT = "giving-object"
+    INCOMPLETE = "incomplete"
+    CALLED = "called"
+    DISCARDED = "discarded"
+    NESTED = "nested"
+    REPEATED = "repeated"
 
 
 class Condition(NamedTuple):
@@ -79,7 +90,17 @@ def parse_where(options: Sequence[str]) -> dict[str, str]:
     return where
 
 
-def parse_condition(name: str, wanted: str) -> Condition:
+def parse_conditions(where: Mapping[str, str | Sequence[str]]) -> tuple[Condition, ...]:
+    tests = {name: [wanted] if isinstance(wanted, str) else wanted for name, wanted in where.items()}
+    return tuple(_condition(name, wanted) for name, own in tests.items() for wanted in own)
+
+
+def require_regular(condition: Condition) -> None:
+    if not isinstance(condition.test, re.Pattern):
+        raise Refusal(f"{condition.name} is text, so it cannot be {condition.wanted}. Write a /regular expression/.")
+
+
+def _condition(name: str, wanted: str) -> Condition:
     word = re.sub(r"^not\s+", "", wanted.strip())
     return Condition(name.strip().lstrip("$"), _test(name, word), is_negated=word != wanted.strip())
 

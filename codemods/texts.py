@@ -7,14 +7,18 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from codemods import versions
+from codemods import surroundings, versions
 from codemods.fix import Edit, Fix, editing
+from codemods.language import editor_for
 from codemods.rules import Numbered, Rule
 from codemods.sites import Outcome, Policy, Site, renamed, site_at
+from codemods.templates import FILE, LOADED, Condition, Sort, Trait, require_regular
 from discover.errors import Refusal
 from discover.graphs import grouped
+from discover.languages import language_of, parsed_file
 from discover.model.occurrences import Role
-from discover.workspace.snapshot import Snapshot
+from discover.resolve.resolver import Resolvers
+from discover.workspace.source import Source
 
 _OTHER_FILE = Outcome("unrelated", None, "the rule is not for this file")
 
@@ -33,6 +37,11 @@ def with_text(rule: Rule, files: Sequence[str], text: str) -> Rule:
         _regex(text).sub((rule.new_text or "").encode() if text else b"", b"")
     except (re.error, IndexError) as error:
         raise Refusal(f"`text` is no regular expression, or `new` does not fit it: {error}. Correct it.") from None
+    for condition in rule.where if text else ():
+        if condition.name not in (*_regex(text).groupindex, FILE, LOADED):
+            raise Refusal(f"`where` tests {condition.name}, which is no group of `text`. Name it, as in (?P<KEY>.+).")
+        if condition.name in (FILE, LOADED) or isinstance(condition.test, Sort):
+            require_regular(condition)
     return rule._replace(files=tuple(files), text=text)
 
 
@@ -54,20 +63,40 @@ def is_for(rule: Rule, path: str) -> bool:
     return not rule.files or _matcher(rule.files)(path)
 
 
-def listed(snapshot: Snapshot, number: int, rule: Rule, policy: Policy) -> Iterator[Listed]:
+def listed(resolvers: Resolvers, number: int, rule: Rule, policy: Policy) -> Iterator[Listed]:
     """OLD is only the name that the matches are reported under."""
+    snapshot = resolvers.snapshot
     outcome = Outcome("remaining", "refactor", f"it matches the rule {rule.old}", rule.note or "change it by hand")
     paths = (path for path in sorted(snapshot.project.files) if is_for(rule, path) and policy.in_scope(path))
     for source in filter(None, map(snapshot.source, paths)):
         for match in _regex(rule.text).finditer(source.text):
             if versions.is_premature(snapshot, rule):
                 return
+            if not _meets(resolvers, source, match, rule.where):
+                continue
             start, end = match.span("at" if "at" in match.re.groupindex else 0)
             own, edit = policy.skip_reason(source, start) or outcome, None
             if own is outcome and rule.new_text is not None and not source.problem:
                 own = renamed(outcome.reason)
                 edit = Edit(source.path, start, end, (match.expand(rule.new_text.encode()),))
             yield Listed(site_at(source, start, Role.TEXT.value, own, number), end, own, edit)
+
+
+def _meets(resolvers: Resolvers, source: Source, match: re.Match[bytes], conditions: Sequence[Condition]) -> bool:
+    texts = {name: text.decode(errors="replace") for name, text in match.groupdict(b"").items()}
+
+    def passes(name: str, test: Sort | Trait | re.Pattern[str]) -> bool:
+        if isinstance(test, re.Pattern):
+            return test.search(texts[name]) is not None
+        file = parsed_file(resolvers.snapshot, source.path)
+        if file is None or not isinstance(test, Trait) or match[name] is None:
+            return False
+        resolver = resolvers[language_of(source) or ""]
+        return bool(editor_for(resolver).has_trait(resolver, file, file.at(*match.span(name)), test))
+
+    if any(name in texts and passes(name, test) is is_negated for name, test, is_negated in conditions):
+        return False
+    return surroundings.unmet(resolvers.__getitem__, source, conditions, texts) is None
 
 
 def fix_for(matches: Sequence[Listed]) -> Fix:

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from codemods.rules import Rule, nearest, parse_rule
+from codemods.templates import parse_conditions
 from codemods.texts import with_text
 from codemods.versions import with_version
 from discover.errors import Refusal
@@ -187,11 +188,11 @@ def rule_of(entry: Mapping[str, Any]) -> Rule:
         tuple(entry.get("imports", ())),
         entry.get("note", ""),
         entry.get("codemod", ""),
-        entry.get("where"),
+        None if text else entry.get("where"),
         entry.get("allow_reorder", False),
     ).narrowed(entry.get("language", ""), entry.get("receivers", ()), entry.get("not_receivers", ()))
     if text:
-        rule = rule._replace(new_text=entry.get("new"))
+        rule = rule._replace(new_text=entry.get("new"), where=parse_conditions(entry.get("where", {})))
     if entry.get("only_matches"):
         rule = rule.for_matches_only()
     if entry.get("unsure_beside") and not rule.declaration:

@@ -6,7 +6,7 @@ import json
 import sys
 from collections.abc import Iterator, Sequence
 
-from codemods.deprecations.sites import UNSUSPECTED
+from codemods.common_names import UNSUSPECTED
 from codemods.rules import Rule, in_order
 from discover.graphs import grouped
 from discover.workspace.source import Position

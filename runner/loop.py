@@ -282,7 +282,7 @@ def _compatible(batches: list[Batch]) -> list[Batch]:
     renamed: set[object] = set()
     for batch in batches:
         names: dict[tuple[str, str], object] = dict.fromkeys(batch.fix.introduced, id(batch))
-        names = {(file.path, request.local): request.what for file, request in batch.fix.requests} | names
+        names = {(file.path, own.local): own.what._replace(members=()) for file, own in batch.fix.requests} | names
         leads_to_renamed = batch.rule is not None and any(variant.new in renamed for variant in batch.rule.variants)
         # A move writes imports for the code as it finds it, so no other rule may edit its files in the same pass.
         sharing = (other for other in chosen if other.fix.later or batch.fix.later)

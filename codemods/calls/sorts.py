@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 from tree_sitter import Node
 
+from codemods import surroundings
 from codemods.calls.captures import Captures, NoMatch, brief
 from codemods.calls.variables import declared, initial_value, is_reassigned, read_by
 from codemods.language import editor_for
@@ -45,6 +46,10 @@ def check(
             if doubt is None and passes is None:
                 reason = f"it is not known whether `{text}` meets {condition.name}={condition.wanted}"
                 doubt = Doubt(Cause.ARGUMENT, reason, file.span_of(argument.value))
+    texts = {name: file.spelling(own[0].value) for name, own in by_name.items() if own}
+    others = [condition for condition in conditions if condition.name not in by_name]
+    if failed := surroundings.unmet(lambda _: resolver, file.source, others, texts):
+        return NoMatch(f"it does not meet {failed.name}={failed.wanted}")
     return doubt
 
 

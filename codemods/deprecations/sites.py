@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from codemods.calls.compatibility import as_called, misfit
+from codemods.common_names import UNSUSPECTED
 from codemods.refactorings.planning import Batch, Task
 from codemods.sites import Outcome, Policy, Site, kept, needs_refactor
 from codemods.skips import DEFINITION, OWN_BODY
@@ -20,7 +21,6 @@ from discover.symbols import Symbol
 from discover.workspace.source import Position
 
 EXPECTED = kept("a test expects its warning")
-UNSUSPECTED = kept("its receiver is not known, the name is a common one, and nothing there points to the class")
 _OFFERED = kept("the repository goes on offering it")
 _SUPPLIED = needs_refactor("it supplies or overrides the deprecated member")
 _OTHER_OVERLOAD = Outcome("unrelated", None, "not one of its deprecated overloads")

@@ -8,7 +8,7 @@ from codemods.imports.cycles import CYCLE, loaded_by, would_cycle
 from codemods.javascript.entries import DECLARATIONS, STATEMENTS, source_module, statement_of
 from codemods.javascript.forms import NEVER_REQUIRED, placement_for, uses_es_modules
 from codemods.javascript.linking import format_problem, says_type
-from codemods.javascript.traits import is_require
+from codemods.javascript.module_traits import is_require
 from discover.javascript import grammar
 from discover.javascript.imports import imports_of
 from discover.javascript.module_systems import has_module_syntax, is_script

@@ -1,27 +1,23 @@
-"""What `where` can ask of JavaScript besides a value's sort: about a function, or the module that a string names."""
+"""What `where` can ask of JavaScript besides a value's sort: about a function, a module or a place."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from codemods.javascript import factories, module_traits
 from codemods.javascript.syntax import GRAMMAR
 from codemods.templates import Trait
-from discover.graphs import reachable
-from discover.javascript import grammar, modules
-from discover.javascript.imports import imports_of
-from discover.javascript.module_systems import has_module_syntax
-from discover.model.bindings import Binding, Import
+from discover.javascript import grammar
+from discover.model.bindings import Binding
 from discover.regexes import regex
 from discover.resolve.resolver import Resolver
-from discover.symbols import Kind, Symbol
-from discover.syntax.nodes import contains, descendants, enclosing, field, items
+from discover.symbols import Kind
+from discover.syntax.nodes import climb, contains, descendants, enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 
 _CALLBACK_NAME = regex(r"_?(?:done|cb|callback|next|finish(?:ed)?|end|resolve)\w*", re.IGNORECASE)
-_REQUIRE_BEFORE = regex(rb"(?<![\w$.])require\s*\(\s*['\"`]$")
 _DEEPEST = 4
 
 
@@ -32,13 +28,33 @@ def has_trait(resolver: Resolver, file: ParsedFile, node: Node, trait: Trait) ->
             return _calls_back(resolver, file, node, _DEEPEST)
         case Trait.CLOSURE:
             return _is_closure(resolver, file, node)
+        case Trait.WITH_DEFAULT:
+            return factories.has_default(file, node)
+        case Trait.GIVING_OBJECT:
+            return factories.may_give_object(file, node)
+        case Trait.INCOMPLETE:
+            return factories.is_incomplete(resolver, file, node)
         case Trait.REQUIRED:
-            return any(is_require(*load) for load in _other_loads(resolver, file, node))
+            return any(module_traits.is_require(*load) for load in module_traits.loads_of(resolver, file, node))
         case Trait.DEFAULT_IMPORTED:
-            return any(_takes_default(load) for _, load in _other_loads(resolver, file, node))
+            loads = module_traits.loads_of(resolver, file, node)
+            return any(module_traits.takes_default(resolver, *load) for load in loads)
         case Trait.ES_MODULE:
-            loaded = _file_of(resolver, _module_at(file, node))
-            return loaded is not None and has_module_syntax(loaded)
+            return module_traits.is_es_module(resolver, file, node)
+        case Trait.COMMONJS:
+            return module_traits.is_commonjs(resolver, file, node)
+        case Trait.STATEFUL:
+            return module_traits.is_stateful(resolver, file, node)
+        case Trait.NEEDING_GLOBALS:
+            return module_traits.needs_globals(resolver, file, node)
+        case Trait.CALLED:
+            return _is_called(resolver, file, node)
+        case Trait.DISCARDED:
+            return _statement_of(node) is not None
+        case Trait.NESTED:
+            return enclosing(node, ("statement_block", *grammar.FUNCTIONS)) is not None
+        case Trait.REPEATED:
+            return _is_repeated(file, node)
     return None
 
 
@@ -54,7 +70,7 @@ def _calls_back(resolver: Resolver, file: ParsedFile, node: Node, depth: int) ->
         # What comes from elsewhere is taken for an ordinary function, unless the file has callbacks to pass it.
         return None if re.search(rb"\bdone\b", file.text) else False
     if callee:
-        definitions = [(host, result) for host, function in definitions for result in _results(function)]
+        definitions = [(host, result) for host, function in definitions for result in factories.results(function)]
     answers = {_calls_back(resolver, host, value, depth - 1) for host, value in definitions}
     return any(answers) if len(answers) < 2 and None not in answers else None
 
@@ -83,14 +99,6 @@ def _definitions(resolver: Resolver, file: ParsedFile, node: Node) -> list[tuple
     return [(host, value) for host, value in values if value.type in (*grammar.FUNCTIONS, "call_expression")]
 
 
-def _results(function: Node) -> list[Node]:
-    body = field(function, "body")
-    if body is None or body.type != "statement_block":
-        return [GRAMMAR.unwrapped(body or function)]
-    returns = (node for node in descendants(body, stop=grammar.FUNCTIONS) if node.type == "return_statement")
-    return [GRAMMAR.unwrapped(value) for statement in returns for value in items(statement)]
-
-
 def _is_closure(resolver: Resolver, file: ParsedFile, function: Node) -> bool:
     """Whether a call of it reads a variable that the file has to set first. One in a nested function is read later."""
 
@@ -105,32 +113,29 @@ def _is_closure(resolver: Resolver, file: ParsedFile, function: Node) -> bool:
     return any(is_set_outside(binding) for symbol in variables if symbol for binding in resolver.bindings(symbol))
 
 
-# Modules
+# Places
 
 
-def _module_at(file: ParsedFile, string: Node) -> Symbol | None:
-    specifier = grammar.literal(file, string)
-    return modules.resolve(file.project, specifier, file.path) if specifier else None
+def _statement_of(node: Node) -> Node | None:
+    """The statement that does nothing but go on from the node, as `node.then(...);` does."""
+    for child, parent in climb(node):
+        if parent.type == "expression_statement":
+            return parent
+        if child not in (field(parent, "object"), field(parent, "function"), field(parent, "property")):
+            break
+    return None
 
 
-def _file_of(resolver: Resolver, module: Symbol | None) -> ParsedFile | None:
-    return resolver.file(module.module) if module and module.is_editable else None
+def _is_repeated(file: ParsedFile, call: Node) -> bool:
+    statement = _statement_of(call)
+    earlier = (own for own in items(statement.parent) if own.end_byte <= call.start_byte) if statement else ()
+    return grammar.callee(file, call) in (grammar.callee(file, value) for own in earlier for value in items(own)[:1])
 
 
-def _other_loads(resolver: Resolver, file: ParsedFile, string: Node) -> Iterator[tuple[ParsedFile, Import]]:
-    """Where the file, or what it loads in the repository, loads the module that the string names."""
-    module = _module_at(file, string)
-
-    def loaded_by(host: ParsedFile) -> Iterator[ParsedFile]:
-        return filter(None, (_file_of(resolver, load.module) for load in imports_of(host) if load.module != module))
-
-    for host in reachable([file], loaded_by) if module else ():
-        yield from ((host, load) for load in imports_of(host) if load.module == module)
-
-
-def is_require(file: ParsedFile, load: Import) -> bool:
-    return _REQUIRE_BEFORE.search(file.text, max(load.span[0] - 40, 0), load.span[0]) is not None
-
-
-def _takes_default(load: Import) -> bool:
-    return not load.is_eager and load.holds_module and not (load.namespace or load.is_star)
+def _is_called(resolver: Resolver, file: ParsedFile, value: Node) -> bool:
+    """At once, or through the variable that takes it."""
+    holder = grammar.wrapped(value).parent
+    name = field(holder, "name") if holder and holder.type == "variable_declarator" else None
+    reads = [use.node for use in resolver.occurrences(file, file.spelling(name))] if name else [value]
+    outers = map(grammar.wrapped, reads)
+    return any(own in (field(own.parent, "function"), field(own.parent, "constructor")) for own in outers)
