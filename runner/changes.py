@@ -81,6 +81,12 @@ class ChangeSet(NamedTuple):
         return [reason for reason in self.reasons if not reason.is_warning]
 
     @property
+    def applied_rules(self) -> Sequence[Rule]:
+        """Those that moved a site; or all, where the change is of another kind, such as a removal."""
+        numbers = sorted({site.rule for site in self.sites if site.status == "migrated"})
+        return [self.rules[number] for number in numbers] or self.rules
+
+    @property
     def remaining(self) -> list[Site]:
         return [site for site in self.sites if site.status == "remaining"]
 

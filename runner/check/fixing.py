@@ -8,7 +8,8 @@ from contextlib import contextmanager
 
 from filelock import FileLock
 
-from codemods.rules import Rule
+from codemods.rules import Rule, with_followers
+from discover.errors import Refusal
 from runner.changes import Change
 from runner.check.selection import Selection
 from runner.loop import Migration
@@ -29,5 +30,8 @@ def in_turn(selection: Selection) -> Iterator[tuple[Selection, Writer]]:
 def fix(selection: Selection, rules: Sequence[Rule], files: Collection[str], writer: Writer) -> tuple[Change, ...]:
     """Uses in other files are out of scope, so the aliases and re-exports that they need stay."""
     policy = selection.job.policy._replace(in_scope=files.__contains__)
-    result = Migration(selection.snapshot, rules, policy).converge()
+    try:
+        result = Migration(selection.snapshot, with_followers(rules, selection.job.rules), policy).converge()
+    except Refusal:  # by a follower, which the check after the fix reports
+        result = Migration(selection.snapshot, rules, policy).converge()
     return writer.write(result, replan=lambda _: result).changes

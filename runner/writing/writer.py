@@ -76,7 +76,7 @@ class Writer:
         if not result.changes and self._journal is None:
             return result
         journal = self._journal_for(result)
-        message = committing.message_for(result.rules) if self._safeguards.commit else None
+        message = committing.message_for(result.applied_rules) if self._safeguards.commit else None
         paths: list[str] = []
         if result.changes:
             goal = journal.record_goal(result, message)

@@ -130,6 +130,8 @@ def test_declarations_and_text_go_through_a_plan_and_a_check(repo):
         ('old = "shop:Cart.size = $A", where = { A = "list" }', "/regular expression/"),
         ('old = "class shop:Cart.Meta: $$$A", new = "meta = 1"', "can only become a call"),
         ("old = 'a', text = 'a', new = '\\2', files = ['*']", "`new` does not fit it"),
+        ("old = 'a', text = 'a', where = { B = '/b/' }, files = ['*']", "no group of `text`"),
+        ('old = "shop:buy($A)", where = { FILE = "list" }', "FILE is text"),
     ],
 )
 def test_a_rule_that_can_mean_nothing_is_refused(repo, rule, says):
@@ -146,3 +148,36 @@ def test_a_check_finds_what_no_template_of_the_pack_fits(repo, monkeypatch):
     result = made.migrate("check", "--pack", "python-stdlib")
 
     assert (result.code, result.stdout.partition(" ")[0]) == (1, "models.py:3:20:")
+
+
+def test_a_commit_names_only_what_was_migrated(repo):
+    made = repo(INSTALLED | {"app.py": "import shop\n\nshop.buy()\nshop.haggle()\n"})
+
+    made.migrate("run", "--pack", "shop2", "--commit")
+
+    assert made.git("log", "-1", "--format=%B").strip() == "Migrate shop:buy to shop:purchase"
+
+
+def test_a_text_rule_that_breaks_a_file_leaves_its_site(repo):
+    rules = """rules = [
+      { old = "shop:buy", new = "shop:purchase" },
+      { old = "fine", text = "first", new = "second", files = ["*.py"] },
+      { old = "open", text = "1", new = "(", files = ["*.py"] },
+    ]"""
+    made = repo(INSTALLED | BUYING | {"a.py": "a = 1\n", "b.py": "# first\n# 1\n", "migrate.toml": rules})
+
+    result = made.migrate("run", "--format", "json")
+
+    assert (result.code, [site["path"] for site in result.sites("remaining")]) == (1, ["a.py"])
+    assert [made.read(name) for name in ("app.py", "a.py", "b.py")] == [BOUGHT, "a = 1\n", "# second\n# (\n"]
+
+
+def test_a_common_name_on_an_unknown_receiver_is_counted_and_can_be_taken(repo):
+    made = repo(INSTALLED | {"app.py": "import shop\n\ndef pay(store):\n    store.buy()\n\npay(shop)\n"})
+
+    spared = made.migrate("run", "--pack", "shop2")
+    taken = made.migrate("run", "--pack", "shop2", "--receiver", "store")
+
+    assert (spared.code, taken.code) == (0, 0)
+    assert "1 kept: a common name on an unknown receiver" in spared.output
+    assert "store.purchase()" in made.read("app.py")

@@ -82,3 +82,13 @@ def test_a_fix_with_nothing_to_do_works_as_a_verify_command(repo):
     service = repo({"auth.py": OLD + NEW, "a.py": USE, "b.py": "x = 1\n", "migrate.toml": RULE})
 
     assert service.migrate("run", "--verify", "migrate check --fix b.py").code == 0
+
+
+def test_a_chain_of_rules_is_followed_to_its_end(repo):
+    newest = "\n\ndef allow(user):\n    return repr(user)\n"
+    rules = RULE + '[[rules]]\nold = "authorize($USER)"\nnew = "allow(str($USER))"\n'
+    service = repo({"auth.py": OLD + NEW + newest, "a.py": USE, "migrate.toml": rules})
+
+    service.migrate("check", "--fix", "a.py")
+
+    assert service.read("a.py") == "from auth import allow\n\nprint(allow(str('ada')))\n"
