@@ -52,7 +52,7 @@ def resolve_switch(resolver: Resolver, rule: ResolvedRule) -> Refactoring:
         return Refactoring(rule, plan_switch)
 
     def has_new(home: Symbol) -> bool:
-        return new.parent in _supertypes(resolver, rule, home) or bool(resolver.bindings(home.renamed(new.name)))
+        return bool(resolver.bindings(home.renamed(new.name))) or new.parent in _supertypes(resolver, rule, home)
 
     # A call may reach an override of NEW.
     arrivals = rule.arrivals | overrides(resolver, new) | {home.renamed(new.name) for home in rule.homes}

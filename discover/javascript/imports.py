@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from discover.javascript import modules
@@ -86,15 +86,12 @@ def imports_of(file: ParsedFile) -> list[Import]:
     return [_resolved(file, load) for load in loads_of(file)]
 
 
+@memoized
 def imports_spelling(file: ParsedFile, word: str) -> list[Import]:
     """Only a statement shows which names it binds."""
     needle = word.encode()
-
-    def is_wanted(load: Import) -> bool:
-        start, end = load.extent
-        return load.is_star or start == end or file.text.find(needle, start, end) >= 0
-
-    return [_resolved(file, load) for load in loads_of(file) if is_wanted(load.written)]
+    wanted = (match for match in _statements(file) if needle in match[0] or (match["star"] and not match["namespace"]))
+    return [_resolved(file, load) for load in _with_other_loads(file, wanted)]
 
 
 @memoized
@@ -106,13 +103,27 @@ def _resolved(file: ParsedFile, load: Load) -> Import:
 
 @memoized
 def loads_of(file: ParsedFile) -> list[Load]:
-    statements = (_statement(file, match) for match in _STATEMENT.finditer(file.text))
+    return _with_other_loads(file, _statements(file))
+
+
+def _with_other_loads(file: ParsedFile, statements: Iterable[re.Match[bytes]]) -> list[Load]:
+    loads = (*_other_loads(file), *(_statement(file, match) for match in statements))
+    by_span = {load.written.span: load for load in loads}
+    return [by_span[span] for span in sorted(by_span)]
+
+
+@memoized
+def _statements(file: ParsedFile) -> list[re.Match[bytes]]:
+    return list(_STATEMENT.finditer(file.text))
+
+
+@memoized
+def _other_loads(file: ParsedFile) -> list[Load]:
     loaders = [*_CALLS, *_made_requires(file)]
     calls = (_call(file, match) for pattern in loaders for match in pattern.finditer(file.text))
     forms = (*_BY_SPECIFIER, *_BY_PATH)
     others = (_other_form(match, form in _BY_PATH) for form in forms for match in form.finditer(file.text))
-    by_span = {load.written.span: load for load in (*others, *_listed(file), *filter(None, calls), *statements)}
-    return [by_span[span] for span in sorted(by_span)]
+    return [*others, *_listed(file), *filter(None, calls)]
 
 
 def _listed(file: ParsedFile) -> Iterator[Load]:
@@ -134,6 +145,7 @@ def _decoded(text: bytes | None) -> str:
     return (text or b"").decode(errors="replace")
 
 
+@memoized
 def _statement(file: ParsedFile, match: re.Match[bytes]) -> Load:
     entries = [_decoded(entry).split() for entry in _COMMENTS.sub(b" ", match["names"] or b"").split(b",")]
     entries = [_without_modifier(words) for words in entries if words]
@@ -197,7 +209,7 @@ def _manner_of(file: ParsedFile, callee: str) -> Manner:
     if callee.startswith(("import", "vi.")):
         return Manner.DYNAMIC
     if "ock" in callee or callee.startswith("jest."):
-        return Manner.STATEMENT if _STATEMENT.search(file.text) else Manner.REQUIRE
+        return Manner.STATEMENT if _statements(file) else Manner.REQUIRE
     return Manner.REQUIRE
 
 

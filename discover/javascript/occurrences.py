@@ -33,7 +33,7 @@ _DEFAULT_READERS = regex(
     rb"\bimport\s+(?:type\s+)?([\w$]+)\s*(?:,|from\b|=\s*require)|\b(?:var|let|const|,)\s+([\w$]+)\s*=\s*require\s*\("
     rb"|[.{,]\s*(default)\b"
 )
-_CALLED_REQUIRE = regex(rb"""\brequire\s*\(\s*["'][^"']*["']\s*\)(?=\s*\()""")
+_CALLED_REQUIRE = regex(rb"""require(?<!\wrequire)\s*\(\s*["'][^"']*["']\s*\)(?=\s*\()""")
 
 
 def occurrence(file: ParsedFile, start: int, end: int) -> Occurrence:
@@ -125,7 +125,7 @@ def _inside_with(here: Occurrence) -> Doubt | None:
 
 @memoized
 def _has_with(file: ParsedFile) -> bool:
-    return re.search(rb"\bwith\s*\(", file.text) is not None
+    return re.search(rb"with(?<!\wwith)\s*\(", file.text) is not None
 
 
 def _assigned_by_key(here: Occurrence) -> Occurrence:

@@ -16,10 +16,9 @@ from discover.syntax.nodes import enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 
 _SPREADS = rb"\bmodule\.exports\s*=\s*|\.\.\.|assign\([\w.]*exports,\s*"
-_WITH_SPECIFIER = regex(
-    rb"(?:\bexport\s*(?:type\s*)?\*\s*from\s*|(?:" + _SPREADS + rb"|__exportStar\()require\(\s*)"
-    rb"""["']([^"']+)["'](?!\s*\)\s*[.(])"""
-)
+_SPECIFIER = rb"""["']([^"']+)["'](?!\s*\)\s*[.(])"""
+_EXPORTED = regex(rb"export(?<!\wexport)\s*(?:type\s*)?\*\s*from\s*" + _SPECIFIER)
+_REQUIRED = regex(rb"(?:" + _SPREADS + rb"|__exportStar\()require\(\s*" + _SPECIFIER)
 _WITH_VARIABLE = regex(rb"(?:" + _SPREADS + rb")([\w$]+)\s*[,});\r\n]")
 
 
@@ -31,7 +30,8 @@ def star_exports(file: ParsedFile) -> list[Symbol]:
 
 def _written_in_place(file: ParsedFile) -> Iterator[str]:
     """`export * from "./auth"`, or `module.exports = { ...require("./auth") }`"""
-    for match in _WITH_SPECIFIER.finditer(file.text):
+    required = _REQUIRED.finditer(file.text) if b"require(" in file.text else ()
+    for match in (*_EXPORTED.finditer(file.text), *required):
         token = file.at(match.start(), match.start() + 3)
         literal = enclosing(token, ("object",)) if match[0].startswith(b"...") else None
         if token.type != "comment" and (literal is None or owner_of(file, literal) == file.module):

@@ -116,7 +116,9 @@ def _lookup(file: ParsedFile, comment: Node, name: str) -> Expr:
 
 def defines_type(file: ParsedFile, text: bytes, name: str) -> bool:
     """Whether a `@typedef` or `@callback` in the text defines the name."""
-    is_defined = b"@" in text and re.search(_TYPEDEF + re.escape(name.encode()) + rb"(?![\w$])", text) is not None
+    is_defined = (b"@typedef" in text or b"@callback" in text) and re.search(
+        _TYPEDEF + re.escape(name.encode()) + rb"(?![\w$])", text
+    ) is not None
     return is_defined and _imported_type(file, name) is None
 
 
