@@ -40,6 +40,9 @@ class Language(Protocol):
 
     def parse_file(self, source: Source, project: Project) -> ParsedFile: ...
 
+    def defines_globals(self, file: ParsedFile, /) -> bool:
+        """Whether other files may use what it defines without importing it."""
+
     def occurrence(self, file: ParsedFile, start: int, end: int) -> Occurrence:
         """The part that the name at these bytes plays."""
 
@@ -116,7 +119,8 @@ class Registration(NamedTuple):
     hosts: tuple[tuple[tuple[str, ...], bytes], ...] = ()  # other files, and the bytes that show code in them
     private_member: str = "(?!)"  # a pattern for the names that each class has to itself
     own_namespace: tuple[bytes, ...] = ()  # words without which a file cannot look a key up among its own names
-    loaders: tuple[str, ...] = ()  # words without which no module is loaded by a computed name, if there are such
+    loaders: tuple[str, ...] = ()  # words without which no module is loaded by a computed name
+    loads_by_any_string: bool = False  # there are too many ways from a string to a module for such a list
     builtin_classes: tuple[str, ...] = ()  # those whose names have no capital to show it
     globals_module: str = ""  # from which a builtin can be imported, where its name is hidden
     has_export_table: bool = False  # exports are a namespace of their own, with a `default` in it
@@ -135,6 +139,7 @@ LANGUAGES = {
         dialects=(".pyx", ".pxd", ".pxi", ".xsh", ".sage", ".hy"),
         own_namespace=(b"globals", b"locals(", b"vars(", b"dir(", b"module(", b"__import__(", b"sys.modules"),
         builtin_classes=("str", "bytes", "bytearray", "int", "float", "list", "tuple", "dict", "set", "frozenset"),
+        loads_by_any_string=True,
         globals_module="builtins",
         name_readers=(".__name__", ".__qualname__"),
         doubling=(b"patch", b"mock", b"Mock", b"spy", b"stub", b"setattr", b"sys.modules"),

@@ -6,6 +6,7 @@ from discover.javascript.destinations import destinations
 from discover.javascript.files import parse_file
 from discover.javascript.imports import imports_of, imports_spelling
 from discover.javascript.interop import load
+from discover.javascript.module_systems import defines_globals
 from discover.javascript.modules import describe, manual_mocks, modules_named
 from discover.javascript.names import BUILTINS, is_name
 from discover.javascript.occurrences import occurrence, subclass_at, unnamed
@@ -24,6 +25,7 @@ __all__ = [
     "BUILTINS",
     "bindings",
     "call_at",
+    "defines_globals",
     "derived",
     "describe",
     "destinations",

@@ -32,6 +32,10 @@ def is_script(file: ParsedFile) -> bool:
     return not _COMMONJS.search(file.text) or _UNIVERSAL.search(file.text) is not None
 
 
+def defines_globals(file: ParsedFile) -> bool:
+    return is_script(file) or b"export as namespace" in file.text or b"declare global" in file.text
+
+
 def is_declaration_file(file: ParsedFile) -> bool:
     return file.path.endswith((".d.ts", ".d.mts", ".d.cts"))
 

@@ -12,12 +12,13 @@ from discover.python.installed import implementation, is_core_member
 from discover.python.modules import describe, load, manual_mocks, module_words, modules_named
 from discover.python.occurrences import occurrence, subclass_at, unnamed
 from discover.python.packaging import is_undeclared
-from discover.python.scopes import BUILTINS, lookup
+from discover.python.scopes import BUILTINS, defines_globals, lookup
 
 __all__ = [
     "BUILTINS",
     "bindings",
     "call_at",
+    "defines_globals",
     "derived",
     "describe",
     "destinations",

@@ -49,6 +49,11 @@ def _is_inside(scope: Node, child: Node, node: Node) -> bool:
     return child != first or contains(field(first, "left"), node)
 
 
+def defines_globals(file: ParsedFile) -> bool:
+    """A module's globals are its own."""
+    return False
+
+
 def scope_of(file: ParsedFile, node: Node) -> Node:
     return next(scopes_around(file, node))
 

@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from functools import partial
+from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
 from discover.model.findings import Finding, Target
 from discover.model.occurrences import Occurrence
 from discover.regexes import regex
-from discover.resolve import import_graph, name_sources
+from discover.resolve import import_graph, loose_declarations, name_sources
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 from discover.syntax.parsed_file import ParsedFile
 
 # Telling a mention from a look-alike takes a parse. For this much text that costs less than starting up.
 WORTH_READING = 64_000
-_EXPORTS = regex(rb"(?m)^(?:export |(?:module\.)?exports\b)")
 _MAKES_GLOBALS = regex(rb"\b(?:window|global|globalThis|builtins)\s*[.\[,]")
 
 
@@ -30,8 +28,7 @@ class Frontier:
         self._target = target
         self._having = {symbol.whole_module for symbol in target.symbols}  # the modules that may have OLD
         self.loose: set[ParsedFile] = set()  # they take the name from objects, which may yet turn out to be modules
-        # Python has too many ways from a string to a module to rule them out.
-        self.takes_loose = not resolver.registration.loaders
+        self.takes_loose = resolver.registration.loads_by_any_string
         self.is_global = any(root.is_global or _is_in_script(resolver, root) for root in target.roots)
         self._is_class = any(resolver.kind(root) is Kind.CLASS for root in target.roots)
 
@@ -52,16 +49,23 @@ class Frontier:
         files = resolver.files_holding([name])
         if is_worth_reading(file.text for file in files) or (self.is_boundless and name == self._target.name):
             return files
-        takers = name_sources.takers(resolver, name)
+        return sorted(set(self._reached(name)), key=lambda file: file.path)
+
+    def _reached(self, name: str) -> Iterator[ParsedFile]:
+        resolver, takers = self._resolver, name_sources.takers(self._resolver, name)
         self.loose.update(takers.loose)
-        importing = (file for module in self._having for file in takers.by_module.get(module, ()))
-        may_be_on = partial(name_sources.may_be_on, resolver, name=name, modules=self._having)
-        loose = takers.loose if self.takes_loose else filter(may_be_on, takers.loose)
-        # A library may have it under several paths.
-        from_libraries = () if self._target.root.is_editable else takers.from_libraries
-        words = import_graph.words_for(resolver, self._having)
-        faking = (file for word in words for file in name_sources.faking(resolver, name, word))
-        return sorted({*takers.open, *importing, *loose, *from_libraries, *faking}, key=lambda file: file.path)
+        yield from takers.open
+        for module in self._having:
+            yield from takers.by_module.get(module, ())
+        for file in takers.loose:
+            if self.takes_loose or name_sources.may_be_on(resolver, file, name, self._having):
+                yield file
+        for word in import_graph.words_for(resolver, self._having):
+            yield from name_sources.faking(resolver, name, word)
+        if not self._target.root.is_editable:
+            yield from takers.from_libraries  # a library may have it under several paths
+        spelling = name_sources.spelling(resolver, name) if resolver.registration.has_export_table else []
+        yield from (file for file in spelling if loose_declarations.may_describe(resolver, self._target, file.path))
 
     def namesake(self, occurrence: Occurrence) -> Symbol | None:
         """What `other.old` reads, if that module shows such a name. It is OLD only if the search gets there."""
@@ -77,12 +81,7 @@ class Frontier:
 
 def _is_in_script(resolver: Resolver, root: Symbol) -> bool:
     files = (binding.file for symbol in (root, root.as_export()) for binding in resolver.bindings(symbol))
-    return resolver.registration.has_export_table and any(map(_has_globals, files))
-
-
-def _has_globals(file: ParsedFile) -> bool:
-    """What a script defines is a global, and only a file that exports nothing can be one."""
-    return not _EXPORTS.search(file.text) or b"export as namespace" in file.text or b"declare global" in file.text
+    return any(map(resolver.language.defines_globals, files))
 
 
 def _may_make_global(use: Finding) -> bool:

@@ -110,7 +110,7 @@ def reading(resolver: Resolver, modules: Collection[Symbol], name: str) -> list[
     if not modules:
         return []
     own, words = takers(resolver, name), [word.encode() for word in words_for(resolver, modules)]
-    is_any_loose = not resolver.registration.loaders
+    is_any_loose = resolver.registration.loads_by_any_string
     named = {file for file in (*own.open, *own.loose) if any(word in file.text for word in words)}
     loose = (file for file in named.intersection(own.loose) if is_any_loose or may_be_on(resolver, file, name, modules))
     importing = (file for module in modules for file in own.by_module.get(module, ()))

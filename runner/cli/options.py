@@ -171,7 +171,7 @@ Jobs = Annotated[
         metavar="N",
         min=1,
         show_default=False,
-        help="How many threads git grep searches with. With --repos, how many repositories at a time.",
+        help="How many threads search and parse. With --repos, how many repositories at a time.",
     ),
 ]
 NoCache = Annotated[bool, Option("--no-cache", help="Use nothing that earlier runs stored.")]

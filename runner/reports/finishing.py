@@ -9,9 +9,11 @@ from collections.abc import Iterator, Sequence
 from codemods.rules import Rule
 from codemods.sites import Site, Verdict
 from discover.graphs import grouped
+from discover.regexes import regex
 from runner.reports.terminal import counted, printable
 
 _WITHOUT_FLAGS = ("apply", "check", "resume")
+_JOBS = regex(r"--jobs(?:=\d+)?|-j\d*")
 _MOST_FLAGS = 30  # nobody checks more
 _MOST_LINES = 3  # of one file, before the file is named as a whole
 
@@ -26,7 +28,13 @@ def finishing(words: Sequence[str], remaining: Sequence[Site], rules: Sequence[R
     others = sum(not site.guess and not site.waits for site in remaining)
     goal = f"To settle all but {counted(others, 'site')}" if others else "To finish"
     yield f"{goal}, check these guesses and run it. --receiver takes sites as uses, and --not-receiver rules them out:"
-    yield "  " + printable(shlex.join(["migrate", *words, *(word for flag in flags for word in flag)]))
+    yield "  " + printable(shlex.join(["migrate", *_without_jobs(words), *(word for flag in flags for word in flag)]))
+
+
+def _without_jobs(words: Sequence[str]) -> list[str]:
+    """The output does not depend on it."""
+    counts = {index + 1 for index, word in enumerate(words) if word in ("--jobs", "-j")}
+    return [word for index, word in enumerate(words) if index not in counts and not _JOBS.fullmatch(word)]
 
 
 def _flags(sites: Sequence[Site]) -> Iterator[tuple[str, str]]:

@@ -46,9 +46,14 @@ def test_broken_code_there_decides_nothing_in_any_format(repo):
 
 
 def test_the_number_of_jobs_changes_nothing(repo):
-    tree = repo(FILES)
+    use = f"from .auth import setup\n{PADDING}type(setup).size = [*setup()]\n"
+    users = {f"app/user_{number}.py": use for number in range(6)}
+    tree = repo(FILES | users | {"app/broken.py": f"from .auth import setup\n{PADDING}setup(:\n"})
 
-    assert len({tree.migrate(*RENAME, "--dry-run", "--jobs", jobs).output for jobs in "1238"}) == 1
+    [output] = {tree.migrate(*RENAME, "--dry-run", "--jobs", jobs).output for jobs in "128"}
+
+    assert output.count("+type(prepare).size = [*prepare()]") == 6
+    assert "app/broken.py:2002:1: review" in output
 
 
 def test_a_cap_on_memory_is_named_and_nothing_is_written(repo):

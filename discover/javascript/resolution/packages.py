@@ -169,12 +169,12 @@ def _by_name(project: Project) -> dict[str, list[Manifest]]:
     return grouped((manifest.name or None, manifest) for manifest in all_manifests(project))
 
 
-@memoized
 def is_undeclared(project: Project, module: Symbol) -> bool:
     is_core = module.module.startswith("node:") or split_package(module.module)[0] in BUILTINS
     return bool(all_manifests(project)) and not is_core and not is_known(project, module.module)
 
 
+@memoized
 def is_known(project: Project, specifier: str) -> bool:
     """Whether any part of the repository depends on the specifier's package, or has it installed."""
     name = split_package(specifier)[0]
