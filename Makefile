@@ -10,13 +10,15 @@ PIP_INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint co
 # Without npm the tests that run TypeScript are skipped.
 NODE_INSTALLED := $(if $(shell command -v npm),.venv/.node-installed)
 
-.PHONY: demo test generated lint bench migrations typed deprecations agreement packs pack-peers fleet pictures
+.PHONY: demo install test generated lint bench migrations typed deprecations agreement packs pack-peers fleet pictures
 
 demo: $(TOOL_INSTALLED)
 	@$(BIN)/python fixtures/demo/show.py
 
+install: $(INSTALLED) $(NODE_INSTALLED)
+
 # With worksteal a file mostly stays with one worker, so its wheel, browser or SDK is set up once.
-test: lint $(NODE_INSTALLED)
+test: install lint
 	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
 
 PROGRAMS ?= 0+3000
@@ -26,7 +28,7 @@ generated: $(INSTALLED)
 lint: $(INSTALLED)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	$(BIN)/mypy
+	$(BIN)/mypy --num-workers auto
 	$(BIN)/lint-imports
 
 bench: $(INSTALLED) $(NODE_INSTALLED)
@@ -71,6 +73,7 @@ $(TOOL_INSTALLED): pyproject.toml constraints.txt runner/launch.py | $(BIN)/pyth
 $(INSTALLED): pyproject.toml constraints.txt runner/launch.py | $(BIN)/python
 	$(PIP_INSTALL) --editable '.[dev]'
 	@$(BIN)/python -m compileall -q codemods discover runner
+	@PYTHONDONTWRITEBYTECODE= $(BIN)/python -m tests.precompile
 	@touch $(TOOL_INSTALLED) $@
 
 # With a prefix, --global links the programs into .venv/bin and writes no lock file.
