@@ -114,11 +114,11 @@ class Registration(NamedTuple):
     settings: tuple[str, ...]  # how the names begin of the files that decide where imports lead
     dialects: tuple[str, ...]  # the suffixes of languages that import its modules, and are not read
     name_readers: tuple[str, ...]  # how code gets at the name that a class has for itself
-    doubling: tuple[bytes, ...]  # words without which a file puts no mock or spy in place
+    doubling: tuple[bytes, ...]  # patterns without which a file puts no mock or spy in place
     line_comment: bytes
     hosts: tuple[tuple[tuple[str, ...], bytes], ...] = ()  # other files, and the bytes that show code in them
     private_member: str = "(?!)"  # a pattern for the names that each class has to itself
-    own_namespace: tuple[bytes, ...] = ()  # words without which a file cannot look a key up among its own names
+    own_namespace: tuple[bytes, ...] = ()  # patterns without which a file cannot look a key up among its own names
     loaders: tuple[str, ...] = ()  # words without which no module is loaded by a computed name
     loads_by_any_string: bool = False  # there are too many ways from a string to a module for such a list
     builtin_classes: tuple[str, ...] = ()  # those whose names have no capital to show it
@@ -137,12 +137,20 @@ LANGUAGES = {
             *("conftest.py", "pytest.ini", "tox.ini", ".gitattributes"),
         ),
         dialects=(".pyx", ".pxd", ".pxi", ".xsh", ".sage", ".hy"),
-        own_namespace=(b"globals", b"locals(", b"vars(", b"dir(", b"module(", b"__import__(", b"sys.modules"),
+        own_namespace=(
+            b"globals",
+            rb"locals\(",
+            rb"vars\(",
+            rb"dir\((?<!\wdir\()",
+            rb"module\(",
+            b"__import__",
+            rb"sys\.modules",
+        ),
         builtin_classes=("str", "bytes", "bytearray", "int", "float", "list", "tuple", "dict", "set", "frozenset"),
         loads_by_any_string=True,
         globals_module="builtins",
         name_readers=(".__name__", ".__qualname__"),
-        doubling=(b"patch", b"mock", b"Mock", b"spy", b"stub", b"setattr", b"sys.modules"),
+        doubling=(rb"patch(?<!ispatch)", rb"ock(?<=[mM]ock)", b"spy", b"stub", b"setattr", rb"sys\.modules"),
         line_comment=b"#",
         hosts=((("pyproject.toml", "setup.cfg"), b""), ((".txt", ".rst", ".md", ".doctest"), b">>> ")),
         private_member=r"__\w*(?<!__)",
@@ -157,7 +165,7 @@ LANGUAGES = {
         doubling=(b"mock", b"Mock", b"spy", b"Spy", b"stub", b"sinon", b"proxyquire", b"replaceProperty"),
         line_comment=b"//",
         loaders=("equire(", "equire (", "equire.context", "import(", "import (", "import.meta.glob"),
-        own_namespace=(b"exports", b"require(", b"require (", b"require.", b"import("),
+        own_namespace=(rb"exports\b", rb"require\b", rb"import\("),
         has_export_table=True,
         hyphenating=(".vue",),
     ),

@@ -128,7 +128,7 @@ def _in_imports(resolver: Resolver, file: ParsedFile, modules: set[Symbol], know
     """A file first gets a module under a name that one of its imports spells."""
     imports = resolver.language.imports_of(file)
     loads = (load for load in imports if "" in known_as or load.module in modules or known_as.intersection(load.names))
-    specifiers = (file.at(*load.span) for load in loads)
+    specifiers = (node for load in loads if (node := file.at(*load.span)).type != "comment")
     statements = (next((up for _, up in climb(node) if up.type.endswith(_STATEMENTS)), node) for node in specifiers)
     return {word for statement in statements for word in re.findall(r"[\w$]+", file.spelling(statement))}
 

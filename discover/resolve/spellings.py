@@ -30,7 +30,7 @@ _AS_BEFORE = regex(rb"[\s\\]++sa\b")
 _ASSIGNED_AFTER = regex(rb"""(?::[^=\n]*+)?[ \t]*+=\s*+(?![\d"'\[{]|None\b|[\w.]+\((?!["']))""")
 _KEY_BEFORE = regex(rb"\s*+:[\w$\s]*+[{,]")
 _VALUE_AFTER = regex(rb"\s*:\s*[\w$.]+\s*[,}(]")
-_SERVING = (b"__getattr__", b"sys.modules", b"globals", b"initpkg(")  # a Python module that has names in a table
+_SERVING = (b"__getattr__", rb"sys\.modules", b"globals", b"initpkg")  # a Python module that has names in a table
 _BEGINS_LABEL = regex(rb"[ \t]*+[\n{(,;]")
 _ENDS_LABEL = regex(rb"\??:| ?=(?![=>])")
 _ENDS_ENTRY = regex(rb"\s*+[,}:=/]")
@@ -101,9 +101,9 @@ def _before_no_member(file: ParsedFile, word: str) -> list[int]:
 
 
 @memoized
-def has_in_code(file: ParsedFile, texts: tuple[bytes, ...]) -> bool:
-    present = (re.escape(text) for text in texts if text in file.text)
-    return any(not _is_commented(file, match.start()) for text in present for match in re.finditer(text, file.text))
+def has_in_code(file: ParsedFile, patterns: tuple[bytes, ...]) -> bool:
+    matches = (match for pattern in patterns for match in re.finditer(pattern, file.text))
+    return any(not _is_commented(file, match.start()) for match in matches)
 
 
 def is_read(file: ParsedFile, at: int, word: str) -> bool:
