@@ -16,7 +16,7 @@ from discover.model.bindings import Binding
 from discover.model.expressions import Attr, Instance
 from discover.model.occurrences import Occurrence, Role
 from discover.model.signatures import Call
-from discover.resolve.overrides import overrides
+from discover.resolve.overrides import heirs
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import climb, descendants, field, items
@@ -68,9 +68,8 @@ def _by_its_code(resolver: Resolver, marked: Symbol) -> Successor:
 
 def overriders(resolver: Resolver, member: Symbol) -> list[Symbol]:
     """The members of the repository's subclasses that take its place."""
-    family = sorted(overrides(resolver, member)) if len(member.path) > 1 else []
-    own = (other for other in family if other.is_editable and other != member and resolver.bindings(other))
-    return [other for other in own if member.parent in resolver.ancestors(other.parent)]
+    below = heirs(resolver, member) if len(member.path) > 1 else []
+    return [other for other in below if other.is_editable and resolver.bindings(other)]
 
 
 def _defined(resolver: Resolver, symbol: Symbol) -> Symbol:

@@ -26,10 +26,12 @@ from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.nodes import climb, field
 from discover.syntax.parsed_file import ParsedFile
+from discover.syntax.threads import parsing_ahead
 from discover.types import members
 
 _WORD = re.compile(rb"[A-Za-z_$][\w$]*")
-_MEMBER = re.compile(rb"(?<![\w$.])([\w$]+)(?:\.[a-z_]+(?=\.[A-Z]))*\.([\w$]+)")
+_ONLY_WORDS = bytes(byte if re.match(rb"[\w$]", bytes([byte])) else ord(" ") for byte in range(256))
+_MEMBER = re.compile(rb"(?:\.[a-z_]+(?=\.[A-Z]))*\.([\w$]+)")
 _DEFINED = re.compile(rb"(?m)^(?:[a-z]+ )*(?:def|class|function|interface) (\w+)")
 _MOST_TURNS = 3
 _MOST_QUESTIONS = 40  # for each name. One certain answer is enough to make its rule
@@ -37,19 +39,26 @@ _MOST_QUESTIONS = 40  # for each name. One certain answer is enough to make its 
 
 def deprecations_in(resolver: Resolver, files: Sequence[ParsedFile]) -> list[Deprecation]:
     marking = marking_of(resolver)
-    words = {file: set(_WORD.findall(file.text)) for file in files}
+    words = {file: set(file.text.translate(_ONLY_WORDS).split()) for file in files}
     spelled = set[bytes]().union(*words.values())
     marked = grouped((symbol.name, symbol) for symbol in _marked(resolver, marking.index(resolver, files, spelled)))
-    resolver.snapshot.holding(marked)  # one search for them all
+    names = {name.encode(): name for name in marked}
+    spans = {
+        file: [span for word in sorted(own & names.keys()) for span in _spans(resolver, file, marked[names[word]])]
+        for file, own in words.items()
+    }
     symbols: dict[Symbol, None] = {}
     unknown: list[Occurrence] = []
-    for file in progress.counted("Reading", files):
-        with suppress(BeyondLimit):  # the rules list such a file as unsure
-            names = (name for name in marked if name.encode() in words[file])
-            for use in (use for name in names for use in _occurrences(resolver, file, name, marked[name])):
-                meant = _meant(resolver, use)
-                symbols.update(dict.fromkeys(meant))
-                unknown += [use] if _is_open(resolver, use, meant) else []
+    with parsing_ahead(file for file in files if spans[file]):
+        for file in progress.counted("Reading", files):
+            with suppress(BeyondLimit):  # the rules list such a file as unsure
+                parts = (part for span in spans[file] for part in resolver.language.occurrence(file, *span).parts)
+                for use in (part for part in parts if not part.role.is_prose):
+                    meant = _meant(resolver, use)
+                    symbols.update(dict.fromkeys(meant))
+                    unknown += [use] if _is_open(resolver, use, meant) else []
+    # git searches for them while the checker is asked.
+    resolver.snapshot.repository.expect({use.word for use in unknown}, resolver.registration.suffixes)
     symbols.update(dict.fromkeys(_by_checker(resolver, unknown)))
     symbols.update(dict.fromkeys(_suspected(resolver, unknown, marked, _named_in(resolver, files))))
     found = unique(filter(None, (deprecation_of(resolver, symbol) for symbol in symbols)))
@@ -69,16 +78,13 @@ def _is_api(symbol: Symbol) -> bool:
     return not symbol.is_local or len(symbol.path) > 1
 
 
-def _occurrences(resolver: Resolver, file: ParsedFile, name: str, marked: Sequence[Symbol]) -> Iterator[Occurrence]:
+def _spans(resolver: Resolver, file: ParsedFile, marked: Sequence[Symbol]) -> Iterator[tuple[int, int]]:
     """Most occurrences of a word such as `page` are no member, and the text before them shows that."""
-    text, width = file.text, len(name.encode())
-    is_member = all(len(symbol.path) > 1 for symbol in marked)
+    text, name = file.text, marked[0].name
+    is_member, before_member = all(len(symbol.path) > 1 for symbol in marked), marking_of(resolver).BEFORE_MEMBER
     for at in file.offsets(name):
-        line = text[max(text.rfind(b"\n", 0, at) + 1, at - 200) : at]
-        if is_member and not marking_of(resolver).BEFORE_MEMBER.search(line):
-            continue
-        parts = resolver.language.occurrence(file, at, at + width).parts
-        yield from (part for part in parts if not part.role.is_prose)
+        if not is_member or before_member.search(text[max(text.rfind(b"\n", 0, at) + 1, at - 200) : at]):
+            yield at, at + len(name.encode())
 
 
 def _meant(resolver: Resolver, use: Occurrence) -> list[Symbol]:
@@ -128,9 +134,10 @@ def _named_in(resolver: Resolver, files: Sequence[ParsedFile]) -> set[str]:
     names: set[str] = set()
     for file in files:
         loads = resolver.language.imports_of(file)
-        holders = {(load.namespace or load.exported_as or load.specifier).encode() for load in loads}
+        holders = {load.namespace or load.exported_as or load.specifier for load in loads if load.holds_module}
         names.update(name for load in loads for name in load.names)
-        names.update(name.decode() for holder, name in _MEMBER.findall(file.text) if holder in holders)
+        ends = (at + len(holder.encode()) for holder in filter(None, holders) for at in file.offsets(holder))
+        names.update(member[1].decode() for end in ends if (member := _MEMBER.match(file.text, end)))
     return names
 
 

@@ -13,6 +13,8 @@ from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 
 Link = tuple[Symbol, Symbol]  # if the first owner's member is renamed, the second's has to follow
+Links = dict[Symbol, list[Symbol]]
+Owners = frozenset[Symbol]
 
 
 @memoized
@@ -21,20 +23,57 @@ def overrides(resolver: Resolver, member: Symbol) -> frozenset[Symbol]:
     name = member.name
     if re.fullmatch(resolver.registration.private_member, name):
         return frozenset({member})
-    owners = {member.parent, *declaring(resolver, name), *(_in_libraries(resolver, name) if member.is_library else ())}
-    literals = {owner for owner in owners if is_literal(resolver, owner)}
-    classes = owners - literals
+    owners = _owners(resolver, name, member.is_library)
+    owners = owners if member.parent in owners else owners | {member.parent}
+    classes = _classes(resolver, owners)
+    family = classes & _connected([member.parent], [_by_descent(resolver, name, classes)])
+    links = [_between(resolver, name, classes, family), _to_literals(resolver, name, owners)]
+    starts = [member.parent, *(() if member.parent in classes else _declarers(resolver, member, owners))]
+    return frozenset(owner.child(name) for owner in _connected(starts, links))
+
+
+def heirs(resolver: Resolver, member: Symbol) -> list[Symbol]:
+    """Those of its overrides that are in subclasses of its owner, which takes no search for where instances go."""
+    owners = sorted(declaring(resolver, member.name) - {member.parent})
+    return [owner.child(member.name) for owner in owners if member.parent in resolver.ancestors(owner)]
+
+
+# A name such as `children` has hundreds of owners, and each asks for its family. They share the links.
+
+
+@memoized
+def _owners(resolver: Resolver, name: str, with_libraries: bool) -> Owners:
+    return frozenset({*declaring(resolver, name), *(_in_libraries(resolver, name) if with_libraries else ())})
+
+
+@memoized
+def _classes(resolver: Resolver, owners: Owners) -> Owners:
+    return frozenset(owner for owner in owners if not is_literal(resolver, owner))
+
+
+@memoized
+def _by_descent(resolver: Resolver, name: str, classes: Owners) -> Links:
     links = [link for cls in sorted(classes) for link in _by_inheritance(resolver, cls, name, classes)]
     links += [link for cls in sorted(classes) for link in _among([cls, *_conforming(resolver, cls, classes)])]
-    others = classes - _connected(member.parent, links)
+    return grouped(links)
+
+
+@memoized
+def _between(resolver: Resolver, name: str, classes: Owners, family: Owners) -> Links:
+    """With no class outside the family, it does not matter where instances go."""
+    others = classes - family
+    links = [(owner, other) for owner, own in _by_descent(resolver, name, classes).items() for other in own]
     # `class View(Mixin, Base)` makes Mixin's method an override of Base's, though neither knows of the other.
     links += [link for cls in subclasses(resolver, others) for link in _by_inheritance(resolver, cls, name, classes)]
-    followed = classes if others else set()  # with no other class to meet, it does not matter where instances go
-    links += [link for cls in sorted(followed) for link in _by_flow(resolver, cls.child(name), classes)]
-    links += [link for literal in sorted(literals) for link in _of_literal(resolver, literal.child(name), owners)]
-    if member.parent in literals:
-        links += [(member.parent, cls) for cls in _declarers(resolver, member, owners)]
-    return frozenset(owner.child(name) for owner in _connected(member.parent, links))
+    followed = sorted(classes) if others else []
+    links += [link for cls in followed for link in _by_flow(resolver, cls.child(name), classes)]
+    return grouped(links)
+
+
+@memoized
+def _to_literals(resolver: Resolver, name: str, owners: Owners) -> Links:
+    literals = sorted(owners - _classes(resolver, owners))
+    return grouped(link for literal in literals for link in _of_literal(resolver, literal.child(name), owners))
 
 
 @memoized
@@ -64,9 +103,8 @@ def supertypes(resolver: Resolver, member: Symbol) -> list[Symbol]:
     return unique(ancestor for cls in classes for ancestor in resolver.ancestors(cls))
 
 
-def _connected(start: Symbol, links: list[Link]) -> set[Symbol]:
-    following = grouped(links)
-    return set(reachable([start], lambda owner: following.get(owner, ())))
+def _connected(starts: list[Symbol], links: list[Links]) -> set[Symbol]:
+    return set(reachable(starts, lambda owner: (other for own in links for other in own.get(owner, ()))))
 
 
 def _among(owners: list[Symbol]) -> Iterator[Link]:
@@ -75,7 +113,7 @@ def _among(owners: list[Symbol]) -> Iterator[Link]:
         yield other, owners[0]
 
 
-def _by_inheritance(resolver: Resolver, cls: Symbol, name: str, owners: set[Symbol]) -> Iterator[Link]:
+def _by_inheritance(resolver: Resolver, cls: Symbol, name: str, owners: Owners) -> Iterator[Link]:
     """A static member overrides only a static one."""
     # A type that another file adds to, by `declare module "./client"`, is known there by its export.
     merged = (
@@ -100,7 +138,7 @@ def subclasses(resolver: Resolver, classes: Iterable[Symbol]) -> list[Symbol]:
     return list(filter(None, map(resolver.language.subclass_at, occurrences)))
 
 
-def _conforming(resolver: Resolver, protocol: Symbol, owners: set[Symbol]) -> list[Symbol]:
+def _conforming(resolver: Resolver, protocol: Symbol, owners: Owners) -> list[Symbol]:
     """The classes that satisfy a protocol without naming it."""
     required = {name for shape in resolver.shapes(protocol) for name in shape.members}
 
@@ -110,17 +148,17 @@ def _conforming(resolver: Resolver, protocol: Symbol, owners: set[Symbol]) -> li
     return [owner for owner in sorted(owners) if required and all(has(owner, name) for name in required)]
 
 
-def _by_flow(resolver: Resolver, member: Symbol, owners: set[Symbol]) -> Iterator[Link]:
+def _by_flow(resolver: Resolver, member: Symbol, owners: Owners) -> Iterator[Link]:
     """`run(Fake())`, where `run` declares a Store, makes Fake's method one of Store's."""
     return _among([member.parent, *_declarers(resolver, member, owners)])
 
 
-def _of_literal(resolver: Resolver, key: Symbol, owners: set[Symbol]) -> Iterator[Link]:
+def _of_literal(resolver: Resolver, key: Symbol, owners: Owners) -> Iterator[Link]:
     """A key follows the member that it supplies. It does not bring along a second type that it serves too."""
     return ((declarer, key.parent) for declarer in _declarers(resolver, key, owners))
 
 
-def _declarers(resolver: Resolver, member: Symbol, owners: set[Symbol]) -> list[Symbol]:
+def _declarers(resolver: Resolver, member: Symbol, owners: Owners) -> list[Symbol]:
     return [owner for owner in supplied(resolver, member) if owner in owners]
 
 

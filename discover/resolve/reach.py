@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 from discover.graphs import reachable
 from discover.model.api_names import ApiName
@@ -23,6 +23,7 @@ class Reach:
     def __init__(self, targets: Mapping[Resolver, Sequence[Target]], is_bare: bool = False) -> None:
         self.is_bare = is_bare
         self._targets = [(resolver, target) for resolver, own in targets.items() for target in own]
+        self.is_named_by = cache(self._is_named_by)  # a data file may repeat one path thousands of times
 
     def is_in(self, language: str) -> bool:
         return not self._targets or any(resolver.name == language for resolver, _ in self._targets)
@@ -71,7 +72,7 @@ class Reach:
                 words |= resolver.language.module_words(resolver.project, module)
         return words
 
-    def is_named_by(self, path: str) -> bool:
+    def _is_named_by(self, path: str) -> bool:
         """`app.auth.old`, `app.auth:old`, or a handler's `src/auth.old`."""
         owner, joint, name = re.split(r"([.:])(?=[^.:]*$)", path)
         module, colon, members = path.partition(":")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import TypeAlias
 
 from discover.deprecations.texts import files_below, texts_of
@@ -27,6 +28,7 @@ _LINE = re.compile(
     rb"|(?:async def|def|class) (?P<defined>\w+)|@(?P<decorator>[\w.]+)"
     rb"|(?P<targets>(?:\w+(?:: [^=\n]+)? = )+)?(?P<value>[\w.]++)(?P<call>\(|[ \t]*(?=[\r\n#])))"
 )
+_DECORATOR = re.compile(rb"@(\w+)")
 _FIRST_INDENT = re.compile(rb":\r?\n([ \t]+)\S")
 _TARGET = re.compile(rb"(\w+)(?:: [^=]+)? = ")
 _MEMBER = re.compile(rb"\.(\w+)")
@@ -93,9 +95,10 @@ def _helpers(texts: Mapping[str, bytes]) -> Iterator[bytes]:
 
 
 def _marked(texts: Mapping[str, bytes], helpers: set[bytes]) -> Iterator[tuple[str, Names]]:
-    signs = (b"warn", b"eprecat", *(b"@" + helper for helper in helpers), *(own for own in helpers if own[:1] == b"_"))
+    private = [helper for helper in helpers if helper.startswith(b"_")]
     for path, text in texts.items():
-        if any(sign in text for sign in signs):
+        is_decorated = not helpers.isdisjoint(_DECORATOR.findall(text))
+        if is_decorated or any(sign in text for sign in (b"warn", b"eprecat", *private)):
             found = _names_in(b"\n" + text, helpers)
             if _HOOK.search(text) and _TELLING.search(text):
                 found.update((name,) for name in _QUOTED.findall(text))
@@ -131,6 +134,7 @@ def _names_in(text: bytes, helpers: set[bytes]) -> set[Names]:
     return found
 
 
+@cache
 def _is_telling(word: bytes) -> bool:
     word = word.lower()
     return (b"warn" in word or b"deprecat" in word) and not word.endswith((b"params", b".warning", b"warnings"))
