@@ -101,7 +101,7 @@ class ImportPlan:
         liveness, new_name = self.liveness, self.rule.new_name
         occurrences, follows = liveness.entries[symbol], liveness.follows(symbol)
         is_needed = symbol in liveness.needs_old
-        name = self._local_name(symbol, is_needed) if new_name and not self._only_renames_builtin(symbol) else None
+        name = self._local_name(symbol, is_needed) if new_name else None
         # Nobody outside the repository would ask for NEW under a made-up name.
         is_wanted = symbol in liveness.read_for_new or (symbol in liveness.exported_for_new and name == new_name)
         entry = ImportEntry(
@@ -109,7 +109,7 @@ class ImportPlan:
             old_is_needed=is_needed,
             new_is_wanted=follows and is_wanted,
             new_is_there=follows and self._has_new(symbol) and not self._is_hidden(symbol),
-            new_is_a_name=name is not None,
+            new_is_a_name=new_name is not None,
             is_shared=liveness.is_shared(symbol),
             is_statement=all(occurrence.role.is_entry for occurrence in occurrences),
             is_export=any(occurrence.role is Role.EXPORT for occurrence in occurrences),
@@ -118,17 +118,6 @@ class ImportPlan:
         if action in (ImportAction.KEEP, ImportAction.DROP):
             return Decision(action, new_name if entry.new_is_there else None)
         return Decision(action, name)
-
-    def _only_renames_builtin(self, symbol: Symbol) -> bool:
-        """`from socket import error as SocketError` would become an import of OSError, which needs none."""
-        liveness, new = self.liveness, self.rule.new
-        if new is None or not new.is_global or liveness.follows(symbol) or liveness.is_shared(symbol):
-            return False
-        entries, readers = liveness.entries[symbol], liveness.readers.get(symbol, ())
-        is_private = all(reader.variable and reader.file is entries[0].file for reader in readers)
-        is_free = not self._is_hidden(symbol) and not self._is_another(symbol.renamed(new.name))
-        is_alias = all(entry.role is Role.IMPORT and entry.word == self.rule.target.name for entry in entries)
-        return bool(readers) and is_private and is_free and is_alias
 
     def _local_name(self, symbol: Symbol, old_is_needed: bool) -> str:
         new, new_name = self.rule.new, self.rule.new_name
