@@ -37,14 +37,16 @@ def _named(file: ParsedFile, container: Node) -> Symbol | None:
         is_typed = container.type == "object" and field(holder, "type") is not None
         variable = _variable(file, field(holder, "name"), container)
         return None if is_typed and variable != file.module else variable
+    is_assigned = holder is not None and holder.type == "assignment_expression"
+    assigned = _assigned(file, field(holder, "left"), container) if is_assigned else None
+    if assigned and (own_name is None or assigned.path == (file.spelling(own_name),)):
+        return assigned  # in `exports.Client = class Client {}` the two names are one thing
     if holder is None or own_name is not None:
         return scopes.declared_symbol(file, own_name)
     if holder.type == "pair" and holder.parent is not None and container.type == "object":
         key = field(holder, "key")
         is_computed = key is None or key.type == "computed_property_name"
         return None if is_computed else owner_of(file, holder.parent).child(grammar.key_name(file, key))
-    if holder.type == "assignment_expression":
-        return _assigned(file, field(holder, "left"), container)
     if holder.type == "export_statement":
         is_exports_object = container.type == "object" and not grammar.has_token(holder, "default")  # export = {}
         return file.module if is_exports_object else file.module.child(DEFAULT)
