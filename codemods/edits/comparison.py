@@ -10,12 +10,12 @@ from itertools import pairwise, repeat
 from typing import Any, NamedTuple
 
 from codemods.edits.apply import Applied
+from codemods.edits.meanings import Meaning, meaning, type_of
 from discover.errors import blaming
 from discover.graphs import grouped, unique
 from discover.languages import language_of
 from discover.memo import memoized
-from discover.model.bindings import Binding, Import, is_alias
-from discover.model.expressions import Expr, Instance, Super
+from discover.model.bindings import Import
 from discover.model.occurrences import Occurrence
 from discover.regexes import regex
 from discover.resolve import name_sources
@@ -38,26 +38,6 @@ class Pair(NamedTuple):
 
     old: Occurrence | None
     new: Occurrence
-
-
-class Meaning(NamedTuple):
-    """Where a name leads in the end."""
-
-    definitions: frozenset[Position]
-    others: frozenset[Symbol]  # modules, and what cannot be read
-    missing: frozenset[Symbol]  # what can be read, and is not there
-
-    @property
-    def is_known(self) -> bool:
-        return bool(self.definitions or self.others)
-
-    @property
-    def must_be_kept(self) -> bool:
-        """An import that led nowhere, as after `git mv`, had no meaning to lose."""
-        return bool(self.definitions) or any(not symbol.is_missing for symbol in self.others)
-
-
-_NOWHERE = Meaning(frozenset(), frozenset(), frozenset())
 
 
 class Comparison:
@@ -253,7 +233,7 @@ class Comparison:
         assert pair.old is not None
         if pair.old.base is None or pair.new.base is None:
             return True
-        return self._is_same(_type_of(self.before, pair.old.base), _type_of(self.after, pair.new.base))
+        return self._is_same(type_of(self.before, pair.old.base), type_of(self.after, pair.new.base))
 
     def _is_same(self, was: Meaning, now: Meaning) -> bool:
         traces = [self.history.trace(position) for position in now.definitions]
@@ -292,47 +272,6 @@ def _words_around(text: bytes, start: int, end: int) -> Iterator[re.Match[bytes]
         if word.start() >= end:
             return
         yield word
-
-
-def meaning(resolver: Resolver, expr: Expr | None) -> Meaning:
-    return _ends(resolver, resolver.symbols(expr))
-
-
-def _type_of(resolver: Resolver, expr: Expr) -> Meaning:
-    values = (value.cls if isinstance(value, Instance | Super) else value for value in resolver.values(expr))
-    return _ends(resolver, [value for value in values if isinstance(value, Symbol)])
-
-
-def _ends(resolver: Resolver, symbols: list[Symbol]) -> Meaning:
-    ends = [end for symbol in symbols for step in resolver.chain(symbol) if (end := _end_at(resolver, step))]
-    return Meaning(*(frozenset().union(*parts) for parts in zip(_NOWHERE, *ends, strict=True)))
-
-
-@memoized
-def _end_at(resolver: Resolver, step: Symbol) -> Meaning | None:
-    """None where the name only leads on."""
-    if bindings := resolver.bindings(step):
-        definitions = frozenset(_position(binding) for binding in bindings if not _leads_on(resolver, step, binding))
-        return _NOWHERE._replace(definitions=definitions) if definitions else None
-    if resolver.aliased(step):
-        return None
-    if _is_missing(resolver, step):
-        return _NOWHERE._replace(missing=frozenset([step]))
-    return _NOWHERE._replace(others=frozenset([step]))
-
-
-def _leads_on(resolver: Resolver, symbol: Symbol, binding: Binding) -> bool:
-    return len(symbol.path) == 1 and is_alias(binding) and bool(resolver.symbols(binding.value))
-
-
-def _is_missing(resolver: Resolver, unbound: Symbol) -> bool:
-    if unbound.is_global:
-        return len(unbound.path) == 1 and unbound.name not in resolver.language.BUILTINS
-    return unbound.is_editable and bool(unbound.path)
-
-
-def _position(binding: Binding) -> Position:
-    return Position(binding.file.path, binding.file.span_of(binding.node)[0])
 
 
 def _leads_to(resolver: Resolver, occurrence: Occurrence, goals: set[Symbol]) -> bool:

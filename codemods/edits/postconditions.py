@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from codemods.edits.apply import Applied
 from codemods.edits.catching import slips
-from codemods.edits.comparison import Comparison, Pair, meaning
+from codemods.edits.comparison import Comparison, Pair
+from codemods.edits.meanings import meaning
 from codemods.language import editor_for
 from discover import progress
 from discover.graphs import grouped, unique

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
-from codemods.edits.comparison import meaning
+from codemods.edits.meanings import meaning
 from codemods.gate.change import Change
 from codemods.gate.outline import Outline, Statement
 from codemods.gate.reasons import Reason
