@@ -25,6 +25,7 @@ class Application(NamedTuple):
     tests: tuple[str, ...]  # the interpreter's arguments
     built: tuple[str, ...] = ()  # what the archive has, and the project's repository does not
     environment: Mapping[str, str] = {}
+    is_source: bool = False  # its wheel has no tests
 
 
 class Warned(NamedTuple):
@@ -36,6 +37,11 @@ class Warned(NamedTuple):
 _PYTEST = ("-m", "pytest", "-q", "-p", "no:cacheprovider", "-W", "always")
 _HUB_TESTS = ("orm", "utils", "objects", "crypto", "dummyauth", "traitlets", "memoize", "eventlog", "version")
 _BEETS_TESTS = ("library", "template", "query", "datequery", "dbcore", "util", "logging", "pipeline", "hidden")
+_MKDOCS_TESTS = ("build", "theme", "search", "plugin", "utils/utils", "config/config", "structure/page")
+_SPHINX_TESTS = ("pycode", "pycode_ast", "pycode_parser", "markup", "domain_py", "build_text", "search", "toctree")
+_SPHINX_TESTS += tuple(f"util_{name}" for name in ("docutils", "i18n", "images", "inspect", "nodes", "rst", "typing"))
+_SPHINX_PARTS = ("sphinxcontrib-applehelp==1.0.4", "sphinxcontrib-devhelp==1.0.2", "sphinxcontrib-htmlhelp==2.0.1")
+_SPHINX_PARTS += ("sphinxcontrib-qthelp==1.0.3", "sphinxcontrib-serializinghtml==1.1.5")
 APPLICATIONS = {
     "ihatemoney": Application(
         "ihatemoney==6.1.5",
@@ -54,6 +60,17 @@ APPLICATIONS = {
         (*_PYTEST, "--asyncio-mode=auto", *(f"jupyterhub/tests/test_{name}.py" for name in _HUB_TESTS)),
         built=("jupyterhub-4.0.2.data",),
     ),
+    "mkdocs": Application(
+        "mkdocs==1.1.2",
+        ("pytest==8.3.3", "Jinja2==3.0.3", "Markdown==3.3.7", "setuptools==80.9.0"),
+        (*_PYTEST, *(f"mkdocs/tests/{name}_tests.py" for name in _MKDOCS_TESTS)),
+    ),
+    "sphinx": Application(
+        "Sphinx==4.5.0",
+        ("pytest==7.4.4", "docutils==0.19", "setuptools==80.9.0", "html5lib", "alabaster==0.7.13", *_SPHINX_PARTS),
+        (*_PYTEST, *(f"tests/test_{name}.py" for name in _SPHINX_TESTS)),
+        is_source=True,
+    ),
     "wagtail": Application(
         "wagtail==4.1.9",
         ("Django==4.2.16", "setuptools==80.9.0", "freezegun", "Jinja2", "pytz", "python-dateutil"),
@@ -68,7 +85,7 @@ APPLICATIONS = {
 
 _WARNING = re.compile(r"(?m)^[\s.]*(\S+\.py):(\d+): \w*(?:Deprecat|Future|Removed|Legacy|Moved)\w*Warning: (.*)")
 # Model-labelled: these are about an argument, a setting or a way of calling, and about no function, class or attribute.
-_NO_API = re.compile(r"along the backref cascade path|Passing a chain of multiple join conditions")
+_NO_API = re.compile(r"backref cascade path|chain of multiple join|configuration setting|initialization argument")
 _REACH = 6  # a warning names one line of its statement
 
 
@@ -79,7 +96,8 @@ def prepared(application: Application, python: str) -> Path:
         run(python, "-m", "venv", folder / ".venv")
         own = folder / ".venv/bin/python"
         pip = (own, "-m", "pip", "--quiet")
-        run(*pip, "download", "--no-deps", application.requirement, cwd=folder.parent)
+        form = [f"--no-binary={application.requirement.partition('==')[0]}"] if application.is_source else []
+        run(*pip, "download", "--no-deps", *form, application.requirement, cwd=folder.parent)
         archive = next(path for path in folder.parent.iterdir() if path.is_file())
         if archive.suffix == ".whl":
             shutil.unpack_archive(archive, folder, "zip")

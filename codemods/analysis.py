@@ -133,9 +133,12 @@ def _for_name(
             searches.append(_without_target(resolvers, resolver, rule.old))
             others += searches[-1].findings
         distant |= set.intersection(*(search.distant for search in searches)) if searches else set()
+    if rule.deprecation and not policy.mentions:  # nobody has asked about the word, which may be `s` or `page`
+        hits, distant = [hit for hit in hits if hit.may_be_use], set()
+    else:
+        hits += hits_in(lambda source: source.path not in distant and is_plain_code(source))
     if policy.lists_all or policy.mentions:
         others += _in_distant(resolvers, rule.old.name, sorted(filter(policy.in_scope, distant)))
-    hits += hits_in(lambda source: source.path not in distant and is_plain_code(source))
     claimed = {site.position for batch in batches for site in batch.sites}
     others = [finding for finding in others if finding.occurrence.position not in claimed]
     hits = [hit for hit in hits if (hit.source.path, hit.start) not in claimed]

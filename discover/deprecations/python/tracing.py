@@ -20,6 +20,7 @@ from discover.syntax.parsed_file import ParsedFile
 
 CATEGORIES = ("DeprecationWarning", "PendingDeprecationWarning", "FutureWarning")
 _TELLING = re.compile(r"(?i)warn|deprecat")
+_TELLING_CALL = re.compile(r"(?i)(?:warn|deprecat)\w*\(")
 _FOR_ITS_CALLER = re.compile(r"stacklevel *= *[3-9]")
 _INNER = ("function_definition", "class_definition", "lambda")
 _DEEPEST = 3
@@ -149,7 +150,7 @@ def warning(resolver: Resolver, file: ParsedFile, call: Node, known: Locals, dep
     is_telling = _TELLING.search(grammar.last_name(file, callee)) is not None
     for value in (value for value in values if isinstance(value, Code) and is_telling):
         made = field(value.node, "function")  # warn(DeprecationWarning("..."))
-        if "filter" not in file.spelling(callee) and is_category(resolver, expression(value.file, made or value.node)):
+        if is_category(resolver, expression(value.file, made or value.node)) and _warns_now(resolver, file, callee):
             text = grammar.argument(value.file, value.node, 0) if made else grammar.argument(file, call, 0, "message")
             return shown(constant(value.file if made else file, text, known)) if text else ""
     for helper in definitions(resolver, expression(file, callee)) if depth < _DEEPEST else ():
@@ -157,6 +158,15 @@ def warning(resolver: Resolver, file: ParsedFile, call: Node, known: Locals, dep
             passed = _passed(file, call, known, helper.file, helper.declaration)
             return Trace(resolver, helper.file, items(field(helper.declaration, "body")), passed, depth + 1).message
     return None
+
+
+def _warns_now(resolver: Resolver, file: ParsedFile, callee: Node) -> bool:
+    """A filter is given a category too, and so is a function that only sets up a warning for later."""
+    if "filter" in file.spelling(callee):
+        return False
+    defined = [] if "warn" in grammar.last_name(file, callee) else definitions(resolver, expression(file, callee))
+    bodies = [own.file.spelling(field(own.declaration, "body")) for own in defined]
+    return not bodies or any(_TELLING_CALL.search(body) for body in bodies)
 
 
 def is_helper(file: ParsedFile, function: Node) -> bool:
