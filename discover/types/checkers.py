@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from importlib import import_module
+from pathlib import Path
 from typing import NamedTuple, Protocol, cast
 
 from discover.model.bindings import Binding
@@ -39,6 +40,9 @@ class Checker(Protocol):
         """None if it is not installed. `scratch` is an empty folder for its use."""
 
     def language_id(self, path: str) -> str: ...
+
+    def configs_for(self, root: Path, paths: Collection[str]) -> dict[str, str]:
+        """JSON files, by path, that it is shown before these files. They are never written."""
 
     def about_member(self, use: Occurrence, name: str) -> Probe | None:
         """Where the member of this name is declared that the use's receiver has."""

@@ -180,13 +180,18 @@ class Session:
 
     def _show(self, server: Server, documents: dict[str, Document]) -> None:
         """Only what differs is sent, so the server keeps what it has worked out about the rest."""
-        texts = {path: document.text for path, document in documents.items()}
+        texts = self.checker.configs_for(self._environment.root, documents)
+        texts |= {path: document.text for path, document in documents.items()}
         self._version += 1
         for path in sorted(self._texts.keys() - texts.keys()):
             server.notify("textDocument/didClose", self._naming(path))
         for path, text in texts.items():
             if path not in self._texts:
-                opened = {"languageId": self.checker.language_id(path), "version": self._version, "text": text}
+                opened = {
+                    "languageId": self.checker.language_id(path) or "json",
+                    "version": self._version,
+                    "text": text,
+                }
                 server.notify("textDocument/didOpen", self._naming(path, **opened))
             elif text != self._texts[path]:
                 changed = {**self._naming(path, version=self._version), "contentChanges": [{"text": text}]}

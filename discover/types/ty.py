@@ -6,7 +6,7 @@ import os
 import posixpath
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from discover.model.bindings import Binding
@@ -87,6 +87,10 @@ def _stand_in(prefix: Path, virtualenv: VirtualEnv | None, version: tuple[int, i
 
 def language_id(path: str) -> str:
     return "python" if os.path.splitext(path)[1] in (".py", ".pyi", ".pyw", "") else ""
+
+
+def configs_for(root: Path, paths: Collection[str]) -> dict[str, str]:
+    return {}
 
 
 def about_member(use: Occurrence, name: str) -> Probe | None:

@@ -5,7 +5,9 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from functools import cache
+from pathlib import Path
 
 from discover.javascript.owners import TAGS, is_static
 from discover.model.bindings import Binding
@@ -35,6 +37,13 @@ _LANGUAGE_IDS = {
 }
 # Without these it runs `npm install` for a project in JavaScript.
 _SETTINGS = {"disableAutomaticTypeAcquisition": True, "tsserver": {"automaticTypeAcquisition": {"enabled": False}}}
+# The options that it takes for a file with no config.
+_WITHOUT_CONFIG = {
+    **dict.fromkeys(("allowJs", "allowImportingTsExtensions", "noEmit", "resolveJsonModule", "strictNullChecks"), True),
+    "jsx": "react-jsx",
+    "module": "esnext",
+    "moduleResolution": "bundler",
+}
 _TAKES_A_DOT = ("identifier", "this", "member_expression", "call_expression", "parenthesized_expression")
 _WITH_DEFAULT = ("assignment_pattern", "object_assignment_pattern", "required_parameter")
 _MOST_TYPE_ARGUMENTS = 5
@@ -64,6 +73,18 @@ def launch(project: Project, scratch: str) -> Launch | None:
 
 def language_id(path: str) -> str:
     return _LANGUAGE_IDS.get(os.path.splitext(path)[1].lower(), "")
+
+
+def configs_for(root: Path, paths: Collection[str]) -> dict[str, str]:
+    """It builds its program anew for each file that is opened with no config, and once if a config lists them."""
+
+    @cache
+    def is_configured(folder: Path) -> bool:
+        has_own = any(os.path.exists(folder / name) for name in ("tsconfig.json", "jsconfig.json"))
+        return has_own or (folder != folder.parent and is_configured(folder.parent))
+
+    loose = sorted(path for path in paths if not is_configured((root / path).parent))
+    return {"tsconfig.json": json.dumps({"compilerOptions": _WITHOUT_CONFIG, "files": loose})} if loose else {}
 
 
 def about_member(use: Occurrence, name: str) -> Probe | None:
