@@ -73,8 +73,9 @@ def is_read_whole(resolver: Resolver, file: ParsedFile, word: str) -> bool:
 
 def as_value(resolver: Resolver, file: ParsedFile, word: str) -> Iterator[int]:
     """Where the word may be a module that an import has brought: not in `this.auth`, or `options.auth`."""
+    yield from (at for at in _by_itself(resolver, file, word) if spellings.is_read(file, at, word))
     for at in spellings.whole_values(file, word):
-        if all(values_of(resolver, file, path) for path in spellings.paths_before(file, [at])):
+        if any(values_of(resolver, file, path) for path in spellings.paths_before(file, [at])):
             yield at
 
 
