@@ -43,7 +43,7 @@ _DJANGO = "pytest==7.4.4 pytest-django==4.5.2 mock==5.1.0 six==1.16.0 pytz==2024
 _DJANGO += " djangorestframework==3.13.1 django-environ==0.11.2"
 _PYDANTIC = "pytest==7.4.4 email-validator==2.0.0.post2"
 _STDLIB = "pytest==7.4.4 pluggy==1.5.0 iniconfig==2.0.0 packaging==24.1 mock==5.1.0 markupsafe==2.0.1 blinker==1.4"
-_FASTAPI = f"{_PYDANTIC} starlette==0.27.0 anyio==3.7.1 httpx==0.25.0 dirty-equals==0.6.0"
+_APP_MODEL = f"{_PYDANTIC} psygnal==0.9.5 in-n-out==0.1.8"
 
 
 def _django(package: str, tests: str) -> Upgrade:
@@ -64,7 +64,11 @@ UPGRADES = [
     _django("django-guardian==2.1.0", f"{_PYTEST} --ds guardian.testapp.testsettings guardian"),
     _django("django-filter==2.2.0", f"{_PYTEST} --ds tests.settings tests"),
     _pydantic("openapi-schema-pydantic==1.2.4", f"{_PYTEST} tests"),
-    _pydantic("fastapi==0.103.2", f"{_PYTEST} -o filterwarnings=ignore tests/test_[a-s]*.py", _FASTAPI),
+    _pydantic("pycfmodel==0.20.3", f"{_PYTEST} tests --ignore tests/test_constants.py"),
+    _pydantic("inflect==6.0.2", f"{_PYTEST} tests"),
+    _pydantic(
+        "app-model==0.1.4", f"PYTHONPATH=src {_PYTEST} -o filterwarnings= tests --ignore tests/test_qt", _APP_MODEL
+    ),
     _stdlib("jinja2==2.10", f"{_PYTEST} tests"),
     _stdlib("oauthlib==2.1.0", f"{_PYTEST} tests"),
     _stdlib("pyjwt==1.7.1", f"{_PYTEST} tests"),
