@@ -79,9 +79,14 @@ def _is_api(symbol: Symbol) -> bool:
 
 
 def _spans(resolver: Resolver, file: ParsedFile, marked: Sequence[Symbol]) -> Iterator[tuple[int, int]]:
-    """Most occurrences of a word such as `page` are no member, and the text before them shows that."""
+    """Most occurrences of a word such as `page` are no member, and the text before them shows that.
+
+    A library's function is a member of its module, in a file that does not import it by name.
+    """
     text, name = file.text, marked[0].name
-    is_member, before_member = all(len(symbol.path) > 1 for symbol in marked), marking_of(resolver).BEFORE_MEMBER
+    is_imported = any(load.is_star or name in load.names for load in resolver.language.imports_of(file))
+    is_member = all(len(symbol.path) > 1 or (symbol.is_library and not is_imported) for symbol in marked)
+    before_member = marking_of(resolver).BEFORE_MEMBER
     for at in file.offsets(name):
         if not is_member or before_member.search(text[max(text.rfind(b"\n", 0, at) + 1, at - 200) : at]):
             yield at, at + len(name.encode())
