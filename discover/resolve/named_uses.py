@@ -15,6 +15,7 @@ from discover.resolve.arguments import Region, Search
 from discover.resolve.bags import Ways
 from discover.resolve.fields import signatures_of
 from discover.resolve.orbits import orbit_of
+from discover.resolve.overrides import is_structural
 from discover.resolve.points import Member, Point, Slot
 from discover.resolve.targets import target_of
 from discover.symbols import Kind, Symbol
@@ -65,6 +66,8 @@ def named_uses(search: Search) -> NamedUses:
     found_again = _found_again(search, list(region.downstream) or ways.inside(own_doors))
     found_again += _at_other_positions(search) if renamed and not search.taking else []
     further += suspects.in_declarations(search, definitions) if opened and not region.members else ()
+    if renamed and any(end.fate is Fate.LOST for end in unread):
+        found_again += _anywhere_behind(search, ways.inside(own_doors))
     if opened or found_again:
         groups = [[*(use for group in groups for use in group), *further, *found_again]]
     else:
@@ -98,7 +101,20 @@ def _found_again(search: Search, inside: list[Point]) -> list[Finding]:
     is_lost = any(isinstance(point, End) and point.fate is not Fate.SHOWN for point in inside)
     if not is_lost or any(isinstance(point, Member) for point in inside):
         return []
-    return suspects.after_lost_argument(search, _definitions(search, inside))
+    own = {binding.file.path for binding in _definitions(search, inside)}
+    return suspects.after_lost_argument(search, own.union(*(suspects.imported_by(search, path) for path in own)))
+
+
+def _anywhere_behind(search: Search, inside: list[Point]) -> list[Finding]:
+    """The callee is not seen to take the key at all. So any code that it loads may read it, or declare its type."""
+    resolver = search.resolver
+    own = [binding.file.path for binding in _definitions(search, inside)]
+    paths = set(reachable(own, lambda path: suspects.imported_by(search, path)))
+    declared = (key.binds for key in search.occurrences if key.binds and key.binds.is_nested and key.file.path in paths)
+    members = unique(member for member in declared if is_structural(resolver, member.parent))
+    typed = (use for member in members for use in _of_member(search, member))
+    reason = "it is the key of a type that the callee's argument may have"
+    return [*_doubted(typed, reason), *suspects.after_lost_argument(search, paths)]
 
 
 def _at_other_positions(search: Search) -> list[Finding]:

@@ -238,15 +238,18 @@ def beside_lost_argument(search: Search, definitions: Collection[Binding]) -> It
             yield _unsure(key, Cause.STRING, "it may name the key, where the callee's argument cannot be followed")
 
 
-def after_lost_argument(search: Search, definitions: Collection[Binding]) -> list[Finding]:
+def imported_by(search: Search, path: str) -> list[str]:
+    file = search.resolver.file(path)
+    loads = search.resolver.language.imports_of(file) if file else []
+    return [load.module.module for load in loads if load.module and load.module.is_editable]
+
+
+def after_lost_argument(search: Search, paths: Collection[str]) -> list[Finding]:
     """The argument gets out of sight, and may come back, as in `lib.parse(options).options.ttl`.
 
-    So the callee's files, and those that they import, may read it from any object that is not known.
+    So these files, which are the callee's and some that it loads, may read it from any object that is not known.
     """
     resolver, language = search.resolver, search.ways.language
-    own = {binding.file for binding in definitions}
-    modules = (load.module for file in own for load in resolver.language.imports_of(file) if load.module)
-    paths = {file.path for file in own} | {module.module for module in modules if module.is_editable}
     keys = [_key_part(search, key) for key in search.occurrences if key.file.path in paths]
     bags = [(key, language.bag_of(key)) for key in keys]
     reads = [
