@@ -96,8 +96,14 @@ def _cast(file: ParsedFile, value: Node, cast: Node) -> Expr:
     inner, promised = expression(file, value), type_of(file, cast)
     if promised is Vague.UNKNOWN:
         return inner
+    if isinstance(promised, Many) and isinstance(promised.element, KeyOf) and _lists_strings(value):
+        return inner  # `["a", "b"] as (keyof Options)[]` has these keys, and not any
     # `(auth as Legacy).old` changes what the compiler believes, not which module this is.
     return Either((promised, inner)) if _may_be_module(inner) else promised
+
+
+def _lists_strings(node: Node) -> bool:
+    return node.type == "array" and {item.type for item in items(node)} == {"string"}
 
 
 def _may_be_module(expr: Expr) -> bool:
