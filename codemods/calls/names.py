@@ -88,6 +88,8 @@ def means(resolver: Resolver, rule: Rule, pattern: ParsedTemplate, wanted: Node,
     if reads is None:
         return False
     goals = {step for symbol in symbols_named(resolver, rule, name) for step in resolver.chain(symbol)[-1:]}
+    if first in resolver.language.BUILTINS and not imported(resolver, rule, name):  # `window.Event` is `Event`
+        goals.update(resolver.symbols(read_by(resolver, pattern.file, wanted)))
     if resolver.reaches(reads, goals):
         return True
     # Only the file can say what `np.inf` or `self.log` is. But a local called `str` is not the builtin.
