@@ -122,8 +122,8 @@ def _test(name: str, word: str) -> Sort | Trait | re.Pattern[str]:
 
 
 def is_statement(text: str) -> bool:
-    """`raise $ERROR from $CAUSE`, `$SELF.name = $NAME` or `class(metaclass=$META)`."""
-    return re.match(r"raise(?:$|\s)|class\(|[\w$.]+ = ", text) is not None
+    """`raise $ERROR from $CAUSE`, `assert $A == $B`, `$SELF.name = $NAME` or `class(metaclass=$META)`."""
+    return re.match(r"raise(?:$|\s)|assert\s|class\(|[\w$.]+ = ", text) is not None
 
 
 def is_rest(placeholder: str) -> bool:

@@ -1,4 +1,4 @@
-"""The templates that are no expression: `raise ...`, an assignment, and `class(...)` for a class's header."""
+"""The templates that are no expression: `raise`, `assert`, an assignment, and `class(...)` for a class's header."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ def parse_statement(text: str, project: Project) -> tuple[ParsedFile, Node] | No
 def statement_edits(file: ParsedFile, place: Node, top: Node, pieces: list[Piece]) -> list[Edit]:
     if top.type == "argument_list":
         return _in_header(file, place, pieces if items(top) else [])
-    if top.type not in ("raise_statement", "assignment"):
+    if top.type not in ("raise_statement", "assert_statement", "assignment"):
         return []
     holder = grammar.parent_of(place)
     if holder.type != "expression_statement" or len(items(holder)) > 1:
