@@ -13,6 +13,7 @@ from codemods.edits.edit import splice
 from codemods.fix import Edit, Unfixable
 from codemods.javascript.entries import VARIABLES
 from codemods.javascript.forms import uses_es_modules
+from codemods.javascript.moving.strictness import minds_strictness
 from codemods.javascript.specifiers import specifier_of_file
 from codemods.moving import Passage
 from discover.javascript import grammar, modules
@@ -83,7 +84,7 @@ def implied(passage: Passage) -> list[str]:
 
 
 def adapted(resolver: Resolver, passage: Passage) -> list[Edit]:
-    _require_same_kind(passage)
+    _require_same_kind(resolver, passage)
     _require_no_own_module(resolver, passage)
     source = passage.source
     defaults = (_EXPORT_DEFAULT.match(source.text, statement.start_byte) for statement in passage.statements)
@@ -97,7 +98,7 @@ def is_es_module(file: ParsedFile, source: ParsedFile) -> bool:
     return grammar.is_typed(file) or is_native_esm(file.project, file.path) or uses_es_modules(source)
 
 
-def _require_same_kind(passage: Passage) -> None:
+def _require_same_kind(resolver: Resolver, passage: Passage) -> None:
     source, destination = passage.source, passage.destination
     has_code = bool(items(destination.root))
     if is_script(source) or (has_code and is_script(destination)):
@@ -109,8 +110,9 @@ def _require_same_kind(passage: Passage) -> None:
     if grammar.is_typed(source) != grammar.is_typed(destination):
         raise Unfixable("one of the two files is TypeScript, and the other is not")
     says, other = ({text.strip("\"';") for text in _directives(file)} for file in (source, destination))
-    if destination.text.strip() and says != other:
-        raise Unfixable(f'only one of the two files says "{min(says ^ other)}"')
+    differing = says ^ other if minds_strictness(resolver, passage) else (says ^ other) - {"use strict"}
+    if destination.text.strip() and differing:
+        raise Unfixable(f'only one of the two files says "{min(differing)}"')
 
 
 def _require_no_own_module(resolver: Resolver, passage: Passage) -> None:
