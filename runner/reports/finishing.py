@@ -19,11 +19,11 @@ _MOST_LINES = 3  # of one file, before the file is named as a whole
 
 
 def finishing(words: Sequence[str], remaining: Sequence[Site], rules: Sequence[Rule]) -> Iterator[str]:
-    """`words`: the command line of this run. With several APIs, a flag would speak for them all."""
+    """`words`: the command line of this run. A flag speaks for every API, so only one may have unsure sites."""
     unsure = [site for site in remaining if site.guess]
     flags = list(_flags(unsure))
     takes_flags = bool(words) and words[0] not in _WITHOUT_FLAGS and "--" not in words
-    if not takes_flags or not 0 < len(flags) <= _MOST_FLAGS or len({rule.old for rule in rules}) > 1:
+    if not takes_flags or not 0 < len(flags) <= _MOST_FLAGS or len({rules[site.rule].old for site in unsure}) > 1:
         return
     others = sum(not site.guess and not site.waits for site in remaining)
     goal = f"To settle all but {counted(others, 'site')}" if others else "To finish"
