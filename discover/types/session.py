@@ -187,11 +187,8 @@ class Session:
             server.notify("textDocument/didClose", self._naming(path))
         for path, text in texts.items():
             if path not in self._texts:
-                opened = {
-                    "languageId": self.checker.language_id(path) or "json",
-                    "version": self._version,
-                    "text": text,
-                }
+                language = self.checker.language_id(path) or "json"
+                opened = {"languageId": language, "version": self._version, "text": text}
                 server.notify("textDocument/didOpen", self._naming(path, **opened))
             elif text != self._texts[path]:
                 changed = {**self._naming(path, version=self._version), "contentChanges": [{"text": text}]}
