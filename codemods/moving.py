@@ -53,7 +53,7 @@ class Mover(Protocol):
 
     # The destination
 
-    def new_files(self, resolver: Resolver, typed: str, source: ParsedFile, is_same_name: bool) -> list[str]:
+    def new_files(self, resolver: Resolver, typed: str, source: ParsedFile, kept_name: str) -> list[str]:
         """The module that the user means, then the files that it needs; nothing unless it is yet to be made."""
 
     def is_stub(self, path: str) -> bool: ...

@@ -13,6 +13,8 @@ from discover.workspace.source import Position
 
 Part: TypeAlias = Position | str | None  # one use, one file, or all that a rule does
 
+_MOST_STEPS = 10  # with more, it is the module that should move
+
 
 class Refusals:
     """As little as possible stays: the use; if that does not help, its file; and in the end the whole rule."""
@@ -37,9 +39,9 @@ class Refusals:
         parts = self._parts.setdefault(old, {})
         earlier = set(parts)
         migrated = {site.position for site in sites if site.status == "migrated"}
-        for reason, path, offset, message, refuses in violations:
+        for reason, path, offset, message, refuses, first_steps in violations:
             if refuses:
-                raise Refusal(f"{old} stays, because {reason}. {_way_out(sites)}")
+                raise Refusal(f"{old} stays, because {reason}. {_way_out(sites, first_steps)}")
             position = on_disk(path, offset or 0)
             choices: list[Part] = [position.path, None]
             if (path, offset) in migrated:
@@ -57,11 +59,13 @@ class Refusals:
         return [reason for reason in reasons if not any(reason in text for text in given)]
 
 
-def _way_out(sites: Sequence[Site]) -> str:
+def _way_out(sites: Sequence[Site], first_steps: Sequence[str]) -> str:
     """Of a move that would make a cycle."""
     uses = (site for site in sites if site.status in ("remaining", "kept") and site.reason != NEEDED.reason)
     if staying := next(uses, None):
         return (
             f"The old module has to import it for {staying.path}:{staying.line} ({staying.reason}). Settle that first."
         )
+    if 0 < len(first_steps) <= _MOST_STEPS:
+        return "Move what it needs first, and then run this again:\n  " + " && ".join(first_steps)
     return "Move what the two modules share first."

@@ -44,6 +44,7 @@ class Claim(NamedTuple):
     relocates: bool = False  # OLD's definition goes to NEW's module
     is_switch: bool = False  # NEW is another thing than OLD, and may have other types
     keywords: tuple[str, ...] = ()  # the old and the new name of an argument
+    first_steps: Callable[[], list[str]] = list  # the commands that move what a moved definition needs of its module
 
 
 class Violation(NamedTuple):
@@ -52,6 +53,7 @@ class Violation(NamedTuple):
     offset: int | None = None  # the use in it, if one alone is to blame
     message: str = ""  # a type checker's
     refuses: bool = False  # leaving a part out would not help
+    first_steps: tuple[str, ...] = ()  # the commands that would
 
 
 Check = Callable[[Comparison, Sequence[Claim]], Iterator[Violation]]
@@ -311,7 +313,9 @@ def modules_still_load(code: Comparison, claims: Sequence[Claim]) -> Iterator[Vi
             continue
         names = " -> ".join(module.module for module in (*circle, circle[0]))
         reason = f"the move would make an import cycle, {names}, in which `{read.word}` is read too early"
-        yield Violation(reason, circle[-1].module, refuses=True)
+        is_between_the_two = {*circle} <= olds | news
+        steps = tuple(step for claim in claims if is_between_the_two for step in claim.first_steps())
+        yield Violation(reason, circle[-1].module, refuses=True, first_steps=steps)
 
 
 CHECKS: tuple[Check, ...] = (

@@ -51,6 +51,10 @@ def resolve_switch(resolver: Resolver, rule: ResolvedRule) -> Refactoring:
     if new is None:
         return Refactoring(rule, plan_switch)
 
+    if _is_elsewhere(resolver, rule, new):
+        arrivals = rule.arrivals | overrides(resolver, new)
+        return Refactoring(rule._replace(new_name=new.name, arrivals=arrivals), plan_switch)
+
     def has_new(home: Symbol) -> bool:
         return bool(resolver.bindings(home.renamed(new.name))) or new.parent in _supertypes(resolver, rule, home)
 
@@ -61,6 +65,15 @@ def resolve_switch(resolver: Resolver, rule: ResolvedRule) -> Refactoring:
     renamed = {home: new.name for home in siblings if is_plain and _is_data_key(resolver, rule, home, new.name)}
     rule = rule._replace(new_name=new.name, arrivals=arrivals, siblings=siblings, renamed=renamed)
     return Refactoring(rule, plan_switch)
+
+
+def _is_elsewhere(resolver: Resolver, rule: ResolvedRule, new: Symbol) -> bool:
+    """NEW belongs to a module or to an unrelated class, so a namesake in OLD's class is another thing."""
+    if len(new.path) == 1:
+        return True
+    is_above = any(new.parent in _supertypes(resolver, rule, home) for home in rule.homes)
+    is_below = any(root.parent in resolver.ancestors(new.parent) for root in rule.target.roots)
+    return (new.is_editable or rule.target.root.is_editable) and not (is_above or is_below)
 
 
 def _supertypes(resolver: Resolver, rule: ResolvedRule, home: Symbol) -> list[Symbol]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from codemods import skips
 from codemods.fix import Fix, Importable, Unfixable, combined
 from codemods.imports.plan import ImportPlan
@@ -70,7 +72,8 @@ def _moved(task: Task, uses: Uses) -> Batch:
     task = task._replace(rule=rule)
     ends = Ends(task, passages_of(resolver, rule))
     swaps = loggers.swaps(ends, task.findings)
-    warnings = (rule.warning, "it will log by its new module's logger" if swaps else "", helpers.offer(ends))
+    offers = helpers.offer(ends), helpers.offer_for_keys(ends, task.findings)
+    warnings = (rule.warning, "it will log by its new module's logger" if swaps else "", *offers)
     task = task._replace(rule=rule._replace(warning="; ".join(filter(None, warnings))))
     _require_free(task, ends, uses)
     effects.require_no_setup(ends, task.findings)
@@ -91,7 +94,8 @@ def _moved(task: Task, uses: Uses) -> Batch:
     # An export that goes leaves nothing in its place.
     arriving = [use for use in batch.claim.moved if not ends.exported(use)]
     repointed = batch.claim.repointed | {swap.old for swap in swaps}
-    return batch._replace(claim=batch.claim._replace(moved=arriving, repointed=repointed))
+    claim = batch.claim._replace(moved=arriving, repointed=repointed, first_steps=partial(helpers.first_steps, ends))
+    return batch._replace(claim=claim)
 
 
 def _require_free(task: Task, ends: Ends, uses: Uses) -> None:

@@ -20,7 +20,7 @@ from discover.workspace.project import Project
 _ENDING = regex(r"\.([cm]?)[jt]sx?$")
 
 
-def new_files(resolver: Resolver, typed: str, source: ParsedFile, is_same_name: bool) -> list[str]:
+def new_files(resolver: Resolver, typed: str, source: ParsedFile, kept_name: str) -> list[str]:
     """It has to look like a path: `lodash/fp` and `chart.js` are packages."""
     project, path = resolver.project, posixpath.normpath(typed)
     if any(module.is_readable for module in modules.modules_named(project, typed)) or not re.fullmatch(

@@ -13,12 +13,13 @@ from discover.syntax.nodes import field, items
 from discover.syntax.parsed_file import ParsedFile
 
 
-def new_files(resolver: Resolver, typed: str, source: ParsedFile, is_same_name: bool) -> list[str]:
+def new_files(resolver: Resolver, typed: str, source: ParsedFile, kept_name: str) -> list[str]:
     project = resolver.project
     if typed.endswith(".py"):
         path: str | None = posixpath.normpath(typed)
     else:
-        path = _path_in_package(resolver, typed, source) or (_beside(resolver, typed, source) if is_same_name else None)
+        path = _path_in_package(resolver, typed, source, kept_name)
+        path = path or (_beside(resolver, typed, source) if kept_name else None)
     if path is None or path in project.files or not posixpath.basename(path).removesuffix(".py").isidentifier():
         return []
     above = [folder for folder in folders.upwards(posixpath.dirname(path)) if folder]
@@ -36,7 +37,7 @@ def _beside(resolver: Resolver, typed: str, source: ParsedFile) -> str | None:
     return None if is_built or may_be_package(resolver, typed) else f"{stem}.py"
 
 
-def _path_in_package(resolver: Resolver, typed: str, source: ParsedFile) -> str | None:
+def _path_in_package(resolver: Resolver, typed: str, source: ParsedFile, kept_name: str) -> str | None:
     project, names = resolver.project, typed.split(".")
     for length in range(len(names), 0, -1):
         named = [module for module in modules.modules_named(project, ".".join(names[:length])) if module.is_editable]
@@ -48,7 +49,10 @@ def _path_in_package(resolver: Resolver, typed: str, source: ParsedFile) -> str 
         folder = folders.stem_of(package.module)
         # The rest of a namespace package may be installed, and a module may be built.
         is_open = folders.is_namespace(project, package.module) and posixpath.dirname(source.path) != folder
-        if is_open or resolver.exists(package.child(rest[0])) or folders.is_built(project, f"{folder}/{rest[0]}"):
+        # The package may offer the very definition that the module is named after.
+        is_own = rest == [kept_name] and resolver.reaches(package.child(kept_name), {source.module.child(kept_name)})
+        is_taken = resolver.exists(package.child(rest[0])) and not is_own
+        if is_open or is_taken or folders.is_built(project, f"{folder}/{rest[0]}"):
             return None
         return posixpath.join(folder, *rest) + ".py" if all(map(str.isidentifier, rest)) else None
     return None

@@ -38,7 +38,8 @@ def require_files(resolver: Resolver, rule: Rule, target: Target) -> None:
         return
     mover, files = mover_for(resolver), unique(binding.file for binding in definitions(resolver, target))
     source = min(files, key=lambda file: mover.is_stub(file.path))
-    paths = mover.new_files(resolver, new.module or ".".join(new.path[:-1]), source, new.name == target.name)
+    kept_name = new.name if new.name == target.name else ""
+    paths = mover.new_files(resolver, new.module or ".".join(new.path[:-1]), source, kept_name)
     if not paths:
         return
     if any(mover.is_stub(file.path) for file in files if file is not source):
