@@ -87,7 +87,7 @@ def _for_argument(
     callee, name = rule._replace(old=rule.old.callee, new=None), rule.old.argument
     targets = {resolver: _targets(resolvers, resolver.name, callee, policy, pinned) for resolver in present}
     hits = [habitat.within(rule, hit) for hit in plain_text.hits(resolvers.snapshot, name, Reach(targets))]
-    hits = [argument.near_callee(hit, rule.old.name) for hit in hits]
+    hits = [argument.near_callee(hit, rule.old.name, name) for hit in hits]
     batches = []
     for resolver, own in targets.items():
         if own:

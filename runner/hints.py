@@ -23,6 +23,9 @@ def hints_after(repository: Repository, result: ChangeSet) -> list[str]:
 def no_use_hints(repository: Repository, result: ChangeSet) -> list[str]:
     used = {result.rules[site.rule].old for site in result.sites if site.status in ("migrated", "remaining")}
     unused = [rule for rule in result.rules if rule.old not in used and not (rule.pack or rule.deprecation)]
+    # A site counts for one rule only, and where callees hand an argument to each other, it may be another's.
+    arguments = {old.argument for old in used if old.argument}
+    unused = [rule for rule in unused if rule.old.argument not in arguments]
     if not used and not any(rule.pack or not rule.deprecation for rule in result.rules):
         return ["No use of a deprecated API was found."]
     if not used and not unused:
@@ -36,6 +39,12 @@ def no_use_hints(repository: Repository, result: ChangeSet) -> list[str]:
     old = unused[0].old
     if any(site.status == "kept" for site in result.sites):
         return [f"No use of {old} is left to migrate."]
+    receiver = ".".join(old.path[:-1])
+    if not result.choices and receiver and any(site.receiver == receiver for site in result.sites):
+        return [
+            f"No use of {old} was found, since {receiver} is not a class or a module. Name its class in its place,"
+            f" as in Class.{old.name}, and pass --receiver {receiver} if its type is not known."
+        ]
     is_plain = old.is_bare and not old.argument
     if is_plain and (form := _as_argument(repository, result, old.name)):
         return [f"No use of {old} was found. To migrate a named argument, write '{form}'."]

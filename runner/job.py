@@ -82,6 +82,7 @@ def open_job(
     note: str = "",
     where: Sequence[str] = (),
     allow_reorder: bool = False,
+    only_matches: bool = False,
     config_file: str | None = None,
     jobs: int | None = None,
     policy: Policy | None = None,
@@ -98,7 +99,10 @@ def open_job(
         raise Refusal(f"--deprecated takes the place of OLD and NEW. Leave it out, or leave out {old}.")
     if old is None and where:
         raise Refusal('--where goes with a pattern on the command line. In a rule, write where = { KEY = "list" }.')
+    if old is None and only_matches:
+        raise Refusal("--only-matches goes with a pattern on the command line. In a rule, write only_matches = true.")
     typed = None if old is None else parse_rule(old, new, where=parse_where(where))
+    typed = typed.for_matches_only() if typed and only_matches else typed
     directory = os.path.realpath(os.getcwd())
     location = locate(directory)
     config = load_config(location.root, directory, config_file)

@@ -29,7 +29,8 @@ from discover.symbols import Kind, Symbol
 ALREADY_NEW = Outcome("unrelated", None, "it is not a call in the old form")
 _SECOND_HAND = Outcome("unrelated", None, "it reads a variable that was given the old value elsewhere")
 _OWN_METHOD = kept("it defines a method of that name, and a switch leaves definitions")
-_NO_FORM = NoMatch("it has none of the forms that the pack rewrites")
+_NO_FORM = "it has none of the forms that the pack rewrites"
+_IF_MEANT_TO_STAY = "If calls of another shape are to stay, pass --only-matches, or `only_matches = true` in a rule"
 _NO_REPLACEMENT = needs_refactor("the rule names no replacement")
 
 
@@ -38,6 +39,12 @@ class Unsure(NamedTuple):
 
     doubt: Doubt
     if_they_do: Rewrite | Outcome
+
+
+def _for_each_rule(failures: Sequence[tuple[Variant, NoMatch]]) -> str:
+    if len({failure.reason for _, failure in failures}) == 1:
+        return failures[0][1].reason
+    return "; ".join(f"for `{variant.rule.old_text}`, {failure.reason}" for variant, failure in failures)
 
 
 class Selection:
@@ -134,10 +141,13 @@ class Selection:
             return needs_refactor(reason) if reason else ALREADY_NEW
         if use.role is Role.ANNOTATION and self.fitness[first.number].is_class:
             return None
-        is_intricate = first.rule.pack and (len(failures) > 1 or first.rule.where)
-        last = _NO_FORM if is_intricate and call else failures[-1][1]
-        nearest = next((failure for _, failure in failures if failure.is_hidden), last)
-        return needs_refactor(nearest.reason)
+        if hidden := next((failure for _, failure in failures if failure.is_hidden), None):
+            return needs_refactor(hidden.reason)
+        if first.rule.pack:
+            is_intricate = call and (len(failures) > 1 or first.rule.where)
+            return needs_refactor(_NO_FORM if is_intricate else failures[-1][1].reason)
+        outcome = needs_refactor(_for_each_rule(failures))
+        return outcome._replace(advice=f"{outcome.advice}. {_IF_MEANT_TO_STAY}") if call else outcome
 
     def _why_old(self, use: Occurrence, call: Call | None, variant: Variant, failure: NoMatch) -> str | None:
         forms = self.forms.get(variant.number)

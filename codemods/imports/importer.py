@@ -67,6 +67,9 @@ def through_module(resolver: Resolver, use: Occurrence, what: Importable) -> str
     names = [use.file.spelling(use.receiver).partition(".")[0], what.module.module.rpartition(".")[2], *imported]
     for name in filter(str.isidentifier, unique(names)):
         module = resolver.visible(use, name)
+        # One of the repository's modules has it only for as long as it needs it.
+        if any(step.is_editable and not step.path for step in resolver.chain(module)):
+            continue
         if resolver.reaches(Attr(module, what.name), {what.imported}) and is_ready(resolver, module, use):
             return ".".join([name, what.name, *what.members])
     return None

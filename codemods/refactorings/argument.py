@@ -25,6 +25,7 @@ from discover.model.occurrences import Cause, Occurrence
 from discover.regexes import regex
 from discover.resolve.arguments import Search
 from discover.resolve.callees import Callee
+from discover.resolve.dialects import may_be_keyword
 from discover.resolve.fields import signatures_of
 from discover.resolve.libraries import is_read
 from discover.resolve.matching import non_match
@@ -101,11 +102,15 @@ def _require_new(search: Search, new: str) -> None:
             raise Refusal(f"{resolver.describe(root)}, as it is installed, has no parameter {new}.{hint}")
 
 
-def near_callee(hit: Hit, callee: str) -> Hit:
+def near_callee(hit: Hit, callee: str, name: str) -> Hit:
     """Code that cannot be resolved passes the argument only if it names the callee."""
-    if not hit.may_be_use or hit.source.problem or word_offsets(hit.source.text, callee.encode()):
+    if not hit.may_be_use or hit.source.problem:
         return hit
-    return hit._replace(reason=f"in code that does not name {callee}", may_be_use=False, editable=False)
+    if not word_offsets(hit.source.text, callee.encode()):
+        return hit._replace(reason=f"in code that does not name {callee}", may_be_use=False, editable=False)
+    if not may_be_keyword(hit, name, callee):
+        return hit._replace(reason="it is no keyword of a call", may_be_use=False, editable=False)
+    return hit
 
 
 def _in_settings(hit: Hit, name: str, unknown: Sequence[str]) -> Hit:

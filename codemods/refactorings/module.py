@@ -19,7 +19,7 @@ from codemods.skips import SkipReason
 from discover.errors import Refusal
 from discover.graphs import grouped, unique
 from discover.languages import LANGUAGES
-from discover.model.findings import Finding, Match
+from discover.model.findings import Finding, Match, StalePath
 from discover.model.occurrences import Occurrence, Role
 from discover.regexes import regex
 from discover.resolve import plain_text
@@ -173,14 +173,22 @@ def _paths(resolver: Resolver, number: int, rule: Rule, policy: Policy, earlier:
         outcome = policy.skip_reason(path.source, path.start)
         if outcome is None and path.mended is None:
             outcome = review(f"it stands for {path.meant}, which has been moved", "move it too, and run again")
-        is_vouched_for = policy.unsure == "rewrite" or policy.confirmed(path.source.path, path.start)
-        if outcome is None and not path.is_sure and not is_vouched_for:
-            outcome = policy.unsure_outcome(f"it may stand for {path.meant}, and has to follow it if so")
+        if outcome is None and not path.is_sure:
+            outcome = _unless_vouched_for(policy, path)
         if outcome is None:
             outcome = renamed(f"the path of {path.meant}")
             edits.append(Edit(path.source.path, path.start, path.end, ((path.mended or "").encode(),)))
         sites.append(site_at(path.source, path.start, Role.TEXT.value, outcome, number))
     return Batch(resolver.name, sites, editing(*edits))
+
+
+def _unless_vouched_for(policy: Policy, path: StalePath) -> Outcome | None:
+    verdict = policy.verdict(path.source, path.start)
+    if verdict == "unrelated":
+        return Outcome("unrelated", None, "its place was ruled out")
+    if verdict == "use" or policy.unsure == "rewrite" or policy.confirmed(path.source.path, path.start):
+        return None
+    return policy.unsure_outcome(f"it may stand for {path.meant}, and has to follow it if so", guess="use")
 
 
 def _other_hits(snapshot: Snapshot, number: int, rule: Rule, policy: Policy, sites: list[Site]) -> Batch:

@@ -63,6 +63,7 @@ def _by_origin(policy: Policy, origins: Mapping[str, str]) -> Policy:
         held_files={**policy.held_files, **held},
         held_site=lambda path, at: policy.held_site(origins.get(path, path), at),
         confirmed=lambda path, at: policy.confirmed(origins.get(path, path), at),
+        verdict=lambda source, at: policy.verdict(Source(origins.get(source.path, source.path), source.raw), at),
     )
 
 

@@ -63,6 +63,8 @@ _FIRST_FIELD = regex(rb'\s*\{(?P<gap>\s*)(?=")')
 _NAME_AND_VERSION = regex(rb'(?:"(?:name|version)"\s*:\s*"[^"]*",\s*)+')
 _ROOT_VARIABLE = regex(rb"TRAVIS_BUILD_DIR|GITHUB_WORKSPACE|CI_PROJECT_DIR|github\.workspace|workspace(?:Folder|Root)")
 _KNOWN_LOADER = regex(rb"\b(?:proxyquire|esmock)[.(]")  # their keys are repointed with the imports
+_TAKES_IMPORTS = regex(rb"""\$imports\b[^{}]*\}\s*from\s*["'](\.[^"']*)""")
+_MOCKS_IMPORTS = regex(rb"\$imports\.\$(?:mock|restore)\(\s*\{[^;]*\Z")
 
 
 class Base(NamedTuple):
@@ -118,10 +120,19 @@ def _as_stub_key(snapshot: Snapshot, written: Written) -> Iterator[Written]:
     is_key = is_relative(written.path) and _STUB_KEY_END.match(source.text, written.span[1])
     if not is_key or source.path.endswith(".json") or _KNOWN_LOADER.search(source.text):
         return
-    for importer in snapshot.holding([f'"{written.path}"', f"'{written.path}'"]):
+    importers = snapshot.holding([f'"{written.path}"', f"'{written.path}'"])
+    subjects = [importer for importer in importers if _lends_imports(snapshot, importer, source)]
+    is_sure = len(subjects) == 1 and _MOCKS_IMPORTS.search(source.text, 0, written.span[0]) is not None
+    for importer in subjects if is_sure else importers:
         folder, name = posixpath.split(without_ending(importer.path))
         if importer.path != source.path and (name == "index" or name.encode() in source.text):
-            yield written._replace(bases=[Base(folder, folder)], is_sure=False)
+            yield written._replace(bases=[Base(folder, folder)], is_sure=is_sure)
+
+
+def _lends_imports(snapshot: Snapshot, subject: Source, test: Source) -> bool:
+    """With babel-plugin-mockable-imports, a test takes `$imports` from the file whose imports it replaces."""
+    paths = (join(posixpath.dirname(test.path), match[1].decode()) for match in _TAKES_IMPORTS.finditer(test.text))
+    return any(files.file_at(snapshot.project, path, is_typed=False) == subject.path for path in paths)
 
 
 def _left_behind(snapshot: Snapshot, move: Move) -> Iterator[StalePath]:

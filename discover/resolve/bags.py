@@ -191,7 +191,8 @@ class Ways:
         if finding is not None and finding.doubt and finding.match is Match.UNSURE:
             checked = self.callee.findings.get(name.position, finding)
             if not checked.is_by_checker and checked.may_be_use:
-                self.guesses[call] = name, finding.doubt
+                is_remote = finding.doubt.is_remote or self.callee.refuses(name, self.name)
+                self.guesses[call] = name, finding.doubt._replace(is_remote=is_remote)
             yield from ours if checked.may_be_use else [_end(Fate.FOREIGN, file, call.callee)]
             return
         if isinstance(expr, Symbol) and expr.is_global and call.component and expr.name == target.name:
@@ -235,8 +236,9 @@ class Ways:
                 yield from (Slot(slot.function, int(call.place) - 1) for slot in ours) if is_later else ours
         elif is_method:
             # It may be a method that hands its arguments on.
-            self.guesses[call] = name, Doubt(Cause.RECEIVER, "its receiver's type is not known")
-            methods = (owner.child(name.word) for owner in sorted(declaring(self.resolver, name.word)))
+            methods = [owner.child(name.word) for owner in sorted(declaring(self.resolver, name.word))]
+            is_remote = not methods and name.word not in self.callee.holders
+            self.guesses[call] = name, Doubt(Cause.RECEIVER, "its receiver's type is not known", is_remote=is_remote)
             yield from (Slot(method, call.place) for method in methods)
             yield from ours if self.callee.escapes and may_be_field(self.resolver, name.word) else ()
         elif self.callee.escapes:

@@ -5,8 +5,10 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Sequence
+from functools import partial
 
 from discover.graphs import reachable
+from discover.memo import memoized
 from discover.model.findings import Target
 from discover.regexes import regex
 from discover.resolve.resolver import Resolver
@@ -17,6 +19,7 @@ _COMPILED = regex(
     rb"""(?m)^\s*(?:Object\.defineProperty\(exports, ["']__esModule|exports\.__esModule =|//# sourceMappingURL=)"""
     rb"|\b__webpack_require__\(|\bfunction _interopRequireDefault\("
 )
+_BUNDLED = regex(rb"// webpackBootstrap|var __commonJS =|parcelRequire")
 
 
 def copies(resolver: Resolver, target: Target, files: Sequence[ParsedFile]) -> set[ParsedFile]:
@@ -24,19 +27,27 @@ def copies(resolver: Resolver, target: Target, files: Sequence[ParsedFile]) -> s
     homes = {root.module for root in target.roots if root.is_editable}
     if not homes or not resolver.registration.has_export_table:
         return set()
-
-    def loaded(file: ParsedFile) -> list[ParsedFile]:
-        modules = (load.module for load in resolver.language.imports_of(file) if load.module)
-        return list(filter(None, (resolver.file(module.module) for module in modules if module.is_editable)))
-
     found: set[ParsedFile] = set()
     for file in (file for file in files if _COMPILED.search(file.text)):
-        build = list(reachable([file], loaded))
+        build = list(reachable([file], partial(_loaded, resolver)))
         compiled = [part for part in build if _COMPILED.search(part.text)]
         has_copy = any(_defines(resolver, part, target.root.path[0]) for part in compiled)
         if has_copy and homes.isdisjoint(part.path for part in build):
             found.update(compiled)
     return found
+
+
+@memoized
+def is_foreign_bundle(resolver: Resolver, target: Target, file: ParsedFile) -> bool:
+    """A library that is checked in as one file, and knows no more of the callee than an installed one would."""
+    if not target.root.is_editable or not _BUNDLED.search(file.text) or file.offsets(target.root.path[0]):
+        return False
+    return all(_BUNDLED.search(other.text) for other in _loaded(resolver, file))
+
+
+def _loaded(resolver: Resolver, file: ParsedFile) -> list[ParsedFile]:
+    modules = (load.module for load in resolver.language.imports_of(file) if load.module)
+    return list(filter(None, (resolver.file(module.module) for module in modules if module.is_editable)))
 
 
 def is_built_from(resolver: Resolver, target: Target, function: Symbol) -> bool:

@@ -15,7 +15,8 @@ from discover.model.bags import Given
 from discover.model.expressions import Attr, Instance, Super, Value
 from discover.model.findings import Finding, Target
 from discover.model.occurrences import Occurrence, Role
-from discover.resolve import flows
+from discover.resolve import builds, flows
+from discover.resolve.fields import signatures_of
 from discover.resolve.resolver import Resolver
 from discover.resolve.targets import target_of
 from discover.symbols import DEFAULT, Kind, Symbol
@@ -45,9 +46,22 @@ class Callee:
     def findings(self) -> dict[Position, Finding]:
         return {finding.occurrence.position: finding for finding in self.finder(self.resolver, self.target)}
 
+    def refuses(self, call: Occurrence, name: str) -> bool:
+        """Whether it has this parameter, and lacks another that the call names."""
+        signatures = [signature for function in self.entrances for signature in signatures_of(self.resolver, function)]
+        taken = {parameter.name for signature in signatures for parameter in signature.parameters}
+        made = self.resolver.call_of(call)
+        given = {argument.keyword for argument in made.arguments if argument.keyword} if made else set()
+        return name in taken and not given <= taken and not any(signature.rest_keywords for signature in signatures)
+
     @cached_property
     def uses(self) -> list[Finding]:
-        return [finding for finding in self.findings.values() if finding.may_be_use]
+        """Without the guesses in a checked-in library, whose every object would else count as passed to the callee."""
+
+        def is_far(use: Finding) -> bool:
+            return use.doubt is not None and builds.is_foreign_bundle(self.resolver, self.target, use.occurrence.file)
+
+        return [finding for finding in self.findings.values() if finding.may_be_use and not is_far(finding)]
 
     @cached_property
     def escapes(self) -> list[Occurrence]:
@@ -80,7 +94,7 @@ class Callee:
         return [value, *subclasses(resolver, value)] if is_any_subclass else [value]
 
     @cached_property
-    def _holders(self) -> set[str]:
+    def holders(self) -> set[str]:
         """The names that it is given: `send` in `send = mail` and in `{ send: mail }`."""
         values = (use.occurrence for use in self.uses if use.role is Role.REFERENCE)
         pairs = ((value, (value.whole or value.node).parent) for value in values)
@@ -88,7 +102,7 @@ class Callee:
 
     def may_be_asserted_on(self, file: ParsedFile, assertion: Node) -> bool:
         """The file mocks it, or asserts on a `stubs.send` that a parameter `send = mail` may get in its place."""
-        is_injected = any(file.spelling(node) in self._holders for node in descendants(assertion))
+        is_injected = any(file.spelling(node) in self.holders for node in descendants(assertion))
         return is_injected or any(use.file is file for use in (*self.patches, *self.escapes))
 
 

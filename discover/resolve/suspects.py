@@ -61,9 +61,11 @@ def in_passed_bags(search: Search) -> Iterator[Finding]:
 
 def for_unknown_bag(search: Search) -> Iterator[Finding]:
     """The callee gets a bag that comes from nowhere, so it may be any that was lost from sight."""
+    passing = {where.rpartition(":")[0] for where in search.inlets.unknown}
     for where in search.inlets.unknown[:1]:
         for occurrence in filter(lambda occurrence: _may_fill_any_bag(search, occurrence), search.occurrences):
-            is_remote = search.ways.language.bag_of(occurrence) is None
+            is_near = occurrence.file.path in passing or occurrence.file.offsets(search.ways.callee.target.root.path[0])
+            is_remote = search.ways.language.bag_of(occurrence) is None or not is_near
             doubt = Doubt(Cause.STRING, f"it may get into what is passed at {where}", is_remote=is_remote)
             yield Finding(_key_part(search, occurrence), Match.USE, "").doubted(doubt)
 

@@ -89,6 +89,7 @@ class JobOptions(NamedTuple):
     imports: options.Imports = None
     where: options.Where = None
     allow_reorder: options.AllowReorder = False
+    only_matches: options.OnlyMatches = False
     jobs: options.Jobs = None
     python: options.Python = None
     types: options.UseTypes = TypesMode.on
@@ -120,6 +121,7 @@ class JobOptions(NamedTuple):
             note=rewrite.note,
             where=self.where or (),
             allow_reorder=self.allow_reorder,
+            only_matches=self.only_matches,
             config_file=self.config,
             jobs=self.jobs,
             policy=policy,

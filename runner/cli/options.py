@@ -140,6 +140,9 @@ Where = Annotated[
 AllowReorder = Annotated[
     bool, Option("--allow-reorder", rich_help_panel=_RULE, help="Let a template change the order of evaluation.")
 ]
+OnlyMatches = Annotated[
+    bool, Option("--only-matches", rich_help_panel=_RULE, help="Take a call of another shape for no use.")
+]
 Python = Annotated[
     str | None,
     Option(

@@ -19,16 +19,22 @@ _MOST_LINES = 3  # of one file, before the file is named as a whole
 
 
 def finishing(words: Sequence[str], remaining: Sequence[Site], rules: Sequence[Rule]) -> Iterator[str]:
-    """`words`: the command line of this run. A flag speaks for every API, so only one may have unsure sites."""
+    """`words`: the command line of this run. A flag speaks for every API, so the unsure sites have to be of one."""
     unsure = [site for site in remaining if site.guess]
     flags = list(_flags(unsure))
     takes_flags = bool(words) and words[0] not in _WITHOUT_FLAGS and "--" not in words
-    if not takes_flags or not 0 < len(flags) <= _MOST_FLAGS or len({rules[site.rule].old for site in unsure}) > 1:
+    if not takes_flags or not 0 < len(flags) <= _MOST_FLAGS or len({_subject(rules[site.rule]) for site in unsure}) > 1:
         return
     others = sum(not site.guess and not site.waits for site in remaining)
     goal = f"To settle all but {counted(others, 'site')}" if others else "To finish"
     yield f"{goal}, check these guesses and run it. --receiver takes sites as uses, and --not-receiver rules them out:"
     yield "  " + printable(shlex.join(["migrate", *_without_jobs(words), *(word for flag in flags for word in flag)]))
+
+
+def _subject(rule: Rule) -> object:
+    """What a receiver is does not depend on which method of one class is called on it."""
+    old = rule.old
+    return (old.module, old.path[:-1]) if len(old.path) > 1 and old.argument else old
 
 
 def _without_jobs(words: Sequence[str]) -> list[str]:

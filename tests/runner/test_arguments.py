@@ -223,3 +223,62 @@ def test_the_printed_command_finishes_the_rename(repo):
     assert service.migrate(*RENAME, "--receiver", "job", "--not-receiver", "a.js:1").code == 1
     assert service.migrate(*shlex.split(printed)[1:]).code == 0
     assert service.read("a.js") == text.replace("OLD", "wait")
+
+
+def run_printed_command(service, *words):
+    printed = next(line for line in service.migrate(*words).stdout.splitlines() if line.startswith("  migrate "))
+    return service.migrate(*shlex.split(printed)[1:])
+
+
+def test_the_printed_command_serves_two_methods_and_spares_a_call_that_fits_neither(repo):
+    text = """\
+class Key:
+    def encrypt(self, data, OLD=""):
+        return OLD + data
+
+    def decrypt(self, data, OLD=""):
+        return data.removeprefix(OLD)
+
+
+class Cipher:
+    def encrypt(self, data, header, iv):
+        return header + data
+
+
+def check(key, cipher):
+    return key.decrypt(key.encrypt("a", OLD="1"), OLD="1"), cipher.encrypt("b", header="2", iv=0)
+
+
+print(*check(*[made() for made in (Key, Cipher)]))
+"""
+    rules = "".join(f'[[rules]]\nold = "Key.{method}(header=)"\nnew = "aad"\n' for method in ("encrypt", "decrypt"))
+    service = repo({"main.py": text.replace("OLD", "header"), "migrate.toml": rules})
+
+    assert run_printed_command(service, "run", "--types", "off").code == 0
+    assert service.read("main.py") == text.replace("OLD", "aad")
+    assert service.shell("python main.py").stdout == "a 2b\n"
+
+
+def test_the_printed_command_spares_keys_that_only_share_the_spelling(repo):
+    plot = """\
+def draw(ax, helper, sink):
+    ax.imshow(interpolation="nearest")
+    helper(imshow=True)
+    sink.style = {"interpolation": "nearest"}
+"""
+    stats = """\
+import json
+
+
+def quantile(values, OLD="linear"):
+    return OLD
+
+
+JOBS = [quantile]
+print(quantile([], **json.loads("{}")))
+"""
+    service = repo({"plot.py": plot, "stats.py": stats.replace("OLD", "interpolation")})
+
+    assert run_printed_command(service, "quantile(interpolation=)", "method").code == 0
+    assert (service.read("plot.py"), service.read("stats.py")) == (plot, stats.replace("OLD", "method"))
+    assert service.shell("python stats.py").stdout == "linear\n"

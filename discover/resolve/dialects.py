@@ -1,0 +1,35 @@
+"""What the text alone tells of a name in a dialect of Python, such as Cython, which no parser here reads."""
+
+from __future__ import annotations
+
+import re
+
+from discover.languages import LANGUAGES
+from discover.regexes import regex
+from discover.resolve.plain_text import Hit
+from discover.workspace.source import word_offsets
+
+_DOCSTRING = regex(rb'''(?ms)^[ \t]*("""|\'\'\').*?\1''')
+_ASSIGNED = regex(rb"""\s*=(?!=)|["']""")
+_IN_PARAMETERS = regex(rb"\bc?p?def [^():]*\((?:[^()]|\([^()]*\))*\Z")
+_CLASS_WITH_BASE = regex(rb"\bclass \w+\(([\w., ]+)\)")
+_LONGEST_SIGNATURE = 600
+
+
+def may_be_keyword(hit: Hit, name: str, callee: str) -> bool:
+    """A variable, a word in a docstring and a parameter of the file's own function are none."""
+    text, start = hit.source.text, hit.start
+    if not hit.source.path.endswith(LANGUAGES["python"].dialects):
+        return True
+    docstring = next((found[0] for found in _DOCSTRING.finditer(text) if found.start() < start < found.end()), None)
+    if docstring is not None and b">>>" not in docstring:
+        return False
+    if signature := _IN_PARAMETERS.search(text, max(start - _LONGEST_SIGNATURE, 0), start):
+        return bool(word_offsets(signature[0], callee.encode())) and _may_override(text)
+    return _ASSIGNED.match(text, start + len(name.encode())) is not None
+
+
+def _may_override(text: bytes) -> bool:
+    """Whether a class of the file has a base from elsewhere, other than a builtin."""
+    bases = (base.strip() for found in _CLASS_WITH_BASE.finditer(text) for base in found[1].split(b","))
+    return any(re.search(rb"\bc?import\b[^\n]*\b%b\b" % re.escape(base.partition(b".")[0]), text) for base in bases)
