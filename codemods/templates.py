@@ -64,11 +64,20 @@ class Trait(StrEnum):
     REPEATED = "repeated"
 
 
+class Maybe(NamedTuple):
+    """Holds where it cannot be told whether the value is of this sort."""
+
+    sort: Sort
+
+    def __str__(self) -> str:
+        return f"maybe {self.sort}"
+
+
 class Condition(NamedTuple):
     """One `--where`."""
 
     name: str  # of the placeholder, without its dollars
-    test: Sort | Trait | re.Pattern[str]
+    test: Sort | Maybe | Trait | re.Pattern[str]
     is_negated: bool
 
     @property
@@ -105,9 +114,11 @@ def _condition(name: str, wanted: str) -> Condition:
     return Condition(name.strip().lstrip("$"), _test(name, word), is_negated=word != wanted.strip())
 
 
-def _test(name: str, word: str) -> Sort | Trait | re.Pattern[str]:
-    options: dict[str, Sort | Trait] = {sort.value: sort for sort in Sort if sort is not Sort.OTHER}
-    options |= {trait.value: trait for trait in Trait}
+def _test(name: str, word: str) -> Sort | Maybe | Trait | re.Pattern[str]:
+    sorts = {sort.value: sort for sort in Sort if sort is not Sort.OTHER}
+    if word.startswith("maybe ") and (sort := sorts.get(word.removeprefix("maybe "))):
+        return Maybe(sort)
+    options: dict[str, Sort | Trait] = {**sorts, **{trait.value: trait for trait in Trait}}
     if word in options:
         return options[word]
     if not re.fullmatch(r"/.+/", word):
@@ -166,7 +177,7 @@ def find_qualified(text: str) -> Iterator[re.Match[str]]:
 def _expects_colon(code: str, at: int) -> bool:
     """As in `{key:value}`, `items[start:end]`, `lambda x:x` and `ready ? a:b`."""
     before, opening = code[:at].rstrip(), open_bracket(code, at)
-    if before.endswith(("lambda", "?")):
+    if before.endswith("lambda") or (before.endswith("?") and " : " not in code[at:]):
         return True
     if opening is None:
         return False

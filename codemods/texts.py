@@ -12,7 +12,7 @@ from codemods.fix import Edit, Fix, editing
 from codemods.language import editor_for
 from codemods.rules import Numbered, Rule
 from codemods.sites import Outcome, Policy, Site, renamed, site_at
-from codemods.templates import FILE, LOADED, Condition, Sort, Trait, require_regular
+from codemods.templates import FILE, LOADED, Condition, Maybe, Sort, Trait, require_regular
 from discover.errors import Refusal
 from discover.graphs import grouped
 from discover.languages import language_of, parsed_file
@@ -40,7 +40,7 @@ def with_text(rule: Rule, files: Sequence[str], text: str) -> Rule:
     for condition in rule.where if text else ():
         if condition.name not in (*_regex(text).groupindex, FILE, LOADED):
             raise Refusal(f"`where` tests {condition.name}, which is no group of `text`. Name it, as in (?P<KEY>.+).")
-        if condition.name in (FILE, LOADED) or isinstance(condition.test, Sort):
+        if condition.name in (FILE, LOADED) or isinstance(condition.test, Sort | Maybe):
             require_regular(condition)
     return rule._replace(files=tuple(files), text=text)
 
@@ -85,7 +85,7 @@ def listed(resolvers: Resolvers, number: int, rule: Rule, policy: Policy) -> Ite
 def _meets(resolvers: Resolvers, source: Source, match: re.Match[bytes], conditions: Sequence[Condition]) -> bool:
     texts = {name: text.decode(errors="replace") for name, text in match.groupdict(b"").items()}
 
-    def passes(name: str, test: Sort | Trait | re.Pattern[str]) -> bool:
+    def passes(name: str, test: Sort | Maybe | Trait | re.Pattern[str]) -> bool:
         if isinstance(test, re.Pattern):
             return test.search(texts[name]) is not None
         file = parsed_file(resolvers.snapshot, source.path)

@@ -12,7 +12,7 @@ from codemods import surroundings
 from codemods.calls.captures import Captures, NoMatch, brief
 from codemods.calls.variables import declared, initial_value, is_reassigned, read_by
 from codemods.language import editor_for
-from codemods.templates import Condition, Sort, Trait
+from codemods.templates import Condition, Maybe, Sort, Trait
 from discover.model.bindings import Binding
 from discover.model.expressions import Expr, Instance
 from discover.model.occurrences import Cause, Doubt
@@ -63,7 +63,10 @@ def _passes(resolver: Resolver, file: ParsedFile, value: Node, condition: Condit
     sorts = sorts_of(resolver, file, value)
     if checked := told.get((file, file.span_of(value))):
         sorts = sorts & _of_type(resolver, checked) or sorts
-    return None if test in sorts and len(sorts) > 1 else test in sorts
+    is_open = (test.sort if isinstance(test, Maybe) else test) in sorts and len(sorts) > 1
+    if isinstance(test, Maybe):
+        return None if is_open and checked is None else is_open  # a checker has its turn first
+    return None if is_open else test in sorts
 
 
 def sorts_of(resolver: Resolver, file: ParsedFile, node: Node, depth: int = 0) -> Sorts:

@@ -16,12 +16,12 @@ from discover.graphs import grouped, unique
 from discover.languages import language_of
 from discover.memo import memoized
 from discover.model.bindings import Import
-from discover.model.occurrences import Occurrence
+from discover.model.occurrences import Occurrence, Role
 from discover.regexes import regex
 from discover.resolve import name_sources
 from discover.resolve.receivers import as_key
 from discover.resolve.resolver import Resolver
-from discover.symbols import Symbol
+from discover.symbols import GLOBALS, Symbol
 from discover.syntax.parsed_file import ParsedFile
 from discover.workspace.source import Position
 
@@ -276,6 +276,8 @@ def _words_around(text: bytes, start: int, end: int) -> Iterator[re.Match[bytes]
 
 def _leads_to(resolver: Resolver, occurrence: Occurrence, goals: set[Symbol]) -> bool:
     symbols = [*resolver.symbols(occurrence.reads), *resolver.symbols(occurrence.binds)]
+    if occurrence.role is Role.TEXT:  # a doctest's free name, which its runner may supply, is otherwise a builtin
+        symbols.append(GLOBALS.child(occurrence.word))
     return any(_anywhere(step) in goals for symbol in symbols for step in resolver.chain(symbol))
 
 

@@ -56,4 +56,5 @@ def _why_unusual(file: ParsedFile, call: Node) -> str:
     brackets = field(call, "arguments") or call
     if b"?." in file.text[call.start_byte : brackets.start_byte]:
         return "it is an optional call, which a template could not skip"
-    return _HAS_TYPE_ARGUMENTS if field(call, "type_arguments") else ""
+    is_set_aside = file.text.endswith(b")>", 0, brackets.start_byte)  # the grammar cannot read `<typeof import("x")>`
+    return _HAS_TYPE_ARGUMENTS if field(call, "type_arguments") or (is_set_aside and brackets != call) else ""

@@ -40,6 +40,7 @@ _MDX = regex(
 _COMMENT_LINE = regex(rb"\s*(?://|/\*|\* |#(?: |$)|-- |;)")
 _PATH_BEFORE = regex(rb"""(?:^|[\s"'=:,\[(>!])((?:[\w-]+[./])*\w+(?::(?:\w+\.)*|\.))$""")
 _PATH_END = regex(rb"""["'](?!\s*[=:])|[\s,\])<(]|$""")  # of a value, and not of a key
+_HELD = regex(rb"""(?<=[.$])|(?<=\w:)|(?<=[^"']["'])\w+["']""")  # np.int, np$int, numpy:int or "int"
 _MOST_HITS_OF_UNREAD_FILE = 100
 _IN_SCRIPT = "code inside a page is not supported"
 IN_TAG = "a template's tag may reach it"
@@ -120,8 +121,20 @@ def _reader_of(source: Source, name: str, reach: Reach) -> Why:
         )
     is_foreign = path.endswith(tuple(_FOREIGN.split())) or (source.shebang and not language_of(source))
     if (host and reach.is_in(host)) or (is_foreign and reach.is_spelled_in(source)):
-        return lambda at: None if is_commented(source, at) else "its language is not supported"
+        return _other_language(source, name, reach)
     return lambda at: None
+
+
+def _other_language(source: Source, name: str, reach: Reach) -> Why:
+    """C's `int` is not NumPy's. A Python library's name has to be imported, quoted, or read from its module."""
+    imports = rb"from ([\w.]+) c?import +(?:\*|(?:\([^)]*|[^\n]*)\b%b\b)" % re.escape(name.encode())
+    needs_holder = reach.is_in_python_library and not any(map(reach.is_offered_by, re.findall(imports, source.text)))
+
+    def why(at: int) -> str | None:
+        is_bare = needs_holder and not _HELD.match(source.text, at)
+        return None if is_bare or is_commented(source, at) else "its language is not supported"
+
+    return why
 
 
 def _page(source: Source, name: str, reach: Reach) -> Why:

@@ -33,6 +33,14 @@ class Reach:
         return any(target.is_member for _, target in self._targets)
 
     @property
+    def is_in_python_library(self) -> bool:
+        """Whether it is a name in one of its modules, and no member."""
+        return bool(self._targets) and all(
+            resolver.name == "python" and target.root.is_outside and not target.is_member
+            for resolver, target in self._targets
+        )
+
+    @property
     def is_registered(self) -> bool:
         """Whether a framework may know it by its name, as it does a template's filter or a task."""
         return any(registering_decorator(resolver, root) for resolver, target in self._targets for root in target.roots)
@@ -48,6 +56,9 @@ class Reach:
     def is_spelled_in(self, source: Source) -> bool:
         """Whether the file has the name of a module that offers it, as `python -c "from auth import old"` does."""
         return any(word_offsets(source.text, word.encode()) for word in self._module_words)
+
+    def is_offered_by(self, module: bytes) -> bool:
+        return not self._module_words.isdisjoint(module.decode().split("."))
 
     def is_imported_by(self, source: Source) -> bool:
         """Whether the file seems to load a JS module that offers it."""
