@@ -90,6 +90,20 @@ def why_not_enough(
     return reasons[-1] if all(reasons) else None
 
 
+def why_wider(
+    resolver: Resolver, use: Occurrence, olds: list[Signature], news: list[Signature], name: str
+) -> str | None:
+    """Where OLD's code hands its arguments to NEW, only those that OLD ignores can make a difference."""
+    if not (olds and news and editor_for(resolver).GRAMMAR.is_loose and _takes_more(olds[-1], news[-1])):
+        return None
+    call = resolver.call_of(use)
+    if call is not None and call.brackets is not None:
+        has_surplus = call.has_spread or len(call.arguments) > len(olds[-1].parameters)
+        return f"{name} would take an argument that is now ignored" if has_surplus else None
+    reason = None if use.assigned_to else _as_callback(resolver, use, olds[-1], news[-1], name)
+    return reason and f"it is used as a value, and {reason}"
+
+
 def _why_not(resolver: Resolver, use: Occurrence, old: Signature | None, new: Signature, name: str) -> str | None:
     call, is_loose = resolver.call_of(use), editor_for(resolver).GRAMMAR.is_loose
     if call is not None and call.brackets is not None:

@@ -8,7 +8,7 @@ from functools import cached_property
 from tree_sitter import Node
 
 from codemods.calls import natures, reliance
-from codemods.calls.compatibility import lost_keywords, misfit, signatures, why_not_enough
+from codemods.calls.compatibility import lost_keywords, misfit, signatures, why_not_enough, why_wider
 from codemods.calls.inlining import wrapper_of
 from codemods.calls.natures import Yield
 from codemods.calls.safety import Rewrite
@@ -45,10 +45,11 @@ class Fitness:
     # A use that only gets the new name
 
     def of_name(self, use: Occurrence) -> str | None:
+        why_unfit = why_wider if self.variant.rule.deprecation else why_not_enough
         if use.role is Role.ANNOTATION and self._is_no_longer_a_type and not enclosing(use.node, ("type_query",)):
             return f"{self.name} is a function, so it cannot stand for the type {self.old.name}"
         if use.whole is None and use.role is not Role.LOOKUP:
-            return why_not_enough(self.resolver, use, self.olds, self.news, self.name)
+            return why_unfit(self.resolver, use, self.olds, self.news, self.name)
         call = self.resolver.call_of(use)
         member = self.grammar.member_of(use.file, use.whole) if use.whole else None
         if member and not (self.grammar.is_loose and member in ("call", "apply", "bind")):
@@ -57,7 +58,7 @@ class Fitness:
         news = self.news if self.target.is_member else self._off_receiver
         return (
             (self._not_callable(on_receiver=self.target.is_member) if is_called or call else self._as_value(use))
-            or why_not_enough(self.resolver, use, self.olds, news, self.name)
+            or why_unfit(self.resolver, use, self.olds, news, self.name)
             or self._other_construction(use, call)
             or self._other_sort(use)
             or (self._other_result(use.file, call) if call else None)

@@ -25,6 +25,7 @@ from discover.syntax.parsed_file import ParsedFile
 
 NAMED_CONSTANT = regex(r"([A-Za-z_$][\w$]*)((?:\.[\w$]+)*)")
 _REST = "$$$REST"
+_OF_ITS_PLACE = ("arguments", "__name__", "__file__", "__package__", "__doc__", "__dirname", "__filename")
 _PLAIN_DEFAULTS = ("None", "True", "False")
 
 
@@ -192,7 +193,7 @@ def _with_holes(resolver: Resolver, wrapper: Wrapper, argument: Argument, holes:
 
 def _is_constant_of_module(resolver: Resolver, variable: Occurrence) -> bool:
     symbol = variable.variable
-    return symbol is not None and variable.word != "arguments" and _is_constant(resolver, symbol)
+    return symbol is not None and variable.word not in _OF_ITS_PLACE and _is_constant(resolver, symbol)
 
 
 def _is_constant(resolver: Resolver, symbol: Symbol) -> bool:

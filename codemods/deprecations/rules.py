@@ -98,7 +98,8 @@ def _switch(resolver: Resolver, ban: Rule, deprecation: Deprecation, behind: tup
     if not later or later[0].new is None:
         raise Unproved(f"it stands for {successor.symbol.name}, which is deprecated too and has no proved replacement")
     if later[0].template is None:
-        return [_with_new(ban, later[0].new, successor), *later[1:]]
+        exception = successor.exception or (later[0].deprecation or following).exception
+        return [_with_new(ban, later[0].new, successor._replace(exception=exception)), *later[1:]]
     if new is None:
         raise Unproved(f"it stands for {successor.symbol.name}, which is not public")
     return [_with_new(ban, new, successor), *later]
@@ -121,6 +122,8 @@ def _public(resolver: Resolver, ban: Rule, old: Deprecation, new: Symbol) -> tup
 
 
 def _with_new(ban: Rule, new: ApiName, successor: Successor) -> Rule:
+    assert ban.deprecation is not None
+    ban = ban._replace(deprecation=ban.deprecation._replace(exception=successor.exception))
     template = successor.template
     if template is None:
         return ban._replace(new_text=str(new), new=new)

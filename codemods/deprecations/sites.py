@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from codemods.calls.compatibility import as_called, misfit
 from codemods.common_names import UNSUSPECTED
+from codemods.deprecations.overriding import has_exact_class, passes_by
 from codemods.refactorings.planning import Batch, Task
 from codemods.sites import Outcome, Policy, Site, kept, needs_refactor
 from codemods.skips import DEFINITION, OWN_BODY
@@ -18,6 +19,7 @@ from discover.resolve.overrides import is_literal
 from discover.resolve.resolver import Resolver
 from discover.resolve.targets import target_of
 from discover.symbols import Symbol
+from discover.syntax.nodes import enclosing, field
 from discover.workspace.source import Position
 
 EXPECTED = kept("a test expects its warning")
@@ -45,7 +47,8 @@ def target_for(resolver: Resolver, deprecation: Deprecation) -> Target:
 
 def planned(task: Task, plan: Callable[[Task], Batch], deprecation: Deprecation) -> Batch:
     resolver, given = task.resolver, task.policy
-    held = {use.occurrence.position: why for use in task.findings if (why := _held(resolver, deprecation, use))}
+    reasons = ((use, _held(resolver, deprecation, use) or _bypassing(task, deprecation, use)) for use in task.findings)
+    held = {use.occurrence.position: why for use, why in reasons if why}
     policy = given._replace(held_site=lambda path, at: held.get(Position(path, at)) or given.held_site(path, at))
     findings = [use for use in task.findings if held.get(use.occurrence.position) is not _OTHER_OVERLOAD]
     if task.rule.mode == "ban":  # a string or a longer name that may follow a class's name matters only if that changes
@@ -82,7 +85,26 @@ def _held(resolver: Resolver, deprecation: Deprecation, use: Finding) -> Outcome
         return UNSUSPECTED
     if deprecation.symbol.is_editable and use.role in (Role.LISTING, Role.TABLE):
         return _OFFERED
+    if deprecation.symbol.is_editable and _serves_names(deprecation, use.occurrence):
+        return _OFFERED
     return EXPECTED if marking_of(resolver).expects_warning(resolver, use.occurrence) else None
+
+
+def _bypassing(task: Task, deprecation: Deprecation, use: Finding) -> Outcome | None:
+    resolver, new = task.resolver, task.rule.new
+    if new is None or use.reads is None or not deprecation.is_member:
+        return None
+    if deprecation.exception and not has_exact_class(resolver, use.occurrence):
+        return needs_refactor(f"its receiver may be the library's {deprecation.exception}, which overrides it")
+    if override := passes_by(resolver, use.occurrence, new):
+        return needs_refactor(f"it may reach {override.parent.name}.{new.name}, and would then pass that by")
+    return None
+
+
+def _serves_names(deprecation: Deprecation, use: Occurrence) -> bool:
+    """`globals()[RENAMED[name]]`, in the `__getattr__` that gives the old name."""
+    function = enclosing(use.node, ("function_definition",)) if use.key is not None else None
+    return use.file.path == deprecation.symbol.module and use.file.spelling(field(function, "name")) == "__getattr__"
 
 
 def _calls_marked_overload(resolver: Resolver, deprecation: Deprecation, use: Occurrence) -> bool:

@@ -8,6 +8,7 @@ from codemods.calls import inlining
 from codemods.calls.compatibility import definitions, signatures
 from codemods.calls.inlining import Wrapper
 from codemods.calls.variables import declared, is_reassigned, read_by
+from codemods.deprecations.overriding import library_overriders, overriders
 from codemods.rules import Rule
 from codemods.templates import Template
 from discover.deprecations.marks import marking_of
@@ -16,7 +17,6 @@ from discover.model.bindings import Binding
 from discover.model.expressions import Attr, Instance
 from discover.model.occurrences import Occurrence, Role
 from discover.model.signatures import Call
-from discover.resolve.overrides import heirs
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import climb, descendants, field, items
@@ -32,6 +32,7 @@ class Unproved(Exception):
 class Successor(NamedTuple):
     symbol: Symbol  # in the code that runs
     template: Template | None = None  # None where a new name is enough
+    exception: str = ""  # a class of the library whose override does something else
 
 
 def successor_of(resolver: Resolver, marked: Symbol) -> Successor:
@@ -40,7 +41,8 @@ def successor_of(resolver: Resolver, marked: Symbol) -> Successor:
         raise Unproved(f"{overriding[0].parent.name} overrides it, and a call of another member would pass that by")
     if patch := _patch_of(resolver, successor.symbol):
         raise Unproved(f"{patch.where} replaces {patch.word}, and would not catch the same calls afterwards")
-    return successor
+    others = (own for own in library_overriders(resolver, marked) if not _forwards_alike(resolver, own, successor))
+    return successor._replace(exception=next((own.parent.name for own in others), ""))
 
 
 def _patch_of(resolver: Resolver, new: Symbol) -> Occurrence | None:
@@ -62,14 +64,20 @@ def _by_its_code(resolver: Resolver, marked: Symbol) -> Successor:
         new = marking.alias_of(resolver, step)
         is_passed_on = new and new.name == step.name and new in resolver.chain(step) and resolver.bindings(step)
         if new and not is_passed_on:
-            return _aliased(resolver, marked, step, _defined(resolver, new))
+            defined = _defined(resolver, new)
+            offered = _offered(resolver, defined, step)
+            if _is_unexported(offered) and resolver.kind(offered) is Kind.FUNCTION:
+                return _forwarded(resolver, marked, defined)  # a bundle's own name for it: `export { o as old }`
+            return _aliased(resolver, marked, step, offered)
     return _forwarded(resolver, marked, _defined(resolver, code))
 
 
-def overriders(resolver: Resolver, member: Symbol) -> list[Symbol]:
-    """The members of the repository's subclasses that take its place."""
-    below = heirs(resolver, member) if len(member.path) > 1 else []
-    return [other for other in below if other.is_editable and resolver.bindings(other)]
+def _forwards_alike(resolver: Resolver, override: Symbol, successor: Successor) -> bool:
+    try:
+        own = _by_its_code(resolver, override)
+    except Unproved:
+        return False
+    return (own.symbol.name, own.template) == (successor.symbol.name, successor.template)
 
 
 def _defined(resolver: Resolver, symbol: Symbol) -> Symbol:
@@ -81,8 +89,26 @@ def _defined(resolver: Resolver, symbol: Symbol) -> Symbol:
     return [step for step in resolver.chain(named) if step.name == named.name][-1]
 
 
+def _is_unexported(symbol: Symbol) -> bool:
+    return symbol.is_library and symbol.is_private and len(symbol.path) == 1
+
+
+def _offered(resolver: Resolver, symbol: Symbol, old: Symbol) -> Symbol:
+    """The export that a library's local name has besides OLD, as in `export { f as fresh }`."""
+    bindings = resolver.bindings(symbol) if _is_unexported(symbol) else []
+    names = (own.assigned_to for binding in bindings for own in resolver.occurrences(binding.file, symbol.name))
+    exports = (own for own in (symbol.as_export(), *names) if own and own.is_export and own.name != old.name)
+    named = (own for own in exports if bindings and own.name != resolver.default and symbol in resolver.chain(own))
+    return next(named, symbol)
+
+
 def _aliased(resolver: Resolver, marked: Symbol, old: Symbol, new: Symbol) -> Successor:
     is_member = len(old.path) > 1
+    if not new.path:
+        raise Unproved("it stands for a module")
+    sibling = old.renamed(new.name)  # `{ fresh, old: fresh }`
+    if is_member and sibling != new and (held := marking_of(resolver).alias_of(resolver, sibling)):
+        new = sibling if _defined(resolver, held) == new else new
     if is_member != resolver.is_member(new) or (is_member and new.parent not in resolver.ancestors(old.parent)):
         raise Unproved(_UNPROVED)
     if not is_member and resolver.kind(new) is Kind.VARIABLE and _varies(resolver, new):
@@ -110,7 +136,7 @@ def _forwarded(resolver: Resolver, marked: Symbol, old: Symbol) -> Successor:
     is_function = len(functions) == 1 and functions[0].kind is Kind.FUNCTION and functions[0].value is None
     call = marking_of(resolver).returned_call(resolver, functions[0]) if is_function else None
     named = resolver.symbols(read_by(resolver, functions[0].file, call.callee)) if call else []
-    if call is None or len(named) != 1:
+    if call is None or len(named) != 1 or resolver.kind(named[0]) is Kind.PARAMETER:
         raise Unproved(_UNPROVED)
     new, wrapper = _defined(resolver, named[0]), inlining.as_wrapper(resolver, old, functions[0], call)
     if resolver.is_member(new):
@@ -122,10 +148,10 @@ def _forwarded(resolver: Resolver, marked: Symbol, old: Symbol) -> Successor:
     if _is_async(resolver, old) and not _is_async(resolver, new):
         raise Unproved(f"it is async, and {new.name} is not shown to be")
     if inferred := inlining.inferred_from(resolver, _ANY_RULE, wrapper, old, new):
-        return Successor(new, inferred.template)
+        return Successor(_offered(resolver, new, marked), inferred.template)
     if reason := inlining.why_another_call(resolver, wrapper, old, new):
         raise Unproved(reason)
-    return Successor(new)
+    return Successor(_offered(resolver, new, marked))
 
 
 def _is_dropped(call: Call) -> bool:

@@ -40,6 +40,8 @@ def resolve_rename(resolver: Resolver, rule: ResolvedRule) -> Refactoring:
     name = rule.new.name
     _refuse_clashes(resolver, rule, name)
     siblings = {home: name for home in rule.homes if home.is_library or resolver.bindings(home.renamed(name))}
+    if rule.new.is_library:  # a call may reach the repository's override of it
+        rule = rule._replace(arrivals=rule.arrivals | overrides(resolver, rule.new))
     rule = rename.taking_names(rule, {home: name for home in rule.homes if home not in siblings})
     return Refactoring(
         rule._replace(siblings=siblings, warning=rule.warning or _unseen_callers(resolver, rule)), plan_rename

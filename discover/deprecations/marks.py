@@ -25,6 +25,9 @@ class Marking(Protocol):
     def index(self, resolver: Resolver, files: Sequence[ParsedFile], spelled: Collection[bytes]) -> Iterator[Symbol]:
         """What may be marked among all that the files can reach, as far as they spell its name. From text."""
 
+    def library_files(self, resolver: Resolver, symbol: Symbol) -> dict[str, bytes]:
+        """The text of each file of the installed package that has the symbol."""
+
     def unbound(self, resolver: Resolver, outside: Symbol) -> list[Symbol]:
         """Where a mark may be on an imported name for which the resolver sees no definition."""
 

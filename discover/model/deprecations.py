@@ -16,3 +16,4 @@ class Deprecation(NamedTuple):
     is_member: bool = False
     is_partial: bool = False  # only some of its overloads are marked
     obstacle: str = ""  # why its code proves no replacement
+    exception: str = ""  # a subclass in the library for which the replacement does not hold

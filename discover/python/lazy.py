@@ -125,7 +125,15 @@ def _imported_late(file: ParsedFile, name: str) -> Iterator[Symbol]:
     for node in scopes.identifiers(file, name):
         statement = enclosing(node, ("import_from_statement",))
         if statement and file.spelling(field(enclosing(node, grammar.FUNCTIONS), "name")) == "__getattr__":
-            yield imported_module(file, statement)
+            yield from [] if _is_for_other_names(file, statement, name) else [imported_module(file, statement)]
+
+
+def _is_for_other_names(file: ParsedFile, statement: Node, name: str) -> bool:
+    """Under `if name == "Old":`, an import of New does not make the module serve New."""
+    branch = grammar.parent_of(grammar.parent_of(statement))
+    condition = field(branch, "condition")
+    asked = {literal(file, part) for part in descendants(condition) if part.type == "string"} if condition else set()
+    return bool(asked) and name not in asked and re.fullmatch(r"\w+ (?:==|in) .*", file.spelling(condition)) is not None
 
 
 def _forwarded_to(file: ParsedFile) -> list[Symbol]:

@@ -32,12 +32,6 @@ def overrides(resolver: Resolver, member: Symbol) -> frozenset[Symbol]:
     return frozenset(owner.child(name) for owner in _connected(starts, links))
 
 
-def heirs(resolver: Resolver, member: Symbol) -> list[Symbol]:
-    """Those of its overrides that are in subclasses of its owner, which takes no search for where instances go."""
-    owners = sorted(declaring(resolver, member.name) - {member.parent})
-    return [owner.child(member.name) for owner in owners if member.parent in resolver.ancestors(owner)]
-
-
 # A name such as `children` has hundreds of owners, and each asks for its family. They share the links.
 
 

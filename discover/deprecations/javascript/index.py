@@ -82,6 +82,10 @@ def _package(folder: str) -> dict[str, bytes]:
     return texts_of([path for path in paths if path.endswith(_DECLARATIONS)] or paths)
 
 
+def library_files(resolver: Resolver, symbol: Symbol) -> dict[str, bytes]:
+    return _package(_folder_of(symbol.module))
+
+
 def _taken(text: bytes) -> set[str]:
     return {name.decode(errors="replace") for name in _FROM_PACKAGE.findall(text)}
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from discover.deprecations.javascript.index import index, of_node, specifiers
+from discover.deprecations.javascript.index import index, library_files, of_node, specifiers
 from discover.deprecations.javascript.paths import code_of, is_public_member, package_of, public_path
 from discover.deprecations.javascript.tags import doc_comment, tagged
 from discover.deprecations.texts import some_of
@@ -34,6 +34,7 @@ __all__ = [
     "expects_warning",
     "index",
     "is_public_member",
+    "library_files",
     "marked_modules",
     "messages",
     "missing_environment",
@@ -51,6 +52,12 @@ CORE_MEMBERS = frozenset(_CORE_MEMBERS.split())
 BEFORE_MEMBER = re.compile(rb"""(?:^|[.{,(\["'\s])$""")  # a key stands nearly anywhere
 
 _WARNS = re.compile(r"console\.warn|process\.emitWarning")
+_GUARD = re.compile(r"""\((?:!(?P<flag>[\w$.]+)|__DEV__|process\.env\.NODE_ENV *[!=]==? *["']\w+["'])\)""")
+_LOADS_UTIL = re.compile(rb"""(?:from |require\()["'](?:node:)?util["']""")
+_WARNING_SPY = re.compile(
+    r"""([\w$]+)(?:: [^=\n]+)? *= *[\w$\s.]+\(\s*(?:console\s*,\s*["']warn|process\s*,\s*["']emitWarning)["']"""
+    r"|(?:console\.warn|process\.emitWarning) *= *([\w$]+) *[;\n]"
+)
 _TEST = re.compile(r"(?:it|test)(?:\.\w+)*")
 _WATCHES_WARNINGS = re.compile(
     r"""console\s*,\s*["']warn["']|console\.warn\b(?!\()|emitWarning|["']warning["']|expectWarning|toWarn|BeenWarned"""
@@ -106,13 +113,39 @@ def _given_by(binding: Binding) -> Expr | None:
         return _accessed(file, declaration)
     if binding.kind is Kind.IMPORT:
         return binding.value
+    if applied := _applied(binding):
+        return expression(file, applied)
     value = grammar.unwrapped(field(declaration, "value") or field(declaration, "right"))
+    if value is not None and _is_nodes_wrapper(file, value):
+        value = grammar.arguments(value)[0]
     if value is None:
         return binding.value if declaration.type.startswith("shorthand") else None
     named = expression(file, value)
     # `this.old = this.fresh` copies a value once.
     is_copy = file.spelling(value).startswith("this.")
     return named if is_path(named) and not is_copy else None
+
+
+def _is_nodes_wrapper(file: ParsedFile, value: Node) -> bool:
+    """`util.deprecate(fresh, message)` only warns, and then calls the function."""
+    is_named_so = re.search(r"\bdeprecate\)?$", file.spelling(field(value, "function"))) is not None
+    return is_named_so and len(grammar.arguments(value)) > 1 and _LOADS_UTIL.search(file.text) is not None
+
+
+def _applied(function: Binding) -> Node | None:
+    """The function that it hands all its arguments to, as in `return fresh.apply(this, arguments)`."""
+    file, is_plain = function.file, not grammar.has_token(function.declaration, "async")
+    call = _only_call(function) if function.kind is Kind.FUNCTION and is_plain else None
+    if call is None or call.node.parent is None or call.node.parent.type == "expression_statement":
+        return None
+    parameters = [file.spelling(own) for own in grammar.parameters(function.declaration)]
+    rest = parameters[0].removeprefix("...") if parameters and parameters[0].startswith("...") else "arguments"
+    given = [file.spelling(argument) for argument in grammar.arguments(call.node)]
+    if any("=" in parameter for parameter in parameters):
+        return None
+    if given == ["this", rest] and file.spelling(field(call.callee, "property")) == "apply":
+        return field(call.callee, "object")
+    return call.callee if given == ["...arguments"] and not call.constructs else None
 
 
 def _same_type(binding: Binding) -> Expr | None:
@@ -140,13 +173,29 @@ def _accessed(file: ParsedFile, accessor: Node) -> Expr | None:
 
 
 def _is_warning(file: ParsedFile, statement: Node) -> bool:
-    """`dropDeprecatedKeys(options)` is none."""
+    """Also one that is given only once, or only in development. `dropDeprecatedKeys(options)` is none."""
+    if statement.type == "if_statement":
+        return _only_guards_warning(file, statement)
     call = items(statement)[0] if statement.type == "expression_statement" else None
     callee, is_told = grammar.callee(file, call), all(own.type in grammar.STRINGS for own in grammar.arguments(call))
     return _WARNS.fullmatch(callee) is not None or (is_told and re.search(r"(?i)deprecat|warn", callee) is not None)
 
 
+def _only_guards_warning(file: ParsedFile, statement: Node) -> bool:
+    condition, body = file.spelling(field(statement, "condition")), field(statement, "consequence")
+    guard = _GUARD.fullmatch(condition)
+    if guard is None or body is None or field(statement, "alternative"):
+        return False
+    inner = items(body) if body.type == "statement_block" else [body]
+    others = [own for own in inner if file.spelling(own).rstrip(";") != f"{guard['flag']} = true"]
+    return bool(others) and all(_is_warning(file, own) for own in others)
+
+
 def returned_call(resolver: Resolver, function: Binding) -> Call | None:
+    return _only_call(function)
+
+
+def _only_call(function: Binding) -> Call | None:
     file, declaration = function.file, function.declaration
     before = declaration.prev_named_sibling
     is_decorated = field(declaration, "decorator") or (before and before.type == "decorator")
@@ -177,7 +226,11 @@ def expects_warning(resolver: Resolver, use: Occurrence) -> bool:
     tests = [call for call in calls if _TEST.fullmatch(grammar.callee(use.file, call))]
     if not tests and is_test(use.file.path) and not re.search(rb"\b(?:it|test)\(", use.file.text):
         tests = [use.file.root]
-    return any(_WATCHES_WARNINGS.search(use.file.spelling(test)) for test in tests)
+    texts = [use.file.spelling(test) for test in tests]
+    spies = {made or given for made, given in _WARNING_SPY.findall(use.file.spelling(use.file.root))} if tests else ()
+    return any(
+        _WATCHES_WARNINGS.search(text) or not set(re.findall(r"[\w$]+", text)).isdisjoint(spies) for text in texts
+    )
 
 
 def missing_environment(resolver: Resolver, files: Sequence[ParsedFile]) -> str:

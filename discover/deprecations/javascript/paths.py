@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 
 from discover.deprecations.javascript.tags import doc_comment, tagged
 from discover.graphs import unique
@@ -13,6 +14,8 @@ from discover.javascript.resolution.paths import split_package
 from discover.model.expressions import Attr, Instance
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol, outside_module
+
+_PRIVATE = re.compile(r"/(?:_|(?:internal|private|unstable|experimental)s?\b)")
 
 
 def package_of(resolver: Resolver, symbol: Symbol) -> str:
@@ -30,6 +33,11 @@ def code_of(resolver: Resolver, symbol: Symbol) -> Symbol | None:
         top = module.child(symbol.path[0])
         if not resolver.exists(top):
             continue
+        # The code's own imports lead to declarations too.
+        passed_on = [step for step in resolver.chain(top) if step.name == top.name and step.is_library][-1]
+        if passed_on.module not in (top.module, symbol.module):
+            beside = installed.implementation(resolver.project, passed_on.whole_module)
+            top = beside.child(top.name) if beside and resolver.exists(beside.child(top.name)) else top
         if len(symbol.path) == 1:
             return top
         is_static = any(binding.is_static for binding in resolver.bindings(symbol))
@@ -66,12 +74,16 @@ def public_path(resolver: Resolver, symbol: Symbol, near: Symbol | None) -> Symb
     manifests = (json.dumps(manifest.fields) for manifest in all_manifests(resolver.project))
     is_known = near is None or package == installed.package_of(near.module)
     own = [package] if is_known or any(f'"{package}"' in manifest for manifest in manifests) else []
-    for specifier in unique([*beside, *own]):
+    subpaths = installed.subpaths(resolver.project, symbol.module) if own else []
+    subpaths = [specifier for specifier in subpaths if not _PRIVATE.search(specifier)]
+    for specifier in unique([*beside, *own, *subpaths]):
         public = outside_module(specifier).child(symbol.name)
         declared = resolver.chain(public)[1:]
         entry = installed.entry_code(resolver.project, specifier)
         run = resolver.chain(entry.child(symbol.name)) if entry else []
-        if declared and symbol in (*declared, *run) and not any(_is_internal(resolver, step) for step in declared):
+        code = code_of(resolver, declared[-1]) if declared else None
+        is_offered = declared and symbol in (*declared, *run, *(resolver.chain(code) if code else ()))
+        if is_offered and not any(_is_internal(resolver, step) for step in declared):
             return public
     return None
 

@@ -204,6 +204,8 @@ def named_by(file: ParsedFile, node: Node, known: Locals) -> Expr:
     if node.type in ("identifier", "attribute"):
         return expression(file, node)
     callee, given = grammar.last_name(file, field(node, "function")), grammar.positional(node)
+    if file.spelling(node) == "sys.modules[__name__]":
+        return file.module
     key = field(node, "subscript") or next(reversed(given), None)
     name = constant(file, key, known) if key else None
     if not isinstance(name, str):

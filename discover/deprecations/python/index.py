@@ -26,7 +26,8 @@ _RENAMED = re.compile(rb"deprecated as (\w+)")
 _LINE = re.compile(
     rb"\n(?P<indent>[ \t]*+)(?:(?P<block>if sys\.|(?<=\n)(?:if|try|with)\b)"
     rb"|(?:async def|def|class) (?P<defined>\w+)|@(?P<decorator>[\w.]+)"
-    rb"|(?P<targets>(?:\w+(?:: [^=\n]+)? = )+)?(?P<value>[\w.]++)(?P<call>\(|[ \t]*(?=[\r\n#])))"
+    rb"|(?P<targets>(?:\w+(?:: [^=\n]+)? = )+)?(?:property\((?=\w+[,)]))?"
+    rb"(?P<value>[\w.]++)(?P<call>\(|[,)]|[ \t]*(?=[\r\n#])))"
 )
 _DECORATOR = re.compile(rb"@(\w+)")
 _FIRST_INDENT = re.compile(rb":\r?\n([ \t]+)\S")
@@ -47,10 +48,13 @@ def index(resolver: Resolver, files: Sequence[ParsedFile], spelled: Collection[b
     helpers = [set(_helpers(texts)) for texts in groups]
     helpers[0].update(*helpers)  # the repository may use any package's
     members = {name for file in files for name in (*_MEMBER.findall(file.text), *_DEFINED.findall(file.text))}
-    imported = {name.encode() for file in files for load in resolver.language.imports_of(file) for name in load.names}
+    loads = [load for file in files for load in resolver.language.imports_of(file)]
+    imported = {name.encode() for load in loads for name in load.names}
+    starred = (packages.get(load.module.module) for load in loads if load.is_star and load.module)
+    needing_no_import = {id(texts) for texts in (groups[0], *starred)}
     for texts, own_helpers in zip(groups, helpers, strict=True):
         for path, names in _marked(texts, own_helpers):
-            is_within_reach = len(names) == 1 and (names[0] in imported or texts is groups[0])
+            is_within_reach = len(names) == 1 and (names[0] in imported or id(texts) in needing_no_import)
             if names[-1] in spelled and (names[-1] in members or is_within_reach):
                 yield modules.module_of(resolver.project, path).child(*map(bytes.decode, names))
     yield from _served(resolver, files)
@@ -68,6 +72,10 @@ def _package(resolver: Resolver, top: str) -> dict[str, bytes]:
     paths = {own.module for own in (module, code) if own}
     folders = {os.path.dirname(path) for path in paths if path.endswith(("/", "/__init__.py", "/__init__.pyi"))}
     return texts_of(sorted(paths.union(*(files_below(folder, _SUFFIXES) for folder in folders))))
+
+
+def library_files(resolver: Resolver, symbol: Symbol) -> dict[str, bytes]:
+    return _package(resolver, modules.name_of(resolver.project, symbol).partition(".")[0])
 
 
 def _behind(packages: Mapping[str, Mapping[str, bytes]]) -> set[str]:
@@ -106,7 +114,7 @@ def _marked(texts: Mapping[str, bytes], helpers: set[bytes]) -> Iterator[tuple[s
 
 
 def _names_in(text: bytes, helpers: set[bytes]) -> set[Names]:
-    """Each function or class that has such a decorator, or such a call at the top of its body; and their aliases."""
+    """Each function or class that has such a decorator, or such a call near the top of its body; and their aliases."""
     first = _FIRST_INDENT.search(text)
     step = max(len(first[1]) if first else 0, 4)
     definitions: list[tuple[int, bytes]] = []
@@ -129,7 +137,7 @@ def _names_in(text: bytes, helpers: set[bytes]) -> set[Names]:
             is_decorated = True
         elif line["targets"] and (line["call"] == b"(" or (*path, word) in found):
             found.update((*path, name) for name in _TARGET.findall(line["targets"]))
-        elif not line["targets"] and line["call"] == b"(" and around and indent - around[-1][0] <= step:
+        elif not line["targets"] and line["call"] == b"(" and around and indent - around[-1][0] <= 2 * step:
             found.add(_called_as(path))
     return found
 

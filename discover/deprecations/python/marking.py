@@ -10,7 +10,7 @@ from tree_sitter import Node
 from discover.deprecations.python import decorators
 from discover.deprecations.python.constants import holds
 from discover.deprecations.python.expecting import expects_warning
-from discover.deprecations.python.index import index, readable
+from discover.deprecations.python.index import index, library_files, readable
 from discover.deprecations.python.paths import code_of, is_public_member, package_of, public_path
 from discover.deprecations.python.tracing import Trace, is_helper
 from discover.deprecations.texts import some_of
@@ -31,6 +31,7 @@ __all__ = [
     "expects_warning",
     "index",
     "is_public_member",
+    "library_files",
     "marked_modules",
     "messages",
     "missing_environment",
@@ -131,15 +132,19 @@ def _wrapped(binding: Binding) -> tuple[Node, Node] | None:
 
 
 def _of_assignment(resolver: Resolver, symbol: Symbol, binding: Binding) -> str | None:
+    value = _assigned(binding)
+    if value and binding.file.spelling(field(value, "function")) == "property" and len(symbol.path) > 1:
+        getter = binding.file.spelling(grammar.argument(binding.file, value, 0, "fget"))
+        said = messages(resolver, symbol.renamed(getter)) if getter.isidentifier() and getter != symbol.name else []
+        return said[0][1] if said else None
     if wrapped := _wrapped(binding):
         message = decorators.message_of(resolver, binding.file, wrapped[0])
         return binding.file.spelling(binding.declaration) if message and message.startswith("@") else message
     # A library's second name for a deprecated function warns as the first does.
-    value = _assigned(binding)
     sources = resolver.symbols(binding.value) if value and value.type == "identifier" else []
     functions = (own for own in sources if resolver.kind(own) is Kind.FUNCTION and (symbol.is_library or own.is_nested))
-    said = [message for function in functions for _, message in messages(resolver, function)]
-    return said[0] if said and None not in said else None
+    texts = [message for function in functions for _, message in messages(resolver, function)]
+    return texts[0] if texts and None not in texts else None
 
 
 def alias_of(resolver: Resolver, old: Symbol) -> Symbol | None:

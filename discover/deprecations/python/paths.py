@@ -44,6 +44,8 @@ def is_public_member(resolver: Resolver, member: Symbol) -> bool:
 def public_path(resolver: Resolver, symbol: Symbol, near: Symbol | None) -> Symbol | None:
     if symbol.name.startswith("_") or symbol.is_local:
         return None
+    if symbol.is_editable:  # among private modules one name is as good as another
+        return None if _is_hidden(resolver, symbol) and not (near and _is_hidden(resolver, near)) else symbol
     if not symbol.is_library:
         return None if symbol.is_outside and _PRIVATE.search(modules.name_of(resolver.project, symbol)) else symbol
     parts = modules.name_of(resolver.project, symbol).split(".")
@@ -53,6 +55,16 @@ def public_path(resolver: Resolver, symbol: Symbol, near: Symbol | None) -> Symb
         if not _PRIVATE.search(dotted) and _offers(resolver, dotted, symbol):
             return modules.outside(f"{dotted}.{symbol.name}")
     return None
+
+
+def _is_hidden(resolver: Resolver, own: Symbol) -> bool:
+    """Whether it is in a private module, and no package above that passes it on."""
+    top = own.with_path(own.path[:1])
+    parts = modules.name_of(resolver.project, top.whole_module).split(".")
+    above = (".".join(parts[:length]) for length in range(1, len(parts)))
+    packages = (modules.resolve(resolver.project, name, own.module) for name in above if not _PRIVATE.search(name))
+    is_private = any(re.match(r"_[^_]", part) for part in parts)
+    return is_private and not any(top in resolver.chain(package.child(top.name)) for package in packages)
 
 
 def _offers(resolver: Resolver, dotted: str, symbol: Symbol) -> bool:

@@ -67,9 +67,18 @@ class Trace:
                 return self._walk(case)
             case "try_statement" if all(map(_only_raises, items(statement)[1:])):
                 return self._walk(items(field(statement, "body")))
+            case "try_statement" | "with_statement" if not self._may_swallow(statement):
+                self.does_more = True
+                return self._walk(items(field(statement, "body")))
             case kind if kind in grammar.IMPORTS or kind == "pass_statement":
                 return True
         return self._passed_over(statement)
+
+    def _may_swallow(self, statement: Node) -> bool:
+        """Whether the code may go on after an error that came before the warning, or the warning may be silenced."""
+        if statement.type == "try_statement":
+            return any(part.type.startswith("except") for part in items(statement))
+        return re.search(r"""suppress|["']ignore["']|record *=""", self.file.spelling(statement)) is not None
 
     def _passed_over(self, statement: Node) -> bool:
         """A call that may return from here has not always warned."""
@@ -113,9 +122,20 @@ class Trace:
             if verdict:
                 return self._walk(items(block))
             if verdict is None and not _only_raises(clause if index else block):
+                self.message = self.message if self.message is not None else self._common_message(clauses[index:])
                 return all(self._passed_over(rest) for rest in (block, *clauses[index + 1 :]) if rest)
             self.does_more |= verdict is None
         return True
+
+    def _common_message(self, clauses: Sequence[Node]) -> str | None:
+        """The first clause's, if every clause that does not raise has one."""
+        if clauses[-1].type != "else_clause":
+            return None
+        blocks = (field(clause, "consequence") or field(clause, "body") for clause in clauses)
+        traces = (Trace(self.resolver, self.file, items(block), self.known, self.depth) for block in blocks)
+        messages = (trace.message for trace in traces if not trace.raises)
+        first = next(messages, None)
+        return first if first is not None and None not in messages else None
 
     def _case(self, statement: Node) -> list[Node] | None:
         """The statements of the case that a known string matches."""

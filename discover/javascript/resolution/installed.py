@@ -125,6 +125,14 @@ def entry_code(project: Project, specifier: str) -> Symbol | None:
     return None
 
 
+def subpaths(project: Project, path: str) -> list[str]:
+    """The specifiers, such as `kit/text`, that the `exports` of the file's package name one by one."""
+    above, inside, rest = path.rpartition("/node_modules/")
+    name = split_package(rest)[0]
+    exports = table_in(_fields(project, f"{above}{inside}{name}/package.json").get("exports")) if inside else {}
+    return [name + key[1:] for key in exports if key.startswith("./") and "*" not in key]
+
+
 def package_of(path: str) -> str:
     name = split_package(path.rpartition("node_modules/")[2])[0]
     scope, is_scoped, rest = name.removeprefix("@types/").partition("__")
