@@ -13,10 +13,12 @@ from codemods.resolved import ResolvedRule
 from codemods.rules import Numbered, Rule
 from codemods.searching import start_first_search, start_search
 from codemods.sites import Policy, Site
+from codemods.templates import HEAD
 from discover.graphs import grouped
 from discover.languages import language_of, parsed_file
 from discover.model.api_names import ApiName
 from discover.model.findings import Finding, Match, Target
+from discover.regexes import regex
 from discover.resolve import plain_text
 from discover.resolve.frontier import is_worth_reading
 from discover.resolve.matching import non_match
@@ -30,6 +32,7 @@ from discover.workspace.source import Position, Source, word_offsets
 # What OLD meant at first sight, by language. The run itself changes what a name could mean.
 Pinned: TypeAlias = dict[tuple[ApiName, str], list[Target]]
 
+_CALL = regex(rb"(?<=\.)[\w$]+\s+\(|[\w$]+(?:\?\.)?\(")
 _PRECEDENCE = ("migrated", "remaining", "kept", "mention", "unrelated")
 
 
@@ -111,8 +114,8 @@ def _for_name(
         return [habitat.within(rule, hit) for hit in spelled]
 
     hits = hits_in(lambda source: not is_plain_code(source))
-    if all(own.only_matches for _, own in group):  # `{{ user.is_active }}` is no call
-        hits = [hit._replace(may_be_use=False) if hit.reason == plain_text.IN_TAG else hit for hit in hits]
+    if all(own.only_matches for _, own in group):
+        hits = [hit if _may_match(hit, group) else hit._replace(may_be_use=False) for hit in hits]
     unread = [hit for hit in hits if hit.may_be_use and mentions.stays(mentions.unread(hit, policy))]
     batches: list[Batch] = []
     others: list[Finding] = []
@@ -145,6 +148,14 @@ def _for_name(
     new_name = rule.new.name if rule.new else ""
     sites, fix = mentions.judge(number, rule.old.name, new_name, policy, others, hits)
     return [*batches, Batch("", sites, fix, unlisted=() if policy.lists_all or policy.mentions else distant)]
+
+
+def _may_match(hit: Hit, group: Numbered) -> bool:
+    """Neither `{{ user.is_active }}` nor a page's `event.type` is a call."""
+    if hit.reason != plain_text.IN_SCRIPT:
+        return hit.reason != plain_text.IN_TAG
+    is_called = _CALL.match(hit.source.text, hit.start) is not None
+    return is_called or not all(own.template and f"{HEAD}(" in own.template.pattern for _, own in group)
 
 
 def _without_target(resolvers: Resolvers, resolver: Resolver, old: ApiName) -> Found:

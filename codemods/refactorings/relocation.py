@@ -41,7 +41,8 @@ def _planned(
     is_itself = [one.module for one in meant] == [relocation.new]  # `auth.js` still leads to auth.ts
     if module.is_in_repository(moved[owner.name], rule.old.module or "") and not is_itself:
         raise Refusal(
-            f"With {relocation.old} gone, {rule.old.module} would mean another module. Name the file by its full path."
+            f"With {relocation.old} gone, {rule.old.module} would mean another module. Name it by its full path:\n"
+            f"  migrate ./{relocation.old}: {rule.new_text}"
         )
     origins = {new: old for old, new in relocation.files.items()}
     batches = module.repoint(moved, number, rule, _by_origin(policy, origins))

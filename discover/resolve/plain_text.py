@@ -42,9 +42,9 @@ _PATH_BEFORE = regex(rb"""(?:^|[\s"'=:,\[(>!])((?:[\w-]+[./])*\w+(?::(?:\w+\.)*|
 _PATH_END = regex(rb"""["'](?!\s*[=:])|[\s,\])<(]|$""")  # of a value, and not of a key
 _HELD = regex(rb"""(?<=[.$])|(?<=\w:)|(?<=[^"']["'])\w+["']""")  # np.int, np$int, numpy:int or "int"
 _MOST_HITS_OF_UNREAD_FILE = 100
-_IN_SCRIPT = "code inside a page is not supported"
+IN_SCRIPT = "code inside a page is not supported"
 IN_TAG = "a template's tag may reach it"
-_ONLY_FOR: dict[str | None, str] = {_IN_SCRIPT: "javascript"}
+_ONLY_FOR: dict[str | None, str] = {IN_SCRIPT: "javascript"}
 
 Why: TypeAlias = Callable[[int], str | None]  # why the hit at an offset may be a use
 
@@ -150,7 +150,7 @@ def _page(source: Source, name: str, reach: Reach) -> Why:
         if not _is_inside(at, tags):
             # A bare OLD also means a global of that name, in any language.
             calls_global = reach.is_bare and not is_attribute and source.text.startswith(f"{name}(".encode(), at)
-            return _IN_SCRIPT if _is_inside(at, scripts) and (sees_js or calls_global) else None
+            return IN_SCRIPT if _is_inside(at, scripts) and (sees_js or calls_global) else None
         if source.text[at - 1 : at] == b"/":
             return None  # {% static "css/old.css" %}
         is_reachable = reach.is_member if is_attribute else reach.is_registered

@@ -183,20 +183,35 @@ def _is_own_element(search: Search, file: ParsedFile, props: Node) -> bool:
 
 def in_fakes(search: Search) -> Iterator[Finding]:
     """What a test puts in the callee's place gets its arguments."""
-    resolver, ways = search.resolver, search.ways
-    reads = (use.occurrence for use in ways.callee.uses)
+    callee = search.ways.callee
+    reads = (use.occurrence for use in callee.uses)
     set_up = (read for read in reads if _IMPLEMENTS.match(read.file.text, read.end))
-    for patch in (*ways.callee.patches, *set_up):
-        statement = _statement(patch.node)
-        words = (resolver.occurrence_at(patch.file, node) for node in descendants(statement) if not node.child_count)
-        fakes = (word.variable for word in words if word.variable and not _is_run_by_test(search, word))
-        named = [value for fake in fakes for value in resolver.values(fake)]
-        own = (symbol for symbol in named if isinstance(symbol, Symbol) and symbol not in ways.callee.functions)
-        bodies = [binding for symbol in own for binding in resolver.bindings(symbol)]
-        spans = [(patch.file, statement), *((binding.file, binding.declaration) for binding in bodies)]
-        for key in filter(lambda key: _takes_by_name(search, key), search.occurrences):
-            if any(key.file is file and contains(node, key.node) for file, node in spans):
-                yield _unsure(key, Cause.CONVENTION, f"it may stand in for the function, by the patch at {patch.where}")
+    for patch in (*callee.patches, *set_up):
+        for key in _taken_beside(search, patch):
+            yield _unsure(key, Cause.CONVENTION, f"it may stand in for the function, by the patch at {patch.where}")
+
+
+def in_wrappers(search: Search) -> Iterator[Finding]:
+    """In `connect((state, props) => props.open)(Dialog)` the other function gets the callee's argument too."""
+    escapes = [] if search.ways.language.HAS_KEYWORDS else search.ways.callee.escapes
+    for escape in (escape for escape in escapes if escape.role is Role.ARGUMENT):
+        for key in (key for key in _taken_beside(search, escape) if not search.resolver.symbols(key.reads)):
+            reason = f"it may get the callee's argument from the wrapper at {escape.where}"
+            yield _unsure(_key_part(search, key), Cause.CONVENTION, reason)
+
+
+def _taken_beside(search: Search, use: Occurrence) -> Iterator[Occurrence]:
+    """Where the name is taken by the other functions that the use's statement holds or names."""
+    resolver, statement = search.resolver, _statement(use.node)
+    words = (resolver.occurrence_at(use.file, node) for node in descendants(statement) if not node.child_count)
+    variables = (word.variable for word in words if word.variable and not _is_run_by_test(search, word))
+    named = [value for variable in variables for value in resolver.values(variable)]
+    own = (symbol for symbol in named if isinstance(symbol, Symbol) and symbol not in search.ways.callee.functions)
+    bodies = [binding for symbol in own for binding in resolver.bindings(symbol)]
+    spans = [(use.file, statement), *((binding.file, binding.declaration) for binding in bodies)]
+    for key in filter(lambda key: _takes_by_name(search, key), search.occurrences):
+        if any(key.file is file and contains(node, key.node) for file, node in spans):
+            yield key
 
 
 def _is_run_by_test(search: Search, word: Occurrence) -> bool:

@@ -57,7 +57,8 @@ def _switched(resolver: Resolver, written: Written, move: Move, old_file: str, n
 def _without_counterpart(written: Written, move: Move, old_file: str, new: str | None) -> str | Unfixable:
     if new is None or (old_file == move.entry and written.can_spell(new)):
         return new or ""
-    return Unfixable(f"it loads {old_file}, and {new} has no such file")
+    as_folder = f". To move the files to a folder of that name, write ./{new}:" if new.isidentifier() else ""
+    return Unfixable(f"it loads {old_file}, and {new} has no such file{as_folder}")
 
 
 def _to_unlisted_file(written: Written, origin: str) -> Repointing | None:

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
+from codemods.imports.cycles import loaded_by
 from codemods.language import editor_for
-from codemods.moving import Passage
+from codemods.moving import Passage, mover_for
 from codemods.refactorings.moving.passages import words_in
 from codemods.refactorings.moving.uses import Ends
+from discover.graphs import reachable
 from discover.model.findings import Finding
 from discover.model.occurrences import Role
 from discover.resolve import flows
@@ -50,6 +53,8 @@ def offer_for_keys(ends: Ends, uses: Sequence[Finding]) -> str:
 def first_steps(ends: Ends) -> list[str]:
     """The commands that move what it needs of its module, each after what that needs in turn."""
     resolver, editor = ends.resolver, editor_for(ends.resolver)
+    if ends.old in reachable([ends.new], partial(loaded_by, resolver)):
+        return []  # the new module loads the old one in any case
     seen = {ends.rule.target.name}
 
     def steps(needed: Symbol) -> Iterator[str]:
@@ -66,7 +71,8 @@ def first_steps(ends: Ends) -> list[str]:
 
 def _is_defined_in(resolver: Resolver, symbol: Symbol, module: Symbol) -> bool:
     bindings = resolver.bindings(symbol) if symbol.whole_module == module and not symbol.is_nested else []
-    return bool(bindings) and not any(map(editor_for(resolver).import_entry, bindings))
+    runs = not all(map(mover_for(resolver).is_for_types, bindings))
+    return runs and not any(map(editor_for(resolver).import_entry, bindings))
 
 
 def _only_for(resolver: Resolver, passage: Passage) -> Iterator[str]:
