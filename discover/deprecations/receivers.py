@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from discover.deprecations.marks import marking_of
 from discover.memo import memoized
@@ -39,13 +40,20 @@ def is_common(resolver: Resolver, member: Symbol) -> bool:
     """The language's own containers have such a member, or the repository does in a class of another family."""
     if _is_builtin(resolver, member.name):
         return True
-    name = re.escape(member.name).encode()
-    declaration = re.compile(rb"(?m)(?:def |(?:self|this)\.|^[ \t]+)(%b)(?:\(| = |\??: )" % name)
     for file in resolver.files_holding([member.name], code_only=True):
-        for found in declaration.finditer(file.text):
-            occurrence = resolver.language.occurrence(file, *found.span(1))
+        for span in _declarations(file, member.name):
+            occurrence = resolver.language.occurrence(file, *span)
             others = [occurrence.binds, *resolver.symbols(occurrence.reads)]
             owners = (other.parent for other in others if other and other.is_editable and len(other.path) > 1)
             if any(member.parent not in resolver.ancestors(owner) for owner in owners):
                 return True
     return False
+
+
+def _declarations(file: ParsedFile, name: str) -> Iterator[tuple[int, int]]:
+    """Where the text looks as if it declared such a member."""
+    for start in file.offsets(name):
+        end = start + len(name.encode())
+        if file.text.startswith((b"(", b" = ", b": ", b"?: "), end):
+            before = file.text[file.text.rfind(b"\n", 0, start) + 1 : start]
+            yield from [(start, end)] if before.isspace() or before.endswith((b"def ", b"self.", b"this.")) else []

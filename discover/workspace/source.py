@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import re
 import tokenize
 from bisect import bisect_right
 from collections.abc import Hashable
@@ -104,6 +105,9 @@ def _encoding_of(raw: bytes) -> tuple[bytes, str]:
 
 def word_offsets(text: bytes, word: bytes) -> list[int]:
     """Where the word stands by itself, not as part of a longer name."""
+    if len(word) == 1 and text.isascii():  # a letter is in most names, and `re` passes those over faster
+        letter = re.escape(word)
+        return [found.start() for found in re.finditer(rb"%b(?<![\w$]%b)(?![\w$])" % (letter, letter), text)]
     offsets = []
     at = text.find(word) if word else -1
     while at >= 0:

@@ -137,15 +137,26 @@ def _names_in(text: bytes, helpers: set[bytes]) -> set[Names]:
             is_decorated = True
         elif line["targets"] and (line["call"] == b"(" or (*path, word) in found):
             found.update((*path, name) for name in _TARGET.findall(line["targets"]))
-        elif not line["targets"] and line["call"] == b"(" and around and indent - around[-1][0] <= 2 * step:
+        elif not line["targets"] and line["call"] == b"(" and around and _may_always_run(line, around[-1][0] + step):
             found.add(_called_as(path))
     return found
+
+
+def _may_always_run(line: re.Match[bytes], top: int) -> bool:
+    """Whether it is directly in a body that is indented by `top`, or in a `with`, a `try` or an `else` there."""
+    if len(line["indent"]) <= top:
+        return True
+    above = reversed(line.string[max(line.start() - 2000, 0) : line.start()].splitlines())
+    header = next((own for own in above if own.strip() and not own.startswith(line["indent"])), b"")
+    return header[top:].startswith((b"with ", b"try:", b"else:"))
 
 
 @cache
 def _is_telling(word: bytes) -> bool:
     word = word.lower()
-    return (b"warn" in word or b"deprecat" in word) and not word.endswith((b"params", b".warning", b"warnings"))
+    return (b"warn" in word.rpartition(b".")[2] or b"deprecat" in word) and not word.endswith(
+        (b"params", b".warning", b"warnings")
+    )
 
 
 def _called_as(path: Names) -> Names:
