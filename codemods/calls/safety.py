@@ -146,6 +146,8 @@ def _read_too_late(rewrite: Rewrite) -> str | None:
     grammar, old_holes = rewrite.grammar, dict(rewrite.taken())
     for code, hole in rewrite.arrangement.placed():
         is_put_off = grammar.is_deferred(hole) and not grammar.is_deferred(old_holes[code])
+        if is_put_off and grammar.is_fresh_object(code) and code.type not in grammar.functions:
+            return f"the template would make {rewrite.quoted(code)} anew each time"
         if is_put_off and not grammar.is_constant(code) and not _is_steady(rewrite, code):
             return f"the template would read {rewrite.quoted(code)} later, when it may have changed"
     return None

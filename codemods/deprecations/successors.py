@@ -120,7 +120,9 @@ def _aliased(resolver: Resolver, marked: Symbol, old: Symbol, new: Symbol) -> Su
 
 def _varies(resolver: Resolver, variable: Symbol) -> bool:
     values = [binding for binding in resolver.bindings(variable) if binding.kind is not Kind.TYPE]
-    return len(values) > 1 or (len(resolver.bindings(variable)) == 1 and is_reassigned(resolver, variable))
+    if len(values) > 1:  # a compiler first sets each export to `undefined`
+        return marking_of(resolver).alias_of(resolver, variable) is None
+    return len(resolver.bindings(variable)) == 1 and is_reassigned(resolver, variable)
 
 
 def _require_no_override(resolver: Resolver, marked: Symbol, new: Symbol) -> None:

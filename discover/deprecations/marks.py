@@ -12,7 +12,7 @@ from discover.model.bindings import Binding
 from discover.model.occurrences import Occurrence
 from discover.model.signatures import Call
 from discover.resolve.resolver import Resolver
-from discover.symbols import Symbol
+from discover.symbols import Kind, Symbol
 from discover.syntax.parsed_file import ParsedFile
 
 
@@ -77,6 +77,8 @@ def mark_of(resolver: Resolver, symbol: Symbol) -> Mark | None:
     for step in _readable_steps(resolver, symbol):
         code = marking.code_of(resolver, step) if step.is_library else None
         namesakes = [own for own in resolver.chain(code) if own.name == step.name] if code and code != step else []
+        if namesakes and resolver.kind(namesakes[0]) in (Kind.FUNCTION, Kind.CLASS):
+            namesakes = namesakes[:1]  # it is imported only on some platforms, and defined on the others
         for declared in (step, *namesakes):
             messages = [message for _, message in marking.messages(resolver, declared)]
             if said := [message for message in messages if message is not None]:

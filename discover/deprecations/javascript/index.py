@@ -46,9 +46,13 @@ def index(resolver: Resolver, files: Sequence[ParsedFile], spelled: Collection[b
     code = (installed.entry_code(resolver.project, name) for name in specifiers(resolver, files))
     node = (of_node(resolver, name) for name in specifiers(resolver, files))
     texts |= texts_of(module.module for module in (*code, *node) if module)
-    for path, text in texts.items():
-        if any(word[0] in spelled for word in _marked_words(text)) and (file := resolver.file(path)):
-            yield from _declared(resolver, file, spelled)
+    holding = (path for path, text in texts.items() if any(word[0] in spelled for word in _marked_words(text)))
+    marked = [own for file in map(resolver.file, holding) if file for own in _declared(resolver, file, spelled)]
+    # The code repeats the marks of its declarations, and they are one API.
+    declared = {(_folder_of(own.module), own.path) for own in marked if own.module.endswith(_DECLARATIONS)}
+    for symbol in marked:
+        is_code = symbol.is_library and not symbol.module.endswith(_DECLARATIONS)
+        yield from [] if is_code and (_folder_of(symbol.module), symbol.path) in declared else [symbol]
 
 
 def _declared(resolver: Resolver, file: ParsedFile, spelled: Collection[bytes]) -> Iterator[Symbol]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from discover.deprecations.javascript.index import index, library_files, of_node, specifiers
-from discover.deprecations.javascript.paths import code_of, is_public_member, package_of, public_path
+from discover.deprecations.javascript.paths import code_of, is_placeholder, is_public_member, package_of, public_path
 from discover.deprecations.javascript.tags import doc_comment, tagged
 from discover.deprecations.texts import some_of
 from discover.javascript import grammar
@@ -95,14 +95,9 @@ def _only_exports(binding: Binding) -> bool:
 
 
 def alias_of(resolver: Resolver, old: Symbol) -> Symbol | None:
-    given = {_given_by(binding) for binding in resolver.bindings(old) if not _is_placeholder(binding)}
+    given = {_given_by(binding) for binding in resolver.bindings(old) if not is_placeholder(binding)}
     named = {symbol for expr in given for symbol in resolver.symbols(expr) if symbol.path}
     return named.pop() if len(named) == 1 and None not in given else None
-
-
-def _is_placeholder(binding: Binding) -> bool:
-    """A compiler begins with `exports.old = void 0`."""
-    return binding.file.spelling(binding.declaration).rstrip(";").endswith("= void 0")
 
 
 def _given_by(binding: Binding) -> Expr | None:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import json
 import re
+from functools import partial
 
 from discover.deprecations.javascript.tags import doc_comment, tagged
-from discover.graphs import unique
+from discover.graphs import reachable, unique
 from discover.javascript.module_systems import is_declaration_file
 from discover.javascript.resolution import installed
 from discover.javascript.resolution.manifests import all_manifests
 from discover.javascript.resolution.paths import split_package
+from discover.model.bindings import Binding
 from discover.model.expressions import Attr, Instance
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol, outside_module
@@ -33,11 +35,7 @@ def code_of(resolver: Resolver, symbol: Symbol) -> Symbol | None:
         top = module.child(symbol.path[0])
         if not resolver.exists(top):
             continue
-        # The code's own imports lead to declarations too.
-        passed_on = [step for step in resolver.chain(top) if step.name == top.name and step.is_library][-1]
-        if passed_on.module not in (top.module, symbol.module):
-            beside = installed.implementation(resolver.project, passed_on.whole_module)
-            top = beside.child(top.name) if beside and resolver.exists(beside.child(top.name)) else top
+        top = list(reachable([top], partial(_passed_on, resolver)))[-1]
         if len(symbol.path) == 1:
             return top
         is_static = any(binding.is_static for binding in resolver.bindings(symbol))
@@ -45,6 +43,21 @@ def code_of(resolver: Resolver, symbol: Symbol) -> Symbol | None:
         members = (member for owner in owners for member in resolver.symbols(Attr(owner, symbol.name)))
         return next((member for member in members if len(symbol.path) == 2 and resolver.bindings(member)), None)
     return None
+
+
+def _passed_on(resolver: Resolver, export: Symbol) -> list[Symbol]:
+    """The code in another file from which a barrel has the name. Its imports lead to declarations, if there are any."""
+    values = [own.value for own in resolver.bindings(export) if not is_placeholder(own)]
+    sources = resolver.symbols(values[0]) if len(values) == 1 else []
+    steps = (step for start in (export, *sources) for step in resolver.chain(start) if step.name == export.name)
+    source = next((step for step in steps if step.is_library and step.module != export.module), None)
+    code = source and installed.implementation(resolver.project, source.whole_module)
+    return [code.child(export.name)] if code and resolver.exists(code.child(export.name)) else []
+
+
+def is_placeholder(binding: Binding) -> bool:
+    """A compiler begins with `exports.old = void 0`."""
+    return binding.file.spelling(binding.declaration).rstrip(";").endswith("= void 0")
 
 
 def _is_type(resolver: Resolver, symbol: Symbol) -> bool:
