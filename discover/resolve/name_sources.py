@@ -53,11 +53,14 @@ def takers(resolver: Resolver, name: str) -> Takers:
     )
 
 
-@memoized
 def faking(resolver: Resolver, name: str, module_word: str) -> list[ParsedFile]:
     """What a test puts in a module's place may have the name as a key."""
-    word = module_word.encode()
-    return [file for file in spelling(resolver, name) if word in file.text and resolver.may_have_doubles(file)]
+    return [file for file in _with_doubles(resolver, name) if module_word.encode() in file.text]
+
+
+@memoized
+def _with_doubles(resolver: Resolver, name: str) -> list[ParsedFile]:
+    return list(filter(resolver.may_have_doubles, spelling(resolver, name)))
 
 
 @memoized

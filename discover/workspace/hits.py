@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from discover.graphs import grouped
@@ -27,22 +26,24 @@ def by_word(sources: Sequence[Source], words: Sequence[str]) -> dict[str, list[s
 
 
 def _by_name(sources: Sequence[Source], words: Sequence[str]) -> dict[str, list[str]]:
-    """Each word is looked for once, among the distinct names of all the files."""
-    paths: defaultdict[bytes, list[str]] = defaultdict(list)
+    """The words are looked for once in each distinct name, however many files have it."""
+    has_any = re.compile(any_of([word.encode() for word in words]).encode()).search
+    seen: set[bytes] = set()
+    words_in: dict[bytes, list[str]] = {}
+    hits: dict[str, list[str]] = {word: [] for word in words}
     for source in sources:
-        for name in set(source.text.translate(_ONLY_NAMES).split()):
-            paths[name].append(source.path)
-    listed = b" ".join(paths) + b" "
-
-    def names_with(word: str) -> set[bytes]:
-        starts = (listed.rfind(b" ", 0, match.start()) + 1 for match in re.finditer(word.encode(), listed))
-        return {listed[start : listed.index(b" ", start)] for start in starts}
-
-    return {word: sorted({path for name in names_with(word) for path in paths[name]}) for word in words}
+        names = set(source.text.translate(_ONLY_NAMES).split())
+        fresh = names - seen
+        seen |= fresh
+        for name in filter(has_any, fresh):
+            words_in[name] = list(filter(name.decode().__contains__, words))
+        for word in {word for name in words_in.keys() & names for word in words_in[name]}:
+            hits[word].append(source.path)
+    return hits
 
 
 def any_of(texts: Collection[bytes]) -> str:
-    """A pattern for git. Texts that start alike share their start, since PCRE tries each choice at each byte."""
+    """A pattern in which texts that start alike share their start, since each choice is tried at each byte."""
     start = os.path.commonprefix(list(texts))  # noqa: RUF071 - these are no paths
     rests = [text[len(start) :] for text in texts]
     escaped = "".join(f"\\x{byte:02x}" for byte in start)
