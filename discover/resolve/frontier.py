@@ -60,8 +60,7 @@ class Frontier:
         for file in takers.loose:
             if self.takes_loose or name_sources.may_be_on(resolver, file, name, self._having):
                 yield file
-        for word in import_graph.words_for(resolver, self._having):
-            yield from name_sources.faking(resolver, name, word)
+        yield from name_sources.faking(resolver, name, frozenset(import_graph.words_for(resolver, self._having)))
         if not self._target.root.is_editable:
             yield from takers.from_libraries  # a library may have it under several paths
         spelling = name_sources.spelling(resolver, name) if resolver.registration.has_export_table else []

@@ -53,14 +53,12 @@ def takers(resolver: Resolver, name: str) -> Takers:
     )
 
 
-def faking(resolver: Resolver, name: str, module_word: str) -> list[ParsedFile]:
-    """What a test puts in a module's place may have the name as a key."""
-    return [file for file in _with_doubles(resolver, name) if module_word.encode() in file.text]
-
-
 @memoized
-def _with_doubles(resolver: Resolver, name: str) -> list[ParsedFile]:
-    return list(filter(resolver.may_have_doubles, spelling(resolver, name)))
+def faking(resolver: Resolver, name: str, module_words: frozenset[str]) -> list[ParsedFile]:
+    """What a test puts in a module's place may have the name as a key."""
+    words = sorted((word.encode() for word in module_words), key=len)  # a short one is soon found
+    naming = (file for file in spelling(resolver, name) if any(word in file.text for word in words))
+    return list(filter(resolver.may_have_doubles, naming))
 
 
 @memoized
