@@ -88,6 +88,9 @@ class Language(Protocol):
     def imports_spelling(self, file: ParsedFile, word: str, /) -> list[Import]:
         """At least those of them that have the word in them, the stars, and those whose module is computed."""
 
+    def load_call(self, file: ParsedFile, load: Import, /) -> Occurrence | None:
+        """The import as a read of its module, if it is an expression."""
+
     def load(self, snapshot: Snapshot, specifier: str, importer: str, manner: Manner, /) -> Expr:
         """The module that a string in the importer's code names."""
 
@@ -120,7 +123,7 @@ class Registration(NamedTuple):
     private_member: str = "(?!)"  # a pattern for the names that each class has to itself
     own_namespace: tuple[bytes, ...] = ()  # patterns without which a file cannot look a key up among its own names
     loaders: tuple[str, ...] = ()  # words without which no module is loaded by a computed name
-    loads_by_any_string: bool = False  # there are too many ways from a string to a module for such a list
+    loads_by_any_string: bool = False  # a string by itself may name a module's member, as `"app.auth.old"` does
     builtin_classes: tuple[str, ...] = ()  # those whose names have no capital to show it
     globals_module: str = ""  # from which a builtin can be imported, where its name is hidden
     has_export_table: bool = False  # exports are a namespace of their own, with a `default` in it
@@ -147,6 +150,7 @@ LANGUAGES = {
             rb"sys\.modules",
         ),
         builtin_classes=("str", "bytes", "bytearray", "int", "float", "list", "tuple", "dict", "set", "frozenset"),
+        loaders=("import_module(", "__import__(", "module_from_spec(", "sys.modules"),
         loads_by_any_string=True,
         globals_module="builtins",
         name_readers=(".__name__", ".__qualname__"),

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 
 from codemods.language import editor_for
 from codemods.resolved import Variant
@@ -11,7 +10,7 @@ from discover.model.bindings import Binding
 from discover.model.expressions import Attr
 from discover.model.findings import Target
 from discover.model.occurrences import Occurrence, Role
-from discover.model.signatures import Argument, Call, Parameter, Signature
+from discover.model.signatures import Argument, Call, Parameter, Signature, misfit
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import enclosing, field
@@ -55,25 +54,6 @@ def as_called(resolver: Resolver, signature: Signature, use: Occurrence) -> Sign
     if not all(isinstance(receiver, Symbol) for receiver in resolver.values(use.base)):
         return signature
     return signature._replace(parameters=(Parameter("self"), *signature.parameters))
-
-
-def misfit(arguments: Sequence[Argument], signature: Signature, name: str) -> str | None:
-    """Why the arguments do not fit."""
-    positional = [argument for argument in arguments if not argument.keyword and not argument.spread]
-    if len(positional) > len(signature.positional) and signature.rest is None:
-        return f"it passes {len(positional)} positional arguments, and {name} takes {len(signature.positional)}"
-    filled = {parameter.name for parameter in signature.positional[: len(positional)]}
-    keywords = {parameter.name for parameter in signature.parameters if parameter.by_keyword}
-    for keyword in (argument.keyword for argument in arguments if argument.keyword):
-        if keyword not in keywords and signature.rest_keywords is None:
-            return f"{name} has no keyword `{keyword}`"
-        if keyword in keywords and keyword in filled:
-            return f"{name} would get `{keyword}` twice"
-        filled |= {keyword} & keywords
-    missing = [parameter.name for parameter in signature.required if parameter.name not in filled]
-    if missing and not any(argument.spread for argument in arguments):
-        return f"{name} requires `{missing[0]}`"
-    return None
 
 
 def why_not_enough(

@@ -8,7 +8,7 @@ from functools import cached_property
 from tree_sitter import Node
 
 from codemods.calls import natures, reliance
-from codemods.calls.compatibility import lost_keywords, misfit, signatures, why_not_enough, why_wider
+from codemods.calls.compatibility import lost_keywords, signatures, why_not_enough, why_wider
 from codemods.calls.inlining import wrapper_of
 from codemods.calls.natures import Yield
 from codemods.calls.safety import Rewrite
@@ -19,7 +19,7 @@ from codemods.templates import Sort
 from discover.model.expressions import Called, Expr, Typed
 from discover.model.findings import Target
 from discover.model.occurrences import Occurrence, Role
-from discover.model.signatures import Call, Parameter, Signature
+from discover.model.signatures import Call, Parameter, Signature, misfit
 from discover.regexes import regex
 from discover.resolve.resolver import Resolver
 from discover.syntax.nodes import contains, enclosing, field, items

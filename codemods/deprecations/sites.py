@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from codemods.calls.compatibility import as_called, misfit
+from codemods.calls.compatibility import as_called
 from codemods.common_names import UNSUSPECTED
 from codemods.deprecations.overriding import has_exact_class, passes_by
 from codemods.refactorings.planning import Batch, Task
@@ -15,6 +15,7 @@ from discover.deprecations.receivers import is_suspect
 from discover.model.deprecations import Deprecation
 from discover.model.findings import Finding, Target
 from discover.model.occurrences import Occurrence, Role
+from discover.model.signatures import misfit
 from discover.resolve.overrides import is_literal
 from discover.resolve.resolver import Resolver
 from discover.resolve.targets import target_of

@@ -82,6 +82,7 @@ def _resolved(resolver: Resolver, rules: Sequence[tuple[int, Rule]], target: Tar
     if first.new in target.symbols:
         same = resolver.describe(first.new)
         raise Refusal(f"{first.rule.old} and {first.rule.new} are the same thing, {same}. Name a different NEW.")
+    target = target._replace(heir=first.new)
     if may_move and is_move(resolver, target, first.new):
         return _rule(resolver, target, variants, "move")
     inferred = inlining.inferred(resolver, first.rule, target.root, first.new)

@@ -43,6 +43,8 @@ def destinations(file: ParsedFile, value: Node) -> list[Destination]:
     match parent.type:
         case kind if kind in _PASSING_ON:
             return destinations(file, parent)
+        case "member_expression" if grammar.callee(file, value) == "import":
+            return [ANYWHERE]  # import("./auth").then(use)
         case kind if kind in _USING_UP:
             return [USED_UP]
         case "type_query":

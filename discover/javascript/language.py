@@ -9,7 +9,7 @@ from discover.javascript.interop import load
 from discover.javascript.module_systems import defines_globals
 from discover.javascript.modules import describe, manual_mocks, modules_named
 from discover.javascript.names import BUILTINS, is_name
-from discover.javascript.occurrences import occurrence, subclass_at, unnamed
+from discover.javascript.occurrences import load_call, occurrence, subclass_at, unnamed
 from discover.javascript.resolution.installed import implementation
 from discover.javascript.resolution.packages import is_undeclared
 from discover.javascript.resolution.words import module_words
@@ -38,6 +38,7 @@ __all__ = [
     "is_name",
     "is_undeclared",
     "load",
+    "load_call",
     "lookup",
     "manual_mocks",
     "module_words",

@@ -18,6 +18,7 @@ from discover.javascript.patterns import received
 from discover.javascript.shapes import HERITAGE
 from discover.javascript.strings import in_string
 from discover.memo import memoized
+from discover.model.bindings import Import
 from discover.model.expressions import Attr
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.regexes import regex
@@ -65,6 +66,14 @@ def unnamed(file: ParsedFile) -> Iterator[Occurrence]:
         call = file.at(*match.span())
         if call.type == "call_expression":  # `require("./it")(...)` calls the module's whole export
             yield Occurrence(file, call, *match.span(), Role.CALL, expression(file, call), whole=call)
+
+
+def load_call(file: ParsedFile, load: Import) -> Occurrence | None:
+    around = (parent for _, parent in climb(file.at(*load.span)) if parent.type == "call_expression")
+    call = next((call for call in around if loaders.specifier_in(file, call)), None)
+    if call is None:
+        return None
+    return roles.read(Occurrence(file, call, *call.byte_range, Role.UNKNOWN, expression(file, call)), call)
 
 
 def subclass_at(occurrence: Occurrence) -> Symbol | None:

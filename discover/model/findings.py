@@ -20,6 +20,7 @@ class Target(NamedTuple):
     is_member: bool
     is_default: bool  # a default export, which has no name to search for
     successors: frozenset[Symbol] = frozenset()  # NEW, where it is so far only another name for OLD
+    heir: Symbol | None = None  # NEW, which is the same definition once that is renamed
     proved: frozenset[Symbol] = frozenset()  # the symbols that only a type checker shows to be OLD's
     ruled_out: frozenset[Symbol] = frozenset()  # and the look-alikes that it shows not to be
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -55,3 +56,22 @@ class Signature(NamedTuple):
     @property
     def required(self) -> list[Parameter]:
         return [parameter for parameter in self.parameters if parameter.default is None]
+
+
+def misfit(arguments: Sequence[Argument], signature: Signature, name: str) -> str | None:
+    """Why the arguments do not fit."""
+    positional = [argument for argument in arguments if not argument.keyword and not argument.spread]
+    if len(positional) > len(signature.positional) and signature.rest is None:
+        return f"it passes {len(positional)} positional arguments, and {name} takes {len(signature.positional)}"
+    filled = {parameter.name for parameter in signature.positional[: len(positional)]}
+    keywords = {parameter.name for parameter in signature.parameters if parameter.by_keyword}
+    for keyword in (argument.keyword for argument in arguments if argument.keyword):
+        if keyword not in keywords and signature.rest_keywords is None:
+            return f"{name} has no keyword `{keyword}`"
+        if keyword in keywords and keyword in filled:
+            return f"{name} would get `{keyword}` twice"
+        filled |= {keyword} & keywords
+    missing = [parameter.name for parameter in signature.required if parameter.name not in filled]
+    if missing and not any(argument.spread for argument in arguments):
+        return f"{name} requires `{missing[0]}`"
+    return None

@@ -192,7 +192,11 @@ def _changed_copy(file: ParsedFile, call: Node) -> Expr | None:
 
 def _cast(file: ParsedFile, call: Node) -> Expr | None:
     given = grammar.positional(call)
-    return annotation(file, given[0]) if len(given) == 2 else None
+    if len(given) != 2:
+        return None
+    promised, inner = annotation(file, given[0]), expression(file, given[1])
+    # It changes what the checker believes, not which module this is.
+    return Either((promised, inner)) if isinstance(inner, Loaded) else promised
 
 
 def _new_type(file: ParsedFile, call: Node) -> Expr | None:

@@ -29,10 +29,10 @@ _STATEMENT = regex(
 _SOURCE = regex(rb"from(?<!\wfrom)" + _GAP + rb"*(?P<source>[\w.\x80-\xff]+)" + _GAP + rb"*\Z")
 _STAR = regex(rb"import" + _GAP + rb"*\*")
 _LONGEST_SOURCE = 400
-_LOADER_WORDS = (b"import_module(", b"__import__(", b"importorskip(", b"sys.modules", b"patch.multiple(")
+_LOADER_WORDS = (b"import_module(", b"__import__(", b"importorskip(", b"from_spec(", b"sys.modules", b"patch.multiple(")
 _ENTRY = regex(rb"#[^\r\n]*|(?P<name>[\w.\x80-\xff]+|\*)(?:[\s\\]+as[\s\\]+(?P<alias>\w+))?")
 _LOADER = regex(
-    rb"(?:import_module\(|__import__\(|importorskip\(|sys\.modules(?:\[|\.get\()|patch\.multiple\()\s*"
+    rb"(?:import_module\(|__import__\(|importorskip\(|module_from_spec\(|sys\.modules(?:\[|\.get\()|patch\.multiple\()\s*"
     rb"""(?:["'](?P<name>\w[\w.]*)["']\s*[,)\]])?"""
 )
 _BEGINS_STATEMENT = regex(rb"[ \t]*(?:(?:try|else|except|if|elif|import|from)\b[^#]*[:;][ \t]*)?")

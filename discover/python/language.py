@@ -10,7 +10,7 @@ from discover.python.grammar import is_name
 from discover.python.imports import imports_of, imports_spelling
 from discover.python.installed import implementation, is_core_member
 from discover.python.modules import describe, load, manual_mocks, module_words, modules_named
-from discover.python.occurrences import occurrence, subclass_at, unnamed
+from discover.python.occurrences import load_call, occurrence, subclass_at, unnamed
 from discover.python.packaging import is_undeclared
 from discover.python.scopes import BUILTINS, defines_globals, lookup
 
@@ -31,6 +31,7 @@ __all__ = [
     "is_name",
     "is_undeclared",
     "load",
+    "load_call",
     "lookup",
     "manual_mocks",
     "module_words",

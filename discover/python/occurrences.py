@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from discover.model.expressions import Attr, Either
+from discover.model.bindings import Import
+from discover.model.expressions import Attr, Either, Loaded, Vague
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.python import dynamic, grammar, lazy, scopes
 from discover.python.annotations import annotation
@@ -25,6 +26,7 @@ from discover.symbols import Symbol
 from discover.syntax.nodes import contains, enclosing, field, items
 from discover.syntax.parsed_file import Form, ParsedFile
 
+_LOADING = ("call", "subscript")  # the latter for `sys.modules[name]`
 _TYPE_COMMENT = regex(rb"#\s*type:\s*(?!\s|ignore)[^#]*")
 _FIXTURE = Doubt(Cause.CONVENTION, "it is a pytest fixture, which tests ask for by a parameter's name")
 _SPECIAL = Doubt(Cause.CONVENTION, "the interpreter, or a library, looks for it under this very name")
@@ -52,6 +54,15 @@ def unnamed(file: ParsedFile) -> Iterator[Occurrence]:
     if file.form is not Form.SETTINGS:
         yield from dynamic.computed(file)
         yield from patches.whole_modules(file)
+
+
+def load_call(file: ParsedFile, load: Import) -> Occurrence | None:
+    node = file.at(*load.span)
+    call = node if node.type in _LOADING else enclosing(node, _LOADING)
+    reads = expression(file, call)
+    if call is None or not (isinstance(reads, Loaded) or reads is Vague.MODULE):
+        return None
+    return _read(Occurrence(file, call, *call.byte_range, Role.UNKNOWN, reads), call)
 
 
 def subclass_at(occurrence: Occurrence) -> Symbol | None:

@@ -1,16 +1,14 @@
-"""Once OLD's module is handed around as a value, or a test has a fake of it, any object may be that module."""
+"""Where a module is handed around as a value: stored, returned or passed on."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from discover.model.expressions import Expr, Vague
-from discover.model.findings import Finding, Match
-from discover.model.occurrences import Cause, Doubt, Occurrence, Role
+from discover.model.expressions import Expr, Vague, Value
+from discover.model.occurrences import Occurrence, Role
 from discover.regexes import regex
-from discover.resolve import import_graph
-from discover.resolve.doubles import module_doubles
+from discover.resolve import import_graph, load_calls
 from discover.resolve.holders import Holders
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
@@ -22,36 +20,11 @@ _LAST_NAME = regex(
     rb"(?<![\w$])[A-Za-z_$][\w$]*+(?!\s*\??\.[\w$])(?=[ \t]*[,)\]};:#\r\n]| (?:if|else|or|as|\|\||\?\?)\b|\Z)"
 )
 _KEY_FOLLOWS = regex(rb"""\s*,\s*["']""")
-_METHOD_BEFORE = regex(rb"""\.(\w+)\(\s*["']$""")
-_SPEAKERS = regex(rb"log|debug|info|warn(?:ing)?|error|write|skip|only|test|it|describe|suite|todo")
 # These look at an object, and keep no hold on it.
 _INSPECTORS = regex(
     r"dir|vars|print|repr|id|help|reload|ismodule|get(?:members|source|sourcefile|file|doc)|(?:get|has|set|del)attr"
-    r"|testmod|DocTestSuite|keys|log|expect|spyOn|stub|mocked|hasOwn|object|spy|flexmock"
+    r"|testmod|DocTestSuite|keys|log|expect|spyOn|stub|mocked|hasOwn|object|spy|flexmock|exec_module"
 )
-
-
-def with_doubts(resolver: Resolver, findings: list[Finding], holders: Holders, modules: set[Symbol]) -> list[Finding]:
-    suspects = [finding for finding in findings if _is_on_unknown(resolver, finding)]
-    findings = [_as_key_of_escaped(resolver, finding, holders, modules) for finding in findings]
-    if not suspects:
-        return findings
-    uses = [finding.occurrence for finding in findings if finding.reads]
-    doubles = {double.file.path: double for double in module_doubles(resolver, modules, uses)}
-    files = sorted(holders, key=lambda file: file.path)
-    escape = next((where for file in files for where in _escapes(resolver, file, modules, holders[file])), None)
-    doubted = {}
-    for suspect in suspects:
-        occurrence = suspect.occurrence
-        if double := doubles.get(occurrence.file.path):
-            reason = f"its object may be what stands in for the module at {double.where}"
-        elif escape and not occurrence.role.may_implement:
-            reason = f"its object is of unknown type, and the module is passed as a value at {escape}"
-        else:
-            continue
-        span = occurrence.file.span_of(occurrence.receiver) if occurrence.receiver else None
-        doubted[occurrence.position] = suspect.doubted(Doubt(Cause.RECEIVER, reason, span))
-    return [doubted.get(finding.occurrence.position, finding) for finding in findings]
 
 
 def is_passed_around(resolver: Resolver, holders: Holders, modules: set[Symbol]) -> bool:
@@ -77,44 +50,38 @@ def _is_declared_here(resolver: Resolver, value: Occurrence) -> bool:
     return symbol is not None and symbol.is_nested and not resolver.aliased(symbol)
 
 
-def _as_key_of_escaped(resolver: Resolver, finding: Finding, holders: Holders, modules: set[Symbol]) -> Finding:
-    """`double.expects("old")`, in a file that has `double = mock(auth)`."""
-    string = finding.occurrence
-    if finding.match is not Match.MENTION or not string.is_quoted or string.file not in holders:
-        return finding
-    method = _METHOD_BEFORE.search(string.file.text, max(string.start - 80, 0), string.start)
-    if method is None or _SPEAKERS.fullmatch(method[1]):
-        return finding
-    escape = next(_escapes(resolver, string.file, modules, holders[string.file]), None)
-    if escape is None:
-        return finding
-    reason = f"the method may look the string up in the module, which is passed as a value at {escape}"
-    return finding._replace(occurrence=string._replace(role=Role.PATCH)).doubted(Doubt(Cause.STRING, reason))
+def of_held(resolver: Resolver, file: ParsedFile, modules: set[Symbol], known_as: set[str]) -> Iterator[Occurrence]:
+    """Where the file lets go of one of the modules."""
+    return _hidden(resolver, _values(resolver, file, modules, known_as), modules)
 
 
-def _is_on_unknown(resolver: Resolver, finding: Finding) -> bool:
-    if finding.may_be_use or finding.role is Role.STRING:
-        return False
-    for part in finding.occurrence.parts:
-        if part.role is Role.KEYWORD or part.role.may_implement:
-            return part.binds is None or len(part.binds.path) > 1  # a fake's key, or its method
-        if part.base is not None and Vague.UNKNOWN in resolver.values(part.base):
-            return True
-    return False
+def of_any_module(resolver: Resolver, file: ParsedFile) -> Iterator[Occurrence]:
+    """Where it lets go of a module about whose name nothing is known."""
+    return _hidden(resolver, _followed(resolver, file, load_calls.of_any(resolver, file), set(), {Vague.MODULE}), set())
 
 
-def _escapes(resolver: Resolver, file: ParsedFile, modules: set[Symbol], known_as: set[str]) -> Iterator[str]:
-    """Where one of the modules is stored, returned or passed on."""
-    return (value.where for value in _values(resolver, file, modules, known_as) if not value.assigned_to)
+def _hidden(resolver: Resolver, values: Iterable[Occurrence], modules: set[Symbol]) -> Iterator[Occurrence]:
+    """The resolver follows a second name, unless an annotation hides what that holds: `plugin: Plugin = auth`."""
+    return (value for value in values if not _may_be(resolver, value.assigned_to, {*modules, Vague.MODULE}))
 
 
 def _values(resolver: Resolver, file: ParsedFile, modules: set[Symbol], known_as: set[str]) -> Iterator[Occurrence]:
     names = known_as | _in_imports(resolver, file, modules, known_as)
     if "" in known_as:
         names |= import_graph.words_for(resolver, modules)
-    unread = [*resolver.unnamed(file), *(end for name in sorted(names) for end in _ending_paths(resolver, file, name))]
+    calls = load_calls.of_these(resolver, file, modules)
+    is_computed = any(_may_be(resolver, call.reads, {Vague.MODULE}) for call in calls)
+    wanted: set[Value] = {*modules, Vague.MODULE} if is_computed else {*modules}
+    named = (end for name in sorted(names) for end in _ending_paths(resolver, file, name))
+    return _followed(resolver, file, [*resolver.unnamed(file), *named, *calls], names, wanted)
+
+
+def _followed(
+    resolver: Resolver, file: ParsedFile, unread: list[Occurrence], names: set[str], wanted: set[Value]
+) -> Iterator[Occurrence]:
+    """The reads that are a wanted value as a whole, also under the further names that the file gives it."""
     for occurrence in unread:
-        if not (occurrence.role.is_value or occurrence.assigned_to) or not _may_be(resolver, occurrence.reads, modules):
+        if not (occurrence.role.is_value or occurrence.assigned_to) or not _may_be(resolver, occurrence.reads, wanted):
             continue
         alias = occurrence.assigned_to
         if alias and alias.name not in names:
@@ -138,7 +105,7 @@ def _ending_paths(resolver: Resolver, file: ParsedFile, name: str) -> list[Occur
     return [resolver.language.occurrence(file, *word.span()) for word in words]
 
 
-def _may_be(resolver: Resolver, expr: Expr | None, modules: set[Symbol]) -> bool:
+def _may_be(resolver: Resolver, expr: Expr | None, modules: set[Value]) -> bool:
     return expr is not None and not modules.isdisjoint(resolver.values(expr))
 
 

@@ -66,13 +66,6 @@ def holding(resolver: Resolver, modules: Iterable[Symbol], has_name: Callable[[S
     return holders
 
 
-@memoized
-def loads_by_computed_name(resolver: Resolver) -> bool:
-    """Then a function anywhere may return any module."""
-    files = resolver.files_holding(resolver.registration.loaders, code_only=True)
-    return any(load.module is None for file in files for load in resolver.language.imports_spelling(file, "*"))
-
-
 def _ends_string(file: ParsedFile, words: Iterable[str]) -> bool:
     ends = (at + len(word.encode()) for word in words for at in file.offsets(word))
     return any(_REST_OF_SPECIFIER.match(file.text, end) for end in ends)

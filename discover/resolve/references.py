@@ -10,9 +10,18 @@ from discover.errors import blaming
 from discover.graphs import unique
 from discover.model.findings import Finding, Match, Target
 from discover.model.occurrences import Occurrence
-from discover.resolve import computed_keys, escapes, fields, foreign_bases, name_sources, own_names
+from discover.resolve import (
+    computed_keys,
+    escapes,
+    fields,
+    foreign_bases,
+    load_calls,
+    name_sources,
+    own_names,
+    possible_modules,
+)
 from discover.resolve.frontier import Frontier
-from discover.resolve.holders import Holders, holding, loads_by_computed_name
+from discover.resolve.holders import Holders, holding
 from discover.resolve.matching import leading_to, matched, non_match
 from discover.resolve.registration import registering_decorator
 from discover.resolve.resolver import Resolver
@@ -41,7 +50,7 @@ def search_for(resolver: Resolver, target: Target) -> Found:
     findings, distant = search.result()
     if target.is_member:
         return Found(foreign_bases.with_doubts(resolver, target, findings), distant)
-    return Found(escapes.with_doubts(resolver, findings, holders, search.offering_modules()), distant)
+    return Found(possible_modules.with_doubts(resolver, target, findings, holders, search.offering_modules()), distant)
 
 
 class _Search:
@@ -98,7 +107,7 @@ class _Search:
             return False
         is_decorated = any(registering_decorator(resolver, root) for root in self.target.roots)
         is_passed = escapes.is_passed_around(resolver, holders, self.offering_modules())
-        return is_decorated or is_passed or loads_by_computed_name(resolver)
+        return is_decorated or is_passed or bool(load_calls.with_computed_names(resolver))
 
     def by_any_object(self) -> Holders:
         self._frontier.takes_loose = True

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 
-from codemods.calls.compatibility import as_called, misfit, signatures
+from codemods.calls.compatibility import as_called, signatures
 from codemods.calls.selection import ALREADY_NEW, Selection
 from codemods.gate.change import Change, has_word
 from codemods.gate.reading import reading_for
@@ -13,7 +13,7 @@ from codemods.language import editor_for
 from codemods.resolved import ResolvedRule
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Occurrence
-from discover.model.signatures import Call, Signature
+from discover.model.signatures import Call, Signature, misfit
 from discover.resolve.resolver import Resolver
 from discover.syntax.nodes import contains
 
