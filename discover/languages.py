@@ -123,6 +123,7 @@ class Registration(NamedTuple):
     private_member: str = "(?!)"  # a pattern for the names that each class has to itself
     own_namespace: tuple[bytes, ...] = ()  # patterns without which a file cannot look a key up among its own names
     loaders: tuple[str, ...] = ()  # words without which no module is loaded by a computed name
+    settings_loaders: tuple[str, ...] = ()  # the name of a module of settings follows such a word
     loads_by_any_string: bool = False  # a string by itself may name a module's member, as `"app.auth.old"` does
     builtin_classes: tuple[str, ...] = ()  # those whose names have no capital to show it
     globals_module: str = ""  # from which a builtin can be imported, where its name is hidden
@@ -151,6 +152,7 @@ LANGUAGES = {
         ),
         builtin_classes=("str", "bytes", "bytearray", "int", "float", "list", "tuple", "dict", "set", "frozenset"),
         loaders=("import_module(", "__import__(", "module_from_spec(", "sys.modules"),
+        settings_loaders=("DJANGO_SETTINGS_MODULE", "from_object", "config_from_object", "from_pyfile"),
         loads_by_any_string=True,
         globals_module="builtins",
         name_readers=(".__name__", ".__qualname__"),

@@ -18,7 +18,6 @@ from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.regexes import regex
 from discover.resolve import flows, mocks
 from discover.resolve.callees import CONSTRUCTORS, Callee, constructors, may_be_field
-from discover.resolve.matching import matched
 from discover.resolve.overrides import declaring, overrides
 from discover.resolve.points import MOST_NESTING, Holder, Member, Point, Slot, Within, Written
 from discover.resolve.resolver import Resolver
@@ -186,7 +185,7 @@ class Ways:
             return
         expr = call.component or self.language.expression(file, call.callee)
         name = resolver.occurrence_at(file, (call.callee.named_children or [call.callee])[-1])
-        finding = matched(resolver, target, name) if name.word == target.name else None
+        finding = self.callee.finding_at(name)
         ours = [Slot(function, call.place) for function in self.callee.entrances]
         if finding is not None and finding.doubt and finding.match is Match.UNSURE:
             checked = self.callee.findings.get(name.position, finding)
@@ -211,7 +210,7 @@ class Ways:
             yield from (Slot(function, call.place) for function in functions)
             if not functions and not (isinstance(value, Symbol) and not value.path):
                 yield _end(Fate.LOST if value is Vague.UNKNOWN else Fate.FOREIGN, file, call.callee)
-        if finding is None and (Vague.UNKNOWN in values or _ASSERTS_CALL.fullmatch(name.word)):
+        if finding is None and (any(map(self.callee.may_be_held_as, values)) or _ASSERTS_CALL.fullmatch(name.word)):
             yield from self._guessed(call, name, ours)
 
     def _expected_of_mock(self, call: Given) -> list[Point]:

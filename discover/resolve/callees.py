@@ -12,11 +12,13 @@ from discover.graphs import reachable, unique
 from discover.languages import bags_of
 from discover.memo import memoized
 from discover.model.bags import Given
-from discover.model.expressions import Attr, Instance, Super, Value
+from discover.model.expressions import Attr, Instance, Super, Vague, Value
 from discover.model.findings import Finding, Target
 from discover.model.occurrences import Occurrence, Role
 from discover.resolve import builds, flows
 from discover.resolve.fields import signatures_of
+from discover.resolve.matching import matched
+from discover.resolve.overrides import is_structural
 from discover.resolve.resolver import Resolver
 from discover.resolve.targets import target_of
 from discover.symbols import DEFAULT, Kind, Symbol
@@ -25,6 +27,7 @@ from discover.syntax.parsed_file import ParsedFile
 from discover.workspace.source import Position
 
 CONSTRUCTORS = ("__new__", "__init__", "constructor")
+_AS_VALUE = (Role.REFERENCE, Role.ARGUMENT, Role.LOOKUP, Role.STRING)
 Finder: TypeAlias = Callable[[Resolver, Target], list[Finding]]  # it may ask a type checker
 
 
@@ -76,6 +79,21 @@ class Callee:
     def patches(self) -> list[Occurrence]:
         return [use.occurrence for use in self.uses if use.role in (Role.PATCH, Role.ASSIGNMENT)]
 
+    def finding_at(self, name: Occurrence) -> Finding | None:
+        """None if the name does not lead to it. Only the whole search can tell whether an object may be its module."""
+        if name.word != self.target.name:
+            return None
+        if finding := matched(self.resolver, self.target, name):
+            return finding
+        finding = self.findings.get(name.position) if name.base else None
+        return finding if finding and finding.may_be_use else None
+
+    def may_be_held_as(self, value: Value) -> bool:
+        """Any function passes for a protocol with a `__call__`."""
+        if isinstance(value, Instance) and is_structural(self.resolver, value.cls):
+            return bool(self.resolver.bindings(value.cls.child("__call__")))
+        return value is Vague.UNKNOWN
+
     def functions_run_by(self, value: Value, is_any_subclass: bool) -> list[Symbol]:
         """A call of the value. `cls(...)` and `type(self)(...)` may make a subclass."""
         resolver = self.resolver
@@ -116,7 +134,7 @@ def _default_named(resolver: Resolver, symbol: Symbol) -> Symbol | None:
 
 
 def is_handed_on(resolver: Resolver, read: Occurrence) -> bool:
-    if read.role not in (Role.REFERENCE, Role.ARGUMENT, Role.LOOKUP) or read.assigned_to or _is_receiver(read):
+    if read.role not in _AS_VALUE or read.assigned_to or _is_receiver(read):
         return False
     return not resolver.call_of(read) and not bags_of(resolver.name).is_subject(read.file, read.whole or read.node)
 

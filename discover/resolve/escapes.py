@@ -9,7 +9,7 @@ from discover.model.expressions import Expr, Vague, Value
 from discover.model.occurrences import Occurrence, Role
 from discover.regexes import regex
 from discover.resolve import import_graph, load_calls
-from discover.resolve.holders import Holders
+from discover.resolve.holders import Holders, holding
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.nodes import climb
@@ -58,6 +58,15 @@ def of_held(resolver: Resolver, file: ParsedFile, modules: set[Symbol], known_as
 def of_any_module(resolver: Resolver, file: ParsedFile) -> Iterator[Occurrence]:
     """Where it lets go of a module about whose name nothing is known."""
     return _hidden(resolver, _followed(resolver, file, load_calls.of_any(resolver, file), set(), {Vague.MODULE}), set())
+
+
+def towards(resolver: Resolver, modules: set[Symbol], types: set[str]) -> Iterator[Occurrence]:
+    """Where one of the modules is let go of; or any module, in a file that names one of the types."""
+    holders = holding(resolver, modules, lambda module: True)
+    for file in sorted({*holders, *load_calls.with_computed_names(resolver)}, key=lambda file: file.path):
+        yield from of_held(resolver, file, modules, holders.get(file, set()))
+        if any(map(file.offsets, types)):
+            yield from of_any_module(resolver, file)
 
 
 def _hidden(resolver: Resolver, values: Iterable[Occurrence], modules: set[Symbol]) -> Iterator[Occurrence]:

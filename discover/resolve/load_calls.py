@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 
 from discover.memo import memoized
 from discover.model.destinations import USED_UP
-from discover.model.expressions import Loaded, Text, Vague, constant
+from discover.model.expressions import Expr, Loaded, Text, Vague, constant
 from discover.model.occurrences import Occurrence
 from discover.regexes import regex
 from discover.resolve.resolver import Resolver
@@ -28,16 +28,21 @@ def of_these(resolver: Resolver, file: ParsedFile, modules: Collection[Symbol]) 
     """The calls that name one of the modules, in whole or in part."""
 
     def may_give(call: Occurrence) -> bool:
-        hints = filter(None, _hints(resolver, call))
-        is_hinted = any(all(word in module.module for word in words) for words in hints for module in modules)
-        return is_hinted or any(value in modules for value in resolver.values(call.reads or Vague.UNKNOWN))
+        is_named = any(value in modules for value in resolver.values(call.reads or Vague.UNKNOWN))
+        return is_named or hints_at(resolver, call.reads, modules)
 
     return list(filter(may_give, _kept(resolver, file)))
 
 
 def of_any(resolver: Resolver, file: ParsedFile) -> list[Occurrence]:
     """The calls that may give any module at all."""
-    return [call for call in _kept(resolver, file) if not all(_hints(resolver, call))]
+    return [call for call in _kept(resolver, file) if not all(_hints(resolver, call.reads))]
+
+
+def hints_at(resolver: Resolver, load: Expr | None, modules: Collection[Symbol]) -> bool:
+    """Whether the module's name is known in part, and those parts fit one of the modules."""
+    hints = filter(None, _hints(resolver, load))
+    return any(all(word in module.module for word in words) for words in hints for module in modules)
 
 
 @memoized
@@ -48,9 +53,9 @@ def _kept(resolver: Resolver, file: ParsedFile) -> list[Occurrence]:
     return [call for call in calls if resolver.language.destinations(file, call.node) != [USED_UP]]
 
 
-def _hints(resolver: Resolver, call: Occurrence) -> Iterator[list[str]]:
+def _hints(resolver: Resolver, load: Expr | None) -> Iterator[list[str]]:
     """For each computed name, words of the module's path: `plugins` and `views` for `f"app.plugins.{name}.views"`."""
-    names = resolver.strings(call.reads.specifier if isinstance(call.reads, Loaded) else Vague.UNKNOWN)
+    names = resolver.strings(load.specifier if isinstance(load, Loaded) else Vague.UNKNOWN)
     for name in (name for name in names if constant(name) is None):
         pieces = "".join(part.text if isinstance(part, Text) else "\n" for part in name.parts).split("\n")
         yield [*_WORD.findall(pieces[0])[-1:], *_WORD.findall(pieces[-1])[:1]]

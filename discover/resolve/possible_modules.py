@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
 
-from discover.model.expressions import Instance, Vague
+from discover.graphs import unique
+from discover.model.expressions import Attr, Expr, Instance, Vague, may_spell
 from discover.model.findings import Finding, Match, Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.model.signatures import misfit
 from discover.regexes import regex
-from discover.resolve import escapes, load_calls, name_sources
+from discover.resolve import escapes, load_calls, name_sources, settings_modules
 from discover.resolve.doubles import module_doubles
 from discover.resolve.holders import Holders
 from discover.resolve.overrides import is_structural
@@ -43,26 +45,76 @@ class _Doubts:
 
     def judged(self, finding: Finding) -> Finding:
         occurrence = finding.occurrence
-        if finding.match is Match.MENTION:
-            return self._as_key(finding)
-        reason = None if finding.may_be_use else next(self._reasons(occurrence), None)
+        if finding.may_be_use or finding.role is Role.COMMENT:
+            return finding
+        about = self._about_string if finding.match is Match.MENTION else self._about_name
+        reason = next(chain(about(occurrence), self._about_setting(occurrence)), None)
         if reason is None:
             return finding
+        if finding.match is Match.MENTION:
+            as_key = finding._replace(occurrence=occurrence._replace(role=Role.PATCH))
+            return as_key.doubted(Doubt(Cause.STRING, reason))
         span = occurrence.file.span_of(occurrence.receiver) if occurrence.receiver else None
         return finding.doubted(Doubt(Cause.RECEIVER, reason, span))
 
-    def _reasons(self, occurrence: Occurrence) -> Iterator[str]:
+    def _about_name(self, occurrence: Occurrence) -> Iterator[str]:
         resolver = self._resolver
-        reads = [part for part in occurrence.parts if not _supplies(part) and _admits_module(resolver, part)]
+        reads = [part for part in occurrence.parts if not _supplies(part) and _admits_module(resolver, part.reads)]
         is_suspect = bool(reads) or any(map(_may_be_of_fake, occurrence.parts))
         if is_suspect and (double := self._doubles.get(occurrence.file.path)):
             yield f"its object may be what stands in for the module at {double.where}"
+        # `Object.assign(globalThis, helpers)`
+        if _is_undeclared_global(resolver, occurrence.variable) and self._escape:
+            yield f"it may be a global that is copied from the module, which is passed on at {self._escape.where}"
         for read in (read for read in reads if _fits(resolver, self._target, read)):
-            if self._escape:
-                yield f"its object may be the module, which is passed as a value at {self._escape.where}"
-            for escape in self._opaque_escapes:
-                if _has_protocol(resolver, read) or self._is_hook or _are_near(resolver, escape, read):
-                    yield f"its object may be a module that is chosen at run time, and passed on at {escape.where}"
+            yield from (f"its object may be {module}" for module in self._modules_at(read, read.base))
+
+    def _about_string(self, string: Occurrence) -> Iterator[str]:
+        resolver = self._resolver
+        if load_calls.hints_at(resolver, string.base, self._modules):
+            yield "the string may come to its full path"
+        method = _METHOD_BEFORE.search(string.file.text, max(string.start - 80, 0), string.start)
+        if not string.is_quoted or (method and _SPEAKERS.fullmatch(method[1])):
+            return
+        # `double.expects("old")`, in a file that has `double = mock(auth)`
+        for escape in self._escapes_in(string.file) if method and string.file in self._holders else ():
+            yield f"the method may look the string up in the module, which is passed as a value at {escape.where}"
+        for lookup in self._lookups_near(string):
+            for module in self._modules_at(lookup, lookup.reads):
+                yield f"it may be the key that {lookup.where} looks up in {module}"
+
+    def _about_setting(self, occurrence: Occurrence) -> Iterator[str]:
+        is_constant = self._target.name.isupper() and self._target.root.is_editable
+        if is_constant and settings_modules.may_name_setting(self._resolver, occurrence) and self._as_settings:
+            yield f"it may be the setting, since its module is named as the settings at {self._as_settings}"
+
+    def _modules_at(self, read: Occurrence, receiver: Expr | None) -> Iterator[str]:
+        """What the receiver may be, as a message calls it."""
+        resolver = self._resolver
+        if self._escape:
+            yield f"the module, which is passed as a value at {self._escape.where}"
+        for escape in self._opaque_escapes:
+            if _has_protocol(resolver, receiver) or self._is_hook or _are_near(resolver, escape, read):
+                yield f"a module that is chosen at run time, and passed on at {escape.where}"
+
+    def _lookups_near(self, string: Occurrence) -> Iterator[Occurrence]:
+        """`getattr(plugin, hook)`, where the string may be `hook`."""
+        resolver, name = self._resolver, self._target.name
+        for file in unique([string.file, *(escape.file for escape in filter(None, [self._escape]))]):
+            for lookup in resolver.unnamed(file):
+                if lookup.key is None or lookup.reads is None or lookup.role is not Role.LOOKUP:
+                    continue
+                is_open = any(may_spell(key, name) for key in resolver.strings(lookup.key))
+                if (
+                    is_open
+                    and _admits_module(resolver, Attr(lookup.reads, name))
+                    and _are_near(resolver, lookup, string)
+                ):
+                    yield lookup
+
+    @cached_property
+    def _as_settings(self) -> str | None:
+        return settings_modules.loaded_at(self._resolver, self._modules)
 
     @cached_property
     def _doubles(self) -> dict[str, Occurrence]:
@@ -92,18 +144,6 @@ class _Doubts:
         others = {file.module for file in name_sources.spelling(resolver, name)} - self._modules
         return any(name_sources.defines_function(resolver, module, name) for module in others)
 
-    def _as_key(self, mention: Finding) -> Finding:
-        """`double.expects("old")`, in a file that has `double = mock(auth)`."""
-        string = mention.occurrence
-        if not string.is_quoted or string.file not in self._holders:
-            return mention
-        method = _METHOD_BEFORE.search(string.file.text, max(string.start - 80, 0), string.start)
-        escape = next(self._escapes_in(string.file), None) if method and not _SPEAKERS.fullmatch(method[1]) else None
-        if escape is None:
-            return mention
-        reason = f"the method may look the string up in the module, which is passed as a value at {escape.where}"
-        return mention._replace(occurrence=string._replace(role=Role.PATCH)).doubted(Doubt(Cause.STRING, reason))
-
 
 def _fits(resolver: Resolver, target: Target, read: Occurrence) -> bool:
     """`text.upper()` is no call of `def upper(value)`."""
@@ -125,13 +165,25 @@ def _may_be_of_fake(part: Occurrence) -> bool:
     return _supplies(part) and (part.binds is None or len(part.binds.path) > 1)
 
 
-def _admits_module(resolver: Resolver, read: Occurrence) -> bool:
-    return read.base is not None and (Vague.UNKNOWN in resolver.values(read.base) or _has_protocol(resolver, read))
+def _is_undeclared_global(resolver: Resolver, variable: Symbol | None) -> bool:
+    if variable is None or not variable.is_global:
+        return False
+    return variable.name not in resolver.language.BUILTINS and not resolver.bindings(variable)
 
 
-def _has_protocol(resolver: Resolver, read: Occurrence) -> bool:
+def _admits_module(resolver: Resolver, read: Expr | None) -> bool:
+    """An object whose class lacks the member may have been filled from a module, or may forward to one."""
+    if not isinstance(read, Attr):
+        return False
+    receivers = resolver.values(read.base)
+    objects = (own for own in receivers if isinstance(own, Instance) and own.cls.is_editable)
+    is_lacking = any(not resolver.symbols(Attr(own, read.name)) for own in objects)
+    return Vague.UNKNOWN in receivers or Vague.MODULE in receivers or is_lacking or _has_protocol(resolver, read.base)
+
+
+def _has_protocol(resolver: Resolver, receiver: Expr | None) -> bool:
     """A module with the right functions passes for a protocol or an interface."""
-    classes = (value.cls for value in resolver.values(read.base or Vague.UNKNOWN) if isinstance(value, Instance))
+    classes = (value.cls for value in resolver.values(receiver or Vague.UNKNOWN) if isinstance(value, Instance))
     return any(cls.is_editable and is_structural(resolver, cls) for cls in classes)
 
 

@@ -6,7 +6,7 @@ from discover.memo import memoized
 from discover.model.expressions import Attr, Called, Instance, Many, Passed, Text, Vague, Value
 from discover.model.findings import Target
 from discover.model.occurrences import Cause, Doubt
-from discover.resolve import flows
+from discover.resolve import escapes, flows, name_sources
 from discover.resolve.overrides import declaring, is_literal, is_structural, overrides, supplied
 from discover.resolve.resolver import Resolver
 from discover.resolve.targets import is_test
@@ -25,7 +25,24 @@ def doubts(resolver: Resolver, target: Target) -> dict[Symbol, Doubt]:
         elif member not in doubted and (reason := _why_unproved(resolver, target, member)):
             doubt = Doubt(Cause.OWNER, reason, is_remote=is_structural(resolver, owner))
             doubted |= dict.fromkeys(overrides(resolver, member) - target.symbols, doubt)
+    doubted |= _of_modules(resolver, target)
     return {member: doubt for member, doubt in doubted.items() if member not in target.ruled_out}
+
+
+def _of_modules(resolver: Resolver, target: Target) -> dict[Symbol, Doubt]:
+    """A module that is handed on passes for a protocol or an interface, and its function for the member."""
+    types = [old.parent for old in sorted(target.symbols) if old.is_editable and is_structural(resolver, old.parent)]
+    spelling = name_sources.spelling(resolver, target.name) if types else []
+    modules = {file.module for file in spelling if name_sources.defines_function(resolver, file.module, target.name)}
+    doubted: dict[Symbol, Doubt] = {}
+    for escape in escapes.towards(resolver, modules, {cls.name for cls in types}) if modules else ():
+        doubt = Doubt(
+            Cause.OWNER, f"its module may stand in for {_title(types[0])}, and is passed on at {escape.where}"
+        )
+        for module in modules.intersection(resolver.values(escape.reads or Vague.MODULE)) or modules:
+            function = module.child(target.name)
+            doubted = dict.fromkeys((function, function.as_private()), doubt) | doubted
+    return doubted
 
 
 def _why_torn(resolver: Resolver, target: Target, key: Symbol) -> str | None:

@@ -19,6 +19,7 @@ _MEMBERS = regex(rb"(?:\.\w+)*")
 # "name = package.module:function" in a setup.py, and "ext://package.module.Class" in the settings of `logging`.
 _ENTRY_POINT = regex(rb"(?:[\w.-]+ *= *(?=[\w.]+:)|ext://)(?P<path>[\w.]+[:.])")
 _MAY_BE_MEMBER = Doubt(Cause.STRING, "the string may be the full path of one of its members")
+_MAY_BE_PATH = Doubt(Cause.STRING, "the string may come to its full path")
 _PATCHERS = ("patch", "patch.dict", "patch.multiple", ".setattr", ".delattr")
 
 
@@ -44,7 +45,8 @@ def in_string(here: Occurrence, string: Node) -> Occurrence | None:
         return _full_path(here, start)
     if entry_point := _ENTRY_POINT.fullmatch(before):
         return _full_path(here, start + entry_point.start("path"))
-    return _end_of_path(here, whole, f".{here.word}{after.decode()}") if before.endswith(b".") else None
+    joint = before[-1:].decode(errors="replace")
+    return _end_of_path(here, whole, f"{joint}{here.word}{after.decode()}") if joint in (".", ":") else None
 
 
 def _built_from(file: ParsedFile, string: Node) -> Node:
@@ -70,9 +72,10 @@ def _end_of_path(here: Occurrence, whole: Node, suffix: str) -> Occurrence | Non
         if not _PATH.fullmatch(f"{module.text}.".encode()):
             return None  # a URL, or a sentence
         return here._replace(reads=modules.full_path(file.project, f"{module.text}.{here.word}", file.path))
-    if module is None or here.role is not Role.PATCH:
+    if module is None:
         return None
-    return here._replace(reads=Attr(Loaded(module, file.path), here.word))
+    doubt = None if here.role is Role.PATCH else _MAY_BE_PATH
+    return here._replace(reads=Attr(Loaded(module, file.path), here.word), doubt=doubt)
 
 
 def _without_suffix(value: Expr, suffix: str) -> Expr | None:
