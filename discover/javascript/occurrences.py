@@ -71,9 +71,23 @@ def unnamed(file: ParsedFile) -> Iterator[Occurrence]:
 def load_call(file: ParsedFile, load: Import) -> Occurrence | None:
     around = (parent for _, parent in climb(file.at(*load.span)) if parent.type == "call_expression")
     call = next((call for call in around if loaders.specifier_in(file, call)), None)
-    if call is None:
+    if call is None or enclosing(call, ("type_query",)):
         return None
-    return roles.read(Occurrence(file, call, *call.byte_range, Role.UNKNOWN, expression(file, call)), call)
+    read = roles.read(Occurrence(file, call, *call.byte_range, Role.UNKNOWN, expression(file, call)), call)
+    parameter = _given_by_then(file, call)
+    if parameter is None:
+        return read
+    return read._replace(assigned_to=scopes.declared_symbol(file, parameter)) if parameter.type in _VARIABLES else None
+
+
+def _given_by_then(file: ParsedFile, promise: Node) -> Node | None:
+    """`auth` in `import("./auth").then((auth) => ...)`."""
+    method = promise.parent
+    if method is None or file.spelling(field(method, "property")) != "then":
+        return None
+    callbacks = (node for node in grammar.arguments(method.parent)[:1] if node.type in grammar.FUNCTIONS)
+    parameters = (parameter for callback in callbacks for parameter in grammar.parameters(callback))
+    return next((field(parameter, "pattern") or parameter for parameter in parameters), None)
 
 
 def subclass_at(occurrence: Occurrence) -> Symbol | None:

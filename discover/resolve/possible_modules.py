@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import chain
 
 from discover.graphs import unique
+from discover.model.destinations import ANYWHERE, USED_UP
 from discover.model.expressions import Attr, Expr, Instance, Vague, may_spell
 from discover.model.findings import Finding, Match, Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
@@ -98,19 +99,14 @@ class _Doubts:
                 yield f"a module that is chosen at run time, and passed on at {escape.where}"
 
     def _lookups_near(self, string: Occurrence) -> Iterator[Occurrence]:
-        """`getattr(plugin, hook)`, where the string may be `hook`."""
-        resolver, name = self._resolver, self._target.name
-        for file in unique([string.file, *(escape.file for escape in filter(None, [self._escape]))]):
-            for lookup in resolver.unnamed(file):
-                if lookup.key is None or lookup.reads is None or lookup.role is not Role.LOOKUP:
-                    continue
-                is_open = any(may_spell(key, name) for key in resolver.strings(lookup.key))
-                if (
-                    is_open
-                    and _admits_module(resolver, Attr(lookup.reads, name))
-                    and _are_near(resolver, lookup, string)
-                ):
-                    yield lookup
+        """`getattr(plugin, hook)`, where the string may be `hook`: in its file, or where the module is loaded."""
+        resolver, own = self._resolver, string.file
+        if resolver.language.destinations(own, string.node.parent or string.node) in ([ANYWHERE], [USED_UP]):
+            return  # it is neither passed nor stored
+        loading = (file for file in (*self._holders, *self._loaders) if _imports(resolver, own, file))
+        for lookup in (lookup for file in unique([own, *loading]) for lookup in resolver.unnamed(file)):
+            if _may_look_up(resolver, lookup, self._target.name) and _are_near(resolver, lookup, string):
+                yield lookup
 
     @cached_property
     def _as_settings(self) -> str | None:
@@ -181,6 +177,13 @@ def _admits_module(resolver: Resolver, read: Expr | None) -> bool:
     return Vague.UNKNOWN in receivers or Vague.MODULE in receivers or is_lacking or _has_protocol(resolver, read.base)
 
 
+def _may_look_up(resolver: Resolver, lookup: Occurrence, name: str) -> bool:
+    if lookup.key is None or lookup.reads is None or lookup.role is not Role.LOOKUP:
+        return False
+    is_open = any(may_spell(key, name) for key in resolver.strings(lookup.key))
+    return is_open and _admits_module(resolver, Attr(lookup.reads, name))
+
+
 def _has_protocol(resolver: Resolver, receiver: Expr | None) -> bool:
     """A module with the right functions passes for a protocol or an interface."""
     classes = (value.cls for value in resolver.values(receiver or Vague.UNKNOWN) if isinstance(value, Instance))
@@ -195,7 +198,9 @@ def _are_near(resolver: Resolver, first: Occurrence, second: Occurrence) -> bool
 
 def _may_call(resolver: Resolver, file: ParsedFile, inside: Occurrence) -> bool:
     """Whether the file imports the other one, and names a function or a class that the occurrence stands in."""
-    if all(load.module != inside.file.module for load in resolver.language.imports_of(file)):
-        return False
     names = [inside.file.spelling(name) for _, outer in climb(inside.node) if (name := field(outer, "name"))]
-    return not names or bool(file.offsets(names[-1]))
+    return _imports(resolver, file, inside.file) and (not names or bool(file.offsets(names[-1])))
+
+
+def _imports(resolver: Resolver, file: ParsedFile, other: ParsedFile) -> bool:
+    return any(load.module == other.module for load in resolver.language.imports_of(file))
