@@ -34,6 +34,8 @@ def hangs_on_receiver(finding: Finding) -> bool:
 
 
 def guess_for(finding: Finding) -> Verdict:
+    if finding.doubt and finding.doubt.is_shared:
+        return None
     return "unrelated" if finding.doubt and finding.doubt.is_remote else "use"
 
 

@@ -5,8 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from codemods.rules import Rule
-from discover.languages import CODE_SUFFIXES
+from discover.languages import CODE_SUFFIXES, LANGUAGES
 from discover.workspace.repository import Repository
+
+# Most runs ask where a module is loaded by name. JS has `require(` in too many files to look ahead for it.
+_LOADERS = {word for language in LANGUAGES.values() if language.loads_by_any_string for word in language.loaders}
 
 
 def words_of(rules: Iterable[Rule]) -> set[str]:
@@ -24,7 +27,7 @@ def start_search(repository: Repository, rules: Sequence[Rule]) -> None:
     """A module's name matters only in code, and a common one is in most data files too."""
     names = words_of(rule._replace(old=rule.old._replace(module=None)) for rule in rules if rule.old.path)
     repository.expect(names | ({rule.old.word for rule in rules} - {"", "default"}))
-    repository.expect(words_of(rules), CODE_SUFFIXES)
+    repository.expect(words_of(rules) | _LOADERS if rules else (), CODE_SUFFIXES)
 
 
 def start_first_search(repository: Repository, rules: Sequence[Rule]) -> None:

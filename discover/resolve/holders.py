@@ -45,8 +45,7 @@ def holding(resolver: Resolver, modules: Iterable[Symbol], has_name: Callable[[S
         if is_attribute:
             names |= words
             passing.update(package for module in held for package in _packages_of(resolver, module))
-        wanted = {*words, *names, *resolver.registration.loaders}  # the loaders may be asked for next
-        resolver.snapshot.repository.holding(wanted, resolver.registration.suffixes)  # one search for them all
+        resolver.snapshot.repository.holding(words | names, resolver.registration.suffixes)  # one search for them all
         for file, load in (pair for word in sorted(words | names) for pair in _loads(resolver, word)):
             if load.module is None and _ends_string(file, words):  # `import_module(f"{package}.auth")`
                 holders.setdefault(file, set())

@@ -54,9 +54,9 @@ class _Doubts:
             return finding
         if finding.match is Match.MENTION:
             as_key = finding._replace(occurrence=occurrence._replace(role=Role.PATCH))
-            return as_key.doubted(Doubt(Cause.STRING, reason))
+            return as_key.doubted(Doubt(Cause.STRING, reason, is_shared=self._has_namesakes))
         span = occurrence.file.span_of(occurrence.receiver) if occurrence.receiver else None
-        return finding.doubted(Doubt(Cause.RECEIVER, reason, span))
+        return finding.doubted(Doubt(Cause.RECEIVER, reason, span, is_shared=self._has_namesakes))
 
     def _about_name(self, occurrence: Occurrence) -> Iterator[str]:
         resolver = self._resolver
@@ -133,9 +133,13 @@ class _Doubts:
     def _loaders(self) -> list[ParsedFile]:
         return load_calls.with_computed_names(self._resolver) if self._target.root.is_editable else []
 
-    @cached_property
+    @property
     def _is_hook(self) -> bool:
-        """Other modules have a function of this name too, as plugins do."""
+        """Several modules have a function of this name, as plugins do."""
+        return len(self._target.roots) > 1 or self._has_namesakes
+
+    @cached_property
+    def _has_namesakes(self) -> bool:
         resolver, name = self._resolver, self._target.name
         others = {file.module for file in name_sources.spelling(resolver, name)} - self._modules
         return any(name_sources.defines_function(resolver, module, name) for module in others)
