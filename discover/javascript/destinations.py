@@ -22,6 +22,8 @@ _USING_UP = frozenset(
     {"expression_statement", "member_expression", "subscript_expression", "unary_expression"}
     | {"if_statement", "while_statement", "do_statement", "for_in_statement", "template_substitution"}
 )
+_FIELDS = ("field_definition", "public_field_definition")
+_WITH_INITIAL_VALUE = ("variable_declarator", "required_parameter", "optional_parameter", *_FIELDS)
 _STYLES = ("style", "css")
 _AROUND_TYPES = ("parenthesized_type", "union_type", "intersection_type")
 # These look at an object, and expect nothing of it.
@@ -73,7 +75,7 @@ def destinations(file: ParsedFile, value: Node) -> list[Destination]:
             return [*_assigned(file, field(parent, "left")), *destinations(file, parent)]
         case "assignment_pattern" | "object_assignment_pattern" if target := field(parent, "left"):
             return [Destination(received(file, target))]
-        case "variable_declarator" | "required_parameter" | "optional_parameter" | "public_field_definition":
+        case kind if kind in _WITH_INITIAL_VALUE:
             return _initial_value(file, parent)
     return [ANYWHERE]
 
@@ -156,11 +158,19 @@ def _returned(file: ParsedFile, function: Node | None) -> list[Destination]:
 def _held_by_function(file: ParsedFile, function: Node | None) -> list[Destination]:
     if function is None or function.parent is None:
         return [ANYWHERE]
+    if function.type == "method_definition":
+        return _held_by_member(file, function)
     declaration = function if function.type.endswith("_declaration") else function.parent
     is_named = declaration == function or declaration.type == "variable_declarator"
     if not is_named or field(declaration, "type") or grammar.has_token(function, "*"):
         return [ANYWHERE]
     return _stored(file, field(declaration, "name"))
+
+
+def _held_by_member(file: ParsedFile, declaration: Node) -> list[Destination]:
+    key = field(declaration, "name") or field(declaration, "property")
+    member = members.declared_member(file, key) if key else None
+    return [held_by(member.owner.child(grammar.key_name(file, key))) if member else ANYWHERE]
 
 
 def _spread(file: ParsedFile, spread: Node) -> list[Destination]:
@@ -198,6 +208,8 @@ def _initial_value(file: ParsedFile, declaration: Node) -> list[Destination]:
     promised = annotated(file, declaration)
     if promised is not Vague.UNKNOWN:
         return [Destination(promised)]
+    if declaration.type in _FIELDS:
+        return _held_by_member(file, declaration)
     return _stored(file, field(declaration, "name")) if declaration.type == "variable_declarator" else [ANYWHERE]
 
 

@@ -52,6 +52,8 @@ def _argument(file: ParsedFile, brackets: Node, position: int, keyword: str) -> 
     callee = field(brackets.parent, "function")
     if file.spelling(callee) in _INSPECTORS:
         return [USED_UP]
+    if callee is not None and callee.type == "attribute" and file.spelling(field(callee, "attribute")) == "append":
+        return [Destination(expression(file, field(callee, "object"))).inside(None), ANYWHERE]
     if callee is None or any(earlier.type == "list_splat" for earlier in items(brackets)[: max(position, 0)]):
         return [ANYWHERE]
     return [Destination(Passed(expression(file, callee), position, keyword))]
@@ -69,4 +71,8 @@ def _stored(file: ParsedFile, declaration: Node) -> list[Destination]:
     name = field(declaration, "left") or field(declaration, "name") or declaration.named_child(0)
     if name is None or name.type not in ("identifier", "attribute"):
         return [ANYWHERE]
-    return [held_by(occurrence(file, *name.byte_range).binds or expression(file, name))]
+    last = field(name, "attribute") or name
+    if declared := occurrence(file, *last.byte_range).binds:
+        return [held_by(declared)]
+    # After `home.pet = cat`, the cat meets the code that was written for what the class itself puts there.
+    return [held_by(expression(file, name)), Destination(expression(file, name))]

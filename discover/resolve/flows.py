@@ -8,7 +8,7 @@ from itertools import islice
 from discover.graphs import reachable, unique
 from discover.memo import memoized
 from discover.model.destinations import ANYWHERE, Destination, held_by
-from discover.model.expressions import Attr, Expr, Instance, Item, Vague, Value
+from discover.model.expressions import Attr, Called, Expr, Instance, Item, Super, Vague, Value
 from discover.model.occurrences import Occurrence, Role
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
@@ -65,8 +65,15 @@ def _from_holder(resolver: Resolver, holder: Symbol) -> list[Destination]:
     declared = [binding.value for binding in resolver.bindings(holder) if binding.is_annotated and binding.value]
     if len(holder.path) > 1 or resolver.is_default(holder) or not holder.is_readable:
         # A field is read through receivers of every type, and a default export under any name.
-        return [*map(Destination, declared), ANYWHERE]
+        return [*map(Destination, declared or _overridden(resolver, holder)), ANYWHERE]
     return [*map(Destination, declared), *_from_reads(resolver, holder, False)]
+
+
+def _overridden(resolver: Resolver, holder: Symbol) -> list[Expr]:
+    """What a base has in this field, or returns from this method. The base's code gets the override's in its place."""
+    members = resolver.symbols(Attr(Super(holder.parent), holder.name)) if len(holder.path) > 1 else []
+    inherited = (member for member in members if member != holder and member.is_editable)
+    return [Called(member) if resolver.kind(member) is Kind.FUNCTION else member for member in inherited]
 
 
 @memoized
@@ -110,8 +117,14 @@ def _from_read(resolver: Resolver, read: Occurrence, makes: bool) -> list[Destin
         return resolver.language.destinations(read.file, read.whole)
     if call := resolver.call_of(read):
         return resolver.language.destinations(read.file, call.node)
-    is_receiver = read.file.text.startswith(b".", read.end)
-    return [] if is_receiver else [ANYWHERE]  # whoever gets the class may make an instance
+    if read.file.text.startswith(b".", read.end):
+        return []
+    # Whoever gets the class may make an instance, as a base does after `store_class = FakeStore`.
+    steps = (step for step in resolver.language.destinations(read.file, read.whole) if step.is_holder and not step.keys)
+    rivals = (
+        rival for step in steps for held in resolver.symbols(step.target) for rival in _overridden(resolver, held)
+    )
+    return [*(Destination(Called(rival)) for rival in rivals), ANYWHERE]
 
 
 @memoized
