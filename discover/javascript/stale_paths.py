@@ -28,6 +28,7 @@ from discover.javascript.resolution.twins import is_mock, twins_of
 from discover.languages import language_of, parsed_file
 from discover.model.findings import StalePath
 from discover.regexes import regex
+from discover.resolve.path_tails import stale_tail
 from discover.resolve.plain_text import is_commented, is_prose, names_a_rule
 from discover.workspace.generated import why_generated
 from discover.workspace.project import Project
@@ -42,6 +43,7 @@ _PATH = regex(
       | (?P<root> <rootDir>/ | \b(?:src|href)=["']/ )
       | (?P<variable> \$ (?! \{{(?:__dirname|import\.meta|configDir) )
           (?: \w+ | \{{\{{? [\w. ]+ \}}\}}? | \( \w+ \) ) ["']? / )
+      | (?P<tail> (?:[*)}}]|\+\s*["'`]) / )
       | \b(?:file|link|portal|workspace): | (?<![\w@./:$}}>#~-]) )
     (?P<path> [\w@.][\w@./-]* )
     """.encode()
@@ -93,10 +95,18 @@ def stale_paths_after(snapshot: Snapshot, move: Move) -> Iterator[StalePath]:
             continue
         for written in _paths_in(snapshot, move, source, word):
             readings = (_if_stale(snapshot.project, move, one) for one in (written, *_as_stub_key(snapshot, written)))
-            if stale := next(filter(None, readings), None):
+            if stale := next(filter(None, readings), None) or _as_tail(snapshot.project, move, written):
                 yield stale
     yield from _left_behind(snapshot, move)
     yield from _default_main(snapshot, move)
+
+
+def _as_tail(project: Project, move: Move, written: Written) -> StalePath | None:
+    if any(_exists(project, move, join(base.after, written.path)) for base in written.bases):
+        return None
+    source = written.source
+    stale = stale_tail(project, move.old, move.origins, source, written.span, written.path, bool(language_of(source)))
+    return stale and stale._replace(mended=_with_joints(written, stale.mended or ""))
 
 
 def _default_main(snapshot: Snapshot, move: Move) -> Iterator[StalePath]:
@@ -165,6 +175,8 @@ def _paths_in(snapshot: Snapshot, move: Move, source: Source, word: str) -> Iter
             yield Written(
                 source, span, path, [own], True, may_have_moved and _is_as_committed(snapshot, source, origin)
             )
+        elif match["tail"]:
+            yield Written(source, span, path, [], is_sure=False)
         elif match["variable"]:
             is_sure = not is_code and _ROOT_VARIABLE.search(match["variable"]) is not None
             yield from [Written(source, span, path, [*roots, own], is_sure)] if ending_of(path) or not is_code else ()
@@ -221,7 +233,7 @@ def _is_read_by_a_program(snapshot: Snapshot, source: Source, start: int) -> boo
 
 def _if_stale(project: Project, move: Move, written: Written) -> StalePath | None:
     is_there = any(_exists(project, move, join(base.after, written.path)) for base in written.bases)
-    was_there = _exists(project, move, join(written.bases[0].before, written.path))
+    was_there = any(_exists(project, move, join(base.before, written.path)) for base in written.bases[:1])
     if is_there and not (written.is_untouched and was_there):
         return None
     for base in written.bases:
@@ -289,5 +301,9 @@ def _respelled(written: Written, path: str) -> str:
         path = f"./{path}"
     if written.path.endswith("/"):
         path += "/"
+    return _with_joints(written, path)
+
+
+def _with_joints(written: Written, path: str) -> str:
     joint = re.search(_JOINT, written.source.text[slice(*written.span)].decode())
     return path.replace("/", joint[0]) if joint else path

@@ -14,6 +14,7 @@ from discover.python import folders, grammar, loads, modules
 from discover.python.imports import imports_of
 from discover.python.moves import Move
 from discover.regexes import regex
+from discover.resolve.path_tails import stale_tail
 from discover.resolve.plain_text import is_commented, is_prose, names_a_rule
 from discover.resolve.resolver import Resolver
 from discover.syntax.nodes import enclosing, field
@@ -33,7 +34,7 @@ _OPTION_BEFORE = regex(rb"""(?:\s-[mp]|["']-m["'],|--cov|--pyargs|_MODULE["'],)[
 _IMPORT_BEFORE = regex(rb"""(?m)(?:^|[;"']|\\n)\s*(?:import|from) $""")  # code for another process to run
 _VALUE_BEFORE = regex(rb"(?:[\w.-]+ *= *|ext://)?")  # of an entry point, or in the settings of `logging`
 _JOINT = rb"""["']\s*[,/]\s*["']"""  # in `join(HERE, "shop", "tax")` and `HERE / "shop" / "tax"`
-_PATH = regex(rb"(?:(?<=\}/)|(?<![\w@./:-]))[\w.][\w./-]*(?:%s[\w./-]+)*" % _JOINT)
+_PATH = regex(rb"(?:(?<=[}*]/)|(?<=\+ [\"']/)|(?<![\w@./:-]))[\w.][\w./-]*(?:%s[\w./-]+)*" % _JOINT)
 _PART = regex(rb"[\w.][\w./-]*")
 _IN_PATH_CALL = regex(rb"""(?:/\s*|(?:join|joinpath|Path)\((?:[^()]|\([^()]*\))*)["']$""")
 
@@ -137,9 +138,14 @@ def _paths(resolver: Resolver, move: Move, source: Source, code: ParsedFile | No
         if not is_path or is_commented(source, start) or (code and _string_at(code, start) is None):
             continue
         bases = folders.upwards(posixpath.dirname(origin)) if code else (posixpath.dirname(origin), "")
-        if mended := next(filter(None, (_mended(move, base, path) for base in bases)), None):
-            text = mended.replace("/", joint[0].decode()) if joint else mended
-            yield StalePath(source, start, match.end(), path, text, is_sure=code is None or _is_opened(source, start))
+        is_glob = source.text.endswith(b"*/", 0, start)
+        stale: StalePath | None
+        if not is_glob and (mended := next(filter(None, (_mended(move, base, path) for base in bases)), None)):
+            stale = StalePath(source, *match.span(), path, mended, is_sure=code is None or _is_opened(source, start))
+        else:
+            stale = stale_tail(resolver.project, move.old, move.origins, source, match.span(), path, code is not None)
+        if stale and stale.mended:
+            yield stale._replace(mended=stale.mended.replace("/", joint[0].decode())) if joint else stale
 
 
 def _is_opened(source: Source, start: int) -> bool:

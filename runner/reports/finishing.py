@@ -19,11 +19,13 @@ _MOST_LINES = 3  # of one file, before the file is named as a whole
 
 
 def finishing(words: Sequence[str], remaining: Sequence[Site], rules: Sequence[Rule]) -> Iterator[str]:
-    """`words`: the command line of this run. A flag speaks for every API, so the unsure sites have to be of one."""
+    """`words`: the command line of this run. A receiver speaks for every API, so its sites have to be of one."""
     unsure = [site for site in remaining if site.guess]
     flags = list(_flags(unsure))
     takes_flags = bool(words) and words[0] not in _WITHOUT_FLAGS and "--" not in words
-    if not takes_flags or not 0 < len(flags) <= _MOST_FLAGS or len({_subject(rules[site.rule]) for site in unsure}) > 1:
+    subjects = {_subject(rules[site.rule]) for site in unsure}
+    is_ambiguous = len(subjects) > 1 and any(site.hangs_on_receiver for site in unsure)
+    if not takes_flags or not 0 < len(flags) <= _MOST_FLAGS or is_ambiguous:
         return
     others = sum(not site.guess and not site.waits for site in remaining)
     goal = f"To settle all but {counted(others, 'site')}" if others else "To finish"

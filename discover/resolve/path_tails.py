@@ -1,0 +1,74 @@
+"""The end of a moved file's path, after a wildcard or for a folder that comes from elsewhere: `fixture("old.js")`."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Mapping
+
+from discover.model.findings import StalePath
+from discover.regexes import regex
+from discover.workspace.project import Project
+from discover.workspace.source import Source
+
+_OPENS = regex(rb"""(?:["'`]/?|[})]/)\Z""")
+_TITLE = regex(rb"""\b(?:describe|it|test|suite|context)(?:\.\w+)?\(\s*["'`]\Z""")
+_COMPARED_BEFORE = regex(rb"""(?:[=!]=|\.(?:ends[wW]ith|includes)\()\s*["'`]/?\Z""")
+_COMPARED = regex(rb"""["'`]\s*(?:[=!]=|(?:not )?in\b)""")
+_QUOTES = (b'"', b"'", b"`")
+
+
+def stale_tail(
+    project: Project,
+    old: str,
+    origins: Mapping[str, str],
+    source: Source,
+    span: tuple[int, int],
+    tail: str,
+    is_code: bool,
+) -> StalePath | None:
+    """`origins`: where each file was. `tail`: the path that is written at `span`."""
+    is_glob = source.text.endswith(b"*/", 0, span[0])
+    name = posixpath.normpath(tail)
+    is_word = "/" not in (tail if is_glob else name) and not posixpath.splitext(name)[1]
+    if is_word or (is_code and not is_glob and not _is_whole_string(source, *span)):
+        return None
+    found = _moved_with(name, old, origins)
+    if found is None:
+        return None
+    meant, now = found
+    namesakes = [path for path in project.files if f"/{name}/" in f"/{path}/" and project.has(path)]
+    if is_glob or _is_compared(source, *span):
+        mended = "/".join(now.split("/")[-len(name.split("/")) :])
+    elif any(_nearness(source, other) > _nearness(source, meant) for other in namesakes):
+        return None
+    else:
+        mended = posixpath.relpath(now, meant.removesuffix(name) or ".")
+    # A glob may have to go on matching its other files, and may not match the new end in this folder.
+    is_sure = is_glob and not is_code and not namesakes and meant.removesuffix(name) == now.removesuffix(mended)
+    return StalePath(source, *span, meant, tail.replace(name, mended), is_sure) if mended != name else None
+
+
+def _is_whole_string(source: Source, start: int, end: int) -> bool:
+    """A sentence and a test's title may name a file too, and open none."""
+    before = source.text[max(start - 40, 0) : start]
+    return bool(_OPENS.search(before)) and source.text.startswith(_QUOTES, end) and not _TITLE.search(before)
+
+
+def _is_compared(source: Source, start: int, end: int) -> bool:
+    """Then it is no way from some folder, and only has to stay the path's end."""
+    return bool(_COMPARED_BEFORE.search(source.text, max(start - 20, 0), start) or _COMPARED.match(source.text, end))
+
+
+def _moved_with(tail: str, old: str, origins: Mapping[str, str]) -> tuple[str, str] | None:
+    """The file, or OLD's folder, whose path had this end, and where it is now."""
+    for path, origin in origins.items():
+        start, found, rest = f"/{origin}/".rpartition(f"/{tail}/")
+        meant = f"{start}/{tail}".removeprefix("/")
+        has_come_along = f"{start}/".startswith(f"/{old}/")
+        if found and not has_come_along and (not rest or meant == old):
+            return meant, f"{path}/".removesuffix(rest).rstrip("/")
+    return None
+
+
+def _nearness(source: Source, path: str) -> int:
+    return len(posixpath.commonpath([source.path, path]))
