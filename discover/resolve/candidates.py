@@ -158,6 +158,9 @@ def _in_class_or_package(resolver: Resolver, api: ApiName) -> list[Symbol]:
     options = unique([*own, *outside])
     spelled = [occurrence.reads or occurrence.binds for occurrence in resolver.everywhere(api.name)]
     used = [option for option in options if any(resolver.reaches(expr, {option}) for expr in spelled)]
+    is_own_class = any(option.is_editable and option.parent.name == head for option in own)
+    if not (used or is_own_class) and head in resolver.language.BUILTINS:
+        return outside  # `exports.String = render` makes no class of that name
     return used or [option for option in options if option.is_editable][:1] or options[:1]
 
 
