@@ -11,7 +11,7 @@ from discover.model.expressions import Called, Expr, Item, Vague
 from discover.python import folders, grammar
 from discover.regexes import regex
 from discover.symbols import Symbol
-from discover.syntax.nodes import enclosing, field
+from discover.syntax.nodes import contains, enclosing, field
 from discover.syntax.parsed_file import ParsedFile
 
 _TEST_FILE = regex(r"(?:^|/)(?:test_\w+|\w+_test)\.py$")
@@ -34,14 +34,26 @@ def given_to_test(file: ParsedFile, parameter: Node) -> Expr:
     conftests = (posixpath.join(folder, "conftest.py") for folder in folders.upwards(posixpath.dirname(file.path)))
     sources = (file.project.source(path) for path in conftests if path in file.project.files)
     for source in filter(None, (file.source, *sources)):
-        suppliers = re.findall(_MAY_SUPPLY.replace(b"NAME", name), source.text)
-        fixture = re.search(_FIXTURE.replace(b"NAME", name), source.text)
-        if _MAY_SUPPLY_ANY.search(source.text) or len(suppliers) > bool(fixture):
+        text = _seen_by(file, test) if source is file.source else source.text
+        suppliers = re.findall(_MAY_SUPPLY.replace(b"NAME", name), text)
+        fixture = re.search(_FIXTURE.replace(b"NAME", name), text)
+        if _MAY_SUPPLY_ANY.search(text) or len(suppliers) > bool(fixture):
             break
         if fixture:
             result = Called(Symbol(source.path, (name.decode(),)))
             return Item(result) if re.search(rb"(?m)^\s+yield\b", fixture[1]) else result
     return Vague.UNKNOWN
+
+
+def _seen_by(file: ParsedFile, test: Node) -> bytes:
+    """The file without its other classes of tests, whose fixtures and parameters are their own."""
+
+    def is_apart(statement: Node) -> bool:
+        definition = field(statement, "definition") or statement
+        is_class = definition.type == "class_definition" and file.spelling(field(definition, "name")).startswith("Test")
+        return is_class and not contains(statement, test)
+
+    return b"\n".join(file.bytes_of(statement) for statement in file.root.children if not is_apart(statement))
 
 
 def _is_plain_test(file: ParsedFile, function: Node) -> bool:
