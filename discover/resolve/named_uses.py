@@ -13,6 +13,7 @@ from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.resolve import flows, suspects
 from discover.resolve.arguments import Region, Search
 from discover.resolve.bags import Ways
+from discover.resolve.elements import in_elements
 from discover.resolve.fields import signatures_of
 from discover.resolve.orbits import orbit_of
 from discover.resolve.overrides import is_structural
@@ -54,7 +55,7 @@ def named_uses(search: Search) -> NamedUses:
     further = [
         *suspects.beside_the_callee(search),
         *suspects.for_escaped_wrapper(search),
-        *suspects.in_elements(search),
+        *in_elements(search),
         *suspects.in_passed_bags(search),
         *suspects.written_elsewhere(search),
         *suspects.for_unknown_bag(search),

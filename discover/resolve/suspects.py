@@ -22,21 +22,16 @@ from discover.resolve.loose_declarations import may_describe
 from discover.resolve.points import Slot, Written
 from discover.resolve.registration import decorators_of
 from discover.symbols import Symbol
-from discover.syntax.nodes import climb, contains, descendants, field
-from discover.syntax.parsed_file import ParsedFile
+from discover.syntax.nodes import climb, contains, descendants
 
 _BLOCKS = ("module", "block", "program", "statement_block")
 # These call a function with arguments whose names come from elsewhere: a URL, a command line, a fixture.
 _BY_NAME = regex(r"@[\w.]*\b(?:fixture|route|get|post|put|patch|delete|command|callback|option|argument|tool)\b")
-_PROPS = regex(rb"(?<!\bthis)\.props(?:\(\))?\Z")
-_BY_PROP = regex(rb"""(?:\.prop\(["']|\b(?:setProps\(|cloneElement\([^{};]*,)\s*\{[^{}]*)\Z""")
-_OF_ELEMENT = "it may be a prop of one of this component's elements"
 _COMES_BACK = "its object may be the callee's argument, which cannot be followed all the way"
 _NAMESPACE = regex(r"(?:globals|locals|vars)\(\)")
 _IMPLEMENTS = regex(rb"(?: as [\w.]+)?\)?\s*\.mockImplementation")
 _RESULT = regex(rb"(?:assert |(\w+) = )?(?:await )?")
 _ASSIGNED = regex(rb"""(?:["']\])?\s*(?:\?\?|\|\|)?=(?![=>])""")
-_REACH = 300
 
 
 def _unsure(occurrence: Occurrence, cause: Cause, reason: str) -> Finding:
@@ -153,34 +148,6 @@ def through_build(search: Search) -> Iterator[Finding]:
             yield _unsure(_key_part(search, key), Cause.CONVENTION, "it goes to a checked-in build of the callee")
 
 
-def in_elements(search: Search) -> Iterator[Finding]:
-    """`child.props.open` reads the attribute of whichever tag made `child`."""
-    callee = search.ways.callee.target
-    if search.ways.language.HAS_KEYWORDS or not (callee.is_default or callee.name[:1].isupper()):
-        return
-    for key in search.occurrences:
-        bag, before = search.ways.language.bag_of(key), key.file.text[max(key.start - _REACH, 0) : key.start]
-        if bag and not bag.is_literal and _PROPS.search(key.file.bytes_of(bag.node)):
-            if _is_own_element(search, key.file, bag.node):
-                yield Finding(_key_part(search, key), Match.USE, "a prop of one of its elements")
-                continue
-            yield _unsure(_key_part(search, key)._replace(receiver=bag.node), Cause.RECEIVER, _OF_ELEMENT)
-        elif (bag or key.is_quoted) and _BY_PROP.search(before):
-            yield _unsure(_key_part(search, key), Cause.CONVENTION, _OF_ELEMENT)
-
-
-def _is_own_element(search: Search, file: ParsedFile, props: Node) -> bool:
-    """`picker.props`, after `const picker = <Picker />`."""
-    resolver, ways = search.resolver, search.ways
-    element = ways.language.expression(file, field(props, "object"))
-    bindings = resolver.bindings(element) if isinstance(element, Symbol) else []
-    values = [field(binding.declaration, "value") for binding in bindings]
-    tags = [field(field(value, "open_tag") or value, "name") for value in values if value and "jsx" in value.type]
-    if len(bindings) != 1 or not tags or not file.spelling(bindings[0].declaration.parent).startswith("const"):
-        return False
-    return resolver.reaches(ways.language.expression(bindings[0].file, tags[0]), ways.callee.functions) is not None
-
-
 def in_fakes(search: Search) -> Iterator[Finding]:
     """What a test puts in the callee's place gets its arguments."""
     callee = search.ways.callee
@@ -275,7 +242,16 @@ def after_lost_argument(search: Search, paths: Collection[str]) -> list[Finding]
         if key.role is not Role.PARAMETER and _takes_by_name(search, key) and not resolver.symbols(key.reads)
     ]
     defaults = [key for key, bag in bags if reads and bag and bag.is_literal and not bag.is_inline]
-    return [_unsure(key, Cause.RECEIVER, _COMES_BACK) for key in (*reads, *defaults)]
+    # Beside `opts.ttl`, the key in `opts.cache.ttl` and in `{ ttl, cache: { ttl } }` is likely to be another.
+    receivers = {key.file.spelling(key.receiver) for key in reads if key.receiver}
+    literals = [(key.file, bag.node) for key, bag in bags if bag and key in defaults]
+
+    def is_deeper(key: Occurrence) -> bool:
+        around = sum(file is key.file and contains(node, key.node) for file, node in literals)
+        return around > 1 or key.file.spelling(key.receiver).rpartition(".")[0] in receivers
+
+    doubts = ((key, Doubt(Cause.RECEIVER, _COMES_BACK, is_remote=is_deeper(key))) for key in (*reads, *defaults))
+    return [Finding(key, Match.USE, "").doubted(doubt) for key, doubt in doubts]
 
 
 def in_declarations(search: Search, definitions: Collection[Binding]) -> Iterator[Finding]:
