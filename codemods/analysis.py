@@ -129,6 +129,8 @@ def _for_name(
             findings = [_for_prose(finding, resolved, policy) for finding in findings]
             findings = [receivers.decided(finding, [rule for _, rule in group], policy) for finding in findings]
             findings = [common_names.heeded(finding, rule, resolved.target) for finding in findings]
+            if resolved.mode == "rename":
+                findings = [mentions.pinned(finding, unread, policy) for finding in findings]
             uses = [finding for finding in findings if finding.may_be_use]
             batches.append(leniency.batch_for(Task(resolver, resolved, uses, policy, is_blind), plan, rule))
             others += [finding for finding in findings if not finding.may_be_use]

@@ -8,8 +8,8 @@ from codemods.fix import Edit, Fix, editing
 from codemods.receivers import receiver_of
 from codemods.sites import Outcome, Policy, Site, Verdict, renamed, review, site_at
 from discover.model.findings import Finding, Match
-from discover.model.occurrences import Role
-from discover.resolve.plain_text import Hit, names_a_rule
+from discover.model.occurrences import Cause, Doubt, Role
+from discover.resolve.plain_text import AS_PATH, AS_REGISTERED, Hit, names_a_rule
 from discover.workspace.generated import why_generated
 from discover.workspace.source import Position, Source
 
@@ -78,7 +78,19 @@ def unread(hit: Hit, policy: Policy) -> Outcome:
         return renamed(f"{hit.reason}; rewritten by --unsure rewrite")
     if verdict == "use" and hit.editable:
         return renamed("its place was taken as a use")
-    return policy.unsure_outcome(hit.reason, guess="unrelated" if hit.source.path.endswith(SETTINGS) else "use")
+    is_data = hit.source.path.endswith(SETTINGS) and hit.reason != AS_PATH
+    return policy.unsure_outcome(hit.reason, guess="unrelated" if is_data else "use")
+
+
+def pinned(finding: Finding, staying: Sequence[Hit], policy: Policy) -> Finding:
+    """A decorator sees the definition's own name, so no alias helps a template that knows it by that."""
+    is_free = finding.role is not Role.DEFINITION or finding.match is not Match.USE or policy.unsure == "ignore"
+    hit = None if is_free else next((hit for hit in staying if hit.reason == AS_REGISTERED), None)
+    if hit is None:
+        return finding
+    return finding.doubted(
+        Doubt(Cause.SPELLING, f"{hit.source.where(hit.start)} may need its own name", is_shared=True)
+    )
 
 
 def stays(outcome: Outcome) -> bool:

@@ -7,7 +7,7 @@ import re
 from tree_sitter import Node
 
 from discover.javascript import grammar, modules, scopes
-from discover.model.expressions import Expr, Loaded, Manner, Text
+from discover.model.expressions import Expr, Joined, Loaded, Manner, Text, Vague
 from discover.regexes import regex
 from discover.symbols import Symbol
 from discover.syntax.nodes import enclosing, field, items
@@ -44,6 +44,14 @@ def specifier_in(file: ParsedFile, call: Node | None) -> Node | None:
     arguments = grammar.arguments(call)
     loads = arguments and (grammar.callee(file, call) in IMPORTERS or is_require(file, call))
     return arguments[0] if loads else None
+
+
+def gathered(file: ParsedFile, call: Node) -> Expr | None:
+    """One of the modules that a bundler collects: `import.meta.glob("./plugins/*.js")`, `require.context("./a")`."""
+    if grammar.callee(file, call) not in ("import.meta.glob", "require.context"):
+        return None
+    pattern = next((grammar.literal(file, argument) for argument in grammar.arguments(call)), None) or ""
+    return Loaded(Joined((Text(re.split(r"[*{]", pattern)[0]), Vague.UNKNOWN)), file.path)
 
 
 def loaded_by(file: ParsedFile, call: Node) -> Expr | None:

@@ -70,9 +70,11 @@ def unnamed(file: ParsedFile) -> Iterator[Occurrence]:
 
 def load_call(file: ParsedFile, load: Import) -> Occurrence | None:
     around = (parent for _, parent in climb(file.at(*load.span)) if parent.type == "call_expression")
-    call = next((call for call in around if loaders.specifier_in(file, call)), None)
+    call = next((call for call in around if loaders.specifier_in(file, call) or loaders.gathered(file, call)), None)
     if call is None or enclosing(call, ("type_query",)):
         return None
+    if many := loaders.gathered(file, call):
+        return Occurrence(file, call, *call.byte_range, Role.REFERENCE, many)
     read = roles.read(Occurrence(file, call, *call.byte_range, Role.UNKNOWN, expression(file, call)), call)
     parameter = _given_by_then(file, call)
     if parameter is None:

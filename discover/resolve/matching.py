@@ -8,7 +8,7 @@ from discover.model.expressions import Expr
 from discover.model.findings import Finding, Match, Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.regexes import regex
-from discover.resolve import fields, loose_declarations, loose_keys, name_lists, own_names, receivers
+from discover.resolve import fields, loose_declarations, loose_keys, models, name_lists, own_names, pages, receivers
 from discover.resolve.registration import registering_decorator
 from discover.resolve.resolver import Resolver
 from discover.symbols import GLOBALS, Kind, Symbol
@@ -16,6 +16,7 @@ from discover.syntax.parsed_file import ParsedFile
 from discover.syntax.parser import is_broken
 
 _TAG_BEFORE = regex(rb"\{[{%][^{}]*[\w)\]?]\.$")
+_TEMPLATE_BEFORE = regex(rb"""\btemplate:\s*["'`]\Z""")
 _IN_TEMPLATE = Doubt(Cause.STRING, "a template's tag may reach it")
 _ADDS_NAMES = regex(
     rb"(?m)^def __getattr__|sys\.modules\[__name__\]"
@@ -54,6 +55,8 @@ def _matched(resolver: Resolver, target: Target, occurrence: Occurrence) -> Find
     if is_text and occurrence.word == target.name:
         occurrence = _as_name(resolver, target, occurrence)
     reads = leading_to(resolver, target, occurrence.reads)
+    if is_keyword and not reads and (unsure := models.about_word(resolver, target, occurrence)):
+        return Finding(occurrence, Match.UNSURE, unsure.reason, doubt=unsure)
     binds = leading_to(resolver, target, occurrence.binds)
     doubt = receivers.doubt_about(resolver, target, occurrence, reads)
     if occurrence.word == target.name:
@@ -82,20 +85,31 @@ def _as_name(resolver: Resolver, target: Target, text: Occurrence) -> Occurrence
         return text._replace(role=Role.STRING, reads=target.root, doubt=_IN_TEMPLATE)
     if target.is_member and text.is_quoted and (doubt := loose_keys.about_string(resolver, target, text)):
         return text._replace(role=Role.STRING, reads=target.root, doubt=doubt)
+    if doubt := models.about_word(resolver, target, text):
+        return text._replace(role=Role.STRING, reads=target.root, doubt=doubt)
     return name_lists.as_listed(resolver, target, text) if text.is_quoted else text
 
 
 def _is_in_template_tag(text: Occurrence) -> bool:
-    """`"{{ loop.depth }}"` or `"{% if user.is_staff %}"`"""
+    """`"{{ loop.depth }}"`, `"{% if user.is_staff %}"`, or the code in a component's `template: "..."`."""
+    source, start = text.file.text, text.node.start_byte
+    if _TEMPLATE_BEFORE.search(source, max(start - 40, 0), start):
+        markup = text.file.bytes_of(text.node)
+        return pages.is_inside(text.start - start, [*pages.scripts(markup), *pages.tags(markup)])
     return _TAG_BEFORE.search(text.file.text, max(text.node.start_byte, text.start - 200), text.start) is not None
 
 
 def _by_registered_name(resolver: Resolver, target: Target, occurrence: Occurrence) -> Doubt | None:
     """`url_for("login")` finds a view by the name under which `@app.route` saw it."""
-    if occurrence.role is not Role.TEXT or not occurrence.is_quoted:
+    is_whole = occurrence.is_quoted or own_names.is_label(occurrence)
+    if (
+        occurrence.role not in (Role.TEXT, Role.STRING)
+        or not is_whole
+        or leading_to(resolver, target, occurrence.reads)
+    ):
         return None
     decorator = next(filter(None, (registering_decorator(resolver, root) for root in target.roots)), None)
-    return Doubt(Cause.CONVENTION, f"@{decorator} may have registered it under this name") if decorator else None
+    return Doubt(Cause.SPELLING, f"@{decorator} may have registered it under this name") if decorator else None
 
 
 def _leads_nowhere(resolver: Resolver, target: Target, occurrence: Occurrence) -> Doubt | None:

@@ -20,7 +20,7 @@ from discover.syntax.parsed_file import ParsedFile
 
 _PREFIX = regex(rb"""["'`](\w+)(?:\$?\{|%s|["']\s*\+)""")
 _PREFIXED = ('"NAME"', "'NAME'", '"NAME{', "'NAME{", '"NAME%', "'NAME%", "`NAME${")
-_LABEL = regex(rb"""(["'])\w+\.$""")  # "shop.Order"
+_LABEL = regex(rb"""(["'])\w*\.$""")  # "shop.Order"
 _COMPARES = regex(rb"assert|expect|==|>>> ")
 _LINES_OF_ASSERTION = 4
 
@@ -30,7 +30,7 @@ def about_string(resolver: Resolver, target: Target, string: Occurrence) -> Doub
     root = target.root
     if not root.is_editable or resolver.kind(root) is not Kind.CLASS:
         return None
-    if (string.is_quoted or _is_label(string)) and (base := foreign_base(resolver, root)):
+    if (string.is_quoted or is_label(string)) and (base := foreign_base(resolver, root)):
         return Doubt(Cause.STRING, f"{base} may know the class by this name")
     if string.is_quoted and (reader := next(iter(_reading_names(resolver)), None)):
         return Doubt(Cause.STRING, f"it is the class's own name, and {reader.path} reads such names")
@@ -45,7 +45,7 @@ def _lines_up_to(string: Occurrence, count: int) -> bytes:
     return b"\n".join(before) + text[string.start : string.start + 200].partition(b"\n")[0]
 
 
-def _is_label(string: Occurrence) -> bool:
+def is_label(string: Occurrence) -> bool:
     text = string.file.text
     label = _LABEL.search(text, max(string.start - 80, 0), string.start)
     return label is not None and text.startswith(label[1], string.end)

@@ -7,11 +7,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple, TypeAlias
 
 from discover.languages import LANGUAGES, language_of
 from discover.memo import memoized
 from discover.regexes import regex
+from discover.resolve import pages
 from discover.resolve.reach import Reach
 from discover.workspace.generated import is_minified, is_tool
 from discover.workspace.snapshot import Snapshot
@@ -28,10 +30,6 @@ _SETTINGS = regex(
     r"|(?:^|/)(?:Procfile|Dockerfile[\w.-]*|Makefile|entry_points\.txt)$"
 )
 _PROSE = regex(r"(?i)\.(?:md|rst|txt|adoc|snap|log|lock|patch|diff)$|-lock\.\w+$|(?:^|/)(?:changelog|readme)$")
-_SCRIPTS = regex(
-    rb"""(?is)<script\b(?:[^<>]*\ssrc=)?(.*?)</script|\s(?:on|@|x-)[\w:.-]+\s*=\s*(?:"[^"]*"|'[^']*')|<%.*?%>"""
-)
-_TEMPLATE_TAGS = regex(rb"(?s)\{\{.*?\}\}|\{%.*?%\}")
 # Fenced and inline code is matched first, so that nothing in it counts. The group is what runs.
 _MDX = regex(
     rb"(?ms)^[ \t]*```.*?^[ \t]*```|`[^`\n]*`"
@@ -39,11 +37,15 @@ _MDX = regex(
 )
 _COMMENT_LINE = regex(rb"\s*(?://|/\*|\* |#(?: |$)|-- |;)")
 _PATH_BEFORE = regex(rb"""(?:^|[\s"'=:,\[(>!])((?:[\w-]+[./])*\w+(?::(?:\w+\.)*|\.))$""")
+_HANDLER_BEFORE = regex(rb"""(?i)handler["']?\s*[:=]\s*["']?(?:[\w.-]*[./])*?([\w-]+)\.\Z""")
+_LOADED_BEFORE = regex(rb"""\s-[cep]\s.*?\b(?:from|import|require)\b[\s("'\\]+(?:[\w.-]*/)*([\w.-]+)""")
 _PATH_END = regex(rb"""["'](?!\s*[=:])|[\s,\])<(]|$""")  # of a value, and not of a key
 _HELD = regex(rb"""(?<=[.$])|(?<=\w:)|(?<=[^"']["'])\w+["']""")  # np.int, np$int, numpy:int or "int"
 _MOST_HITS_OF_UNREAD_FILE = 100
 IN_SCRIPT = "code inside a page is not supported"
 IN_TAG = "a template's tag may reach it"
+AS_REGISTERED = "a template may know it by the name under which its decorator saw it"
+AS_PATH = "it is the full path, in a file of settings"
 _ONLY_FOR: dict[str | None, str] = {IN_SCRIPT: "javascript"}
 
 Why: TypeAlias = Callable[[int], str | None]  # why the hit at an offset may be a use
@@ -107,7 +109,7 @@ def _in_bundle(source: Source, offsets: list[int], language: str, reach: Reach) 
 def _reader_of(source: Source, name: str, reach: Reach) -> Why:
     path = source.path.lower()
     host = next((host for host, language in LANGUAGES.items() if path.endswith(language.dialects)), None)
-    is_template = _TEMPLATES.search(path) and _TEMPLATE_TAGS.search(source.text) and not language_of(source)
+    is_template = _TEMPLATES.search(path) and pages.tags(source.text) and not language_of(source)
     if path.endswith(_PAGES) or is_template:
         return _page(source, name, reach)
     if path.endswith(".mdx") and reach.is_in("javascript"):
@@ -116,9 +118,7 @@ def _reader_of(source: Source, name: str, reach: Reach) -> Why:
         key = re.compile(rb'(?<=")' + re.escape(name.encode()) + rb'"\s*:')
         return lambda at: "it is a key of data that the code loads" if key.match(source.text, at) else None
     if _SETTINGS.search(source.path) and not language_of(source):
-        return lambda at: (
-            "it is the full path, in a file of settings" if _is_full_path(source, name, at, reach) else None
-        )
+        return partial(_in_settings, source, name, reach)
     is_foreign = path.endswith(tuple(_FOREIGN.split())) or (source.shebang and not language_of(source))
     if (host and reach.is_in(host)) or (is_foreign and reach.is_spelled_in(source)):
         return _other_language(source, name, reach)
@@ -142,19 +142,20 @@ def _page(source: Source, name: str, reach: Reach) -> Why:
     sees_js = reach.is_in("javascript") and (
         reach.is_member or reach.is_global("javascript") or reach.is_imported_by(source)
     )
-    scripts = [script.span(script.lastindex or 0) for script in _SCRIPTS.finditer(source.text)]
-    tags = [tag.span() for tag in _TEMPLATE_TAGS.finditer(source.text)]
+    scripts, tags = pages.scripts(source.text), pages.tags(source.text)
 
     def why(at: int) -> str | None:
         is_attribute = source.text[at - 1 : at] == b"."
-        if not _is_inside(at, tags):
+        if not pages.is_inside(at, tags):
             # A bare OLD also means a global of that name, in any language.
             calls_global = reach.is_bare and not is_attribute and source.text.startswith(f"{name}(".encode(), at)
-            return IN_SCRIPT if _is_inside(at, scripts) and (sees_js or calls_global) else None
+            is_code = pages.is_inside(at, scripts) or (is_attribute and source.path.endswith(".pug"))
+            return IN_SCRIPT if is_code and (sees_js or calls_global) else None
         if source.text[at - 1 : at] == b"/":
             return None  # {% static "css/old.css" %}
-        is_reachable = reach.is_member if is_attribute else reach.is_registered
-        return IN_TAG if is_reachable else None
+        if reach.is_member:  # Angular and Handlebars look a bare name up in an object too
+            return IN_TAG if is_attribute or reach.is_in("javascript") else None
+        return AS_REGISTERED if reach.is_registered else None
 
     return why
 
@@ -167,13 +168,11 @@ def _mdx(source: Source, name: str, reach: Reach) -> Why:
 
     def why(at: int) -> str | None:
         is_tag = source.text[at - 1 : at] in (b"<", b"/")
-        return "its language is not supported" if _is_inside(at, code) and (has_it or is_listed or is_tag) else None
+        return (
+            "its language is not supported" if pages.is_inside(at, code) and (has_it or is_listed or is_tag) else None
+        )
 
     return why
-
-
-def _is_inside(at: int, spans: list[tuple[int, int]]) -> bool:
-    return any(start <= at < end for start, end in spans)
 
 
 def is_prose(source: Source) -> bool:
@@ -185,12 +184,22 @@ def is_commented(source: Source, at: int) -> bool:
     return _COMMENT_LINE.match(source.line(source.position(at)[0])) is not None
 
 
-def _is_full_path(source: Source, name: str, at: int, reach: Reach) -> bool:
-    """`class: app.logs.OldHandler`, which some program is going to import."""
-    owner = _PATH_BEFORE.search(_line_before(source, at))
-    if owner is None or not _PATH_END.match(source.text, at + len(name.encode())):
-        return False
-    return not is_commented(source, at) and not names_a_rule(source, at) and reach.is_named_by(owner[1].decode() + name)
+def _in_settings(source: Source, name: str, reach: Reach, at: int) -> str | None:
+    """`class: app.logs.OldHandler`, which some program is going to import, or `python -c "from auth import old"`."""
+    before = _line_before(source, at)
+    owner = _PATH_BEFORE.search(before) if _PATH_END.match(source.text, at + len(name.encode())) else None
+    loaded = _LOADED_BEFORE.search(before)
+    if not (owner or loaded) or is_commented(source, at) or names_a_rule(source, at):
+        return None
+    if owner and (reach.is_named_by(owner[1].decode() + name) or reach.is_offered_by(handler_module(before))):
+        return AS_PATH
+    return "it is in a command that loads its module" if loaded and reach.is_offered_by(loaded[1]) else None
+
+
+def handler_module(before: bytes) -> bytes:
+    """`app`, given `handler: dist/app.`. A cloud function's path starts wherever its build does."""
+    path = _HANDLER_BEFORE.search(before)
+    return path[1] if path else b""
 
 
 def _line_before(source: Source, offset: int) -> bytes:

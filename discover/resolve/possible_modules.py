@@ -13,7 +13,7 @@ from discover.model.findings import Finding, Match, Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.model.signatures import misfit
 from discover.regexes import regex
-from discover.resolve import escapes, load_calls, name_sources, settings_modules
+from discover.resolve import escapes, import_graph, load_calls, name_sources, plain_text, settings_modules
 from discover.resolve.doubles import module_doubles
 from discover.resolve.holders import Holders
 from discover.resolve.overrides import is_structural
@@ -74,7 +74,10 @@ class _Doubts:
         resolver = self._resolver
         if load_calls.hints_at(resolver, string.base, self._modules):
             yield "the string may come to its full path"
-        method = _METHOD_BEFORE.search(string.file.text, max(string.start - 80, 0), string.start)
+        before = string.file.text[max(string.start - 200, 0) : string.start]
+        if plain_text.handler_module(before).decode() in import_graph.words_for(resolver, self._modules):
+            yield "it may be the path of a cloud function's handler"
+        method = _METHOD_BEFORE.search(before)
         if not string.is_quoted or (method and _SPEAKERS.fullmatch(method[1])):
             return
         # `double.expects("old")`, in a file that has `double = mock(auth)`

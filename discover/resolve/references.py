@@ -16,6 +16,7 @@ from discover.resolve import (
     fields,
     foreign_bases,
     load_calls,
+    models,
     name_sources,
     own_names,
     possible_modules,
@@ -128,7 +129,8 @@ class _Search:
         own = [
             occurrence for binding in bindings for occurrence in resolver.language.derived(resolver.snapshot, binding)
         ]
-        for occurrence in [*own, *own_names.in_longer_names(resolver, self.target)]:
+        guessed = [*own_names.in_longer_names(resolver, self.target), *models.in_lookups(resolver, self.target)]
+        for occurrence in [*own, *guessed]:
             use = Finding(occurrence, Match.USE, "a private name, as the compiler spells it")
             earlier = self.findings.get(occurrence.position)
             if earlier is None or not earlier.may_be_use:

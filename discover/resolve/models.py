@@ -1,0 +1,48 @@
+"""An ORM, or a library of schemas, knows a model's members by name: `order_by("-title")`, `filter(title__in=...)`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from discover.memo import memoized
+from discover.model.findings import Target
+from discover.model.occurrences import Cause, Doubt, Occurrence, Role
+from discover.regexes import regex
+from discover.resolve.resolver import Resolver
+from discover.symbols import Symbol
+
+_MODEL = regex(r"\w*(?:Model|Document)|DeclarativeBase|Abstract\w*User")
+_OPENS_PATH = regex(rb"""["'][-^=]?(?:\w+\.)*\Z""")  # a sign for the order or the search, and the way to the model
+
+
+def about_word(resolver: Resolver, target: Target, word: Occurrence) -> Doubt | None:
+    """For a string or a keyword that nothing else explains, in a file that names the model."""
+    base = _base(resolver, target)
+    if base is None or not word.file.offsets(target.root.parent.name):
+        return None
+    text = word.file.text
+    is_path = text[word.end : word.end + 1] in b"\"'." and _OPENS_PATH.search(text, word.start - 80, word.start)
+    return _doubt(base) if word.role is Role.KEYWORD or is_path else None
+
+
+def in_lookups(resolver: Resolver, target: Target) -> Iterator[Occurrence]:
+    """The `title` of `title__icontains` and of `book__title`."""
+    base, name = _base(resolver, target), re.escape(target.name)
+    if base is None:
+        return
+    part = re.compile(rf"\b{name}(?=__[a-z])|(?<=[a-z\d]__){name}(?=\b|__[a-z])".encode())
+    for file in resolver.files_holding([f"{target.name}__", f"__{target.name}"], code_only=True):
+        for match in part.finditer(file.text):
+            if (node := file.at(*match.span())).type != "comment":
+                yield Occurrence(file, node, *match.span(), Role.DERIVED, doubt=_doubt(base))
+
+
+@memoized
+def _base(resolver: Resolver, target: Target) -> Symbol | None:
+    ancestors = resolver.ancestors(target.root.parent) if target.is_member and target.root.is_editable else []
+    return next((base for base in ancestors if not base.is_editable and _MODEL.fullmatch(base.name)), None)
+
+
+def _doubt(base: Symbol) -> Doubt:
+    return Doubt(Cause.SPELLING, f"the base {base.name} may look the member up by this name")
