@@ -55,8 +55,6 @@ def _matched(resolver: Resolver, target: Target, occurrence: Occurrence) -> Find
     if is_text and occurrence.word == target.name:
         occurrence = _as_name(resolver, target, occurrence)
     reads = leading_to(resolver, target, occurrence.reads)
-    if is_keyword and not reads and (unsure := models.about_word(resolver, target, occurrence)):
-        return Finding(occurrence, Match.UNSURE, unsure.reason, doubt=unsure)
     binds = leading_to(resolver, target, occurrence.binds)
     doubt = receivers.doubt_about(resolver, target, occurrence, reads)
     if occurrence.word == target.name:
@@ -85,7 +83,7 @@ def _as_name(resolver: Resolver, target: Target, text: Occurrence) -> Occurrence
         return text._replace(role=Role.STRING, reads=target.root, doubt=_IN_TEMPLATE)
     if target.is_member and text.is_quoted and (doubt := loose_keys.about_string(resolver, target, text)):
         return text._replace(role=Role.STRING, reads=target.root, doubt=doubt)
-    if doubt := models.about_word(resolver, target, text):
+    if doubt := models.about_string(resolver, target, text):
         return text._replace(role=Role.STRING, reads=target.root, doubt=doubt)
     return name_lists.as_listed(resolver, target, text) if text.is_quoted else text
 

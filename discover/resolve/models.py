@@ -16,14 +16,14 @@ _MODEL = regex(r"\w*(?:Model|Document)|DeclarativeBase|Abstract\w*User")
 _OPENS_PATH = regex(rb"""["'][-^=]?(?:\w+\.)*\Z""")  # a sign for the order or the search, and the way to the model
 
 
-def about_word(resolver: Resolver, target: Target, word: Occurrence) -> Doubt | None:
-    """For a string or a keyword that nothing else explains, in a file that names the model."""
+def about_string(resolver: Resolver, target: Target, string: Occurrence) -> Doubt | None:
+    """For one that nothing else explains, in a file that names the model."""
     base = _base(resolver, target)
-    if base is None or not word.file.offsets(target.root.parent.name):
+    if base is None or not string.file.offsets(target.root.parent.name):
         return None
-    text = word.file.text
-    is_path = text[word.end : word.end + 1] in b"\"'." and _OPENS_PATH.search(text, word.start - 80, word.start)
-    return _doubt(base) if word.role is Role.KEYWORD or is_path else None
+    text = string.file.text
+    is_closed = text.startswith((b'"', b"'", b"."), string.end)
+    return _doubt(base) if is_closed and _OPENS_PATH.search(text, max(string.start - 80, 0), string.start) else None
 
 
 def in_lookups(resolver: Resolver, target: Target) -> Iterator[Occurrence]:
