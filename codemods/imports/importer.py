@@ -70,9 +70,16 @@ def through_module(resolver: Resolver, use: Occurrence, what: Importable) -> str
         # One of the repository's modules has it only for as long as it needs it.
         if any(step.is_editable and not step.path for step in resolver.chain(module)):
             continue
+        # Another package only imports it for itself, and perhaps only in its stub, as `sys` does `TextIO`.
+        if all(_package(step) != _package(what.module) for step in resolver.chain(module) if step.is_outside):
+            continue
         if resolver.reaches(Attr(module, what.name), {what.imported}) and is_ready(resolver, module, use):
             return ".".join([name, what.name, *what.members])
     return None
+
+
+def _package(outside: Symbol) -> str:
+    return outside.module.removeprefix("node:").partition(".")[0]
 
 
 def import_behind(resolver: Resolver, use: Occurrence) -> Binding | None:

@@ -6,6 +6,7 @@ from collections.abc import Hashable
 from enum import Enum
 from typing import Any, NamedTuple
 
+from codemods.imports.importer import through_module
 from codemods.imports.liveness import Liveness
 from codemods.imports.load_order import has_value_at
 from codemods.imports.names import fresh_name, names_another, unused_name
@@ -109,7 +110,7 @@ class ImportPlan:
             old_is_needed=is_needed,
             new_is_wanted=follows and is_wanted,
             new_is_there=follows and self._has_new(symbol) and not self._is_hidden(symbol),
-            new_is_a_name=new_name is not None,
+            new_is_a_name=new_name is not None and not self.goes_through_module(symbol),
             is_shared=liveness.is_shared(symbol),
             is_statement=all(occurrence.role.is_entry for occurrence in occurrences),
             is_export=any(occurrence.role is Role.EXPORT for occurrence in occurrences),
@@ -118,6 +119,20 @@ class ImportPlan:
         if action in (ImportAction.KEEP, ImportAction.DROP):
             return Decision(action, new_name if entry.new_is_there else None)
         return Decision(action, name)
+
+    @memoized
+    def goes_through_module(self, symbol: Symbol) -> bool:
+        """Whether its readers are to say `pytest.raises`, since their file takes nothing from there by name."""
+        liveness, what = self.liveness, self.rule.importable
+        entries, readers = liveness.entries.get(symbol, []), liveness.readers.get(symbol, [])
+        if what is None or not entries or not readers or any(entry.role is not Role.IMPORT for entry in entries):
+            return False
+        if symbol in liveness.exported_for_new or liveness.is_shared(symbol) or not liveness.follows(symbol):
+            return False
+        loads = self.resolver.language.imports_of(entries[0].file)
+        if any(load.module == what.module and load.names for load in loads):
+            return False
+        return all(reader.variable and through_module(self.resolver, reader, what) for reader in readers)
 
     def _local_name(self, symbol: Symbol, old_is_needed: bool) -> str:
         new, new_name = self.rule.new, self.rule.new_name
