@@ -61,8 +61,8 @@ class Mover(Protocol):
     def stub_of(self, path: str) -> str:
         """Where the module's stub is, or would be."""
 
-    def last_place(self, file: ParsedFile) -> Node | None:
-        """The statement that has to go on following every definition."""
+    def last_place(self, passage: Passage) -> Node | None:
+        """The destination's statement that has to follow the definition."""
 
     def packages_above(self, project: Project, module: Symbol) -> list[Symbol]:
         """The modules that are loaded ahead of this one, the nearest first."""
@@ -102,6 +102,9 @@ class Mover(Protocol):
         self, resolver: Resolver, file: ParsedFile, needs: Sequence[Need], source: ParsedFile
     ) -> list[Edit]:
         """`source` is the old module's file as it was, and shows the style."""
+
+    def bare_import_edits(self, resolver: Resolver, file: ParsedFile, passage: Passage) -> list[Edit]:
+        """Repeat the old module's imports that are there for what they do."""
 
     def export_edits(
         self, resolver: Resolver, file: ParsedFile, names: Sequence[str], source: ParsedFile

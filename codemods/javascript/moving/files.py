@@ -7,6 +7,7 @@ import re
 
 from tree_sitter import Node
 
+from codemods.moving import Passage
 from discover.javascript import modules
 from discover.javascript.resolution import packages
 from discover.javascript.resolution.paths import CODE, DECLARATION_FILES, is_relative, split_package
@@ -18,6 +19,7 @@ from discover.syntax.parsed_file import ParsedFile
 from discover.workspace.project import Project
 
 _ENDING = regex(r"\.([cm]?)[jt]sx?$")
+_SETS_EXPORT = regex(rb"(?:module\.)?exports\.[\w$]+\s*=")
 
 
 def new_files(resolver: Resolver, typed: str, source: ParsedFile, kept_name: str) -> list[str]:
@@ -44,7 +46,16 @@ def stub_of(path: str) -> str:
     return path if is_stub(path) else _ENDING.sub(r".d.\1ts", path)
 
 
-def last_place(file: ParsedFile) -> Node | None:
+def last_place(passage: Passage) -> Node | None:
+    """`exports.old = ...` would be undone by a `module.exports = ...` below it."""
+    return None if export_heads(passage) else replacing_exports(passage.destination)
+
+
+def export_heads(passage: Passage) -> list[re.Match[bytes]]:
+    return [head for node in passage.statements if (head := _SETS_EXPORT.match(passage.source.text, node.start_byte))]
+
+
+def replacing_exports(file: ParsedFile) -> Node | None:
     return next((statement for statement in items(file.root) if whole_export(file, statement)), None)
 
 

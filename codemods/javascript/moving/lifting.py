@@ -13,6 +13,7 @@ from codemods.edits.edit import splice
 from codemods.fix import Edit, Unfixable
 from codemods.javascript.entries import VARIABLES
 from codemods.javascript.forms import uses_es_modules
+from codemods.javascript.moving.files import export_heads, replacing_exports
 from codemods.javascript.moving.strictness import minds_strictness
 from codemods.javascript.specifiers import specifier_of_file
 from codemods.moving import Passage
@@ -31,7 +32,6 @@ _ABOUT_THE_FILE = regex(
     rb"(?i)copyright|licen[sc]e|SPDX|@(?:file|module|flow|jsx|ts-nocheck|ts-check)|eslint-disable\s|///"
 )
 _TRAILING_COMMENT = regex(rb"[ \t]*(?://[^\r\n]*|/\*[^\n]*?\*/)?[ \t]*(?=\r|\n|\Z)")
-_SETS_EXPORT = regex(rb"(?:module\.)?exports\.[\w$]+\s*=")
 _DIRECTIVE = regex(r"""["']use \w+["'];?""")
 _EXPORT_DEFAULT = regex(rb"export\s+(default\s+)")
 
@@ -88,7 +88,8 @@ def adapted(resolver: Resolver, passage: Passage) -> list[Edit]:
     _require_no_own_module(resolver, passage)
     source = passage.source
     defaults = (_EXPORT_DEFAULT.match(source.text, statement.start_byte) for statement in passage.statements)
-    return [*(splice(source, *default.span(1)) for default in defaults if default), *_specifiers(passage)]
+    named = (splice(source, *default.span(1)) for default in defaults if default)
+    return [*named, *_onto_exports(passage), *_specifiers(passage)]
 
 
 def is_es_module(file: ParsedFile, source: ParsedFile) -> bool:
@@ -115,11 +116,21 @@ def _require_same_kind(resolver: Resolver, passage: Passage) -> None:
         raise Unfixable(f'only one of the two files says "{min(differing)}"')
 
 
+def _onto_exports(passage: Passage) -> list[Edit]:
+    """After `module.exports = ...`, a bare `exports` is another object."""
+    if replacing_exports(passage.destination) is None:
+        return []
+    if b"module.exports = Object.freeze(" in passage.destination.text:
+        raise Unfixable(f"the exports of {passage.destination.path} are frozen")
+    bare = (head.start() for head in export_heads(passage) if head[0].startswith(b"exports"))
+    return [splice(passage.source, start, start + len("exports"), "module.exports") for start in bare]
+
+
 def _require_no_own_module(resolver: Resolver, passage: Passage) -> None:
     source = passage.source
     is_same_folder = posixpath.dirname(source.path) == posixpath.dirname(passage.destination.path)
     names = ("__filename", "module", "exports", *(() if is_same_folder else ("__dirname",)))
-    heads = [head.span() for node in passage.statements if (head := _SETS_EXPORT.match(source.text, node.start_byte))]
+    heads = [head.span() for head in export_heads(passage)]
     for node in (node for statement in passage.statements for node in descendants(statement)):
         text = source.spelling(node) if node.type in ("identifier", "meta_property") else ""
         is_global = text in names and resolver.language.lookup(source, node, text).is_global

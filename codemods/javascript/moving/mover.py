@@ -12,12 +12,14 @@ from codemods.javascript.moving.linking import (
     star_entry,
     tidied,
 )
+from codemods.javascript.moving.side_effects import bare_import_edits
 
 GAP = "\n\n"
 
 __all__ = [
     "GAP",
     "adapted",
+    "bare_import_edits",
     "binds_late",
     "can_copy",
     "export_edits",

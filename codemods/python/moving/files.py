@@ -6,6 +6,7 @@ import posixpath
 
 from tree_sitter import Node
 
+from codemods.moving import Passage
 from codemods.python.relocation import may_be_package
 from discover.python import folders, modules, moves
 from discover.resolve.resolver import Resolver
@@ -66,6 +67,7 @@ def stub_of(path: str) -> str:
     return path if is_stub(path) else f"{path}i"
 
 
-def last_place(file: ParsedFile) -> Node | None:
+def last_place(passage: Passage) -> Node | None:
+    file = passage.destination
     guards = (statement for statement in items(file.root) if statement.type == "if_statement")
     return next((guard for guard in guards if "__main__" in file.spelling(field(guard, "condition"))), None)

@@ -3,6 +3,7 @@
 from codemods.python.moving.files import is_stub, last_place, new_files, stub_of
 from codemods.python.moving.lifting import adapted, implied, lifted, preamble
 from codemods.python.moving.linking import (
+    bare_import_edits,
     binds_late,
     can_copy,
     export_edits,
@@ -19,6 +20,7 @@ GAP = "\n\n\n"
 __all__ = [
     "GAP",
     "adapted",
+    "bare_import_edits",
     "binds_late",
     "can_copy",
     "export_edits",

@@ -8,6 +8,7 @@ from functools import partial
 from codemods.edits import layout
 from codemods.fix import Edit, Fix, Importable, ImportRequest, combined, editing
 from codemods.moving import Need, Passage, mover_for
+from codemods.refactorings.moving import effects, settings
 from codemods.refactorings.moving.loggers import Swap
 from codemods.refactorings.moving.needs import Supplier
 from codemods.refactorings.moving.passages import transfer
@@ -29,6 +30,12 @@ def carried(task: Task, ends: Ends, passage: Passage, uses: Uses, forwarded: set
     is_listed = resolver.registration.has_export_table or any(use.finding.role is Role.LISTING for use in own)
     needs, back = [supply.need for supply in supplies if supply.need], _imported_back(ends, own, forwarded)
     shared = [supply.exported for supply in supplies if supply.exported]
+    is_cut_off = effects.is_cut_off(ends, task.findings, needs)
+    if is_cut_off:
+        settings.require_none_left_behind(resolver, task.policy, passage)
+
+    def bare_imports(now: Resolver, file: ParsedFile) -> list[Edit]:
+        return mover.bare_import_edits(now, file, passage) if is_cut_off else []
 
     step = partial(_step, resolver.name)
     later = (
@@ -36,6 +43,7 @@ def carried(task: Task, ends: Ends, passage: Passage, uses: Uses, forwarded: set
         step(destination, lambda now, file: mover.tidied(file, destination)),
         step(source, lambda now, file: mover.export_edits(now, file, shared, source)),
         step(destination, lambda now, file: mover.export_edits(now, file, [ends.name] if is_listed else [], source)),
+        step(destination, lambda now, file: _above(bare_imports(now, file), file, destination)),
         step(destination, lambda now, file: _above(mover.import_edits(now, file, needs, source), file, destination)),
         step(source, lambda now, file: _above(mover.import_edits(now, file, back, source), file, source)),
     )

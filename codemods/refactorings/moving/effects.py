@@ -11,7 +11,7 @@ from codemods.edits.loading import is_deferred, reads_at_load
 from codemods.fix import Unfixable
 from codemods.imports.cycles import loaded_by
 from codemods.language import editor_for
-from codemods.moving import Passage
+from codemods.moving import Need, Passage, mover_for
 from codemods.refactorings.moving.uses import Ends
 from discover.graphs import reachable
 from discover.model.findings import Finding
@@ -25,15 +25,35 @@ from discover.syntax.nodes import items
 
 _SETS_ATTRIBUTE = regex(rb"([\w$]+)\.(?!__doc__|__module__)([\w$]+)\s*=(?!=)")
 _CHANGES_ARGUMENT = regex(r"\b(?:assign|inherits|define\w+|set\w+|freeze|extend|mixin)\(")
+_FILLS = regex(rb"\[[^\]\n]*\]\s*=(?!=)|\.(?:append|add|extend|insert|update|setdefault|push|set|register)\(")
+# A class that is noted as it is made: by a metaclass, as an ORM's model, or by a static block.
+_IS_NOTED = regex(rb"\bmetaclass\s*=(?!\s*(?:abc\.)?ABCMeta)|\(models\.Model\)|\b__tablename__\b|\bstatic\s*\{")
 
 
 def registers_itself(ends: Ends) -> bool:
     """`@route("/login")` has to run, even if nobody imports the function. The old module then loads the new one."""
     resolver, root = ends.resolver, ends.rule.target.root
-    bases = (cls for cls in resolver.ancestors(root)[1:] if cls.is_editable)
-    is_counted = any(resolver.bindings(cls.child("__init_subclass__")) for cls in bases)
     is_loaded = ends.new in loaded_by(resolver, ends.old)
-    return (is_counted and not is_loaded) or registering_decorator(resolver, root) is not None
+    return (not is_loaded and _is_counted(resolver, root)) or registering_decorator(resolver, root) is not None
+
+
+def _is_counted(resolver: Resolver, root: Symbol) -> bool:
+    """Whether making the class is enough for other code to find it."""
+    bases = [cls for cls in resolver.ancestors(root)[1:] if cls.is_editable]
+    classes = (own for cls in (root, *bases) for own in resolver.bindings(cls) if own.kind is Kind.CLASS)
+    if any(_IS_NOTED.search(own.file.bytes_of(own.declaration)) for own in classes):
+        return True
+    if any(resolver.bindings(cls.child("__init_subclass__")) for cls in bases):
+        return True
+    walkers = resolver.files_holding(["__subclasses__"], code_only=True) if bases else []
+    return any(file.offsets(cls.name) for file in walkers for cls in bases)
+
+
+def is_cut_off(ends: Ends, uses: Sequence[Finding], needs: Sequence[Need]) -> bool:
+    """Whether a file that uses the definition may from now on do without the old module."""
+    is_for_types = mover_for(ends.resolver).is_for_types
+    loads_old = any(not need.is_copy and not any(map(is_for_types, need.bindings)) for need in needs)
+    return not loads_old and any(use.occurrence.file.module not in (ends.old, ends.new) for use in uses)
 
 
 def loaded_earlier(resolver: Resolver, module: Symbol) -> str:
@@ -49,10 +69,24 @@ def require_no_setup(ends: Ends, uses: Sequence[Finding]) -> None:
     """After `HANDLERS.append(on_save)` in the old module, whoever imports only the new one would find it empty."""
     if all(use.occurrence.file.module == ends.old for use in uses):
         return
-    is_function = ends.resolver.kind(ends.rule.target.root) is Kind.FUNCTION
-    for reader in (use.occurrence for use in uses if ends.reads_at_home(use)):
-        if _may_change(ends.resolver, reader, is_function):
+    resolver = ends.resolver
+    is_function = resolver.kind(ends.rule.target.root) is Kind.FUNCTION
+    # After `app = Flask()`, the module imports its views, which import `app` from it and add their routes.
+    loaded = set(loaded_by(resolver, ends.old)) - {ends.new}
+    for use in uses:
+        reader = use.occurrence
+        runs_with_old = ends.reads_at_home(use) or (reader.file.module in loaded and reader.variable is not None)
+        if runs_with_old and (_may_change(resolver, reader, is_function) or _fills_at_load(resolver, reader)):
             raise Unfixable(f"{reader.where} may change it as its module loads, which the new one would not see to")
+
+
+def _fills_at_load(resolver: Resolver, reader: Occurrence) -> bool:
+    """`TABLE[name] = handler`, in a decorator that the module applies."""
+    file = reader.file
+    if not _FILLS.match(file.text, reader.end):
+        return False
+    reads = (read for statement in items(file.root) for read in reads_at_load(resolver, file, statement))
+    return any(read.position == reader.position for read in reads)
 
 
 def require_same_ground(ends: Ends) -> None:
@@ -92,7 +126,8 @@ def _may_change(resolver: Resolver, reader: Occurrence, is_function: bool) -> bo
     lead, rest = file.text[statement.start_byte : reader.start], file.text[reader.end : reader.end + 1]
     if rest in (b".", b"[") and (not lead or lead.endswith(b"@")):
         return True
-    is_handed_over = reader.role is Role.ARGUMENT and b"=" not in lead and statement.parent == file.root
+    is_argument = reader.role is Role.ARGUMENT or file.text.startswith(b".prototype,", reader.end)
+    is_handed_over = is_argument and b"=" not in lead and statement.parent == file.root
     if not is_handed_over or statement.type != "expression_statement":
         return False
     return _CHANGES_ARGUMENT.search(lead.decode()) is not None or not (

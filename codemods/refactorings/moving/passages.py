@@ -98,7 +98,7 @@ def transfer(resolver: Resolver, rule: ResolvedRule, passage: Passage) -> Fix:
     for span in passage.spans:
         pieces += [gap if pieces else "", Span(*span, path=source.path)]
     needing = (statement for statement in items(file.root) if _runs_old(resolver, rule, file, statement))
-    places = list(filter(None, (next(needing, None), mover.last_place(file))))
+    places = list(filter(None, (next(needing, None), mover.last_place(passage))))
     end = len(file.text.rstrip())
     if places:
         pasted = insert(file, min(layout.with_comments_above(file, place) for place in places), *pieces, gap)
