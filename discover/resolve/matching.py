@@ -114,6 +114,10 @@ def _leads_nowhere(resolver: Resolver, target: Target, occurrence: Occurrence) -
     """A bundler's alias or a changed search path may lead the import to OLD after all."""
     steps = (step for symbol in resolver.symbols(occurrence.reads) for step in resolver.chain(symbol))
     missing = next((step for step in steps if step.is_missing), None)
+    # No alias makes `rules.check.call` the function `hasOwnProperty.call`.
+    is_dotted = not target.is_member and len(target.root.path) > 1
+    if missing and is_dotted and len(missing.path) > 1:
+        missing = missing if missing.parent.name in (target.root.parent.name, resolver.default) else None
     if missing:
         return Doubt(Cause.MODULE, f"it comes from {missing.module}, and that import leads to no file")
     return _undeclared(resolver, target, occurrence) or loose_declarations.doubt_about(resolver, target, occurrence)
