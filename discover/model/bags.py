@@ -163,5 +163,11 @@ class Bags(Protocol):
     def keys_to(self, binding: Binding) -> tuple[str, ...] | None:
         """The keys of a pattern that lead to the variable, outermost first. None if one is not a constant."""
 
-    def documented(self, binding: Binding, name: str) -> Iterator[int]:
+    def documented(self, binding: Binding, place: Place, name: str) -> Iterator[int]:
         """Where the docs of a function or a class have an entry for the name."""
+
+    def documented_types(self, binding: Binding, place: Place) -> list[Expr]:
+        """The types that a function's docs give this parameter, for a checker to read."""
+
+    def documented_in_type(self, file: ParsedFile, type_name: str, name: str) -> Iterator[int]:
+        """Where a type that only comments define has an entry for the name."""

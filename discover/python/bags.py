@@ -10,7 +10,7 @@ from discover.model.expressions import Expr, Vague
 from discover.model.occurrences import Occurrence
 from discover.python import grammar, scopes
 from discover.python.assertions import expectation, is_subject, mock_made_for
-from discover.python.docstrings import documented
+from discover.python.docstrings import documented, documented_in_type, documented_types
 from discover.python.dynamic.namespaces import table_and_key
 from discover.python.expressions import expression, literal
 from discover.python.grammar import parent_of
@@ -24,6 +24,8 @@ __all__ = [
     "bag_of",
     "defaults",
     "documented",
+    "documented_in_type",
+    "documented_types",
     "expectation",
     "expression",
     "given",

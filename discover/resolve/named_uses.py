@@ -10,7 +10,7 @@ from discover.model.bags import KEYWORDS, End, Fate, Given, Key
 from discover.model.bindings import Binding
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
-from discover.resolve import flows, suspects
+from discover.resolve import docs, flows, suspects
 from discover.resolve.arguments import Region, Search
 from discover.resolve.bags import Ways
 from discover.resolve.elements import in_elements
@@ -81,7 +81,7 @@ def named_uses(search: Search) -> NamedUses:
     staying = [search.occurrence(key) for key in inside if key not in region.points]
     groups = _once_each(groups, {key.position for key in staying})
     clashing = set(_clashing(search, renamed, region, parts)) if renamed else set()
-    return NamedUses(groups, bool(opened), staying, list(_docs(search, definitions)), clashing, unread)
+    return NamedUses(groups, bool(opened), staying, list(docs.entries(search, region.downstream)), clashing, unread)
 
 
 def _doubted(uses: Iterable[Finding], reason: str, cause: Cause = Cause.CONVENTION) -> list[Finding]:
@@ -133,13 +133,6 @@ def _definitions(search: Search, points: Iterable[Point]) -> list[Binding]:
     return [binding for function in functions if function.is_editable for binding in search.resolver.bindings(function)]
 
 
-def _docs(search: Search, definitions: list[Binding]) -> Iterator[Occurrence]:
-    for binding in definitions:
-        for start in search.ways.language.documented(binding, search.name):
-            node = binding.file.at(start, start + 1)
-            yield Occurrence(binding.file, node, start, start + len(search.name.encode()), Role.COMMENT)
-
-
 def _with_doubts_inside(uses: list[Finding], region: Region, definitions: list[Binding]) -> list[Finding]:
     reasons = [f"the callee's argument {end.fate.value}, at {end.where}" for end in region.ends_inside()]
     if region.ways.language.HAS_KEYWORDS:
@@ -157,7 +150,7 @@ def _by_type(search: Search, region: Region) -> Iterator[Finding]:
     onward = (after for point in region.upstream if not search.is_door(point) for after in search.ways.next(point))
     unnamed = [point.symbol for point in onward if isinstance(point, Member) and point.symbol.is_anonymous]
     is_lost = any(isinstance(point, End) for point in region.downstream)
-    for member in unique([*region.members, *unnamed]):
+    for member in unique([*region.members, *unnamed, *docs.members(search, region.downstream)]):
         # Where nothing else has the type, the ways of the bags show every object that does.
         is_only_here = not is_lost and not search.ways.language.HAS_KEYWORDS and not _is_shared(search, member.parent)
         uses = [use for use in _of_member(search, member) if use.symbol or not is_only_here]

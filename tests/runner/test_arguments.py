@@ -282,3 +282,28 @@ print(quantile([], **json.loads("{}")))
     assert run_printed_command(service, "quantile(interpolation=)", "method").code == 0
     assert (service.read("plot.py"), service.read("stats.py")) == (plot, stats.replace("OLD", "method"))
     assert service.shell("python stats.py").stdout == "linear\n"
+
+
+def test_one_command_finishes_several_moves(repo):
+    config = "".join(f'[[rules]]\nold = "data/{name}_1.js:"\nnew = "data/{name}-1.js:"\n' for name in "ab")
+    test = 'fixture("a_1.js");\nfixture("b_1.js");\n'
+    service = repo({"data/a_1.js": "1;\n", "data/b_1.js": "2;\n", "test.js": test, "migrate.toml": config})
+
+    assert run_printed_command(service, "run").code == 0
+    assert service.read("test.js") == test.replace("_", "-")
+
+
+def test_a_key_one_level_deeper_is_guessed_to_be_another(repo):
+    plugin = """const { merge } = require("deep");
+exports.plugin = function (given) {
+  const opts = merge({ base: "/",
+    filters: { base: "url" } }, given);
+  return [opts.base, opts.filters.base];
+};
+exports.plugin({ base: "/docs" });
+"""
+    service = repo({"plugin.js": plugin})
+
+    assert run_printed_command(service, "plugin(base=)", "root").code == 0
+    assert 'merge({ root: "/",\n    filters: { base: "url" } }' in service.read("plugin.js")
+    assert "[opts.root, opts.filters.base]" in service.read("plugin.js")

@@ -15,7 +15,7 @@ from discover.javascript.bags.sources import (
 )
 from discover.javascript.bags.takers import receiving
 from discover.javascript.bags.ways import assigned, bag_of, onward, taken
-from discover.javascript.documented_keys import documented
+from discover.javascript.documented_keys import documented, documented_in_type, documented_types
 from discover.javascript.expressions import expression
 
 __all__ = [
@@ -24,6 +24,8 @@ __all__ = [
     "bag_of",
     "defaults",
     "documented",
+    "documented_in_type",
+    "documented_types",
     "expectation",
     "expression",
     "given",

@@ -95,6 +95,12 @@ def _module(file: ParsedFile, specifier: bytes) -> Expr:
     return modules.resolve(file.project, specifier.decode(errors="replace"), file.path)
 
 
+def type_named(file: ParsedFile, comment: Node, written: bytes) -> Expr:
+    """`Props`, `types.Props` or `import("./types").Props`."""
+    before, dot, name = written.rpartition(b".")
+    return _named(file, comment, before + dot, name.decode())
+
+
 def _named(file: ParsedFile, comment: Node, before: bytes, name: str) -> Expr:
     """The name, with the dotted path that `before` ends in."""
     path = _PATH_BEFORE.search(before)
