@@ -54,6 +54,7 @@ def named_uses(search: Search) -> NamedUses:
         groups[0] = _with_doubts_inside(groups[0], region, definitions)
     further = [
         *suspects.beside_the_callee(search),
+        *suspects.in_urls(search),
         *suspects.for_escaped_wrapper(search),
         *in_elements(search),
         *suspects.in_passed_bags(search),

@@ -21,12 +21,15 @@ from discover.resolve.callees import may_be_field
 from discover.resolve.loose_declarations import may_describe
 from discover.resolve.points import Slot, Written
 from discover.resolve.registration import decorators_of
+from discover.resolve.targets import is_test
 from discover.symbols import Symbol
 from discover.syntax.nodes import climb, contains, descendants
 
 _BLOCKS = ("module", "block", "program", "statement_block")
 # These call a function with arguments whose names come from elsewhere: a URL, a command line, a fixture.
 _BY_NAME = regex(r"@[\w.]*\b(?:fixture|route|get|post|put|patch|delete|command|callback|option|argument|tool)\b")
+_RUNS_TASK = regex(rb"\.(?:delay|s|si|send|enqueue|defer|remote|submit)\(")  # of Celery and its kin
+_VIEW_METHODS = ("get", "post", "put", "patch", "delete", "dispatch")
 _COMES_BACK = "its object may be the callee's argument, which cannot be followed all the way"
 _NAMESPACE = regex(r"(?:globals|locals|vars)\(\)")
 _IMPLEMENTS = regex(rb"(?: as [\w.]+)?\)?\s*\.mockImplementation")
@@ -106,12 +109,28 @@ def in_namespaces(search: Search) -> Iterator[Finding]:
 
 def beside_the_callee(search: Search) -> Iterator[Finding]:
     """`pool.submit(fetch, timeout=3)` and `Thread(target=fetch, kwargs={"timeout": 3})`"""
-    for escape in (*search.ways.callee.escapes, *search.inlets.escapes):
+    reads = (use.occurrence for use in search.ways.callee.uses)
+    tasks = (read for read in reads if _RUNS_TASK.match(read.file.text, read.end))
+    for escape in (*search.ways.callee.escapes, *search.inlets.escapes, *tasks):
         statement = _statement(escape.node)
         for key in search.occurrences:
             is_near = key.file is escape.file and contains(statement, key.node) and _statement(key.node) == statement
-            if is_near and _fates(search, key) - {Fate.SHOWN}:
+            if is_near and (_fates(search, key) - {Fate.SHOWN} or _is_part_of_url(key)):
                 yield _unsure(_key_part(search, key), Cause.CONVENTION, "it is handed over along with the function")
+
+
+def in_urls(search: Search) -> Iterator[Finding]:
+    """A view's `get` and `post` are given the parts of the URL that leads to their class."""
+    target = search.ways.callee.target
+    if search.ways.language.HAS_KEYWORDS and target.is_member and target.name in _VIEW_METHODS:
+        for key in filter(_is_part_of_url, search.occurrences):
+            if key.file.offsets(target.root.parent.name):
+                yield _unsure(key, Cause.CONVENTION, "the URL may give it to the view")
+
+
+def _is_part_of_url(key: Occurrence) -> bool:
+    """`path("<int:pk>/", view)` and `"(?P<pk>...)"`"""
+    return key.role is Role.TEXT and key.file.text[key.start - 1] in b"<:" and key.file.text.startswith(b">", key.end)
 
 
 def for_escaped_wrapper(search: Search) -> Iterator[Finding]:
@@ -276,6 +295,8 @@ def why_name_is_public(binding: Binding) -> str | None:
     for decorator in decorators_of(binding):
         if framework := _BY_NAME.match(file.spelling(decorator)):
             return f"{framework[0]} may pass it by a name that comes from elsewhere"
+    if is_test(file.path) and file.spelling(binding.node).startswith("test"):
+        return "pytest passes a fixture by this name"
     if re.search(rb"\b(?:locals|vars)\(\)", file.bytes_of(binding.declaration)):
         return "the function takes its locals by name"
     return None
