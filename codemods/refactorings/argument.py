@@ -40,6 +40,9 @@ _IN_TAG = regex(rb"\{[{%](?:(?![}%]\}).)*\Z", re.DOTALL)
 _ASSIGNED = regex(rb"\s*=(?!=)")
 _LONGEST_TAG = 300
 _HOW_TO_FREE = "settle that one, and run again"
+_NO_OLD_PARAMETER = waiting(
+    "--deprecate cannot keep a parameter's old name", "let the function take both names, and run again without it"
+)
 
 
 class _Change(NamedTuple):
@@ -65,8 +68,13 @@ def plan(
     groups = [[receivers.decided(use, [rule], policy) for use in group] for group in found.groups]
     uses = [use for group in groups for use in group if use.may_be_use]
     vouched, by_policy = skips.vouched_key(policy), skips.by_policy(resolver, policy, uses)
+    unkept = _NO_OLD_PARAMETER if policy.deprecate and found.changes_definition else None
     decided = [
-        [_change(resolver, use, vouched(use) or by_policy(use), found, old, new) for use in group if use.may_be_use]
+        [
+            _change(resolver, use, vouched(use) or by_policy(use) or unkept, found, old, new)
+            for use in group
+            if use.may_be_use
+        ]
         for group in groups
     ]
     blind = [(hit.source.where(hit.start), outcome) for hit, outcome in unread if mentions.stays(outcome)]

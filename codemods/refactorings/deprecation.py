@@ -11,8 +11,13 @@ from codemods.fix import Fix, Retired, Unfixable
 from codemods.language import editor_for
 from codemods.refactorings.planning import Batch, Task, Uses, reported
 from codemods.sites import NEEDED, Outcome, review
-from codemods.skips import DEFINITION
+from codemods.skips import DEFINITION, SkipReason
+from discover.model.findings import Finding
+from discover.resolve.registration import decorators_of
 from discover.symbols import Kind
+from discover.syntax.nodes import field
+
+_BY_HAND = "keep both names by hand, or run without --deprecate"
 
 
 def marking(task: Task, uses: Uses) -> Batch | None:
@@ -36,6 +41,24 @@ def marking(task: Task, uses: Uses) -> Batch | None:
     # What reads OLD is meant to reach the marked form from now on.
     claim = Claim(resolver.name, old=rule.target.symbols, repointed=rule.homes, is_blind=True)
     return reported(task, uses, [use.skip or NEEDED for use in uses], fix)._replace(claim=claim)
+
+
+def without_forwarding_form(task: Task) -> SkipReason:
+    """Consumers pass a field by its name, and implement an abstract method under its name. No alias serves those."""
+    resolver = task.resolver
+
+    def reason(use: Finding) -> Outcome | None:
+        member = use.binds if task.policy.deprecate and use.binds in task.rule.renamed else None
+        for binding in resolver.bindings(member) if member else ():
+            is_abstract = any(b"abstract" in binding.file.bytes_of(own) for own in decorators_of(binding))
+            is_field = binding.declaration.type == "assignment" and field(binding.declaration, "type") is not None
+            if is_abstract:
+                return review("--deprecate cannot serve the subclasses that implement it", _BY_HAND)
+            if member and is_field and any(shape.takes_fields for shape in resolver.shapes(member.parent)):
+                return review("--deprecate cannot keep its keyword in the constructor", _BY_HAND)
+        return None
+
+    return reason
 
 
 def _unmarked(task: Task, uses: Uses, why: Outcome) -> Batch:

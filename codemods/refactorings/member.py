@@ -9,7 +9,7 @@ from codemods.calls.natures import is_function
 from codemods.fix import Fix, Unfixable
 from codemods.imports.plan import ImportPlan
 from codemods.refactorings import mocks, rename
-from codemods.refactorings.deprecation import marking
+from codemods.refactorings.deprecation import marking, without_forwarding_form
 from codemods.refactorings.planning import (
     Batch,
     Refactoring,
@@ -103,6 +103,7 @@ def plan_rename(task: Task) -> Batch:
         _field_of_that_name(resolver, rule),
         skips.by_policy(resolver, task.policy, task.findings),
         _on_class_without_new(resolver, rule),
+        without_forwarding_form(task),
     )
     uses = rename.waiting_for_definitions(task, uses)
     aliases = partial(_aliases, will_warn=task.policy.deprecate)

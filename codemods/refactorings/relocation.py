@@ -20,6 +20,9 @@ from discover.workspace.source import Source
 
 _BY_HAND = "correct it by hand, or pass --unsure rewrite|ignore"
 _CHECK_IT = "see that it holds in the new place, and mark its line `migrate: ignore` or pass --unsure ignore"
+_NO_OLD_MODULE = review(
+    "--deprecate cannot keep a module under its old name", "run without it, and add a module that forwards"
+)
 
 
 def plan(resolvers: Resolvers, number: int, rule: Rule, policy: Policy) -> Batch | None:
@@ -90,6 +93,8 @@ def _own_site(resolvers: Resolvers, relocation: Relocation, number: int, policy:
     for source in sources:
         if why := _why_file_stays(policy, source.path):
             return site_at(source, 0, Role.DEFINITION.value, why, number)
+    if policy.deprecate:
+        return site_at(sources[0], 0, Role.DEFINITION.value, _NO_OLD_MODULE, number)
     links = resolvers.snapshot.repository.listing.links
     first = min(sources, key=lambda source: (source.path in links, not language_of(source), source.path.count("/")))
     return site_at(first, 0, Role.DEFINITION.value, renamed(f"{relocation.old} moves to {relocation.new}"), number)
