@@ -93,7 +93,7 @@ class Fitness:
 
     def _relied_on(self, use: Occurrence) -> str | None:
         if use.role is Role.BASE:
-            return self._lost_member or self._lost_keyword_of_base
+            return self._lost_member or self._lost_keyword_of_base or self._lost_hook(use)
         if use.role.is_value:
             return self._lost_member or self._lost_keyword_of_value
         return self._lost_member if use.role is Role.CALL else None
@@ -103,7 +103,11 @@ class Fitness:
         resolver, new = self.resolver, self.new
         if new is None or not (natures.is_class(resolver, self.old) and natures.is_class(resolver, new)):
             return None
-        return reliance.on_lost_member(resolver, self.old, new)
+        return reliance.on_lost_member(resolver, self.old, new) or reliance.on_lost_base(resolver, self.old, new)
+
+    def _lost_hook(self, use: Occurrence) -> str | None:
+        subclass = self.resolver.language.subclass_at(use)
+        return reliance.on_lost_hook(self.resolver, self.old, self.new, subclass) if subclass and self.new else None
 
     @cached_property
     def _lost_keyword_of_base(self) -> str | None:

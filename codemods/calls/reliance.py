@@ -14,6 +14,8 @@ from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import contains, field
 
+_ABOVE_ALL = ("object", "BaseException", "Exception", "Object", "Error")
+
 
 def on_lost_member(resolver: Resolver, old: Symbol, new: Symbol) -> str | None:
     """After `client = Old()`, `client.close()` needs New to have `close`, wherever it stands."""
@@ -23,6 +25,29 @@ def on_lost_member(resolver: Resolver, old: Symbol, new: Symbol) -> str | None:
         for read in resolver.everywhere(member.name):
             if read.base and member in resolver.symbols(read.reads) and _is_on_instance(resolver, old, read):
                 return f"{new.name} has no `{member.name}`, which {read.where} reads"
+    return None
+
+
+def on_lost_base(resolver: Resolver, old: Symbol, new: Symbol) -> str | None:
+    """`except ValueError` catches what is raised as OLD only while that is a ValueError."""
+    kept = resolver.ancestors(new)
+    lost = [base for base in resolver.ancestors(old)[1:] if base not in kept and base.name not in _ABOVE_ALL]
+    for base in lost if old.is_editable and new.is_editable else ():
+        for test in resolver.everywhere(base.name):
+            if test.role is Role.CLASS_TEST and resolver.reaches(test.reads, resolver.chain(base)):
+                return f"{new.name} is no {base.name}, which {test.where} tests for"
+    return None
+
+
+def on_lost_hook(resolver: Resolver, old: Symbol, new: Symbol, subclass: Symbol) -> str | None:
+    """An override that OLD's code calls would go unused under a NEW that lacks the method."""
+    for member in _members(resolver, old) if old.is_editable else ():
+        if not resolver.bindings(subclass.child(member.name)) or not _lacks(resolver, new, member.name):
+            continue
+        bodies = (own for cls in resolver.ancestors(old) for own in resolver.bindings(cls))
+        call = re.compile(rf"\b(?:self|cls|this)\.{re.escape(member.name)}\(")
+        if any(call.search(own.file.spelling(own.declaration)) for own in bodies):
+            return f"{subclass.name} overrides `{member.name}`, which {new.name} lacks and would not call"
     return None
 
 

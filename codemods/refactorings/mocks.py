@@ -132,6 +132,15 @@ def expecting_old_arguments(resolver: Resolver, rule: ResolvedRule) -> SkipReaso
     return reason
 
 
+def replacing_builtin(rule: ResolvedRule) -> SkipReason:
+    """`patch("builtins.str")` would catch far more than the calls that OLD had."""
+    is_widened = (
+        rule.target.root.is_editable and rule.new is not None and (rule.new.is_global or rule.new.module == "builtins")
+    )
+    outcome = needs_refactor("it would replace a builtin for the whole program")
+    return lambda use: outcome if is_widened and use.role is Role.PATCH else None
+
+
 def _looks_at_arguments(resolver: Resolver, patch: Occurrence) -> bool:
     grammar, file = editor_for(resolver).GRAMMAR, patch.file
     if _READS_ARGUMENTS.search(file.text.decode(errors="replace")):

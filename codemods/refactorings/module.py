@@ -12,6 +12,7 @@ from codemods.fix import Edit, Fix, Unfixable, combined, editing
 from codemods.imports.cycles import CYCLE
 from codemods.language import editor_for, module_editor_for
 from codemods.refactorings.module_doubles import waiting_files
+from codemods.refactorings.module_fitness import misfits
 from codemods.refactorings.planning import Batch
 from codemods.rules import Rule
 from codemods.sites import NEEDED, Outcome, Policy, Site, kept, needs_refactor, renamed, review, site_at
@@ -120,6 +121,8 @@ def _repointed(resolver: Resolver, uses: list[Occurrence], old: str, new: str | 
             if any(editor.import_problem(resolver, use.file, module, use.entry) == CYCLE for use in imports):
                 raise Unfixable(f"{new} cannot be imported here: {CYCLE}")
         fix = module_editor_for(resolver).repoint_module(resolver, uses, old, new) if uses else Fix()
+        if uses and not resolver.project.moves and (misfit := next(misfits(resolver, uses[0].file, old, new), None)):
+            raise Unfixable(misfit)
         return renamed(f"loads {old}"), fix
     except Unfixable as reason:
         return needs_refactor(str(reason)), Fix()

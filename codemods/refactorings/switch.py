@@ -35,6 +35,7 @@ def plan(task: Task) -> Batch:
         mocks.under_manual_mock(resolver, rule),
         mocks.hiding_other_exports(resolver, rule),
         mocks.expecting_old_arguments(resolver, rule),
+        mocks.replacing_builtin(rule),
         _doubled_base(resolver, rule),
         _optional_global(rule, task.findings),
     )
