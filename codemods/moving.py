@@ -89,6 +89,9 @@ class Mover(Protocol):
     def is_for_types(self, binding: Binding) -> bool:
         """Whether it gives its name to type checkers alone."""
 
+    def may_be_unset(self, bindings: Sequence[Binding]) -> bool:
+        """Whether the module may load without giving the name a value, so that importing it would fail."""
+
     def is_own_logger(self, binding: Binding) -> bool:
         """Whether it is the logger that each module makes for itself."""
 

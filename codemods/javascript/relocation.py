@@ -25,6 +25,8 @@ _OWN_PLACE = regex(rb"\b__dirname\b|\b__filename\b|\bimport\.meta\.(?:url|dirnam
 # A literal path after it is mended like any other. The rest only define it, or ask which file was started.
 _PATH_AFTER = regex(rb"""\s*,\s*["'`][\w@./-]+["'`]|\s*\+\s*["'`]/[\w@.]|\}/[\w@.]""")
 _IS_HARMLESS = regex(rb"createRequire\(|process\.argv|\b(?:const|let|var) __(?:dir|file)name\b|URL\(\s*[\"']")
+_LISTING = regex(rb"\breaddir(?:Sync)?\((?P<folder>(?:[^(),\n]|\([^()]*\))+)")
+_QUOTED = regex(rb"""["']([\w./-]+)["']""")
 _GOES_UP = regex(rb"""["'`/]\.\.["'`/]""")
 
 
@@ -103,6 +105,22 @@ def tied_to_place(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceB
             yield PlaceBound(file.source, 0, 'its new package has another "type" in package.json')
         if not relocation.is_folder or (relocation.changes_parent and _looks_upwards(file)):
             yield from _own_place(file)
+    if relocation.changes_parent:
+        yield from _listings(resolver, relocation)
+
+
+def _listings(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceBound]:
+    """Routes, models and commands are often loaded by a walk over their folder."""
+    for file in resolver.files_holding(["readdir", "readdirSync"], code_only=True):
+        for listing in _LISTING.finditer(file.text):
+            path = "/".join(part.decode().strip("/") for part in _QUOTED.findall(listing["folder"]))
+            start = posixpath.dirname(file.path) if b"dirname" in listing["folder"] else ""
+            if (path or start) and (folder := join(start, path)) in map(
+                posixpath.dirname, (relocation.old, relocation.new)
+            ):
+                yield PlaceBound(
+                    file.source, listing.start(), f"it lists {folder or '.'}/, which will hold other files"
+                )
 
 
 def _changes_format(project: Project, relocation: Relocation, path: str) -> bool:

@@ -14,6 +14,7 @@ from discover.errors import Refusal
 from discover.python import folders, modules, moves
 from discover.python.folders import stem_of
 from discover.python.imports import imports_of, packages_above
+from discover.python.loads import is_loaded
 from discover.regexes import regex
 from discover.resolve import import_graph
 from discover.resolve.resolver import Resolver
@@ -32,6 +33,7 @@ _GUESSING_BACKEND = regex(rb"build-backend.*(?:flit|hatchling|poetry|uv_build)")
 _NAMES_PACKAGES = regex(rb"(?m)^(?:packages|only-include|module-name) *=")
 _BUILD_FILES = ("setup.py", "setup.cfg", "pyproject.toml")
 _SELECTS_PACKAGES = regex(rb"\b(?:packages|py.modules) *=")
+_FIXTURE = regex(rb"(?m)^@[\w.]*fixture\b[^@]*?^(?:async )?def (\w+)")
 _LISTS_MODULES = regex(rb"\b(?:iter_modules|walk_packages)\(")
 
 
@@ -102,9 +104,11 @@ def tied_to_place(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceB
     for file in files:
         yield from _own_place(file, relocation)
         yield from _neighbours(file, relocation)
+        yield from _lost_fixtures(file, relocation)
     if files:
         yield from _found_by_name(files, relocation)
         yield from _found_by_the_build(resolver.project, relocation)
+        yield from _unlisted_packages(resolver.project, relocation)
         yield from _leaves_its_root(resolver.project, relocation)
         yield from _found_by_listing(resolver, relocation)
         yield from _new_cycles(resolver, files, relocation)
@@ -112,13 +116,18 @@ def tied_to_place(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceB
 
 def _own_place(file: ParsedFile, relocation: Relocation) -> Iterator[PlaceBound]:
     """`Path(__file__).parent / "rates.json"` holds as long as that folder moves too, or is the same one."""
-    before, after = (list(folders.upwards(path)) for path in (file.path, relocation.files[file.path]))
     places = [(at, "__file__", _steps_up(file, at)) for at in file.offsets("__file__")]
     places += ((match.start(), match[0].decode(), 1) for match in _OWN_PACKAGE.finditer(file.text))
     for at, word, steps in places:
-        was, now = before[min(steps, len(before) - 1)], after[min(steps, len(after) - 1)]
+        was, now = _above(file.path, steps), _above(relocation.files[file.path], steps)
         if file.at(at, at + 1).type == "identifier" and relocation.moved(was) != now:
             yield PlaceBound(file.source, at, f"`{word}` would lead to {now or '.'}/, and not to {was or '.'}/")
+
+
+def _above(path: str, steps: int) -> str:
+    """It may lie outside the repository."""
+    folder = posixpath.normpath(path + "/.." * steps)
+    return "" if folder == "." else folder
 
 
 def _steps_up(file: ParsedFile, at: int, seen: frozenset[str] = frozenset()) -> int:
@@ -146,6 +155,17 @@ def _neighbours(file: ParsedFile, relocation: Relocation) -> Iterator[PlaceBound
                 yield PlaceBound(file.source, load.span[0], f"{load.specifier} would no longer be beside it")
 
 
+def _lost_fixtures(file: ParsedFile, relocation: Relocation) -> Iterator[PlaceBound]:
+    """A conftest.py serves the tests below its folder."""
+    destination = relocation.files[file.path]
+    for folder in folders.upwards(posixpath.dirname(file.path)) if b"def test" in file.text else ():
+        conftest = file.project.source(posixpath.join(folder, "conftest.py"))
+        if conftest is None or folders.is_below(destination, relocation.moved(folder)):
+            continue
+        if b"autouse" in conftest.text or any(file.offsets(name.decode()) for name in _FIXTURE.findall(conftest.text)):
+            yield PlaceBound(file.source, 0, f"it would lose the fixtures of {conftest.path}")
+
+
 def _found_by_name(files: list[ParsedFile], relocation: Relocation) -> Iterator[PlaceBound]:
     name, new_name = (posixpath.basename(stem_of(path)) for path in (relocation.old, relocation.new))
     if name in _FOUND_BY_NAME and not relocation.is_folder:
@@ -170,6 +190,18 @@ def _found_by_the_build(project: Project, relocation: Relocation) -> Iterator[Pl
             yield PlaceBound(source, setting.start(), f"the build finds {name} by the distribution's name")
 
 
+def _unlisted_packages(project: Project, relocation: Relocation) -> Iterator[PlaceBound]:
+    """setuptools packs the packages in its list, and none below them."""
+    folder = posixpath.dirname(relocation.old)
+    paths = (posixpath.join(above, name) for above in folders.upwards(folder) for name in _BUILD_FILES)
+    name = modules.dotted_name(project, f"{stem_of(relocation.old)}.py")
+    own_top = re.compile(rb"""\bpackages *= *\[[^\]]*["']%s["']""" % re.escape(name.partition(".")[0].encode()))
+    for source in filter(None, map(project.source, paths)) if relocation.created else ():
+        if b"setup" in source.text and (setting := own_top.search(source.text)):
+            added = posixpath.dirname(relocation.created[0])
+            yield PlaceBound(source, setting.start(), f"the build's list of packages has to name {added}/")
+
+
 def _found_by_listing(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceBound]:
     """`import_module(f"shop.plugins.{name}")` may pick any module of that package."""
     parent = posixpath.dirname(relocation.old)
@@ -177,10 +209,15 @@ def _found_by_listing(resolver: Resolver, relocation: Relocation) -> Iterator[Pl
         return
     package = modules.dotted_name(resolver.project, f"{parent}/__init__.py")
     start = re.compile(_COMPUTED_START % re.escape(package.encode()))
+    in_table = re.compile(rb"""(["'])\.%s\1""" % re.escape(posixpath.basename(stem_of(relocation.old)).encode()))
     for file in resolver.files_holding(["import_module", "__import__", "pkgutil"], code_only=True):
         is_inside = posixpath.dirname(file.path) == parent
         computed = (start.match(file.text, load.span[1]) for load in imports_of(file) if load.module is None)
         places = [match.start() for match in computed if match and (is_inside or package.encode() in match[0])]
+        if is_inside and any(load.module is None for load in imports_of(file)):
+            places += (
+                entry.start() for entry in in_table.finditer(file.text) if not is_loaded(file, file.at(*entry.span()))
+            )
         lists_it = is_inside or f"{posixpath.basename(parent)}.__path__".encode() in file.text
         if lists_it and _LISTS_MODULES.search(file.text) and not _is_listed_as_before(resolver, relocation):
             places += (listing.start() for listing in _LISTS_MODULES.finditer(file.text))

@@ -238,7 +238,7 @@ def _if_stale(project: Project, move: Move, written: Written) -> StalePath | Non
         return None
     for base in written.bases:
         meant = join(base.before, written.path)
-        target = _moved(move, meant) or _rebuilt(move, meant, files.configured_sources(project, meant))
+        target = _moved(move, meant) or rebuilt(project, move, meant)
         if target is None and base.before != base.after and (written.is_untouched or _exists(project, move, meant)):
             target = meant
         if target == join(base.after, written.path):
@@ -253,6 +253,8 @@ def _if_stale(project: Project, move: Move, written: Written) -> StalePath | Non
 
 def _exists(project: Project, move: Move, path: str) -> bool:
     """Of OLD, ignored files may be left, such as a package's node_modules."""
+    if rebuilt(project, move, path):
+        return False  # only an earlier build has left it there
     if files.file_at(project, path, is_typed=False) in (path, path + ".js", path + ".ts", path + ".json"):
         return True
     if path in project.repository.listing.files:
@@ -273,6 +275,11 @@ def _moved(move: Move, path: str) -> str | None:
     rest = below(move.old, path)
     is_folder = move.new is not None and move.new not in move.origins
     return join(move.new or "", rest) if rest is not None and is_folder and file is None else None
+
+
+def rebuilt(project: Project, move: Move, built: str) -> str | None:
+    """Where the compiler is going to put what it has so far put there."""
+    return _rebuilt(move, built, files.configured_sources(project, built))
 
 
 def _rebuilt(move: Move, built: str, sources: list[str]) -> str | None:

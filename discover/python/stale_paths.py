@@ -25,7 +25,7 @@ from discover.workspace.source import Source
 _OWN_SETTINGS = ("pyproject.toml", "setup.cfg", "tox.ini", "pytest.ini", "mypy.ini", ".coveragerc", ".importlinter")
 _MODULE_KEYS = (
     rb"(?i:packages|py.modules|package.data|\w*modules?|source(?:_pkgs)?|known.first.party|include|\w*plugins"
-    rb"|installed_apps|root_urlconf)"
+    rb"|\w+_apps|root_urlconf)"
 )
 # The key may be some lines up, with other items of its list in between.
 _ITEMS = rb"""(?:["']?[\w.*]++["']?(?:,\s*+|[ \t\r]*\n[ \t]++))*"""
@@ -33,6 +33,7 @@ _KEY_BEFORE = regex(rb"""\b%s["']?\s*[+=:]+[\s\[({]*+%s["']?$""" % (_MODULE_KEYS
 _OPTION_BEFORE = regex(rb"""(?:\s-[mp]|["']-m["'],|--cov|--pyargs|_MODULE["'],)[\s="']+$|\[mypy-$""")
 _IMPORT_BEFORE = regex(rb"""(?m)(?:^|[;"']|\\n)\s*(?:import|from) $""")  # code for another process to run
 _VALUE_BEFORE = regex(rb"(?:[\w.-]+ *= *|ext://)?")  # of an entry point, or in the settings of `logging`
+_LOGGER_BEFORE = regex(rb"""(?:getLogger\(|assertLogs\(|logger=|loggers["']?\s*[:=])\s*$""")
 _JOINT = rb"""["']\s*[,/]\s*["']"""  # in `join(HERE, "shop", "tax")` and `HERE / "shop" / "tax"`
 _PATH = regex(rb"(?:(?<=[}*]/)|(?<=\+ [\"']/)|(?<![\w@./:-]))[\w.][\w./-]*(?:%s[\w./-]+)*" % _JOINT)
 _PART = regex(rb"[\w.][\w./-]*")
@@ -95,11 +96,13 @@ def _certainty_in_code(
     if not is_whole or not _VALUE_BEFORE.fullmatch(file.text, start, match.start()):
         if _OPTION_BEFORE.search(file.text, start, match.start()):
             return True
-        return False if _IMPORT_BEFORE.search(file.text, start, match.start()) else None
+        return False if _IMPORT_BEFORE.search(file.text, start - 1, match.start()) else None
     if is_named or not is_module or _is_loaded_constant(file, string):
         return True
     if "." not in name and not is_built:
-        return False if _loads_by_name(file) else None
+        return (
+            False if _loads_by_name(file) or (_names_a_logger(file, string) and _logs_by_name(resolver, move)) else None
+        )
     return False if is_built or _may_be_looked_up(resolver, move, string) else None
 
 
@@ -120,10 +123,21 @@ def _loads_by_name(file: ParsedFile) -> bool:
     return any(load.module is None for load in imports_of(file))
 
 
+def _names_a_logger(file: ParsedFile, string: Node) -> bool:
+    """The logger "app" sets the level and the handlers for the loggers of all of app's modules."""
+    table = grammar.parent_of(string).parent if grammar.is_field(string, "pair", "key") else None
+    start = (table or string).start_byte
+    return _LOGGER_BEFORE.search(file.text, max(start - 30, 0), start) is not None
+
+
+def _logs_by_name(resolver: Resolver, move: Move) -> bool:
+    own = filter(None, map(resolver.snapshot.source, move.origins))
+    return any(b"getLogger(__name__" in file.text for file in own)
+
+
 def _may_be_looked_up(resolver: Resolver, move: Move, string: Node) -> bool:
     """A framework loads what a list names, and `getLogger(__name__)` is going to be another logger."""
-    own = filter(None, map(resolver.snapshot.source, move.origins))
-    if grammar.parent_of(string).type in ("list", "tuple") or any(b"getLogger(__name__" in file.text for file in own):
+    if grammar.parent_of(string).type in ("list", "tuple") or _logs_by_name(resolver, move):
         return True
     return any(map(_loads_by_name, resolver.files_holding(["import_module", "__import__"], code_only=True)))
 

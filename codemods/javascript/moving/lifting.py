@@ -150,6 +150,8 @@ def _specifiers(passage: Passage) -> Iterator[Edit]:
         written = load.written
         if not passage.holds(source.path, written.span[0]):
             continue
+        if load.manner is Manner.REQUIRE and is_relative(written.specifier) and b"createRequire(" in source.text:
+            raise Unfixable("the `require` that it calls is made for the old module's folder")
         if load.is_computed:
             raise Unfixable(
                 f"the path that {source.source.where(written.span[0])} loads is computed, and may be relative"

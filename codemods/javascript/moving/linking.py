@@ -33,6 +33,7 @@ from discover.graphs import grouped, unique
 from discover.javascript import grammar
 from discover.javascript.imports import manner_at
 from discover.javascript.module_systems import has_module_syntax, is_script
+from discover.javascript.resolution.paths import DECLARATION_FILES
 from discover.model.bindings import Binding, Import
 from discover.model.expressions import Manner
 from discover.resolve.resolver import Resolver
@@ -49,6 +50,12 @@ def can_copy(bindings: Sequence[Binding]) -> bool:
 
 def is_for_types(binding: Binding) -> bool:
     return binds_type(binding) or (binding.kind is Kind.IMPORT and says_type(binding.declaration))
+
+
+def may_be_unset(bindings: Sequence[Binding]) -> bool:
+    """`declare const __DEV__` describes a global, and its module has nothing to export."""
+    values = (own for own in bindings if own.kind is not Kind.TYPE and not own.file.path.endswith(DECLARATION_FILES))
+    return any(statement_of(own.node).type == "ambient_declaration" for own in values)
 
 
 def is_own_logger(binding: Binding) -> bool:

@@ -9,6 +9,7 @@ from codemods.javascript.moving.linking import (
     import_edits,
     is_for_types,
     is_own_logger,
+    may_be_unset,
     star_entry,
     tidied,
 )
@@ -30,6 +31,7 @@ __all__ = [
     "is_stub",
     "last_place",
     "lifted",
+    "may_be_unset",
     "new_files",
     "packages_above",
     "preamble",

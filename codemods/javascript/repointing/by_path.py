@@ -20,6 +20,7 @@ from discover.javascript.resolution.paths import (
     join,
     without_ending,
 )
+from discover.javascript.stale_paths import rebuilt
 from discover.resolve.resolver import Resolver
 from discover.symbols import Origin, Symbol
 from discover.syntax.parsed_file import ParsedFile
@@ -38,6 +39,11 @@ def of_file(resolver: Resolver, written: Written, move: Move, new: str | None) -
     if not _is_broken(written, origin, was.module, target):
         return None
     use = written.use(Symbol(written.text, origin=Origin.MISSING))
+    if is_relative(written.text) and (
+        built := rebuilt(resolver.project, move, join(posixpath.dirname(origin), written.text))
+    ):
+        path = posixpath.relpath(built, posixpath.dirname(written.file.path) or ".")
+        return Repointing(use, path if is_relative(path) else f"./{path}")
     if target is not None:
         return Repointing(use, written.respelled(target))
     return Repointing(use, _without_counterpart(written, move, was.module, new))

@@ -42,6 +42,12 @@ def is_for_types(binding: Binding) -> bool:
     return is_guard(binding.file, guard)
 
 
+def may_be_unset(bindings: Sequence[Binding]) -> bool:
+    """`try: import yaml`, with only `HAS_YAML = False` for a fallback."""
+    blocks = {enclosing(binding.declaration, ("block",)) for binding in bindings}
+    return len(blocks) == 1 and None not in blocks and not any(map(is_for_types, bindings))
+
+
 def is_own_logger(binding: Binding) -> bool:
     file, statement = binding.file, binding.declaration.parent
     is_on_top = statement is not None and statement.parent == file.root

@@ -10,6 +10,7 @@ from codemods.python.moving.linking import (
     import_edits,
     is_for_types,
     is_own_logger,
+    may_be_unset,
     star_entry,
     tidied,
 )
@@ -31,6 +32,7 @@ __all__ = [
     "is_stub",
     "last_place",
     "lifted",
+    "may_be_unset",
     "new_files",
     "packages_above",
     "preamble",

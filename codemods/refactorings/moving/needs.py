@@ -29,6 +29,8 @@ from discover.resolve.resolver import Resolver
 from discover.resolve.targets import target_of
 from discover.symbols import Kind, Symbol
 
+_OFTEN_PATCHED = ("open", "input", "print")
+
 
 class Supply(NamedTuple):
     """How the new module comes by one name."""
@@ -62,7 +64,10 @@ class Supplier:
         occurrences = (found for word in words for found in self.resolver.occurrences(self.passage.source, word))
         for part in (part for found in occurrences if self.passage.holds(*found.position) for part in found.parts):
             symbol = part.variable or part.binds
-            if symbol is None or part.role.is_prose or not self._is_borrowed(symbol):
+            if symbol is None or part.role.is_prose:
+                continue
+            if not self._is_borrowed(symbol):
+                self._require_unpatched(symbol)
                 continue
             if part.binds == symbol or part.role is Role.REDIRECTION or self.editor.GRAMMAR.is_target(part.node):
                 raise Unfixable(f"it sets {symbol.name} at {part.where}, which belongs to its module")
@@ -84,7 +89,10 @@ class Supplier:
         is_copy = bool(bindings) and self.mover.can_copy(bindings)
         self._require_settled(symbol, readers)
         follows = is_copy and not self._is_read_at_home(symbol) and all(map(self._may_edit, afar))
-        if self._is_set_later(symbol) or (any(map(replaces, afar)) and not follows):
+        is_unset = self.mover.may_be_unset(bindings)
+        if is_unset and self.resolver.registration.has_export_table:
+            raise Unfixable(f"it reads {symbol.name}, which its module only declares")
+        if is_unset or self._is_set_later(symbol) or (any(map(replaces, afar)) and not follows):
             return self._through_module(symbol, readers)
         supply = self._imported(symbol, readers, is_copy)
         if not is_copy:
@@ -193,6 +201,12 @@ class Supplier:
         occurrences = (found for file in files for found in self.resolver.occurrences(file, symbol.name))
         patches = (found for found in occurrences if replaces(found) or found.path_start is not None)
         return [patch for patch in patches if symbol in self.resolver.symbols(patch.reads)]
+
+    def _require_unpatched(self, builtin: Symbol) -> None:
+        """`patch("utils.open")` replaces it for that module alone."""
+        is_likely = builtin.is_global and builtin.name in _OFTEN_PATCHED
+        for patch in self._patches(self.passage.source.module.child(builtin.name)) if is_likely else ():
+            raise Unfixable(f"{patch.where} patches {builtin.name} in its module, and would no longer reach it")
 
     def _is_read_at_home(self, symbol: Symbol) -> bool:
         occurrences = self.resolver.occurrences(self.passage.source, symbol.name)
