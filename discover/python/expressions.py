@@ -234,7 +234,7 @@ _BY_FULL_NAME: dict[str, Callable[[ParsedFile, Node], Expr | None]] = {
 }
 _BY_LAST_NAME: dict[str, Callable[[ParsedFile, Node], Expr | None]] = {
     "import_module": _import_module,
-    "importorskip": _module_by_name,
+    **dict.fromkeys(("importorskip", "ModuleType"), _module_by_name),
     **dict.fromkeys(("module_from_spec", "load_module", "load_source"), lambda file, call: Vague.MODULE),
     "cast": _cast,
     "NewType": _new_type,

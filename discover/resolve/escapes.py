@@ -71,7 +71,11 @@ def towards(resolver: Resolver, modules: set[Symbol], types: set[str]) -> Iterat
 
 def _hidden(resolver: Resolver, values: Iterable[Occurrence], modules: set[Symbol]) -> Iterator[Occurrence]:
     """The resolver follows a second name, unless an annotation hides what that holds: `plugin: Plugin = auth`."""
-    return (value for value in values if not _may_be(resolver, value.assigned_to, {*modules, Vague.MODULE}))
+    for value in values:
+        is_exported = value.assigned_to is not None and value.assigned_to.is_export
+        # Whoever imports a module of a computed name is not among the holders.
+        if not _may_be(resolver, value.assigned_to, {*modules} if is_exported else {*modules, Vague.MODULE}):
+            yield value
 
 
 def _values(resolver: Resolver, file: ParsedFile, modules: set[Symbol], known_as: set[str]) -> Iterator[Occurrence]:

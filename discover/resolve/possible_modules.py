@@ -181,7 +181,12 @@ def _admits_module(resolver: Resolver, read: Expr | None) -> bool:
     receivers = resolver.values(read.base)
     objects = (own for own in receivers if isinstance(own, Instance) and own.cls.is_editable)
     is_lacking = any(not resolver.symbols(Attr(own, read.name)) for own in objects)
-    return Vague.UNKNOWN in receivers or Vague.MODULE in receivers or is_lacking or _has_protocol(resolver, read.base)
+    # `db.users`, where the index of `db` fills its exports in a loop
+    is_made = any(
+        isinstance(own, Symbol) and own.is_editable and own.path and not resolver.exists(own) for own in receivers
+    )
+    is_vague = Vague.UNKNOWN in receivers or Vague.MODULE in receivers
+    return is_vague or is_lacking or is_made or _has_protocol(resolver, read.base)
 
 
 def _may_look_up(resolver: Resolver, lookup: Occurrence, name: str) -> bool:

@@ -9,7 +9,7 @@ from discover.model.expressions import Attr, Either, Expr, Instance, KeyOf, Supe
 from discover.model.findings import Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.regexes import regex
-from discover.resolve import enums, flows, stand_ins
+from discover.resolve import enums, flows, rival_stars, stand_ins
 from discover.resolve.libraries import has_no_members
 from discover.resolve.overrides import is_literal, is_structural
 from discover.resolve.registration import registering_decorator
@@ -26,6 +26,8 @@ def doubt_about(resolver: Resolver, target: Target, occurrence: Occurrence, read
     if occurrence.role.is_prose or (occurrence.role is Role.STRING and occurrence.doubt):
         return None  # a string beside an object of unknown type is two guesses too many
     if target.is_member and (doubt := _about_owner(resolver, target, occurrence)):
+        return doubt
+    if not target.is_member and (doubt := rival_stars.doubt_about(resolver, target, occurrence)):
         return doubt
     if not isinstance(occurrence.reads, Attr):
         return _about_source(resolver, target, reads) if reads and not target.is_member else None
