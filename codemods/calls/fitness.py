@@ -7,7 +7,7 @@ from functools import cached_property
 
 from tree_sitter import Node
 
-from codemods.calls import natures, reliance
+from codemods.calls import natures, option_keys, reliance
 from codemods.calls.compatibility import lost_keywords, signatures, why_not_enough, why_wider
 from codemods.calls.inlining import wrapper_of
 from codemods.calls.natures import Yield
@@ -62,6 +62,7 @@ class Fitness:
             or self._other_construction(use, call)
             or self._other_sort(use)
             or (self._other_result(use.file, call) if call else None)
+            or (self._other_keys(use.file, call) if call else None)
             or self._relied_on(use)
         )
 
@@ -79,6 +80,9 @@ class Fitness:
         was_plain = natures.is_function(resolver, self.old) and not natures.reads_this(resolver, self.old)
         is_called = use.role is Role.CALL or (use.role.is_value and was_plain)
         return f"{self.name} is a class, so it needs `new`" if is_called and natures.is_class(resolver, new) else None
+
+    def _other_keys(self, file: ParsedFile, call: Call) -> str | None:
+        return self.new and option_keys.why_ignored(self.resolver, file, call, self.old, self.new)
 
     def _other_sort(self, use: Occurrence) -> str | None:
         """`LIMITS["read"]` and `LIMITS.get("read")` are for a dict, and not for a number."""
