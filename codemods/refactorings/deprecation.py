@@ -13,6 +13,7 @@ from codemods.refactorings.planning import Batch, Task, Uses, reported
 from codemods.sites import NEEDED, Outcome, review
 from codemods.skips import DEFINITION, SkipReason
 from discover.model.findings import Finding
+from discover.model.occurrences import Role
 from discover.resolve.registration import decorators_of
 from discover.symbols import Kind
 from discover.syntax.nodes import field
@@ -59,6 +60,16 @@ def without_forwarding_form(task: Task) -> SkipReason:
         return None
 
     return reason
+
+
+def warning_of_overrides(task: Task) -> Task:
+    """The class is going to call NEW on itself, past whatever a consumer's subclass does in OLD."""
+    calls = (use.occurrence for use in task.findings if use.role is Role.CALL and task.policy.deprecate)
+    call = next((call for call in calls if call.file.spelling(call.receiver) in ("self", "cls", "this")), None)
+    if call is None:
+        return task
+    warning = f"{call.where} will no longer reach a consumer's override of {task.rule.target.name}"
+    return task._replace(rule=task.rule._replace(warning="; ".join(filter(None, (task.rule.warning, warning)))))
 
 
 def _unmarked(task: Task, uses: Uses, why: Outcome) -> Batch:

@@ -9,7 +9,7 @@ from codemods.calls.natures import is_function
 from codemods.fix import Fix, Unfixable
 from codemods.imports.plan import ImportPlan
 from codemods.refactorings import mocks, rename
-from codemods.refactorings.deprecation import marking, without_forwarding_form
+from codemods.refactorings.deprecation import marking, warning_of_overrides, without_forwarding_form
 from codemods.refactorings.planning import (
     Batch,
     Refactoring,
@@ -92,6 +92,7 @@ def _is_data_key(resolver: Resolver, rule: ResolvedRule, home: Symbol, name: str
 
 
 def plan_rename(task: Task) -> Batch:
+    task = warning_of_overrides(task)
     resolver, rule = task.resolver, task.rule
     uses = skipping(
         task.findings,

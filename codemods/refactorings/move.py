@@ -137,7 +137,7 @@ def _stars(task: Task) -> dict[ParsedFile, bool]:
 def _forwarded(ends: Ends, imports: ImportPlan, uses: Uses) -> set[Symbol]:
     """The old module's names for it that have to go on working."""
     homes = ends.rule.homes
-    if effects.registers_itself(ends):
+    if effects.registers_itself(ends) or effects.is_taken_as_a_whole(ends):
         return set(homes)
     # A default export that no file imports is there for a framework, which finds it by the file's path.
     unread = (home for home in homes if ends.resolver.is_default(home) and home not in imports.liveness.read)

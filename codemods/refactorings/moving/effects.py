@@ -25,6 +25,7 @@ from discover.syntax.nodes import items
 
 _SETS_ATTRIBUTE = regex(rb"([\w$]+)\.(?!__doc__|__module__)([\w$]+)\s*=(?!=)")
 _CHANGES_ARGUMENT = regex(r"\b(?:assign|inherits|define\w+|set\w+|freeze|extend|mixin)\(")
+_AS_A_WHOLE = rb"(?:\b(?:Object\.\w+|combine\w+|bind\w+)\(|\.\.\.)%b\s*[,)}]"
 _FILLS = regex(rb"\[[^\]\n]*\]\s*=(?!=)|\.(?:append|add|extend|insert|update|setdefault|push|set|register)\(")
 # A class that is noted as it is made: by a metaclass, as an ORM's model, or by a static block.
 _IS_NOTED = regex(rb"\bmetaclass\s*=(?!\s*(?:abc\.)?ABCMeta)|\(models\.Model\)|\b__tablename__\b|\bstatic\s*\{")
@@ -47,6 +48,18 @@ def _is_counted(resolver: Resolver, root: Symbol) -> bool:
         return True
     walkers = resolver.files_holding(["__subclasses__"], code_only=True) if bases else []
     return any(file.offsets(cls.name) for file in walkers for cls in bases)
+
+
+def is_taken_as_a_whole(ends: Ends) -> bool:
+    """`combineReducers(reducers)` and `Object.values(entities)` get each export, and name none."""
+    resolver = ends.resolver
+    if not resolver.registration.has_export_table:
+        return False
+    for file in import_graph.importers(resolver, [ends.old]):
+        names = [load.namespace for load in resolver.language.imports_of(file) if load.module == ends.old]
+        if any(re.search(_AS_A_WHOLE % re.escape(name.encode()), file.text) for name in names if name):
+            return True
+    return False
 
 
 def is_cut_off(ends: Ends, uses: Sequence[Finding], needs: Sequence[Need]) -> bool:
