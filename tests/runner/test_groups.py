@@ -158,3 +158,19 @@ def test_a_rule_that_cannot_mean_anything_is_refused(repo, extra, message):
     result = repo({"migrate.toml": f'[[rules]]\nold = "a"\nnew = "b"\n{extra}\n'}).migrate("run")
 
     assert result.code == 2 and message in result.stderr
+
+
+def test_no_command_is_guessed_for_a_hook_that_another_plugin_keeps(repo):
+    host = "import importlib\n\n\ndef start(plugin):\n    plugin.setup()\n\n\nstart(importlib.import_module(input()))\n"
+    service = repo({"host.py": host, "audit.py": "def setup(): ...\n", "cache.py": "def setup(): ...\n"})
+
+    result = service.migrate("audit:setup", "install")
+
+    assert result.code == 1 and "host.py:5:12" in result.output
+    assert "migrate audit:setup install --" not in result.output
+
+
+def test_a_full_path_in_settings_is_guessed_to_be_a_use(repo):
+    service = repo({"app.py": "def handle(): ...\n", "template.yaml": "Handler: app.handle\n"})
+
+    assert "migrate handle respond --receiver template.yaml:1\n" in service.migrate("handle", "respond").output
