@@ -10,14 +10,14 @@ from tree_sitter import Node
 
 from discover.languages import language_of
 from discover.model.findings import StalePath
-from discover.python import folders, grammar, loads, modules
+from discover.python import built_names, folders, grammar, loads, modules
 from discover.python.imports import imports_of
 from discover.python.moves import Move
 from discover.regexes import regex
 from discover.resolve.path_tails import stale_tail
 from discover.resolve.plain_text import is_commented, is_prose, names_a_rule
 from discover.resolve.resolver import Resolver
-from discover.syntax.nodes import enclosing, field
+from discover.syntax.nodes import enclosing
 from discover.syntax.parsed_file import Form, ParsedFile
 from discover.workspace.generated import why_generated
 from discover.workspace.source import Source
@@ -55,6 +55,8 @@ def _names(resolver: Resolver, move: Move, source: Source, code: ParsedFile | No
     old, new = move.old_name, modules.dotted_name(resolver.project, f"{move.new}.py")
     if old == new:  # it has moved to another root, such as src/
         return
+    if code:
+        yield from built_names.split_names(resolver, code, old, new)
     pattern = rb"(?:(?<=mypy-)|(?<=ext://)|(?<![\w./-]))%s(?P<rest>(?:\.\w+)*(?::\w[\w.]*)?)(?![\w/-])"
     for match in re.finditer(pattern % re.escape(old.encode()), source.text):
         start, end, rest = match.start(), match.start("rest"), match["rest"].decode()
@@ -97,7 +99,7 @@ def _certainty_in_code(
         if _OPTION_BEFORE.search(file.text, start, match.start()):
             return True
         return False if _IMPORT_BEFORE.search(file.text, start - 1, match.start()) else None
-    if is_named or not is_module or _is_loaded_constant(file, string):
+    if is_named or not is_module or built_names.is_loaded_constant(resolver, file, string):
         return True
     if "." not in name and not is_built:
         return (
@@ -110,13 +112,6 @@ def _string_at(file: ParsedFile, start: int) -> Node | None:
     node = file.at(start, start + 1)
     string = enclosing(node, ("string",)) if node.type == "string_content" else None
     return None if string is None or grammar.is_docstring(string) else string
-
-
-def _is_loaded_constant(file: ParsedFile, string: Node) -> bool:
-    """`NAME = "app.auth"`, and further down `import_module(NAME)`."""
-    name = file.spelling(field(string.parent, "left")) if grammar.is_field(string, "assignment", "right") else ""
-    computed = (load for load in imports_of(file) if load.module is None)
-    return bool(name) and any(file.text.startswith(f"{name})".encode(), load.span[1]) for load in computed)
 
 
 def _loads_by_name(file: ParsedFile) -> bool:

@@ -34,7 +34,7 @@ def in_string(here: Occurrence, string: Node) -> Occurrence | None:
     file = here.file
     start, end = grammar.inside_quotes(string)
     before, after = file.text[start : here.start], file.text[here.end : end]
-    whole = _built_from(file, string)
+    whole = built_from(file, string)
     is_patched = is_patch_target(file, whole)
     here = here._replace(role=Role.PATCH if is_patched else Role.STRING)
     # "auth.Client.login" is a use of `Client` where it is patched. Anywhere else it may be a file's name.
@@ -49,7 +49,7 @@ def in_string(here: Occurrence, string: Node) -> Occurrence | None:
     return _end_of_path(here, whole, f"{joint}{here.word}{after.decode()}") if joint in (".", ":") else None
 
 
-def _built_from(file: ParsedFile, string: Node) -> Node:
+def built_from(file: ParsedFile, string: Node) -> Node:
     """The whole of `MODULE + ".old"`, `"%s.old" % MODULE` or `"{}.old".format(MODULE)`."""
     method = grammar.parent_of(string)
     if grammar.is_field(method, "call", "function") and grammar.last_name(file, method) == "format":
