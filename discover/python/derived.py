@@ -94,7 +94,9 @@ def _by_own_name(snapshot: Snapshot, name: str, attribute: re.Pattern[bytes]) ->
     uses = []
     for use in (use for file in comparing for use in _quoted(file, name)):
         string = grammar.parent_of(use.node)
-        is_key = grammar.is_field(string, "subscript", "subscript") or grammar.call_given(string)
+        call = grammar.call_given(string)
+        is_argument = call is not None and not called_word(use.file, call).endswith("attr")
+        is_key = is_argument or grammar.is_field(string, "subscript", "subscript")
         if (has_registry and is_key) or attribute.search(_compared_with(use.file, string)):
             uses.append(use)
     return uses

@@ -112,6 +112,8 @@ def _by_registered_name(resolver: Resolver, target: Target, occurrence: Occurren
 
 def _leads_nowhere(resolver: Resolver, target: Target, occurrence: Occurrence) -> Doubt | None:
     """A bundler's alias or a changed search path may lead the import to OLD after all."""
+    if occurrence.role is Role.STRING:
+        return None  # `getLogger("app.security.old")` imports nothing
     steps = (step for symbol in resolver.symbols(occurrence.reads) for step in resolver.chain(symbol))
     missing = next((step for step in steps if step.is_missing), None)
     # No alias makes `rules.check.call` the function `hasOwnProperty.call`.
@@ -125,7 +127,7 @@ def _leads_nowhere(resolver: Resolver, target: Target, occurrence: Occurrence) -
 
 def _undeclared(resolver: Resolver, target: Target, occurrence: Occurrence) -> Doubt | None:
     """Where any code can add to a module, by `globals().update(...)` or a `__getattr__`, the name may be OLD's."""
-    if resolver.registration.has_export_table or occurrence.role in (Role.STRING, Role.LOOKUP, Role.ASSIGNMENT):
+    if resolver.registration.has_export_table or occurrence.role in (Role.LOOKUP, Role.ASSIGNMENT):
         return None
     symbols = [*resolver.symbols(occurrence.reads), *resolver.symbols(occurrence.base)]
     for end in (resolver.chain(symbol)[-1] for symbol in symbols):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 
 from discover.graphs import unique
 from discover.model.destinations import ANYWHERE, USED_UP
@@ -65,8 +65,8 @@ class _Doubts:
         if is_suspect and (double := self._doubles.get(occurrence.file.path)):
             yield f"its object may be what stands in for the module at {double.where}"
         # `Object.assign(globalThis, helpers)`
-        if _is_undeclared_global(resolver, occurrence.variable) and self._escape:
-            yield f"it may be a global that is copied from the module, which is passed on at {self._escape.where}"
+        for escape in self._escapes if _is_undeclared_global(resolver, occurrence.variable) else ():
+            yield f"it may be a global that is copied from the module, which is passed on at {escape.where}"
         for read in (read for read in reads if _fits(resolver, self._target, read)):
             yield from (f"its object may be {module}" for module in self._modules_at(read, read.base))
 
@@ -95,9 +95,9 @@ class _Doubts:
     def _modules_at(self, read: Occurrence, receiver: Expr | None) -> Iterator[str]:
         """What the receiver may be, as a message calls it."""
         resolver = self._resolver
-        if self._escape:
-            yield f"the module, which is passed as a value at {self._escape.where}"
-        for escape in self._opaque_escapes:
+        for escape in (escape for escape in self._escapes if _may_get(resolver, receiver, escape)):
+            yield f"the module, which is passed as a value at {escape.where}"
+        for escape in (escape for escape in self._opaque_escapes if _may_get(resolver, receiver, escape)):
             if _has_protocol(resolver, receiver) or self._is_hook or _are_near(resolver, escape, read):
                 yield f"a module that is chosen at run time, and passed on at {escape.where}"
 
@@ -108,7 +108,7 @@ class _Doubts:
             return  # it is neither passed nor stored
         loading = (file for file in (*self._holders, *self._loaders) if _imports(resolver, own, file))
         for lookup in (lookup for file in unique([own, *loading]) for lookup in resolver.unnamed(file)):
-            if _may_look_up(resolver, lookup, self._target.name) and _are_near(resolver, lookup, string):
+            if _may_look_up(resolver, lookup, self._target.name) and (lookup.file is own or _is_given(string, lookup)):
                 yield lookup
 
     @cached_property
@@ -120,9 +120,10 @@ class _Doubts:
         return {double.file.path: double for double in module_doubles(self._resolver, self._modules, self._uses)}
 
     @cached_property
-    def _escape(self) -> Occurrence | None:
-        files = [*sorted(self._holders, key=lambda file: file.path), *self._loaders]
-        return next((escape for file in files for escape in self._escapes_in(file)), None)
+    def _escapes(self) -> list[Occurrence]:
+        """The first of each file."""
+        files = unique([*sorted(self._holders, key=lambda file: file.path), *self._loaders])
+        return [escape for file in files for escape in islice(self._escapes_in(file), 1)]
 
     def _escapes_in(self, file: ParsedFile) -> Iterator[Occurrence]:
         return escapes.of_held(self._resolver, file, self._modules, self._holders.get(file, set()))
@@ -210,8 +211,26 @@ def _are_near(resolver: Resolver, first: Occurrence, second: Occurrence) -> bool
 
 def _may_call(resolver: Resolver, file: ParsedFile, inside: Occurrence) -> bool:
     """Whether the file imports the other one, and names a function or a class that the occurrence stands in."""
-    names = [inside.file.spelling(name) for _, outer in climb(inside.node) if (name := field(outer, "name"))]
+    names = _names_around(inside)
     return _imports(resolver, file, inside.file) and (not names or bool(file.offsets(names[-1])))
+
+
+def _is_given(string: Occurrence, inside: Occurrence) -> bool:
+    """Whether the string is an argument of the function that the occurrence stands in."""
+    call = next((outer for _, outer in climb(string.node) if field(outer, "arguments")), None)
+    callee = string.file.spelling(field(call, "function") or field(call, "constructor"))
+    return callee.rpartition(".")[2] in _names_around(inside)
+
+
+def _names_around(inside: Occurrence) -> list[str]:
+    return [inside.file.spelling(name) for _, outer in climb(inside.node) if (name := field(outer, "name"))]
+
+
+def _may_get(resolver: Resolver, receiver: Expr | None, escape: Occurrence) -> bool:
+    """An object of a known class is filled from a module, or forwards to it, only where that class is named."""
+    values = resolver.values(receiver or Vague.UNKNOWN)
+    classes = [value.cls for value in values if isinstance(value, Instance) and not is_structural(resolver, value.cls)]
+    return len(classes) < len(values) or any(escape.file.offsets(cls.name) for cls in classes)
 
 
 def _imports(resolver: Resolver, file: ParsedFile, other: ParsedFile) -> bool:

@@ -13,7 +13,8 @@ def doubt_about(resolver: Resolver, target: Target, read: Occurrence) -> Doubt |
     """`LIMIT = 9` and then `from local import *`, or `module.exports = { ...defaults, ...overrides }`."""
     for step in (step for symbol in resolver.symbols(read.reads) for step in resolver.chain(symbol)):
         if len({bool(resolver.reaches(source, target.symbols)) for source in _sources(resolver, step)}) > 1:
-            return Doubt(Cause.CONVENTION, f"{step.module} gets the name in several ways, and only one is the old API")
+            reason = f"{step.module} gets the name in several ways, and only one is the old API"
+            return Doubt(Cause.CONVENTION, reason, is_shared=True)
     return None
 
 
