@@ -10,7 +10,8 @@ from discover.model.findings import Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.regexes import regex
 from discover.resolve.resolver import Resolver
-from discover.symbols import Symbol
+from discover.symbols import Kind, Symbol
+from discover.syntax.nodes import enclosing
 
 _MODEL = regex(r"\w*(?:Model|Document)|DeclarativeBase|Abstract\w*User")
 _OPENS_PATH = regex(rb"""["'][-^=]?(?:\w+\.)*\Z""")  # a sign for the order or the search, and the way to the model
@@ -21,15 +22,18 @@ def about_string(resolver: Resolver, target: Target, string: Occurrence) -> Doub
     base = _base(resolver, target)
     if base is None or not string.file.offsets(target.root.parent.name):
         return None
+    # A method is named only in the declarations of a class, such as an admin's columns or a serializer's fields.
+    if not _is_field(resolver, target) and enclosing(string.node, ("function_definition",)):
+        return None
     text = string.file.text
     is_closed = text.startswith((b'"', b"'", b"."), string.end)
     return _doubt(base) if is_closed and _OPENS_PATH.search(text, max(string.start - 80, 0), string.start) else None
 
 
 def in_lookups(resolver: Resolver, target: Target) -> Iterator[Occurrence]:
-    """The `title` of `title__icontains` and of `book__title`."""
+    """The `title` of `title__icontains` and of `book__title`. No query takes a method or a property."""
     base, name = _base(resolver, target), re.escape(target.name)
-    if base is None:
+    if base is None or not _is_field(resolver, target):
         return
     part = re.compile(rf"\b{name}(?=__[a-z])|(?<=[a-z\d]__){name}(?=\b|__[a-z])".encode())
     for file in resolver.files_holding([f"{target.name}__", f"__{target.name}"], code_only=True):
@@ -42,6 +46,10 @@ def in_lookups(resolver: Resolver, target: Target) -> Iterator[Occurrence]:
 def _base(resolver: Resolver, target: Target) -> Symbol | None:
     ancestors = resolver.ancestors(target.root.parent) if target.is_member and target.root.is_editable else []
     return next((base for base in ancestors if not base.is_editable and _MODEL.fullmatch(base.name)), None)
+
+
+def _is_field(resolver: Resolver, target: Target) -> bool:
+    return resolver.kind(target.root) in (Kind.VARIABLE, Kind.ATTRIBUTE)
 
 
 def _doubt(base: Symbol) -> Doubt:
