@@ -8,7 +8,7 @@ from itertools import accumulate
 from discover.model.findings import Finding, Target
 from discover.model.occurrences import Occurrence
 from discover.regexes import regex
-from discover.resolve import import_graph, loose_declarations, name_sources
+from discover.resolve import import_graph, loose_declarations, name_sources, settings_modules
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 from discover.syntax.parsed_file import ParsedFile
@@ -31,11 +31,12 @@ class Frontier:
         self.takes_loose = resolver.registration.loads_by_any_string
         self.is_global = any(root.is_global or _is_in_script(resolver, root) for root in target.roots)
         self._is_class = any(resolver.kind(root) is Kind.CLASS for root in target.roots)
+        self._is_setting = settings_modules.loaded_at(resolver, target) is not None
 
     @property
     def is_boundless(self) -> bool:
-        """A member may be of any object, and a class is also known by the name that it prints."""
-        return self.is_global or self._target.is_member or self._is_class
+        """A member or a setting may be of any object, and a class is also known by the name that it prints."""
+        return self.is_global or self._target.is_member or self._is_class or self._is_setting
 
     def add(self, finding: Finding) -> None:
         if finding.may_be_use:

@@ -88,9 +88,9 @@ class _Doubts:
                 yield f"it may be the key that {lookup.where} looks up in {module}"
 
     def _about_setting(self, occurrence: Occurrence) -> Iterator[str]:
-        is_constant = self._target.name.isupper() and self._target.root.is_editable
-        if is_constant and settings_modules.may_name_setting(self._resolver, occurrence) and self._as_settings:
-            yield f"it may be the setting, since its module is named as the settings at {self._as_settings}"
+        where = settings_modules.loaded_at(self._resolver, self._target)
+        if where and settings_modules.may_name_setting(self._resolver, occurrence):
+            yield f"it may be the setting, since its module is named as the settings at {where}"
 
     def _modules_at(self, read: Occurrence, receiver: Expr | None) -> Iterator[str]:
         """What the receiver may be, as a message calls it."""
@@ -110,10 +110,6 @@ class _Doubts:
         for lookup in (lookup for file in unique([own, *loading]) for lookup in resolver.unnamed(file)):
             if _may_look_up(resolver, lookup, self._target.name) and (lookup.file is own or _is_given(string, lookup)):
                 yield lookup
-
-    @cached_property
-    def _as_settings(self) -> str | None:
-        return settings_modules.loaded_at(self._resolver, self._modules)
 
     @cached_property
     def _doubles(self) -> dict[str, Occurrence]:

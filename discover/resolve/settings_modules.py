@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
-
+from discover.memo import memoized
 from discover.model.expressions import Instance, Vague
+from discover.model.findings import Target
 from discover.model.occurrences import Occurrence, Role
 from discover.regexes import regex
 from discover.resolve.import_graph import behind_stars
@@ -15,9 +15,12 @@ from discover.workspace.source import word_offsets
 _NAME_AFTER = regex(rb"""[^\n\w]{1,8}(?:default[^\n\w]+)?(\w[\w./]*)""")
 
 
-def loaded_at(resolver: Resolver, modules: Collection[Symbol]) -> str | None:
-    """Where one of the modules is named as the settings, in code or in any other file."""
-    markers = resolver.registration.settings_loaders
+@memoized
+def loaded_at(resolver: Resolver, target: Target) -> str | None:
+    """If OLD is a constant, where its module is named as the settings, in code or in any other file."""
+    modules = {root.whole_module for root in target.roots if root.is_editable}
+    is_constant = bool(modules) and target.name.isupper() and not target.is_member
+    markers = resolver.registration.settings_loaders if is_constant else ()
     for source in resolver.snapshot.holding(markers) if markers else ():
         ends = (at + len(marker) for marker in markers for at in word_offsets(source.text, marker.encode()))
         for name in filter(None, (_NAME_AFTER.match(source.text, end) for end in ends)):
