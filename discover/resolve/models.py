@@ -9,8 +9,9 @@ from discover.memo import memoized
 from discover.model.findings import Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.regexes import regex
+from discover.resolve.fields import is_field
 from discover.resolve.resolver import Resolver
-from discover.symbols import Kind, Symbol
+from discover.symbols import Symbol
 from discover.syntax.nodes import enclosing
 
 _MODEL = regex(r"\w*(?:Model|Document)|DeclarativeBase|Abstract\w*User")
@@ -23,7 +24,7 @@ def about_string(resolver: Resolver, target: Target, string: Occurrence) -> Doub
     if base is None or not string.file.offsets(target.root.parent.name):
         return None
     # A method is named only in the declarations of a class, such as an admin's columns or a serializer's fields.
-    if not _is_field(resolver, target) and enclosing(string.node, ("function_definition",)):
+    if not is_field(resolver, target) and enclosing(string.node, ("function_definition",)):
         return None
     text = string.file.text
     is_closed = text.startswith((b'"', b"'", b"."), string.end)
@@ -33,7 +34,7 @@ def about_string(resolver: Resolver, target: Target, string: Occurrence) -> Doub
 def in_lookups(resolver: Resolver, target: Target) -> Iterator[Occurrence]:
     """The `title` of `title__icontains` and of `book__title`. No query takes a method or a property."""
     base, name = _base(resolver, target), re.escape(target.name)
-    if base is None or not _is_field(resolver, target):
+    if base is None or not is_field(resolver, target):
         return
     part = re.compile(rf"\b{name}(?=__[a-z])|(?<=[a-z\d]__){name}(?=\b|__[a-z])".encode())
     for file in resolver.files_holding([f"{target.name}__", f"__{target.name}"], code_only=True):
@@ -46,10 +47,6 @@ def in_lookups(resolver: Resolver, target: Target) -> Iterator[Occurrence]:
 def _base(resolver: Resolver, target: Target) -> Symbol | None:
     ancestors = resolver.ancestors(target.root.parent) if target.is_member and target.root.is_editable else []
     return next((base for base in ancestors if not base.is_editable and _MODEL.fullmatch(base.name)), None)
-
-
-def _is_field(resolver: Resolver, target: Target) -> bool:
-    return resolver.kind(target.root) in (Kind.VARIABLE, Kind.ATTRIBUTE)
 
 
 def _doubt(base: Symbol) -> Doubt:
