@@ -10,6 +10,7 @@ from tree_sitter import Node
 
 from codemods.fix import Edit, Fix, Importable
 from discover.model.bindings import Binding, Import
+from discover.model.occurrences import Occurrence
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.nodes import contains
@@ -44,6 +45,7 @@ class Need(NamedTuple):
     bindings: Sequence[Binding] = ()  # of that name in the old module
     is_copy: bool = False  # they are imports, which are repeated in the place of `what`
     is_forward: bool = False  # it is for other modules
+    is_for_types: bool = False  # only type checkers are to follow it
 
 
 class Mover(Protocol):
@@ -88,6 +90,9 @@ class Mover(Protocol):
 
     def is_for_types(self, binding: Binding) -> bool:
         """Whether it gives its name to type checkers alone."""
+
+    def is_unevaluated(self, reader: Occurrence) -> bool:
+        """Whether it stands in an annotation that nothing looks at as the program runs."""
 
     def may_be_unset(self, bindings: Sequence[Binding]) -> bool:
         """Whether the module may load without giving the name a value, so that importing it would fail."""

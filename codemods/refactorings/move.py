@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
+from itertools import takewhile
 
 from codemods import skips
 from codemods.fix import Fix, Importable, Unfixable, combined
@@ -23,8 +24,9 @@ from codemods.skips import SkipReason
 from discover.model.findings import Finding
 from discover.model.occurrences import Role
 from discover.resolve import import_graph, name_lists
+from discover.resolve.doubles import replaces
 from discover.resolve.resolver import Resolver
-from discover.symbols import Symbol
+from discover.symbols import Kind, Symbol
 from discover.syntax.parsed_file import ParsedFile
 
 
@@ -43,7 +45,10 @@ def plan(task: Task) -> Batch:
     if not task.policy.partial:
         require_in_scope(resolver, rule, task.policy)
     uses = skipping(
-        task.findings, _spelled_the_same(resolver, rule), skips.by_policy(resolver, task.policy, task.findings)
+        task.findings,
+        _spelled_the_same(resolver, rule),
+        _looked_up_in_an_importer(resolver, rule),
+        skips.by_policy(resolver, task.policy, task.findings),
     )
     try:
         return _moved(task, uses)
@@ -61,6 +66,20 @@ def _spelled_the_same(resolver: Resolver, rule: ResolvedRule) -> SkipReason:
             return None
         is_looked_up = name_lists.as_listed(resolver, rule.target, use.occurrence).role is Role.STRING
         return None if is_looked_up else outcome
+
+    return reason
+
+
+def _looked_up_in_an_importer(resolver: Resolver, rule: ResolvedRule) -> SkipReason:
+    """`getattr(package, key)` finds the same object under the same name, once the package's import is repointed."""
+    outcome = Outcome("unrelated", None, "its key is computed, and its module goes on importing the name")
+
+    def reason(use: Finding) -> Outcome | None:
+        if use.occurrence.key is None or use.reads is None or not use.doubt or rule.new_name != rule.target.name:
+            return None
+        steps = list(takewhile(lambda step: step not in rule.homes, resolver.chain(use.reads)))
+        is_by_name = bool(steps) and any(own.kind is Kind.IMPORT for own in resolver.bindings(steps[-1]))
+        return outcome if is_by_name and not replaces(use.occurrence) else None
 
     return reason
 

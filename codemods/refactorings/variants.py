@@ -145,6 +145,11 @@ def require_new(resolver: Resolver, new: Symbol, rule: Rule) -> None:
     may_be_inherited = any(not cls.is_editable for cls in resolver.ancestors(new.parent))
     if may_be_inherited and rule.template:
         return
+    if not rule.template and len(new.path) == 1 and rule.new and not rule.new.is_bare:
+        raise Refusal(
+            f"{resolver.describe(new)} does not exist, and {rule.old} is no definition that could move there."
+            f" Define or re-export it in {new.module}, and run this again to repoint the uses."
+        )
     hint = "a template cannot change a definition" if rule.template else "a rename stays in its module"
     raise Refusal(f"{resolver.describe(new)} does not exist, and {hint}. Define it first, or name NEW as module:name.")
 

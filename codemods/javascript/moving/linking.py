@@ -36,6 +36,7 @@ from discover.javascript.module_systems import has_module_syntax, is_script
 from discover.javascript.resolution.paths import DECLARATION_FILES
 from discover.model.bindings import Binding, Import
 from discover.model.expressions import Manner
+from discover.model.occurrences import Occurrence
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind
 from discover.syntax.nodes import field, items
@@ -50,6 +51,10 @@ def can_copy(bindings: Sequence[Binding]) -> bool:
 
 def is_for_types(binding: Binding) -> bool:
     return binds_type(binding) or (binding.kind is Kind.IMPORT and says_type(binding.declaration))
+
+
+def is_unevaluated(reader: Occurrence) -> bool:
+    return False  # the compiler drops an import that only types need
 
 
 def may_be_unset(bindings: Sequence[Binding]) -> bool:

@@ -151,10 +151,18 @@ def _is_broken(written: Written, origin: str, was: str, target: str | None) -> b
         return True
     if now.module != target:
         return bool(written.file.project.moves) or _is_as_committed(written.file, origin, was)
+    if _is_roundabout(written.text, written.file.path) and not _is_roundabout(written.text, origin):
+        return True
     # It leads to the right file here, but Node adds no `.cjs`, and finds no src/auth.js for `../lib/auth`.
     path = without_ending(join(posixpath.dirname(written.file.path), written.text))
     is_exact = path in (without_ending(target), posixpath.dirname(target)) and ending_of(was) == ending_of(target)
     return is_relative(written.text) and was != target and not is_exact
+
+
+def _is_roundabout(specifier: str, importer: str) -> bool:
+    """`../utils/dedent`, in a file that has come to utils/ itself."""
+    folder = posixpath.dirname(importer)
+    return specifier.count("../") > f"{posixpath.relpath(join(folder, specifier) or '.', folder or '.')}/".count("../")
 
 
 def _is_as_committed(file: ParsedFile, origin: str, was: str) -> bool:

@@ -17,7 +17,8 @@ from codemods.python.moving.lifting import has_lazy_annotations
 from codemods.python.moving.paragraphs import own_paragraphs
 from codemods.python.specifiers import spelled_like
 from discover.model.bindings import Binding, Import
-from discover.python import folders, modules, scopes
+from discover.model.occurrences import Occurrence
+from discover.python import folders, grammar, modules, scopes
 from discover.python.imports import imported_module, written_module
 from discover.regexes import regex
 from discover.resolve.resolver import Resolver
@@ -26,6 +27,10 @@ from discover.syntax.nodes import descendants, enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 
 _OWN_LOGGER = regex(rb"\w+(?:: [\w.]+)? = (?:logging\.)?getLogger\(__name__\)")
+_READS_HINTS = regex(rb"get_type_hints|get_annotations|eval_str")
+_PLAIN_DECORATORS = frozenset(
+    ("staticmethod", "classmethod", "property", "cached_property", "setter", "abstractmethod", "overload", "override")
+)
 _RELATIVE = regex(rb"(?m)^from \.")
 
 
@@ -40,6 +45,18 @@ def can_copy(bindings: Sequence[Binding]) -> bool:
 def is_for_types(binding: Binding) -> bool:
     guard = enclosing(binding.declaration, ("if_statement", "else_clause", "elif_clause", "try_statement"))
     return is_guard(binding.file, guard)
+
+
+def is_unevaluated(reader: Occurrence) -> bool:
+    """A decorator may read a function's annotations, and a base or a decorator those of a class's fields."""
+    file = reader.file.outermost
+    node = file.at(*reader.span)
+    function = enclosing(node, ("function_definition",))
+    is_lazy = has_lazy_annotations(file) or reader.file is not file
+    if function is None or not is_lazy or not grammar.is_in_annotation(node) or _READS_HINTS.search(file.text):
+        return False
+    is_field = scopes.scope_of(file, node).type == "class_definition" and enclosing(node, ("assignment",)) is not None
+    return not is_field and _PLAIN_DECORATORS.issuperset(grammar.decorators(file, function))
 
 
 def may_be_unset(bindings: Sequence[Binding]) -> bool:
@@ -64,7 +81,7 @@ def star_entry(file: ParsedFile, star: Import) -> Node | None:
 
 
 def import_edits(resolver: Resolver, file: ParsedFile, needs: Sequence[Need], source: ParsedFile) -> list[Edit]:
-    guarded = [need for need in needs if need.bindings and all(map(is_for_types, need.bindings))]
+    guarded = [need for need in needs if need.is_for_types]
     entries = [entry for need in needs if need not in guarded for entry in _entries(file, need, source)]
     lines = lines_of([entry for need in guarded for _, entry in _entries(file, need, source)], file, source)
     has_annotations = file.path != source.path and any(node.type == "type" for node in descendants(file.root))

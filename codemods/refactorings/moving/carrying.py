@@ -8,7 +8,7 @@ from functools import partial
 from codemods.edits import layout
 from codemods.fix import Edit, Fix, Importable, ImportRequest, combined, editing
 from codemods.moving import Need, Passage, mover_for
-from codemods.refactorings.moving import effects, settings
+from codemods.refactorings.moving import effects, settings, type_imports
 from codemods.refactorings.moving.loggers import Swap
 from codemods.refactorings.moving.needs import Supplier
 from codemods.refactorings.moving.passages import transfer
@@ -25,10 +25,13 @@ def carried(task: Task, ends: Ends, passage: Passage, uses: Uses, forwarded: set
     resolver, mover = task.resolver, mover_for(task.resolver)
     source, destination = passage.source, passage.destination
     adapted = editing(*mover.adapted(resolver, passage))
-    supplies = Supplier(resolver, task.rule, task.policy, passage).supplies(swaps)
+    supplies = Supplier(task, passage).supplies(swaps)
     own = [use for use in uses if use.finding.occurrence.file.path == source.path]
     is_listed = resolver.registration.has_export_table or any(use.finding.role is Role.LISTING for use in own)
-    needs, back = [supply.need for supply in supplies if supply.need], _imported_back(ends, own, forwarded)
+    needs = [supply.need for supply in supplies if supply.need]
+    back = _imported_back(ends, own, forwarded)
+    if not forwarded and _is_needed_back_for_types(ends, own, needs):
+        back = [need._replace(is_for_types=True) for need in back]
     shared = [supply.exported for supply in supplies if supply.exported]
     is_cut_off = effects.is_cut_off(ends, task.findings, needs)
     if is_cut_off:
@@ -91,6 +94,13 @@ def _above(edits: list[Edit], file: ParsedFile, earlier: ParsedFile) -> list[Edi
     if earlier.text.startswith(file.text[: first.start_byte]):
         return edits
     return [edit._replace(start=0, end=0) if edit.end <= first.start_byte else edit for edit in edits]
+
+
+def _is_needed_back_for_types(ends: Ends, uses: Sequence[Use], needs: Sequence[Need]) -> bool:
+    outside = (use.finding for use in uses if not ends.is_inside(use.finding) and not ends.exported(use.finding))
+    return type_imports.need_no_value(ends.resolver, [use.occurrence for use in outside]) and (
+        effects.loads_old(needs) or type_imports.loads_any(ends.resolver, ends.new, {ends.old})
+    )
 
 
 def _imported_back(ends: Ends, uses: Sequence[Use], forwarded: set[Symbol]) -> list[Need]:

@@ -11,7 +11,7 @@ from codemods.edits.loading import is_deferred, reads_at_load
 from codemods.fix import Unfixable
 from codemods.imports.cycles import loaded_by
 from codemods.language import editor_for
-from codemods.moving import Need, Passage, mover_for
+from codemods.moving import Need, Passage
 from codemods.refactorings.moving.uses import Ends
 from discover.graphs import reachable
 from discover.model.findings import Finding
@@ -64,9 +64,11 @@ def is_taken_as_a_whole(ends: Ends) -> bool:
 
 def is_cut_off(ends: Ends, uses: Sequence[Finding], needs: Sequence[Need]) -> bool:
     """Whether a file that uses the definition may from now on do without the old module."""
-    is_for_types = mover_for(ends.resolver).is_for_types
-    loads_old = any(not need.is_copy and not any(map(is_for_types, need.bindings)) for need in needs)
-    return not loads_old and any(use.occurrence.file.module not in (ends.old, ends.new) for use in uses)
+    return not loads_old(needs) and any(use.occurrence.file.module not in (ends.old, ends.new) for use in uses)
+
+
+def loads_old(needs: Sequence[Need]) -> bool:
+    return any(not need.is_copy and not need.is_for_types for need in needs)
 
 
 def loaded_earlier(resolver: Resolver, module: Symbol) -> str:

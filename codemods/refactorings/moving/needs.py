@@ -15,21 +15,23 @@ from codemods.imports.plan import ImportPlan
 from codemods.imports.rewriter import Rewriter
 from codemods.language import editor_for
 from codemods.moving import Need, Passage, mover_for
+from codemods.refactorings.moving import type_imports
 from codemods.refactorings.moving.loggers import Swap
 from codemods.refactorings.moving.passages import words_in
+from codemods.refactorings.planning import Task
 from codemods.resolved import ResolvedRule
-from codemods.sites import Policy
 from discover.graphs import grouped
 from discover.model.bindings import Binding
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Occurrence, Role
+from discover.regexes import regex
 from discover.resolve import name_sources
 from discover.resolve.doubles import replaces
-from discover.resolve.resolver import Resolver
 from discover.resolve.targets import target_of
 from discover.symbols import Kind, Symbol
 
 _OFTEN_PATCHED = ("open", "input", "print")
+_MEMBER = regex(rb"\.([\w$]+)")
 
 
 class Supply(NamedTuple):
@@ -41,9 +43,12 @@ class Supply(NamedTuple):
 
 
 class Supplier:
-    def __init__(self, resolver: Resolver, rule: ResolvedRule, policy: Policy, passage: Passage) -> None:
-        self.resolver, self.rule, self.policy, self.passage = resolver, rule, policy, passage
-        self.editor, self.mover = editor_for(resolver), mover_for(resolver)
+    def __init__(self, task: Task, passage: Passage) -> None:
+        self.resolver, self.rule, self.policy, self.passage = task.resolver, task.rule, task.policy, passage
+        self.editor, self.mover = editor_for(task.resolver), mover_for(task.resolver)
+        uses = (use.occurrence for use in task.findings if use.match is Match.USE)
+        users = {use.file.module for use in uses if not passage.holds(*use.position)}
+        self._loading_new = {passage.destination.module, *users}
 
     def supplies(self, swaps: Sequence[Swap]) -> list[Supply]:
         source = self.passage.source
@@ -106,6 +111,9 @@ class Supplier:
     def _imported(self, symbol: Symbol, readers: list[Occurrence], is_copy: bool) -> Supply:
         if name := self._name_there(symbol, readers):
             return Supply(self._spelled(readers, name))
+        is_destination = self.resolver.chain(symbol)[-1] == self.passage.destination.module
+        if is_destination and not self._patches(symbol) and (own := self._unqualified(readers)):
+            return Supply(own)
         there = self._there(symbol.name)
         is_there = self._is_there(symbol, there)
         is_same_package = is_there and _imports_submodule(self._bindings(symbol))
@@ -114,12 +122,25 @@ class Supplier:
         drops = tuple((self.passage.destination, entry) for entry in for_types if entry and not is_same_package)
         local = symbol.name if is_same_package or drops else self._free_name(symbol.name)
         what = Importable(symbol.whole_module, symbol.name)
-        need = Need(what, local, self._bindings(symbol), is_copy)
+        need = Need(what, local, self._bindings(symbol), is_copy, is_for_types=self._is_for_types(symbol, readers))
         return Supply(
             self._spelled(readers, local) + Fix(drops=drops),
             need,
             symbol.name if symbol.is_private and not is_copy else None,
         )
+
+    def _unqualified(self, readers: list[Occurrence]) -> Fix | None:
+        """In util.py, `util.clean` is `clean`. None if a local hides that, or the module is needed as such."""
+        edits = []
+        for reader in readers:
+            member = _MEMBER.match(reader.file.text, reader.end)
+            name = member[1].decode() if member else ""
+            if member is None or replaces(self.resolver.language.occurrence(reader.file, *member.span(1))):
+                return None
+            if self.resolver.visible(reader, name).is_nested or not self.resolver.bindings(self._there(name)):
+                return None
+            edits.append(splice(reader.file, reader.start, reader.end + 1, ""))
+        return editing(*edits) if edits else None
 
     def _there(self, name: str) -> Symbol:
         destination = self.passage.destination
@@ -138,8 +159,17 @@ class Supplier:
             return None
         # An import for type checkers serves only for types.
         is_erased = self.resolver.registration.has_export_table and all(own.role is Role.ANNOTATION for own in readers)
-        serves = self._runs(self.resolver.bindings(there)) or not self._runs(bindings) or is_erased
+        serves = self._runs(self.resolver.bindings(there)) or self._is_for_types(symbol, readers) or is_erased
         return there.name if serves else None
+
+    def _is_for_types(self, symbol: Symbol, readers: list[Occurrence]) -> bool:
+        bindings = self._bindings(symbol)
+        if not self._runs(bindings):
+            return True
+        sources = self.resolver.aliased(symbol) if bindings and self.mover.can_copy(bindings) else [symbol]
+        return type_imports.need_no_value(self.resolver, readers) and any(
+            type_imports.loads_any(self.resolver, source.whole_module, self._loading_new) for source in sources
+        )
 
     def _runs(self, bindings: Sequence[Binding]) -> bool:
         return not bindings or not all(map(self.mover.is_for_types, bindings))
