@@ -12,15 +12,19 @@ from codemods.calls import sorts
 from codemods.calls.captures import Captures, NoMatch, Result
 from codemods.calls.lists import items_of
 from codemods.calls.matching import Matcher
+from codemods.calls.variables import holding
 from codemods.language import editor_for
 from codemods.resolved import ParsedTemplate, Variant
 from codemods.templates import HEAD, SELF, find_placeholders, find_qualified, is_rest, substituted
 from discover.errors import Refusal
 from discover.model.occurrences import Doubt
 from discover.model.signatures import Argument, Call, Signature
+from discover.regexes import regex
 from discover.resolve.resolver import Resolver
 from discover.syntax.nodes import descendants
 from discover.syntax.parsed_file import ParsedFile
+
+_MEMBERS = regex(rb"(?:\.[\w$]+)+")
 
 
 class Forms:
@@ -84,7 +88,22 @@ class Forms:
             if not (differs and self.grammar.is_constant(value) and self._takes_other_values(key)):
                 return f"it passes `{key[:-1]}`, and {failure.reason}"
         is_migrated = bool(self._added) and self._added <= self._keys(file, call).keys()
-        return failure.reason if failure.is_hidden and not is_migrated else None
+        return failure.reason if failure.is_hidden and not is_migrated else self._continued_elsewhere(file, call)
+
+    def _continued_elsewhere(self, file: ParsedFile, call: Call) -> str | None:
+        """After `check = expect(value)`, `check.not.to` is the pattern in two parts."""
+        pattern = self.pattern
+        rest = pattern.file.text[pattern.call.node.end_byte : pattern.top.end_byte] if pattern.call else b""
+        members = _MEMBERS.match(rest)
+        if members is None:
+            return None
+        tail = re.compile(re.escape(members[0]).replace(rb"\.", rb"\s*\.") + rb"\b")
+        places = [
+            read.where
+            for read, value in holding(self.resolver, file, call)
+            if tail.match(read.file.text, value.end_byte)
+        ]
+        return f"its result goes on with `{members[0].decode()}` at {', '.join(places)}" if places else None
 
     def _takes_other_values(self, key: str) -> bool:
         """A rule for `verify=False` leaves `verify=True` alone, unless the function has no such keyword any more."""

@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from tree_sitter import Node
 
 from codemods.language import editor_for
+from discover.languages import bags_of
+from discover.model.bags import Held
 from discover.model.bindings import Binding
 from discover.model.expressions import Expr
-from discover.model.occurrences import Role
+from discover.model.occurrences import Occurrence, Role
+from discover.model.signatures import Call
+from discover.resolve import flows
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import field, items
@@ -65,3 +71,13 @@ def assigned_value(resolver: Resolver, file: ParsedFile, node: Node) -> tuple[Pa
     binding = resolver.bindings(variable)[0]
     value = initial_value(binding)
     return None if value is None or is_reassigned(resolver, variable) else (binding.file, value)
+
+
+def holding(resolver: Resolver, file: ParsedFile, call: Call) -> Iterator[tuple[Occurrence, Node]]:
+    """The reads of the variable that takes the call's result, or the calls of the function that returns it."""
+    steps = (step for step in bags_of(resolver.name).onward(file, call.node, "") if isinstance(step, Held))
+    for step in steps:
+        for read in (read for holder in resolver.symbols(step.holder) for read in flows.reads_of(resolver, holder)):
+            called = resolver.call_of(read) if step.is_result else None
+            if value := called and called.node if step.is_result else read.whole:
+                yield read, value
