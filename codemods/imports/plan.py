@@ -142,7 +142,10 @@ class ImportPlan:
         file = self.liveness.entries[symbol][0].file
         if new_name == self.resolver.default:  # importers have to name it for themselves
             chosen = self.editor.module_local(file, new.parent, None)
-            return symbol.name if symbol.is_export else unused_name(self.resolver, file, chosen)
+            sources = (source for source in self.liveness.sources(symbol) if source not in self.rule.homes)
+            is_passed_on = any(self.name(source) == symbol.name for source in sources)
+            is_kept = symbol.is_export or (not old_is_needed and (is_passed_on or chosen == symbol.name))
+            return symbol.name if is_kept else unused_name(self.resolver, file, chosen)
         twin = symbol.renamed(new_name)
         is_builtin_here = new.is_global and not self.resolver.bindings(twin)  # the file's other reads of it are NEW too
         is_named = not is_builtin_here and names_another(self.resolver, file, new_name, symbol)

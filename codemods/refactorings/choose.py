@@ -18,7 +18,7 @@ from discover.model.expressions import attribute_path
 from discover.model.findings import Target
 from discover.resolve.libraries import is_absent, is_read, is_unseen_member, near_names
 from discover.resolve.resolver import Resolver
-from discover.resolve.targets import is_beside
+from discover.resolve.targets import is_beside, with_heir
 from discover.symbols import GLOBALS, Symbol
 
 
@@ -82,7 +82,7 @@ def _resolved(resolver: Resolver, rules: Sequence[tuple[int, Rule]], target: Tar
     if first.new in target.symbols:
         same = resolver.describe(first.new)
         raise Refusal(f"{first.rule.old} and {first.rule.new} are the same thing, {same}. Name a different NEW.")
-    target = target._replace(heir=first.new)
+    target = with_heir(resolver, target, first.new)
     if may_move and is_move(resolver, target, first.new):
         return _rule(resolver, target, variants, "move")
     inferred = inlining.inferred(resolver, first.rule, target.root, first.new)

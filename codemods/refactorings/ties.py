@@ -10,7 +10,8 @@ from codemods.language import editor_for
 from codemods.resolved import ResolvedRule
 from codemods.sites import IGNORED, OUT_OF_SCOPE, Outcome, kept, waiting
 from discover.graphs import grouped
-from discover.model.expressions import Value
+from discover.languages import language_of
+from discover.model.expressions import Value, is_telling
 from discover.model.findings import Finding
 from discover.model.occurrences import Role
 from discover.regexes import regex
@@ -82,7 +83,7 @@ def _doubles(resolver: Resolver, findings: Sequence[Finding]) -> Iterator[Tie]:
 def _is_double(resolver: Resolver, finding: Finding) -> bool:
     occurrence = finding.occurrence
     if replaces(occurrence):
-        return True
+        return occurrence.key is None or finding.doubt is None or _may_be_given_name(resolver, finding)
     if finding.symbol is not None:
         return False
     # It is unsure, and may be part of a fake: `fake.old.return_value = 1`, `{ old: jest.fn() }`.
@@ -91,6 +92,16 @@ def _is_double(resolver: Resolver, finding: Finding) -> bool:
     entry = occurrence.entry or occurrence.node.parent or occurrence.node
     is_function = any(node.type in editor_for(resolver).GRAMMAR.functions for node in descendants(entry))
     return is_function or _MAKES_FAKE.search(occurrence.file.spelling(entry)) is not None
+
+
+def _may_be_given_name(resolver: Resolver, write: Finding) -> bool:
+    """`setattr(self, name, fake)` replaces OLD only if its name is built, or is spelled somewhere as text."""
+    assert write.occurrence.key is not None
+    if write.symbol is None or any(map(is_telling, resolver.strings(write.occurrence.key))):
+        return True
+    name = write.symbol.name
+    texts = (found for found in resolver.everywhere(name) if found.is_quoted or found.role is Role.KEYWORD)
+    return any(texts) or any(language_of(source) is None for source in resolver.snapshot.holding([name]))
 
 
 def _may_catch(resolver: Resolver, double: Finding, use: Finding) -> bool:

@@ -94,10 +94,18 @@ def onward(file: ParsedFile, bag: Node, name: str) -> list[Step]:
         case "assignment" | "augmented_assignment" | "default_parameter" | "typed_default_parameter":
             return _stored(file, parent, name)
         case "return_statement" if function := enclosing(bag, ("function_definition",)):
-            is_plain = not grammar.decorator_expressions(function)
-            return [Held(scopes.defined(file, function), True)] if is_plain else ending(Fate.LOST, file, bag)
+            return _returned(file, function, bag)
         case "interpolation":
             return ending(Fate.SHOWN, file, bag)
+    return ending(Fate.LOST, file, bag)
+
+
+def _returned(file: ParsedFile, function: Node, bag: Node) -> list[Step]:
+    match grammar.decorators(file, function):
+        case [] | ["staticmethod" | "classmethod"]:
+            return [Held(scopes.defined(file, function), is_result=True)]
+        case ["property" | "cached_property"]:
+            return [Held(scopes.defined(file, function))]
     return ending(Fate.LOST, file, bag)
 
 

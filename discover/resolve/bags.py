@@ -21,6 +21,7 @@ from discover.resolve.callees import CONSTRUCTORS, Callee, constructors, may_be_
 from discover.resolve.overrides import declaring, overrides
 from discover.resolve.points import MOST_NESTING, Holder, Member, Point, Slot, Within, Written
 from discover.resolve.resolver import Resolver
+from discover.resolve.targets import is_test
 from discover.symbols import Kind, Symbol
 from discover.syntax.parsed_file import ParsedFile
 
@@ -240,8 +241,10 @@ class Ways:
             self.guesses[call] = name, Doubt(Cause.RECEIVER, "its receiver's type is not known", is_remote=is_remote)
             yield from (Slot(method, call.place) for method in methods)
             yield from ours if self.callee.escapes and may_be_field(self.resolver, name.word) else ()
-        elif self.callee.escapes:
-            self.guesses[call] = name._replace(receiver=call.callee), _UNKNOWN_CALLEE
+        elif self.callee.escapes and not self.callee.is_out_of_reach(call.file):
+            is_named = any(use.occurrence.file is call.file for use in self.callee.uses)
+            is_remote = is_test(call.file.path) and not is_named
+            self.guesses[call] = name._replace(receiver=call.callee), _UNKNOWN_CALLEE._replace(is_remote=is_remote)
             yield from ours
 
     @memoized

@@ -15,12 +15,12 @@ from discover.model.bags import Given
 from discover.model.expressions import Attr, Instance, Super, Vague, Value
 from discover.model.findings import Finding, Target
 from discover.model.occurrences import Occurrence, Role
-from discover.resolve import builds, flows
+from discover.resolve import builds, flows, import_graph
 from discover.resolve.fields import signatures_of
 from discover.resolve.matching import matched
 from discover.resolve.overrides import is_structural
 from discover.resolve.resolver import Resolver
-from discover.resolve.targets import target_of
+from discover.resolve.targets import is_test, target_of
 from discover.symbols import DEFAULT, Kind, Symbol
 from discover.syntax.nodes import descendants, field
 from discover.syntax.parsed_file import ParsedFile
@@ -88,6 +88,15 @@ class Callee:
         finding = self.findings.get(name.position) if name.base else None
         return finding if finding and finding.may_be_use else None
 
+    def is_out_of_reach(self, file: ParsedFile) -> bool:
+        """A JS test gets all its code by imports, so one that does not load the callee never meets it."""
+        resolver, roots = self.resolver, self.target.roots
+        if not resolver.registration.has_export_table or not all(root.is_editable for root in roots):
+            return False
+        is_entry = is_test(file.path) and not import_graph.importers(resolver, [file.module])
+        loaded = _all_loaded_by(resolver, file.module) if is_entry else None
+        return loaded is not None and loaded.isdisjoint(root.whole_module for root in roots)
+
     def may_be_held_as(self, value: Value) -> bool:
         """Any function passes for a protocol with a `__call__`."""
         if isinstance(value, Instance) and is_structural(self.resolver, value.cls):
@@ -122,6 +131,20 @@ class Callee:
         """The file mocks it, or asserts on a `stubs.send` that a parameter `send = mail` may get in its place."""
         is_injected = any(file.spelling(node) in self.holders for node in descendants(assertion))
         return is_injected or any(use.file is file for use in (*self.patches, *self.escapes))
+
+
+@memoized
+def _all_loaded_by(resolver: Resolver, entry: Symbol) -> set[Symbol] | None:
+    """None if an import on the way cannot be followed."""
+
+    def imported(module: Symbol | None) -> list[Symbol | None]:
+        file = resolver.file(module.module) if module and module.is_editable else None
+        return [load.module for load in resolver.language.imports_of(file)] if file else []
+
+    starts: list[Symbol | None] = [entry]
+    loaded = set(reachable(starts, imported))
+    is_known = all(module and not module.is_missing for module in loaded)
+    return set(filter(None, loaded)) if is_known and len(loaded) > 1 else None
 
 
 def _default_named(resolver: Resolver, symbol: Symbol) -> Symbol | None:

@@ -33,6 +33,10 @@ def in_elements(search: Search) -> Iterator[Finding]:
     callee = search.ways.callee.target
     if search.ways.language.HAS_KEYWORDS or not (callee.is_default or callee.name[:1].isupper()):
         return
+    yield from (use for use in _spelled_as_props(search) if not search.ways.callee.is_out_of_reach(use.occurrence.file))
+
+
+def _spelled_as_props(search: Search) -> Iterator[Finding]:
     for key in search.occurrences:
         file, bag = key.file, search.ways.language.bag_of(key)
         is_written = bag is not None and bag.is_literal

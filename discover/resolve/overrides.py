@@ -3,23 +3,31 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from discover.graphs import grouped, reachable, unique
 from discover.memo import memoized
 from discover.model.expressions import Attr, Instance
+from discover.regexes import regex
 from discover.resolve import flows
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
+from discover.syntax.nodes import field
 
 Link = tuple[Symbol, Symbol]  # if the first owner's member is renamed, the second's has to follow
 Links = dict[Symbol, list[Symbol]]
 Owners = frozenset[Symbol]
 
+_PRIMITIVE = regex(r":\s*(?:boolean|number|string)(?:\s*\|\s*(?:boolean|number|string|null|undefined))*")
+
+
+def overrides(resolver: Resolver, member: Symbol, heir: Symbol | None = None) -> frozenset[Symbol]:
+    """The member itself is among them. `heir` is what it has been renamed to."""
+    return _overrides(resolver, member, heir or member)
+
 
 @memoized
-def overrides(resolver: Resolver, member: Symbol) -> frozenset[Symbol]:
-    """The member itself is among them."""
+def _overrides(resolver: Resolver, member: Symbol, declared: Symbol) -> frozenset[Symbol]:
     name = member.name
     if re.fullmatch(resolver.registration.private_member, name):
         return frozenset({member})
@@ -29,7 +37,27 @@ def overrides(resolver: Resolver, member: Symbol) -> frozenset[Symbol]:
     family = classes & _connected([member.parent], [_by_descent(resolver, name, classes)])
     links = [_between(resolver, name, classes, family), _to_literals(resolver, name, owners)]
     starts = [member.parent, *(() if member.parent in classes else _declarers(resolver, member, owners))]
-    return frozenset(owner.child(name) for owner in _connected(starts, links))
+    apart = {owner for owner in _connected(starts, links) if _collide(resolver, declared, owner.child(name))}
+    return frozenset(owner.child(name) for owner in _connected(starts, links, apart))
+
+
+def _collide(resolver: Resolver, first: Symbol, second: Symbol) -> bool:
+    """Two types meet in `Parsing & Printing`. A flag of one and an object of the other are two keys."""
+    are_types = is_structural(resolver, first.parent) and is_structural(resolver, second.parent)
+    pairs = ((first, second), (second, first))
+    return are_types and any(_is_primitive(resolver, one) and holds_instance(resolver, other) for one, other in pairs)
+
+
+def _is_primitive(resolver: Resolver, key: Symbol) -> bool:
+    """`user: null` is none: it is the other case of a union."""
+    types = [own.file.spelling(field(own.declaration, "type")) for own in resolver.bindings(key)]
+    return bool(types) and all(map(_PRIMITIVE.fullmatch, types))
+
+
+def holds_instance(resolver: Resolver, member: Symbol) -> bool:
+    """Always, and of one of the repository's classes."""
+    classes = [value.cls if isinstance(value, Instance) else None for value in resolver.values(member)]
+    return bool(classes) and all(cls and cls.is_editable and not is_structural(resolver, cls) for cls in classes)
 
 
 # A name such as `children` has hundreds of owners, and each asks for its family. They share the links.
@@ -97,8 +125,11 @@ def supertypes(resolver: Resolver, member: Symbol) -> list[Symbol]:
     return unique(ancestor for cls in classes for ancestor in resolver.ancestors(cls))
 
 
-def _connected(starts: list[Symbol], links: list[Links]) -> set[Symbol]:
-    return set(reachable(starts, lambda owner: (other for own in links for other in own.get(owner, ()))))
+def _connected(starts: list[Symbol], links: list[Links], apart: Collection[Symbol] = ()) -> set[Symbol]:
+    def linked(owner: Symbol) -> Iterator[Symbol]:
+        return (other for own in links for other in own.get(owner, ()) if other not in apart)
+
+    return set(reachable(starts, linked))
 
 
 def _among(owners: list[Symbol]) -> Iterator[Link]:

@@ -9,7 +9,7 @@ from discover.model.expressions import Attr, Either, Expr, Instance, KeyOf, Supe
 from discover.model.findings import Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.regexes import regex
-from discover.resolve import enums, flows, rival_stars, stand_ins
+from discover.resolve import enums, flows, namesakes, rival_stars, stand_ins
 from discover.resolve.libraries import has_no_members
 from discover.resolve.overrides import is_literal, is_structural
 from discover.resolve.registration import registering_decorator
@@ -49,7 +49,8 @@ def doubt_about(resolver: Resolver, target: Target, occurrence: Occurrence, read
 
     if reason and _is_own_key(resolver, target, occurrence):
         cause, reason = Cause.SPELLING, "it is taken for a key of an object whose type is not known"
-    return Doubt(cause, reason, span) if reason else None
+    is_remote = reason == _UNKNOWN and reads is None and namesakes.suggest_another(resolver, target, occurrence)
+    return Doubt(cause, reason, span, is_remote) if reason else None
 
 
 def _other_receivers(resolver: Resolver, target: Target, read: Attr) -> list[Value]:

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from discover.languages import bags_of
 from discover.memo import memoized
+from discover.model.bags import Given
 from discover.model.expressions import Attr, Called, Instance, Many, Passed, Text, Vague, Value
 from discover.model.findings import Target
 from discover.model.occurrences import Cause, Doubt
 from discover.resolve import escapes, flows, name_sources
-from discover.resolve.overrides import declaring, is_literal, is_structural, overrides, supplied
+from discover.resolve.overrides import declaring, holds_instance, is_literal, is_structural, overrides, supplied
 from discover.resolve.resolver import Resolver
 from discover.resolve.targets import is_test
 from discover.symbols import Symbol
+from discover.syntax.nodes import field, items
 
 
 @memoized
@@ -21,12 +24,30 @@ def doubts(resolver: Resolver, target: Target) -> dict[Symbol, Doubt]:
         member = owner.child(target.name)
         if member in target.symbols:
             if reason := _why_torn(resolver, target, member):
-                doubted[member] = Doubt(Cause.OWNER, reason)
+                doubted[member] = Doubt(Cause.OWNER, reason, is_remote=_is_unlike(resolver, target, member))
         elif member not in doubted and (reason := _why_unproved(resolver, target, member)):
-            doubt = Doubt(Cause.OWNER, reason, is_remote=is_structural(resolver, owner))
+            is_remote = is_structural(resolver, owner) or _is_unlike(resolver, target, member)
+            doubt = Doubt(Cause.OWNER, reason, is_remote=is_remote)
             doubted |= dict.fromkeys(overrides(resolver, member) - target.symbols, doubt)
     doubted |= _of_modules(resolver, target)
     return {member: doubt for member, doubt in doubted.items() if member not in target.ruled_out}
+
+
+def _is_unlike(resolver: Resolver, target: Target, member: Symbol) -> bool:
+    """Only a guess hangs on this."""
+    has_other_value = _is_data(resolver, member) and holds_instance(resolver, target.root)
+    return has_other_value or _has_foreign_keys(resolver, target, member)
+
+
+def _has_foreign_keys(resolver: Resolver, target: Target, key: Symbol) -> bool:
+    """Whether it stands in a literal with other keys, none of which OLD's type has."""
+    tables = resolver.bindings(key.parent) if is_literal(resolver, key.parent) else []
+    entries = ((table.file, entry) for table in tables for entry in items(table.declaration) if entry.type != "comment")
+    names = {file.spelling(field(entry, "key") or field(entry, "name") or entry) for file, entry in entries}
+    others = [name for name in names - {key.name} if name.isidentifier()]
+    owner = Instance(target.root.parent)
+    members = (member for name in others for member in resolver.symbols(Attr(owner, name)))
+    return len(others) > 1 and target.root.is_readable and not any(map(resolver.bindings, members))
 
 
 def _of_modules(resolver: Resolver, target: Target) -> dict[Symbol, Doubt]:
@@ -60,7 +81,7 @@ def _title(owner: Symbol) -> str:
 
 def _why_unproved(resolver: Resolver, target: Target, member: Symbol) -> str | None:
     owner = member.parent
-    if _is_data(resolver, member) and _is_method(resolver, target):
+    if _is_method(resolver, target) and (_is_data(resolver, member) or _is_prop(resolver, target, member)):
         return None
     if is_literal(resolver, owner):
         return _about_key(resolver, target, member)
@@ -72,12 +93,24 @@ def _why_unproved(resolver: Resolver, target: Target, member: Symbol) -> str | N
 
 
 def _is_method(resolver: Resolver, target: Target) -> bool:
-    return any(shape.signature for shape in resolver.shapes(target.root))
+    """Once it has been renamed, NEW tells."""
+    defined = target.root if resolver.bindings(target.root) else target.heir or target.root
+    return any(shape.signature for shape in resolver.shapes(defined))
 
 
 def _is_data(resolver: Resolver, member: Symbol) -> bool:
     """`{ save: true }` is no method."""
     return all(value is Vague.OPAQUE or isinstance(value, Text) for value in resolver.values(member))
+
+
+def _is_prop(resolver: Resolver, target: Target, member: Symbol) -> bool:
+    """A tag's attribute, or a key of `propTypes`, stands for no method of a class."""
+    if not is_literal(resolver, member.parent) or any(is_structural(resolver, old.parent) for old in target.symbols):
+        return False
+    onward, tables = bags_of(resolver.name).onward, resolver.bindings(member.parent)
+    steps = (step for table in tables for step in onward(table.file, table.declaration, member.name))
+    is_tag = any(table.declaration.type.startswith("jsx") for table in tables)
+    return is_tag or any(isinstance(step, Given) and step.is_own for step in steps)
 
 
 def _about_key(resolver: Resolver, target: Target, key: Symbol) -> str | None:

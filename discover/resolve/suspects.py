@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Collection, Iterator
+from pathlib import PurePosixPath
 
 from tree_sitter import Node
 
@@ -60,9 +61,11 @@ def in_passed_bags(search: Search) -> Iterator[Finding]:
 def for_unknown_bag(search: Search) -> Iterator[Finding]:
     """The callee gets a bag that comes from nowhere, so it may be any that was lost from sight."""
     passing = {where.rpartition(":")[0] for where in search.inlets.unknown}
+    # A wrapper is often named as its file is.
+    names = {search.ways.callee.target.root.path[0], *(PurePosixPath(path).stem for path in passing)} - {"index"}
     for where in search.inlets.unknown[:1]:
         for occurrence in filter(lambda occurrence: _may_fill_any_bag(search, occurrence), search.occurrences):
-            is_near = occurrence.file.path in passing or occurrence.file.offsets(search.ways.callee.target.root.path[0])
+            is_near = occurrence.file.path in passing or any(map(occurrence.file.offsets, names))
             is_remote = search.ways.language.bag_of(occurrence) is None or not is_near
             doubt = Doubt(Cause.STRING, f"it may get into what is passed at {where}", is_remote=is_remote)
             yield Finding(_key_part(search, occurrence), Match.USE, "").doubted(doubt)

@@ -40,6 +40,14 @@ def target_of(
     return Target(roots[0].name, roots, frozenset(symbols), is_member, resolver.is_default(roots[0]))
 
 
+def with_heir(resolver: Resolver, target: Target, new: Symbol) -> Target:
+    """Once a member is renamed, only NEW shows which of its namesakes had nothing to do with it."""
+    root = target.root
+    is_renamed = target.is_member and root.is_editable and new.parent == root.parent and not resolver.bindings(root)
+    apart = overrides(resolver, root) - overrides(resolver, root, new) if is_renamed else frozenset()
+    return target._replace(heir=new, symbols=target.symbols - apart)
+
+
 def other_paths(resolver: Resolver, old: Symbol, new: ApiName | None) -> frozenset[Symbol]:
     """The paths by which the repository imports the same thing from a library. A rule may be about just the path."""
     if not old.is_outside or not resolver.aliased(old) or (new is not None and new.name == old.name):

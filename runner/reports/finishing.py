@@ -19,12 +19,12 @@ _MOST_LINES = 3  # of one file, before the file is named as a whole
 
 
 def finishing(words: Sequence[str], remaining: Sequence[Site], rules: Sequence[Rule]) -> Iterator[str]:
-    """`words`: the command line of this run. A receiver speaks for every API, so its sites have to be of one."""
+    """`words`: the command line of this run. A receiver speaks for every API, so it must not be in doubt for two."""
     unsure = [site for site in remaining if site.guess]
     flags = list(_flags(unsure))
     takes_flags = bool(words) and words[0] not in _WITHOUT_FLAGS and "--" not in words
-    subjects = {_subject(rules[site.rule]) for site in unsure}
-    is_ambiguous = len(subjects) > 1 and any(site.hangs_on_receiver for site in unsure)
+    subjects = {(site.receiver, _subject(rules[site.rule])) for site in unsure if site.hangs_on_receiver}
+    is_ambiguous = len(subjects) > len(dict(subjects))
     if not takes_flags or not 0 < len(flags) <= _MOST_FLAGS or is_ambiguous:
         return
     others = sum(not site.guess and not site.waits for site in remaining)
@@ -36,7 +36,7 @@ def finishing(words: Sequence[str], remaining: Sequence[Site], rules: Sequence[R
 def _subject(rule: Rule) -> object:
     """What a receiver is does not depend on which method of one class is called on it."""
     old = rule.old
-    return (old.module, old.path[:-1]) if len(old.path) > 1 and old.argument else old
+    return (old.module, old.path[:-1]) if len(old.path) > 1 else old
 
 
 def _without_jobs(words: Sequence[str]) -> list[str]:
