@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from discover.graphs import reachable
 from discover.model.bindings import Import
@@ -17,6 +17,10 @@ def loaded_by(resolver: Resolver, module: Symbol, counts: Callable[[Import], boo
     file = resolver.file(module.module) if module.is_editable else None
     imports = [load for load in resolver.language.imports_of(file) if load.at_load and counts(load)] if file else []
     return [load.module for load in imports if load.module and load.module.is_editable]
+
+
+def loads_any(resolver: Resolver, module: Symbol, others: Collection[Symbol]) -> bool:
+    return any(loaded in others for loaded in reachable([module], lambda current: loaded_by(resolver, current)))
 
 
 def would_cycle(

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from discover.model.signatures import Argument, Call
+from discover.model.signatures import HAS_TYPE_ARGUMENTS, Argument, Call
 from discover.syntax.nodes import climb, field, items
 from discover.syntax.parsed_file import ParsedFile
-
-_HAS_TYPE_ARGUMENTS = "it has type arguments"
 
 
 def call_at(file: ParsedFile, callee: Node) -> Call | None:
@@ -17,7 +15,7 @@ def call_at(file: ParsedFile, callee: Node) -> Call | None:
     if call is not None and call.type == "await_expression":
         # The grammar reads `await f<T>(x)` as a call of `await f`.
         outer = call_at(file, call)
-        return outer and outer._replace(callee=callee, awaited=outer.node, unusual=_HAS_TYPE_ARGUMENTS)
+        return outer and outer._replace(callee=callee, awaited=outer.node, unusual=HAS_TYPE_ARGUMENTS)
     if call is None or not is_callee(held):
         return None
     brackets = field(call, "arguments")
@@ -57,4 +55,4 @@ def _why_unusual(file: ParsedFile, call: Node) -> str:
     if b"?." in file.text[call.start_byte : brackets.start_byte]:
         return "it is an optional call, which a template could not skip"
     is_set_aside = file.text.endswith(b")>", 0, brackets.start_byte)  # the grammar cannot read `<typeof import("x")>`
-    return _HAS_TYPE_ARGUMENTS if field(call, "type_arguments") or (is_set_aside and brackets != call) else ""
+    return HAS_TYPE_ARGUMENTS if field(call, "type_arguments") or (is_set_aside and brackets != call) else ""

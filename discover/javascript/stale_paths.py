@@ -38,7 +38,10 @@ from discover.workspace.source import Source
 _JOINT = r"""["'`]\s*,\s*["'`]"""  # between the parts in `path.join(__dirname, "lib", "auth")`
 _PATH = regex(
     rf"""(?x)
-    (?P<beside> (?:__dirname|import\.meta\.dirname) \s* , \s* ["'`] ) /? (?P<parts> [\w@./-]+ (?:{_JOINT}[\w@./-]+)* )
+    (?: (?P<beside> (?:__dirname|import\.meta\.dirname) \s* , \s* ["'`] )
+      | (?P<joined> \b(?:\w+\.)?(?:join|resolve)\( \s* (?!__dirname|import\.meta) [\w$.]+ (?:\(\))? \s* , \s* ["'`]
+          (?= [\w@./-]+ {_JOINT} ) ) )
+    /? (?P<parts> [\w@./-]+ (?:{_JOINT}[\w@./-]+)* )
   | (?: (?P<own> (?:__dirname|import\.meta\.dirname) (?:\s*\+\s*["'`]|\}}) / | \$\{{configDir\}}/ )
       | (?P<root> <rootDir>/ | \b(?:src|href)=["']/ )
       | (?P<variable> \$ (?! \{{(?:__dirname|import\.meta|configDir) )
@@ -105,7 +108,10 @@ def _as_tail(project: Project, move: Move, written: Written) -> StalePath | None
     if any(_exists(project, move, join(base.after, written.path)) for base in written.bases):
         return None
     source = written.source
-    stale = stale_tail(project, move.old, move.origins, source, written.span, written.path, bool(language_of(source)))
+    is_joined = re.search(_JOINT.encode(), source.text[slice(*written.span)]) is not None
+    stems = {without_ending(path): without_ending(origin) for path, origin in move.origins.items() if is_joined}
+    origins = {**move.origins, **stems}
+    stale = stale_tail(project, move.old, origins, source, written.span, written.path, bool(language_of(source)))
     return stale and stale._replace(mended=_with_joints(written, stale.mended or ""))
 
 
@@ -162,7 +168,7 @@ def _paths_in(snapshot: Snapshot, move: Move, source: Source, word: str) -> Iter
     roots = [Base(folder, folder) for folder in unique([manifest.folder if manifest else "", ""])]
     is_code = language_of(source) is not None and not source.path.endswith(COMPONENTS)
     for match in _PATH.finditer(source.text):
-        span = match.span("parts" if match["beside"] else "path")
+        span = match.span("parts" if match["parts"] else "path")
         path = re.sub(_JOINT, "/", source.text[slice(*span)].decode())
         is_beside = bool(match["beside"] or match["own"])
         may_have_moved = own.before != own.after and (is_beside or (is_relative(path) and not is_code))
@@ -175,6 +181,8 @@ def _paths_in(snapshot: Snapshot, move: Move, source: Source, word: str) -> Iter
             yield Written(
                 source, span, path, [own], True, may_have_moved and _is_as_committed(snapshot, source, origin)
             )
+        elif match["joined"]:
+            yield Written(source, span, path, roots, is_sure=False)
         elif match["tail"]:
             yield Written(source, span, path, [], is_sure=False)
         elif match["variable"]:

@@ -193,10 +193,14 @@ def _in_string(here: Occurrence, string: Node, wanted: _Wanted) -> Occurrence | 
 def is_loaded(file: ParsedFile, string: Node) -> bool:
     if grammar.is_field(string, "subscript", "subscript"):
         return file.spelling(field(string.parent, "value")) == "sys.modules"
+    if (test := parent_of(string)).type == "comparison_operator":
+        return file.spelling(test).endswith(" in sys.modules")
     call = enclosing(string, ("call",))
     if call is None:
         return False
     function, first = called_name(file, call), grammar.argument(file, call, 0, "name")
+    if function.startswith("sys.modules."):
+        return string == first
     if function.endswith("patch.dict") and grammar.is_field(string, "pair", "key"):
         return "sys.modules" in file.spelling(first)
     is_loader = function.rpartition(".")[2] in _LOADERS or _DATA_LOADERS.fullmatch(function) is not None

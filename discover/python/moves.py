@@ -42,6 +42,12 @@ def stem_typed(typed: str) -> str:
     return stem_of(posixpath.normpath(typed))
 
 
+def is_reshaped(old: str, new: str) -> bool:
+    """`shop/cart.py` and `shop/cart/__init__.py` are one module."""
+    are_files = old.endswith(".py") and new.endswith(".py") and posixpath.normpath(old) != posixpath.normpath(new)
+    return are_files and stem_typed(old) == stem_typed(new)
+
+
 def is_outside(project: Project, dotted: str) -> bool:
     top = dotted.partition(".")[0]
     return search_path.is_declared(project, top) or installed.module_named(project, top) is not None
@@ -79,10 +85,13 @@ def files_at(project: Project, stem: str) -> list[str]:
 def move_for(project: Project, old: str, new: str) -> Move | None:
     """None unless NEW is in the repository, and OLD may have been but is no longer."""
     arrivals = stems_named(project, new)
-    if not arrivals or stems_named(project, old) or not (project.moves or _may_have_been_there(project, old)):
+    is_there = project.has(posixpath.normpath(old)) if is_reshaped(old, new) else stems_named(project, old)
+    if not arrivals or is_there or not (project.moves or _may_have_been_there(project, old)):
         return None
     before, after = stem_like(project, old, new, arrivals[0]), arrivals[0]
     guessed = {path: before + path[len(after) :] for path in files_at(project, after)}
+    if is_reshaped(old, new):
+        guessed = {posixpath.normpath(new): posixpath.normpath(old)}
     origins = {path: origin for origin, path in project.moves.items()} or guessed
     restored = {origin: _restored(project, path, origin) for path, origin in origins.items()}
     return Move(before, after, project.changed({**dict.fromkeys(origins), **restored}), origins)

@@ -25,7 +25,7 @@ from discover.workspace.source import Source
 _OWN_SETTINGS = ("pyproject.toml", "setup.cfg", "tox.ini", "pytest.ini", "mypy.ini", ".coveragerc", ".importlinter")
 _MODULE_KEYS = (
     rb"(?i:packages|py.modules|package.data|\w*modules?|source(?:_pkgs)?|known.first.party|include|\w*plugins"
-    rb"|\w+_apps|root_urlconf)"
+    rb"|\w*apps|root_urlconf)"
 )
 # The key may be some lines up, with other items of its list in between.
 _ITEMS = rb"""(?:["']?[\w.*]++["']?(?:,\s*+|[ \t\r]*\n[ \t]++))*"""

@@ -18,6 +18,7 @@ from codemods.javascript.moving.strictness import minds_strictness
 from codemods.javascript.specifiers import specifier_of_file
 from codemods.moving import Passage
 from discover.javascript import grammar, modules
+from discover.javascript.imports import manner_at
 from discover.javascript.loads import real_loads
 from discover.javascript.module_systems import is_script
 from discover.javascript.resolution.formats import is_native_esm
@@ -33,6 +34,8 @@ _ABOUT_THE_FILE = regex(
 )
 _TRAILING_COMMENT = regex(rb"[ \t]*(?://[^\r\n]*|/\*[^\n]*?\*/)?[ \t]*(?=\r|\n|\Z)")
 _DIRECTIVE = regex(r"""["']use \w+["'];?""")
+_INTERFACE = regex(r"\binterface ([\w$]+)")
+_AUGMENTATION = regex(rb"""declare module ["']([^"']+)""")
 _EXPORT_DEFAULT = regex(rb"export\s+(default\s+)")
 
 
@@ -86,10 +89,23 @@ def implied(passage: Passage) -> list[str]:
 def adapted(resolver: Resolver, passage: Passage) -> list[Edit]:
     _require_same_kind(resolver, passage)
     _require_no_own_module(resolver, passage)
+    _require_no_augmentation(resolver, passage)
     source = passage.source
     defaults = (_EXPORT_DEFAULT.match(source.text, statement.start_byte) for statement in passage.statements)
     named = (splice(source, *default.span(1)) for default in defaults if default)
     return [*named, *_onto_exports(passage), *_specifiers(passage)]
+
+
+def _require_no_augmentation(resolver: Resolver, passage: Passage) -> None:
+    """`declare module "./old" { interface Options {...} }` adds to it only as long as it is there."""
+    source = passage.source
+    for name in _INTERFACE.findall(passage.text):
+        for file in resolver.files_holding(["declare module"], code_only=True):
+            for block in _AUGMENTATION.finditer(file.text):
+                module = modules.locate(file.project, block[1].decode(), file.path, manner_at(file, block.start(1)))
+                statement = next(node for node in items(file.root) if node.end_byte > block.start())
+                if module == source.module and name in _INTERFACE.findall(file.spelling(statement)):
+                    raise Unfixable(f"{file.source.where(block.start())} adds to it in its old module")
 
 
 def is_es_module(file: ParsedFile, source: ParsedFile) -> bool:

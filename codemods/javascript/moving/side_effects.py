@@ -5,11 +5,10 @@ from __future__ import annotations
 import re
 
 from codemods.fix import Edit
-from codemods.imports.cycles import loaded_by
+from codemods.imports.cycles import loads_any
 from codemods.javascript.imports import at_top
 from codemods.javascript.moving.lifting import respelled
 from codemods.moving import Passage
-from discover.graphs import reachable
 from discover.javascript import modules
 from discover.javascript.imports import manner_at
 from discover.regexes import regex
@@ -33,8 +32,7 @@ def bare_import_edits(resolver: Resolver, file: ParsedFile, passage: Passage) ->
         start, end = bare.span("specifier")
         manner = manner_at(source, statement.start_byte + start)
         module = modules.locate(source.project, bare["specifier"], source.path, manner)
-        loaded = set(reachable([module], lambda current: loaded_by(resolver, current)))
-        if module not in present and loaded.isdisjoint((source.module, file.module)):
+        if module not in present and not loads_any(resolver, module, (source.module, file.module)):
             lines.append(bare[0][:start] + respelled(source, file, bare["specifier"], manner) + bare[0][end:])
     return [at_top(file, "\n".join(lines))] if lines else []
 

@@ -14,7 +14,8 @@ from codemods.fix import Edit, Unfixable
 from codemods.moving import Passage
 from codemods.python.definitions import defines_nothing_else
 from codemods.python.specifiers import spelled_like
-from discover.python.imports import imported_module, written_module
+from discover.python import folders, modules
+from discover.python.imports import imported_module, imports_of, written_module
 from discover.regexes import regex
 from discover.resolve.resolver import Resolver
 from discover.syntax.nodes import descendants, field, items
@@ -97,8 +98,19 @@ def adapted(resolver: Resolver, passage: Passage) -> list[Edit]:
             raise Unfixable(f"only one of the two modules keeps annotations as strings, and {eager.path} may read them")
     if posixpath.dirname(source.path) == posixpath.dirname(destination.path):
         return []
+    _require_no_script(passage)
     imports = (node for node in nodes if node.type == "import_from_statement")
     return [_from_there(passage, node) for node in imports if written_module(source, node).startswith(".")]
+
+
+def _require_no_script(passage: Passage) -> None:
+    """A script that imports its neighbours is run from its own folder, and has no name for that."""
+    source, folder = passage.source, posixpath.dirname(passage.source.path)
+    if not passage.destination.path.startswith(f"{folder}/") or folders.is_project_root(source.project, folder):
+        return
+    for load in (load for load in imports_of(source) if load.specifier and not load.specifier.startswith(".")):
+        if modules.import_root(source.project, load.specifier, source.path) == folder:
+            raise Unfixable(f"{source.path} finds {load.specifier} beside it, so it may have no name for its folder")
 
 
 def _from_there(passage: Passage, statement: Node) -> Edit:

@@ -9,7 +9,7 @@ from tree_sitter import Node
 from codemods.edits import layout
 from codemods.edits.edit import insert
 from codemods.fix import Edit, Fix, ImportRequest
-from codemods.moving import Need, Passage
+from codemods.moving import Need
 from codemods.python.entries import import_entry
 from codemods.python.guards import is_guard, without_gaps
 from codemods.python.imports import Entry, entry_for, lines_of, top_imports
@@ -132,10 +132,6 @@ def _copied(file: ParsedFile, need: Need, binding: Binding) -> tuple[Symbol, Ent
     is_same = modules.resolve(file.project, written, file.path) == module
     text = name if name == need.local else f"{name} as {need.local}"
     return module, Entry(written if is_same else spelled_like(file, module, written), text)
-
-
-def bare_import_edits(resolver: Resolver, file: ParsedFile, passage: Passage) -> list[Edit]:
-    return []  # every import binds a name
 
 
 def export_edits(resolver: Resolver, file: ParsedFile, names: Sequence[str], source: ParsedFile) -> list[Edit]:

@@ -3,7 +3,6 @@
 from codemods.python.moving.files import is_stub, last_place, new_files, stub_of
 from codemods.python.moving.lifting import adapted, implied, lifted, preamble
 from codemods.python.moving.linking import (
-    bare_import_edits,
     binds_late,
     can_copy,
     export_edits,
@@ -15,6 +14,7 @@ from codemods.python.moving.linking import (
     star_entry,
     tidied,
 )
+from codemods.python.moving.side_effects import bare_import_edits
 from discover.python.imports import packages_above
 
 GAP = "\n\n\n"

@@ -7,6 +7,7 @@ from functools import partial
 
 from codemods.edits import layout
 from codemods.fix import Edit, Fix, Importable, ImportRequest, combined, editing
+from codemods.imports.cycles import loads_any
 from codemods.moving import Need, Passage, mover_for
 from codemods.refactorings.moving import effects, settings, type_imports
 from codemods.refactorings.moving.loggers import Swap
@@ -35,7 +36,7 @@ def carried(task: Task, ends: Ends, passage: Passage, uses: Uses, forwarded: set
     shared = [supply.exported for supply in supplies if supply.exported]
     is_cut_off = effects.is_cut_off(ends, task.findings, needs)
     if is_cut_off:
-        settings.require_none_left_behind(resolver, task.policy, passage)
+        settings.require_none_left_behind(resolver, task.policy, passage, needs)
 
     def bare_imports(now: Resolver, file: ParsedFile) -> list[Edit]:
         return mover.bare_import_edits(now, file, passage) if is_cut_off else []
@@ -99,7 +100,7 @@ def _above(edits: list[Edit], file: ParsedFile, earlier: ParsedFile) -> list[Edi
 def _is_needed_back_for_types(ends: Ends, uses: Sequence[Use], needs: Sequence[Need]) -> bool:
     outside = (use.finding for use in uses if not ends.is_inside(use.finding) and not ends.exported(use.finding))
     return type_imports.need_no_value(ends.resolver, [use.occurrence for use in outside]) and (
-        effects.loads_old(needs) or type_imports.loads_any(ends.resolver, ends.new, {ends.old})
+        effects.loads_old(needs) or loads_any(ends.resolver, ends.new, {ends.old})
     )
 
 

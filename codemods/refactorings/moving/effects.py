@@ -35,7 +35,17 @@ def registers_itself(ends: Ends) -> bool:
     """`@route("/login")` has to run, even if nobody imports the function. The old module then loads the new one."""
     resolver, root = ends.resolver, ends.rule.target.root
     is_loaded = ends.new in loaded_by(resolver, ends.old)
-    return (not is_loaded and _is_counted(resolver, root)) or registering_decorator(resolver, root) is not None
+    is_noted = not is_loaded and (_is_counted(resolver, root) or _fills_as_it_is_made(resolver, root))
+    return is_noted or registering_decorator(resolver, root) is not None
+
+
+def _fills_as_it_is_made(resolver: Resolver, root: Symbol) -> bool:
+    """`JSON = register("json")` puts something into another module's table."""
+    statement_of = editor_for(resolver).GRAMMAR.statement_of
+    variables = (own for own in resolver.bindings(root) if own.kind is Kind.VARIABLE)
+    reads = (read for own in variables for read in reads_at_load(resolver, own.file, statement_of(own.node)))
+    tables = (read for read in reads if read.variable and not read.variable.is_local and read.variable != root)
+    return any(_FILLS.match(table.file.text, table.end) for table in tables)
 
 
 def _is_counted(resolver: Resolver, root: Symbol) -> bool:

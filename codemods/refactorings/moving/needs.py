@@ -9,6 +9,7 @@ from typing import NamedTuple
 from codemods.edits.edit import splice
 from codemods.edits.loading import is_deferred
 from codemods.fix import Fix, Importable, Unfixable, combined, editing
+from codemods.imports.cycles import loads_any
 from codemods.imports.liveness import Liveness
 from codemods.imports.names import fresh_name, names_another
 from codemods.imports.plan import ImportPlan
@@ -168,7 +169,7 @@ class Supplier:
             return True
         sources = self.resolver.aliased(symbol) if bindings and self.mover.can_copy(bindings) else [symbol]
         return type_imports.need_no_value(self.resolver, readers) and any(
-            type_imports.loads_any(self.resolver, source.whole_module, self._loading_new) for source in sources
+            loads_any(self.resolver, source.whole_module, self._loading_new) for source in sources
         )
 
     def _runs(self, bindings: Sequence[Binding]) -> bool:

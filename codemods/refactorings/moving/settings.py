@@ -2,45 +2,33 @@
 
 from __future__ import annotations
 
-import re
+from collections.abc import Iterator, Sequence
+
+from tree_sitter import Node
 
 from codemods.fix import Unfixable
-from codemods.moving import Passage
+from codemods.moving import Need, Passage
+from codemods.setups import setups
 from codemods.sites import IGNORED, Policy
-from discover.regexes import regex
 from discover.resolve.resolver import Resolver
-from discover.symbols import Kind
 from discover.syntax.nodes import items
 
-_PATH = r"(?P<owner>(?:(?:os|sys|process|globalThis|global|window)\.)?[\w$]+)(?:\(\))?"
-_STEPS = r"(?:\.[\w$]+|\(\)|\[[^\]\n]*\])"
-_VERBS = r"(?:basicConfig|config|set|init|use|extend|locale|plugin|update)(?:[A-Z_]\w*|ure|default|locale|ialize)?"
-_SETS_UP = regex(rf"(?!module\b|exports\b){_PATH}{_STEPS}*?(?:\s*=(?![=>])|\.{_VERBS}\()")
-_LOADS_ENVIRONMENT = regex(r"""(?:require\(["']dotenv|dotenv\.|load_dotenv\(|os\.environ\b)""")
-_READS_ENVIRONMENT = regex(r"\b(?:environ|getenv|process\.env)\b")
 
-
-def require_none_left_behind(resolver: Resolver, policy: Policy, passage: Passage) -> None:
-    """As `dayjs.extend(utc)` or `load_dotenv()` would be."""
+def require_none_left_behind(resolver: Resolver, policy: Policy, passage: Passage, needs: Sequence[Need]) -> None:
     source = passage.source
-    for statement in items(source.root):
-        text = source.spelling(statement)
-        if statement.type != "expression_statement" or passage.has(statement):
-            continue
-        is_repeated = text.rstrip(";").encode() in passage.destination.text
+    for statement, what in (*setups(resolver, source, passage.text), *_search_paths(passage, needs)):
+        is_repeated = source.spelling(statement).rstrip(";").encode() in passage.destination.text
         is_waived = policy.unsure == "ignore" or policy.skip_reason(source.source, statement.start_byte) is IGNORED
-        if not is_repeated and not is_waived and (what := _set_up_by(resolver, passage, text)):
+        if not (passage.has(statement) or is_repeated or is_waived):
             raise Unfixable(
                 f"{source.source.where(statement.start_byte)} sets up {what} for it, and would not run with "
                 f"{passage.destination.path}; repeat that line there, or pass --unsure ignore"
             )
 
 
-def _set_up_by(resolver: Resolver, passage: Passage, statement: str) -> str | None:
-    if _LOADS_ENVIRONMENT.match(statement) and _READS_ENVIRONMENT.search(passage.text):
-        return "the environment"
-    setting = _SETS_UP.match(statement)
-    if setting is None or not re.search(rf"(?<![\w$.]){re.escape(setting['owner'])}[.(\[]", passage.text):
-        return None
-    head = resolver.language.lookup(passage.source, passage.source.root, setting["owner"].partition(".")[0])
-    return setting["owner"] if head.is_global or resolver.kind(head) is Kind.IMPORT else None
+def _search_paths(passage: Passage, needs: Sequence[Need]) -> Iterator[tuple[Node, str]]:
+    """An import below `sys.path.insert(...)` may find its module only by that."""
+    last = max((own.node.start_byte for need in needs if need.is_copy for own in need.bindings), default=0)
+    for statement in items(passage.source.root):
+        if statement.start_byte < last and passage.source.text.startswith(b"sys.path", statement.start_byte):
+            yield statement, "the search path"

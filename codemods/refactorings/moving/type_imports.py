@@ -2,23 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
-from codemods.imports.cycles import loaded_by
 from codemods.language import editor_for
 from codemods.moving import mover_for
-from discover.graphs import reachable
 from discover.languages import bags_of
 from discover.model.occurrences import Occurrence, Role
 from discover.resolve import flows
 from discover.resolve.callees import CONSTRUCTORS
 from discover.resolve.resolver import Resolver
-from discover.symbols import Symbol
 from discover.syntax.nodes import enclosing, field
-
-
-def loads_any(resolver: Resolver, module: Symbol, others: Collection[Symbol]) -> bool:
-    return any(loaded in others for loaded in reachable([module], lambda current: loaded_by(resolver, current)))
 
 
 def need_no_value(resolver: Resolver, readers: Sequence[Occurrence]) -> bool:

@@ -147,7 +147,11 @@ def _bundled(manifest: Manifest, target: str) -> list[str]:
 
 def _may_be_built(project: Project, manifest: Manifest, target: str) -> bool:
     """For a target that is not there. A folder that holds sources is no build's output."""
-    top = target.partition("/")[0]
+    top, *inner = posixpath.dirname(target).split("/")
+    for part in (part for part in inner if not _BUILD_FORMAT.fullmatch(part)):
+        beside, in_src = (join(manifest.folder, root, part) in _code_folders(project) for root in ("", "src"))
+        if beside and not in_src:
+            return False  # `"./*": "./esm/*.js"` does not make tests/utils a build of src/utils
     is_usual = top.lstrip("._") in USUAL_OUTPUTS and join(manifest.folder, top) not in _code_folders(project)
     return is_usual or "scripts" in manifest.fields
 

@@ -1,0 +1,246 @@
+"""What depends on where a Python module is, and so holds up its move."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from codemods.fix import PlaceBound, Relocation
+from codemods.imports.cycles import loaded_by, would_cycle
+from codemods.python.syntax import GRAMMAR
+from codemods.setups import setups
+from discover.graphs import reachable
+from discover.python import folders, modules
+from discover.python.folders import stem_of
+from discover.python.imports import imports_of, packages_above
+from discover.python.loads import is_loaded
+from discover.regexes import regex
+from discover.resolve import import_graph
+from discover.resolve.resolver import Resolver
+from discover.resolve.targets import is_test
+from discover.symbols import Kind, Symbol
+from discover.syntax.nodes import field, items
+from discover.syntax.parsed_file import ParsedFile
+from discover.workspace.project import Project
+
+_FOUND_BY_NAME = ("conftest", "__main__", "setup", "manage")
+_STEP_UP = regex(r"""\.parent\b|parents\[(\d)|(?:dirname|with_name|path\.split)\(|pardir|["'/]\.\.(?=["'/])""")
+# These stand for the module's folder, as `Path(__file__).parent` does.
+_OWN_PACKAGE = regex(rb"\b__package__\b|(?:(?<=get_data\()|(?<=files\())__name__|\b__name__(?=\.r(?:split|part))")
+_COMPUTED_START = rb"""\s*f?["'](?:%s|\{__name__\}|\{__package__\})?\.(?:\{|%%|["'])"""
+_GUESSING_BACKEND = regex(rb"build-backend.*(?:flit|hatchling|poetry|uv_build)")
+_NAMES_PACKAGES = regex(rb"(?m)^(?:packages|only-include|module-name) *=")
+_BUILD_FILES = ("setup.py", "setup.cfg", "pyproject.toml")
+_SELECTS_PACKAGES = regex(rb"\b(?:packages|py.modules) *=")
+_FIXTURE = regex(rb"(?m)^@[\w.]*fixture\b[^@]*?^(?:async )?def (\w+)")
+_LISTS_MODULES = regex(rb"\b(?:iter_modules|walk_packages)\(")
+
+
+def tied_to_place(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceBound]:
+    files = [file for path in relocation.files if path.endswith(".py") and (file := resolver.file(path))]
+    for file in files:
+        yield from _own_place(file, relocation)
+        yield from _neighbours(file, relocation)
+        yield from _lost_fixtures(file, relocation)
+        yield from _lost_setup(resolver, file, relocation)
+    if files:
+        yield from _found_by_name(files, relocation)
+        yield from _found_by_the_build(resolver.project, relocation)
+        yield from _unlisted_packages(resolver.project, relocation)
+        yield from _leaves_its_root(resolver.project, relocation)
+        yield from _found_by_listing(resolver, relocation)
+        yield from _new_cycles(resolver, files, relocation)
+        yield from _in_new_package(resolver, relocation)
+        yield from _by_way_of_its_place(resolver, relocation)
+
+
+def _own_place(file: ParsedFile, relocation: Relocation) -> Iterator[PlaceBound]:
+    """`Path(__file__).parent / "rates.json"` holds as long as that folder moves too, or is the same one."""
+    places = [(at, "__file__", _steps_up(file, at)) for at in file.offsets("__file__")]
+    places += ((match.start(), match[0].decode(), 1) for match in _OWN_PACKAGE.finditer(file.text))
+    for at, word, steps in places:
+        was, now = _above(file.path, steps), _above(relocation.files[file.path], steps)
+        if file.at(at, at + 1).type == "identifier" and relocation.moved(was) != now:
+            yield PlaceBound(file.source, at, f"`{word}` would lead to {now or '.'}/, and not to {was or '.'}/")
+
+
+def _above(path: str, steps: int) -> str:
+    """It may lie outside the repository."""
+    folder = posixpath.normpath(path + "/.." * steps)
+    return "" if folder == "." else folder
+
+
+def _steps_up(file: ParsedFile, at: int, seen: frozenset[str] = frozenset()) -> int:
+    """How far the statement goes up from a path, with the furthest that is done to the variable that it sets."""
+    statement = GRAMMAR.statement_of(file.at(at, at + 1))
+    text = file.spelling(statement)
+    if body := field(statement, "body") or field(statement, "consequence"):
+        text = file.text[statement.start_byte : body.start_byte].decode(errors="replace")
+    steps = sum(int(step[1] or 0) + 1 for step in _STEP_UP.finditer(text))
+    name = file.spelling(field(next(iter(items(statement)), None), "left"))
+    if not name.isidentifier() or name in seen:
+        return steps
+    later = (read for read in file.offsets(name) if read >= statement.end_byte)
+    return steps + max((_steps_up(file, read, seen | {name}) for read in later), default=0)
+
+
+def _neighbours(file: ParsedFile, relocation: Relocation) -> Iterator[PlaceBound]:
+    """A script finds `import helper` in its own folder."""
+    folder = posixpath.dirname(file.path)
+    if relocation.moved(folder) == posixpath.dirname(relocation.files[file.path]):
+        return
+    if not folders.is_project_root(file.project, folder) or b"__main__" in file.text:
+        for load in imports_of(file):
+            if load.specifier and modules.import_root(file.project, load.specifier, file.path) == folder:
+                yield PlaceBound(file.source, load.span[0], f"{load.specifier} would no longer be beside it")
+
+
+def _lost_fixtures(file: ParsedFile, relocation: Relocation) -> Iterator[PlaceBound]:
+    """A conftest.py serves the tests below its folder."""
+    destination = relocation.files[file.path]
+    for folder in folders.upwards(posixpath.dirname(file.path)) if b"def test" in file.text else ():
+        conftest = file.project.source(posixpath.join(folder, "conftest.py"))
+        if conftest is None or folders.is_below(destination, relocation.moved(folder)):
+            continue
+        if b"autouse" in conftest.text or any(file.offsets(name.decode()) for name in _FIXTURE.findall(conftest.text)):
+            yield PlaceBound(file.source, 0, f"it would lose the fixtures of {conftest.path}")
+
+
+def _lost_setup(resolver: Resolver, file: ParsedFile, relocation: Relocation) -> Iterator[PlaceBound]:
+    """The `__init__.py` of a package that it leaves no longer runs ahead of it."""
+    project, text = resolver.project, file.text.decode(errors="replace")
+    staying = packages_above(project, Symbol(relocation.new))
+    loaded = (module for module in reachable([file.module], partial(loaded_by, resolver)) if module != file.module)
+    left = [package for package in packages_above(project, Symbol(relocation.old)) if package not in staying]
+    left = [package for package in left if package.module not in relocation.files]
+    if left:
+        running = {package for module in loaded for package in (module, *packages_above(project, module))}
+        for init in filter(None, (resolver.file(package.module) for package in left if package not in running)):
+            for statement, what in setups(resolver, init, text):
+                yield PlaceBound(init.source, statement.start_byte, f"it sets up {what} for {file.path}, which leaves")
+
+
+def _in_new_package(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceBound]:
+    """Importing a module sets the package's attribute of that name, and a listing of the package finds it."""
+    folder, name = posixpath.split(stem_of(relocation.new))
+    init = resolver.file(posixpath.join(folder, "__init__.py"))
+    for binding in resolver.bindings(init.module.child(name)) if init else ():
+        if binding.kind is not Kind.IMPORT:
+            yield PlaceBound(binding.file.source, binding.node.start_byte, f"the module would replace this {name}")
+    for file in resolver.files_holding(["pkgutil"], code_only=True) if relocation.changes_parent and folder else ():
+        lists_it = file is init or f"{posixpath.basename(folder)}.__path__".encode() in file.text
+        if lists_it and (listing := _LISTS_MODULES.search(file.text)):
+            yield PlaceBound(file.source, listing.start(), f"it lists the modules of {folder}/, and would find {name}")
+
+
+def _by_way_of_its_place(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceBound]:
+    """Other code finds its folder by `db.__file__`, or takes it from the package that `__import__` gives."""
+    name = posixpath.basename(stem_of(relocation.old))
+    word = re.escape(name.encode())
+    beside = re.compile(rb"dirname\((?:\w+\()?[\w.]*\b%b\.__file__|\b%b\.__file__\)[.\w()]*\.parent" % (word, word))
+    taken = re.compile(rb"__import__\([^()]*\)[.\w]*\.%b\b" % word)
+    is_folder_lost = relocation.changes_parent and not relocation.is_folder
+    for file in resolver.files_holding([f"{name}.__file__", "__import__"], code_only=True):
+        for found in beside.finditer(file.text) if is_folder_lost else ():
+            yield PlaceBound(file.source, found.start(), f"it would lead to the folder of {relocation.new}")
+        for found in taken.finditer(file.text):
+            yield PlaceBound(file.source, found.start(), f"it takes {name} from the package that it has left")
+
+
+def _found_by_name(files: list[ParsedFile], relocation: Relocation) -> Iterator[PlaceBound]:
+    name, new_name = (posixpath.basename(stem_of(path)) for path in (relocation.old, relocation.new))
+    if name in _FOUND_BY_NAME and not relocation.is_folder:
+        yield PlaceBound(files[0].source, 0, "a tool finds this file by its name and its place")
+    for file in files if name != new_name else ():
+        if (at := file.text.find(b"migrations.Migration")) >= 0:
+            yield PlaceBound(file.source, at, "Django names an app's tables after its package")
+            return
+
+
+def _found_by_the_build(project: Project, relocation: Relocation) -> Iterator[PlaceBound]:
+    """Unless they are told otherwise, these backends pack the module that has the distribution's name."""
+    name = modules.dotted_name(project, f"{stem_of(relocation.old)}.py")
+    own_name = re.compile(rb"""(?mi)^name *= *["']%s["']""" % re.escape(name.encode()).replace(b"_", b"[-_.]"))
+    if "." in name or name == modules.dotted_name(project, f"{stem_of(relocation.new)}.py"):
+        return
+    for folder in folders.upwards(posixpath.dirname(relocation.old)):
+        source = project.source(posixpath.join(folder, "pyproject.toml"))
+        if source is None or not _GUESSING_BACKEND.search(source.text) or _NAMES_PACKAGES.search(source.text):
+            continue
+        if setting := own_name.search(source.text):
+            yield PlaceBound(source, setting.start(), f"the build finds {name} by the distribution's name")
+
+
+def _unlisted_packages(project: Project, relocation: Relocation) -> Iterator[PlaceBound]:
+    """setuptools packs the packages in its list, and none below them."""
+    folder = posixpath.dirname(relocation.old)
+    paths = (posixpath.join(above, name) for above in folders.upwards(folder) for name in _BUILD_FILES)
+    name = modules.dotted_name(project, f"{stem_of(relocation.old)}.py")
+    own_top = re.compile(rb"""\bpackages *= *\[[^\]]*["']%s["']""" % re.escape(name.partition(".")[0].encode()))
+    for source in filter(None, map(project.source, paths)) if relocation.created else ():
+        if b"setup" in source.text and (setting := own_top.search(source.text)):
+            added = posixpath.dirname(relocation.created[0])
+            yield PlaceBound(source, setting.start(), f"the build's list of packages has to name {added}/")
+
+
+def _found_by_listing(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceBound]:
+    """`import_module(f"shop.plugins.{name}")` may pick any module of that package."""
+    parent = posixpath.dirname(relocation.old)
+    if not parent:
+        return
+    package = modules.dotted_name(resolver.project, f"{parent}/__init__.py")
+    start = re.compile(_COMPUTED_START % re.escape(package.encode()))
+    in_table = re.compile(rb"""(["'])\.%s\1""" % re.escape(posixpath.basename(stem_of(relocation.old)).encode()))
+    for file in resolver.files_holding(["import_module", "__import__", "pkgutil"], code_only=True):
+        is_inside = posixpath.dirname(file.path) == parent
+        computed = (start.match(file.text, load.span[1]) for load in imports_of(file) if load.module is None)
+        places = [match.start() for match in computed if match and (is_inside or package.encode() in match[0])]
+        if is_inside and any(load.module is None for load in imports_of(file)):
+            places += (
+                entry.start() for entry in in_table.finditer(file.text) if not is_loaded(file, file.at(*entry.span()))
+            )
+        lists_it = is_inside or f"{posixpath.basename(parent)}.__path__".encode() in file.text
+        if lists_it and _LISTS_MODULES.search(file.text) and not _is_listed_as_before(resolver, relocation):
+            places += (listing.start() for listing in _LISTS_MODULES.finditer(file.text))
+        for at in places:
+            yield PlaceBound(file.source, at, f"it loads modules of {package} by a name that is computed")
+
+
+def _is_listed_as_before(resolver: Resolver, relocation: Relocation) -> bool:
+    """It stays in its package, the program imports it as any module, and nothing picks it from a list by its name."""
+    name = posixpath.basename(stem_of(relocation.old))
+    word = re.compile(rb"""["']%s["']|[=:-] %s\s*$""" % ((re.escape(name.encode()),) * 2), re.MULTILINE)
+    if relocation.changes_parent or any(word.search(source.text) for source in resolver.snapshot.holding([name])):
+        return False
+    if name.startswith("_") != posixpath.basename(relocation.new).startswith("_"):
+        return False  # listings tend to skip the private ones
+    importers = import_graph.importers(resolver, [Symbol(path) for path in relocation.files])
+    return any(not is_test(file.path) and file.path not in relocation.files for file in importers)
+
+
+def _leaves_its_root(project: Project, relocation: Relocation) -> Iterator[PlaceBound]:
+    """After `shop/: src/shop/:` every import is as it was, and the build has to look in another folder."""
+    before, after = map(posixpath.dirname, (relocation.old, relocation.new))
+    if not folders.has_init(project, relocation.old):
+        return
+    if before == after or relocation.created or folders.has_init(project, before) or folders.has_init(project, after):
+        return
+    for source in filter(None, (project.source(posixpath.join(before, name)) for name in _BUILD_FILES)):
+        if (setting := _SELECTS_PACKAGES.search(source.text)) and b"package_dir" not in source.text.replace(b"-", b"_"):
+            yield PlaceBound(source, setting.start(), f"the build has to be told to look in {after or '.'}/")
+
+
+def _new_cycles(resolver: Resolver, files: list[ParsedFile], relocation: Relocation) -> Iterator[PlaceBound]:
+    """An import of the moved module is going to run the `__init__.py` of its new package first."""
+    project, moved = resolver.project, {file.module for file in files}
+    above = packages_above(project, Symbol(relocation.new))
+    packages = [package for package in above if package not in packages_above(project, Symbol(relocation.old))]
+    for file in import_graph.importers(resolver, moved) if packages else ():
+        load = next((load for load in imports_of(file) if load.at_load and load.module in moved), None)
+        if load is None or file.module in moved:
+            continue
+        for package in (package for package in packages if not folders.is_below(file.path, stem_of(package.module))):
+            if would_cycle(resolver, file.module, package):
+                yield PlaceBound(file.source, load.span[0], f"it would make an import cycle with {package.module}")
