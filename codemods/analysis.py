@@ -54,7 +54,11 @@ def analyse(
     start_search(snapshot.repository, [rule for group in groups for _, rule in group])
     plan = partial(_for_api, resolvers, lambda group: texts.holding(policy_for(group[0][1].old), group, listed), pinned)
     batches = [batch for group in groups for batch in leniency.planned(group, plan)]
-    of_texts = [Batch("", [match.site for match in own], texts.fix_for(own)) for own in by_text if own]
+    of_texts = [
+        Batch("", [match.site for match in own], texts.fix_for(resolvers, rules[own[0].site.rule], own))
+        for own in by_text
+        if own
+    ]
     return Analysis(resolvers, [*of_texts, *leniency.without_repeats(batches, rules)])
 
 

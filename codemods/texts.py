@@ -8,16 +8,17 @@ from functools import cache
 from typing import NamedTuple
 
 from codemods import surroundings, versions
-from codemods.fix import Edit, Fix, editing
+from codemods.fix import Edit, Fix, ImportRequest
 from codemods.language import editor_for
 from codemods.rules import Numbered, Rule
 from codemods.sites import Outcome, Policy, Site, renamed, site_at
 from codemods.templates import FILE, LOADED, Condition, Maybe, Sort, Trait, require_regular
 from discover.errors import Refusal
-from discover.graphs import grouped
+from discover.graphs import grouped, unique
 from discover.languages import language_of, parsed_file
 from discover.model.occurrences import Role
 from discover.resolve.resolver import Resolvers
+from discover.syntax.parsed_file import ParsedFile
 from discover.workspace.source import Source
 
 _OTHER_FILE = Outcome("unrelated", None, "the rule is not for this file")
@@ -99,8 +100,22 @@ def _meets(resolvers: Resolvers, source: Source, match: re.Match[bytes], conditi
     return surroundings.unmet(resolvers.__getitem__, source, conditions, texts) is None
 
 
-def fix_for(matches: Sequence[Listed]) -> Fix:
-    return editing(*(match.edit for match in matches if match.edit))
+def fix_for(resolvers: Resolvers, rule: Rule, matches: Sequence[Listed]) -> Fix:
+    edits = [match.edit for match in matches if match.edit]
+    requests = (request for path in unique(edit.path for edit in edits) for request in _imports(resolvers, rule, path))
+    return Fix(tuple(edits), requests=tuple(requests))
+
+
+def _imports(resolvers: Resolvers, rule: Rule, path: str) -> Iterator[tuple[ParsedFile, ImportRequest]]:
+    """Those of the rule's that the file lacks."""
+    file = parsed_file(resolvers.snapshot, path) if rule.imports else None
+    if file is None:
+        return
+    resolver = resolvers[language_of(file.source) or ""]
+    for statement in rule.imports:
+        for request in editor_for(resolver).parse_import(resolver, statement, path):
+            if not resolver.bindings(resolver.language.lookup(file, file.root, request.local)):
+                yield file, request
 
 
 def holding(policy: Policy, group: Numbered, matches: Sequence[Listed]) -> Policy:

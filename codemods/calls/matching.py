@@ -17,7 +17,7 @@ from codemods.resolved import ParsedTemplate
 from codemods.rules import Rule
 from codemods.templates import Sort
 from discover.model.occurrences import Occurrence, Role
-from discover.model.signatures import Call, Signature
+from discover.model.signatures import HAS_TYPE_ARGUMENTS, Call, Signature
 from discover.resolve.resolver import Resolver
 from discover.syntax.nodes import climb, contains, enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
@@ -143,9 +143,19 @@ class Matcher:
             lists = ListMatcher(self.pattern, self.file, self.match, self._signature_of(call))
         arguments = lists.arguments(wanted.arguments, call.brackets, call.arguments)
         result = all_of([self.match(wanted.callee, call.callee), arguments])
+        if types := field(wanted.node, "type_arguments"):
+            result = all_of([result, self._type_arguments(types, call)])
+            if call.unusual == HAS_TYPE_ARGUMENTS and call.awaited != call.node:
+                return result
         if call.unusual and isinstance(result, Captures) and not (self.keeps_callee and call == self.call):
             return NoMatch(call.unusual, is_hidden=True)
         return result
+
+    def _type_arguments(self, wanted: Node, call: Call) -> Result:
+        given = items(field(call.node, "type_arguments"))
+        if len(given) != len(items(wanted)):
+            return NoMatch(f"it has {len(given) or 'no'} type arguments, and the pattern has {len(items(wanted))}")
+        return all_of([self.match(*pair) for pair in zip(items(wanted), given, strict=True)])
 
     def _signature_of(self, call: Call) -> Signature | None:
         """Of `get`, in `query(model).get(key=1)`."""

@@ -46,7 +46,9 @@ def parse_pattern(resolver: Resolver, text: str) -> ParsedTemplate | None:
     pattern = _parse(resolver, text)
     for hole, name in pattern.holes.items() if pattern else ():
         assert pattern is not None
-        if not is_rest(name) and (hole.type != "identifier" or not resolver.occurrence_at(pattern.file, hole).variable):
+        if is_rest(name) or hole.type == "type_identifier":
+            continue
+        if hole.type != "identifier" or not resolver.occurrence_at(pattern.file, hole).variable:
             raise Refusal(f"{name} stands for an expression, so in OLD it cannot be a key, a member or a parameter.")
     return pattern
 

@@ -20,6 +20,8 @@ from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import climb, contains, descendants, enclosing, field
 from discover.syntax.parsed_file import ParsedFile
 
+_ALLOW = "--allow-reorder says that the order does not matter"
+
 
 class Rewrite(NamedTuple):
     """One template at one use."""
@@ -132,12 +134,13 @@ def _evaluated_regardless(rewrite: Rewrite) -> str | None:
 def _reordered(rewrite: Rewrite) -> str | None:
     """Only a constant may change places with `read()`: `swap(count, read())` may be what changes `count`."""
     grammar = rewrite.grammar
-    order = [placed.code for placed in rewrite.arrangement.placed() if not grammar.is_constant(placed.code)]
+    values = (code for code, hole in rewrite.arrangement.placed() if hole.type != "type_identifier")
+    order = [code for code in values if not grammar.is_constant(code)]
     for index, code in enumerate(order):
         overtaken = [later for later in order[index + 1 :] if later.start_byte < code.start_byte]
         culprit = next(filter(rewrite.has_effects, [code, *overtaken]), None) if overtaken else None
         if culprit and not rewrite.variant.rule.allow_reorder:
-            return f"the template would reorder {rewrite.quoted(culprit)}, which may have side effects"
+            return f"the template would reorder {rewrite.quoted(culprit)}, which may have side effects ({_ALLOW})"
     return None
 
 

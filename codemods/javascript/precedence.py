@@ -62,6 +62,8 @@ _BY_TYPE = {
 OPERATIONS = (*_BY_TYPE, "binary_expression")
 
 _POSTFIX = ("member_expression", "subscript_expression", "call_expression", "non_null_expression")
+_LOOSE_TYPES = ("union_type", "intersection_type", "function_type", "conditional_type", "index_type_query")
+_TAKING_TYPES = ("union_type", "intersection_type", "array_type", "lookup_type", "index_type_query")
 _DECLARATION_LIKE = ("object", "function_expression", "generator_function", "class")
 
 
@@ -69,6 +71,8 @@ def needs_parentheses(inner: Node, place: Node) -> bool:
     outer = place.parent
     if outer is None or outer.type == "parenthesized_expression":
         return False
+    if place.type == "type_identifier":
+        return outer.type in _TAKING_TYPES and inner.type in _LOOSE_TYPES and inner.type != outer.type
     if _is_misread(inner, place, outer):
         return True
     if outer.type == "binary_expression" and _precedence(inner) == _precedence(outer):

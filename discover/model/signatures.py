@@ -9,6 +9,8 @@ from tree_sitter import Node
 
 from discover.model.expressions import Expr, Vague
 
+HAS_TYPE_ARGUMENTS = "it has type arguments"
+
 
 class Argument(NamedTuple):
     node: Node
