@@ -22,6 +22,7 @@ from discover.model.occurrences import Occurrence, Role
 from discover.resolve import import_graph, libraries
 from discover.resolve.fields import signatures_of
 from discover.resolve.resolver import Resolver
+from discover.resolve.targets import with_global
 from discover.symbols import Kind, Symbol
 from discover.syntax.parsed_file import ParsedFile
 from discover.syntax.parser import syntax_errors
@@ -174,7 +175,8 @@ def _is_lost(code: Comparison, pair: Pair, claims: Sequence[Claim]) -> bool:
     if now.is_known or not now.missing or pair.new.role.may_implement or pair.new.doubt:
         return False
     # The user may name a global that no list has, and an edit may repeat one that the file relied on already.
-    is_named = any(new.is_within(symbol) for claim in claims for new in claim.named for symbol in now.missing)
+    named = [own for claim in claims for new in claim.named for own in with_global(new)]
+    is_named = any(new.is_within(symbol) for new in named for symbol in now.missing)
     if is_named and all(symbol.is_global for symbol in now.missing):
         return False
     if pair.old is not None:

@@ -130,6 +130,12 @@ def _own_spelling(resolver: Resolver, rule: Rule, new: Symbol, target: Target) -
 
 
 def require_new(resolver: Resolver, new: Symbol, rule: Rule) -> None:
+    is_lacking = len(new.path) == 1 and (new.is_missing or (new.is_editable and not resolver.exists(new)))
+    if is_lacking and len(rule.old.path) > 1 and rule.old.path[-2][:1].isupper():
+        raise Refusal(
+            f"{resolver.describe(new)} does not exist, and a member does not move out of its class."
+            " Write it as a function there, and run this again to repoint the uses."
+        )
     if new.is_missing and new.name == resolver.default:
         raise Refusal(f"A move makes no default export. Move it under a name, as in {new.module}:{rule.old.name}.")
     if new.is_missing:

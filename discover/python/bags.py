@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from discover.model.bags import KEYWORDS, Bag, Fate, Filled, Given, Held, Key, Place, Step, Typing, ending
 from discover.model.bindings import Binding
-from discover.model.expressions import Expr, Vague
+from discover.model.expressions import Attr, Expr, Super, Vague
 from discover.model.occurrences import Occurrence
 from discover.python import grammar, scopes
 from discover.python.assertions import expectation, is_subject, mock_made_for
@@ -140,8 +140,8 @@ def _method(file: ParsedFile, bag: Node, method: Node, name: str) -> list[Step]:
 def _argument(file: ParsedFile, brackets: Node, place: Place, name: str) -> list[Step]:
     call = parent_of(brackets)
     function, word = field(call, "function"), called_word(file, call)
-    if function is None:  # among a class's bases
-        return ending(Fate.LOST, file, brackets)
+    if function is None:
+        return _to_bases(file, call, place)
     if _is_copy(file, call) and (place == KEYWORDS or isinstance(place, int)):
         return onward(file, call, name)
     if isinstance(place, int) and word in (*_SHOWING, *_BLIND):
@@ -151,6 +151,15 @@ def _argument(file: ParsedFile, brackets: Node, place: Place, name: str) -> list
     if word == "update" and place in (0, KEYWORDS):
         return [Given(file, function, place, expression(file, grammar.callee_object(call)))]
     return [Given(file, _behind_partial(file, function), place)]
+
+
+def _to_bases(file: ParsedFile, cls: Node, place: Place) -> list[Step]:
+    """The keywords in a class's header go to `__init_subclass__`, unless a metaclass takes them."""
+    header = field(cls, "superclasses")
+    if place != KEYWORDS or "metaclass" in file.spelling(header) or not grammar.bases(cls):
+        return ending(Fate.LOST, file, header or cls)
+    hook = Attr(Super(scopes.defined(file, cls)), "__init_subclass__")
+    return [Given(file, grammar.bases(cls)[0], place, component=hook)]
 
 
 def _is_copy(file: ParsedFile, call: Node) -> bool:
@@ -257,6 +266,8 @@ def made_of(file: ParsedFile, bag: Node) -> list[Node] | None:
             return [items(bag)[0], items(bag)[-1]]
         case "assignment" | "augmented_assignment":
             return list(filter(None, [field(bag, "right")]))
+        case "attribute" if grammar.last_name(file, bag) == "__dict__":
+            return items(bag)[:1]
         case "call" if _is_copy(file, bag) or (called_word(file, bag) in ("asdict", "vars") and _spread_into(bag)):
             return _spread_into(bag)
         case "call" if called_word(file, bag) in ("copy", "_asdict", "model_dump", "dict"):

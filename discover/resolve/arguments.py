@@ -138,10 +138,18 @@ class Region:
     def findings(self, part: list[Point], are_calls_certain: bool) -> list[Finding]:
         """`are_calls_certain`: nothing is going to be edited, so it does not matter where else an object goes."""
         keys = [point for point in part if isinstance(point, Key)]
-        doubt = None if are_calls_certain or not keys else next(self._leaks(part), None)
+        doubt = None if are_calls_certain or not keys else next(self._leaks(self._carrying(part, keys)), None)
         is_certain = any(point in self._certain or point in self.downstream for point in part)
         guesses = [self.ways.guesses[point] for point in part if point in self.ways.guesses and not is_certain]
         return [self._finding(key, doubt, guesses) for key in keys]
+
+    def _carrying(self, part: list[Point], keys: list[Key]) -> list[Point]:
+        """In `send(ttl=1, **rest)` it does not matter to the keyword where else `rest` goes."""
+        bags = (self.ways.language.bag_of(self.search.occurrence(key)) for key in keys)
+        if not all(bag and bag.is_inline for bag in bags):
+            return part
+        ahead = set(self.ways.ahead(keys))
+        return [point for point in part if point in ahead]
 
     def _finding(self, key: Key, leak: Doubt | None, guesses: list[tuple[Occurrence, Doubt]]) -> Finding:
         """`guesses`: the calls that its part hangs on, if none is certain."""

@@ -12,7 +12,7 @@ from discover.graphs import reachable, unique
 from discover.languages import bags_of
 from discover.memo import memoized
 from discover.model.bags import KEYWORDS, Declared, End, Fate, Filled, Given, Held, Key, Step, Wrapped, ending
-from discover.model.expressions import Attr, Expr, Vague, Value
+from discover.model.expressions import Attr, Expr, Super, Value
 from discover.model.findings import Match
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.regexes import regex
@@ -201,7 +201,7 @@ class Ways:
         steps = [step for symbol in resolver.symbols(expr) for step in resolver.chain(symbol)]
         told = [step for step in steps if step in self.callee.functions or self._tells(Slot(step, call.place))]
         values: list[Value] = [*told] or resolver.values(expr)
-        if isinstance(expr, Attr) and expr.name in CONSTRUCTORS and not told:
+        if isinstance(expr, Attr) and expr.name in CONSTRUCTORS and (not told or _is_above_mixin(resolver, expr.base)):
             values = resolver.values(expr.base)  # it is inherited from a library, where it may serve many classes
         if call.or_into is not None and not told:
             yield from self._points([Held(call.or_into)], file, call.callee)
@@ -210,7 +210,7 @@ class Ways:
             functions = self.callee.functions_run_by(value, is_any_subclass=name.word == "cls")
             yield from (Slot(function, call.place) for function in functions)
             if not functions and not (isinstance(value, Symbol) and not value.path):
-                yield _end(Fate.LOST if value is Vague.UNKNOWN else Fate.FOREIGN, file, call.callee)
+                yield _end(Fate.LOST if self.callee.may_be_held_as(value) else Fate.FOREIGN, file, call.callee)
         if finding is None and (any(map(self.callee.may_be_held_as, values)) or _ASSERTS_CALL.fullmatch(name.word)):
             yield from self._guessed(call, name, ours)
 
@@ -293,6 +293,10 @@ class Ways:
             return [end for end in after if isinstance(end, End)] if point in self.guesses else after
 
         return list(reachable(entrances, following))
+
+
+def _is_above_mixin(resolver: Resolver, receiver: Expr) -> bool:
+    return any(isinstance(value, Super) and not resolver.bases(value.cls) for value in resolver.values(receiver))
 
 
 def _end(fate: Fate, file: ParsedFile, node: Node) -> End:

@@ -15,6 +15,7 @@ from discover.model.bags import Given
 from discover.model.expressions import Attr, Instance, Super, Vague, Value
 from discover.model.findings import Finding, Target
 from discover.model.occurrences import Occurrence, Role
+from discover.regexes import regex
 from discover.resolve import builds, flows, import_graph
 from discover.resolve.fields import signatures_of
 from discover.resolve.matching import matched
@@ -28,6 +29,7 @@ from discover.workspace.source import Position
 
 CONSTRUCTORS = ("__new__", "__init__", "constructor")
 _AS_VALUE = (Role.REFERENCE, Role.ARGUMENT, Role.LOOKUP, Role.STRING)
+_ANY_CALLABLE = regex(r"[Cc]allable\w*|Function(?:Type)?|MethodType|type|partial|\w*(?:Component|Element)Type|FC")
 Finder: TypeAlias = Callable[[Resolver, Target], list[Finding]]  # it may ask a type checker
 
 
@@ -98,16 +100,18 @@ class Callee:
         return loaded is not None and loaded.isdisjoint(root.whole_module for root in roots)
 
     def may_be_held_as(self, value: Value) -> bool:
-        """Any function passes for a protocol with a `__call__`."""
-        if isinstance(value, Instance) and is_structural(self.resolver, value.cls):
-            return bool(self.resolver.bindings(value.cls.child("__call__")))
-        return value is Vague.UNKNOWN
+        """Any function passes for a `Callable`, a function type, or a protocol with a `__call__`."""
+        if not isinstance(value, Instance):
+            return value in (Vague.UNKNOWN, Vague.OPAQUE)
+        if not value.cls.is_editable and _ANY_CALLABLE.fullmatch(value.cls.name):
+            return True
+        return is_structural(self.resolver, value.cls) and bool(self.resolver.bindings(value.cls.child("__call__")))
 
     def functions_run_by(self, value: Value, is_any_subclass: bool) -> list[Symbol]:
         """A call of the value. `cls(...)` and `type(self)(...)` may make a subclass."""
         resolver = self.resolver
         if isinstance(value, Super):
-            return resolver.bases(value.cls)
+            return resolver.bases(value.cls) or _mixed_with(resolver, value.cls)
         if isinstance(value, Instance):
             called = [method for method in resolver.symbols(Attr(value, "__call__")) if resolver.bindings(method)]
             return called or (self.functions_run_by(value.cls, True) if value.cls.is_editable else [])
@@ -192,6 +196,12 @@ def subclasses(resolver: Resolver, cls: Symbol) -> list[Symbol]:
         return list(filter(None, map(resolver.language.subclass_at, flows.reads_of(resolver, base))))
 
     return list(reachable([cls], direct))[1:]
+
+
+def _mixed_with(resolver: Resolver, mixin: Symbol) -> list[Symbol]:
+    """After `class View(Mixin, Base)`, the mixin's `super()` is Base."""
+    headers = (resolver.bases(cls) for cls in subclasses(resolver, mixin))
+    return unique(later for bases in headers if mixin in bases for later in bases[bases.index(mixin) + 1 :])
 
 
 def takers_of(resolver: Resolver, name: str) -> Iterator[str]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from discover.memo import memoized
-from discover.model.expressions import Attr, Instance, KeyOf, Vague, Value, constant, is_telling, may_spell
+from discover.model.expressions import Attr, Expr, Instance, KeyOf, Vague, Value, constant, is_telling, may_spell
 from discover.model.findings import Finding, Match, Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.regexes import regex
@@ -20,7 +20,8 @@ from discover.syntax.parsed_file import ParsedFile
 _BETWEEN_WORDS = regex(r"(?<=[a-zA-Z\d]_)|(?<=[a-z\d])(?=[A-Z_])")
 _ADDS_STRING = rb"""(?:\.(?:append|extend|insert|add|update|push|unshift|splice)\(|\] *= )[^()\n]*["'`]NAME["'`]"""
 _SAME_KEY = regex(r"[\w$.]+\[([\w$]+)\] [!=]==? [\w$.]+\[\1\]")
-_INDEXED = ("Array", "String")  # `items[i]` takes an element, and no method
+_INDEXED = ("Array", "String", "Buffer", "Uint8Array")  # `items[i]` takes an element, and no method
+_MAKES_SYMBOL = regex(rb"\s*(?::\s*unique symbol\s*)?[=:]\s*Symbol(?:\.for)?\(")
 _SUFFIXED = ('+ "NAME"', "+ 'NAME'", "}NAME", "%sNAME")
 
 
@@ -28,6 +29,8 @@ def matched(resolver: Resolver, target: Target, lookup: Occurrence, modules: set
     """`modules` are those that offer OLD."""
     assert lookup.reads is not None and lookup.key is not None
     if _compares_with_its_like(resolver, lookup) or key_loops.follows_keys(resolver, target, lookup):
+        return None
+    if _is_symbol(resolver, lookup.key):
         return None
     named = fields.as_field(resolver, target, lookup._replace(reads=Attr(lookup.reads, target.name)))
     symbol = leading_to(resolver, target, named.reads)
@@ -42,13 +45,24 @@ def matched(resolver: Resolver, target: Target, lookup: Occurrence, modules: set
         return None
     if [constant(key) for key in keys] == [target.name]:
         return use
-    if symbol.is_global and symbol.parent.name in _INDEXED and not any(map(is_telling, keys)):
+    if not symbol.is_editable and symbol.parent.name in _INDEXED and not any(map(is_telling, keys)):
         return None
     # A module that imports OLD only for its own use is not searched for it by others.
     is_borrowed = any(binding.kind is Kind.IMPORT for binding in resolver.bindings(symbol))
     if is_borrowed and symbol.parent not in modules and symbol.module != lookup.file.path:
         return None
     return use.doubted(_doubt(lookup))
+
+
+def _is_symbol(resolver: Resolver, key: Expr) -> bool:
+    """`this[kSocket]`, after `const kSocket = Symbol("socket")`, names no member."""
+    if not resolver.registration.has_export_table:
+        return False
+    ends = [resolver.chain(symbol)[-1] for symbol in resolver.symbols(key)]
+    bindings = [binding for end in ends for binding in resolver.bindings(end)]
+    if not bindings:
+        return bool(ends) and all(end.is_global and end.parent.name == "Symbol" for end in ends)
+    return all(_MAKES_SYMBOL.match(own.file.text, own.node.end_byte) for own in bindings)
 
 
 def _compares_with_its_like(resolver: Resolver, lookup: Occurrence) -> bool:

@@ -90,7 +90,8 @@ class _Tracing:
 
     def _named(self, source: Written, expr: Expr, keys: _Keys) -> Iterator[_Step]:
         members = self.resolver.symbols(Attr(attribute_path(expr, keys), self.ways.name))
-        self.found.members.extend(filter(self.ways.is_of_type, members))
+        exports = (member for member in members if len(member.path) == 1 and self._is_variable(member))
+        self.found.members.extend((*filter(self.ways.is_of_type, members), *exports))
         holders = self.resolver.symbols(expr)
         if holders and all(map(self._is_variable, holders)):
             yield from ((Holder(holder), keys) for holder in holders)

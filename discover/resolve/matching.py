@@ -121,7 +121,8 @@ def _leads_nowhere(resolver: Resolver, target: Target, occurrence: Occurrence) -
     if missing and is_dotted and len(missing.path) > 1:
         missing = missing if missing.parent.name in (target.root.parent.name, resolver.default) else None
     if missing:
-        return Doubt(Cause.MODULE, f"it comes from {missing.module}, and that import leads to no file")
+        reason = f"it comes from {missing.module}, and that import leads to no file"
+        return Doubt(Cause.MODULE, reason, is_remote="/dist/" in missing.module)  # a build follows its source
     return _undeclared(resolver, target, occurrence) or loose_declarations.doubt_about(resolver, target, occurrence)
 
 

@@ -137,8 +137,9 @@ def _definitions(search: Search, points: Iterable[Point]) -> list[Binding]:
 def _with_doubts_inside(uses: list[Finding], region: Region, definitions: list[Binding]) -> list[Finding]:
     reasons = [f"the callee's argument {end.fate.value}, at {end.where}" for end in region.ends_inside()]
     if region.ways.language.HAS_KEYWORDS:
-        functions = (binding for binding in definitions if binding.kind is Kind.FUNCTION)
+        functions = [binding for binding in definitions if binding.kind is Kind.FUNCTION]
         reasons += filter(None, map(suspects.why_name_is_public, functions))
+        reasons += filter(None, (suspects.why_class_knows_name(region.search, function) for function in functions))
     if not reasons:
         return uses
     inner = {region.search.occurrence(key).position for key in region.downstream if isinstance(key, Key)}
@@ -188,8 +189,11 @@ def _clashing(search: Search, renamed: Ways, region: Region, parts: list[list[Po
     resolver = search.resolver
     keys = (key for file in resolver.files_holding([renamed.name]) for key in resolver.occurrences(file, renamed.name))
     starts = [start for key in keys for start in renamed.start_at(key)]
-    has_new = set(reachable(starts, lambda point: [] if isinstance(point, Given) else renamed.next(point)))
-    for part in parts:
+    has_new = set(renamed.ahead(starts))
+    for whole in parts:
+        own = [search.occurrence(point) for point in whole if isinstance(point, Key)]
+        has_old = set(search.ways.ahead(start for key in own for start in search.ways.start_at(key)))
+        part = [point for point in whole if point in has_old or isinstance(point, Key)]
         wrappers = (point for point in part if isinstance(point, Slot) and point in region.upstream)
         is_taken = any(isinstance(after, Key) for slot in wrappers for after in renamed.next(slot))
         is_taken = is_taken or any(isinstance(point, Given) and _by_position(renamed, point) for point in part)

@@ -11,6 +11,9 @@ from discover.model.occurrences import Occurrence
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 
+_OF_SEQUENCES = ("slice", "concat", "includes", "indexOf", "length", "toString")
+_COMMON = 3  # with so many other owners, the name alone speaks for none
+
 
 def suggest_another(resolver: Resolver, target: Target, read: Occurrence) -> bool:
     """Where the type of a `message` is known, it is never OLD's. Or else it is named after another class."""
@@ -18,8 +21,16 @@ def suggest_another(resolver: Resolver, target: Target, read: Occurrence) -> boo
     if not word or word in ("self", "this", "cls"):
         return False
     known = _known(resolver, target.name)
-    members = known.get(word) or _of_classes_named(known, target, word)
-    return bool(members) and target.symbols.isdisjoint(members)
+    everyone = target.symbols.union(*known.values())
+    named = [member for member in everyone if member.parent.name.lower().endswith(word)]
+    if members := known.get(word) or named:
+        return target.symbols.isdisjoint(members)
+    others = [member for member in everyone - target.symbols if not member.is_anonymous]
+    if target.root.is_editable:
+        return len(others) >= _COMMON
+    # `slice` is a method of strings and arrays too, so only a `buf` is likely to be a Buffer.
+    is_named_so = target.root.parent.name.lower().startswith(word)
+    return target.name in _OF_SEQUENCES and not target.root.is_global and not is_named_so
 
 
 @memoized
@@ -30,11 +41,7 @@ def _known(resolver: Resolver, name: str) -> dict[str, list[Symbol]]:
     return grouped((_last_word(found), member) for found, member in members if resolver.bindings(member))
 
 
-def _of_classes_named(known: dict[str, list[Symbol]], target: Target, word: str) -> set[Symbol]:
-    members = target.symbols.union(*known.values())
-    return {member for member in members if member.parent.name.lower().endswith(word)}
-
-
 def _last_word(read: Occurrence) -> str:
-    last = re.search(r"[\w$]+\Z", read.file.spelling(read.receiver))
-    return last[0].replace("_", "").lower() if last else ""
+    """`filter`, of `self._class_filter` or `classFilter`."""
+    last = re.search(r"[A-Z]?[a-z]+\Z", read.file.spelling(read.receiver))
+    return last[0].lower() if last else ""

@@ -35,6 +35,8 @@ _COMES_BACK = "its object may be the callee's argument, which cannot be followed
 _NAMESPACE = regex(r"(?:globals|locals|vars)\(\)")
 _IMPLEMENTS = regex(rb"(?: as [\w.]+)?\)?\s*\.mockImplementation")
 _RESULT = regex(rb"(?:assert |(\w+) = )?(?:await )?")
+_LISTS_FIELDS = regex(rb"""namedtuple\(\s*["']\w+["'],\s*["'][\w\s,]*\Z""")
+_READS_OWN_SIGNATURE = regex(rb"(?:signature|getfullargspec)\((?:type\(self\)|self\.__|cls\b|init\b)")
 _ASSIGNED = regex(rb"""(?:["']\])?\s*(?:\?\?|\|\|)?=(?![=>])""")
 
 
@@ -75,7 +77,9 @@ def _may_fill_any_bag(search: Search, occurrence: Occurrence) -> bool:
     bag = search.ways.language.bag_of(occurrence)
     if bag is None:
         is_flag = occurrence.file.text[occurrence.start - 2 : occurrence.start] == b"--"  # for `**vars(options)`
-        return occurrence.role is Role.TEXT and (occurrence.is_quoted or is_flag) and _is_in_short_string(occurrence)
+        is_field = _LISTS_FIELDS.search(occurrence.file.text, max(occurrence.start - 200, 0), occurrence.start)
+        is_word = (occurrence.is_quoted or is_flag) and _is_in_short_string(occurrence)
+        return occurrence.role in (Role.TEXT, Role.STRING) and bool(is_word or is_field)
     if not bag.is_literal:
         fates = _fates(search, occurrence) if search.ways.start_at(occurrence) else {Fate.LOST}
         return _is_written(occurrence) and not fates <= {Fate.SHOWN}
@@ -272,8 +276,18 @@ def after_lost_argument(search: Search, paths: Collection[str]) -> list[Finding]
         around = sum(file is key.file and contains(node, key.node) for file, node in literals)
         return around > 1 or key.file.spelling(key.receiver).rpartition(".")[0] in receivers
 
-    doubts = ((key, Doubt(Cause.RECEIVER, _COMES_BACK, is_remote=is_deeper(key))) for key in (*reads, *defaults))
+    keys = [*reads, *defaults, *_given_for(search, reads)]
+    doubts = ((key, Doubt(Cause.RECEIVER, _COMES_BACK, is_remote=is_deeper(key))) for key in keys)
     return [Finding(key, Match.USE, "").doubted(doubt) for key, doubt in doubts]
+
+
+def _given_for(search: Search, reads: Collection[Occurrence]) -> Iterator[Occurrence]:
+    """The keys that get to one of these reads. If that is taken for a use, they have to follow."""
+    ways, ends = search.ways, {Key(read.file, read.start) for read in reads}
+    for key in search.occurrences if ends else ():
+        bag = ways.language.bag_of(key)
+        if bag and bag.is_literal and not ends.isdisjoint(ways.ahead(ways.start_at(key))):
+            yield _key_part(search, key)
 
 
 def in_declarations(search: Search, definitions: Collection[Binding]) -> Iterator[Finding]:
@@ -290,6 +304,19 @@ def in_declarations(search: Search, definitions: Collection[Binding]) -> Iterato
         is_named = any(file is key.file or file.offsets(member.parent.name) for file in loose)
         if (is_named and may_describe(resolver, callee, member.module)) or key.file.path.rpartition(".d.")[0] in stems:
             yield _unsure(key, Cause.STRING, "it may declare the key for the callee's users")
+
+
+def why_class_knows_name(search: Search, binding: Binding) -> str | None:
+    """An estimator is cloned by reading, for each parameter of its constructor, the attribute of that name."""
+    resolver = search.resolver
+    method = resolver.occurrence_at(binding.file, binding.node).binds
+    if method is None or method.name != "__init__" or not resolver.exists(method.renamed(search.name)):
+        return None
+    for cls in resolver.ancestors(method.parent):
+        code = (own.file.bytes_of(own.declaration) for own in resolver.bindings(cls))
+        if cls.name == "BaseEstimator" or any(map(_READS_OWN_SIGNATURE.search, code)):
+            return f"{cls.name} reads the constructor's parameters, so the attribute has to have the same name"
+    return None
 
 
 def why_name_is_public(binding: Binding) -> str | None:

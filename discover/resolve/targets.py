@@ -34,10 +34,15 @@ def target_of(
         is_member = resolver.is_member(roots[0])
     for root in roots:
         if is_member:
-            symbols |= overrides(resolver, root)
+            symbols |= overrides(resolver, root) | with_global(root)
         elif root.is_private and root in resolver.chain(root.as_export()):
             symbols.add(root.as_export())
     return Target(roots[0].name, roots, frozenset(symbols), is_member, resolver.is_default(roots[0]))
+
+
+def with_global(member: Symbol) -> set[Symbol]:
+    """The members of Window are the globals of a browser."""
+    return {member, GLOBALS.child(member.name)} if member.path[:-1] == ("Window",) and member.is_global else {member}
 
 
 def with_heir(resolver: Resolver, target: Target, new: Symbol) -> Target:

@@ -149,7 +149,9 @@ class Repository:
         except (FileNotFoundError, IsADirectoryError, NotADirectoryError):
             if path not in self._absent:
                 return None
-            raw = git.run(self.root, ["cat-file", "blob", f":0:{path}"])
+            raw = git.run(self.root, ["cat-file", "blob", f":0:{path}"], ok=(0, 128))
+            if not raw and not git.run(self.root, ["cat-file", "-t", f":0:{path}"], ok=(0, 128)):
+                self._unreadable.add(path)  # a partial clone may lack it
             return Source(path, raw, "it is outside the sparse checkout")
         except OSError as error:
             self._unreadable.add(path)
