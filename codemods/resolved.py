@@ -15,6 +15,7 @@ from discover.model.findings import Finding, Target
 from discover.model.occurrences import Role
 from discover.model.signatures import Call
 from discover.symbols import Symbol
+from discover.syntax.nodes import field
 from discover.syntax.parsed_file import ParsedFile
 
 Mode: TypeAlias = Literal["rename", "switch", "move", "ban"]
@@ -42,6 +43,10 @@ class ParsedTemplate(NamedTuple):
     @property
     def uses_receiver(self) -> bool:
         return SELF in self.holes.values()
+
+    @property
+    def has_type_arguments(self) -> bool:
+        return self.call is not None and field(self.call.node, "type_arguments") is not None
 
     @property
     def is_one_call(self) -> bool:

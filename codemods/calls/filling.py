@@ -34,7 +34,9 @@ def template_fix(rewriter: Rewriter, use: Finding, rewrite: Rewrite) -> Fix:
         callee = _head(rewriter, use._replace(occurrence=occurrence._replace(spell="{}")), variant)
         spelled[template.head], fix = callee.pieces, callee.fix + fix
         call = rewriter.resolver.call_of(occurrence)
-        if call and call.unusual and call.brackets and call.node == rewrite.replaced:  # it keeps `?.` and `<User>`
+        has_types = any(side and side.has_type_arguments for side in (variant.pattern, template))
+        # It keeps `?.` and `<User>`.
+        if call and call.unusual and call.brackets and call.node == rewrite.replaced and not has_types:
             start = call.callee if call.constructs else call.node
             spelled[template.head] = [Span(*file.file_span(start.start_byte, call.brackets.start_byte))]
         carried = [occurrence.whole] if callee.keeps_receiver and occurrence.whole else []

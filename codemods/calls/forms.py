@@ -45,7 +45,9 @@ class Forms:
     def _keeps_callee(self) -> bool:
         """Then `get?.(url)` and `get<User>(url)` can keep what stands before their arguments."""
         sides = (self.pattern, self.replacement)
-        return self.keeps_old and all(side and side.call and side.call.node == side.top for side in sides)
+        return self.keeps_old and all(
+            side and side.call and side.call.node == side.top and not side.has_type_arguments for side in sides
+        )
 
     # Keywords, and the keys of options
 

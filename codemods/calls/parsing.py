@@ -59,6 +59,10 @@ def parse_replacement(resolver: Resolver, text: str, pattern: ParsedTemplate | N
     rests = [hole for hole, name in pattern.holes.items() if is_rest(name)] if pattern else []
     are_elements = any(hole.parent and hole.parent.type in ("list", "tuple", "set") for hole in rests)
     parsed = _parse(resolver, text, prefers_set=are_elements)
+    types = {name for hole, name in pattern.holes.items() if hole.type == "type_identifier"} if pattern else set()
+    for hole, name in parsed.holes.items() if parsed else ():
+        if name in types and hole.type != "type_identifier":
+            raise Refusal(f"{name} is a type in OLD, so it has to be one in NEW.")
     return None if parsed is None or editor_for(resolver).syntax_error(parsed.file) else parsed
 
 

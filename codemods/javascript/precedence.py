@@ -111,7 +111,7 @@ def _is_misread(inner: Node, place: Node, outer: Node) -> bool:
     """What the grammar reads in another way, or forbids, though precedence would allow it."""
     beginning = list(_leftmost(inner))
     operators = {_operator(inner), _operator(outer)}
-    if beginning[-1].type in _DECLARATION_LIKE and _opens_statement(place):
+    if beginning[-1].type in _DECLARATION_LIKE and opens_statement(place):
         return True  # `{ a: 1 }.a` would begin a block
     if "??" in operators and operators & {"||", "&&"}:
         return True
@@ -137,7 +137,7 @@ def _leftmost(node: Node) -> Iterator[Node]:
         yield node
 
 
-def _opens_statement(place: Node) -> bool:
+def opens_statement(place: Node) -> bool:
     """Or an arrow function's body, where a brace begins a block too."""
     for child, parent in climb(place):
         if parent.type == "expression_statement" or (

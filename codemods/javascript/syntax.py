@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from codemods.fix import Piece
-from codemods.javascript.precedence import OPERATIONS
+from codemods.javascript.precedence import OPERATIONS, opens_statement
 from codemods.language import Grammar
 from codemods.templates import Sort
 from discover.javascript import grammar
@@ -17,6 +17,7 @@ from discover.javascript.files import parse_file
 from discover.javascript.module_systems import has_module_syntax
 from discover.model.bindings import Binding
 from discover.model.signatures import Call
+from discover.regexes import regex
 from discover.symbols import Kind
 from discover.syntax.nodes import climb, descendants, enclosing, field, items
 from discover.syntax.parsed_file import Form, ParsedFile
@@ -26,6 +27,7 @@ from discover.workspace.source import Source
 _ASSIGNMENTS = ("assignment_expression", "augmented_assignment_expression")
 _STRING_PARTS = ("string", "string_fragment", "template_string", "escape_sequence", "regex_pattern", "regex_flags")
 _MATH = ("Math.floor", "Math.ceil", "Math.round", "Math.min", "Math.max", "Math.abs", "Math.pow")
+_LIKE_DECLARATION = regex(r"\{|(?:function|class)\b")
 _SHORT_CIRCUITS = ("&&", "||", "??", "&&=", "||=", "??=")
 
 GRAMMAR = Grammar(
@@ -100,6 +102,8 @@ def _is_keyword(node: Node) -> bool:
 
 
 def fitted(pieces: list[Piece], text: str, file: ParsedFile, place: Node) -> list[Piece] | None:
+    if _LIKE_DECLARATION.match(text) and opens_statement(place):
+        pieces, text = ["(", *pieces, ")"], f"({text})"
     # Without a semicolon between them, `(a)` or `[a]` would carry on the line above.
     if text.startswith(tuple("([`+-/")) and _follows_open_statement(file, place):
         return [";", *pieces]

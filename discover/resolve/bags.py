@@ -211,7 +211,9 @@ class Ways:
             yield from (Slot(function, call.place) for function in functions)
             if not functions and not (isinstance(value, Symbol) and not value.path):
                 yield _end(Fate.LOST if self.callee.may_be_held_as(value) else Fate.FOREIGN, file, call.callee)
-        if finding is None and (any(map(self.callee.may_be_held_as, values)) or _ASSERTS_CALL.fullmatch(name.word)):
+        is_held = name.word in self.callee.holders and self.callee.functions.isdisjoint((*steps, *values))
+        may_be_ours = is_held or any(map(self.callee.may_be_held_as, values))
+        if finding is None and (may_be_ours or _ASSERTS_CALL.fullmatch(name.word)):
             yield from self._guessed(call, name, ours)
 
     def _expected_of_mock(self, call: Given) -> list[Point]:
@@ -241,7 +243,7 @@ class Ways:
             self.guesses[call] = name, Doubt(Cause.RECEIVER, "its receiver's type is not known", is_remote=is_remote)
             yield from (Slot(method, call.place) for method in methods)
             yield from ours if self.callee.escapes and may_be_field(self.resolver, name.word) else ()
-        elif self.callee.escapes and not self.callee.is_out_of_reach(call.file):
+        elif (self.callee.escapes or name.word in self.callee.holders) and not self.callee.is_out_of_reach(call.file):
             is_named = any(use.occurrence.file is call.file for use in self.callee.uses)
             is_remote = is_test(call.file.path) and not is_named
             self.guesses[call] = name._replace(receiver=call.callee), _UNKNOWN_CALLEE._replace(is_remote=is_remote)

@@ -30,6 +30,7 @@ from discover.workspace.source import Position
 CONSTRUCTORS = ("__new__", "__init__", "constructor")
 _AS_VALUE = (Role.REFERENCE, Role.ARGUMENT, Role.LOOKUP, Role.STRING)
 _ANY_CALLABLE = regex(r"[Cc]allable\w*|Function(?:Type)?|MethodType|type|partial|\w*(?:Component|Element)Type|FC")
+_GIVES_NAME = regex(r"pair|assignment|declarator|parameter$|keyword_argument|field_definition")
 Finder: TypeAlias = Callable[[Resolver, Target], list[Finding]]  # it may ask a type checker
 
 
@@ -105,7 +106,9 @@ class Callee:
             return value in (Vague.UNKNOWN, Vague.OPAQUE)
         if not value.cls.is_editable and _ANY_CALLABLE.fullmatch(value.cls.name):
             return True
-        return is_structural(self.resolver, value.cls) and bool(self.resolver.bindings(value.cls.child("__call__")))
+        # A TypeScript interface that is called has a call signature.
+        has_call = self.resolver.registration.has_export_table or self.resolver.bindings(value.cls.child("__call__"))
+        return bool(has_call) and is_structural(self.resolver, value.cls)
 
     def functions_run_by(self, value: Value, is_any_subclass: bool) -> list[Symbol]:
         """A call of the value. `cls(...)` and `type(self)(...)` may make a subclass."""
@@ -129,7 +132,9 @@ class Callee:
         """The names that it is given: `send` in `send = mail` and in `{ send: mail }`."""
         values = (use.occurrence for use in self.uses if use.role is Role.REFERENCE)
         pairs = ((value, (value.whole or value.node).parent) for value in values)
-        return {value.file.spelling(pair.named_children[0]) for value, pair in pairs if pair and pair.named_children}
+        giving = ((value, pair) for value, pair in pairs if pair and _GIVES_NAME.search(pair.type))
+        names = (value.file.spelling(pair.named_children[0]) for value, pair in giving)
+        return {name.rpartition(".")[2] for name in names} - {self.target.name}
 
     def may_be_asserted_on(self, file: ParsedFile, assertion: Node) -> bool:
         """The file mocks it, or asserts on a `stubs.send` that a parameter `send = mail` may get in its place."""

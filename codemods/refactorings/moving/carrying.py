@@ -16,6 +16,7 @@ from codemods.refactorings.moving.passages import transfer
 from codemods.refactorings.moving.uses import Ends
 from codemods.refactorings.planning import Task, Use, Uses
 from discover.model.occurrences import Role
+from discover.resolve.doubles import replaces
 from discover.resolve.resolver import Resolver, Resolvers
 from discover.symbols import Symbol
 from discover.syntax.nodes import items
@@ -31,7 +32,8 @@ def carried(task: Task, ends: Ends, passage: Passage, uses: Uses, forwarded: set
     is_listed = resolver.registration.has_export_table or any(use.finding.role is Role.LISTING for use in own)
     needs = [supply.need for supply in supplies if supply.need]
     back = _imported_back(ends, own, forwarded)
-    if not forwarded and _is_needed_back_for_types(ends, own, needs):
+    is_patched = any(replaces(use.occurrence) and use.reads in ends.rule.homes for use in task.findings)
+    if not forwarded and not is_patched and _is_needed_back_for_types(ends, own, needs):
         back = [need._replace(is_for_types=True) for need in back]
     shared = [supply.exported for supply in supplies if supply.exported]
     is_cut_off = effects.is_cut_off(ends, task.findings, needs)

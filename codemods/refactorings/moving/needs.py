@@ -138,7 +138,9 @@ class Supplier:
             name = member[1].decode() if member else ""
             if member is None or replaces(self.resolver.language.occurrence(reader.file, *member.span(1))):
                 return None
-            if self.resolver.visible(reader, name).is_nested or not self.resolver.bindings(self._there(name)):
+            there = self._there(name)
+            is_own = there in self.resolver.chain(self.passage.destination.module.child(name))
+            if not (is_own and self.resolver.bindings(there)) or self.resolver.visible(reader, name).is_nested:
                 return None
             edits.append(splice(reader.file, reader.start, reader.end + 1, ""))
         return editing(*edits) if edits else None

@@ -17,6 +17,7 @@ from discover.model.expressions import Expr
 from discover.syntax.nodes import climb, descendants, enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 
+_FEEDING = ("map", "flatMap", "forEach", "filter", "find", "some", "every", "then")
 _AROUND_TYPES = ("generic_type", "union_type", "intersection_type", "parenthesized_type")
 
 
@@ -41,6 +42,8 @@ def given(file: ParsedFile, callee: Node) -> list[tuple[Place, Node]] | None:
             return [(0, call)] if callee == field(call, "name") else None
         if call.type in ("call_expression", "new_expression"):
             function, skipped = callee_of(file, call)
+            if grammar.arguments(call)[:1] == [callee] and file.spelling(field(function, "property")) in _FEEDING:
+                return [(0, call)]  # it gets whatever the array or the promise holds
             return list(enumerate(grammar.arguments(call)[skipped:])) if function == callee else None
     return None
 
