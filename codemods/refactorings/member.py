@@ -24,14 +24,15 @@ from codemods.refactorings.removal import removal
 from codemods.resolved import ResolvedRule
 from codemods.sites import Outcome, review
 from codemods.skips import SkipReason
+from discover.model.bindings import Binding
 from discover.model.expressions import Instance, Super
 from discover.model.findings import Finding
 from discover.model.occurrences import Cause, Occurrence, Role
 from discover.resolve.libraries import calls_by_name, has_no_members
-from discover.resolve.overrides import is_literal, overrides, supertypes
+from discover.resolve.overrides import is_literal, is_structural, overrides, supertypes
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
-from discover.syntax.nodes import contains, field
+from discover.syntax.nodes import contains, field, items
 
 
 def resolve_rename(resolver: Resolver, rule: ResolvedRule) -> Refactoring:
@@ -232,8 +233,23 @@ def _refuse_clashes(resolver: Resolver, rule: ResolvedRule, name: str) -> None:
             raise rename.name_is_taken(rule, occurrence)
         assigned = resolver.symbols(occurrence.reads) if occurrence.role is Role.ASSIGNMENT else []
         member = occurrence.binds or next(iter(assigned), None)
-        if member and len(member.path) > 1 and not owners.isdisjoint(resolver.ancestors(member.parent)):
+        if not member or len(member.path) < 2 or _copies_the_rest(resolver, member.parent, rule.target.name):
+            continue
+        if not owners.isdisjoint(resolver.ancestors(member.parent)):
             raise rename.name_is_taken(rule, occurrence)
+
+
+def _copies_the_rest(resolver: Resolver, literal: Symbol, old: str) -> bool:
+    """After `const { old, ...rest } = props`, `{ ...rest, fresh }` overrides nothing."""
+    spreads = [base for shape in resolver.shapes(literal) if shape.is_literal for base in shape.bases]
+    bindings = (resolver.bindings(base) if isinstance(base, Symbol) else [] for base in spreads)
+    return bool(spreads) and all(any(_takes_out(rest, old) for rest in own) for own in bindings)
+
+
+def _takes_out(rest: Binding, key: str) -> bool:
+    pattern = rest.node.parent
+    entries = items(pattern.parent) if pattern and pattern.type == "rest_pattern" else []
+    return any(rest.file.spelling(field(entry, "key") or field(entry, "left") or entry) == key for entry in entries)
 
 
 def _is_mixed_in(resolver: Resolver, occurrence: Occurrence, classes: set[Symbol]) -> bool:
@@ -247,6 +263,7 @@ def _is_mixed_in(resolver: Resolver, occurrence: Occurrence, classes: set[Symbol
 
 def _unseen_callers(resolver: Resolver, rule: ResolvedRule) -> str:
     owners = [root.parent for root in rule.target.roots if root.is_editable]
+    owners = [owner for owner in owners if not is_structural(resolver, owner)]  # a type has no code to call it
     base = next((cls for owner in owners for cls in resolver.ancestors(owner) if cls.is_outside), None)
     if base is None or has_no_members(base):
         return ""

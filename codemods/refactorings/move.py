@@ -48,6 +48,7 @@ def plan(task: Task) -> Batch:
         task.findings,
         _spelled_the_same(resolver, rule),
         _looked_up_in_an_importer(resolver, rule),
+        _taken_from_new_module(resolver, rule),
         skips.by_policy(resolver, task.policy, task.findings),
     )
     try:
@@ -80,6 +81,17 @@ def _looked_up_in_an_importer(resolver: Resolver, rule: ResolvedRule) -> SkipRea
         steps = list(takewhile(lambda step: step not in rule.homes, resolver.chain(use.reads)))
         is_by_name = bool(steps) and any(own.kind is Kind.IMPORT for own in resolver.bindings(steps[-1]))
         return outcome if is_by_name and not replaces(use.occurrence) else None
+
+    return reason
+
+
+def _taken_from_new_module(resolver: Resolver, rule: ResolvedRule) -> SkipReason:
+    """That module only imports it so far, and is going to have it."""
+    outcome = Outcome("unrelated", None, "it is taken from the new module already")
+
+    def reason(use: Finding) -> Outcome | None:
+        is_elsewhere = rule.new is not None and use.occurrence.file.module != rule.new.whole_module
+        return outcome if is_elsewhere and resolver.reaches(use.reads, rule.arrivals) else None
 
     return reason
 

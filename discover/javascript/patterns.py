@@ -20,6 +20,7 @@ from discover.syntax.parsed_file import ParsedFile
 _COMPONENT_TYPES = regex(
     r"(?:\w+\.)?(?:V?FC|Function(?:al)?Component|ComponentType|(?:ForwardRef|Named)ExoticComponent)"
 )
+_WITH_REF = regex(r"(?:\w+\.)?(?:ForwardRefRenderFunction|RefForwardingComponent)")
 _ARRAY_METHODS = ("map", "forEach", "filter", "find", "some", "every", "flatMap", "findIndex")
 
 
@@ -93,6 +94,8 @@ def _declared_props(file: ParsedFile, declarator: Node | None) -> Expr | None:
     for declared in items(field(declarator, "type")):
         if _COMPONENT_TYPES.fullmatch(file.spelling(field(declared, "name"))):
             return type_of(file, field(declared, "type_arguments"))
+        if _WITH_REF.fullmatch(file.spelling(field(declared, "name"))):
+            return type_of(file, items(field(declared, "type_arguments"))[-1])
     return None
 
 

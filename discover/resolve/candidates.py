@@ -155,13 +155,20 @@ def _in_class_or_package(resolver: Resolver, api: ApiName) -> list[Symbol]:
     things = candidates(resolver, head).things or _inner_classes(resolver, head)
     # `Point = namedtuple("Point", "x y")` has members, though nothing declares them.
     own = _below(resolver, things, rest) or [thing.child(*rest) for thing in things if thing.is_editable]
-    options = unique([*own, *outside])
+    options = unique([*own, *outside, *(() if any(map(resolver.exists, own)) else _behind_alias(resolver, head, rest))])
     spelled = [occurrence.reads or occurrence.binds for occurrence in resolver.everywhere(api.name)]
     used = [option for option in options if any(resolver.reaches(expr, {option}) for expr in spelled)]
     is_own_class = any(option.is_editable and option.parent.name == head for option in own)
     if not (used or is_own_class) and head in resolver.language.BUILTINS:
         return outside  # `exports.String = render` makes no class of that name
     return used or [option for option in options if option.is_editable][:1] or options[:1]
+
+
+def _behind_alias(resolver: Resolver, head: str, rest: tuple[str, ...]) -> list[Symbol]:
+    """`exp.parse`, where files say `from sql import expressions as exp`."""
+    bound = unique(found.binds for found in resolver.everywhere(head) if found.binds and found.role is Role.ALIAS)
+    modules = unique(end for alias in bound if not (end := resolver.chain(alias)[-1]).path and end.is_editable)
+    return [symbol for symbol in _below(resolver, modules, rest) if resolver.exists(symbol)]
 
 
 def _inner_classes(resolver: Resolver, name: str) -> list[Symbol]:

@@ -68,11 +68,21 @@ def _matched(resolver: Resolver, target: Target, occurrence: Occurrence) -> Find
         doubt = None  # an alias's name on some other object is no reason for review
     if not (reads or binds or doubt):
         return None
+    if target.is_member and not (reads or binds):
+        occurrence = as_plain_read(occurrence)
     assigned_to = leading_to(resolver, target, occurrence.assigned_to) if reads else None
     finding = Finding(occurrence, Match.USE, "", reads, binds, assigned_to)
     if doubt := doubt or occurrence.doubt:
         return finding.doubted(doubt)
     return finding._replace(reason=_why_a_use(resolver, target, finding))
+
+
+def as_plain_read(use: Occurrence) -> Occurrence:
+    """In `const { old } = make()` the resolver cannot follow the variable, so that keeps its name."""
+    if not use.role.is_entry:
+        return use
+    spell = f"{{}}: {use.word}" if use.binds else use.spell
+    return use._replace(role=Role.REFERENCE, binds=None, assigned_to=None, spell=spell)
 
 
 def _as_name(resolver: Resolver, target: Target, text: Occurrence) -> Occurrence:

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
+
+from tree_sitter import Node
 
 from discover.graphs import reachable, unique
 from discover.model.bags import KEYWORDS, End, Fate, Given, Key
@@ -20,7 +23,11 @@ from discover.resolve.overrides import is_structural
 from discover.resolve.points import Member, Point, Slot
 from discover.resolve.targets import target_of
 from discover.symbols import Kind, Symbol
+from discover.syntax.nodes import contains, descendants, enclosing, field
+from discover.syntax.parsed_file import ParsedFile
 from discover.workspace.source import Position
+
+_MOST_TYPES = 8  # further away, a key of that name is another
 
 
 class NamedUses(NamedTuple):
@@ -69,6 +76,7 @@ def named_uses(search: Search) -> NamedUses:
     found_again = _found_again(search, list(region.downstream) or ways.inside(own_doors))
     found_again += _at_other_positions(search) if renamed and not search.taking else []
     further += suspects.in_declarations(search, definitions) if opened and not region.members else ()
+    further += _in_variable_types(search, definitions) if opened and not region.members else ()
     if renamed and any(end.fate is Fate.LOST for end in unread):
         found_again += _anywhere_behind(search, ways.inside(own_doors))
     if opened or found_again:
@@ -118,6 +126,25 @@ def _anywhere_behind(search: Search, inside: list[Point]) -> list[Finding]:
     typed = (use for member in members for use in _of_member(search, member))
     reason = "it is the key of a type that the callee's argument may have"
     return [*_doubted(typed, reason), *suspects.after_lost_argument(search, paths)]
+
+
+def _in_variable_types(search: Search, definitions: list[Binding]) -> list[Finding]:
+    """In `const show: Handler<Props> = (props) => ...` the parameter has its type from the variable's."""
+    resolver = search.resolver
+
+    def named(written: tuple[ParsedFile, Node]) -> Iterator[tuple[ParsedFile, Node]]:
+        file, node = written
+        names = (resolver.occurrence_at(file, name) for name in descendants(node) if name.type == "type_identifier")
+        ends = (resolver.chain(symbol)[-1] for name in names for symbol in resolver.symbols(name.reads))
+        return ((own.file, own.declaration) for end in ends if end.is_editable for own in resolver.bindings(end))
+
+    declarators = ((own.file, enclosing(own.node, ("variable_declarator",))) for own in definitions)
+    annotations = [(file, written) for file, node in declarators if (written := field(node, "type"))]
+    types = list(islice(reachable(annotations, named), _MOST_TYPES))
+    keys = (key for file, node in types for key in search.occurrences if key.file is file and contains(node, key.node))
+    members = unique(key.binds for key in keys if key.binds and key.binds.is_nested)
+    uses = (use for member in members for use in _of_member(search, member) if use.symbol)
+    return _doubted(uses, "it is the key of a type that the callee's argument may have")
 
 
 def _at_other_positions(search: Search) -> list[Finding]:

@@ -229,7 +229,9 @@ def _bare_new(resolver: Resolver, api: ApiName, target: Target) -> Symbol:
     defined = [symbol for symbol in candidates(resolver, api.name).things if _is_available(resolver, symbol, old)]
     nearest = [symbol for symbol in defined if symbol.module == old.module] or defined
     if len(nearest) > 1:
-        raise Refusal(f"{api} fits {len(nearest)} different things. Name one:{_listed(resolver, nearest)}")
+        own = f"\nTo rename {old.name} instead, name NEW as {resolver.describe(old.renamed(api.name))}."
+        listed = _listed(resolver, nearest) + (own if old.is_editable else "")
+        raise Refusal(f"{api} fits {len(nearest)} different things. Name one:{listed}")
     if nearest:
         return nearest[0]
     if script := _script_with(resolver, api.name, old):

@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 
 from discover.model.expressions import Attr
 from discover.model.findings import Finding, Match, Target
-from discover.model.occurrences import Cause, Occurrence, Role
+from discover.model.occurrences import Cause, Occurrence
 from discover.resolve import stand_ins
-from discover.resolve.matching import matched, why_illegible
+from discover.resolve.matching import as_plain_read, matched, why_illegible
 from discover.resolve.overrides import is_literal, overrides
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
@@ -83,16 +83,8 @@ def _finding(
 def _as_use(resolver: Resolver, target: Target, use: Occurrence, answer: Answer) -> Finding | None:
     is_followed = resolver.reaches(use.reads, target.symbols) is not None  # OLD is one of its receiver's members
     retyped = members.retyped(resolver, use, answer)
-    finding = matched(resolver, target, retyped if is_followed else _as_plain_read(retyped))
+    finding = matched(resolver, target, retyped if is_followed else as_plain_read(retyped))
     if finding is None or finding.match is not Match.USE:
         return None
     reason = f"{finding.reason}, as {checker_for(resolver.name).TITLE} has it"
     return finding._replace(reason=reason, is_by_checker=True)
-
-
-def _as_plain_read(use: Occurrence) -> Occurrence:
-    """In `const { old } = make()` the resolver cannot follow the variable, so that keeps its name."""
-    if not use.role.is_entry:
-        return use
-    spell = f"{{}}: {use.word}" if use.binds else use.spell
-    return use._replace(role=Role.REFERENCE, binds=None, assigned_to=None, spell=spell)

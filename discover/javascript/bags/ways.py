@@ -188,7 +188,9 @@ def _returned(file: ParsedFile, function: Node, name: str) -> list[Step]:
     call = grammar.call_taking(function)
     if call is not None and grammar.callee(file, call).rpartition(".")[2] == "useMemo":
         return onward(file, call, name)
-    return [Held(name_of_function(file, function), is_result=not grammar.has_token(function, "get"))]
+    if grammar.has_token(function, "get"):
+        return _in_field(file, function)
+    return [Held(name_of_function(file, function), is_result=True)]
 
 
 def _as_entry(file: ParsedFile, entry: Node) -> list[Step]:
