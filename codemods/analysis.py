@@ -6,7 +6,18 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import NamedTuple, TypeAlias
 
-from codemods import common_names, habitat, leniency, mentions, receivers, texts, typed, version_branches, versions
+from codemods import (
+    common_names,
+    fakes,
+    habitat,
+    leniency,
+    mentions,
+    receivers,
+    texts,
+    typed,
+    version_branches,
+    versions,
+)
 from codemods.refactorings.choose import choose
 from codemods.refactorings.planning import Batch, Refactoring, Task
 from codemods.resolved import ResolvedRule
@@ -131,7 +142,10 @@ def _for_name(
             searches.append(search_for(resolver, resolved.target))
             findings = typed.findings(resolver, resolved, policy, searches[-1].findings)
             findings = [_for_prose(finding, resolved, policy) for finding in findings]
-            findings = [receivers.decided(finding, [rule for _, rule in group], policy) for finding in findings]
+            decided = partial(receivers.decided, rules=[rule for _, rule in group], policy=policy)
+            findings = list(map(decided, findings))
+            if resolved.mode == "rename" and resolved.target.is_member:
+                findings = list(map(decided, fakes.with_fakes(resolver, resolved.target, findings, policy)))
             findings = [common_names.heeded(finding, rule, resolved.target) for finding in findings]
             if resolved.mode == "rename":
                 findings = [mentions.pinned(finding, unread, policy) for finding in findings]
@@ -235,4 +249,8 @@ def merged(sites: Iterable[Site]) -> list[Site]:
     """One site for each position, in order. Where two rules judge the same word, the one that it concerns wins."""
     by_position: dict[Position, list[Site]] = grouped((site.position, site) for site in sites)
     rivals = (by_position[position] for position in sorted(by_position))
-    return [min(judged, key=lambda site: _PRECEDENCE.index(site.status)) for judged in rivals]
+    return [min(judged, key=_concern) for judged in rivals]
+
+
+def _concern(site: Site) -> tuple[int, bool]:
+    return _PRECEDENCE.index(site.status), site.guess == "unrelated"

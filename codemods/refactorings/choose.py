@@ -18,7 +18,7 @@ from discover.model.expressions import attribute_path
 from discover.model.findings import Target
 from discover.resolve.libraries import is_absent, is_read, is_unseen_member, near_names
 from discover.resolve.resolver import Resolver
-from discover.resolve.targets import is_beside, with_heir
+from discover.resolve.targets import is_beside, with_barrel_stubs, with_heir
 from discover.symbols import GLOBALS, Symbol
 
 
@@ -91,7 +91,9 @@ def _resolved(resolver: Resolver, rules: Sequence[tuple[int, Rule]], target: Tar
         if first.new.is_outside or first.new.is_library:
             require_new(resolver, first.new, first.rule)
         is_named_outside = not target.root.is_editable and first.rule.new is not None and not first.rule.new.is_bare
-        rule = _rule(resolver, target, variants, "switch" if is_named_outside else "rename")
+        rule = _rule(
+            resolver, with_barrel_stubs(resolver, target), variants, "switch" if is_named_outside else "rename"
+        )
         return rule._replace(warning=_unproved(resolver, first) or other_default(resolver, first, target))
     require_new(resolver, first.new, first.rule)
     if resolver.reaches(first.new, target.symbols):

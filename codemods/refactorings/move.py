@@ -159,7 +159,7 @@ def _stars(task: Task) -> dict[ParsedFile, bool]:
         loads = {load.module: load for load in resolver.language.imports_of(file) if load.is_star}
         entry = mover_for(resolver).star_entry(file, loads[root.whole_module]) if root.whole_module in loads else None
         offered = file.module.child(root.name)
-        has_it = root in resolver.aliased(offered) and not resolver.bindings(offered)
+        has_it = root in resolver.aliased(offered) and all(own.file is not file for own in resolver.bindings(offered))
         if entry and has_it and file.module != new.whole_module and not _held(task, file.path):
             stars[file] = new.whole_module not in loads or not resolver.registration.has_export_table
     return stars

@@ -122,7 +122,7 @@ def _may_define(task: Task, finding: Finding) -> bool:
     """No alias helps an object that has only the old member, if it is given to code that reads the new one."""
     if finding.doubt is None or finding.doubt.cause is not Cause.OWNER or task.policy.unsure == "ignore":
         return finding.binds in task.rule.homes
-    return finding.role.may_implement or finding.role is Role.KEYWORD
+    return finding.role.may_implement or finding.role in (Role.KEYWORD, Role.ASSIGNMENT)
 
 
 def forwarding_aliases(imports: ImportPlan, uses: Uses, needed: set[Symbol], will_warn: bool = False) -> Fix:

@@ -21,7 +21,7 @@ from discover.resolve.fields import signatures_of
 from discover.resolve.matching import matched
 from discover.resolve.overrides import is_structural
 from discover.resolve.resolver import Resolver
-from discover.resolve.targets import is_test, target_of
+from discover.resolve.targets import is_test, target_of, with_barrel_stubs
 from discover.symbols import DEFAULT, Kind, Symbol
 from discover.syntax.nodes import descendants, field
 from discover.syntax.parsed_file import ParsedFile
@@ -39,6 +39,7 @@ class Callee:
         self.finder = finder
         if default := _default_named(resolver, target.root):
             target = target_of(resolver, (default,))
+        target = with_barrel_stubs(resolver, target)
         self.resolver, self.target = resolver, target
         held = (value for root in target.roots for value in resolver.values(root) if isinstance(value, Symbol))
         named = unique([*sorted(target.symbols), *(symbol for symbol in held if symbol.path)])

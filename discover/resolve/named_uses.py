@@ -71,6 +71,8 @@ def named_uses(search: Search) -> NamedUses:
         *_in_passed_types(search),
     ]
     further += [*suspects.in_fakes(search), *suspects.around_definitions(search, definitions)] if renamed else []
+    guesses = [call for call in ways.guesses if isinstance(call, Given) and call in region.upstream]
+    further += suspects.in_rival_callees(search, guesses) if opened else ()
     further += suspects.in_wrappers(search) if opened else ()
     further += suspects.beside_lost_argument(search, definitions) if opened and region.ends_inside() else ()
     found_again = _found_again(search, list(region.downstream) or ways.inside(own_doors))

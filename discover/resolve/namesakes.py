@@ -9,25 +9,27 @@ from discover.memo import memoized
 from discover.model.findings import Target
 from discover.model.occurrences import Occurrence
 from discover.resolve.resolver import Resolver
+from discover.resolve.targets import is_test
 from discover.symbols import Symbol
 
 _OF_SEQUENCES = ("slice", "concat", "includes", "indexOf", "length", "toString")
-_COMMON = 3  # with so many other owners, the name alone speaks for none
+_OWN = ("", "self", "this", "cls")
+_COMMON = 2  # where so many other members are read from outside their classes, the name alone speaks for none
 
 
 def suggest_another(resolver: Resolver, target: Target, read: Occurrence) -> bool:
     """Where the type of a `message` is known, it is never OLD's. Or else it is named after another class."""
     word = _last_word(read)
-    if not word or word in ("self", "this", "cls"):
+    if word in _OWN:
         return False
     known = _known(resolver, target.name)
     everyone = target.symbols.union(*known.values())
     named = [member for member in everyone if member.parent.name.lower().endswith(word)]
     if members := known.get(word) or named:
         return target.symbols.isdisjoint(members)
-    others = [member for member in everyone - target.symbols if not member.is_anonymous]
     if target.root.is_editable:
-        return len(others) >= _COMMON
+        elsewhere = (members for receiver, members in known.items() if receiver not in _OWN)
+        return len({member for members in elsewhere for member in members} - target.symbols) >= _COMMON
     # `slice` is a method of strings and arrays too, so only a `buf` is likely to be a Buffer.
     is_named_so = target.root.parent.name.lower().startswith(word)
     return target.name in _OF_SEQUENCES and not target.root.is_global and not is_named_so
@@ -38,7 +40,8 @@ def _known(resolver: Resolver, name: str) -> dict[str, list[Symbol]]:
     """By their receiver's last word, the members that the resolved occurrences of the name are."""
     parts = ((found, resolver.symbols(found.binds or found.reads)) for found in resolver.everywhere(name))
     members = ((found, member) for found, symbols in parts for member in symbols if len(member.path) > 1)
-    return grouped((_last_word(found), member) for found, member in members if resolver.bindings(member))
+    real = ((found, member) for found, member in members if resolver.bindings(member) and not is_test(member.module))
+    return grouped((_last_word(found), member) for found, member in real)
 
 
 def _last_word(read: Occurrence) -> str:

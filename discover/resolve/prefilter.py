@@ -16,7 +16,7 @@ from discover.model.expressions import Attr, Expr, may_spell
 from discover.model.occurrences import Occurrence
 from discover.regexes import regex
 from discover.resolve import name_sources
-from discover.resolve.resolver import Resolver, Resolvers
+from discover.resolve.resolver import STUBS, Resolver, Resolvers
 from discover.symbols import DEFAULT
 from discover.syntax.parsed_file import Form, ParsedFile
 from discover.workspace.snapshot import Snapshot
@@ -56,7 +56,7 @@ def _is_namesake(resolvers: Resolvers, source: Source, word: str, apis: Sequence
     if not all(api.module and len(api.path) == 1 and not api.argument for api in banned):
         return False
     homes = [resolver.language.modules_named(resolver.project, api.module or "") for api in banned]
-    is_elsewhere = all(home and file.module not in home for home in homes)
+    is_elsewhere = all(home and file.module not in home for home in homes) and not file.path.endswith(STUBS)
     return (
         is_elsewhere
         and not resolver.may_have_doubles(file)

@@ -35,6 +35,7 @@ from discover.symbols import Kind, Symbol, is_class_by_convention
 from discover.workspace.snapshot import Snapshot
 
 # Past this, `node = node.next` on something that cannot be read is going round in circles.
+STUBS = (".pyi", ".d.ts", ".d.mts", ".d.cts")
 _LONGEST_PATH = 12
 _MOST_STRINGS = 200
 
@@ -54,10 +55,11 @@ class Resolver(Reader):
         if len(symbol.path) != 1:
             return []
         bindings = self.bindings(symbol)
-        if bindings:
-            sources = [source for binding in filter(is_alias, bindings) for source in self.symbols(binding.value)]
-        else:
-            sources = self.language.inherited(self.snapshot, symbol)
+        sources = [source for binding in filter(is_alias, bindings) for source in self.symbols(binding.value)]
+        # A stub may declare what its module takes by a star.
+        has_code = symbol.is_editable and not symbol.is_local and not symbol.module.endswith(STUBS)
+        if not bindings or (has_code and all(own.file.path.endswith(STUBS) for own in bindings)):
+            sources += self.language.inherited(self.snapshot, symbol.as_export() if bindings else symbol)
         return [source for source in unique(sources) if source != symbol]
 
     def _in_library(self, outside: Symbol) -> list[Value]:

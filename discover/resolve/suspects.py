@@ -35,6 +35,7 @@ _COMES_BACK = "its object may be the callee's argument, which cannot be followed
 _NAMESPACE = regex(r"(?:globals|locals|vars)\(\)")
 _IMPLEMENTS = regex(rb"(?: as [\w.]+)?\)?\s*\.mockImplementation")
 _RESULT = regex(rb"(?:assert |(\w+) = )?(?:await )?")
+_FLAGS = regex(rb"(?:-\w,? )?\S*(?: [<[].*[]>])?")  # `-i, --include <regex>`
 _LISTS_FIELDS = regex(rb"""namedtuple\(\s*["']\w+["'],\s*["'][\w\s,]*\Z""")
 _READS_OWN_SIGNATURE = regex(rb"(?:signature|getfullargspec)\((?:type\(self\)|self\.__|cls\b|init\b)")
 _ASSIGNED = regex(rb"""(?:["']\])?\s*(?:\?\?|\|\|)?=(?![=>])""")
@@ -78,12 +79,19 @@ def _may_fill_any_bag(search: Search, occurrence: Occurrence) -> bool:
     if bag is None:
         is_flag = occurrence.file.text[occurrence.start - 2 : occurrence.start] == b"--"  # for `**vars(options)`
         is_field = _LISTS_FIELDS.search(occurrence.file.text, max(occurrence.start - 200, 0), occurrence.start)
-        is_word = (occurrence.is_quoted or is_flag) and _is_in_short_string(occurrence)
-        return occurrence.role in (Role.TEXT, Role.STRING) and bool(is_word or is_field)
+        is_word = occurrence.is_quoted and _is_in_short_string(occurrence) and not _is_own_value(occurrence)
+        is_flag = is_flag and _FLAGS.fullmatch(occurrence.file.bytes_of(occurrence.node)) is not None
+        return occurrence.role in (Role.TEXT, Role.STRING) and bool(is_word or is_flag or is_field)
     if not bag.is_literal:
         fates = _fates(search, occurrence) if search.ways.start_at(occurrence) else {Fate.LOST}
         return _is_written(occurrence) and not fates <= {Fate.SHOWN}
     return not _fates(search, occurrence).isdisjoint({Fate.LOST} if bag.is_inline else {Fate.LOST, Fate.FOREIGN})
+
+
+def _is_own_value(string: Occurrence) -> bool:
+    """`{ include: "include" }`"""
+    key = re.escape(string.word.encode()) + rb"""["']?\s*[:=]\s*["']\Z"""
+    return re.search(key, string.file.text[max(string.start - 80, 0) : string.start]) is not None
 
 
 def _is_written(key: Occurrence) -> bool:
@@ -150,6 +158,17 @@ def for_escaped_wrapper(search: Search) -> Iterator[Finding]:
             if call := next((call for call in calls if _may_call_anything(search, call)), None):
                 receiver = call.callee if call.file is key.file else None
                 yield _unsure(_key_part(search, key)._replace(receiver=receiver), Cause.RECEIVER, reason)
+
+
+def in_rival_callees(search: Search, guesses: Collection[Given]) -> Iterator[Finding]:
+    """If `handler(ttl=1)` is taken for a call of the callee, a fake that a test passes as `handler` has to follow."""
+    resolver, language = search.resolver, search.ways.language
+    for key in search.occurrences if guesses and language.HAS_KEYWORDS else ():
+        bindings = resolver.bindings(key.binds) if key.role is Role.PARAMETER and key.binds else []
+        functions = [own for taken in map(language.parameter, bindings) if taken for own in resolver.symbols(taken[0])]
+        others = (own for own in functions if own not in search.ways.callee.functions)
+        if is_test(key.file.path) and any(not own.name.startswith("test") for own in others):
+            yield _unsure(key, Cause.CONVENTION, "its function may be a fake that gets a call in doubt")
 
 
 def _may_call_anything(search: Search, call: Given) -> bool:
@@ -267,7 +286,8 @@ def after_lost_argument(search: Search, paths: Collection[str]) -> list[Finding]
         for key, bag in bags
         if key.role is not Role.PARAMETER and _takes_by_name(search, key) and not resolver.symbols(key.reads)
     ]
-    defaults = [key for key, bag in bags if reads and bag and bag.is_literal and not bag.is_inline]
+    is_read = bool(reads) or language.HAS_KEYWORDS  # in Python it may come back as an attribute
+    defaults = [key for key, bag in bags if is_read and bag and bag.is_literal and not bag.is_inline]
     # Beside `opts.ttl`, the key in `opts.cache.ttl` and in `{ ttl, cache: { ttl } }` is likely to be another.
     receivers = {key.file.spelling(key.receiver) for key in reads if key.receiver}
     literals = [(key.file, bag.node) for key, bag in bags if bag and key in defaults]
@@ -300,6 +320,7 @@ def in_declarations(search: Search, definitions: Collection[Binding]) -> Iterato
     name = posixpath.basename(callee.root.module).partition(".")[0] if callee.is_default else callee.name
     naming = resolver.files_holding([name]) if is_any_loose else []
     loose = [file for file in naming if may_describe(resolver, callee, file.module.module)]
+    stems |= {use.occurrence.file.path.rpartition(".d.")[0] for use in search.ways.callee.uses if use.binds} - {""}
     for key, member in keys:
         is_named = any(file is key.file or file.offsets(member.parent.name) for file in loose)
         if (is_named and may_describe(resolver, callee, member.module)) or key.file.path.rpartition(".d.")[0] in stems:

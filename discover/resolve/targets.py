@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from discover.errors import Refusal
+from discover.graphs import unique
 from discover.model.api_names import ApiName
 from discover.model.findings import Target
 from discover.model.occurrences import Role
@@ -12,7 +13,7 @@ from discover.regexes import regex
 from discover.resolve import import_graph, libraries
 from discover.resolve.candidates import candidates, origins, qualified
 from discover.resolve.overrides import overrides
-from discover.resolve.resolver import Resolver
+from discover.resolve.resolver import STUBS, Resolver
 from discover.symbols import ANONYMOUS, DEFAULT, GLOBALS, Kind, Symbol
 from discover.syntax.nodes import items
 from discover.syntax.parsed_file import Form, ParsedFile
@@ -38,6 +39,22 @@ def target_of(
         elif root.is_private and root in resolver.chain(root.as_export()):
             symbols.add(root.as_export())
     return Target(roots[0].name, roots, frozenset(symbols), is_member, resolver.is_default(roots[0]))
+
+
+def with_barrel_stubs(resolver: Resolver, target: Target) -> Target:
+    """An index.d.ts spells out what its index.js takes by a star, so it changes along with the definition."""
+    roots = (root for root in target.roots if root.is_editable and not root.is_nested)
+    return target._replace(symbols=target.symbols.union(*(_declared_by_stubs(resolver, root) for root in roots)))
+
+
+def _declared_by_stubs(resolver: Resolver, root: Symbol) -> Iterator[Symbol]:
+    stubs = (source.path for source in resolver.snapshot.holding([root.name]) if source.path.endswith(STUBS))
+    for file in filter(None, map(resolver.file, stubs)):
+        for declared in unique([file.module.child(root.name), resolver.language.lookup(file, file.root, root.name)]):
+            bindings = resolver.bindings(declared)
+            is_only_declared = all(own.file is file and own.kind is not Kind.IMPORT for own in bindings)
+            if bindings and is_only_declared and root in resolver.chain(declared):
+                yield declared
 
 
 def with_global(member: Symbol) -> set[Symbol]:

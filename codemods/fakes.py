@@ -1,0 +1,30 @@
+"""A receiver of unknown type that is taken for OLD's may also be a test's fake, which then has to follow."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from codemods.sites import Policy
+from discover.model.findings import Finding, Match, Target
+from discover.model.occurrences import Cause, Doubt, Role
+from discover.resolve.resolver import Resolver
+from discover.resolve.targets import is_test
+from discover.symbols import Kind, Symbol
+
+
+def with_fakes(resolver: Resolver, target: Target, findings: Sequence[Finding], policy: Policy) -> list[Finding]:
+    """A member of a test's class that nothing is seen to read is there for a read that cannot be resolved."""
+    blind = (use for use in findings if use.match is Match.UNSURE and use.doubt and use.doubt.cause is Cause.RECEIVER)
+    taken = next((use for use in blind if use.is_confirmed or policy.unsure == "rewrite"), None)
+    if taken is None or not target.root.is_editable:
+        return list(findings)
+    members = {other: _of_test_class(resolver, other) for other in findings if other.match is Match.UNRELATED}
+    read = {member for other, member in members.items() if other.occurrence.reads and other.role is not Role.ASSIGNMENT}
+    doubt = Doubt(Cause.OWNER, f"nothing is seen to read it, so it may be there for {taken.occurrence.where}")
+    return [finding if members.get(finding) in (None, *read) else finding.doubted(doubt) for finding in findings]
+
+
+def _of_test_class(resolver: Resolver, other: Finding) -> Symbol | None:
+    occurrence = other.occurrence
+    members = (own for own in resolver.symbols(occurrence.binds or occurrence.reads) if len(own.path) > 1)
+    return next((own for own in members if is_test(own.module) and resolver.kind(own.parent) is Kind.CLASS), None)
