@@ -7,6 +7,7 @@ import shutil
 import subprocess
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from codemods.edits.differences import edits_between
 from codemods.fix import Edit, Fix
 from discover.errors import Refusal
 from discover.languages import LANGUAGES
+from discover.regexes import regex
 from discover.workspace.repository import Repository
 from discover.workspace.source import Source
 from runner.changes import Change
@@ -37,9 +39,15 @@ COMMANDS = {
 }
 
 
+_SORTING = ("check", "--no-cache", "--force-exclude", "--fix-only", "--fixable=I001", "--stdin-filename={}", "-")
+_RUFF_SETTINGS = ("pyproject.toml", "ruff.toml", ".ruff.toml")
+_SELECTS_SORTING = regex(rb"""(?m)^[\w.-]*select *= *\[[^\]]*["'](?:I|I001|ALL)["']""")
+
+
 class Formatter(NamedTuple):
     name: str
     program: str
+    steps: tuple[tuple[str, ...], ...]  # the arguments of each of its runs
 
     def takes(self, path: str) -> bool:
         return path.endswith(LANGUAGES[COMMANDS[self.name].language].suffixes)
@@ -59,7 +67,14 @@ def find_formatters(repository: Repository, names: Sequence[str], python: str | 
     folders = [folder / own for folder in above for own in OWN_FOLDERS]
     named = [Path(python, "bin"), Path(python).parent] if python else []
     search_path = os.pathsep.join([*map(str, (*named, *folders)), *os.get_exec_path()])
-    return tuple(Formatter(name, _program(name, search_path)) for name in names)
+    return tuple(Formatter(name, _program(name, search_path), _steps(repository, name)) for name in names)
+
+
+def _steps(repository: Repository, name: str) -> tuple[tuple[str, ...], ...]:
+    """Ruff sorts imports as a linter, and only for a project that asks for it."""
+    settings = filter(None, map(repository.source, _RUFF_SETTINGS if name == "ruff" else ()))
+    sorts = any(_SELECTS_SORTING.search(source.text) for source in settings)
+    return (_SORTING, COMMANDS[name].arguments) if sorts else (COMMANDS[name].arguments,)
 
 
 def _program(name: str, search_path: str) -> str:
@@ -90,17 +105,18 @@ def _edits(root: str, formatter: Formatter, change: Change) -> list[Edit]:
     path, after = change.paths[-1], change.after
     if not after or after == change.before:
         return []
-    formatted = _formatted(root, formatter, path, after)
-    if formatted == after or (
-        change.before and _formatted(root, formatter, change.path, change.before) != change.before
-    ):
-        return []
+    formatted = after
+    for step in formatter.steps:
+        run = partial(_formatted, root, formatter, step)
+        tidied = run(path, formatted)
+        if tidied != formatted and (not change.before or run(change.path, change.before) == change.before):
+            formatted = tidied
     return edits_between(path, Source(path, after).text, Source(path, formatted).text)
 
 
-def _formatted(root: str, formatter: Formatter, path: str, content: bytes) -> bytes:
+def _formatted(root: str, formatter: Formatter, step: Sequence[str], path: str, content: bytes) -> bytes:
     # An absolute path cannot be taken for an option, or for a pattern of the formatter's own.
-    arguments = [argument.format(os.path.join(root, path)) for argument in COMMANDS[formatter.name].arguments]
+    arguments = [argument.format(os.path.join(root, path)) for argument in step]
     try:
         done = subprocess.run(
             [formatter.program, *arguments], input=content, cwd=root, capture_output=True, timeout=_TIMEOUT_SECONDS

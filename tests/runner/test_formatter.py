@@ -37,6 +37,23 @@ def test_a_use_that_remains_is_listed_where_it_is_afterwards(program):
     assert program.read("tidy.py").splitlines()[site["line"] - 1][site["column"] - 1 :].startswith("legacy")
 
 
+@pytest.mark.parametrize(("select", "names"), [('["I"]', "check, zone"), ('["F"]', "zone, check")])
+def test_ruff_sorts_imports_for_a_project_that_selects_that(repo, select, names):
+    program = repo(
+        {
+            "ruff.toml": f"lint.select = {select}\n",
+            "auth.py": "check = 1\nbadge = 2\n",
+            "tidy.py": "from auth import badge, check\n\nprint(badge, check)\n",
+            "untidy.py": "import sys\nimport os\nfrom auth import badge, check\n\nprint(os, sys, badge, check)\n",
+        }
+    )
+
+    program.migrate("badge", "zone", "--formatter", "ruff")
+
+    assert program.read("tidy.py").startswith(f"from auth import {names}\n")
+    assert program.read("untidy.py").startswith("import sys\nimport os\nfrom auth import zone, check\n")
+
+
 def install(program, name, script):
     program.write(f"node_modules/.bin/{name}", f"#!/bin/sh\n{script}\n")
     (program.root / "node_modules/.bin" / name).chmod(0o755)
