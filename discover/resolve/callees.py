@@ -103,6 +103,8 @@ class Callee:
 
     def may_be_held_as(self, value: Value) -> bool:
         """Any function passes for a `Callable`, a function type, or a protocol with a `__call__`."""
+        if isinstance(value, Symbol):  # a type's member has only a signature
+            return len(value.path) > 1 and value not in self.functions and is_structural(self.resolver, value.parent)
         if not isinstance(value, Instance):
             return value in (Vague.UNKNOWN, Vague.OPAQUE)
         if not value.cls.is_editable and _ANY_CALLABLE.fullmatch(value.cls.name):

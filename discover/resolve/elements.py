@@ -24,6 +24,7 @@ _COMPARED = rb"(?<!\bthis)\.props(?:\(\))?\s*(?:,|,?\s*\)\s*\.[.\w\s]+\()"
 _BY_OBJECT = regex(rb"(?:%b|%b)\s*(?:[\w.]*objectContaining\(\s*)?\Z" % (_GIVEN, _COMPARED))
 _IN_SELECTOR = regex(rb"""\(\s*["'`](?:[^"'`\n]*[ >])?(?P<name>[A-Z][\w$]*)(?:\[[^\]\n]*\])*\[\Z""")
 _FOUND = regex(rb"""\.find\(\s*["']?(?P<name>[A-Z][\w$]*)["']?\s*\)(?:\s*\.(?:first|last|at)\(\w*\))?\s*\Z""")
+_STORY_ARGS = regex(rb"\b(?:args|argTypes)\s*[:=]\s*\Z")
 _OF_ELEMENT = "it may be a prop of one of this component's elements"
 _REACH = 300
 
@@ -34,6 +35,20 @@ def in_elements(search: Search) -> Iterator[Finding]:
     if search.ways.language.HAS_KEYWORDS or not (callee.is_default or callee.name[:1].isupper()):
         return
     yield from (use for use in _spelled_as_props(search) if not search.ways.callee.is_out_of_reach(use.occurrence.file))
+
+
+def in_stories(search: Search) -> Iterator[Finding]:
+    """Storybook gives a story's `args` to the component, or to the story's own function."""
+    files = {use.occurrence.file for use in search.ways.callee.uses}
+    for key in (key for key in search.occurrences if key.file in files):
+        bag = search.ways.language.bag_of(key)
+        start = bag.node.start_byte if bag and bag.is_literal and not search.ways.language.HAS_KEYWORDS else 0
+        if _STORY_ARGS.search(key.file.text, max(start - 20, 0), start) and _is_story(key.file):
+            yield _own(search, key).doubted(Doubt(Cause.CONVENTION, "a story may give it to the component"))
+
+
+def _is_story(file: ParsedFile) -> bool:
+    return "stor" in file.path.lower() or b"storybook" in file.text
 
 
 def _spelled_as_props(search: Search) -> Iterator[Finding]:

@@ -16,7 +16,7 @@ from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.resolve import docs, flows, suspects
 from discover.resolve.arguments import Region, Search
 from discover.resolve.bags import Ways
-from discover.resolve.elements import in_elements
+from discover.resolve.elements import in_elements, in_stories
 from discover.resolve.fields import signatures_of
 from discover.resolve.orbits import orbit_of
 from discover.resolve.overrides import is_structural
@@ -64,6 +64,7 @@ def named_uses(search: Search) -> NamedUses:
         *suspects.in_urls(search),
         *suspects.for_escaped_wrapper(search),
         *in_elements(search),
+        *in_stories(search),
         *suspects.in_passed_bags(search),
         *suspects.written_elsewhere(search),
         *suspects.for_unknown_bag(search),

@@ -207,13 +207,21 @@ def in_wrappers(search: Search) -> Iterator[Finding]:
     """In `connect((state, props) => props.open)(Dialog)` the other function gets the callee's argument too."""
     escapes = [] if search.ways.language.HAS_KEYWORDS else search.ways.callee.escapes
     for escape in (escape for escape in escapes if escape.role is Role.ARGUMENT):
-        for key in (key for key in _taken_beside(search, escape) if not search.resolver.symbols(key.reads)):
-            reason = f"it may get the callee's argument from the wrapper at {escape.where}"
-            yield _unsure(_key_part(search, key), Cause.CONVENTION, reason)
+        for key in _beside(search, escape):
+            bag = search.ways.language.bag_of(key)
+            if _takes_by_name(search, key) and not search.resolver.symbols(key.reads):
+                reason = f"it may get the callee's argument from the wrapper at {escape.where}"
+                yield _unsure(_key_part(search, key), Cause.CONVENTION, reason)
+            elif bag and bag.is_literal and not bag.is_inline and Fate.LOST in _fates(search, key):
+                yield _unsure(_key_part(search, key), Cause.CONVENTION, f"the wrapper at {escape.where} may pass it on")
 
 
 def _taken_beside(search: Search, use: Occurrence) -> Iterator[Occurrence]:
-    """Where the name is taken by the other functions that the use's statement holds or names."""
+    return (key for key in _beside(search, use) if _takes_by_name(search, key))
+
+
+def _beside(search: Search, use: Occurrence) -> Iterator[Occurrence]:
+    """The name in the other functions that the use's statement holds or names."""
     resolver, statement = search.resolver, _statement(use.node)
     words = (resolver.occurrence_at(use.file, node) for node in descendants(statement) if not node.child_count)
     variables = (word.variable for word in words if word.variable and not _is_run_by_test(search, word))
@@ -221,7 +229,7 @@ def _taken_beside(search: Search, use: Occurrence) -> Iterator[Occurrence]:
     own = (symbol for symbol in named if isinstance(symbol, Symbol) and symbol not in search.ways.callee.functions)
     bodies = [binding for symbol in own for binding in resolver.bindings(symbol)]
     spans = [(use.file, statement), *((binding.file, binding.declaration) for binding in bodies)]
-    for key in filter(lambda key: _takes_by_name(search, key), search.occurrences):
+    for key in search.occurrences:
         if any(key.file is file and contains(node, key.node) for file, node in spans):
             yield key
 
