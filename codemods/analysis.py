@@ -37,7 +37,7 @@ from discover.resolve.plain_text import Hit, is_plain_code
 from discover.resolve.reach import Reach
 from discover.resolve.references import Found, search_for
 from discover.resolve.resolver import Resolver, Resolvers
-from discover.resolve.targets import has_given_way, names_member, old_symbols, other_paths, target_of
+from discover.resolve.targets import has_given_way, names_member, old_symbols, or_inner_callee, other_paths, target_of
 from discover.workspace.source import Position, Source, word_offsets
 
 # What OLD meant at first sight, by language. The run itself changes what a name could mean.
@@ -104,6 +104,7 @@ def _for_argument(
 
     callee, name = rule._replace(old=rule.old.callee, new=None), rule.old.argument
     targets = {resolver: _targets(resolvers, resolver.name, callee, policy, pinned) for resolver in present}
+    targets = {resolver: or_inner_callee(resolver, callee.old, own) for resolver, own in targets.items()}
     hits = [habitat.within(rule, hit) for hit in plain_text.hits(resolvers.snapshot, name, Reach(targets))]
     hits = [argument.near_callee(hit, rule.old.name, name) for hit in hits]
     batches = []

@@ -78,7 +78,7 @@ def unread(hit: Hit, policy: Policy) -> Outcome:
         return renamed(f"{hit.reason}; rewritten by --unsure rewrite")
     if verdict == "use" and hit.editable:
         return renamed("its place was taken as a use")
-    is_data = hit.source.path.endswith(SETTINGS) and hit.reason != AS_PATH
+    is_data = hit.source.path.endswith((*SETTINGS, ".mdx")) and hit.reason != AS_PATH
     return policy.unsure_outcome(hit.reason, guess="unrelated" if is_data else "use")
 
 

@@ -39,7 +39,10 @@ def relocation(resolver: Resolver, old: str, new: str) -> Relocation | None:
     # `auth.js` is also a way to write auth.ts.
     is_free = bool(ending_of(new)) and not project.has(join(new))
     changes_ending = is_free and source == join(old) and modules.file_typed(project, new) == source
-    if move.new is not None and not changes_ending:
+    # So is `./lib` for src/, if git ignores it as a build of that.
+    is_empty = is_relative(new) and not ending_of(new) and not files_below(project, join(new))
+    is_its_build = is_empty and f"{move.new}/".startswith(f"{source}/") and not join(new).startswith(source)
+    if move.new is not None and not (changes_ending or is_its_build):
         return None
     destination = join(new) if source.startswith(without_ending(join(old))) else path_like(new, old, source)
     if inside := files_below(project, source):

@@ -47,7 +47,7 @@ def plan(task: Task) -> Batch:
     uses = skipping(
         task.findings,
         _spelled_the_same(resolver, rule),
-        _looked_up_in_an_importer(resolver, rule),
+        _looked_up_in_an_importer(task),
         _taken_from_new_module(resolver, rule),
         skips.by_policy(resolver, task.policy, task.findings),
     )
@@ -71,8 +71,9 @@ def _spelled_the_same(resolver: Resolver, rule: ResolvedRule) -> SkipReason:
     return reason
 
 
-def _looked_up_in_an_importer(resolver: Resolver, rule: ResolvedRule) -> SkipReason:
+def _looked_up_in_an_importer(task: Task) -> SkipReason:
     """`getattr(package, key)` finds the same object under the same name, once the package's import is repointed."""
+    resolver, rule = task.resolver, task.rule
     outcome = Outcome("unrelated", None, "its key is computed, and its module goes on importing the name")
 
     def reason(use: Finding) -> Outcome | None:
@@ -80,7 +81,8 @@ def _looked_up_in_an_importer(resolver: Resolver, rule: ResolvedRule) -> SkipRea
             return None
         steps = list(takewhile(lambda step: step not in rule.homes, resolver.chain(use.reads)))
         is_by_name = bool(steps) and any(own.kind is Kind.IMPORT for own in resolver.bindings(steps[-1]))
-        return outcome if is_by_name and not replaces(use.occurrence) else None
+        is_passed_on = any(file.module == step.whole_module for file in _stars(task) for step in steps)
+        return outcome if (is_by_name or is_passed_on) and not replaces(use.occurrence) else None
 
     return reason
 
@@ -159,7 +161,7 @@ def _stars(task: Task) -> dict[ParsedFile, bool]:
         loads = {load.module: load for load in resolver.language.imports_of(file) if load.is_star}
         entry = mover_for(resolver).star_entry(file, loads[root.whole_module]) if root.whole_module in loads else None
         offered = file.module.child(root.name)
-        has_it = root in resolver.aliased(offered) and all(own.file is not file for own in resolver.bindings(offered))
+        has_it = root in resolver.chain(offered) and all(own.file is not file for own in resolver.bindings(offered))
         if entry and has_it and file.module != new.whole_module and not _held(task, file.path):
             stars[file] = new.whole_module not in loads or not resolver.registration.has_export_table
     return stars

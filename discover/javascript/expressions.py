@@ -52,6 +52,8 @@ def expression(file: ParsedFile, node: Node | None) -> Expr:
             return expression(file, parts[-1])
         case "call_expression":
             return _call(file, node)
+        case "new_expression" if file.spelling(field(node, "constructor")) == "Promise":
+            return type_of(file, field(node, "type_arguments"))  # a promise counts as its value
         case "new_expression":
             return Typed(expression(file, field(node, "constructor")))
         case "this" | "super":

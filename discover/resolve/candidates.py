@@ -177,6 +177,17 @@ def _inner_classes(resolver: Resolver, name: str) -> list[Symbol]:
     return [symbol for symbol in bound if symbol and symbol.is_nested and resolver.kind(symbol) is Kind.CLASS]
 
 
+def inner_callees(resolver: Resolver, api: ApiName) -> list[Symbol]:
+    """The functions and classes of that name inside other functions, whose arguments a rule may be about."""
+    modules = resolver.language.modules_named(resolver.project, api.module) if api.module else None
+    bound = unique(occurrence.binds for occurrence in resolver.everywhere(api.name)) if len(api.path) == 1 else []
+    inner = (symbol for symbol in bound if symbol and symbol.is_local and len(symbol.path) == 1)
+    own = (symbol for symbol in inner if modules is None or any(symbol.module == one.module for one in modules))
+    callees = (symbol for symbol in own if resolver.kind(symbol) in (Kind.FUNCTION, Kind.CLASS))
+    # In `module.exports = function chunk() {}` it is the module's.
+    return [one for one in callees if not any("expression" in own.declaration.type for own in resolver.bindings(one))]
+
+
 def _below(resolver: Resolver, owners: list[Symbol], path: tuple[str, ...]) -> list[Symbol]:
     symbols = []
     for owner in owners:

@@ -70,11 +70,22 @@ def _matched(resolver: Resolver, target: Target, occurrence: Occurrence) -> Find
         return None
     if target.is_member and not (reads or binds):
         occurrence = as_plain_read(occurrence)
+    if not (reads or binds) and target.heir and resolver.reaches(occurrence.reads, {target.heir}):
+        return None  # `React.JSX.Element` is NEW, whatever else is unknown about it
     assigned_to = leading_to(resolver, target, occurrence.assigned_to) if reads else None
     finding = Finding(occurrence, Match.USE, "", reads, binds, assigned_to)
-    if doubt := doubt or occurrence.doubt:
+    if doubt := doubt or occurrence.doubt or _as_compared_path(resolver, occurrence, reads):
         return finding.doubted(doubt)
     return finding._replace(reason=_why_a_use(resolver, target, finding))
+
+
+def _as_compared_path(resolver: Resolver, string: Occurrence, reads: Symbol | None) -> Doubt | None:
+    """A tool that asks `name == "typing.Iterable"` talks about other code, and so may each such string."""
+    if string.role is not Role.STRING or string.path_start is None or reads is None or reads.is_editable:
+        return None
+    module = string.file.text[string.path_start : string.start].decode(errors="replace")
+    source = next(iter(resolver.snapshot.holding([f"== {quote}{module}" for quote in "\"'"])), None)
+    return Doubt(Cause.STRING, f"{source.path} compares names with such a path, so it may be data") if source else None
 
 
 def as_plain_read(use: Occurrence) -> Occurrence:

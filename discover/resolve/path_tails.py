@@ -14,6 +14,7 @@ _OPENS = regex(rb"""(?:["'`]/?|[})]/)\Z""")
 _TITLE = regex(rb"""\b(?:describe|it|test|suite|context)(?:\.\w+)?\(\s*["'`]\Z""")
 _COMPARED_BEFORE = regex(rb"""(?:[=!]=|\.(?:ends[wW]ith|includes)\()\s*["'`]/?\Z""")
 _COMPARED = regex(rb"""["'`]\s*(?:[=!]=|(?:not )?in\b)""")
+_LABELS = regex(rb":[ \t]+\S+\.md\b")  # `cli.py: reference/cli.md`, in the menu of a manual
 _QUOTES = (b'"', b"'", b"`")
 
 
@@ -31,6 +32,8 @@ def stale_tail(
     name = posixpath.normpath(tail)
     is_word = "/" not in (tail if is_glob else name) and not posixpath.splitext(name)[1]
     if is_word or (is_code and not is_glob and not _is_whole_string(source, *span)):
+        return None
+    if not is_code and "/" not in name and _LABELS.match(source.text, span[1]):
         return None
     found = _moved_with(name, old, origins)
     if found is None:

@@ -23,8 +23,9 @@ from discover.resolve.loose_declarations import may_describe
 from discover.resolve.points import Slot, Written
 from discover.resolve.registration import decorators_of
 from discover.resolve.targets import is_test
-from discover.symbols import Symbol
+from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import climb, contains, descendants
+from discover.syntax.parsed_file import ParsedFile
 
 _BLOCKS = ("module", "block", "program", "statement_block")
 # These call a function with arguments whose names come from elsewhere: a URL, a command line, a fixture.
@@ -32,6 +33,7 @@ _BY_NAME = regex(r"@[\w.]*\b(?:fixture|route|get|post|put|patch|delete|command|c
 _RUNS_TASK = regex(rb"\.(?:delay|s|si|send|enqueue|defer|remote|submit)\(")  # of Celery and its kin
 _VIEW_METHODS = ("get", "post", "put", "patch", "delete", "dispatch")
 _COMES_BACK = "its object may be the callee's argument, which cannot be followed all the way"
+_BY_DECORATOR = "a decorator of the function may know its parameter by this"
 _NAMESPACE = regex(r"(?:globals|locals|vars)\(\)")
 _IMPLEMENTS = regex(rb"(?: as [\w.]+)?\)?\s*\.mockImplementation")
 _RESULT = regex(rb"(?:assert |(\w+) = )?(?:await )?")
@@ -265,7 +267,18 @@ def around_definitions(search: Search, definitions: Collection[Binding]) -> Iter
             for key in search.occurrences:
                 is_named = (key.role is Role.TEXT and _is_in_short_string(key)) or search.ways.language.bag_of(key)
                 if is_named and any(key.file is file and contains(node, key.node) for file, node in spans):
-                    yield _unsure(key, Cause.CONVENTION, "a decorator of the function may know its parameter by this")
+                    yield _unsure(key, Cause.CONVENTION, _BY_DECORATOR)
+            if code and decorator.type == "decorator" and b"(" in binding.file.bytes_of(decorator):
+                yield from _in_hooks(search, binding.file)
+
+
+def _in_hooks(search: Search, file: ParsedFile) -> Iterator[Finding]:
+    """`@validate(check)` may give `check` the arguments as one object, of which it reads `args.name`."""
+    resolver = search.resolver
+    for key in (key for key in search.occurrences if key.file is file and key.receiver):
+        holders = resolver.symbols(key.base) if not resolver.symbols(key.reads) else []
+        if any(resolver.kind(holder) is Kind.PARAMETER for holder in holders):
+            yield _unsure(key, Cause.RECEIVER, _BY_DECORATOR)
 
 
 def beside_lost_argument(search: Search, definitions: Collection[Binding]) -> Iterator[Finding]:

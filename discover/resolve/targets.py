@@ -11,7 +11,7 @@ from discover.model.findings import Target
 from discover.model.occurrences import Role
 from discover.regexes import regex
 from discover.resolve import import_graph, libraries
-from discover.resolve.candidates import candidates, origins, qualified
+from discover.resolve.candidates import candidates, inner_callees, origins, qualified
 from discover.resolve.overrides import overrides
 from discover.resolve.resolver import STUBS, Resolver
 from discover.symbols import ANONYMOUS, DEFAULT, GLOBALS, Kind, Symbol
@@ -55,6 +55,17 @@ def _declared_by_stubs(resolver: Resolver, root: Symbol) -> Iterator[Symbol]:
             is_only_declared = all(own.file is file and own.kind is not Kind.IMPORT for own in bindings)
             if bindings and is_only_declared and root in resolver.chain(declared):
                 yield declared
+
+
+def or_inner_callee(resolver: Resolver, api: ApiName, targets: list[Target]) -> list[Target]:
+    """An argument may also be of a function that stands inside another."""
+    is_absent = all(target.root.is_editable and not resolver.exists(target.root) for target in targets)
+    inner = inner_callees(resolver, api) if is_absent else []
+    if len(inner) > 1:
+        bindings = (binding for one in inner for binding in resolver.bindings(one))
+        places = ", ".join(own.file.source.where(own.node.start_byte) for own in bindings)
+        raise Refusal(f"{api} fits several inner functions, at {places}. Name its file, or give it a name of its own.")
+    return [target_of(resolver, (one,), is_member=False) for one in inner] or targets
 
 
 def with_global(member: Symbol) -> set[Symbol]:

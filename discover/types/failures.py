@@ -8,6 +8,7 @@ from typing import NamedTuple
 from discover.memo import memoized
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
+from discover.syntax.nodes import enclosing
 from discover.syntax.parsed_file import ParsedFile
 from discover.types.lsp import Json
 from discover.types.session import Session, session_of
@@ -56,4 +57,8 @@ def _fatal(session: Session, file: ParsedFile, diagnostics: list[Json]) -> Itera
         code, message = str(diagnostic.get("code")), diagnostic["message"]
         if session.checker.fails_at_run_time(code, message):
             start, end = session.span(file, diagnostic)
+            # In plain JS, what a checker takes `this` for in a literal's method is a guess.
+            is_in_literal = enclosing(file.at(start, end), ("object",)) is not None and "on type '{" in message
+            if is_in_literal and file.path.endswith(session.checker.UNTYPED):
+                continue
             yield Failure(file, start, end, code, message.partition("\n")[0], session.checker.TITLE)

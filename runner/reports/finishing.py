@@ -46,9 +46,11 @@ def _without_jobs(words: Sequence[str]) -> list[str]:
 
 
 def _flags(sites: Sequence[Site]) -> Iterator[tuple[str, str]]:
-    for receiver, own in grouped((site.receiver, site) for site in sites if site.hangs_on_receiver).items():
-        yield _flag(own[0].guess), receiver
-    for path, own in grouped((site.path, site) for site in sites if not site.hangs_on_receiver).items():
+    guesses = grouped((site.receiver, site.guess) for site in sites if site.hangs_on_receiver)
+    agreed = {receiver: own[0] for receiver, own in guesses.items() if len(set(own)) == 1}
+    yield from ((_flag(guess), receiver) for receiver, guess in agreed.items())
+    placed = (site for site in sites if not (site.hangs_on_receiver and site.receiver in agreed))
+    for path, own in grouped((site.path, site) for site in placed).items():
         lines = {site.line: site.guess for site in own}
         if len(lines) > _MOST_LINES:
             usual = Counter(lines.values()).most_common(1)[0][0]

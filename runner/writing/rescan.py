@@ -50,11 +50,11 @@ def later_uses(location: Location, record: Record, restored: Collection[str]) ->
         sites = _uses_outside(restored, location, bans)
     except Refusal:  # an undo must work on a tree that cannot be analysed
         return LaterUses([], [])
-    certain = {site.path for site in sites if site.action != "review"}
+    # After a move, a file that has always taken the name from a barrel reaches NEW too.
     started = datetime.fromisoformat(record.started).timestamp()
-    unsure = {site.path for site in sites} - certain
-    possible = [path for path in unsure if _written_since(os.path.join(location.root, path), started)]
-    return LaterUses(sorted(certain), sorted(possible))
+    later = [site for site in sites if _written_since(os.path.join(location.root, site.path), started)]
+    certain = {site.path for site in later if site.action != "review"}
+    return LaterUses(sorted(certain), sorted({site.path for site in later} - certain))
 
 
 def _written_since(file: str, moment: float) -> bool:

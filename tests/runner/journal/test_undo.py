@@ -1,3 +1,4 @@
+import os
 import shutil
 import stat
 from dataclasses import replace
@@ -190,3 +191,18 @@ def test_a_journal_that_cannot_be_trusted_is_refused(stored, name, old, new, mes
     assert result.code == 2
     assert message in result.stderr
     assert project.snapshot() == untouched
+
+
+def test_undo_of_a_move_spares_a_file_that_has_always_used_the_barrel(repo):
+    project = repo(
+        {
+            "old.ts": "export function total() {}\n",
+            "index.ts": 'export { total } from "./old";\n',
+            "main.ts": 'import { total } from "./index";\ntotal();\n',
+        }
+    )
+    os.utime(project.root / "main.ts", (0, 0))
+    before = project.snapshot()
+    project.migrate("old.ts:total", "sums.ts:total")
+
+    assert (project.migrate("undo").code, project.snapshot()) == (0, before)
