@@ -181,8 +181,10 @@ class ImportPlan:
             return None
         if not self.liveness.follows(symbol):
             return symbol.name if self.name(source) else None
+        if symbol.whole_module in rule.starred and not symbol.is_local:
+            return rule.new_name
         if source in rule.homes and source not in rule.renamed and not symbol.is_local:
-            return rule.new_name if symbol.whole_module in rule.starred or self._has_new(symbol) else None
+            return rule.new_name if self._has_new(symbol) else None
         offered = self.name(source)
         if offered is None or offered == self.resolver.default:
             return None
