@@ -10,6 +10,7 @@ from codemods.fix import Fix, Unfixable
 from codemods.imports.plan import ImportPlan
 from codemods.refactorings import mocks, rename
 from codemods.refactorings.deprecation import marking, warning_of_overrides, without_forwarding_form
+from codemods.refactorings.member_clashes import refuse_clashes
 from codemods.refactorings.planning import (
     Batch,
     Refactoring,
@@ -24,22 +25,21 @@ from codemods.refactorings.removal import removal
 from codemods.resolved import ResolvedRule
 from codemods.sites import Outcome, review
 from codemods.skips import SkipReason
-from discover.model.bindings import Binding
 from discover.model.expressions import Instance, Super
 from discover.model.findings import Finding
-from discover.model.occurrences import Cause, Occurrence, Role
+from discover.model.occurrences import Cause, Occurrence
 from discover.resolve.libraries import calls_by_name, has_no_members
 from discover.resolve.overrides import is_literal, is_structural, overrides, supertypes
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
-from discover.syntax.nodes import contains, field, items
+from discover.syntax.nodes import contains, field
 
 
 def resolve_rename(resolver: Resolver, rule: ResolvedRule) -> Refactoring:
     """A class that has NEW already keeps its OLD."""
     assert rule.new is not None
     name = rule.new.name
-    _refuse_clashes(resolver, rule, name)
+    refuse_clashes(resolver, rule, name)
     siblings = {home: name for home in rule.homes if home.is_library or resolver.bindings(home.renamed(name))}
     if rule.new.is_library:  # a call may reach the repository's override of it
         rule = rule._replace(arrivals=rule.arrivals | overrides(resolver, rule.new))
@@ -223,42 +223,6 @@ def _goes_through_super(resolver: Resolver, use: Finding) -> bool:
     receivers = resolver.values(use.occurrence.base) if use.occurrence.base else []
     classes = (receiver.cls for receiver in receivers if isinstance(receiver, Super))
     return any(resolver.bindings(cls.child(use.occurrence.word)) for cls in classes)
-
-
-def _refuse_clashes(resolver: Resolver, rule: ResolvedRule, name: str) -> None:
-    """A subclass, an assignment on an instance, or a mixin that the class relies on may have taken the name."""
-    owners = {home.parent for home in rule.homes if home.is_editable} if rule.target.root.is_editable else set()
-    for occurrence in resolver.everywhere(name) if owners else ():
-        if _is_mixed_in(resolver, occurrence, owners):
-            raise rename.name_is_taken(rule, occurrence)
-        assigned = resolver.symbols(occurrence.reads) if occurrence.role is Role.ASSIGNMENT else []
-        member = occurrence.binds or next(iter(assigned), None)
-        if not member or len(member.path) < 2 or _copies_the_rest(resolver, member.parent, rule.target.name):
-            continue
-        if not owners.isdisjoint(resolver.ancestors(member.parent)):
-            raise rename.name_is_taken(rule, occurrence)
-
-
-def _copies_the_rest(resolver: Resolver, literal: Symbol, old: str) -> bool:
-    """After `const { old, ...rest } = props`, `{ ...rest, fresh }` overrides nothing."""
-    spreads = [base for shape in resolver.shapes(literal) if shape.is_literal for base in shape.bases]
-    bindings = (resolver.bindings(base) if isinstance(base, Symbol) else [] for base in spreads)
-    return bool(spreads) and all(any(_takes_out(rest, old) for rest in own) for own in bindings)
-
-
-def _takes_out(rest: Binding, key: str) -> bool:
-    pattern = rest.node.parent
-    entries = items(pattern.parent) if pattern and pattern.type == "rest_pattern" else []
-    return any(rest.file.spelling(field(entry, "key") or field(entry, "left") or entry) == key for entry in entries)
-
-
-def _is_mixed_in(resolver: Resolver, occurrence: Occurrence, classes: set[Symbol]) -> bool:
-    """A class that calls `this.new()` has it from somewhere, such as `Object.assign(this, mixin)`."""
-    if occurrence.base is None or resolver.symbols(occurrence.reads):
-        return False
-    receivers = (value.cls for value in resolver.values(occurrence.base) if isinstance(value, Instance))
-    bodies = (binding for cls in classes.intersection(receivers) for binding in resolver.bindings(cls))
-    return any(body.file is occurrence.file and contains(body.declaration, occurrence.node) for body in bodies)
 
 
 def _unseen_callers(resolver: Resolver, rule: ResolvedRule) -> str:

@@ -14,8 +14,9 @@ from discover.errors import Refusal
 from discover.model.api_names import ApiName
 from discover.model.findings import Target
 from discover.resolve import libraries
+from discover.resolve.new_symbols import new_symbol
 from discover.resolve.resolver import Resolver
-from discover.resolve.targets import is_beside, new_symbol
+from discover.resolve.targets import is_beside
 from discover.symbols import GLOBALS, Kind, Symbol
 
 

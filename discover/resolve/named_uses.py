@@ -13,7 +13,7 @@ from discover.model.bags import KEYWORDS, End, Fate, Given, Key
 from discover.model.bindings import Binding
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
-from discover.resolve import docs, flows, suspects
+from discover.resolve import docs, flows, intermediaries, suspects
 from discover.resolve.arguments import Region, Search
 from discover.resolve.bags import Ways
 from discover.resolve.elements import in_elements, in_stories
@@ -71,10 +71,12 @@ def named_uses(search: Search) -> NamedUses:
         *suspects.in_namespaces(search),
         *_in_passed_types(search),
     ]
-    further += [*suspects.in_fakes(search), *suspects.around_definitions(search, definitions)] if renamed else []
+    further += (
+        [*intermediaries.in_fakes(search), *intermediaries.around_definitions(search, definitions)] if renamed else []
+    )
     guesses = [call for call in ways.guesses if isinstance(call, Given) and call in region.upstream]
-    further += suspects.in_rival_callees(search, guesses) if opened else ()
-    further += suspects.in_wrappers(search) if opened else ()
+    further += intermediaries.in_rival_callees(search, guesses) if opened else ()
+    further += intermediaries.in_wrappers(search) if opened else ()
     further += suspects.beside_lost_argument(search, definitions) if opened and region.ends_inside() else ()
     found_again = _found_again(search, list(region.downstream) or ways.inside(own_doors))
     found_again += _at_other_positions(search) if renamed and not search.taking else []
@@ -168,8 +170,10 @@ def _with_doubts_inside(uses: list[Finding], region: Region, definitions: list[B
     reasons = [f"the callee's argument {end.fate.value}, at {end.where}" for end in region.ends_inside()]
     if region.ways.language.HAS_KEYWORDS:
         functions = [binding for binding in definitions if binding.kind is Kind.FUNCTION]
-        reasons += filter(None, map(suspects.why_name_is_public, functions))
-        reasons += filter(None, (suspects.why_class_knows_name(region.search, function) for function in functions))
+        reasons += filter(None, map(intermediaries.why_name_is_public, functions))
+        reasons += filter(
+            None, (intermediaries.why_class_knows_name(region.search, function) for function in functions)
+        )
     if not reasons:
         return uses
     inner = {region.search.occurrence(key).position for key in region.downstream if isinstance(key, Key)}
