@@ -150,7 +150,8 @@ def _is_new_name(text: str) -> bool:
     """Or a mistyped one, such as `new-name`."""
     is_literal = text == "..." or re.fullmatch(r"-?\.?\d[\d_]*\.?\d*(?:[eE][-+]?\d+)?|0[xob][\da-fA-F]+", text)
     is_name_like = re.fullmatch(r"(?:[^\s('\"`]*:)?[^][\s(){}'\"`+<>=!~%&|^,]*", _bare(text))
-    return bool(is_name_like) and not (is_literal or text.startswith("-") or placeholders(text) or is_statement(text))
+    is_code = is_literal or text.startswith(("-", "import.meta", "new.target", "this.", "super."))
+    return bool(is_name_like) and not (is_code or placeholders(text) or is_statement(text))
 
 
 def _argument_rule(old: str, new: str | None) -> Rule | None:

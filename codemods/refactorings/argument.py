@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from codemods import mentions, receivers, skips, typed
@@ -30,7 +31,7 @@ from discover.resolve.fields import signatures_of
 from discover.resolve.libraries import is_read
 from discover.resolve.matching import non_match
 from discover.resolve.named_uses import NamedUses, named_uses
-from discover.resolve.plain_text import Hit
+from discover.resolve.plain_text import Hit, is_prose
 from discover.resolve.registration import registering_decorator
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind
@@ -124,7 +125,8 @@ def near_callee(hit: Hit, callee: str, name: str) -> Hit:
 def _in_settings(hit: Hit, name: str, unknown: Sequence[str]) -> Hit:
     """A key in a file of settings may be in the bag whose source is not known."""
     is_key = re.compile(rb"""["']?\s*[:=]""").match(hit.source.text, hit.start + len(name.encode()))
-    if unknown and is_key and hit.source.path.endswith(mentions.SETTINGS) and not hit.is_unrelated:
+    is_setting = hit.source.path.endswith(mentions.SETTINGS) and not is_prose(hit.source)
+    if unknown and is_key and is_setting and not hit.is_unrelated:
         return hit._replace(reason=f"it may get into what is passed at {unknown[0]}", may_be_use=True)
     return hit
 
@@ -175,6 +177,10 @@ def _resolved(search: Search, found: NamedUses, number: int, rule: Rule) -> Reso
     warnings = [f"what is passed at {where} was not traced to its source" for where in search.inlets.unknown[:1]]
     if not is_read(search.resolver, target.root) or any(end.fate is Fate.FOREIGN for end in found.unread):
         warnings.append("what takes the argument in the end cannot be read, so the new name was not checked")
+    spelling = search.resolver.snapshot.holding([search.name])
+    key = f'"{search.name}":'.encode()
+    snapshots = (source.path for source in spelling if source.path.endswith(".snap") and key in source.text)
+    warnings += (f"{path} has that key, and may need updating" for path in islice(snapshots, 1))
     variants = (Variant(number, rule, None),)
     return ResolvedRule(target, variants, mode, frozenset(), warning="; ".join(warnings if rule.new else []))
 

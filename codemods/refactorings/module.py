@@ -139,11 +139,20 @@ def _require(resolver: Resolver, old: str, new: str) -> None:
     def is_own(name: str) -> bool:
         return any(module.is_editable for module in resolver.language.modules_named(resolver.project, name))
 
+    if "/" in old and "/" in new and not is_own(old) and _is_ignored_path(resolver, old):
+        raise Refusal(f"git ignores {old}, so it cannot be moved. Change what generates it, and its imports, by hand.")
     is_file_path = new.startswith(".") or ("/" in old and "/" in new and not new.startswith("@") and is_own(old))
     is_in_own_package = "." in new and is_own(new.rpartition(".")[0])
     is_folder = any(path.startswith(posixpath.normpath(new) + "/") for path in resolver.project.files)
     if not (is_own(new) or is_folder) and (is_file_path or is_in_own_package):
         raise Refusal(f"The module {new} does not exist, and {old} is none that could be moved there. Create it first.")
+
+
+def _is_ignored_path(resolver: Resolver, typed: str) -> bool:
+    """Below a folder of the repository, and so no package's name."""
+    path = posixpath.normpath(typed)
+    is_inside = any(file.startswith(f"{path.partition('/')[0]}/") for file in resolver.project.files)
+    return is_inside and bool(resolver.project.repository.ignored_among([path, f"{path}/index"]))
 
 
 def is_in_repository(resolver: Resolver, typed: str) -> bool:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import re
+import sys
+
 from codemods.calls import names, natures
 from codemods.calls.compatibility import signatures
 from codemods.calls.forms import Forms
@@ -23,6 +26,10 @@ from discover.symbols import GLOBALS, Kind, Symbol
 def variant_of(resolver: Resolver, number: int, rule: Rule, target: Target) -> Variant:
     if _is_constant(resolver, rule, target):
         rule = _with_template(rule, rule.new_text or "")._replace(new=None)
+    if _starts_with_variable(resolver, rule):
+        written = rule.template or _with_template(rule, "").template
+        assert written is not None
+        rule = rule._replace(new=None, template=Template(written.pattern, rule.new_text))
     _require_receiver(resolver, rule, target)
     if rule.new is None:
         return _checked(resolver, parsed(resolver, Variant(number, rule, None)), target)
@@ -56,6 +63,22 @@ def _is_constant(resolver: Resolver, rule: Rule, target: Target) -> bool:
     """`True` is a name in JavaScript, and `true` is one in Python."""
     is_reserved = rule.new is not None and not resolver.language.is_name(rule.new.name, target.is_member)
     return rule.new_text in CONSTANTS and (is_reserved or (rule.new_text == "undefined" and rule.new is not None))
+
+
+def _starts_with_variable(resolver: Resolver, rule: Rule) -> bool:
+    """`self.size` and `ctx.size($X)` mean what they do at each site, unless a package of that name is at hand."""
+    new = rule.new
+    if new is None or new.module is not None or len(new.path) < 2 or names.imported(resolver, rule, new):
+        return False
+    symbols = names.symbols_named(resolver, rule, new)
+    if not all(symbol.is_outside and not libraries.is_read(resolver, symbol) for symbol in symbols):
+        return False
+    head = new.path[0]
+    files = resolver.files_holding([head], code_only=True)
+    specifiers = (load.specifier for file in files for load in resolver.language.imports_of(file))
+    if head in sys.stdlib_module_names or any(re.split(r"[./]", text)[0] == head for text in specifiers):
+        return False
+    return any(found.binds and found.binds.is_local for found in resolver.everywhere(head))
 
 
 def _parentheses_matter(resolver: Resolver, variant: Variant, target: Target) -> bool:

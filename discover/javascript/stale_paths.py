@@ -194,9 +194,17 @@ def _paths_in(snapshot: Snapshot, move: Move, source: Source, word: str) -> Iter
             yield Written(source, span, path, [own, *roots], is_sure=True)
         elif source.path.endswith(COMPONENTS):
             continue
-        elif "/" in path or ending_of(path) or _PATH_SETTING.search(source.text[max(span[0] - 500, 0) : span[0]]):
+        elif (
+            "/" in path
+            or _is_file_name(move, path)
+            or _PATH_SETTING.search(source.text[max(span[0] - 500, 0) : span[0]])
+        ):
             is_sure = not is_code or _selects_files(move, source, span[0], roots[0].before)
             yield Written(source, span, path, roots if is_code else [own, *roots], is_sure)
+
+
+def _is_file_name(move: Move, word: str) -> bool:
+    return bool(ending_of(word)) or ("." in word and word == posixpath.basename(move.old))
 
 
 def _selects_files(move: Move, source: Source, start: int, root: str) -> bool:
@@ -312,7 +320,7 @@ def _bundled(move: Move, written: Written, base: Base) -> str | None:
 
 
 def _respelled(written: Written, path: str) -> str:
-    if is_relative(written.path) and not is_relative(path):
+    if is_relative(written.path) and not is_relative(path) and written.source.text[written.span[0] - 1] != ord("/"):
         path = f"./{path}"
     if written.path.endswith("/"):
         path += "/"

@@ -11,12 +11,15 @@ from discover.model.bindings import Binding
 from discover.model.findings import Finding
 from discover.model.occurrences import Cause, Occurrence, Role
 from discover.regexes import regex
+from discover.resolve import flows
 from discover.resolve.arguments import Search
+from discover.resolve.callees import CONSTRUCTORS, is_handed_on
 from discover.resolve.registration import decorators_of
+from discover.resolve.resolver import STUBS
 from discover.resolve.suspects import fates_of, is_in_short_string, key_part, statement_of, takes_by_name, unsure
 from discover.resolve.targets import is_test
 from discover.symbols import Kind, Symbol
-from discover.syntax.nodes import contains, descendants
+from discover.syntax.nodes import contains, descendants, enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 
 # These call a function with arguments whose names come from elsewhere: a URL, a command line, a fixture.
@@ -29,13 +32,42 @@ _READS_OWN_SIGNATURE = regex(rb"(?:signature|getfullargspec)\((?:type\(self\)|se
 
 def in_rival_callees(search: Search, guesses: Collection[Given]) -> Iterator[Finding]:
     """If `handler(ttl=1)` is taken for a call of the callee, a fake that a test passes as `handler` has to follow."""
-    resolver, language = search.resolver, search.ways.language
-    for key in search.occurrences if guesses and language.HAS_KEYWORDS else ():
-        bindings = resolver.bindings(key.binds) if key.role is Role.PARAMETER and key.binds else []
-        functions = [own for taken in map(language.parameter, bindings) if taken for own in resolver.symbols(taken[0])]
-        others = (own for own in functions if own not in search.ways.callee.functions)
-        if is_test(key.file.path) and any(not own.name.startswith("test") for own in others):
+    resolver, path = search.resolver, search.ways.callee.target.root.path
+    for key, function in _parameters(search) if guesses else ():
+        called = function.parent if function.name in CONSTRUCTORS else function
+        is_passed = any(is_handed_on(resolver, read) for read in flows.reads_of(resolver, called))
+        if is_test(key.file.path) and (is_passed or called.name.endswith(path[-1])):
             yield unsure(key, Cause.CONVENTION, "its function may be a fake that gets a call in doubt")
+
+
+def in_implementations(search: Search, definitions: Collection[Binding]) -> Iterator[Finding]:
+    """A function without a body specifies a hook, which a dispatcher calls and plugins implement by its name."""
+    callee = search.ways.callee.target
+    own = [binding for binding in definitions if not binding.file.path.endswith(STUBS)]
+    if callee.is_member or not own or not all(map(_is_bodiless, own)):
+        return
+    reason = f"{callee.name} has no body, so it may specify a hook of that name"
+    namesakes = (key for key, function in _parameters(search) if function.name == callee.name)
+    yield from (unsure(key, Cause.CONVENTION, reason) for key in namesakes)
+    for key in (key for key in search.occurrences if key.role is Role.KEYWORD):
+        called = key.file.spelling(field(enclosing(key.node, ("call",)), "function"))
+        if called.endswith(f".{callee.name}"):
+            yield unsure(key, Cause.CONVENTION, reason)
+
+
+def _is_bodiless(function: Binding) -> bool:
+    body = field(function.declaration, "body") if function.declaration.type == "function_definition" else None
+    statements = (items(node)[0] if node.type == "expression_statement" else node for node in items(body))
+    return body is not None and all(node.type in ("string", "ellipsis", "pass_statement") for node in statements)
+
+
+def _parameters(search: Search) -> Iterator[tuple[Occurrence, Symbol]]:
+    """Those of that name in other functions, where it can be given as a keyword."""
+    resolver, language = search.resolver, search.ways.language
+    for key in search.occurrences if language.HAS_KEYWORDS else ():
+        bindings = resolver.bindings(key.binds) if key.role is Role.PARAMETER and key.binds else []
+        functions = (own for taken in map(language.parameter, bindings) if taken for own in resolver.symbols(taken[0]))
+        yield from ((key, function) for function in functions if function not in search.ways.callee.functions)
 
 
 def in_fakes(search: Search) -> Iterator[Finding]:

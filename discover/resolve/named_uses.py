@@ -76,6 +76,7 @@ def named_uses(search: Search) -> NamedUses:
     )
     guesses = [call for call in ways.guesses if isinstance(call, Given) and call in region.upstream]
     further += intermediaries.in_rival_callees(search, guesses) if opened else ()
+    further += intermediaries.in_implementations(search, definitions) if opened else ()
     further += intermediaries.in_wrappers(search) if opened else ()
     further += suspects.beside_lost_argument(search, definitions) if opened and region.ends_inside() else ()
     found_again = _found_again(search, list(region.downstream) or ways.inside(own_doors))

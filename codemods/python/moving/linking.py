@@ -26,7 +26,7 @@ from discover.symbols import Symbol
 from discover.syntax.nodes import descendants, enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 
-_OWN_LOGGER = regex(rb"\w+(?:: [\w.]+)? = (?:logging\.)?getLogger\(__name__\)")
+_OWN_LOGGER = regex(rb"\w+(?:: [\w.]+)? = (?:\w+\.)?get_?[Ll]ogger\(__name__\)")
 _READS_HINTS = regex(rb"get_type_hints|get_annotations|eval_str")
 _PLAIN_DECORATORS = frozenset(
     ("staticmethod", "classmethod", "property", "cached_property", "setter", "abstractmethod", "overload", "override")

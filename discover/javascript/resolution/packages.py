@@ -8,7 +8,7 @@ from typing import NamedTuple
 from discover.graphs import grouped
 from discover.javascript.resolution import globs
 from discover.javascript.resolution.manifests import Manifest, all_manifests, manifest_in
-from discover.javascript.resolution.paths import below, folders_above, join, real_path, split_package
+from discover.javascript.resolution.paths import below, folders_above, is_relative, join, real_path, split_package
 from discover.javascript.resolution.settings import read_json, read_text, strings_in, table_in
 from discover.memo import memoized
 from discover.regexes import regex
@@ -177,6 +177,8 @@ def is_undeclared(project: Project, module: Symbol) -> bool:
 @memoized
 def is_known(project: Project, specifier: str) -> bool:
     """Whether any part of the repository depends on the specifier's package, or has it installed."""
+    if is_relative(specifier):
+        return False
     name = split_package(specifier)[0]
     types = "@types/" + name.removeprefix("@").replace("/", "__")
     manifests = all_manifests(project)
