@@ -66,19 +66,18 @@ def _is_constant(resolver: Resolver, rule: Rule, target: Target) -> bool:
 
 
 def _starts_with_variable(resolver: Resolver, rule: Rule) -> bool:
-    """`self.size` and `ctx.size($X)` mean what they do at each site, unless a package of that name is at hand."""
+    """`self.size` and `np.sum($X)` mean what they do at each site, unless a package of that name is at hand."""
     new = rule.new
     if new is None or new.module is not None or len(new.path) < 2 or names.imported(resolver, rule, new):
         return False
-    symbols = names.symbols_named(resolver, rule, new)
-    if not all(symbol.is_outside and not libraries.is_read(resolver, symbol) for symbol in symbols):
+    head, symbols = new.path[0], names.symbols_named(resolver, rule, new)
+    if not all(one.is_outside and one.module == head and not libraries.is_read(resolver, one) for one in symbols):
         return False
-    head = new.path[0]
     files = resolver.files_holding([head], code_only=True)
     specifiers = (load.specifier for file in files for load in resolver.language.imports_of(file))
     if head in sys.stdlib_module_names or any(re.split(r"[./]", text)[0] == head for text in specifiers):
         return False
-    return any(found.binds and found.binds.is_local for found in resolver.everywhere(head))
+    return any(found.binds and len(found.binds.path) == 1 for found in resolver.everywhere(head))
 
 
 def _parentheses_matter(resolver: Resolver, variant: Variant, target: Target) -> bool:
