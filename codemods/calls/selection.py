@@ -164,6 +164,8 @@ class Selection:
     def _why_old_value(self, use: Occurrence, forms: Forms) -> str | None:
         assert use.whole is not None
         is_applied = self.grammar.is_loose and self.grammar.member_of(use.file, use.whole) in ("call", "apply", "bind")
+        if is_applied and forms.variant.passes_receiver and forms.variant.new not in self.rule.target.symbols:
+            return None  # that is what the template writes
         if forms.pattern.call and (is_applied or use.role is Role.CALL):
             return "it is called in a way that hides its arguments"
         taker = call_taking(self.resolver, use)

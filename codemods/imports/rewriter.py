@@ -11,6 +11,7 @@ from codemods.imports.load_order import has_value_at, is_ready
 from codemods.imports.names import fresh_name
 from codemods.imports.plan import ImportAction, ImportPlan
 from codemods.resolved import Variant
+from codemods.templates import leading_name
 from discover.model.expressions import Instance, Super
 from discover.model.findings import Finding
 from discover.model.occurrences import Occurrence, Role
@@ -89,7 +90,10 @@ class Rewriter:
         occurrence, new = use.occurrence, variant.new
         assert new is not None and occurrence.whole is not None
         start, end = occurrence.file.span_of(occurrence.whole)
-        if old := self.rule.within_old(new):
+        old = self.rule.within_old(new)
+        if old and variant.passes_receiver and new.is_global and (typed := leading_name(variant.rule.new_text or "")):
+            return Callee([typed[0].rpartition(":")[2]], keeps_receiver=False)  # `Array.prototype.slice.call`
+        if old and not variant.passes_receiver:
             return Callee([Span(start, end), *(f".{name}" for name in new.path[len(old.path) :])])
         name = self._offered(use) if new == self.rule.new else None
         if self._has_as_member(use, new):

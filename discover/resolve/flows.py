@@ -96,7 +96,8 @@ def _readers(resolver: Resolver, symbol: Symbol) -> list[ParsedFile]:
     head = symbol.with_path(symbol.path[:1])
     is_hidden = head.is_local or (head.is_private and not resolver.reaches(head.as_export(), {head}))
     if is_hidden:
-        return list(filter(None, [resolver.file(symbol.module)]))
+        # Of a module's several files, such as one for each platform, it goes by the path of the first.
+        return unique(filter(None, [resolver.file(symbol.module), *(own.file for own in resolver.bindings(head))]))
     return resolver.files_holding([symbol.name], code_only=True)
 
 

@@ -66,6 +66,7 @@ def named_uses(search: Search) -> NamedUses:
         *in_elements(search),
         *in_stories(search),
         *suspects.in_passed_bags(search),
+        *suspects.on_leaked_bags(search, (use for group in groups for use in group)),
         *suspects.written_elsewhere(search),
         *suspects.for_unknown_bag(search),
         *suspects.in_namespaces(search),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import PurePosixPath
 
 from tree_sitter import Node
@@ -50,6 +50,14 @@ def in_passed_bags(search: Search) -> Iterator[Finding]:
         bag = search.ways.language.bag_of(key)
         if bag and Written(key.file, bag.node) in search.inlets.expressions and Fate.LOST in fates_of(search, key):
             yield unsure(key_part(search, key), Cause.CONVENTION, "its object is passed, and is part of other data")
+
+
+def on_leaked_bags(search: Search, keys: Iterable[Finding]) -> Iterator[Finding]:
+    """The object of a key is lost from sight, and yet `kit.defaults.ttl` resolves to that very key."""
+    leaked = (key.occurrence for key in keys if key.doubt and key.doubt.cause is Cause.LEAK)
+    members = {key.binds for key in leaked if key.binds and len(key.binds.path) > 1}
+    for read in (read for read in search.occurrences if members and search.resolver.reaches(read.reads, members)):
+        yield unsure(key_part(search, read), Cause.CONVENTION, "it is that key of an object which is passed")
 
 
 def for_unknown_bag(search: Search) -> Iterator[Finding]:
