@@ -113,6 +113,8 @@ def _is_misread(inner: Node, place: Node, outer: Node) -> bool:
     operators = {_operator(inner), _operator(outer)}
     if beginning[-1].type in _DECLARATION_LIKE and opens_statement(place):
         return True  # `{ a: 1 }.a` would begin a block
+    if inner.type in ("as_expression", "satisfies_expression") and _operator(outer) in ("|", "&", "<"):
+        return True  # `a as number | 1` is a cast to a union
     if "??" in operators and operators & {"||", "&&"}:
         return True
     if any(_operator(part) == "in" for part in beginning) and _is_in_loop_head(place):

@@ -153,6 +153,8 @@ def _found_by_name(files: list[ParsedFile], relocation: Relocation) -> Iterator[
     name, new_name = (posixpath.basename(stem_of(path)) for path in (relocation.old, relocation.new))
     if name in _FOUND_BY_NAME and not relocation.is_folder:
         yield PlaceBound(files[0].source, 0, "a tool finds this file by its name and its place")
+    if relocation.new.endswith("/__init__.py") and (at := files[0].text.find(b"__main__")) >= 0:
+        yield PlaceBound(files[0].source, at, "`python -m` runs a package only by its __main__.py")
     for file in files if name != new_name else ():
         if (at := file.text.find(b"migrations.Migration")) >= 0:
             yield PlaceBound(file.source, at, "Django names an app's tables after its package")

@@ -14,13 +14,18 @@ from codemods.resolved import Imported, Variant
 from codemods.rules import CONSTANTS, Rule, has_parentheses
 from codemods.templates import HEAD, SELF, Sort, Template, is_statement, placeholders
 from discover.errors import Refusal
+from discover.javascript.resolution import packages
 from discover.model.api_names import ApiName
 from discover.model.findings import Target
+from discover.regexes import regex
 from discover.resolve import libraries
 from discover.resolve.new_symbols import new_symbol
 from discover.resolve.resolver import Resolver
 from discover.resolve.targets import is_beside
 from discover.symbols import GLOBALS, Kind, Symbol
+from discover.workspace.source import word_offsets
+
+_LISTS_DEPENDENCIES = regex(r"(?:package\.json|pyproject\.toml|setup\.cfg|requirements[^/]*\.txt)$")
 
 
 def variant_of(resolver: Resolver, number: int, rule: Rule, target: Target) -> Variant:
@@ -73,11 +78,23 @@ def _starts_with_variable(resolver: Resolver, rule: Rule) -> bool:
     head, symbols = new.path[0], names.symbols_named(resolver, rule, new)
     if not all(one.is_outside and one.module == head and not libraries.is_read(resolver, one) for one in symbols):
         return False
-    files = resolver.files_holding([head], code_only=True)
-    specifiers = (load.specifier for file in files for load in resolver.language.imports_of(file))
-    if head in sys.stdlib_module_names or any(re.split(r"[./]", text)[0] == head for text in specifiers):
+    if _is_package(resolver, head):
         return False
-    return any(found.binds and len(found.binds.path) == 1 for found in resolver.everywhere(head))
+    # Once a pass has rewritten a file, it spells NEW in the place of OLD.
+    files = resolver.files_holding([rule.old.name, ".".join(new.path)], code_only=True)
+    bound = (found.binds for file in files for found in resolver.occurrences(file, head))
+    return any(name and len(name.path) == 1 for name in bound)
+
+
+def _is_package(resolver: Resolver, name: str) -> bool:
+    """Whether the language has it, or the repository imports or declares it."""
+    if name in (packages.BUILTINS if resolver.registration.has_export_table else sys.stdlib_module_names):
+        return True
+    files = resolver.files_holding([name], code_only=True)
+    specifiers = (load.specifier for file in files for load in resolver.language.imports_of(file))
+    lists = (source for source in resolver.snapshot.holding([name]) if _LISTS_DEPENDENCIES.search(source.path))
+    is_declared = any(word_offsets(source.text, name.encode()) for source in lists)
+    return is_declared or any(re.split(r"[./]", text)[0] == name for text in specifiers)
 
 
 def _parentheses_matter(resolver: Resolver, variant: Variant, target: Target) -> bool:

@@ -52,10 +52,8 @@ def expression(file: ParsedFile, node: Node | None) -> Expr:
             return expression(file, parts[-1])
         case "call_expression":
             return _call(file, node)
-        case "new_expression" if file.spelling(field(node, "constructor")) == "Promise":
-            return type_of(file, field(node, "type_arguments"))  # a promise counts as its value
         case "new_expression":
-            return Typed(expression(file, field(node, "constructor")))
+            return _new(file, node)
         case "this" | "super":
             return _this(file, node)
         case "ternary_expression":
@@ -112,6 +110,16 @@ def _may_be_module(expr: Expr) -> bool:
     if isinstance(expr, Symbol):
         return not expr.is_nested
     return isinstance(expr, Loaded | Either)
+
+
+def _new(file: ParsedFile, node: Node) -> Expr:
+    """A promise counts as its value. One that is kept may also be used as the promise that it is."""
+    cls = expression(file, field(node, "constructor"))
+    if not (isinstance(cls, Symbol) and cls.is_global and cls.path == ("Promise",)):
+        return Typed(cls)
+    value = type_of(file, field(node, "type_arguments"))
+    is_result = node.parent is not None and node.parent.type.startswith(("return", "arrow", "await"))
+    return value if is_result else Either((Typed(cls), value))
 
 
 def _call(file: ParsedFile, call: Node) -> Expr:

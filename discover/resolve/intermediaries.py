@@ -47,11 +47,13 @@ def in_implementations(search: Search, definitions: Collection[Binding]) -> Iter
     if callee.is_member or not own or not all(map(_is_bodiless, own)):
         return
     reason = f"{callee.name} has no body, so it may specify a hook of that name"
-    namesakes = (key for key, function in _parameters(search) if function.name == callee.name)
-    yield from (unsure(key, Cause.CONVENTION, reason) for key in namesakes)
+    resolver = search.resolver
+    namesakes = ((key, function) for key, function in _parameters(search) if function.name == callee.name)
+    uncalled = (key for key, function in namesakes if not flows.reads_of(resolver, function))
+    yield from (unsure(key, Cause.CONVENTION, reason) for key in uncalled)
     for key in (key for key in search.occurrences if key.role is Role.KEYWORD):
         called = key.file.spelling(field(enclosing(key.node, ("call",)), "function"))
-        if called.endswith(f".{callee.name}"):
+        if called.endswith(f".{callee.name}") and not resolver.symbols(key.base):
             yield unsure(key, Cause.CONVENTION, reason)
 
 

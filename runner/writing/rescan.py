@@ -52,9 +52,15 @@ def later_uses(location: Location, record: Record, restored: Collection[str]) ->
         return LaterUses([], [])
     # After a move, a file that has always taken the name from a barrel reaches NEW too.
     started = datetime.fromisoformat(record.started).timestamp()
-    later = [site for site in sites if _written_since(os.path.join(location.root, site.path), started)]
-    certain = {site.path for site in later if site.action != "review"}
-    return LaterUses(sorted(certain), sorted({site.path for site in later} - certain))
+    later = {site.path for site in sites if _written_since(os.path.join(location.root, site.path), started)}
+    certain = {site.path for site in sites if site.action != "review"}
+    certain = {path for path in certain if path in later or not _is_as_committed(Repository(location), path)}
+    return LaterUses(sorted(certain), sorted(later - certain))
+
+
+def _is_as_committed(repository: Repository, path: str) -> bool:
+    committed, source = repository.committed(path), repository.source(path)
+    return committed is not None and source is not None and committed.raw == source.raw
 
 
 def _written_since(file: str, moment: float) -> bool:

@@ -32,7 +32,7 @@ from discover.resolve.targets import target_of
 from discover.symbols import Kind, Symbol
 
 _OFTEN_PATCHED = ("open", "input", "print")
-_MEMBER = regex(rb"\.([\w$]+)")
+_MEMBER = regex(rb"\.([\w$]++)(?!=[}!:])")  # `f"{util.size=}"` prints its own text
 
 
 class Supply(NamedTuple):
@@ -170,9 +170,11 @@ class Supplier:
         if not self._runs(bindings):
             return True
         sources = self.resolver.aliased(symbol) if bindings and self.mover.can_copy(bindings) else [symbol]
-        return type_imports.need_no_value(self.resolver, readers) and any(
-            loads_any(self.resolver, source.whole_module, self._loading_new) for source in sources
+        modules = [source.whole_module for source in sources]
+        is_spare = type_imports.need_no_value(self.resolver, readers) and all(
+            type_imports.does_nothing_at_load(self.resolver, module) for module in modules
         )
+        return is_spare and any(loads_any(self.resolver, module, self._loading_new) for module in modules)
 
     def _runs(self, bindings: Sequence[Binding]) -> bool:
         return not bindings or not all(map(self.mover.is_for_types, bindings))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import sys
 from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
@@ -10,6 +12,7 @@ from codemods.fix import Unfixable
 from codemods.moving import Need, Passage
 from codemods.setups import setups
 from codemods.sites import IGNORED, Policy
+from discover.model.bindings import Binding
 from discover.resolve.resolver import Resolver
 from discover.syntax.nodes import items
 
@@ -28,7 +31,13 @@ def require_none_left_behind(resolver: Resolver, policy: Policy, passage: Passag
 
 def _search_paths(passage: Passage, needs: Sequence[Need]) -> Iterator[tuple[Node, str]]:
     """An import below `sys.path.insert(...)` may find its module only by that."""
-    last = max((own.node.start_byte for need in needs if need.is_copy for own in need.bindings), default=0)
+    imports = (own for need in needs if need.is_copy for own in need.bindings)
+    others = (own for own in imports if sys.stdlib_module_names.isdisjoint(_first_module(own)))
+    last = max((own.node.start_byte for own in others), default=0)
     for statement in items(passage.source.root):
         if statement.start_byte < last and passage.source.text.startswith(b"sys.path", statement.start_byte):
             yield statement, "the search path"
+
+
+def _first_module(binding: Binding) -> list[str]:
+    return re.findall(r"\A(?:import|from) (\w+)", binding.file.spelling(binding.declaration))

@@ -206,3 +206,12 @@ def test_undo_of_a_move_spares_a_file_that_has_always_used_the_barrel(repo):
     project.migrate("old.ts:total", "sums.ts:total")
 
     assert (project.migrate("undo").code, project.snapshot()) == (0, before)
+
+
+def test_undo_names_a_later_file_with_an_old_date(repo):
+    project = repo(BEFORE)
+    project.migrate(*RENAME)
+    project.write("later.py", "from security import authorize\n")
+    os.utime(project.root / "later.py", (0, 0))
+
+    assert "Undo would break later.py" in project.migrate("undo").stderr
