@@ -17,18 +17,22 @@ from codemods.calls.variables import is_reassigned
 from codemods.language import editor_for
 from codemods.resolved import ResolvedRule, Variant
 from codemods.sites import Outcome, kept, needs_refactor
+from codemods.skips import NEW_BODY
 from codemods.templates import MATCH, SELF, is_rest
 from codemods.texts import is_for
 from discover.model.findings import Finding
 from discover.model.occurrences import Doubt, Occurrence, Role
 from discover.model.signatures import Call
+from discover.regexes import regex
 from discover.resolve.resolver import Resolver
 from discover.resolve.targets import is_test
 from discover.symbols import Kind, Symbol
+from discover.syntax.nodes import climb, field
 
 ALREADY_NEW = Outcome("unrelated", None, "it is not a call in the old form")
 _SECOND_HAND = Outcome("unrelated", None, "it reads a variable that was given the old value elsewhere")
 _OWN_METHOD = kept("it defines a method of that name, and a switch leaves definitions")
+_OWN_MEMBER = regex(r"(?:await )?(?:self|cls|this)\.([\w$]+)")
 _NO_FORM = "it has none of the forms that the pack rewrites"
 _IF_MEANT_TO_STAY = "If calls of another shape are to stay, pass --only-matches, or `only_matches = true` in a rule"
 _NO_REPLACEMENT = needs_refactor("the rule names no replacement")
@@ -220,6 +224,8 @@ class Selection:
             return _NO_REPLACEMENT._replace(rule=variant.number)
         if template is None:
             return needs_refactor(f"the template is not a valid {self.resolver.registration.title} expression")
+        if self._would_call_itself(occurrence, variant.rule.new_text):
+            return NEW_BODY
         if variable := self._variable_behind(use):
             if forms.pattern.top == forms.pattern.head:
                 return _SECOND_HAND
@@ -240,6 +246,12 @@ class Selection:
             or self._why_unsettled(occurrence, forms, captures)
         )
         return needs_refactor(reason) if reason else rewrite
+
+    def _would_call_itself(self, use: Occurrence, new: str) -> bool:
+        """`self.width()`, in the method `width`."""
+        own = _OWN_MEMBER.match(new)
+        names = (field(parent, "name") for _, parent in climb(use.node) if parent.type in self.grammar.functions)
+        return own is not None and own[1] in map(use.file.spelling, names)
 
     def _variable_behind(self, use: Finding) -> Symbol | None:
         """`login`, for a use after `login = old`."""
