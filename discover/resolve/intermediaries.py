@@ -34,9 +34,11 @@ def in_rival_callees(search: Search, guesses: Collection[Given]) -> Iterator[Fin
     """If `handler(ttl=1)` is taken for a call of the callee, a fake that a test passes as `handler` has to follow."""
     resolver, path = search.resolver, search.ways.callee.target.root.path
     for key, function in _parameters(search) if guesses else ():
+        if not is_test(key.file.path):
+            continue
         called = function.parent if function.name in CONSTRUCTORS else function
         is_passed = any(is_handed_on(resolver, read) for read in flows.reads_of(resolver, called))
-        if is_test(key.file.path) and (is_passed or called.name.endswith(path[-1])):
+        if is_passed or called.name.endswith(path[-1]):
             yield unsure(key, Cause.CONVENTION, "its function may be a fake that gets a call in doubt")
 
 

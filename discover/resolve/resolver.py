@@ -34,8 +34,8 @@ from discover.resolve.reader import Reader
 from discover.symbols import Kind, Symbol, is_class_by_convention
 from discover.workspace.snapshot import Snapshot
 
-# Past this, `node = node.next` on something that cannot be read is going round in circles.
 STUBS = (".pyi", ".d.ts", ".d.mts", ".d.cts")
+# Past this, `node = node.next` on something that cannot be read is going round in circles.
 _LONGEST_PATH = 12
 _MOST_STRINGS = 200
 
