@@ -7,12 +7,13 @@ from functools import cached_property
 
 from tree_sitter import Node
 
-from codemods.calls import natures, option_keys, reliance
+from codemods.calls import natures, option_keys, reliance, results
 from codemods.calls.compatibility import lost_keywords, signatures, why_not_enough, why_wider
 from codemods.calls.inlining import wrapper_of
 from codemods.calls.natures import Yield
+from codemods.calls.results import Result
 from codemods.calls.safety import Rewrite
-from codemods.calls.sorts import ANY, sorts_held, sorts_of
+from codemods.calls.sorts import ANY, PLAIN_DATA, sorts_held, sorts_of
 from codemods.language import editor_for
 from codemods.resolved import Variant
 from codemods.templates import Sort
@@ -92,12 +93,11 @@ class Fitness:
         if holder.type != self.grammar.attribute and not holder.type.startswith("subscript"):
             return None
         old, new = sorts_held(self.resolver, self.old), sorts_held(self.resolver, self.new)
-        is_plain_data = new <= {Sort.STRING, Sort.NUMBER, Sort.LIST, Sort.OTHER}
-        return f"{self.name} is another sort of value" if is_plain_data and old.isdisjoint(new) else None
+        return f"{self.name} is another sort of value" if new <= PLAIN_DATA and old.isdisjoint(new) else None
 
     def _relied_on(self, use: Occurrence) -> str | None:
         if use.role is Role.BASE:
-            return self._lost_member or self._lost_keyword_of_base or self._lost_hook(use)
+            return self._lost_member or self._lost_keyword_of_base or self._unfit_subclass(use)
         if use.role.is_value:
             return self._lost_member or self._lost_keyword_of_value
         return self._lost_member if use.role is Role.CALL else None
@@ -109,9 +109,12 @@ class Fitness:
             return None
         return reliance.on_lost_member(resolver, self.old, new) or reliance.on_lost_base(resolver, self.old, new)
 
-    def _lost_hook(self, use: Occurrence) -> str | None:
+    def _unfit_subclass(self, use: Occurrence) -> str | None:
         subclass = self.resolver.language.subclass_at(use)
-        return reliance.on_lost_hook(self.resolver, self.old, self.new, subclass) if subclass and self.new else None
+        if subclass is None or self.new is None:
+            return None
+        classes = (self.resolver, self.old, self.new, subclass)
+        return reliance.on_lost_hook(*classes) or reliance.on_new_duty(*classes)
 
     @cached_property
     def _lost_keyword_of_base(self) -> str | None:
@@ -182,13 +185,20 @@ class Fitness:
             old = Typed(self.old) if call.constructs else Called(self.old)
             return self._missing_member(old, Typed(self.new), member)
         is_async = self.new is not None and Yield.ASYNC_GENERATOR in self._yields
-        return None if not is_async and self._is_consumed_at_once(file, call.node) else self._other_yield()
+        if self._other_yield() and (is_async or not self._is_consumed_at_once(file, call.node)):
+            return self._other_yield()
+        return results.why_unfit(file, call, *self._results) if self._results else None
 
     @cached_property
-    def _yields(self) -> tuple[Yield | None, Yield | None]:
+    def _results(self) -> tuple[Result, Result] | None:
+        """None for a wrapper, which gives what NEW does."""
         if self.new is None or wrapper_of(self.resolver, self.old, self.new):
-            return None, None
-        return natures.yields(self.resolver, self.old), natures.yields(self.resolver, self.new)
+            return None
+        return Result(self.resolver, self.old), Result(self.resolver, self.new)
+
+    @cached_property
+    def _yields(self) -> list[Yield | None]:
+        return [natures.yields(self.resolver, result.function) for result in self._results or ()] or [None, None]
 
     def _other_yield(self) -> str | None:
         old, new = self._yields

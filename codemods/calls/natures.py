@@ -13,6 +13,7 @@ from discover.model.bindings import Binding
 from discover.model.expressions import Attr, Expr, Instance, Value
 from discover.model.occurrences import Role
 from discover.regexes import regex
+from discover.resolve.registration import decorators_of
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import descendants, field
@@ -90,16 +91,22 @@ def yields(resolver: Resolver, symbol: Symbol) -> Yield | None:
     if binding is None or body is None:
         return None
     own = descendants(body, stop=editor_for(resolver).GRAMMAR.functions)
-    if not any(node.type in ("yield", "yield_expression") for node in own) or "contextmanager" in _decorators(binding):
+    if not any(node.type in ("yield", "yield_expression") for node in own) or makes_context_manager(binding):
         return Yield.AT_ONCE
     is_async = any(child.type == "async" for child in binding.declaration.children)
     return Yield.ASYNC_GENERATOR if is_async else Yield.GENERATOR
 
 
+def makes_context_manager(binding: Binding) -> bool:
+    return "contextmanager" in _decorators(binding)
+
+
+def is_abstract(binding: Binding) -> bool:
+    return "abstract" in _decorators(binding) or any(child.type == "abstract" for child in binding.declaration.children)
+
+
 def _decorators(binding: Binding) -> str:
-    declaration, outer = binding.declaration, binding.declaration.parent
-    holder = outer if outer is not None and outer.type == "decorated_definition" else declaration
-    return "".join(binding.file.spelling(child) for child in holder.children if child.type == "decorator")
+    return "".join(map(binding.file.spelling, decorators_of(binding)))
 
 
 def _may_add_members(binding: Binding) -> bool:

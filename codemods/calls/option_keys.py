@@ -23,7 +23,7 @@ def why_ignored(resolver: Resolver, file: ParsedFile, call: Call, old: Symbol, n
             continue
         if argument.value.type in _PLAIN_VALUES and not was:
             return f"{new.name} takes an object as argument {position + 1}"
-        given = [_key_of(file, entry) for entry in items(argument.value)] if argument.value.type == "object" else []
+        given = [key_of(file, entry) for entry in items(argument.value)] if argument.value.type == "object" else []
         if lost := next((key for key in given if key in was and key not in now), None):
             return f"{new.name} does not take the key `{lost}`"
     return None
@@ -40,11 +40,11 @@ def _keys_taken(resolver: Resolver, function: Symbol, position: int) -> list[str
         return []
     parameter = parameters[position]
     pattern = field(parameter, "pattern") or field(parameter, "left") or parameter
-    keys = [_key_of(file, entry) for entry in items(pattern)] if pattern.type == "object_pattern" else []
+    keys = [key_of(file, entry) for entry in items(pattern)] if pattern.type == "object_pattern" else []
     return keys if all(keys) else []
 
 
-def _key_of(file: ParsedFile, entry: Node) -> str:
+def key_of(file: ParsedFile, entry: Node) -> str:
     """Empty for a spread, a rest and a computed key."""
     key = re.match(r"""["']?([\w$-]+)""", file.spelling(entry))
     return key[1] if key else ""

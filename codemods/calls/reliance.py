@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from codemods.calls import natures
 from codemods.calls.compatibility import definitions, signatures
 from codemods.calls.variables import read_by
-from discover.model.expressions import Instance, Super, Typed
+from discover.model.expressions import Attr, Instance, Super, Typed
 from discover.model.occurrences import Occurrence, Role
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
@@ -49,6 +49,22 @@ def on_lost_hook(resolver: Resolver, old: Symbol, new: Symbol, subclass: Symbol)
         if any(call.search(own.file.spelling(own.declaration)) for own in bodies):
             return f"{subclass.name} overrides `{member.name}`, which {new.name} lacks and would not call"
     return None
+
+
+def on_new_duty(resolver: Resolver, old: Symbol, new: Symbol, subclass: Symbol) -> str | None:
+    """A subclass that lacks one of NEW's abstract members can have no instances."""
+    inherited = resolver.ancestors(old)
+    own = [cls for cls in resolver.ancestors(subclass) if cls not in inherited]
+    for name in dict.fromkeys(member.name for member in _members(resolver, new)):
+        is_new_duty = _is_abstract(resolver, new, name) and not _is_abstract(resolver, old, name)
+        if is_new_duty and not any(resolver.bindings(cls.child(name)) for cls in own):
+            return f"{subclass.name} lacks `{name}`, which is abstract in {new.name}"
+    return None
+
+
+def _is_abstract(resolver: Resolver, cls: Symbol, name: str) -> bool:
+    members = resolver.symbols(Attr(Typed(cls), name))
+    return any(natures.is_abstract(binding) for member in members for binding in resolver.bindings(member))
 
 
 def _members(resolver: Resolver, cls: Symbol) -> list[Symbol]:

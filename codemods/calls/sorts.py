@@ -26,6 +26,7 @@ Sorts: TypeAlias = frozenset[Sort]  # each that the value may have
 Told: TypeAlias = dict[tuple[ParsedFile, tuple[int, int]], str]  # the types that a checker gives expressions
 
 ANY: Sorts = frozenset(Sort)
+PLAIN_DATA: Sorts = frozenset({Sort.STRING, Sort.NUMBER, Sort.LIST, Sort.OTHER})
 _DEEPEST = 8  # `a = b` and `b = a` would go on for ever
 _ARITHMETIC = ("+", "-", "*", "/", "//", "%", "**", "<<", ">>", "&", "|", "^", "~")
 _INNERMOST_BRACKETS = regex(r"\[[^][]+\]|<[^<>]*>|\([^()]+\)|\{[^{}]+\}")

@@ -6,6 +6,7 @@ whatever is left: the alias of a rename or a move, or the old definition in a sw
 
 from __future__ import annotations
 
+from codemods.calls.natures import is_abstract
 from codemods.edits.postconditions import Claim
 from codemods.fix import Fix, Retired, Unfixable
 from codemods.language import editor_for
@@ -14,7 +15,6 @@ from codemods.sites import NEEDED, Outcome, review
 from codemods.skips import DEFINITION, SkipReason
 from discover.model.findings import Finding
 from discover.model.occurrences import Role
-from discover.resolve.registration import decorators_of
 from discover.symbols import Kind
 from discover.syntax.nodes import field
 
@@ -51,9 +51,8 @@ def without_forwarding_form(task: Task) -> SkipReason:
     def reason(use: Finding) -> Outcome | None:
         member = use.binds if task.policy.deprecate and use.binds in task.rule.renamed else None
         for binding in resolver.bindings(member) if member else ():
-            is_abstract = any(b"abstract" in binding.file.bytes_of(own) for own in decorators_of(binding))
             is_field = binding.declaration.type == "assignment" and field(binding.declaration, "type") is not None
-            if is_abstract:
+            if is_abstract(binding):
                 return review("--deprecate cannot serve the subclasses that implement it", _BY_HAND)
             if member and is_field and any(shape.takes_fields for shape in resolver.shapes(member.parent)):
                 return review("--deprecate cannot keep its keyword in the constructor", _BY_HAND)
