@@ -6,7 +6,7 @@ A language's code is imported only when one of its files has a hit.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
 
@@ -96,6 +96,9 @@ class Language(Protocol):
 
     def modules_named(self, project: Project, typed: str) -> list[Symbol]:
         """The modules that a user may mean."""
+
+    def package_names(self, project: Project) -> Collection[str]:
+        """The language's own, and the project's dependencies."""
 
     def is_undeclared(self, project: Project, module: Symbol) -> bool:
         """Whether the project lists its dependencies, and this outside module's package is not among them."""

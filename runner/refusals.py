@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 from codemods.edits.postconditions import Violation
-from codemods.sites import NEEDED, Outcome, Site, needs_refactor, review
+from codemods.sites import NEEDED, Outcome, Site, needs_refactor, review, waiting
 from discover.errors import Refusal
 from discover.model.api_names import ApiName
 from discover.workspace.source import Position
@@ -21,13 +21,15 @@ class Refusals:
 
     def __init__(self) -> None:
         self._parts: dict[ApiName, dict[Part, Outcome]] = {}
+        self._unsure: set[Position] = set()  # these keep their own reasons, since the user's word on them is the way on
 
     def concern(self, old: ApiName) -> bool:
         return old in self._parts
 
     def of(self, old: ApiName, position: Position) -> Outcome | None:
         parts = self._parts[old]
-        return parts.get(position) or parts.get(position.path) or parts.get(None)
+        held = parts.get(position) or parts.get(position.path) or parts.get(None)
+        return None if position in self._unsure else held
 
     def add(
         self,
@@ -39,7 +41,12 @@ class Refusals:
         parts = self._parts.setdefault(old, {})
         earlier = set(parts)
         migrated = {site.position for site in sites if site.status == "migrated"}
-        for reason, path, offset, message, refuses, first_steps in violations:
+        for reason, path, offset, message, is_misfit, refuses, first_steps in violations:
+            unsure = [on_disk(*site.position) for site in sites if site.guess and site.status == "remaining"]
+            if refuses and unsure and None not in earlier:
+                self._unsure.update(unsure)
+                parts[None] = waiting(f"with an import for the unsure sites, {reason}", "settle those first")
+                return
             if refuses:
                 raise Refusal(f"{old} stays, because {reason}. {_way_out(sites, first_steps)}")
             position = on_disk(path, offset or 0)
@@ -50,7 +57,7 @@ class Refusals:
             if not untried:
                 raise Refusal(f"{path} cannot be edited safely: {reason}. Leave it out with --exclude.")
             outcome = review(f"the edit was not made, because {reason}", "change it by hand")
-            parts.setdefault(untried[0], needs_refactor(reason)._replace(message=message) if message else outcome)
+            parts.setdefault(untried[0], needs_refactor(reason)._replace(message=message) if is_misfit else outcome)
 
     def unmentioned(self, sites: Sequence[Site]) -> list[str]:
         """The reasons that no site gives, as when it was the removal of a definition that failed."""

@@ -7,11 +7,10 @@ from functools import cached_property
 
 from tree_sitter import Node
 
-from codemods.calls import natures, option_keys, reliance, results
-from codemods.calls.compatibility import lost_keywords, signatures, why_not_enough, why_wider
+from codemods.calls import natures, option_keys, reliance
+from codemods.calls.compatibility import call_taking, lost_keywords, signatures, why_not_enough, why_wider
 from codemods.calls.inlining import wrapper_of
 from codemods.calls.natures import Yield
-from codemods.calls.results import Result
 from codemods.calls.safety import Rewrite
 from codemods.calls.sorts import ANY, PLAIN_DATA, sorts_held, sorts_of
 from codemods.language import editor_for
@@ -23,10 +22,14 @@ from discover.model.occurrences import Occurrence, Role
 from discover.model.signatures import Call, Parameter, Signature, misfit
 from discover.regexes import regex
 from discover.resolve.resolver import Resolver
+from discover.symbols import Symbol
 from discover.syntax.nodes import contains, enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 
 _LOOPS = ("for_statement", "for_in_clause", "for_in_statement")
+# JavaScript's functions that make something of a further argument, where a library's namesake guards against that.
+_GREEDY = ("parseInt", "Number.parseInt", "Object.assign", "Math.max", "Math.min", "Array.from", "JSON.stringify")
+_ITERATES = regex(r"(?:\b(?:flatM|m)ap|\b(?:forE|e)ach|\breduce(?:Right)?)$")
 _CONSUMERS = regex(r"(?:list|tuple|set|frozenset|dict|sorted|sum|min|max|Array\.from|Set|Map|.*\.(?:join|extend))")
 
 
@@ -143,6 +146,8 @@ class Fitness:
         resolver, new = self.resolver, self.new
         if new is None or not (use.role.is_value or use.role in (Role.BASE, Role.CLASS_TEST, Role.LOOKUP)):
             return None
+        if self._would_take_the_index(use, new):
+            return f"it is used as a callback, and {'.'.join(new.path)} would take the index too"
         was_function = natures.is_function(resolver, self.old)
         if not natures.is_function(resolver, new):
             is_called_later = was_function or use.role in (Role.DECORATOR, Role.BASE)
@@ -155,6 +160,11 @@ class Fitness:
         if not self.target.is_member and len(new.path) > 1 and natures.reads_this(resolver, new):
             return f"it is used as a value, and {self.name} would lose its `this`"
         return self._other_yield() and f"it is used as a value, and {self._other_yield()}"
+
+    def _would_take_the_index(self, use: Occurrence, new: Symbol) -> bool:
+        taker = call_taking(self.resolver, use) if new.is_global and ".".join(new.path) in _GREEDY else None
+        took_it = self.old.is_editable and any(old.rest or len(old.parameters) > 1 for old in self.olds)
+        return taker is not None and not took_it and _ITERATES.search(use.file.spelling(taker.callee)) is not None
 
     def _missing_member(self, old: Expr, new: Expr | None, member: str) -> str | None:
         # If OLD seems to lack it too, something that cannot be seen provides it.
@@ -185,20 +195,13 @@ class Fitness:
             old = Typed(self.old) if call.constructs else Called(self.old)
             return self._missing_member(old, Typed(self.new), member)
         is_async = self.new is not None and Yield.ASYNC_GENERATOR in self._yields
-        if self._other_yield() and (is_async or not self._is_consumed_at_once(file, call.node)):
-            return self._other_yield()
-        return results.why_unfit(file, call, *self._results) if self._results else None
+        return None if not is_async and self._is_consumed_at_once(file, call.node) else self._other_yield()
 
     @cached_property
-    def _results(self) -> tuple[Result, Result] | None:
-        """None for a wrapper, which gives what NEW does."""
+    def _yields(self) -> tuple[Yield | None, Yield | None]:
         if self.new is None or wrapper_of(self.resolver, self.old, self.new):
-            return None
-        return Result(self.resolver, self.old), Result(self.resolver, self.new)
-
-    @cached_property
-    def _yields(self) -> list[Yield | None]:
-        return [natures.yields(self.resolver, result.function) for result in self._results or ()] or [None, None]
+            return None, None
+        return natures.yields(self.resolver, self.old), natures.yields(self.resolver, self.new)
 
     def _other_yield(self) -> str | None:
         old, new = self._yields

@@ -53,6 +53,7 @@ class Violation(NamedTuple):
     path: str  # the edited file that is to blame, as it was called before
     offset: int | None = None  # the use in it, if one alone is to blame
     message: str = ""  # a type checker's
+    is_misfit: bool = False  # a new name is not enough for the use
     refuses: bool = False  # leaving a part out would not help
     first_steps: tuple[str, ...] = ()  # the commands that would
 
@@ -276,7 +277,19 @@ def types_still_fit(code: Comparison, claims: Sequence[Claim]) -> Iterator[Viola
         source = code.before.snapshot.source(path)
         reason = f"{source.where(start) if source else path} would fail, says {failure.checker}: {failure.message}"
         for use in type_errors.culprits(code, failure, switched):
-            yield Violation(reason, *use.position, failure.message)
+            yield Violation(reason, *use.position, failure.message, is_misfit=True)
+
+
+def results_still_fit(code: Comparison, claims: Sequence[Claim]) -> Iterator[Violation]:
+    """`if authorize(user):` is never true if NEW returns nothing, and no checker minds that."""
+    for claim in (claim for claim in claims if claim.is_switch and claim.moved):
+        from codemods.edits.results import why_unfit
+
+        calls = [use for use in _reads(claim.moved) if use.role is Role.CALL]
+        arrived = code.counterparts(calls, claim.new)
+        for use in (use for use in calls if use.position in arrived):
+            if (reason := why_unfit(code.after, arrived[use.position])) and not why_unfit(code.before, use):
+                yield Violation(reason, *use.position, is_misfit=True)
 
 
 def keywords_are_taken(code: Comparison, claims: Sequence[Claim]) -> Iterator[Violation]:
@@ -333,6 +346,7 @@ CHECKS: tuple[Check, ...] = (
     doubles_catch_the_same_uses,
     modules_still_load,
     types_still_fit,
+    results_still_fit,
     keywords_are_taken,
 )
 

@@ -13,8 +13,20 @@ from discover.javascript import modules
 from discover.javascript.loads import real_loads
 from discover.javascript.moves import files_below, is_package, move_for, path_like, path_named
 from discover.javascript.resolution import packages
+from discover.javascript.resolution.globs import covers
 from discover.javascript.resolution.manifests import nearest_manifest
-from discover.javascript.resolution.paths import CODE, ending_of, is_relative, join, split_package, without_ending
+from discover.javascript.resolution.paths import (
+    CODE,
+    DECLARATION_FILES,
+    TYPED,
+    below,
+    ending_of,
+    is_relative,
+    join,
+    split_package,
+    without_ending,
+)
+from discover.javascript.resolution.tsconfig import all_configs, config_of
 from discover.javascript.resolution.twins import is_mock, twins_of, without_platform
 from discover.regexes import regex
 from discover.resolve.resolver import Resolver
@@ -27,6 +39,8 @@ _PATH_AFTER = regex(rb"""\s*,\s*["'`][\w@./-]+["'`]|\s*\+\s*["'`]/[\w@.]|\}/[\w@
 _IS_HARMLESS = regex(rb"createRequire\(|process\.argv|\b(?:const|let|var) __(?:dir|file)name\b|URL\(\s*[\"']")
 _LISTING = regex(rb"\breaddir(?:Sync)?\((?P<folder>(?:[^(),\n]|\([^()]*\))+)")
 _QUOTED = regex(rb"""["']([\w./-]+)["']""")
+_DECLARES_FOR_ALL = regex(rb"(?m)^declare (?:global|module)\b")
+_IS_MODULE = regex(rb"(?m)^(?:import|export)\b")
 _GOES_UP = regex(rb"""["'`/]\.\.["'`/]""")
 
 
@@ -100,6 +114,8 @@ def tied_to_place(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceB
     project = resolver.project
     for path, destination in relocation.files.items():
         file = resolver.file(path) if path.endswith(CODE) else None
+        if file and (reason := _leaves_its_project(file, relocation)):
+            yield PlaceBound(file.source, 0, reason)
         if file and dialects.needs_compiler(path, destination):
             yield PlaceBound(file.source, 0, "as TypeScript, it has to be compiled and to pass the type check")
         if file is None or posixpath.dirname(path) == posixpath.dirname(destination):
@@ -110,6 +126,22 @@ def tied_to_place(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceB
             yield from _own_place(file)
     if relocation.changes_parent:
         yield from _listings(resolver, relocation)
+
+
+def _leaves_its_project(file: ParsedFile, relocation: Relocation) -> str | None:
+    """A path in the settings follows only if all that it names moves."""
+    config, destination = config_of(file.project, file.path), relocation.files[file.path]
+    if config is None or not file.path.endswith(TYPED) or config.path in relocation.files:
+        return None
+    if not config.includes(file.path) or any(other.includes(destination) for other in all_configs(file.project)):
+        return None
+    if any(below(relocation.old, pattern) is not None for pattern in config.included):
+        return None
+    is_script = file.path.endswith(DECLARATION_FILES) and not _IS_MODULE.search(file.text)
+    if is_script or _DECLARES_FOR_ALL.search(file.text):
+        return f"{config.path} would no longer include its declarations"
+    roots = config.paths_in("rootDir")
+    return f"it would leave the rootDir of {config.path}" if roots and not covers(roots, destination) else None
 
 
 def _listings(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceBound]:

@@ -102,13 +102,24 @@ def _leads_to(file: ParsedFile, specifier: str, manner: Manner, like: str = "") 
         return None
     project = file.project
     importer = locating.importer_at(project, file.path, manner)
+    targets = None if specifier.startswith("#") else locating.mapped(project, specifier, importer)
+    if targets == [] and not _goes_round_exports(file, specifier, manner):
+        return None  # `paths` may lead to the file, and Node would still refuse it
     located = locating.by_rule(project, specifier, importer)
     if located and located.is_readable and locating.needs_bundler(project, specifier, importer, located.module):
         return None
     has_same_start = like.partition("/")[0] == specifier.partition("/")[0] and not packages.is_known(project, like)
-    if located is None and has_same_start and locating.by_rule(project, like, importer) is None:
+    if located is None and not targets and has_same_start and locating.by_rule(project, like, importer) is None:
         located = locating.locate(project, specifier, importer)
     return modules.module_of(project, located.module) if located and located.is_readable else located
+
+
+def _goes_round_exports(file: ParsedFile, specifier: str, manner: Manner) -> bool:
+    """Whether the file already imports something of this package that its `exports` lack."""
+    importer = locating.importer_at(file.project, file.path, manner)
+    texts = (load.written.specifier for load in _plain_loads(file))
+    own = (text for text in texts if split_package(text)[0] == split_package(specifier)[0])
+    return any(locating.mapped(file.project, text, importer) == [] for text in own)
 
 
 def _passes_on(resolver: Resolver, file: ParsedFile, alias: str, manner: Manner, what: Importable) -> bool:

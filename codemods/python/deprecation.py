@@ -6,6 +6,8 @@ what `raise New()` raises, so its module's `__getattr__` warns when it is looked
 
 from __future__ import annotations
 
+import re
+
 from tree_sitter import Node
 
 from codemods.calls.compatibility import definitions
@@ -21,7 +23,7 @@ from discover.python.calls import signature
 from discover.resolve import import_graph
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind
-from discover.syntax.nodes import descendants, field, items
+from discover.syntax.nodes import contains, descendants, field, items
 from discover.syntax.parsed_file import ParsedFile
 
 _WARNINGS = modules.outside("warnings")
@@ -54,27 +56,38 @@ def _marked(resolver: Resolver, old: Retired, binding: Binding) -> Fix:
     if not is_alias or not (is_member or resolver.reaches(binding.value, resolver.chain(old.new))):
         raise Unfixable("it is neither a function nor another name for NEW")
     functions = definitions(resolver, new.renamed(old.new.name) if is_member else new)
-    if functions and all(map(_is_plain_function, functions)):
+    if functions and all(_is_plain_function(resolver, function) for function in functions):
         return _wrapper(resolver, old, binding, functions)
     if is_member:
         raise Unfixable("only a plain method or a plain property can warn")
     return _served_with_warning(resolver, old, binding)
 
 
-def _is_plain_function(binding: Binding) -> bool:
-    """A wrapper would lack what a decorator adds, such as `cache_clear`."""
-    decorators = grammar.decorators(binding.file, binding.declaration)
-    return binding.kind is Kind.FUNCTION and all(name in (*_KINDS_OF_METHOD, "overload") for name in decorators)
+def _is_plain_function(resolver: Resolver, binding: Binding) -> bool:
+    """A wrapper would lack what a decorator or `new.tag = 1` adds, and a parameter of NEW's name would hide NEW."""
+    file, name = binding.file, binding.file.spelling(binding.node)
+    if binding.kind is not Kind.FUNCTION or re.search(rb"(?m)^%b\.\w+ *=" % re.escape(name.encode()), file.text):
+        return False
+    if not grammar.class_around(binding.declaration) and _binds(resolver, binding, name):
+        return False
+    return all(own in (*_KINDS_OF_METHOD, "overload") for own in grammar.decorators(file, binding.declaration))
 
 
-def _warning(resolver: Resolver, old: Retired, file: ParsedFile) -> tuple[str, Fix]:
-    """The statement, and its import."""
-    is_there = resolver.values(resolver.language.lookup(file, file.root, "warnings")) == [_WARNINGS]
-    local = fresh_name(file, "warnings") if not is_there and names_another(resolver, file, "warnings") else "warnings"
+def _warning(resolver: Resolver, old: Retired, file: ParsedFile, function: Binding | None = None) -> tuple[str, Fix]:
+    """The statement, and its import. `function` is the one whose names are in scope there."""
+    is_hidden = function is not None and _binds(resolver, function, "warnings")
+    is_there = not is_hidden and resolver.values(resolver.language.lookup(file, file.root, "warnings")) == [_WARNINGS]
+    is_taken = is_hidden or (not is_there and names_another(resolver, file, "warnings"))
+    local = fresh_name(file, "warnings") if is_taken else "warnings"
     is_beside = old.new.module == old.symbol.module
     new = old.new.name if is_beside else resolver.describe(old.new).replace(":", ".")
     statement = f'{local}.warn("{old.symbol.name} is deprecated, use {new}", DeprecationWarning, stacklevel=2)'
     return statement, Fix() if is_there else Fix(requests=((file, ImportRequest(Importable(_WARNINGS, None), local)),))
+
+
+def _binds(resolver: Resolver, function: Binding, name: str) -> bool:
+    own = (found for found in resolver.occurrences(function.file, name) if contains(function.declaration, found.node))
+    return any(found.binds and found.binds.is_local for found in own)
 
 
 def _warning_first(resolver: Resolver, old: Retired, function: Binding) -> Fix:
@@ -82,7 +95,7 @@ def _warning_first(resolver: Resolver, old: Retired, function: Binding) -> Fix:
     first = items(field(function.declaration, "body"))[0]
     if not layout.starts_line(file, first):
         raise Unfixable("its body is on the line of its `def`")
-    warning, imported = _warning(resolver, old, file)
+    warning, imported = _warning(resolver, old, file, function)
     is_docstring = first.type == "expression_statement" and items(first)[0].type == "string"
     add = layout.statement_after if is_docstring else layout.statement_before
     return editing(add(file, first, warning)) + imported
@@ -103,7 +116,7 @@ def _wrapper(resolver: Resolver, old: Retired, alias: Binding, functions: list[B
         receiver = file.spelling(field(cls, "name")) if "staticmethod" in decorators else arguments.pop(0)
         target = f"{receiver}.{target}"
     is_async = signature(function.file, function.declaration).is_async and grammar.is_async(function.declaration)
-    warning, imported = _warning(resolver, old, file)
+    warning, imported = _warning(resolver, old, file, function)
     step = _step(function)
     lines = [
         *(f"@{name}" for name in decorators),

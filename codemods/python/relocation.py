@@ -9,7 +9,7 @@ from codemods.fix import Relocation
 from discover.errors import Refusal
 from discover.python import folders, modules, moves
 from discover.python.folders import stem_of
-from discover.python.imports import imports_of
+from discover.resolve.packages import is_package
 from discover.resolve.resolver import Resolver
 from discover.workspace.project import Project
 
@@ -80,13 +80,7 @@ def _is_free(resolver: Resolver, old: str, new: str) -> bool:
         return False
     if moves.stems_named(project, top):
         return True
-    return not (may_be_package(resolver, top) or old.endswith(f".{new}"))
-
-
-def may_be_package(resolver: Resolver, top: str) -> bool:
-    """Whether the repository imports, declares or has installed something of this name."""
-    loads = (load for file in resolver.files_holding([top], code_only=True) for load in imports_of(file))
-    return any(load.specifier.partition(".")[0] == top for load in loads) or moves.is_outside(resolver.project, top)
+    return not (is_package(resolver, top) or old.endswith(f".{new}"))
 
 
 def _new_packages(project: Project, before: str, after: str) -> tuple[str, ...]:

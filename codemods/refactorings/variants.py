@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import re
-import sys
-
 from codemods.calls import names, natures
 from codemods.calls.compatibility import signatures
 from codemods.calls.forms import Forms
@@ -14,18 +11,13 @@ from codemods.resolved import Imported, Variant
 from codemods.rules import CONSTANTS, Rule, has_parentheses
 from codemods.templates import HEAD, SELF, Sort, Template, is_statement, placeholders
 from discover.errors import Refusal
-from discover.javascript.resolution import packages
 from discover.model.api_names import ApiName
 from discover.model.findings import Target
-from discover.regexes import regex
-from discover.resolve import libraries
+from discover.resolve import libraries, packages
 from discover.resolve.new_symbols import new_symbol
 from discover.resolve.resolver import Resolver
 from discover.resolve.targets import is_beside
 from discover.symbols import GLOBALS, Kind, Symbol
-from discover.workspace.source import word_offsets
-
-_LISTS_DEPENDENCIES = regex(r"(?:package\.json|pyproject\.toml|setup\.cfg|requirements[^/]*\.txt)$")
 
 
 def variant_of(resolver: Resolver, number: int, rule: Rule, target: Target) -> Variant:
@@ -78,23 +70,12 @@ def _starts_with_variable(resolver: Resolver, rule: Rule) -> bool:
     head, symbols = new.path[0], names.symbols_named(resolver, rule, new)
     if not all(one.is_outside and one.module == head and not libraries.is_read(resolver, one) for one in symbols):
         return False
-    if _is_package(resolver, head):
+    if packages.is_package(resolver, head):
         return False
     # Once a pass has rewritten a file, it spells NEW in the place of OLD.
     files = resolver.files_holding([rule.old.name, ".".join(new.path)], code_only=True)
     bound = (found.binds for file in files for found in resolver.occurrences(file, head))
     return any(name and len(name.path) == 1 for name in bound)
-
-
-def _is_package(resolver: Resolver, name: str) -> bool:
-    """Whether the language has it, or the repository imports or declares it."""
-    if name in (packages.BUILTINS if resolver.registration.has_export_table else sys.stdlib_module_names):
-        return True
-    files = resolver.files_holding([name], code_only=True)
-    specifiers = (load.specifier for file in files for load in resolver.language.imports_of(file))
-    lists = (source for source in resolver.snapshot.holding([name]) if _LISTS_DEPENDENCIES.search(source.path))
-    is_declared = any(word_offsets(source.text, name.encode()) for source in lists)
-    return is_declared or any(re.split(r"[./]", text)[0] == name for text in specifiers)
 
 
 def _parentheses_matter(resolver: Resolver, variant: Variant, target: Target) -> bool:
@@ -180,6 +161,9 @@ def require_new(resolver: Resolver, new: Symbol, rule: Rule) -> None:
         raise Refusal(f"A move makes no default export. Move it under a name, as in {new.module}:{rule.old.name}.")
     if new.is_missing:
         raise Refusal(f"The module {new.module} is not there. Create it with {new.name} in it, or check its spelling.")
+    typed = packages.top_of(new.module) if new.is_outside and not new.is_global else ""
+    if typed and (package := packages.meant_by(resolver, typed)):
+        raise Refusal(f"{typed} is not known here. Did you mean {package}? If not, add it to the dependencies first.")
     if libraries.surely_lacks(resolver, new) or libraries.is_misspelled(resolver, new):
         meant = "".join(f" Did you mean {name}?" for name in libraries.near_names(resolver, new)[:1])
         raise Refusal(

@@ -11,7 +11,7 @@ from discover.javascript.modules import describe, manual_mocks, modules_named
 from discover.javascript.names import BUILTINS, is_name
 from discover.javascript.occurrences import load_call, occurrence, subclass_at, unnamed
 from discover.javascript.resolution.installed import implementation
-from discover.javascript.resolution.packages import is_undeclared
+from discover.javascript.resolution.packages import is_undeclared, package_names
 from discover.javascript.resolution.words import module_words
 from discover.javascript.scopes import lookup
 from discover.javascript.shapes import shape
@@ -44,6 +44,7 @@ __all__ = [
     "module_words",
     "modules_named",
     "occurrence",
+    "package_names",
     "parse_file",
     "shape",
     "subclass_at",

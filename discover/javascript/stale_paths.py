@@ -28,7 +28,7 @@ from discover.javascript.resolution.twins import is_mock, twins_of
 from discover.languages import language_of, parsed_file
 from discover.model.findings import StalePath
 from discover.regexes import regex
-from discover.resolve.path_tails import stale_tail
+from discover.resolve.path_tails import stale_tail, stale_words
 from discover.resolve.plain_text import is_commented, is_prose, names_a_rule
 from discover.workspace.generated import why_generated
 from discover.workspace.project import Project
@@ -100,6 +100,8 @@ def stale_paths_after(snapshot: Snapshot, move: Move) -> Iterator[StalePath]:
             readings = (_if_stale(snapshot.project, move, one) for one in (written, *_as_stub_key(snapshot, written)))
             if stale := next(filter(None, readings), None) or _as_tail(snapshot.project, move, written):
                 yield stale
+        if move.new and language_of(source):
+            yield from stale_words(source, without_ending(move.old), without_ending(move.new))
     yield from _left_behind(snapshot, move)
     yield from _default_main(snapshot, move)
 

@@ -14,7 +14,7 @@ from discover.python import built_names, folders, grammar, loads, modules
 from discover.python.imports import imports_of
 from discover.python.moves import Move
 from discover.regexes import regex
-from discover.resolve.path_tails import stale_tail
+from discover.resolve.path_tails import stale_tail, stale_words
 from discover.resolve.plain_text import is_commented, is_prose, names_a_rule
 from discover.resolve.resolver import Resolver
 from discover.syntax.nodes import enclosing
@@ -48,6 +48,7 @@ def stale_paths_after(resolver: Resolver, move: Move) -> Iterator[StalePath]:
         code = file if file and file.form is Form.MODULE else None
         if code or language_of(source) is None or source.path.endswith(_OWN_SETTINGS):
             stale = (*_names(resolver, move, source, code), *_paths(resolver, move, source, code))
+            stale += tuple(stale_words(source, move.old, move.new)) if code else ()
             yield from (path for path in stale if not names_a_rule(source, path.start))
 
 

@@ -4,18 +4,17 @@ from __future__ import annotations
 
 from discover.model.findings import Target
 from discover.model.occurrences import Cause, Doubt, Occurrence
-from discover.resolve.resolver import Resolver
+from discover.resolve.resolver import STUBS, Resolver
 
-_DECLARATIONS = (".d.ts", ".d.mts", ".d.cts")
 _UNTYPED = (".js", ".jsx", ".mjs", ".cjs")
 
 
 def may_describe(resolver: Resolver, target: Target, module: str) -> bool:
     """A declaration file that has an implementation goes by that one's path."""
-    if not module.endswith(_DECLARATIONS) or not (target.root.is_editable and target.root.module.endswith(_UNTYPED)):
+    if not module.endswith(STUBS) or not (target.root.is_editable and target.root.module.endswith(_UNTYPED)):
         return False
     paths = (binding.file.path for symbol in target.symbols for binding in resolver.bindings(symbol))
-    return not any(path.endswith(_DECLARATIONS) for path in paths)
+    return not any(path.endswith(STUBS) for path in paths)
 
 
 def doubt_about(resolver: Resolver, target: Target, occurrence: Occurrence) -> Doubt | None:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 
 from discover.model.findings import StalePath
 from discover.regexes import regex
@@ -15,6 +16,7 @@ _TITLE = regex(rb"""\b(?:describe|it|test|suite|context)(?:\.\w+)?\(\s*["'`]\Z""
 _COMPARED_BEFORE = regex(rb"""(?:[=!]=|\.(?:ends[wW]ith|includes)\()\s*["'`]/?\Z""")
 _COMPARED = regex(rb"""["'`]\s*(?:[=!]=|(?:not )?in\b)""")
 _LABELS = regex(rb":[ \t]+\S+\.md\b")  # `cli.py: reference/cli.md`, in the menu of a manual
+_IMPORTS = regex(rb"""\b(?:from|import|require)[\s(]*["'][^"'\n]*\Z""")
 _QUOTES = (b'"', b"'", b"`")
 
 
@@ -49,6 +51,19 @@ def stale_tail(
     # A glob may have to go on matching its other files, and may not match the new end in this folder.
     is_sure = is_glob and not is_code and not namesakes and meant.removesuffix(name) == now.removesuffix(mended)
     return StalePath(source, *span, meant, tail.replace(name, mended), is_sure) if mended != name else None
+
+
+def stale_words(source: Source, old: str, new: str) -> Iterator[StalePath]:
+    """`"simple"`, in code that has `"test/cases"` and may join the two. Both paths are without an ending."""
+    folder, word = posixpath.split(old)
+    parent, mended = re.escape(posixpath.basename(folder).encode()), posixpath.relpath(new, folder or ".")
+    # A path that ends at the folder, or goes on with a variable.
+    starts = re.finditer(rb"""(?:/%b/?|\b%b/)(?:["'`]|\$?\{|%%s)""" % (parent, parent), source.text)
+    if not folder or mended == word or all(_IMPORTS.search(source.text, 0, start.start()) for start in starts):
+        return
+    for string in re.finditer(rb"""(?<=["'`])%b(?=["'`])""" % re.escape(word.encode()), source.text):
+        if _is_whole_string(source, *string.span()):
+            yield StalePath(source, *string.span(), old, mended, is_sure=False)
 
 
 def _is_whole_string(source: Source, start: int, end: int) -> bool:

@@ -187,6 +187,14 @@ def test_types_still_fit(repo):
     assert output(program) == "OLD\n"
 
 
+def test_results_still_fit(repo):
+    auth = "def legacy():\n    return True\n\n\ndef authorize():\n    print(end='')\n"
+    program = repo({"auth.py": auth, "main.py": "from auth import legacy\n\nprint('in' if legacy() else 'out')\n"})
+
+    assert "authorize returns nothing, and the result is used" in refused(program, "legacy", "authorize")
+    assert output(program) == "in\n"
+
+
 def test_every_check_has_a_test():
     assert [check.__name__ for check in postconditions.CHECKS if f"test_{check.__name__}" not in globals()] == []
 

@@ -7,8 +7,8 @@ import posixpath
 from tree_sitter import Node
 
 from codemods.moving import Passage
-from codemods.python.relocation import may_be_package
 from discover.python import folders, modules, moves
+from discover.resolve.packages import is_package
 from discover.resolve.resolver import Resolver
 from discover.syntax.nodes import field, items
 from discover.syntax.parsed_file import ParsedFile
@@ -35,7 +35,7 @@ def _beside(resolver: Resolver, typed: str, source: ParsedFile) -> str | None:
     if not is_top_level or not typed.isidentifier() or moves.stems_named(project, typed):
         return None
     is_built = folders.is_built(project, stem := posixpath.join(posixpath.dirname(source.path), typed))
-    return None if is_built or may_be_package(resolver, typed) else f"{stem}.py"
+    return None if is_built or is_package(resolver, typed) else f"{stem}.py"
 
 
 def _path_in_package(resolver: Resolver, typed: str, source: ParsedFile, kept_name: str) -> str | None:

@@ -12,12 +12,11 @@ from discover.errors import BeyondLimit
 from discover.graphs import unique
 from discover.javascript.resolution import installed
 from discover.javascript.resolution.packages import BUILTINS
-from discover.javascript.resolution.paths import split_package
+from discover.javascript.resolution.paths import TYPINGS, split_package
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol, library_module
 from discover.syntax.parsed_file import ParsedFile
 
-_DECLARATIONS = (".d.ts", ".d.mts", ".d.cts")
 _CODE = (".js", ".mjs", ".cjs", ".ts", ".tsx")
 _MARKED = re.compile(rb"@deprecated\b(?s:.*?)\*/(?:\s|//.*|/\*(?s:.*?)\*/|@[\w.]+(?:\(.*\))?)*+(?=([^\n(<=:;]{0,200}))")
 _WORD = re.compile(rb"[A-Za-z_$][\w$]*")
@@ -49,9 +48,9 @@ def index(resolver: Resolver, files: Sequence[ParsedFile], spelled: Collection[b
     holding = (path for path, text in texts.items() if any(word[0] in spelled for word in _marked_words(text)))
     marked = [own for file in map(resolver.file, holding) if file for own in _declared(resolver, file, spelled)]
     # The code repeats the marks of its declarations, and they are one API.
-    declared = {(_folder_of(own.module), own.path) for own in marked if own.module.endswith(_DECLARATIONS)}
+    declared = {(_folder_of(own.module), own.path) for own in marked if own.module.endswith(TYPINGS)}
     for symbol in marked:
-        is_code = symbol.is_library and not symbol.module.endswith(_DECLARATIONS)
+        is_code = symbol.is_library and not symbol.module.endswith(TYPINGS)
         yield from [] if is_code and (_folder_of(symbol.module), symbol.path) in declared else [symbol]
 
 
@@ -82,8 +81,8 @@ def _folder_of(path: str) -> str:
 
 
 def _package(folder: str) -> dict[str, bytes]:
-    paths = list(files_below(folder, _CODE + _DECLARATIONS))
-    return texts_of([path for path in paths if path.endswith(_DECLARATIONS)] or paths)
+    paths = list(files_below(folder, _CODE + TYPINGS))
+    return texts_of([path for path in paths if path.endswith(TYPINGS)] or paths)
 
 
 def library_files(resolver: Resolver, symbol: Symbol) -> dict[str, bytes]:

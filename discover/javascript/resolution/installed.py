@@ -14,13 +14,13 @@ from typing import Any
 from discover.javascript.resolution import maps
 from discover.javascript.resolution.manifests import Manifest, all_manifests
 from discover.javascript.resolution.packages import BUILTINS
-from discover.javascript.resolution.paths import folders_above, is_relative, split_package, without_ending
+from discover.javascript.resolution.paths import TYPINGS, folders_above, is_relative, split_package, without_ending
 from discover.javascript.resolution.settings import strings_in, table_in
 from discover.memo import memoized
 from discover.symbols import Symbol, library_module, outside_module
 from discover.workspace.project import Project
 
-_DECLARATIONS = (".d.ts", ".d.mts", ".d.cts", ".ts", ".tsx")
+_DECLARATIONS = (*TYPINGS, ".ts", ".tsx")
 _CODE = (".js", ".mjs", ".cjs")
 
 

@@ -157,8 +157,8 @@ def offered(project: Project, manifest: Manifest, subpath: str, condition: str, 
     return files.target_files(project, manifest, ["index"], is_typed)
 
 
-def needs_bundler(project: Project, specifier: str, importer: Importer, path: str) -> bool:
-    """Whether a package's specifier leads to the file only with an ending that Node and TypeScript would not add."""
+def mapped(project: Project, specifier: str, importer: Importer) -> list[str] | None:
+    """Its targets in its package's `exports` or `imports`. None if there is no such table."""
     name, subpath = split_package(specifier)
     if specifier.startswith("#"):
         manifest = nearest_manifest(project, importer.place)
@@ -166,10 +166,17 @@ def needs_bundler(project: Project, specifier: str, importer: Importer, path: st
     else:
         manifest = _likely_package(project, name, importer)
         table, key = manifest.exports if manifest else None, f"./{subpath}".removesuffix("/")
-    if table:  # its targets are whole paths
-        targets = maps.package_targets(table, key, importer.condition)
+    return maps.package_targets(table, key, importer.condition) if table else None
+
+
+def needs_bundler(project: Project, specifier: str, importer: Importer, path: str) -> bool:
+    """Whether a package's specifier leads to the file only with an ending that Node and TypeScript would not add."""
+    if (targets := mapped(project, specifier, importer)) is not None:  # they are whole paths
         endings = (ending_of(target) for target in targets if not ending_of(without_ending(target)))
         return bool(targets) and bool(ending_of(path)) and not any(endings)
+    name, subpath = split_package(specifier)
+    is_private = specifier.startswith("#")
+    manifest = nearest_manifest(project, importer.place) if is_private else _likely_package(project, name, importer)
     named = [subpath] if subpath or manifest is None else manifest.entries
     is_spelled = any(ending_of(target) and (ending_of(target) != ".js" or path.endswith(TYPED)) for target in named)
     return manifest is not None and path.endswith(NEVER_ADDED) and not is_spelled

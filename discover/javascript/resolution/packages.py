@@ -169,6 +169,10 @@ def _by_name(project: Project) -> dict[str, list[Manifest]]:
     return grouped((manifest.name or None, manifest) for manifest in all_manifests(project))
 
 
+def package_names(project: Project) -> set[str]:
+    return {*BUILTINS, *(name for manifest in all_manifests(project) for name in manifest.dependencies)}
+
+
 def is_undeclared(project: Project, module: Symbol) -> bool:
     is_core = module.module.startswith("node:") or split_package(module.module)[0] in BUILTINS
     return bool(all_manifests(project)) and not is_core and not is_known(project, module.module)

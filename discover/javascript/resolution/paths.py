@@ -13,7 +13,8 @@ from discover.workspace.repository import Repository
 
 COMPONENTS = (".vue", ".svelte")
 TYPED = (".ts", ".tsx", ".mts", ".cts")
-DECLARATION_FILES = (".d.ts", ".d.mts", ".d.cts", ".js.flow")
+TYPINGS = (".d.ts", ".d.mts", ".d.cts")
+DECLARATION_FILES = (*TYPINGS, ".js.flow")
 CODE = (".js", ".jsx", ".mjs", ".cjs", ".js.flow", *TYPED, *COMPONENTS)
 NEVER_ADDED = (".mjs", ".cjs", ".mts", ".cts")  # neither Node nor TypeScript tries these
 BUILT_ENDINGS = {".ts": ".js", ".tsx": ".js", ".mts": ".mjs", ".cts": ".cjs"}

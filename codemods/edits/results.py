@@ -1,4 +1,4 @@
-"""Whether NEW's result can do what the code asks of OLD's, going by the `return`s, since there may be no types."""
+"""Whether a call's result can do what the code asks of it, going by the `return`s, since there may be no types."""
 
 from __future__ import annotations
 
@@ -13,8 +13,9 @@ from codemods.calls.option_keys import key_of
 from codemods.calls.sorts import ANY, PLAIN_DATA, Sorts, sorts_of
 from codemods.calls.variables import holding
 from codemods.language import editor_for
+from discover.memo import memoized
 from discover.model.expressions import Called, Instance
-from discover.model.signatures import Call
+from discover.model.occurrences import Occurrence
 from discover.resolve.registration import decorators_of
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
@@ -27,6 +28,7 @@ _HANDING_ON = (
     *("expression_statement", "return_statement", "lambda", "arrow_function"),
     *("assignment", "assignment_expression", "variable_declarator"),
 )
+_OF_EVERY_OBJECT = ("toString", "valueOf", "hasOwnProperty", "constructor")
 _TUPLES = ("expression_list", "tuple")
 _UNPACKINGS = ("pattern_list", "tuple_pattern", "list_pattern")
 
@@ -74,58 +76,62 @@ class Result:
     def is_async(self) -> bool:
         return any(signature.is_async for signature in signatures(self.resolver, self.function))
 
-    def has(self, member: str) -> bool | None:
+    def lacks(self, member: str) -> bool:
         """Known of an object that is written out in the `return`, and of a class's instance."""
         returned, result = self.returned or [], Called(self.function)
-        keys = (key_of(file, entry) for file, value in returned for entry in items(value))
-        is_written_out = bool(returned) and all(value.type == "object" for _, value in returned) and all(keys)
+        if returned and all(value.type == "object" for _, value in returned):
+            keys = [key_of(file, entry) for file, value in returned for entry in items(value)]
+            return all(keys) and member not in (*keys, *_OF_EVERY_OBJECT)
         is_instance = all(isinstance(value, Instance) for value in self.resolver.values(result))
-        return natures.has_member(self.resolver, result, member) if is_written_out or is_instance else None
+        return is_instance and natures.has_member(self.resolver, result, member) is False
 
 
-def why_unfit(file: ParsedFile, call: Call, old: Result, new: Result) -> str | None:
-    if call.constructs or (new.is_async and not call.awaited):
+def why_unfit(resolver: Resolver, use: Occurrence) -> str | None:
+    """Of the call that the use is, and of the variable that takes its result."""
+    call, functions = resolver.call_of(use), resolver.symbols(use.reads)
+    if call is None or call.constructs or len(functions) != 1:
         return None
-    if new.returned is None and not new.is_context_manager:
+    result = _result_of(resolver, functions[0])
+    if (result.returned is None and not result.is_context_manager) or (result.is_async and not call.awaited):
         return None
-    if reason := _unmet(file, call.node, old, new):
-        return f"{new.function.name} {reason}"
-    for read, value in holding(new.resolver, file, call):
-        if reason := _unmet(read.file, value, old, new):
-            return f"{new.function.name} {reason} at {read.where}"
+    if reason := _unmet(use.file, call.node, result):
+        return f"{use.word} {reason}"
+    for read, value in holding(resolver, use.file, call):
+        if reason := _unmet(read.file, value, result):
+            return f"{use.word} {reason} as `{read.word}`"
     return None
 
 
-def _unmet(file: ParsedFile, value: Node, old: Result, new: Result) -> str | None:
-    grammar = new.grammar
+@memoized
+def _result_of(resolver: Resolver, function: Symbol) -> Result:
+    return Result(resolver, function)
+
+
+def _unmet(file: ParsedFile, value: Node, result: Result) -> str | None:
+    grammar = result.grammar
     holder = grammar.holder_of(value)
     if holder is None:
         return None
     if holder.type == grammar.awaiting:
-        return _unmet(file, holder, old, new)
+        return _unmet(file, holder, result)
     pattern = field(holder, "left") or field(holder, "name") if holder.type in _HANDING_ON else None
-    names = _names_read(file, value, pattern, new)
-    count = len(items(pattern)) if pattern and pattern.type in _UNPACKINGS and not _has_splat(pattern) else None
-    is_indexed = holder.type.startswith("subscript") and contains(items(holder)[0], value)
-    is_opened = bool(names or count or is_indexed)
-    is_entered = holder.type == "with_item" or (holder.parent is not None and holder.parent.type == "with_item")
-    is_dropped = holder.type in _HANDING_ON or file.spelling(field(holder, "operator")) == "void"
-    if new.returned == [] and (is_opened or is_entered or (old.returned and not is_dropped)):
-        return "returns nothing, and the result is used"
-    if new.is_context_manager and not old.is_context_manager and is_opened:
-        return "is a context manager, and its result is used without `with`"
-    if new.sorts <= PLAIN_DATA and (is_entered or (is_opened and new.sorts.isdisjoint(old.sorts))):
-        return "returns another sort of value than is needed"
-    if count and new.lengths and count not in new.lengths:
-        return f"returns {min(new.lengths)} values, and {count} are unpacked"
-    lost = (name for name in names if new.has(name) is False and old.has(name) is not False)
-    return next((f"returns no `{name}`, which is read" for name in lost), None)
-
-
-def _names_read(file: ParsedFile, value: Node, pattern: Node | None, new: Result) -> list[str]:
-    """`old().name` and `const { name } = old()`"""
     keys = [key_of(file, entry) for entry in items(pattern)] if pattern and pattern.type == "object_pattern" else []
-    return list(filter(None, (new.grammar.member_of(file, value), *keys)))
+    names = list(filter(None, (grammar.member_of(file, value), *keys)))
+    count = len(items(pattern)) if pattern and pattern.type in _UNPACKINGS and not _has_splat(pattern) else None
+    index = items(holder)[-1] if holder.type.startswith("subscript") and contains(items(holder)[0], value) else None
+    is_keyed = index is not None and index.type in grammar.strings and not grammar.is_loose
+    is_opened = bool(names or count or index)
+    is_entered = "with_item" in (holder.type, holder.parent and holder.parent.type)
+    is_dropped = holder.type in _HANDING_ON or file.spelling(field(holder, "operator")) == "void"
+    if result.returned == [] and (is_opened or not is_dropped):
+        return "returns nothing, and the result is used"
+    if result.is_context_manager and is_opened:
+        return "is a context manager, and its result is used without `with`"
+    if result.sorts <= PLAIN_DATA and (is_entered or is_keyed):
+        return "returns plain data, and the result is entered or read by a key"
+    if count and result.lengths and count not in result.lengths:
+        return f"returns {min(result.lengths)} values, and {count} are unpacked"
+    return next((f"returns no `{name}`, and that is read" for name in names if result.lacks(name)), None)
 
 
 def _is_placeholder(statement: Node) -> bool:
