@@ -36,6 +36,7 @@ _EMPTY_CALL = regex(r"\s*\(\s*\)$")
 # `log.apply(null, $ARGS)` is about `log`, where `frame.apply($F)` is about `apply`.
 _APPLIED = regex(r"\.(?:call|apply|bind)\(\s*(?:null|undefined|this)\b")
 _ARGUMENT = regex(r"(?P<callee>[^=]+?)\s*\(\s*(?P<name>[^\s()=,]+)\s*=\s*\)")
+_ON_PLACEHOLDER = regex(r"\$[A-Z_]\w*(?:\.\w+)*?(\.\w+(?:\(.*)?)")
 CONSTANTS = ("True", "False", "None", "true", "false", "null", "undefined")
 # `$SELF.__class__` is no member that the class would have to define.
 _ON_RECEIVER = regex(r"\$SELF\.(?!__\w+__\b(?!\()|constructor\b)(\w+)")
@@ -219,6 +220,11 @@ def _anchored(old: str) -> tuple[ApiName, str]:
         return api, f"{HEAD}()" if has_parentheses(old) else HEAD
     leading = leading_name(old)
     anchor = leading if leading and ":" in leading[0] else next(find_qualified(old), leading or _only_name(old))
+    if anchor is None and (call := _ON_PLACEHOLDER.fullmatch(old)):
+        raise Refusal(
+            f"The pattern {old!r} begins with a receiver. Name the method's class there, as in 'Class{call[1]}',"
+            " and write $SELF for the receiver in NEW."
+        )
     if anchor is None:
         raise Refusal(
             f"The pattern {old!r} names no API to search for. Begin it with one, as in 'Class.method($A)',"

@@ -168,6 +168,8 @@ class Migration:
                 return analysis, "max-passes" if batches else "no-progress"
             if batches:
                 self._apply(batches)
+            elif self._refusals.final:
+                raise self._refusals.final
             elif any(stage(self, analysis) for stage in stages):
                 self.passes += 1
                 if all(choice.mode == "rename" for _, choice in self.choices):

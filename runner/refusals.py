@@ -21,6 +21,7 @@ class Refusals:
 
     def __init__(self) -> None:
         self._parts: dict[ApiName, dict[Part, Outcome]] = {}
+        self.final: Refusal | None = None  # it ends the run, unless another rule's pass clears the way
         self._unsure: set[Position] = set()  # these keep their own reasons, since the user's word on them is the way on
 
     def concern(self, old: ApiName) -> bool:
@@ -42,13 +43,16 @@ class Refusals:
         earlier = set(parts)
         migrated = {site.position for site in sites if site.status == "migrated"}
         for reason, path, offset, message, is_misfit, refuses, first_steps in violations:
-            unsure = [on_disk(*site.position) for site in sites if site.guess and site.status == "remaining"]
-            if refuses and unsure and None not in earlier:
-                self._unsure.update(unsure)
-                parts[None] = waiting(f"with an import for the unsure sites, {reason}", "settle those first")
-                return
             if refuses:
-                raise Refusal(f"{old} stays, because {reason}. {_way_out(sites, first_steps)}")
+                refusal = Refusal(f"{old} stays, because {reason}. {_way_out(sites, first_steps)}")
+                if None in earlier:
+                    raise refusal
+                unsure = [on_disk(*site.position) for site in sites if site.guess and site.status == "remaining"]
+                self._unsure.update(unsure)
+                self.final = self.final or (None if unsure else refusal)
+                cause = f"with an import for the unsure sites, {reason}" if unsure else reason
+                parts[None] = waiting(cause, "settle that first")
+                return
             position = on_disk(path, offset or 0)
             choices: list[Part] = [position.path, None]
             if (path, offset) in migrated:

@@ -13,11 +13,13 @@ from codemods.imports.names import fresh_name, names_another
 from codemods.language import editor_for
 from discover.graphs import unique
 from discover.model.bindings import Binding
-from discover.model.expressions import Attr
+from discover.model.expressions import attribute_path
 from discover.model.occurrences import Occurrence, Role
 from discover.resolve.resolver import Resolver
 from discover.symbols import GLOBALS, Symbol
 from discover.syntax.parsed_file import ParsedFile
+
+_COME_WITH_PACKAGE = ("os.path",)  # other submodules need an import of their own
 
 
 class Spelling(NamedTuple):
@@ -64,16 +66,21 @@ def through_module(resolver: Resolver, use: Occurrence, what: Importable) -> str
     if _existing_name(resolver, use, what, what.name):
         return None
     imported = (load.namespace or load.exported_as for load in resolver.language.imports_of(use.file))
-    names = [use.file.spelling(use.receiver).partition(".")[0], what.module.module.rpartition(".")[2], *imported]
-    for name in filter(str.isidentifier, unique(names)):
-        module = resolver.visible(use, name)
+    receiver, own = use.file.spelling(use.receiver), ".".join([what.module.module, *what.module.path])
+    names = [receiver.partition(".")[0], receiver, what.module.module.rpartition(".")[2], *imported]
+    for name in unique([*names, *([own] if own in _COME_WITH_PACKAGE else ())]):
+        head, *submodules = name.split(".")
+        if not all(map(str.isidentifier, (head, *submodules))):
+            continue
+        module = resolver.visible(use, head)
         # One of the repository's modules has it only for as long as it needs it.
         if any(step.is_editable and not step.path for step in resolver.chain(module)):
             continue
         # Another package only imports it for itself, and perhaps only in its stub, as `sys` does `TextIO`.
         if all(_package(step) != _package(what.module) for step in resolver.chain(module) if step.is_outside):
             continue
-        if resolver.reaches(Attr(module, what.name), {what.imported}) and is_ready(resolver, module, use):
+        member = attribute_path(module, (*submodules, what.name))
+        if resolver.reaches(member, {what.imported}) and is_ready(resolver, module, use):
             return ".".join([name, what.name, *what.members])
     return None
 

@@ -80,6 +80,7 @@ def named_uses(search: Search) -> NamedUses:
     further += intermediaries.in_implementations(search, definitions) if opened else ()
     further += intermediaries.in_wrappers(search) if opened else ()
     further += suspects.beside_lost_argument(search, definitions) if opened and region.ends_inside() else ()
+    further += suspects.beside_locals(search, definitions) if opened else ()
     found_again = _found_again(search, list(region.downstream) or ways.inside(own_doors))
     found_again += _at_other_positions(search) if renamed and not search.taking else []
     further += suspects.in_declarations(search, definitions) if opened and not region.members else ()

@@ -195,6 +195,14 @@ def beside_lost_argument(search: Search, definitions: Collection[Binding]) -> It
             yield unsure(key, Cause.STRING, "it may name the key, where the callee's argument cannot be followed")
 
 
+def beside_locals(search: Search, definitions: Collection[Binding]) -> Iterator[Finding]:
+    """The definition reads `locals()[name]`, and a list of such names may stand anywhere in its file."""
+    files = {own.file for own in definitions if _NAMESPACE.search(own.file.spelling(own.declaration))}
+    for key in (key for key in search.occurrences if key.file in files and key.role in (Role.TEXT, Role.STRING)):
+        if key.is_quoted and is_in_short_string(key):
+            yield unsure(key, Cause.STRING, "it may name the parameter, which the function takes from its locals")
+
+
 def imported_by(search: Search, path: str) -> list[str]:
     file = search.resolver.file(path)
     loads = search.resolver.language.imports_of(file) if file else []

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from discover.errors import Refusal
 from discover.graphs import unique
 from discover.model.api_names import ApiName
+from discover.model.bindings import Binding
 from discover.model.findings import Target
 from discover.model.occurrences import Role
 from discover.regexes import regex
@@ -209,8 +210,15 @@ def meanings_of(resolver: Resolver, api: ApiName) -> list[Symbol]:
 
 def _or_private(resolver: Resolver, symbol: Symbol) -> Symbol:
     """`module:name` also means a name that the module defines without exporting it under that name."""
-    is_unexported = symbol.is_export and not resolver.bindings(symbol) and resolver.bindings(symbol.as_private())
+    # An `interface Client` in its declarations is not the `function Client` of the code.
+    is_only_declared = all(own.file.path.endswith(STUBS) and _is_interface(own) for own in resolver.bindings(symbol))
+    in_code = (own for own in resolver.bindings(symbol.as_private()) if own not in resolver.bindings(symbol))
+    is_unexported = symbol.is_export and is_only_declared and any(in_code)
     return symbol.as_private() if is_unexported else symbol
+
+
+def _is_interface(binding: Binding) -> bool:
+    return binding.declaration.type == "interface_declaration"
 
 
 def _defining(resolver: Resolver, symbol: Symbol) -> list[Symbol]:

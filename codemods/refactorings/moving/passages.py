@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
+from codemods.calls.sorts import sorts_of
+from codemods.calls.variables import initial_value
 from codemods.edits import layout
 from codemods.edits.edit import insert, splice
 from codemods.edits.loading import reads_at_load
@@ -12,16 +14,18 @@ from codemods.language import editor_for
 from codemods.moving import Passage, mover_for
 from codemods.refactorings.moving.destination import definitions
 from codemods.resolved import ResolvedRule
+from codemods.templates import Sort
 from discover.graphs import grouped, unique
 from discover.model.occurrences import Occurrence, Role
 from discover.regexes import regex
 from discover.resolve.resolver import Resolver
-from discover.syntax.nodes import items
+from discover.syntax.nodes import field, items
 from discover.syntax.parsed_file import Form, ParsedFile
 from discover.syntax.parser import syntax_errors
 
 _WORD = regex(r"(?:[^\W\d]|\$)[\w$]*")
 _SETS_PART = regex(rb"(?:\.[\w$]+|\[[^\]\n]*\])+\s*=(?![=>])")
+_ADDS = regex(rb"\.(?:append|extend|insert|update|add|push|set)\(")
 
 
 def passages_of(resolver: Resolver, rule: ResolvedRule) -> list[Passage]:
@@ -51,19 +55,36 @@ def _passage(resolver: Resolver, rule: ResolvedRule, source: ParsedFile, definin
         raise Unfixable(f"it is given a value inside other code, at {source.source.where(nested.start_byte)}")
     readers = [read for read in resolver.occurrences(source, rule.target.name) if read.reads in rule.homes]
     setting_up = (statement for read in readers if (statement := _setting_up(resolver, read)))
-    statements = sorted(unique([*defining, *setting_up]), key=lambda statement: statement.start_byte)
+    adding = [statement for read in readers if (statement := _adding_data(resolver, read))]
+    statements = sorted(unique([*defining, *setting_up, *adding]), key=lambda statement: statement.start_byte)
     spans = _joined(source, mover_for(resolver).lifted(source, statements))
     passage = Passage(source, destination, tuple(statements), tuple(spans))
-    if len(defining) > 1:
-        _require_no_reader_between(resolver, rule, passage, defining[0], defining[-1])
+    if len(defining) > 1 or adding:
+        _require_no_reader_between(resolver, rule, passage, defining[0], [*defining, *adding][-1])
     return passage
 
 
 def _setting_up(resolver: Resolver, read: Occurrence) -> Node | None:
     """`Old.prototype.send = ...` and `OLD["key"] = ...` are part of defining it."""
+    return _headed_by(resolver, read) if _SETS_PART.match(read.file.text, read.end) else None
+
+
+def _adding_data(resolver: Resolver, read: Occurrence) -> Node | None:
+    """So is `OLD.extend(MORE)`. A function that is added is registered by its own module, and stays there."""
+    statement = _headed_by(resolver, read) if _ADDS.match(read.file.text, read.end) else None
+    if statement is None or read.reads is None:
+        return None
+    values = (initial_value(own) for symbol in resolver.symbols(read.reads) for own in resolver.bindings(symbol))
+    is_literal = any(value and value.type in editor_for(resolver).GRAMMAR.mutables for value in values)
+    arguments = items(field(items(statement)[0], "arguments"))
+    is_data = all(Sort.FUNCTION not in sorts_of(resolver, read.file, argument) for argument in arguments)
+    return statement if is_literal and is_data else None
+
+
+def _headed_by(resolver: Resolver, read: Occurrence) -> Node | None:
     statement = editor_for(resolver).GRAMMAR.statement_of(read.node)
     is_head = statement.parent == read.file.root and statement.start_byte == read.start and read.file.anchor is None
-    return statement if is_head and _SETS_PART.match(read.file.text, read.end) else None
+    return statement if is_head else None
 
 
 def _require_no_reader_between(
