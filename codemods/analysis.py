@@ -53,8 +53,13 @@ class Analysis(NamedTuple):
 
 
 def analyse(
-    resolvers: Resolvers, rules: Sequence[Rule], policy_for: Callable[[ApiName], Policy], pinned: Pinned
+    resolvers: Resolvers,
+    rules: Sequence[Rule],
+    policy_for: Callable[[ApiName], Policy],
+    pinned: Pinned,
+    only: ApiName | None = None,
 ) -> Analysis:
+    """`only`: the one API to plan for."""
     snapshot = resolvers.snapshot
     start_first_search(snapshot.repository, rules)
     by_text = [
@@ -64,7 +69,8 @@ def analyse(
     groups = [own for group in habitat.by_api(rules) if (own := leniency.at_work(snapshot, group))]
     start_search(snapshot.repository, [rule for group in groups for _, rule in group])
     plan = partial(_for_api, resolvers, lambda group: texts.holding(policy_for(group[0][1].old), group, listed), pinned)
-    batches = [batch for group in groups for batch in leniency.planned(group, plan)]
+    wanted = (group for group in groups if only in (None, group[0][1].old))
+    batches = [batch for group in wanted for batch in leniency.planned(group, plan)]
     of_texts = [
         Batch("", [match.site for match in own], texts.fix_for(resolvers, rules[own[0].site.rule], own))
         for own in by_text

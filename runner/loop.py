@@ -12,7 +12,6 @@ from codemods.edits.postconditions import Claim, Violation, violations
 from codemods.edits.splicing import History
 from codemods.fix import Fix, combined
 from codemods.gate.reasons import Reason
-from codemods.imports.names import is_made_up
 from codemods.moving import NeedsFiles
 from codemods.refactorings.planning import Batch
 from codemods.rules import Rule
@@ -23,6 +22,7 @@ from discover.model.api_names import ApiName
 from discover.resolve.resolver import Resolvers
 from discover.workspace.snapshot import Snapshot
 from discover.workspace.source import Position, Source
+from runner.batching import compatible, moves_definition
 from runner.changes import Change, ChangeSet, Choice, Stop
 from runner.choices import choices_in
 from runner.dependencies import Dependencies
@@ -71,7 +71,9 @@ class Migration:
         self.reasons: list[Reason] = []  # what the gate said of a plan's units or a patch
         self.stop: Stop | None = None  # set by a stage that had to give up
         self._say = say
-        self._moves = 0  # the passes that moved files. Each rule makes one at most, so they need no limit
+        self._moves = (
+            0  # the passes that moved files or a definition. Each rule makes one at most, so they need no limit
+        )
         self._partial = 0  # the passes in which some rules had to wait for others. One a rule is free
         self._history = History()
         self._pinned: Pinned = {}
@@ -89,10 +91,10 @@ class Migration:
         """Where a byte of the overlay was when the run began."""
         return self._history.trace(Position(path, offset)).position
 
-    def analyse(self) -> Analysis:
+    def analyse(self, only: ApiName | None = None) -> Analysis:
         while True:
             try:
-                analysis = analyse(self.resolvers, self.rules, self._policy_for, self._pinned)
+                analysis = analyse(self.resolvers, self.rules, self._policy_for, self._pinned, only)
                 break
             except BeyondLimit as limit:
                 self._give_up(limit)
@@ -163,11 +165,12 @@ class Migration:
     def _passes(self, max_passes: int, stages: Sequence[Stage]) -> tuple[Analysis, Stop]:
         while True:
             analysis = self.analyse()
-            batches = _compatible([batch for batch in analysis.batches if batch.fix.paths])
+            batches = compatible([batch for batch in analysis.batches if batch.fix.paths])
             if self.passes - self._moves - self._partial >= max_passes:
                 return analysis, "max-passes" if batches else "no-progress"
             if batches:
                 self._apply(batches)
+                self._make_further_moves(analysis, batches)
             elif self._refusals.final:
                 raise self._refusals.final
             elif any(stage(self, analysis) for stage in stages):
@@ -177,6 +180,15 @@ class Migration:
                     self.policy = self.policy._replace(remove_old=True)
             else:
                 return analysis, "no-progress"
+
+    def _make_further_moves(self, analysis: Analysis, tried: list[Batch]) -> None:
+        """Moves that share a file take a pass each, and planning all of them for each would take quadratic time."""
+        moves_files = bool(tried[0].fix.renamed)
+        others = (batch for batch in analysis.batches if all(batch is not own for own in tried))
+        for move in [batch for batch in others if (batch.fix.renamed if moves_files else moves_definition(batch))]:
+            planned = self.analyse(only=self.rules[move.sites[0].rule].old).batches
+            if batches := compatible([batch for batch in planned if batch.fix.paths]):
+                self._apply(batches)
 
     def _apply(self, batches: list[Batch], is_part: bool = False) -> None:
         """Make the pass; or else note which parts have to stay, so that the next analysis plans without them."""
@@ -214,8 +226,8 @@ class Migration:
         missing = (module for batch in edited for module in batch.missing_modules(self.resolvers[batch.language]))
         self.notes += sorted({_MISSING.format(module) for module in missing}.difference(self.notes))
         self.accept(attempt, [site for site in sites if site.status == "migrated"])
+        self._moves += any(batch.fix.renamed or moves_definition(batch) for batch in batches)
         if moves := dict(batches[0].fix.renamed):
-            self._moves += 1
             self._pinned = {key: [target.moved(moves) for target in own] for key, own in self._pinned.items()}
         self.passes += 1
 
@@ -270,34 +282,3 @@ class Migration:
             (*self.notes, *notes, *notices(self.rules)),
             reasons=tuple(self.reasons),
         )
-
-
-def _compatible(batches: list[Batch]) -> list[Batch]:
-    """The batches that can go in one pass. One that binds a name that another binds in the same file waits."""
-    # A move of files changes how every import is spelled, so it goes last, and alone.
-    batches = [batch for batch in batches if not batch.fix.renamed] or batches[:1]
-    # A name that is taken now may be free, or mean the very thing, once the other rules have been through the file.
-    edited = {path for batch in batches if not _with_made_up_names(batch) for path in batch.fix.paths}
-    batches = [batch for batch in batches if edited.isdisjoint(_with_made_up_names(batch))]
-    chosen: list[Batch] = []
-    bound: dict[tuple[str, str], object] = {}
-    renamed: set[object] = set()
-    for batch in batches:
-        names: dict[tuple[str, str], object] = dict.fromkeys(batch.fix.introduced, id(batch))
-        names = {(file.path, own.local): own.what._replace(members=()) for file, own in batch.fix.requests} | names
-        leads_to_renamed = batch.rule is not None and any(variant.new in renamed for variant in batch.rule.variants)
-        # A move writes imports for the code as it finds it, so no other rule may edit its files in the same pass.
-        sharing = (other for other in chosen if other.fix.later or batch.fix.later)
-        if any(not other.fix.paths.isdisjoint(batch.fix.paths) for other in sharing):
-            continue
-        if not leads_to_renamed and all(bound.get(key, meaning) == meaning for key, meaning in names.items()):
-            chosen.append(batch)
-            bound |= names
-            renamed.update(batch.rule.renamed if batch.rule else ())
-    return chosen
-
-
-def _with_made_up_names(batch: Batch) -> set[str]:
-    """The files in which it would import NEW under another name."""
-    aliased = ((file.path, own.local) for file, own in batch.fix.requests if own.local != own.what.name)
-    return {path for path, name in (*aliased, *batch.fix.introduced) if is_made_up(name)}
