@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Literal, NamedTuple, TypeAlias
 
 from discover.memo import memoized
@@ -131,6 +131,7 @@ class Policy(NamedTuple):
     refactor_all: bool = False
     take_all: bool = False
     partial: bool = False  # the scope is whatever files a hook was given, so it may well leave out the definition
+    old_names: Collection[str] = ()  # of all the run's rules
     held_files: Mapping[str, Outcome] = {}  # files whose uses have to stay
     held_site: Callable[[str, int], Outcome | None] = lambda path, start: None
     confirmed: Callable[[str, int], bool] = lambda path, start: False  # unsure sites that a reviewer said yes to

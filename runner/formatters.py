@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import json
 import os
 import shutil
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from pathlib import Path
+from itertools import takewhile
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from codemods.edits.differences import edits_between
@@ -47,7 +49,14 @@ _SELECTS_SORTING = regex(rb"""(?m)^[\w.-]*select *= *\[[^\]]*["'](?:I|I001|ALL)[
 class Formatter(NamedTuple):
     name: str
     program: str
-    steps: tuple[tuple[str, ...], ...]  # the arguments of each of its runs
+    sorts: bool = False  # it also runs as a linter, to sort imports
+    knows_own: bool = False  # its settings name the project's own packages
+
+    def steps(self, new_packages: Collection[str]) -> list[tuple[str, ...]]:
+        """The arguments of each of its runs. Ruff takes a module that is not on disk yet for an installed one."""
+        own = ("--config", f"lint.isort.known-first-party={json.dumps(sorted(new_packages))}")
+        sorting = (*_SORTING, *own) if new_packages and not self.knows_own else _SORTING
+        return [*([sorting] if self.sorts else []), COMMANDS[self.name].arguments]
 
     def takes(self, path: str) -> bool:
         return path.endswith(LANGUAGES[COMMANDS[self.name].language].suffixes)
@@ -67,14 +76,26 @@ def find_formatters(repository: Repository, names: Sequence[str], python: str | 
     folders = [folder / own for folder in above for own in OWN_FOLDERS]
     named = [Path(python, "bin"), Path(python).parent] if python else []
     search_path = os.pathsep.join([*map(str, (*named, *folders)), *os.get_exec_path()])
-    return tuple(Formatter(name, _program(name, search_path), _steps(repository, name)) for name in names)
+    return tuple(_formatter(repository, name, _program(name, search_path)) for name in names)
 
 
-def _steps(repository: Repository, name: str) -> tuple[tuple[str, ...], ...]:
-    """Ruff sorts imports as a linter, and only for a project that asks for it."""
-    settings = filter(None, map(repository.source, _RUFF_SETTINGS if name == "ruff" else ()))
-    sorts = any(_SELECTS_SORTING.search(source.text) for source in settings)
-    return (_SORTING, COMMANDS[name].arguments) if sorts else (COMMANDS[name].arguments,)
+def _formatter(repository: Repository, name: str, program: str) -> Formatter:
+    """Ruff sorts imports only for a project that asks for it."""
+    sources = filter(None, map(repository.source, _RUFF_SETTINGS if name == "ruff" else ()))
+    settings = b"\n".join(source.text for source in sources)
+    return Formatter(name, program, _SELECTS_SORTING.search(settings) is not None, b"known-first-party" in settings)
+
+
+def _new_packages(root: str, changes: Sequence[Change]) -> set[str]:
+    """The top-level names of the Python modules that the run makes or moves."""
+    made = (change.paths[-1] for change in changes if change.new_path or change.before is None)
+    paths = {PurePosixPath(path) for path in made if path.endswith(".py")}
+
+    def is_package(folder: PurePosixPath) -> bool:
+        return bool(folder.name) and (folder / "__init__.py" in paths or Path(root, folder, "__init__.py").exists())
+
+    tops = ([path, *takewhile(is_package, path.parents)][-1].stem for path in paths)
+    return set(filter(str.isidentifier, tops))
 
 
 def _program(name: str, search_path: str) -> str:
@@ -87,10 +108,11 @@ def _program(name: str, search_path: str) -> str:
 def formatting(root: str, formatters: Sequence[Formatter], changes: Sequence[Change]) -> tuple[Fix, list[str]]:
     """The edits, and a note for each file that could not be formatted."""
     notes: list[str] = []
+    new_packages = _new_packages(root, changes)
 
     def edits_for(formatter: Formatter, change: Change) -> list[Edit]:
         try:
-            return _edits(root, formatter, change)
+            return _edits(root, formatter, change, new_packages)
         except Failed as error:
             notes.append(f"{change.paths[-1]} was not formatted, because {formatter.name} failed: {error}")
             return []
@@ -101,12 +123,12 @@ def formatting(root: str, formatters: Sequence[Formatter], changes: Sequence[Cha
     return Fix(tuple(edits)), sorted(notes)
 
 
-def _edits(root: str, formatter: Formatter, change: Change) -> list[Edit]:
+def _edits(root: str, formatter: Formatter, change: Change, new_packages: Collection[str]) -> list[Edit]:
     path, after = change.paths[-1], change.after
     if not after or after == change.before:
         return []
     formatted = after
-    for step in formatter.steps:
+    for step in formatter.steps(new_packages):
         run = partial(_formatted, root, formatter, step)
         tidied = run(path, formatted)
         if tidied != formatted and (not change.before or run(change.path, change.before) == change.before):

@@ -7,7 +7,8 @@ import sys
 from collections.abc import Iterator, Sequence
 
 from codemods.common_names import UNSUSPECTED
-from codemods.rules import Rule, in_order
+from codemods.rule_chains import in_order
+from codemods.rules import Rule
 from discover.graphs import grouped
 from discover.workspace.source import Position
 from runner.changes import ChangeSet

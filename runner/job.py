@@ -6,7 +6,8 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from codemods.rules import Rule, in_order, parse_rule
+from codemods.rule_chains import in_order
+from codemods.rules import Rule, parse_rule
 from codemods.searching import start_first_search, words_of
 from codemods.sites import Policy
 from codemods.templates import parse_where

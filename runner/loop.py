@@ -8,7 +8,8 @@ from typing import NamedTuple, TypeAlias
 
 from codemods.analysis import Analysis, Pinned, analyse, merged
 from codemods.edits.apply import Applied, apply_fix
-from codemods.edits.postconditions import Claim, Violation, violations
+from codemods.edits.claims import Claim, Violation
+from codemods.edits.postconditions import violations
 from codemods.edits.splicing import History
 from codemods.fix import Fix, combined
 from codemods.gate.reasons import Reason
@@ -71,9 +72,7 @@ class Migration:
         self.reasons: list[Reason] = []  # what the gate said of a plan's units or a patch
         self.stop: Stop | None = None  # set by a stage that had to give up
         self._say = say
-        self._moves = (
-            0  # the passes that moved files or a definition. Each rule makes one at most, so they need no limit
-        )
+        self._moves = 0  # the passes with a move. Each rule makes one at most, so they need no limit
         self._partial = 0  # the passes in which some rules had to wait for others. One a rule is free
         self._history = History()
         self._pinned: Pinned = {}
@@ -83,6 +82,7 @@ class Migration:
         self._dependencies = Dependencies()
         # The caller names sites by where they are on disk, whatever earlier passes have moved.
         self.policy = policy._replace(
+            old_names=frozenset(rule.old.name for rule in rules if rule.old.path),
             held_site=lambda path, at: policy.held_site(*self.on_disk(path, at)),
             confirmed=lambda path, at: policy.confirmed(*self.on_disk(path, at)),
         )
@@ -201,6 +201,8 @@ class Migration:
             self._partial = min(self._partial + is_part, len(self.rules))
             return
         suspects = [batch for batch in batches if not batch.fix.paths.isdisjoint(attempt.rejected)] or batches
+        if any(violation.refuses for violation in attempt.violations):
+            suspects = batches  # a cycle is blamed on whichever of its files loads last
         if len(suspects) > 1:  # perhaps they only got in each other's way
             postponed = {id(batch) for batch in suspects[len(suspects) // 2 :]}
             self._apply([batch for batch in batches if id(batch) not in postponed], is_part=True)

@@ -11,7 +11,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from codemods import mentions, receivers, skips, typed
-from codemods.edits.postconditions import Claim
+from codemods.edits.claims import Claim
 from codemods.fix import Unfixable, editing
 from codemods.refactorings.parameters import Respelling, edits_for, respellings
 from codemods.refactorings.planning import Batch

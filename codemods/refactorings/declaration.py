@@ -11,8 +11,8 @@ from tree_sitter import Node
 from codemods import skips
 from codemods.calls import names
 from codemods.declarations import Declaration, as_regex
+from codemods.edits.claims import Claim
 from codemods.edits.edit import insert, replace
-from codemods.edits.postconditions import Claim
 from codemods.fix import Fix, Piece, Span, Unfixable, combined, editing
 from codemods.imports.importer import reach
 from codemods.language import variables_in

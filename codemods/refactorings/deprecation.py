@@ -7,7 +7,7 @@ whatever is left: the alias of a rename or a move, or the old definition in a sw
 from __future__ import annotations
 
 from codemods.calls.natures import is_abstract
-from codemods.edits.postconditions import Claim
+from codemods.edits.claims import Claim
 from codemods.fix import Fix, Retired, Unfixable
 from codemods.language import editor_for
 from codemods.refactorings.planning import Batch, Task, Uses, reported

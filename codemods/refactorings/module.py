@@ -7,7 +7,7 @@ import re
 from typing import NamedTuple
 
 from codemods import habitat, mentions, skips
-from codemods.edits.postconditions import Claim
+from codemods.edits.claims import Claim
 from codemods.fix import Edit, Fix, Unfixable, combined, editing
 from codemods.imports.cycles import CYCLE
 from codemods.language import editor_for, module_editor_for

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from codemods.edits.postconditions import Claim
+from codemods.edits.claims import Claim
 from codemods.fix import Fix, Unfixable, combined
 from codemods.imports.fixes import plain_fix
 from codemods.imports.liveness import Liveness

@@ -6,16 +6,12 @@ import os
 import posixpath
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from discover.graphs import unique
-from discover.javascript.loads import real_loads
 from discover.javascript.moves import Move, files_below
 from discover.javascript.resolution import files
-from discover.javascript.resolution.globs import covers
-from discover.javascript.resolution.manifests import manifest_in, nearest_manifest
+from discover.javascript.resolution.manifests import manifest_in
 from discover.javascript.resolution.paths import (
-    COMPONENTS,
     DECLARATION_FILES,
     below,
     ending_of,
@@ -25,67 +21,21 @@ from discover.javascript.resolution.paths import (
     without_ending,
 )
 from discover.javascript.resolution.twins import is_mock, twins_of
-from discover.languages import language_of, parsed_file
+from discover.javascript.written_paths import JOINT, Base, Written, as_stub_key, paths_in
+from discover.languages import language_of
 from discover.model.findings import StalePath
 from discover.regexes import regex
 from discover.resolve.path_tails import stale_tail, stale_words
-from discover.resolve.plain_text import is_commented, is_prose, names_a_rule
+from discover.resolve.plain_text import is_prose
 from discover.workspace.generated import why_generated
 from discover.workspace.project import Project
 from discover.workspace.snapshot import Snapshot
 from discover.workspace.source import Source
 
-_JOINT = r"""["'`]\s*,\s*["'`]"""  # between the parts in `path.join(__dirname, "lib", "auth")`
-_PATH = regex(
-    rf"""(?x)
-    (?: (?P<beside> (?:__dirname|import\.meta\.dirname) \s* , \s* ["'`] )
-      | (?P<joined> \b(?:\w+\.)?(?:join|resolve)\( \s* (?!__dirname|import\.meta) [\w$.]+ (?:\(\))? \s* , \s* ["'`]
-          (?= [\w@./-]+ {_JOINT} ) ) )
-    /? (?P<parts> [\w@./-]+ (?:{_JOINT}[\w@./-]+)* )
-  | (?: (?P<own> (?:__dirname|import\.meta\.dirname) (?:\s*\+\s*["'`]|\}}) / | \$\{{configDir\}}/ )
-      | (?P<root> <rootDir>/ | \b(?:src|href)=["']/ )
-      | (?P<variable> \$ (?! \{{(?:__dirname|import\.meta|configDir) )
-          (?: \w+ | \{{\{{? [\w. ]+ \}}\}}? | \( \w+ \) ) ["']? / )
-      | (?P<tail> (?:[*)}}]|\+\s*["'`]) / )
-      | \b(?:file|link|portal|workspace): | (?<![\w@./:$}}>#~-]) )
-    (?P<path> [\w@.][\w@./-]* )
-    """.encode()
-)
-_PATH_SETTING = regex(
-    rb""""(?:files|include|exclude|rootDirs?|baseUrl|workspaces|roots|main|path)"\s*:\s*(?:\[[^\]]*)?"$"""
-)
-_IMPORT_BEFORE = regex(rb"""\b(?:from|import|require)[\s(]*["']$""")
-_SET_BEFORE = regex(rb"""(?:\w+\s*[=:]|console\.\w+\()\s*["'`]$""")
-_NAMES_A_PATH = regex(rb"(?i)dir|path|file|folder|root|entry|module|main|src|plugin|load")
-_USES_PATHS = regex(rb"""["'](?:node:)?(?:fs|path|child_process)\b|\b(?:require|import)\((?!\s*["'][^"']*["']\s*\))""")
-_KEY_END = regex(rb'[^"\s]*"\s*:')
-_STUB_KEY_END = regex(rb"""["']\s*:""")
-_WHOLE_STRING = regex(rb"""(?:(?<=["'`])|(?<=["'`]!))([^"'`\s]+)["'`]""")
-_TOOL_SETTINGS = regex(
-    r"(?i)(?:^|/)(?:[\w.-]*[.-]conf(?:ig)?(?:\.[\w-]+)*|\.[\w-]+rc|(?:gulp|grunt|jake)file[\w.]*|wallaby)\.[cm]?[jt]s$"
-)
+_PATTERNS = regex(rb"""(?:IgnorePatterns|testRegex)["']?\s*:\s*(\[[^\]]*|"[^"]*"|'[^']*')""")
+_STRING = regex(rb"""["']([^"'\n]+)["']""")
 _FIRST_FIELD = regex(rb'\s*\{(?P<gap>\s*)(?=")')
 _NAME_AND_VERSION = regex(rb'(?:"(?:name|version)"\s*:\s*"[^"]*",\s*)+')
-_ROOT_VARIABLE = regex(rb"TRAVIS_BUILD_DIR|GITHUB_WORKSPACE|CI_PROJECT_DIR|github\.workspace|workspace(?:Folder|Root)")
-_KNOWN_LOADER = regex(rb"\b(?:proxyquire|esmock)[.(]")  # their keys are repointed with the imports
-_TAKES_IMPORTS = regex(rb"""\$imports\b[^{}]*\}\s*from\s*["'](\.[^"']*)""")
-_MOCKS_IMPORTS = regex(rb"\$imports\.\$(?:mock|restore)\(\s*\{[^;]*\Z")
-
-
-class Base(NamedTuple):
-    """The folder at which a path starts, before and after the move."""
-
-    before: str
-    after: str
-
-
-class Written(NamedTuple):
-    source: Source
-    span: tuple[int, int]
-    path: str
-    bases: list[Base]
-    is_sure: bool  # it can only be a path, where `"auth/login"` in code may be an action's name
-    is_untouched: bool = False  # nobody has mended it since its own file was moved
 
 
 def stale_paths_after(snapshot: Snapshot, move: Move) -> Iterator[StalePath]:
@@ -96,21 +46,41 @@ def stale_paths_after(snapshot: Snapshot, move: Move) -> Iterator[StalePath]:
     for source in unique([*snapshot.holding([word]), *moved]):
         if source.problem or is_prose(source) or why_generated(source) or b"\0" in source.text[:8000]:
             continue
-        for written in _paths_in(snapshot, move, source, word):
-            readings = (_if_stale(snapshot.project, move, one) for one in (written, *_as_stub_key(snapshot, written)))
-            if stale := next(filter(None, readings), None) or _as_tail(snapshot.project, move, written):
-                yield stale
-        if move.new and language_of(source):
-            yield from stale_words(source, without_ending(move.old), without_ending(move.new))
+        paths = list(_spelled_out(snapshot, move, source, word))
+        yield from paths
+        words = stale_words(source, without_ending(move.old), without_ending(move.new)) if move.new else ()
+        parts = (*(words if language_of(source) else ()), *_in_patterns(source, move))
+        yield from (
+            part for part in parts if not any(part.start < path.end and path.start < part.end for path in paths)
+        )
     yield from _left_behind(snapshot, move)
     yield from _default_main(snapshot, move)
+
+
+def _spelled_out(snapshot: Snapshot, move: Move, source: Source, word: str) -> Iterator[StalePath]:
+    for written in paths_in(snapshot, move, source, word):
+        readings = (_if_stale(snapshot.project, move, one) for one in (written, *as_stub_key(snapshot, written)))
+        if stale := next(filter(None, readings), None) or _as_tail(snapshot.project, move, written):
+            yield stale
+
+
+def _in_patterns(source: Source, move: Move) -> Iterator[StalePath]:
+    """`testPathIgnorePatterns: ["timerUtils"]` picks files by any part of their path."""
+    old, new = (posixpath.basename(without_ending(path or "")) for path in (move.old, move.new))
+    for setting in _PATTERNS.finditer(source.text):
+        for pattern in _STRING.finditer(source.text, *setting.span(1)):
+            text = re.sub(r"<rootDir>|[\\^$]", "", pattern[1].decode(errors="replace"))
+            is_lost = any(text in f"/{origin}" and text not in f"/{path}" for path, origin in move.origins.items())
+            if is_lost and (at := source.text.find(old.encode(), *pattern.span(1))) >= 0:
+                mended = new if posixpath.dirname(move.old) == posixpath.dirname(move.new or "") else None
+                yield StalePath(source, at, at + len(old.encode()), move.old, mended, is_sure=False)
 
 
 def _as_tail(project: Project, move: Move, written: Written) -> StalePath | None:
     if any(_exists(project, move, join(base.after, written.path)) for base in written.bases):
         return None
     source = written.source
-    is_joined = re.search(_JOINT.encode(), source.text[slice(*written.span)]) is not None
+    is_joined = re.search(JOINT.encode(), source.text[slice(*written.span)]) is not None
     stems = {without_ending(path): without_ending(origin) for path, origin in move.origins.items() if is_joined}
     origins = {**move.origins, **stems}
     stale = stale_tail(project, move.old, origins, source, written.span, written.path, bool(language_of(source)))
@@ -132,27 +102,6 @@ def _default_main(snapshot: Snapshot, move: Move) -> Iterator[StalePath]:
             yield StalePath(source, at, at, origin, entry, is_sure=True)
 
 
-def _as_stub_key(snapshot: Snapshot, written: Written) -> Iterator[Written]:
-    """In `load("../lib/views", { "./auth": fake })` the key is a specifier as the file that is loaded has it."""
-    source = written.source
-    is_key = is_relative(written.path) and _STUB_KEY_END.match(source.text, written.span[1])
-    if not is_key or source.path.endswith(".json") or _KNOWN_LOADER.search(source.text):
-        return
-    importers = snapshot.holding([f'"{written.path}"', f"'{written.path}'"])
-    subjects = [importer for importer in importers if _lends_imports(snapshot, importer, source)]
-    is_sure = len(subjects) == 1 and _MOCKS_IMPORTS.search(source.text, 0, written.span[0]) is not None
-    for importer in subjects if is_sure else importers:
-        folder, name = posixpath.split(without_ending(importer.path))
-        if importer.path != source.path and (name == "index" or name.encode() in source.text):
-            yield written._replace(bases=[Base(folder, folder)], is_sure=is_sure)
-
-
-def _lends_imports(snapshot: Snapshot, subject: Source, test: Source) -> bool:
-    """With babel-plugin-mockable-imports, a test takes `$imports` from the file whose imports it replaces."""
-    paths = (join(posixpath.dirname(test.path), match[1].decode()) for match in _TAKES_IMPORTS.finditer(test.text))
-    return any(files.file_at(snapshot.project, path, is_typed=False) == subject.path for path in paths)
-
-
 def _left_behind(snapshot: Snapshot, move: Move) -> Iterator[StalePath]:
     """A manual mock or a declaration file belongs to its module by where it lies."""
     for path, origin in move.origins.items():
@@ -161,92 +110,6 @@ def _left_behind(snapshot: Snapshot, move: Move) -> Iterator[StalePath]:
             is_alone = twins_of(snapshot.project, twin) == [twin] and twins_of(snapshot.project, path) == [path]
             if source and is_alone and (is_mock(twin) or twin.endswith(DECLARATION_FILES)):
                 yield StalePath(source, 0, 0, origin, None, is_sure=False)
-
-
-def _paths_in(snapshot: Snapshot, move: Move, source: Source, word: str) -> Iterator[Written]:
-    origin = move.origins.get(source.path, source.path)
-    own = Base(posixpath.dirname(origin), posixpath.dirname(source.path))
-    manifest = nearest_manifest(snapshot.project, source.path)
-    roots = [Base(folder, folder) for folder in unique([manifest.folder if manifest else "", ""])]
-    is_code = language_of(source) is not None and not source.path.endswith(COMPONENTS)
-    for match in _PATH.finditer(source.text):
-        span = match.span("parts" if match["parts"] else "path")
-        path = re.sub(_JOINT, "/", source.text[slice(*span)].decode())
-        is_beside = bool(match["beside"] or match["own"])
-        may_have_moved = own.before != own.after and (is_beside or (is_relative(path) and not is_code))
-        if not (word in path or may_have_moved) or not _is_read_by_a_program(snapshot, source, span[0]):
-            continue
-        if source.path.endswith(".json") and _KEY_END.match(source.text, span[1]):
-            # A key of `exports` or `paths` is a name for others to use. One of `browser` is a file.
-            yield from [Written(source, span, path, [own], is_sure=False)] if ending_of(path) else ()
-        elif is_beside:
-            yield Written(
-                source, span, path, [own], True, may_have_moved and _is_as_committed(snapshot, source, origin)
-            )
-        elif match["joined"]:
-            yield Written(source, span, path, roots, is_sure=False)
-        elif match["tail"]:
-            yield Written(source, span, path, [], is_sure=False)
-        elif match["variable"]:
-            is_sure = not is_code and _ROOT_VARIABLE.search(match["variable"]) is not None
-            yield from [Written(source, span, path, [*roots, own], is_sure)] if ending_of(path) or not is_code else ()
-        elif is_code and not match["root"] and _is_label(source, path, span[0]):
-            continue
-        elif match["root"] or is_relative(path):
-            yield Written(source, span, path, [own, *roots], is_sure=True)
-        elif source.path.endswith(COMPONENTS):
-            continue
-        elif (
-            "/" in path
-            or _is_file_name(move, path)
-            or _PATH_SETTING.search(source.text[max(span[0] - 500, 0) : span[0]])
-        ):
-            is_sure = not is_code or _selects_files(move, source, span[0], roots[0].before)
-            yield Written(source, span, path, roots if is_code else [own, *roots], is_sure)
-
-
-def _is_file_name(move: Move, word: str) -> bool:
-    return bool(ending_of(word)) or ("." in word and word == posixpath.basename(move.old))
-
-
-def _selects_files(move: Move, source: Source, start: int, root: str) -> bool:
-    """`"src/**/*.js"` or `"src/setup.js"`, in the settings of a tool. `"auth/*"` may be a route even there."""
-    string = _WHOLE_STRING.match(source.text, start)
-    if string is None or not _TOOL_SETTINGS.search(source.path) or not re.search(rb"\*\*|\.[\w{]", string[1]):
-        return False
-    pattern = join(root, string[1].decode(errors="replace"))
-    return bool(re.search(r"\*\.[\w{]", pattern)) or any(covers([pattern], origin) for origin in move.origins.values())
-
-
-def _is_label(source: Source, path: str, start: int) -> bool:
-    """`title = "./checks"`, in a file that neither opens nor loads anything by a path, and sets up no tool."""
-    setting = _SET_BEFORE.search(source.text, max(start - 80, 0), start)
-    if setting is None or posixpath.splitext(path)[1] or re.search(r"config|rc\.|file\.", source.path):
-        return False
-    return not (_NAMES_A_PATH.search(setting[0]) or _USES_PATHS.search(source.text))
-
-
-def _is_as_committed(snapshot: Snapshot, source: Source, origin: str) -> bool:
-    """`path.join(__dirname, "..")` leads somewhere from any folder, so only git knows whether it is still right."""
-
-    def paths_beside(text: bytes) -> list[bytes]:
-        return [match[0] for match in _PATH.finditer(text) if match["beside"] or match["own"]]
-
-    committed = source if snapshot.project.moves else snapshot.repository.committed(origin)
-    return committed is not None and paths_beside(committed.text) == paths_beside(source.text)
-
-
-def _is_read_by_a_program(snapshot: Snapshot, source: Source, start: int) -> bool:
-    """In code it has to be a string, and none that an import is repointed in."""
-    if source.path.endswith(".mdx"):
-        return _IMPORT_BEFORE.search(source.text, max(start - 20, 0), start) is not None
-    file = parsed_file(snapshot, source.path) if language_of(source) == "javascript" else None
-    loads = (file.file_span(*load.written.span) for load in real_loads(file) if not load.is_computed) if file else ()
-    if any(first <= start < last for first, last in loads):
-        return False
-    if file is None or file.injection is not None:
-        return not is_commented(source, start) and not names_a_rule(source, start)
-    return file.at(start, start + 1).type == "string_fragment"
 
 
 def _if_stale(project: Project, move: Move, written: Written) -> StalePath | None:
@@ -330,5 +193,5 @@ def _respelled(written: Written, path: str) -> str:
 
 
 def _with_joints(written: Written, path: str) -> str:
-    joint = re.search(_JOINT, written.source.text[slice(*written.span)].decode())
+    joint = re.search(JOINT, written.source.text[slice(*written.span)].decode())
     return path.replace("/", joint[0]) if joint else path

@@ -8,7 +8,8 @@ from contextlib import contextmanager
 
 from filelock import FileLock
 
-from codemods.rules import Rule, with_followers
+from codemods.rule_chains import with_followers
+from codemods.rules import Rule
 from discover.errors import Refusal
 from runner.changes import Change
 from runner.check.selection import Selection

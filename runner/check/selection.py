@@ -6,7 +6,8 @@ import os
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from codemods.rules import in_order, parse_rule
+from codemods.rule_chains import in_order
+from codemods.rules import parse_rule
 from codemods.sites import Policy
 from discover.errors import Refusal
 from discover.workspace.environment import Types

@@ -12,7 +12,8 @@ from typing import Any
 
 from jsonschema import Draft202012Validator, ValidationError
 
-from codemods.rules import Rule, in_order
+from codemods.rule_chains import in_order
+from codemods.rules import Rule
 from codemods.sites import Policy
 from discover.errors import Refusal
 from discover.limits import MAX_PLAN_BYTES

@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from codemods.analysis import Analysis
 from codemods.edits.apply import apply_fix
+from codemods.edits.claims import Violation
 from codemods.edits.comparison import Comparison
-from codemods.edits.postconditions import Violation, names_are_defined, still_parses
+from codemods.edits.linking import names_are_defined
+from codemods.edits.postconditions import still_parses
 from codemods.fix import Fix, combined
 from codemods.gate.judging import Verdict, judge
 from codemods.gate.reasons import Reason, listed

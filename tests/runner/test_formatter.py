@@ -54,6 +54,21 @@ def test_ruff_sorts_imports_for_a_project_that_selects_that(repo, select, names)
     assert program.read("untidy.py").startswith("import sys\nimport os\nfrom auth import zone, check\n")
 
 
+def test_ruff_takes_a_module_that_the_run_makes_for_the_projects_own(repo):
+    program = repo(
+        {
+            "ruff.toml": 'lint.select = ["I"]\n',
+            "app/__init__.py": "",
+            "app/auth.py": "check = 1\nbadge = 2\n",
+            "main.py": "from app.auth import badge, check\n\nprint(badge, check)\n",
+        }
+    )
+
+    program.migrate("app.auth:badge", "app.zones:badge", "--formatter", "ruff")
+
+    assert program.read("main.py").startswith("from app.auth import check\nfrom app.zones import badge\n\n")
+
+
 def install(program, name, script):
     program.write(f"node_modules/.bin/{name}", f"#!/bin/sh\n{script}\n")
     (program.root / "node_modules/.bin" / name).chmod(0o755)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from codemods.edits import postconditions
-from codemods.edits.postconditions import Claim
+from codemods.edits import linking, postconditions
+from codemods.edits.claims import Claim
 from codemods.gate.change import Change
 from codemods.gate.reasons import Reason
 from discover.graphs import unique
@@ -15,9 +15,9 @@ from discover.syntax.nodes import contains
 # The others hold a planner to one name in the place of another, which a rewrite need not be.
 _SHARED = (
     postconditions.new_exists,
-    postconditions.imports_resolve,
-    postconditions.imports_link,
-    postconditions.names_are_defined,
+    linking.imports_resolve,
+    linking.imports_link,
+    linking.names_are_defined,
     postconditions.doubles_catch_the_same_uses,
 )
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 
 from codemods.imports.cycles import loaded_by
@@ -19,12 +19,11 @@ from discover.symbols import Symbol
 from discover.syntax.nodes import descendants
 
 
-def offer(ends: Ends) -> str:
+def offer(ends: Ends, taken_care_of: Collection[str]) -> str:
     """For the private helpers that only the moved code reads."""
     resolver = ends.resolver
-    names = sorted(
-        {name for passage in ends.passages for name in _only_for(resolver, passage)} - {ends.rule.target.name}
-    )
+    helpers = {name for passage in ends.passages for name in _only_for(resolver, passage)}
+    names = sorted(helpers - {ends.rule.target.name, *taken_care_of})
     if not names:
         return ""
     others = ", and so for the others" if len(names) > 1 else ""
