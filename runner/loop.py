@@ -8,12 +8,12 @@ from typing import NamedTuple, TypeAlias
 
 from codemods.analysis import Analysis, Pinned, analyse, merged
 from codemods.edits.apply import Applied, apply_fix
-from codemods.edits.claims import Claim, Violation
-from codemods.edits.postconditions import violations
 from codemods.edits.splicing import History
 from codemods.fix import Fix, combined
 from codemods.gate.reasons import Reason
 from codemods.moving import NeedsFiles
+from codemods.postconditions.checks import violations
+from codemods.postconditions.claims import Claim, Violation
 from codemods.refactorings.planning import Batch
 from codemods.rules import Rule
 from codemods.sites import Outcome, Policy, Site, review

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
-from codemods.edits.claims import Violation
+from codemods.postconditions.claims import Violation
 from codemods.sites import NEEDED, Outcome, Site, needs_refactor, review, waiting
 from discover.errors import Refusal
 from discover.model.api_names import ApiName

@@ -1,1 +1,1 @@
-"""Edits as byte ranges: making them, applying them to a snapshot, and checking the result."""
+"""Edits as byte ranges: making them, and applying them to a snapshot."""

@@ -9,13 +9,13 @@ from functools import cached_property
 from tree_sitter import Node
 
 from codemods.calls.compatibility import definitions, signatures
-from codemods.edits.comparison import Comparison
 from codemods.gate.marks import CALLER, is_async
 from codemods.gate.reading import reading_for
 from codemods.gate.reasons import Reason
 from codemods.gate.sides import Sides
 from codemods.gate.slices import Slice, slice_of
 from codemods.gate.units import Use
+from codemods.postconditions.comparison import Comparison
 from codemods.resolved import ResolvedRule
 from discover.graphs import unique
 from discover.model.expressions import Attr

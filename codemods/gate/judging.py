@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from codemods.analysis import Analysis
 from codemods.edits.apply import Applied, apply_fix
-from codemods.edits.comparison import Comparison
 from codemods.fix import Fix
 from codemods.gate.change import Change
 from codemods.gate.checks import (
@@ -28,6 +27,7 @@ from codemods.gate.doubles import following
 from codemods.gate.reasons import Reason, Rejected
 from codemods.gate.rewrites import Rewrite, fix_for
 from codemods.gate.units import Use, movable_uses
+from codemods.postconditions.comparison import Comparison
 from codemods.sites import Policy, needs_refactor, site_at
 from discover.errors import BeyondLimit
 from discover.graphs import unique

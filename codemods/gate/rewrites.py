@@ -7,7 +7,6 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from codemods.edits.apply import apply_fix
-from codemods.edits.comparison import Comparison
 from codemods.edits.differences import edits_between
 from codemods.edits.edit import splice
 from codemods.fix import Fix, Importable, ImportRequest, Unfixable, combined
@@ -16,6 +15,7 @@ from codemods.gate.units import Unit, Use, with_plain_line_ends
 from codemods.imports.importer import import_behind, reach
 from codemods.imports.names import names_another
 from codemods.language import editor_for
+from codemods.postconditions.comparison import Comparison
 from codemods.resolved import ResolvedRule
 from discover.graphs import grouped, unique
 from discover.languages import language_of, parsed_file

@@ -7,10 +7,10 @@ from functools import cached_property
 
 from tree_sitter import Node
 
-from codemods.edits.comparison import Comparison
 from codemods.gate.outline import Outline, Statement, Words, members
 from codemods.gate.reasons import Reason
 from codemods.gate.slices import Slice
+from codemods.postconditions.comparison import Comparison
 from discover.graphs import grouped, unique
 from discover.syntax.nodes import climb
 from discover.syntax.parsed_file import ParsedFile

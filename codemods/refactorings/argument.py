@@ -11,8 +11,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from codemods import mentions, receivers, skips, typed
-from codemods.edits.claims import Claim
 from codemods.fix import Unfixable, editing
+from codemods.postconditions.claims import Claim
 from codemods.refactorings.parameters import Respelling, edits_for, respellings
 from codemods.refactorings.planning import Batch
 from codemods.resolved import Mode, ResolvedRule, Variant

@@ -11,11 +11,11 @@ from tree_sitter import Node
 from codemods import skips
 from codemods.calls import names
 from codemods.declarations import Declaration, as_regex
-from codemods.edits.claims import Claim
 from codemods.edits.edit import insert, replace
 from codemods.fix import Fix, Piece, Span, Unfixable, combined, editing
 from codemods.imports.importer import reach
 from codemods.language import variables_in
+from codemods.postconditions.claims import Claim
 from codemods.python import settings
 from codemods.refactorings.planning import Batch
 from codemods.rules import Numbered, Rule

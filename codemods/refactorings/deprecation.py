@@ -7,9 +7,9 @@ whatever is left: the alias of a rename or a move, or the old definition in a sw
 from __future__ import annotations
 
 from codemods.calls.natures import is_abstract
-from codemods.edits.claims import Claim
 from codemods.fix import Fix, Retired, Unfixable
 from codemods.language import editor_for
+from codemods.postconditions.claims import Claim
 from codemods.refactorings.planning import Batch, Task, Uses, reported
 from codemods.sites import NEEDED, Outcome, review
 from codemods.skips import DEFINITION, SkipReason

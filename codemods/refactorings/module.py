@@ -7,10 +7,10 @@ import re
 from typing import NamedTuple
 
 from codemods import habitat, mentions, skips
-from codemods.edits.claims import Claim
 from codemods.fix import Edit, Fix, Unfixable, combined, editing
 from codemods.imports.cycles import CYCLE
 from codemods.language import editor_for, module_editor_for
+from codemods.postconditions.claims import Claim
 from codemods.refactorings.module_doubles import waiting_files
 from codemods.refactorings.module_fitness import misfits
 from codemods.refactorings.planning import Batch

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from codemods.edits.claims import Claim
 from codemods.fix import Fix, Unfixable, combined
 from codemods.imports.fixes import plain_fix
 from codemods.imports.liveness import Liveness
 from codemods.imports.plan import ImportPlan
 from codemods.imports.rewriter import Rewriter
+from codemods.postconditions.claims import Claim
 from codemods.receivers import receiver_of
 from codemods.refactorings.ties import Tie, ties
 from codemods.resolved import ResolvedRule

@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from codemods.analysis import Analysis
 from codemods.edits.apply import apply_fix
-from codemods.edits.claims import Violation
-from codemods.edits.comparison import Comparison
-from codemods.edits.linking import names_are_defined
-from codemods.edits.postconditions import still_parses
 from codemods.fix import Fix, combined
 from codemods.gate.judging import Verdict, judge
 from codemods.gate.reasons import Reason, listed
 from codemods.gate.rewrites import Rewrite
 from codemods.gate.units import Unit, Use, open_uses, unit_node, units_of
+from codemods.postconditions.checks import still_parses
+from codemods.postconditions.claims import Violation
+from codemods.postconditions.comparison import Comparison
+from codemods.postconditions.linking import names_are_defined
 from runner.loop import Attempt, Migration
 
 

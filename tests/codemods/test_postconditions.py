@@ -4,7 +4,6 @@ import sys
 
 import pytest
 
-from codemods.edits import postconditions
 from codemods.edits.edit import splice
 from codemods.fix import Fix, editing
 from codemods.imports import importer, plan
@@ -12,6 +11,7 @@ from codemods.imports.liveness import Liveness
 from codemods.imports.rewriter import Rewriter
 from codemods.javascript import statements
 from codemods.javascript.repointing import by_path
+from codemods.postconditions import checks
 from codemods.python import editor
 from codemods.refactorings import argument, choose, planning, rename
 from codemods.refactorings.moving import needs as moved_needs
@@ -196,7 +196,7 @@ def test_results_still_fit(repo):
 
 
 def test_every_check_has_a_test():
-    assert [check.__name__ for check in postconditions.CHECKS if f"test_{check.__name__}" not in globals()] == []
+    assert [check.__name__ for check in checks.CHECKS if f"test_{check.__name__}" not in globals()] == []
 
 
 def test_doubles_catch_the_same_uses(repo, monkeypatch):

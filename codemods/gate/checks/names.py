@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
-from codemods.edits.meanings import meaning
 from codemods.gate.change import Change
 from codemods.gate.outline import Outline, Statement
 from codemods.gate.reasons import Reason
 from codemods.gate.rewrites import named_by_rule
+from codemods.postconditions.meanings import meaning
 from discover.model.occurrences import Occurrence, Role
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol

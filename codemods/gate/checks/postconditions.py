@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from codemods.edits import linking, postconditions
-from codemods.edits.claims import Claim
 from codemods.gate.change import Change
 from codemods.gate.reasons import Reason
+from codemods.postconditions import checks as postconditions
+from codemods.postconditions import linking
+from codemods.postconditions.claims import Claim
 from discover.graphs import unique
 from discover.model.findings import Finding, Match
 from discover.syntax.nodes import contains
@@ -69,7 +70,7 @@ def types_still_fit(change: Change) -> Iterator[Reason]:
     code = change.code
     if code.after.snapshot.repository.environment is None:
         return
-    from codemods.edits import type_errors
+    from codemods.postconditions import type_errors
 
     edited = ((sides.new, one.scope) for sides in change.sides for one in sides.came)
     functions = unique((side.file, side.functions[scope]) for side, scope in edited if scope in side.functions)

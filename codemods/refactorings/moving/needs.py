@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from codemods.edits.edit import splice
-from codemods.edits.loading import is_deferred
 from codemods.fix import Fix, Importable, Unfixable, combined, editing
 from codemods.imports.cycles import loads_any
 from codemods.imports.liveness import Liveness
@@ -16,6 +15,7 @@ from codemods.imports.plan import ImportPlan
 from codemods.imports.rewriter import Rewriter
 from codemods.language import editor_for
 from codemods.moving import Need, Passage, mover_for
+from codemods.postconditions.loading import is_deferred
 from codemods.refactorings.moving import type_imports
 from codemods.refactorings.moving.loggers import Swap
 from codemods.refactorings.moving.passages import words_in

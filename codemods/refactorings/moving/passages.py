@@ -8,10 +8,10 @@ from codemods.calls.sorts import sorts_of
 from codemods.calls.variables import initial_value
 from codemods.edits import layout
 from codemods.edits.edit import insert, splice
-from codemods.edits.loading import reads_at_load
 from codemods.fix import Fix, Piece, Span, Unfixable, editing
 from codemods.language import editor_for
 from codemods.moving import Passage, mover_for
+from codemods.postconditions.loading import reads_at_load
 from codemods.refactorings.moving.destination import definitions
 from codemods.resolved import ResolvedRule
 from codemods.templates import Sort

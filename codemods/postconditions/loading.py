@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from codemods.edits.comparison import Comparison
 from codemods.language import editor_for
 from codemods.moving import mover_for
+from codemods.postconditions.comparison import Comparison
 from discover.graphs import grouped, reachable, unique
 from discover.memo import memoized
 from discover.model.bindings import Binding, Import

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from codemods.edits.claims import Claim, Violation, blamed
-from codemods.edits.comparison import Comparison, Pair
-from codemods.edits.meanings import meaning
 from codemods.language import editor_for
+from codemods.postconditions.claims import Claim, Violation, blamed
+from codemods.postconditions.comparison import Comparison, Pair
+from codemods.postconditions.meanings import meaning
 from discover.graphs import grouped, unique
 from discover.model.bindings import Import
 from discover.model.occurrences import Occurrence
@@ -110,7 +110,7 @@ def modules_still_load(code: Comparison, claims: Sequence[Claim]) -> Iterator[Vi
     news = {new.whole_module for claim in claims if claim.relocates for new in claim.named}
     if not olds:
         return
-    from codemods.edits import loading
+    from codemods.postconditions import loading
 
     for read, circle in loading.new_failures(code, olds, news):
         if not circle:

@@ -10,7 +10,7 @@ from itertools import pairwise, repeat
 from typing import Any, NamedTuple
 
 from codemods.edits.apply import Applied
-from codemods.edits.meanings import Meaning, meaning, type_of
+from codemods.postconditions.meanings import Meaning, meaning, type_of
 from discover.errors import blaming
 from discover.graphs import grouped, unique
 from discover.languages import language_of

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from codemods.edits.comparison import Comparison, Pair
+from codemods.postconditions.comparison import Comparison, Pair
 from discover.model.findings import Finding
 from discover.symbols import Symbol
 from discover.workspace.source import Position

@@ -7,8 +7,8 @@ from itertools import islice
 
 from tree_sitter import Node
 
-from codemods.edits.comparison import Comparison
 from codemods.language import editor_for
+from codemods.postconditions.comparison import Comparison
 from discover.graphs import grouped, reachable, unique
 from discover.model.occurrences import Occurrence
 from discover.resolve import name_sources

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from codemods.edits.comparison import Comparison
+from codemods.postconditions.comparison import Comparison
 from discover.graphs import unique
 from discover.model.occurrences import Occurrence, Role
 from discover.resolve.doubles import catches, doubles_on_the_way, loads, modules_on_the_way, replaces

@@ -9,17 +9,17 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from codemods.edits.apply import Applied
-from codemods.edits.catching import slips
-from codemods.edits.claims import Claim, Violation, blamed
-from codemods.edits.comparison import Comparison
-from codemods.edits.linking import (
+from codemods.language import editor_for
+from codemods.postconditions.catching import slips
+from codemods.postconditions.claims import Claim, Violation, blamed
+from codemods.postconditions.comparison import Comparison
+from codemods.postconditions.linking import (
     imports_link,
     imports_resolve,
     loads_follow_moved_files,
     modules_still_load,
     names_are_defined,
 )
-from codemods.language import editor_for
 from discover import progress
 from discover.graphs import grouped, unique
 from discover.model.findings import Finding
@@ -155,7 +155,7 @@ def types_still_fit(code: Comparison, claims: Sequence[Claim]) -> Iterator[Viola
     switches = [claim for claim in claims if claim.is_switch]
     if not switches or code.after.snapshot.repository.environment is None:
         return
-    from codemods.edits import type_errors
+    from codemods.postconditions import type_errors
     from discover.types.failures import may_tell
 
     switched = [use for claim in switches if may_tell(code.after, claim.named) for use in _reads(claim.moved)]
@@ -170,7 +170,7 @@ def types_still_fit(code: Comparison, claims: Sequence[Claim]) -> Iterator[Viola
 def results_still_fit(code: Comparison, claims: Sequence[Claim]) -> Iterator[Violation]:
     """`if authorize(user):` is never true if NEW returns nothing, and no checker minds that."""
     for claim in (claim for claim in claims if claim.is_switch and claim.moved):
-        from codemods.edits.results import why_unfit
+        from codemods.postconditions.results import why_unfit
 
         calls = [use for use in _reads(claim.moved) if use.role is Role.CALL]
         arrived = code.counterparts(calls, claim.new)

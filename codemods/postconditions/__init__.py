@@ -1,0 +1,1 @@
+"""Holding a result to what its report is going to say."""
