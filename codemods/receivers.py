@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from pathlib import PurePosixPath
 
 from codemods.rules import Rule
 from codemods.sites import Policy, Verdict
@@ -70,13 +71,14 @@ def _on_receiver(text: str, rules: Sequence[Rule]) -> Verdict:
 
 
 def with_places(policy: Policy, repository: Repository, rules: Sequence[Rule]) -> Policy:
-    """`app.js` and `app.js:12` stand for the unsure sites there. A line counts before its file."""
+    """`app.js:12`, `app.js` and `test/` stand for the unsure sites there. The narrowest counts."""
     verdicts: dict[str, Verdict] = {text: "use" for rule in rules for text in rule.receivers}
     verdicts |= {text: "unrelated" for rule in rules for text in rule.not_receivers}
 
     def verdict(source: Source, start: int) -> Verdict:
         places = (f"{source.path}:{line}" for line in _lines_on_disk(repository, source, start))
-        return next((verdicts[place] for place in (*places, source.path) if place in verdicts), None)
+        folders = (f"{folder}/" for folder in PurePosixPath(source.path).parents)
+        return next((verdicts[place] for place in (*places, source.path, *folders) if place in verdicts), None)
 
     return policy._replace(verdict=verdict) if verdicts else policy
 

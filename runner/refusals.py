@@ -47,7 +47,7 @@ class Refusals:
                 refusal = Refusal(f"{old} stays, because {reason}. {_way_out(sites, first_steps)}")
                 if None in earlier:
                     raise refusal
-                unsure = [on_disk(*site.position) for site in sites if site.guess and site.status == "remaining"]
+                unsure = [on_disk(*site.position) for site in sites if site.guess or site.hangs_on_receiver]
                 self._unsure.update(unsure)
                 self.final = self.final or (None if unsure else refusal)
                 cause = f"with an import for the unsure sites, {reason}" if unsure else reason

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import partial
+from functools import cache, partial
 from itertools import takewhile
 
 from codemods import skips
@@ -74,15 +74,20 @@ def _spelled_the_same(resolver: Resolver, rule: ResolvedRule) -> SkipReason:
 def _looked_up_in_an_importer(task: Task) -> SkipReason:
     """`getattr(package, key)` finds the same object under the same name, once the package's import is repointed."""
     resolver, rule = task.resolver, task.rule
-    outcome = Outcome("unrelated", None, "its key is computed, and its module goes on importing the name")
+    outcome = Outcome("unrelated", None, "it can only look into a module that goes on importing the name")
+    starred = cache(lambda: {file.module for file in _stars(task)})
+
+    def goes_on_offering(symbol: Symbol) -> bool:
+        steps = list(takewhile(lambda step: step not in rule.homes, resolver.chain(symbol)))
+        is_by_name = bool(steps) and any(own.kind is Kind.IMPORT for own in resolver.bindings(steps[-1]))
+        return is_by_name or any(step.whole_module in starred() for step in steps)
 
     def reason(use: Finding) -> Outcome | None:
-        if use.occurrence.key is None or use.reads is None or not use.doubt or rule.new_name != rule.target.name:
+        if not use.doubt or rule.new_name != rule.target.name or replaces(use.occurrence):
             return None
-        steps = list(takewhile(lambda step: step not in rule.homes, resolver.chain(use.reads)))
-        is_by_name = bool(steps) and any(own.kind is Kind.IMPORT for own in resolver.bindings(steps[-1]))
-        is_passed_on = any(file.module == step.whole_module for file in _stars(task) for step in steps)
-        return outcome if (is_by_name or is_passed_on) and not replaces(use.occurrence) else None
+        looked_up = [use.reads] if use.reads and use.occurrence.key is not None else []
+        looked_up = looked_up or [module.child(rule.target.name) for module in use.doubt.through]
+        return outcome if looked_up and all(map(goes_on_offering, looked_up)) else None
 
     return reason
 

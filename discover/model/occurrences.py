@@ -100,6 +100,7 @@ class Doubt(NamedTuple):
     span: tuple[int, int] | None = None  # of the receiver, the argument or the key, in the file's bytes
     is_remote: bool = False  # nothing but the spelling speaks for a use
     is_shared: bool = False  # it may serve OLD and its namesakes alike, so that neither verdict is right
+    through: frozenset[Symbol] = frozenset()  # it can get at OLD only as a name of these modules, which import it
 
 
 class Occurrence(NamedTuple):

@@ -31,7 +31,16 @@ def with_doubts(
     resolver: Resolver, target: Target, findings: list[Finding], holders: Holders, modules: set[Symbol]
 ) -> list[Finding]:
     """`modules` are those that offer OLD, and `holders` the files that have one of them as a value."""
-    return list(map(_Doubts(resolver, target, findings, holders, modules).judged, findings))
+    homes = modules & {symbol.whole_module for symbol in target.symbols}
+    anywhere, at_home = (_Doubts(resolver, target, findings, holders, own) for own in (modules, homes))
+
+    def judged(finding: Finding) -> Finding:
+        doubted = anywhere.judged(finding)
+        if doubted is finding or doubted.doubt is None or homes == modules or at_home.judged(finding) is not finding:
+            return doubted
+        return doubted._replace(doubt=doubted.doubt._replace(through=frozenset(modules - homes)))
+
+    return list(map(judged, findings))
 
 
 class _Doubts:
