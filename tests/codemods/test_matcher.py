@@ -168,7 +168,7 @@ def test_where(match, path, wanted, code, holds):
         ("old($A)", "new", [], r"as in 'new\(\$A\)'"),
         ("old($A)", "$$$A + 1", [], "not one of OLD's placeholders"),
         ("old($$$A)", "$$$A + 1", [], "an item of a call|Correct the template"),
-        ("$X.old($A)", "new($A)", [], "names no API"),
+        ("$X.old($A)", "new($A)", [], "begins with a receiver"),
         ("old($A)", "new($A)", ["B=list"], "no placeholder"),
         ("old($A)", "new($A)", ["A=array"], "string, number, list, object, function"),
         ("old($A)", "new($A)", ["A"], "KEY=list"),
