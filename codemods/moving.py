@@ -69,6 +69,9 @@ class Mover(Protocol):
     def packages_above(self, project: Project, module: Symbol) -> list[Symbol]:
         """The modules that are loaded ahead of this one, the nearest first."""
 
+    def may_be_entry(self, file: ParsedFile) -> bool:
+        """Whether something outside the repository may load the module before any other."""
+
     # The definition
 
     def lifted(self, file: ParsedFile, statements: Sequence[Node]) -> list[tuple[int, int]]:

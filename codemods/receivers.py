@@ -74,6 +74,7 @@ def with_places(policy: Policy, repository: Repository, rules: Sequence[Rule]) -
     """`app.js:12`, `app.js` and `test/` stand for the unsure sites there. The narrowest counts."""
     verdicts: dict[str, Verdict] = {text: "use" for rule in rules for text in rule.receivers}
     verdicts |= {text: "unrelated" for rule in rules for text in rule.not_receivers}
+    verdicts |= {text.removeprefix("./"): word for text, word in verdicts.items()}
 
     def verdict(source: Source, start: int) -> Verdict:
         places = (f"{source.path}:{line}" for line in _lines_on_disk(repository, source, start))

@@ -43,6 +43,7 @@ COMMANDS = {
 
 _SORTING = ("check", "--no-cache", "--force-exclude", "--fix-only", "--fixable=I001", "--stdin-filename={}", "-")
 _RUFF_SETTINGS = ("pyproject.toml", "ruff.toml", ".ruff.toml")
+_NAMES_OWN = regex(rb"(?m)known-first-party|^extend *=")  # or the settings that it extends may
 _SELECTS_SORTING = regex(rb"""(?m)^[\w.-]*select *= *\[[^\]]*["'](?:I|I001|ALL)["']""")
 
 
@@ -83,7 +84,8 @@ def _formatter(repository: Repository, name: str, program: str) -> Formatter:
     """Ruff sorts imports only for a project that asks for it."""
     sources = filter(None, map(repository.source, _RUFF_SETTINGS if name == "ruff" else ()))
     settings = b"\n".join(source.text for source in sources)
-    return Formatter(name, program, _SELECTS_SORTING.search(settings) is not None, b"known-first-party" in settings)
+    sorts, knows_own = (pattern.search(settings) is not None for pattern in (_SELECTS_SORTING, _NAMES_OWN))
+    return Formatter(name, program, sorts, knows_own)
 
 
 def _new_packages(root: str, changes: Sequence[Change]) -> set[str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple, TypeAlias
 
@@ -171,8 +171,8 @@ class Migration:
             if batches:
                 self._apply(batches)
                 self._make_further_moves(analysis, batches)
-            elif self._refusals.final:
-                raise self._refusals.final
+            elif self._refusals.cycles:
+                self._move_together(self._refusals.cycles)
             elif any(stage(self, analysis) for stage in stages):
                 self.passes += 1
                 if all(choice.mode == "rename" for _, choice in self.choices):
@@ -189,6 +189,24 @@ class Migration:
             planned = self.analyse(only=self.rules[move.sites[0].rule].old).batches
             if batches := compatible([batch for batch in planned if batch.fix.paths]):
                 self._apply(batches)
+
+    def _move_together(self, refused: Mapping[ApiName, Refusal]) -> None:
+        """Definitions that need each other make a cycle only until the last of them has moved."""
+        from codemods.postconditions import loading
+
+        refusal, start = next(iter(refused.values())), self.resolvers
+        claims: list[Claim] = []
+        self._refusals = Refusals()
+        for old in refused if len(refused) > 1 else ():
+            batches = [batch for batch in self.analyse(only=old).batches if batch.fix.paths]
+            own = [batch.claim for batch in batches if batch.claim]
+            attempt = self.attempt(combined(batch.fix for batch in batches), own) if own else None
+            if attempt is None or not all(violation.refuses for violation in attempt.violations):
+                raise refusal
+            self._record(attempt._replace(violations=[]), batches)
+            claims += own
+        if not claims or any(loading.fails_anew(start, self.resolvers, claim) for claim in claims):
+            raise refusal
 
     def _apply(self, batches: list[Batch], is_part: bool = False) -> None:
         """Make the pass; or else note which parts have to stay, so that the next analysis plans without them."""

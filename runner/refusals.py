@@ -21,7 +21,7 @@ class Refusals:
 
     def __init__(self) -> None:
         self._parts: dict[ApiName, dict[Part, Outcome]] = {}
-        self.final: Refusal | None = None  # it ends the run, unless another rule's pass clears the way
+        self.cycles: dict[ApiName, Refusal] = {}  # each ends the run, unless another rule's pass clears the way
         self._unsure: set[Position] = set()  # these keep their own reasons, since the user's word on them is the way on
 
     def concern(self, old: ApiName) -> bool:
@@ -42,16 +42,10 @@ class Refusals:
         parts = self._parts.setdefault(old, {})
         earlier = set(parts)
         migrated = {site.position for site in sites if site.status == "migrated"}
-        for reason, path, offset, message, is_misfit, refuses, first_steps in violations:
-            if refuses:
-                refusal = Refusal(f"{old} stays, because {reason}. {_way_out(sites, first_steps)}")
-                if None in earlier:
-                    raise refusal
-                unsure = [on_disk(*site.position) for site in sites if site.guess or site.hangs_on_receiver]
-                self._unsure.update(unsure)
-                self.final = self.final or (None if unsure else refusal)
-                cause = f"with an import for the unsure sites, {reason}" if unsure else reason
-                parts[None] = waiting(cause, "settle that first")
+        for violation in violations:
+            reason, path, offset = violation[:3]
+            if violation.refuses:
+                self._hold_move(old, violation, sites, on_disk)
                 return
             position = on_disk(path, offset or 0)
             choices: list[Part] = [position.path, None]
@@ -61,7 +55,21 @@ class Refusals:
             if not untried:
                 raise Refusal(f"{path} cannot be edited safely: {reason}. Leave it out with --exclude.")
             outcome = review(f"the edit was not made, because {reason}", "change it by hand")
-            parts.setdefault(untried[0], needs_refactor(reason)._replace(message=message) if is_misfit else outcome)
+            misfit = needs_refactor(reason)._replace(message=violation.message)
+            parts.setdefault(untried[0], misfit if violation.is_misfit else outcome)
+
+    def _hold_move(
+        self, old: ApiName, cycle: Violation, sites: Sequence[Site], on_disk: Callable[[str, int], Position]
+    ) -> None:
+        refusal = Refusal(f"{old} stays, because {cycle.reason}. {_way_out(sites, cycle.first_steps)}")
+        if None in self._parts[old]:
+            raise refusal
+        unsure = [on_disk(*site.position) for site in sites if site.guess or site.hangs_on_receiver]
+        self._unsure.update(unsure)
+        if not unsure:
+            self.cycles[old] = refusal
+        cause = f"with an import for the unsure sites, {cycle.reason}" if unsure else cycle.reason
+        self._parts[old][None] = waiting(cause, "settle that first")
 
     def unmentioned(self, sites: Sequence[Site]) -> list[str]:
         """The reasons that no site gives, as when it was the removal of a definition that failed."""

@@ -28,7 +28,7 @@ from discover.syntax.parsed_file import ParsedFile
 
 _LOOPS = ("for_statement", "for_in_clause", "for_in_statement")
 # JavaScript's functions that make something of a further argument, where a library's namesake guards against that.
-_GREEDY = ("parseInt", "Number.parseInt", "Object.assign", "Math.max", "Math.min", "Array.from", "JSON.stringify")
+_GREEDY = ("parseInt", "Number.parseInt", "Object.assign", "Math.max", "Math.min", "Array.from")
 _ITERATES = regex(r"(?:\b(?:flatM|m)ap|\b(?:forE|e)ach|\breduce(?:Right)?)$")
 _CONSUMERS = regex(r"(?:list|tuple|set|frozenset|dict|sorted|sum|min|max|Array\.from|Set|Map|.*\.(?:join|extend))")
 
@@ -103,7 +103,13 @@ class Fitness:
             return self._lost_member or self._lost_keyword_of_base or self._unfit_subclass(use)
         if use.role.is_value:
             return self._lost_member or self._lost_keyword_of_value
-        return self._lost_member if use.role is Role.CALL else None
+        return self._lost_member or self._new_duty if use.role is Role.CALL else None
+
+    @cached_property
+    def _new_duty(self) -> str | None:
+        if self.new is None or not natures.is_class(self.resolver, self.new):
+            return None
+        return reliance.on_new_duty(self.resolver, self.old, self.new, self.old)
 
     @cached_property
     def _lost_member(self) -> str | None:

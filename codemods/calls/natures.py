@@ -20,6 +20,7 @@ from discover.syntax.nodes import descendants, field
 
 # What every function, class or object has, and what a test runner adds.
 _GIVEN = regex(r"__\w+__|call|apply|bind|name|length|prototype|toString|hasOwnProperty|mro|mock\w*")
+_ABSTRACT = regex(r"\babstract(?:method|property|classmethod|staticmethod)\b")
 
 
 class Yield(Enum):
@@ -102,7 +103,8 @@ def makes_context_manager(binding: Binding) -> bool:
 
 
 def is_abstract(binding: Binding) -> bool:
-    return "abstract" in _decorators(binding) or any(child.type == "abstract" for child in binding.declaration.children)
+    has_keyword = any(child.type == "abstract" for child in binding.declaration.children)
+    return has_keyword or _ABSTRACT.search(_decorators(binding)) is not None
 
 
 def _decorators(binding: Binding) -> str:

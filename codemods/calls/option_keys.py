@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from tree_sitter import Node
 
 from codemods.calls.compatibility import definitions
@@ -14,6 +12,7 @@ from discover.syntax.nodes import field, items
 from discover.syntax.parsed_file import ParsedFile
 
 _PLAIN_VALUES = ("string", "template_string", "number", "true", "false")
+_NOT_NAMED = ("spread_element", "rest_pattern", "computed_property_name")
 
 
 def why_ignored(resolver: Resolver, file: ParsedFile, call: Call, old: Symbol, new: Symbol) -> str | None:
@@ -46,5 +45,6 @@ def _keys_taken(resolver: Resolver, function: Symbol, position: int) -> list[str
 
 def key_of(file: ParsedFile, entry: Node) -> str:
     """Empty for a spread, a rest and a computed key."""
-    key = re.match(r"""["']?([\w$-]+)""", file.spelling(entry))
-    return key[1] if key else ""
+    key = field(entry, "key") or field(entry, "name") or field(entry, "left") or entry
+    is_computed = entry.parent is not None and entry.parent.type == "dictionary" and key.type != "string"
+    return "" if key.type in _NOT_NAMED or is_computed else file.spelling(key).strip("\"'")

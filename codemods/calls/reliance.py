@@ -4,17 +4,22 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from itertools import takewhile
 
 from codemods.calls import natures
 from codemods.calls.compatibility import definitions, signatures
 from codemods.calls.variables import read_by
 from discover.model.expressions import Attr, Instance, Super, Typed
 from discover.model.occurrences import Occurrence, Role
+from discover.regexes import regex
+from discover.resolve import flows
+from discover.resolve.callees import subclasses
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import contains, field
 
 _ABOVE_ALL = ("object", "BaseException", "Exception", "Object", "Error")
+_ENFORCES = regex(r"abstract class|class [^:]*\b(?:ABC|ABCMeta|Protocol)\b")
 
 
 def on_lost_member(resolver: Resolver, old: Symbol, new: Symbol) -> str | None:
@@ -52,14 +57,23 @@ def on_lost_hook(resolver: Resolver, old: Symbol, new: Symbol, subclass: Symbol)
 
 
 def on_new_duty(resolver: Resolver, old: Symbol, new: Symbol, subclass: Symbol) -> str | None:
-    """A subclass that lacks one of NEW's abstract members can have no instances."""
-    inherited = resolver.ancestors(old)
-    own = [cls for cls in resolver.ancestors(subclass) if cls not in inherited]
-    for name in dict.fromkeys(member.name for member in _members(resolver, new)):
-        is_new_duty = _is_abstract(resolver, new, name) and not _is_abstract(resolver, old, name)
-        if is_new_duty and not any(resolver.bindings(cls.child(name)) for cls in own):
-            return f"{subclass.name} lacks `{name}`, which is abstract in {new.name}"
+    """A class that lacks one of NEW's abstract members can have no instances. `subclass` is OLD itself in a call."""
+    names = dict.fromkeys(member.name for member in _members(resolver, new))
+    duties = [name for name in names if _is_abstract(resolver, new, name) and not _is_abstract(resolver, old, name)]
+    if not duties or not _enforces_duties(resolver, new):
+        return None
+    for cls in [old] if subclass == old else (subclass, *subclasses(resolver, subclass)):
+        is_made = not subclasses(resolver, cls) or any(map(resolver.call_of, flows.reads_of(resolver, cls)))
+        ahead = list(takewhile(lambda own: own != old, resolver.ancestors(cls)))
+        lacking = (name for name in duties if not any(resolver.bindings(own.child(name)) for own in ahead))
+        if is_made and (name := next(lacking, None)):
+            return f"{cls.name} lacks `{name}`, which is abstract in {new.name}"
     return None
+
+
+def _enforces_duties(resolver: Resolver, cls: Symbol) -> bool:
+    bindings = (binding for own in resolver.ancestors(cls) for binding in resolver.bindings(own))
+    return any(_ENFORCES.match(binding.file.spelling(binding.declaration)) for binding in bindings)
 
 
 def _is_abstract(resolver: Resolver, cls: Symbol, name: str) -> bool:

@@ -26,9 +26,10 @@ from discover.javascript.resolution.paths import (
     split_package,
     without_ending,
 )
-from discover.javascript.resolution.tsconfig import all_configs, config_of
+from discover.javascript.resolution.tsconfig import config_of
 from discover.javascript.resolution.twins import is_mock, twins_of, without_platform
 from discover.regexes import regex
+from discover.resolve import import_graph
 from discover.resolve.resolver import Resolver
 from discover.syntax.parsed_file import ParsedFile
 from discover.workspace.project import Project
@@ -114,7 +115,7 @@ def tied_to_place(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceB
     project = resolver.project
     for path, destination in relocation.files.items():
         file = resolver.file(path) if path.endswith(CODE) else None
-        if file and (reason := _leaves_its_project(file, relocation)):
+        if file and (reason := _leaves_its_project(resolver, file, relocation)):
             yield PlaceBound(file.source, 0, reason)
         if file and dialects.needs_compiler(path, destination):
             yield PlaceBound(file.source, 0, "as TypeScript, it has to be compiled and to pass the type check")
@@ -128,20 +129,23 @@ def tied_to_place(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceB
         yield from _listings(resolver, relocation)
 
 
-def _leaves_its_project(file: ParsedFile, relocation: Relocation) -> str | None:
+def _leaves_its_project(resolver: Resolver, file: ParsedFile, relocation: Relocation) -> str | None:
     """A path in the settings follows only if all that it names moves."""
     config, destination = config_of(file.project, file.path), relocation.files[file.path]
     if config is None or not file.path.endswith(TYPED) or config.path in relocation.files:
         return None
-    if not config.includes(file.path) or any(other.includes(destination) for other in all_configs(file.project)):
-        return None
-    if any(below(relocation.old, pattern) is not None for pattern in config.included):
+    roots = config.paths_in("rootDir")
+    follows = any(below(relocation.old, path) is not None for path in (*config.included, *roots))
+    if follows or not config.includes(file.path):
         return None
     is_script = file.path.endswith(DECLARATION_FILES) and not _IS_MODULE.search(file.text)
     if is_script or _DECLARES_FOR_ALL.search(file.text):
-        return f"{config.path} would no longer include its declarations"
-    roots = config.paths_in("rootDir")
-    return f"it would leave the rootDir of {config.path}" if roots and not covers(roots, destination) else None
+        return None if config.includes(destination) else f"{config.path} would no longer include its declarations"
+    if not roots or covers(roots, destination) or file.path.endswith(DECLARATION_FILES):
+        return None
+    importers = (relocation.moved(importer.path) for importer in import_graph.importers(resolver, [file.module]))
+    is_compiled = any(map(config.includes, (destination, *importers)))
+    return f"it would leave the rootDir of {config.path}" if is_compiled else None
 
 
 def _listings(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceBound]:

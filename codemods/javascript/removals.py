@@ -29,7 +29,7 @@ def with_emptied(drops: Collection[Node]) -> set[Node]:
 
 
 def _is_emptied(parent: Node, child: Node, gone: set[Node]) -> bool:
-    if parent.type in ("variable_declarator", *STATEMENTS):
+    if parent.type in ("variable_declarator", "expression_statement", *STATEMENTS):
         return child in (items(parent)[0], field(parent, "declaration"))
     if parent.type == "object_pattern" and parent.parent and parent.parent.type != "variable_declarator":
         return False  # in `({ old }, next) => ...`, the parameter keeps its position

@@ -175,7 +175,7 @@ def results_still_fit(code: Comparison, claims: Sequence[Claim]) -> Iterator[Vio
         calls = [use for use in _reads(claim.moved) if use.role is Role.CALL]
         arrived = code.counterparts(calls, claim.new)
         for use in (use for use in calls if use.position in arrived):
-            if (reason := why_unfit(code.after, arrived[use.position])) and not why_unfit(code.before, use):
+            if reason := why_unfit(code.before, use, code.after, arrived[use.position]):
                 yield Violation(reason, *use.position, is_misfit=True)
 
 

@@ -112,7 +112,8 @@ def modules_still_load(code: Comparison, claims: Sequence[Claim]) -> Iterator[Vi
         return
     from codemods.postconditions import loading
 
-    for read, circle in loading.new_failures(code, olds, news):
+    edited = unique(new.module for _, new in code.edited)
+    for read, circle in loading.new_failures(code.before, code.after, edited, olds, news):
         if not circle:
             yield Violation(f"`{read.word}` at {code.where(read)} would be read before it is defined", read.file.path)
             continue
@@ -121,3 +122,4 @@ def modules_still_load(code: Comparison, claims: Sequence[Claim]) -> Iterator[Vi
         is_between_the_two = {*circle} <= olds | news
         steps = tuple(step for claim in claims if is_between_the_two for step in claim.first_steps())
         yield Violation(reason, circle[-1].module, refuses=True, first_steps=steps)
+        return

@@ -13,13 +13,14 @@ from tree_sitter import Node
 
 from codemods.language import editor_for
 from codemods.moving import mover_for
-from codemods.postconditions.comparison import Comparison
-from discover.graphs import grouped, reachable, unique
+from codemods.postconditions.claims import Claim
+from discover.graphs import grouped, reachable
 from discover.memo import memoized
 from discover.model.bindings import Binding, Import
 from discover.model.expressions import Attr
 from discover.model.occurrences import Occurrence, Role
-from discover.resolve.resolver import Resolver
+from discover.resolve import import_graph
+from discover.resolve.resolver import Resolver, Resolvers
 from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import climb, field, items
 from discover.syntax.parsed_file import ParsedFile
@@ -32,17 +33,36 @@ class Failure(NamedTuple):
     circle: tuple[Symbol, ...]  # from the module that lacks the name so far, to the one that needs it; or empty
 
 
-def new_failures(code: Comparison, olds: Collection[Symbol], news: Collection[Symbol]) -> Iterator[Failure]:
+def new_failures(
+    before: Resolver, after: Resolver, edited: Collection[Symbol], olds: Collection[Symbol], news: Collection[Symbol]
+) -> Iterator[Failure]:
     """After code has moved from the old modules to the new ones. What failed before is loaded in another order."""
-    edited = unique(new.module for _, new in code.edited)
-    watched, were_watched = (_in_circles_with(resolver, edited) for resolver in (code.after, code.before))
-    for first in watched:
+    watched, were_watched = (_in_circles_with(resolver, edited) for resolver in (after, before))
+    # A barrel that its own modules import from sets the order, and most of them could never be loaded first.
+    had_circle = any(len(_in_circles_with(before, [old])) > 1 for old in olds)
+    inner = [module for module in (*olds, *news) if had_circle and _is_never_first(after, module)]
+    for first in (module for module in watched if module not in inner):
         starts = [first, *olds] if first in news else [first]
-        known = {old.read.word for start in starts for old in _failures(code.before, start, were_watched)}
-        yield from (new for new in _failures(code.after, first, watched) if new.read.word not in known)
-    known = {read.word for module in (*olds, *news) for read in _early_reads(code.before, module)}
-    early = (read for module in sorted(news) for read in _early_reads(code.after, module))
+        known = {old.read.word for start in starts for old in _failures(before, start, were_watched)}
+        yield from (new for new in _failures(after, first, watched) if new.read.word not in known)
+    known = {read.word for module in (*olds, *news) for read in _early_reads(before, module)}
+    early = (read for module in sorted(news) for read in _early_reads(after, module))
     yield from (Failure(read, ()) for read in early if read.word not in known)
+
+
+def fails_anew(before: Resolvers, after: Resolvers, move: Claim) -> bool:
+    """After several passes, of which one made this move."""
+    olds, news = ({symbol.whole_module for symbol in symbols} for symbols in (move.old, move.named))
+    return any(new_failures(before[move.language], after[move.language], olds | news, olds, news))
+
+
+def _is_never_first(resolver: Resolver, module: Symbol) -> bool:
+    """It is no entry, and only its own circle imports it."""
+    file = resolver.file(module.module)
+    if file is None or mover_for(resolver).may_be_entry(file):
+        return False
+    importers = {importer.module for importer in import_graph.importers(resolver, [module])}
+    return bool(importers) and importers <= set(_in_circles_with(resolver, [module]))
 
 
 def is_deferred(resolver: Resolver, node: Node) -> bool:

@@ -66,7 +66,7 @@ def _marked(resolver: Resolver, old: Retired, binding: Binding) -> Fix:
 def _is_plain_function(resolver: Resolver, binding: Binding) -> bool:
     """A wrapper would lack what a decorator or `new.tag = 1` adds, and a parameter of NEW's name would hide NEW."""
     file, name = binding.file, binding.file.spelling(binding.node)
-    if binding.kind is not Kind.FUNCTION or re.search(rb"(?m)^%b\.\w+ *=" % re.escape(name.encode()), file.text):
+    if binding.kind is not Kind.FUNCTION or re.search(rb"(?m)^%b\.\w+ *[:=]" % re.escape(name.encode()), file.text):
         return False
     if not grammar.class_around(binding.declaration) and _binds(resolver, binding, name):
         return False

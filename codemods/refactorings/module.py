@@ -25,6 +25,7 @@ from discover.model.occurrences import Occurrence, Role
 from discover.regexes import regex
 from discover.resolve import plain_text
 from discover.resolve.matching import why_illegible
+from discover.resolve.packages import refuse_slip
 from discover.resolve.plain_text import Hit
 from discover.resolve.reach import Reach
 from discover.resolve.resolver import Resolver, Resolvers
@@ -71,6 +72,8 @@ def _imports(resolver: Resolver, number: int, rule: Rule, policy: Policy) -> Bat
     uses = _uses(resolver, old, new)
     if uses and new:
         _require(resolver, old, new)
+        for module in _unread(resolver, new):
+            refuse_slip(resolver, module)
     by_policy = skips.by_policy(resolver, policy, uses)
     by_file = grouped((use.occurrence.file.path, use) for use in uses)
     files = {path: _planned(resolver, own, by_policy, old, new) for path, own in by_file.items()}

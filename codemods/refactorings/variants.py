@@ -161,9 +161,7 @@ def require_new(resolver: Resolver, new: Symbol, rule: Rule) -> None:
         raise Refusal(f"A move makes no default export. Move it under a name, as in {new.module}:{rule.old.name}.")
     if new.is_missing:
         raise Refusal(f"The module {new.module} is not there. Create it with {new.name} in it, or check its spelling.")
-    typed = packages.top_of(new.module) if new.is_outside and not new.is_global else ""
-    if typed and (package := packages.meant_by(resolver, typed)):
-        raise Refusal(f"{typed} is not known here. Did you mean {package}? If not, add it to the dependencies first.")
+    packages.refuse_slip(resolver, new)
     if libraries.surely_lacks(resolver, new) or libraries.is_misspelled(resolver, new):
         meant = "".join(f" Did you mean {name}?" for name in libraries.near_names(resolver, new)[:1])
         raise Refusal(

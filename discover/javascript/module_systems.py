@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from discover.javascript.resolution.paths import TYPINGS
 from discover.memo import memoized
 from discover.regexes import regex
 from discover.syntax.parsed_file import ParsedFile
@@ -37,7 +38,7 @@ def defines_globals(file: ParsedFile) -> bool:
 
 
 def is_declaration_file(file: ParsedFile) -> bool:
-    return file.path.endswith((".d.ts", ".d.mts", ".d.cts"))
+    return file.path.endswith(TYPINGS)
 
 
 @memoized

@@ -14,8 +14,6 @@ from discover.workspace.project import Project
 _SETTINGS = regex(r"(?:^|/)(?:pyproject\.toml|setup\.(?:py|cfg)|pytest\.ini|tox\.ini)$")
 _REQUIREMENTS = regex(r"(?:^|/)(?:requirements[^/]*\.txt|pyproject\.toml|setup\.(?:py|cfg)|Pipfile)$")
 _REQUIREMENT = regex(rb"""(?m)(?:^\s*|["'])([\w.-]+)(?:\[[\w,-]*\])?\s*(?:[<>~!=]=|[<>]|$)""")
-_LISTED = regex(rb"\b(?:dependencies|install_requires) *= *\[((?:[^][]|\[[^]]*\])*)\]")  # these need no version
-_QUOTED_NAME = regex(rb"""["']([\w.-]+)""")
 
 # A value in brackets, or else the rest of the line with the indented lines below it.
 _VALUE = r"""[ \t]*[=:][ \t]*(\[[^\]]*\]|\{[^}]*\}|["'][^"'\n]*["']|.*(?:\n[ \t]+\S.*)*)"""
@@ -67,9 +65,7 @@ def renamed_packages(project: Project) -> dict[str, str]:
 @memoized
 def dependencies(project: Project) -> frozenset[str]:
     sources = map(project.source, filter(_REQUIREMENTS.search, _settings_paths(project)))
-    texts = [source.text for source in sources if source]
-    names = [name for text in texts for name in _REQUIREMENT.findall(text)]
-    names += (name for text in texts for listed in _LISTED.findall(text) for name in _QUOTED_NAME.findall(listed))
+    names = (name for source in sources if source for name in _REQUIREMENT.findall(source.text))
     return frozenset(name.decode().lower().replace("-", "_") for name in names)
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 
 from discover.model.findings import StalePath
 from discover.regexes import regex
+from discover.resolve.targets import is_test
 from discover.workspace.project import Project
 from discover.workspace.source import Source
 
@@ -54,7 +55,12 @@ def stale_tail(
 
 
 def stale_words(source: Source, old: str, new: str) -> Iterator[StalePath]:
-    """`"simple"`, in code that has `"test/cases"` and may join the two. Both paths are without an ending."""
+    """`"simple"`, in code that has `"test/cases"` and may join the two. Both paths are without an ending.
+
+    Only tests find their files so. Elsewhere a bare name is far more often a route, a label or a table's.
+    """
+    if not is_test(f"{old}/"):
+        return
     folder, word = posixpath.split(old)
     parent, mended = re.escape(posixpath.basename(folder).encode()), posixpath.relpath(new, folder or ".")
     # A path that ends at the folder, or goes on with a variable.

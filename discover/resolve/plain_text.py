@@ -24,7 +24,7 @@ _FOREIGN = """
 .ex .exs .erl .hs .clj .elm .zig .nim .sh .bash .zsh .ps1 .bat .qmd .rmd .robot
 """
 _PAGES = (".html", ".htm", ".xhtml", ".ejs", ".hbs", ".jinja", ".jinja2", ".j2", ".njk", ".erb", ".mako", ".pug")
-_OTHER_TEXT = (".mdx", ".tex", ".bib", ".po", ".pot", ".csv", ".map", ".css", ".scss", ".less")
+_TEMPLATES = regex(r"(?:^|/)templates/|\.(?:tpl|tmpl|template|twig|liquid|mustache|handlebars|jst|def|dot|mjml|edge)$")
 _SETTINGS = regex(
     r"\.(?:ya?ml|json[c5]?|toml|ini|cfg|conf|env|xml|tf|properties|service|zcml|sql)$"
     r"|(?:^|/)(?:Procfile|Dockerfile[\w.-]*|Makefile|entry_points\.txt)$"
@@ -109,7 +109,8 @@ def _in_bundle(source: Source, offsets: list[int], language: str, reach: Reach) 
 def _reader_of(source: Source, name: str, reach: Reach) -> Why:
     path = source.path.lower()
     host = next((host for host, language in LANGUAGES.items() if path.endswith(language.dialects)), None)
-    if path.endswith(_PAGES) or _is_template(source):
+    is_template = _TEMPLATES.search(path) and pages.tags(source.text) and not language_of(source)
+    if path.endswith(_PAGES) or is_template:
         return _page(source, name, reach)
     if path.endswith(".mdx") and reach.is_in("javascript"):
         return _mdx(source, name, reach)
@@ -122,13 +123,6 @@ def _reader_of(source: Source, name: str, reach: Reach) -> Why:
     if (host and reach.is_in(host)) or (is_foreign and reach.is_spelled_in(source)):
         return _other_language(source, name, reach)
     return lambda at: None
-
-
-def _is_template(source: Source) -> bool:
-    """Templates have any ending. In a kind of file that is known, `{{` is code, prose or another program's variable."""
-    path = source.path.lower()
-    is_known = is_prose(source) or _SETTINGS.search(source.path) or path.endswith((*_FOREIGN.split(), *_OTHER_TEXT))
-    return not language_of(source) and (not is_known or "/templates/" in f"/{path}") and bool(pages.tags(source.text))
 
 
 def _other_language(source: Source, name: str, reach: Reach) -> Why:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain, islice
 
 from discover.graphs import unique
@@ -33,10 +33,15 @@ def with_doubts(
     """`modules` are those that offer OLD, and `holders` the files that have one of them as a value."""
     homes = modules & {symbol.whole_module for symbol in target.symbols}
     anywhere, at_home = (_Doubts(resolver, target, findings, holders, own) for own in (modules, homes))
+    words = cache(lambda: import_graph.words_for(resolver, homes))
 
     def judged(finding: Finding) -> Finding:
         doubted = anywhere.judged(finding)
-        if doubted is finding or doubted.doubt is None or homes == modules or at_home.judged(finding) is not finding:
+        if doubted is finding or doubted.doubt is None or homes == modules:
+            return doubted
+        # `package.auth.old` gets to its own module by way of another.
+        names_home = any(f".{word}".encode() in finding.occurrence.file.text for word in words())
+        if names_home or at_home.judged(finding) is not finding:
             return doubted
         return doubted._replace(doubt=doubted.doubt._replace(through=frozenset(modules - homes)))
 

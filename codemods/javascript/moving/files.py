@@ -10,7 +10,9 @@ from tree_sitter import Node
 from codemods.moving import Passage
 from discover.javascript import modules
 from discover.javascript.resolution import packages
+from discover.javascript.resolution.manifests import manifests_above
 from discover.javascript.resolution.paths import CODE, DECLARATION_FILES, is_relative, split_package
+from discover.javascript.resolution.spellings import package_keys
 from discover.regexes import regex
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
@@ -20,6 +22,7 @@ from discover.workspace.project import Project
 
 _ENDING = regex(r"\.([cm]?)[jt]sx?$")
 _SETS_EXPORT = regex(rb"(?:module\.)?exports\.[\w$]+\s*=")
+_ENTRIES = ("index", "main", "app", "cli", "server", "worker")
 
 
 def new_files(resolver: Resolver, typed: str, source: ParsedFile, kept_name: str) -> list[str]:
@@ -67,3 +70,9 @@ def whole_export(file: ParsedFile, statement: Node) -> Node | None:
 
 def packages_above(project: Project, module: Symbol) -> list[Symbol]:
     return []
+
+
+def may_be_entry(file: ParsedFile) -> bool:
+    project, path = file.project, file.path
+    is_offered = any(package_keys(project, own, path).leading_to(path) for own in manifests_above(project, path))
+    return is_offered or bool(file.source.shebang) or path.rpartition("/")[2].partition(".")[0] in _ENTRIES

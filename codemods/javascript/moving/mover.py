@@ -1,6 +1,6 @@
 """JavaScript and TypeScript, as the `Mover` protocol wants them."""
 
-from codemods.javascript.moving.files import is_stub, last_place, new_files, packages_above, stub_of
+from codemods.javascript.moving.files import is_stub, last_place, may_be_entry, new_files, packages_above, stub_of
 from codemods.javascript.moving.lifting import adapted, implied, lifted, preamble
 from codemods.javascript.moving.linking import (
     binds_late,
@@ -33,6 +33,7 @@ __all__ = [
     "is_unevaluated",
     "last_place",
     "lifted",
+    "may_be_entry",
     "may_be_unset",
     "new_files",
     "packages_above",

@@ -71,3 +71,7 @@ def last_place(passage: Passage) -> Node | None:
     file = passage.destination
     guards = (statement for statement in items(file.root) if statement.type == "if_statement")
     return next((guard for guard in guards if "__main__" in file.spelling(field(guard, "condition"))), None)
+
+
+def may_be_entry(file: ParsedFile) -> bool:
+    return True  # each module can be imported by its name

@@ -1,6 +1,6 @@
 """Python, as the `Mover` protocol wants it."""
 
-from codemods.python.moving.files import is_stub, last_place, new_files, stub_of
+from codemods.python.moving.files import is_stub, last_place, may_be_entry, new_files, stub_of
 from codemods.python.moving.lifting import adapted, implied, lifted, preamble
 from codemods.python.moving.linking import (
     binds_late,
@@ -34,6 +34,7 @@ __all__ = [
     "is_unevaluated",
     "last_place",
     "lifted",
+    "may_be_entry",
     "may_be_unset",
     "new_files",
     "packages_above",

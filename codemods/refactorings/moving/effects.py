@@ -24,6 +24,7 @@ from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import items
 
 _SETS_ATTRIBUTE = regex(rb"([\w$]+)\.(?!__doc__|__module__)([\w$]+)\s*=(?!=)")
+_FIRST_NAME = regex(rb"[\w$]+")
 _CHANGES_ARGUMENT = regex(r"\b(?:assign|inherits|define\w+|set\w+|freeze|extend|mixin)\(")
 _AS_A_WHOLE = rb"(?:\b(?:Object\.\w+|combine\w+|bind\w+)\(|\.\.\.)%b\s*[,)}]"
 _FILLS = regex(rb"\[[^\]\n]*\]\s*=(?!=)|\.(?:append|add|extend|insert|update|setdefault|push|set|register)\(")
@@ -120,10 +121,25 @@ def require_same_ground(ends: Ends) -> None:
         source, first = passage.source, passage.statements[0]
         later = (node for node in items(source.root) if node.start_byte > first.start_byte and not passage.has(node))
         for statement in later:
-            setting = _SETS_ATTRIBUTE.match(source.text, statement.start_byte)
-            if setting and _is_built_on(ends.resolver, passage, setting[1].decode(), setting[2].decode()):
+            if changed := _ground_changed_by(ends.resolver, passage, statement):
                 where = source.source.where(statement.start_byte)
-                raise Unfixable(f"it is built on {setting[1].decode()} as that is before {where} changes it")
+                raise Unfixable(f"it is built on {changed} as that is before {where} changes it")
+
+
+def _ground_changed_by(resolver: Resolver, passage: Passage, statement: Node) -> str | None:
+    text = passage.source.text
+    setting, table = (pattern.match(text, statement.start_byte) for pattern in (_SETS_ATTRIBUTE, _FIRST_NAME))
+    if setting and _is_built_on(resolver, passage, setting[1].decode(), setting[2].decode()):
+        return setting[1].decode()
+    if table and _FILLS.match(text, table.end()) and _copies(resolver, passage, table[0].decode()):
+        return table[0].decode()
+    return None
+
+
+def _copies(resolver: Resolver, passage: Passage, table: str) -> bool:
+    reads = (read for statement in passage.statements for read in reads_at_load(resolver, passage.source, statement))
+    own = (read for read in reads if read.word == table and read.variable and read.file is passage.source)
+    return any(not _FILLS.match(read.file.text, read.end) for read in own)
 
 
 def _is_built_on(resolver: Resolver, passage: Passage, owner: str, attribute: str) -> bool:

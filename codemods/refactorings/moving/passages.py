@@ -55,7 +55,7 @@ def _passage(resolver: Resolver, rule: ResolvedRule, source: ParsedFile, definin
         raise Unfixable(f"it is given a value inside other code, at {source.source.where(nested.start_byte)}")
     readers = [read for read in resolver.occurrences(source, rule.target.name) if read.reads in rule.homes]
     setting_up = (statement for read in readers if (statement := _setting_up(resolver, read)))
-    adding = [statement for read in readers if (statement := _adding_data(resolver, read))]
+    adding = [statement for read in readers if (statement := _adding_data(resolver, read, defining[-1]))]
     statements = sorted(unique([*defining, *setting_up, *adding]), key=lambda statement: statement.start_byte)
     spans = _joined(source, mover_for(resolver).lifted(source, statements))
     passage = Passage(source, destination, tuple(statements), tuple(spans))
@@ -69,11 +69,14 @@ def _setting_up(resolver: Resolver, read: Occurrence) -> Node | None:
     return _headed_by(resolver, read) if _SETS_PART.match(read.file.text, read.end) else None
 
 
-def _adding_data(resolver: Resolver, read: Occurrence) -> Node | None:
+def _adding_data(resolver: Resolver, read: Occurrence, definition: Node) -> Node | None:
     """So is `OLD.extend(MORE)`. A function that is added is registered by its own module, and stays there."""
     statement = _headed_by(resolver, read) if _ADDS.match(read.file.text, read.end) else None
     if statement is None or read.reads is None:
         return None
+    between = range(definition.end_byte, statement.start_byte)
+    if any(load.span[0] in between for load in resolver.language.imports_of(read.file)):
+        return None  # that module may look at it before the rest is added
     values = (initial_value(own) for symbol in resolver.symbols(read.reads) for own in resolver.bindings(symbol))
     is_literal = any(value and value.type in editor_for(resolver).GRAMMAR.mutables for value in values)
     arguments = items(field(items(statement)[0], "arguments"))
