@@ -259,5 +259,5 @@ def merged(sites: Iterable[Site]) -> list[Site]:
     return [min(judged, key=_concern) for judged in rivals]
 
 
-def _concern(site: Site) -> tuple[int, bool]:
-    return _PRECEDENCE.index(site.status), site.guess == "unrelated"
+def _concern(site: Site) -> tuple[int, bool, bool]:
+    return _PRECEDENCE.index(site.status), site.waits, site.guess == "unrelated"

@@ -19,7 +19,7 @@ from discover.resolve.resolver import Resolver, Resolvers
 from discover.symbols import is_library_path
 from discover.syntax.parsed_file import ParsedFile
 from discover.syntax.parser import reuse_tree
-from discover.workspace.source import Source
+from discover.workspace.source import Position, Source
 
 
 class Applied(NamedTuple):
@@ -43,7 +43,7 @@ class Applied(NamedTuple):
 def apply_fix(before: Resolvers, fix: Fix) -> Applied:
     """Which imports have lost their last reader shows only in the result, so they go in a second round."""
     applied = _round(before, fix)
-    if not applied.failed and (drops := tuple(_unused_imports(applied.after, fix))):
+    if not applied.failed and (drops := tuple(_made_unused(applied, fix))):
         applied = _joined(applied, _round(applied.after, Fix(drops=drops)))
     trimmed = sorted({file.path for file, _ in fix.drops} | {path for path, _ in fix.released})
     steps: list[Callable[[Resolvers], Fix]] = [partial(_left_empty, before, trimmed), *fix.later]
@@ -114,13 +114,21 @@ def import_edits(resolvers: Resolvers, fix: Fix) -> Iterator[Edit]:
         yield from editor_for(resolver).import_edits(resolver, file, wanted, dropped)
 
 
-def _unused_imports(resolvers: Resolvers, fix: Fix) -> Iterator[tuple[ParsedFile, Node]]:
+def _made_unused(applied: Applied, fix: Fix) -> Iterator[tuple[ParsedFile, Node]]:
+    """A doctest or a function may have an import of the same name, which nothing ever read."""
     destinations = dict(fix.renamed)
     for path, names in grouped(fix.released).items():
-        file = parsed_file(resolvers.snapshot, destinations.get(path, path))
-        if file is None:
-            continue
-        resolver = _resolver_for(resolvers, file)
-        with blaming(file.path):
-            unused = editor_for(resolver).unused_imports(resolver, file, set(names))
-        yield from ((host, entry) for host, entry in unused if not is_ignored(host.source, host.span_of(entry)[0]))
+        unused = _unused_imports(applied.after, destinations.get(path, path), set(names))
+        earlier = set(_unused_imports(applied.before, path, set(names))) if unused else set()
+        yield from (entry for at, entry in unused.items() if applied.history.trace(at).position not in earlier)
+
+
+def _unused_imports(resolvers: Resolvers, path: str, names: set[str]) -> dict[Position, tuple[ParsedFile, Node]]:
+    file = parsed_file(resolvers.snapshot, path)
+    if file is None:
+        return {}
+    resolver = _resolver_for(resolvers, file)
+    with blaming(file.path):
+        unused = editor_for(resolver).unused_imports(resolver, file, names)
+    placed = {Position(path, host.span_of(entry)[0]): (host, entry) for host, entry in unused}
+    return {at: entry for at, entry in placed.items() if not is_ignored(file.source, at.offset)}

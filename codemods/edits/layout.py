@@ -15,6 +15,7 @@ from discover.syntax.parsed_file import Form, ParsedFile
 
 _REST_OF_LINE = regex(rb"[ \t]*;?[ \t]*((?:#|//)[^\r\n]*|/\*[^\n]*?\*/[ \t]*)?(?=\r|\n|\Z)")
 _LINE_END = regex(rb"\r\n|\r|\n")
+_ENDS_WITH_BLANK_LINE = regex(rb"\n[ \t\r]*\n\Z")
 _BLANK_LINES = regex(rb"(?:[ \t]*\r?\n)+")
 _SPACES = b" \t"
 
@@ -185,11 +186,15 @@ def _extent(file: ParsedFile, item: Node, last_kept: int | None) -> tuple[int, i
     if is_bracketed and rest and starts_line(file, item):
         if rest.comment is not None:
             return item.start_byte, rest.comment
-        return line_start(file, item.start_byte), next_line(file, end)
+        start, end = line_start(file, item.start_byte), next_line(file, end)
+        gap = _BLANK_LINES.match(file.text, end) if _ENDS_WITH_BLANK_LINE.search(file.text[:start][-80:]) else None
+        return start, gap.end() if gap else end
     if comma_before and last_kept is not None and item.start_byte > last_kept:
         return comma_before.start_byte, item.end_byte  # `import a, b` may not become `import a,`
+    # After `(a,` the next line's item moves up, so that the bracket is not left alone.
+    is_hanging = item.prev_sibling is not None and item.prev_sibling.type == "(" and comma_after is not None
     if is_bracketed:
-        return item.start_byte, _past(file, end, _SPACES)
+        return item.start_byte, _past(file, end, _SPACES + (b"\r\n" if is_hanging and not file.anchor else b""))
     if comma_after:
         return item.start_byte, _past(file, end, _SPACES + b"\\\r\n")  # the next item may be on a continued line
     return item.start_byte, end

@@ -177,6 +177,7 @@ def _resolved(search: Search, found: NamedUses, number: int, rule: Rule) -> Reso
     warnings = [f"what is passed at {where} was not traced to its source" for where in search.inlets.unknown[:1]]
     if not is_read(search.resolver, target.root) or any(end.fate is Fate.FOREIGN for end in found.unread):
         warnings.append("what takes the argument in the end cannot be read, so the new name was not checked")
+    warnings += (f"{key.where} still takes the old name: see that NEW does as much" for key in found.staying[:1])
     spelling = search.resolver.snapshot.holding([search.name])
     key = f'"{search.name}":'.encode()
     snapshots = (source.path for source in spelling if source.path.endswith(".snap") and key in source.text)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import chain, islice
 
 from discover.graphs import unique
 from discover.model.destinations import ANYWHERE, USED_UP
-from discover.model.expressions import Attr, Expr, Instance, Vague, may_spell
+from discover.model.expressions import Attr, Expr, Instance, Vague, Value, may_spell
 from discover.model.findings import Finding, Match, Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.model.signatures import misfit
@@ -33,15 +33,10 @@ def with_doubts(
     """`modules` are those that offer OLD, and `holders` the files that have one of them as a value."""
     homes = modules & {symbol.whole_module for symbol in target.symbols}
     anywhere, at_home = (_Doubts(resolver, target, findings, holders, own) for own in (modules, homes))
-    words = cache(lambda: import_graph.words_for(resolver, homes))
 
     def judged(finding: Finding) -> Finding:
         doubted = anywhere.judged(finding)
-        if doubted is finding or doubted.doubt is None or homes == modules:
-            return doubted
-        # `package.auth.old` gets to its own module by way of another.
-        names_home = any(f".{word}".encode() in finding.occurrence.file.text for word in words())
-        if names_home or at_home.judged(finding) is not finding:
+        if doubted is finding or doubted.doubt is None or homes == modules or at_home.judged(finding) is not finding:
             return doubted
         return doubted._replace(doubt=doubted.doubt._replace(through=frozenset(modules - homes)))
 
@@ -83,6 +78,8 @@ class _Doubts:
             yield f"it may be a global that is copied from the module, which is passed on at {escape.where}"
         for read in (read for read in reads if _fits(resolver, self._target, read)):
             yield from (f"its object may be {module}" for module in self._modules_at(read, read.base))
+            for escape in self._escapes_of_package(read.base.name) if isinstance(read.base, Attr) else ():
+                yield f"its object may be the module, whose package is passed as a value at {escape.where}"
 
     def _about_string(self, string: Occurrence) -> Iterator[str]:
         resolver = self._resolver
@@ -134,6 +131,12 @@ class _Doubts:
         """The first of each file."""
         files = unique([*sorted(self._holders, key=lambda file: file.path), *self._loaders])
         return [escape for file in files for escape in islice(self._escapes_in(file), 1)]
+
+    def _escapes_of_package(self, name: str) -> Iterator[Occurrence]:
+        """In Python, `package.auth` is the module for whoever holds the package."""
+        folders = (own.module.removesuffix(f"{name}.py") for own in self._modules if own.module.endswith(f"/{name}.py"))
+        packages = {Symbol(f"{folder}__init__.py") for folder in folders}
+        return escapes.towards(self._resolver, packages, set()) if packages else iter(())
 
     def _escapes_in(self, file: ParsedFile) -> Iterator[Occurrence]:
         return escapes.of_held(self._resolver, file, self._modules, self._holders.get(file, set()))
@@ -196,8 +199,13 @@ def _admits_module(resolver: Resolver, read: Expr | None) -> bool:
     is_made = any(
         isinstance(own, Symbol) and own.is_editable and own.path and not resolver.exists(own) for own in receivers
     )
+    is_lacking = is_lacking or (any(_is_literal(resolver, own) for own in receivers) and not resolver.symbols(read))
     is_vague = Vague.UNKNOWN in receivers or Vague.MODULE in receivers
     return is_vague or is_lacking or is_made or _has_protocol(resolver, read.base)
+
+
+def _is_literal(resolver: Resolver, value: Value) -> bool:
+    return isinstance(value, Symbol) and value.is_editable and resolver.kind(value) is Kind.OBJECT
 
 
 def _may_look_up(resolver: Resolver, lookup: Occurrence, name: str) -> bool:
@@ -240,6 +248,7 @@ def _may_get(resolver: Resolver, receiver: Expr | None, escape: Occurrence) -> b
     """An object of a known class is filled from a module, or forwards to it, only where that class is named."""
     values = resolver.values(receiver or Vague.UNKNOWN)
     classes = [value.cls for value in values if isinstance(value, Instance) and not is_structural(resolver, value.cls)]
+    classes += (value for value in values if isinstance(value, Symbol) and _is_literal(resolver, value))
     return len(classes) < len(values) or any(escape.file.offsets(cls.name) for cls in classes)
 
 

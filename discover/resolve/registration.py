@@ -8,6 +8,7 @@ from discover.model.bindings import Binding
 from discover.regexes import regex
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
+from discover.syntax.parsed_file import ParsedFile
 
 # These return a wrapper, or the definition itself, and keep no note of it.
 _ONLY_WRAPS = regex(
@@ -18,12 +19,16 @@ _ONLY_WRAPS = regex(
 
 def registering_decorator(resolver: Resolver, symbol: Symbol) -> str | None:
     """The name of the first decorator of the symbol that is not known to be a mere wrapper."""
-    for binding in resolver.bindings(symbol):
-        for decorator in decorators_of(binding):
-            name = binding.file.spelling(decorator).removeprefix("@").partition("(")[0].strip()
-            if not _ONLY_WRAPS.fullmatch(name.rpartition(".")[2]):
-                return name
-    return None
+    decorators = ((binding.file, node) for binding in resolver.bindings(symbol) for node in decorators_of(binding))
+    return next((_name_of(file, node) for file, node in decorators if not is_known_wrapper(file, node)), None)
+
+
+def is_known_wrapper(file: ParsedFile, decorator: Node) -> bool:
+    return _ONLY_WRAPS.fullmatch(_name_of(file, decorator).rpartition(".")[2]) is not None
+
+
+def _name_of(file: ParsedFile, decorator: Node) -> str:
+    return file.spelling(decorator).removeprefix("@").partition("(")[0].strip()
 
 
 def decorators_of(binding: Binding) -> list[Node]:

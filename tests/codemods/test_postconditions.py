@@ -112,7 +112,10 @@ def test_names_are_defined(repo, monkeypatch):
 
 
 def test_names_are_defined_in_a_file_that_is_not_edited(repo, monkeypatch):
-    monkeypatch.setattr(editor, "unused_imports", lambda resolver, file, _: [(file, file.root.children[0].children[1])])
+    def first_import(resolver, file, names):
+        return [] if file.offsets("legacy") else [(file, file.root.children[0].children[1])]
+
+    monkeypatch.setattr(editor, "unused_imports", first_import)
     views = "import os\nimport auth\n\nprint(auth.legacy())\n"
     program = repo({"auth.py": AUTH, "security.py": SECURITY, "views.py": views, "main.py": "import views\nviews.os\n"})
 

@@ -12,13 +12,13 @@ from codemods.imports.cycles import loaded_by
 from codemods.language import editor_for
 from codemods.moving import Need, Passage
 from codemods.postconditions.loading import is_deferred, reads_at_load
+from codemods.refactorings.moving import decorators
 from codemods.refactorings.moving.uses import Ends
 from discover.graphs import reachable
 from discover.model.findings import Finding
 from discover.model.occurrences import Occurrence, Role
 from discover.regexes import regex
 from discover.resolve import import_graph
-from discover.resolve.registration import registering_decorator
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import items
@@ -37,7 +37,7 @@ def registers_itself(ends: Ends) -> bool:
     resolver, root = ends.resolver, ends.rule.target.root
     is_loaded = ends.new in loaded_by(resolver, ends.old)
     is_noted = not is_loaded and (_is_counted(resolver, root) or _fills_as_it_is_made(resolver, root))
-    return is_noted or registering_decorator(resolver, root) is not None
+    return is_noted or decorators.may_register(resolver, root)
 
 
 def _fills_as_it_is_made(resolver: Resolver, root: Symbol) -> bool:

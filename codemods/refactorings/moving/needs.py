@@ -157,7 +157,9 @@ class Supplier:
         """The name under which the new module has it already, as its own or by an import."""
         destination, bindings = self.passage.destination, self._bindings(symbol)
         own = [step.name for step in self.resolver.chain(symbol) if step.path and step.module == destination.path]
-        there = next((there for there in map(self._there, (*own, symbol.name)) if self._is_there(symbol, there)), None)
+        entries = (entry for entry in self.resolver.occurrences(destination, symbol.name) if entry.role is Role.IMPORT)
+        names = (*own, symbol.name, *(entry.assigned_to.name for entry in entries if entry.assigned_to))
+        there = next((there for there in map(self._there, names) if self._is_there(symbol, there)), None)
         if there is None or _imports_submodule(bindings):
             return None
         # An import for type checkers serves only for types.

@@ -35,7 +35,8 @@ def passages_of(resolver: Resolver, rule: ResolvedRule) -> list[Passage]:
     paths = {file: mover.stub_of(rule.new.module) if mover.is_stub(file.path) else rule.new.module for file in by_file}
     if len(set(paths.values())) < len(paths):
         raise Unfixable(f"it is defined in each of {' and '.join(file.path for file in paths)}")
-    if (stub := mover.stub_of(rule.new.module)) not in paths.values() and resolver.file(stub):
+    was_declared = not resolver.file(mover.stub_of(rule.target.root.module))  # a stub may leave a helper out
+    if (stub := mover.stub_of(rule.new.module)) not in paths.values() and resolver.file(stub) and was_declared:
         raise Unfixable(f"{stub} would have to declare it too")
     return [_passage(resolver, rule, file, statements, paths[file]) for file, statements in by_file.items()]
 
