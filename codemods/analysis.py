@@ -66,7 +66,11 @@ def analyse(
         list(texts.listed(resolvers, n, rule, policy_for(rule.old))) for n, rule in enumerate(rules) if rule.text
     ]
     listed = [match for own in by_text for match in own]
-    groups = [own for group in habitat.by_api(rules) if (own := leniency.at_work(snapshot, group))]
+    groups = [
+        own
+        for group in habitat.by_api(_as_modules_are_now(resolvers, rules))
+        if (own := leniency.at_work(snapshot, group))
+    ]
     start_search(snapshot.repository, [rule for group in groups for _, rule in group])
     plan = partial(_for_api, resolvers, lambda group: texts.holding(policy_for(group[0][1].old), group, listed), pinned)
     wanted = (group for group in groups if only in (None, group[0][1].old))
@@ -77,6 +81,14 @@ def analyse(
         if own
     ]
     return Analysis(resolvers, [*of_texts, *leniency.without_repeats(batches, rules)])
+
+
+def _as_modules_are_now(resolvers: Resolvers, rules: Sequence[Rule]) -> Sequence[Rule]:
+    for move in [rule for rule in rules if not (rule.old.path or rule.pack)] if len(rules) > 1 else ():
+        from codemods.refactorings.relocation import with_current_module
+
+        rules = [with_current_module(resolvers, rule, move) if rule.old.path else rule for rule in rules]
+    return rules
 
 
 def _for_api(

@@ -35,6 +35,19 @@ def plan(resolvers: Resolvers, number: int, rule: Rule, policy: Policy) -> Batch
     return None
 
 
+def with_current_module(resolvers: Resolvers, rule: Rule, move: Rule) -> Rule:
+    """NEW may be in a module that another rule moves, and go by that one's old name or by its new."""
+    old, new = move.old.module or "", move.new.module if move.new else None
+    if new is None or rule.new is None or rule.new.module not in (old, new):
+        return rule
+    for resolver in module.languages_for(resolvers, move):
+        if module_editor_for(resolver).relocation(resolver, old, new):
+            return rule._replace(new=rule.new._replace(module=old))
+        if module.is_in_repository(resolver, new) and not module.is_in_repository(resolver, old):
+            return rule._replace(new=rule.new._replace(module=new))
+    return rule
+
+
 def _planned(
     resolvers: Resolvers, owner: Resolver, relocation: Relocation, number: int, rule: Rule, policy: Policy
 ) -> Batch:

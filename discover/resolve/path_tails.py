@@ -18,6 +18,8 @@ _COMPARED_BEFORE = regex(rb"""(?:[=!]=|\.(?:ends[wW]ith|includes)\()\s*["'`]/?\Z
 _COMPARED = regex(rb"""["'`]\s*(?:[=!]=|(?:not )?in\b)""")
 _LABELS = regex(rb":[ \t]+\S+\.md\b")  # `cli.py: reference/cli.md`, in the menu of a manual
 _IMPORTS = regex(rb"""\b(?:from|import|require)[\s(]*["'][^"'\n]*\Z""")
+# "test/cases", f"cases/{name}" and join(here, "cases")
+_ENDS_AT_FOLDER = rb"""(?:(?:/|[,/] *["'])%(name)b/?|\b%(name)b/)(?:["'`]|\$?\{|%%s)"""
 _QUOTES = (b'"', b"'", b"`")
 
 
@@ -63,8 +65,7 @@ def stale_words(source: Source, old: str, new: str) -> Iterator[StalePath]:
         return
     folder, word = posixpath.split(old)
     parent, mended = re.escape(posixpath.basename(folder).encode()), posixpath.relpath(new, folder or ".")
-    # A path that ends at the folder, or goes on with a variable.
-    starts = re.finditer(rb"""(?:/%b/?|\b%b/)(?:["'`]|\$?\{|%%s)""" % (parent, parent), source.text)
+    starts = re.finditer(_ENDS_AT_FOLDER % {b"name": parent}, source.text)
     if not folder or mended == word or all(_IMPORTS.search(source.text, 0, start.start()) for start in starts):
         return
     for string in re.finditer(rb"""(?<=["'`])%b(?=["'`])""" % re.escape(word.encode()), source.text):
