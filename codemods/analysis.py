@@ -157,7 +157,8 @@ def _for_name(
     for resolver, own in targets.items():
         is_blind = policy.deprecate or any(hit.language in (None, resolver.name) for hit in unread)
         searches = []
-        for resolved, plan in _refactorings(resolver, group, typed.targets(resolver, own, rule, policy)):
+        widened = [fakes.with_look_alikes(resolver, target, policy) for target in own]
+        for resolved, plan in _refactorings(resolver, group, typed.targets(resolver, widened, rule, policy)):
             searches.append(search_for(resolver, resolved.target))
             findings = typed.findings(resolver, resolved, policy, searches[-1].findings)
             findings = [_for_prose(finding, resolved, policy) for finding in findings]

@@ -1,15 +1,32 @@
-"""A receiver of unknown type that is taken for OLD's may also be a test's fake, which then has to follow."""
+"""What else has to follow, once the user has taken an unsure site of a member for a use."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
 from codemods.sites import Policy
+from discover.model.bindings import Binding
 from discover.model.findings import Finding, Match, Target
 from discover.model.occurrences import Cause, Doubt, Role
+from discover.resolve import stand_ins
+from discover.resolve.overrides import is_structural, overrides
 from discover.resolve.resolver import Resolver
 from discover.resolve.targets import is_test
 from discover.symbols import Kind, Symbol
+
+
+def with_look_alikes(resolver: Resolver, target: Target, policy: Policy) -> Target:
+    """A type whose member is taken for OLD brings along all that supplies or reads that member."""
+    if not target.is_member or not target.root.is_editable:
+        return target
+
+    def is_taken(own: Binding) -> bool:
+        verdict = policy.verdict(own.file.source, own.file.span_of(own.node)[0])
+        return verdict == "use" or (verdict is None and policy.unsure == "rewrite")
+
+    doubted = (member for member in stand_ins.doubts(resolver, target) if is_structural(resolver, member.parent))
+    taken = (member for member in doubted if any(map(is_taken, resolver.bindings(member))))
+    return target._replace(symbols=target.symbols.union(*(overrides(resolver, member) for member in taken)))
 
 
 def with_fakes(resolver: Resolver, target: Target, findings: Sequence[Finding], policy: Policy) -> list[Finding]:

@@ -54,6 +54,8 @@ def decided(finding: Finding, rules: Sequence[Rule], policy: Policy) -> Finding:
     verdict = _on_receiver(text, rules) if hangs_on_receiver(finding) else None
     subject = f"the receiver {text}" if verdict else "its place"
     match verdict or policy.verdict(occurrence.file.source, occurrence.span[0]):
+        case "unrelated" if finding.with_key and finding.with_key.doubt == finding.doubt:
+            return finding._replace(match=Match.USE, reason="its key was ruled out", doubt=None, with_key=None)
         case "unrelated" if _may_be_unrelated(finding):
             return Finding(occurrence, Match.UNRELATED, f"{subject} was ruled out")
         case "use" if occurrence.key is None:

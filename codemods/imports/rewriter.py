@@ -63,6 +63,8 @@ class Rewriter:
 
     def reader(self, use: Finding) -> Fix:
         occurrence = use.occurrence
+        if use.with_key:
+            return self._shorthand(occurrence, self._offered(use) or occurrence.word)
         if (name := self._offered(use)) is not None:
             return self.token(occurrence, name)
         if use.reads and self.plan.liveness.is_shared(use.reads):
@@ -85,6 +87,11 @@ class Rewriter:
         if occurrence.whole == occurrence.node:
             text = occurrence.spell.format(text)
         return fix + editing(replace(occurrence.file, occurrence.whole, text))
+
+    def _shorthand(self, occurrence: Occurrence, variable: str) -> Fix:
+        key = self.rule.new_name or occurrence.word
+        text = key if key == variable else f"{key}: {variable}"
+        return editing(splice(occurrence.file, occurrence.start, occurrence.end, text))
 
     def callee(self, use: Finding, variant: Variant) -> Callee:
         occurrence, new = use.occurrence, variant.new

@@ -8,28 +8,23 @@ from collections.abc import Iterator
 
 from codemods.fix import PlaceBound, Relocation
 from codemods.javascript import dialects
+from codemods.javascript.builds import why_lost_to_build
 from discover.errors import Refusal
 from discover.javascript import modules
 from discover.javascript.loads import real_loads
 from discover.javascript.moves import files_below, is_package, move_for, path_like, path_named
 from discover.javascript.resolution import packages
-from discover.javascript.resolution.globs import covers
 from discover.javascript.resolution.manifests import nearest_manifest
 from discover.javascript.resolution.paths import (
     CODE,
-    DECLARATION_FILES,
-    TYPED,
-    below,
     ending_of,
     is_relative,
     join,
     split_package,
     without_ending,
 )
-from discover.javascript.resolution.tsconfig import config_of
 from discover.javascript.resolution.twins import is_mock, twins_of, without_platform
 from discover.regexes import regex
-from discover.resolve import import_graph
 from discover.resolve.resolver import Resolver
 from discover.syntax.parsed_file import ParsedFile
 from discover.workspace.project import Project
@@ -40,8 +35,6 @@ _PATH_AFTER = regex(rb"""\s*,\s*["'`][\w@./-]+["'`]|\s*\+\s*["'`]/[\w@.]|\}/[\w@
 _IS_HARMLESS = regex(rb"createRequire\(|process\.argv|\b(?:const|let|var) __(?:dir|file)name\b|URL\(\s*[\"']")
 _LISTING = regex(rb"\breaddir(?:Sync)?\((?P<folder>(?:[^(),\n]|\([^()]*\))+)")
 _QUOTED = regex(rb"""["']([\w./-]+)["']""")
-_DECLARES_FOR_ALL = regex(rb"(?m)^declare (?:global|module)\b")
-_IS_MODULE = regex(rb"(?m)^(?:import|export)\b")
 _GOES_UP = regex(rb"""["'`/]\.\.["'`/]""")
 
 
@@ -115,7 +108,7 @@ def tied_to_place(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceB
     project = resolver.project
     for path, destination in relocation.files.items():
         file = resolver.file(path) if path.endswith(CODE) else None
-        if file and (reason := _leaves_its_project(resolver, file, relocation)):
+        if file and (reason := why_lost_to_build(resolver, file, relocation)):
             yield PlaceBound(file.source, 0, reason)
         if file and dialects.needs_compiler(path, destination):
             yield PlaceBound(file.source, 0, "as TypeScript, it has to be compiled and to pass the type check")
@@ -127,25 +120,6 @@ def tied_to_place(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceB
             yield from _own_place(file)
     if relocation.changes_parent:
         yield from _listings(resolver, relocation)
-
-
-def _leaves_its_project(resolver: Resolver, file: ParsedFile, relocation: Relocation) -> str | None:
-    """A path in the settings follows only if all that it names moves."""
-    config, destination = config_of(file.project, file.path), relocation.files[file.path]
-    if config is None or not file.path.endswith(TYPED) or config.path in relocation.files:
-        return None
-    roots = config.paths_in("rootDir")
-    follows = any(below(relocation.old, path) is not None for path in (*config.included, *roots))
-    if follows or not config.includes(file.path):
-        return None
-    is_script = file.path.endswith(DECLARATION_FILES) and not _IS_MODULE.search(file.text)
-    if is_script or _DECLARES_FOR_ALL.search(file.text):
-        return None if config.includes(destination) else f"{config.path} would no longer include its declarations"
-    if not roots or covers(roots, destination) or file.path.endswith(DECLARATION_FILES):
-        return None
-    importers = (relocation.moved(importer.path) for importer in import_graph.importers(resolver, [file.module]))
-    is_compiled = any(map(config.includes, (destination, *importers)))
-    return f"it would leave the rootDir of {config.path}" if is_compiled else None
 
 
 def _listings(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceBound]:

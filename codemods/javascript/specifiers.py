@@ -91,9 +91,14 @@ def _implementations(file: ParsedFile, module: Symbol) -> list[str]:
 
 
 def _prefers_alias(file: ParsedFile, path: str, like: str) -> bool:
-    if nearest_manifest(file.project, path) != nearest_manifest(file.project, file.path):
+    own = nearest_manifest(file.project, file.path)
+    if nearest_manifest(file.project, path) != own:
         return not (is_relative(like) and _reaches_by_path(file, path, like))
-    return bool(like) and not is_relative(like) and not modules.resolve(file.project, like, file.path).is_outside
+    if not like or is_relative(like):
+        return False
+    reached = modules.resolve(file.project, like, file.path)
+    is_other_package = reached.is_editable and nearest_manifest(file.project, reached.module) != own
+    return not (reached.is_outside or is_other_package)
 
 
 def _leads_to(file: ParsedFile, specifier: str, manner: Manner, like: str = "") -> Symbol | None:

@@ -19,7 +19,7 @@ from discover.model.findings import Target
 from discover.resolve.libraries import is_absent, is_read, is_unseen_member, near_names
 from discover.resolve.resolver import Resolver
 from discover.resolve.targets import is_beside, with_barrel_stubs, with_heir
-from discover.symbols import GLOBALS, Symbol
+from discover.symbols import GLOBALS, Kind, Symbol
 
 
 def choose(resolver: Resolver, rules: Sequence[tuple[int, Rule]], targets: Sequence[Target]) -> list[Refactoring]:
@@ -72,12 +72,20 @@ def _merged(rules: list[ResolvedRule]) -> ResolvedRule:
     return rules[0]._replace(target=target, homes=homes)
 
 
+def _is_own_alias(resolver: Resolver, new: Symbol, target: Target) -> bool:
+    """After `export const assign = Object.assign`, a call of `assign` has arrived."""
+    is_variable = any(resolver.kind(step) is Kind.VARIABLE for step in resolver.chain(new))
+    return new.is_editable and new not in target.symbols and is_variable and bool(resolver.reaches(new, target.symbols))
+
+
 def _resolved(resolver: Resolver, rules: Sequence[tuple[int, Rule]], target: Target, may_move: bool) -> ResolvedRule:
     if all(rule.new_text is None for _, rule in rules):
         return _rule(resolver, target, [parsed(resolver, Variant(number, rule, None)) for number, rule in rules], "ban")
     variants = [variant_of(resolver, number, rule, target) for number, rule in rules]
     first = variants[0]
     if first.new is None or len(variants) > 1 or first.rule.template:
+        if len(variants) == 1 and first.new and _is_own_alias(resolver, first.new, target):
+            target = target._replace(successors=frozenset({first.new, first.new.as_export()}))
         return _rule(resolver, target, variants, "switch")
     if first.new in target.symbols:
         same = resolver.describe(first.new)

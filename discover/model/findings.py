@@ -60,6 +60,7 @@ class Finding(NamedTuple):
     doubt: Doubt | None = None
     is_confirmed: bool = False  # the user has answered the doubt: it is a use
     is_by_checker: bool = False  # only a type checker knows its receiver
+    with_key: Finding | None = None  # the key that the same word is, where that may be a use too
 
     @property
     def role(self) -> Role:

@@ -199,6 +199,12 @@ def _cast(file: ParsedFile, call: Node) -> Expr | None:
     return Either((promised, inner)) if isinstance(inner, Loaded) else promised
 
 
+def _blank_instance(file: ParsedFile, call: Node) -> Expr | None:
+    """`super().__new__(cls)`"""
+    cls = grammar.argument(file, call, 0)
+    return Typed(expression(file, cls)) if file.spelling(cls) == "cls" else None
+
+
 def _new_type(file: ParsedFile, call: Node) -> Expr | None:
     """`UserId = NewType("UserId", int)` stands for int."""
     return annotation(file, grammar.argument(file, call, 1, "tp"))
@@ -237,6 +243,7 @@ _BY_LAST_NAME: dict[str, Callable[[ParsedFile, Node], Expr | None]] = {
     **dict.fromkeys(("importorskip", "ModuleType"), _module_by_name),
     **dict.fromkeys(("module_from_spec", "load_module", "load_source"), lambda file, call: Vague.MODULE),
     "cast": _cast,
+    "__new__": _blank_instance,
     "NewType": _new_type,
     "flexmock": _its_argument,
     **dict.fromkeys(("replace", "evolve", "_replace", "__replace__"), _changed_copy),

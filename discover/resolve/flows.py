@@ -32,7 +32,17 @@ def expected_types(resolver: Resolver, member: Symbol) -> list[Value]:
     if len(steps) == _MOST_STEPS:
         steps.append(ANYWHERE)
     ends = (step for step in steps if not step.is_holder and member.name not in step.omits)
-    return unique(value for end in ends for value in resolver.values(expected_at(end)))
+    return unique(value for end in ends for value in _meant_for(resolver, owner, resolver.values(expected_at(end))))
+
+
+def _meant_for(resolver: Resolver, owner: Symbol, union: list[Value]) -> list[Value]:
+    """A `datetime` that is given for `Arrow | datetime` does not pass for the repository's class, nor that for it."""
+    lineage = resolver.ancestors(owner) if len(union) > 1 else []
+    if not any(isinstance(value, Instance) and value.cls in lineage for value in union):
+        return union
+    others = [value for value in union if isinstance(value, Instance) and value.cls not in lineage]
+    strangers = [other for other in others if other.cls.is_editable != owner.is_editable]
+    return [value for value in union if value not in strangers]
 
 
 def expected_at(destination: Destination) -> Expr:

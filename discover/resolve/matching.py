@@ -41,7 +41,14 @@ def leading_to(resolver: Resolver, target: Target, expr: Expr | None) -> Symbol 
 def matched(resolver: Resolver, target: Target, occurrence: Occurrence) -> Finding | None:
     """A finding if the occurrence is a use or may be one."""
     findings = (_matched(resolver, target, part) for part in occurrence.parts)
-    return next(filter(None, findings), None)
+    first = next(filter(None, findings), None)
+    is_shorthand = first is not None and target.is_member and first.occurrence.also and first.occurrence.variable
+    key = next(findings, None) if is_shorthand else None
+    if first is None or key is None:
+        return first
+    # After `const { old } = props`, both the variable and the key of `{ old }` may be OLD's.
+    both = first._replace(with_key=key)
+    return both.doubted(key.doubt) if key.doubt and not first.doubt else both
 
 
 def _matched(resolver: Resolver, target: Target, occurrence: Occurrence) -> Finding | None:

@@ -133,7 +133,7 @@ def _anywhere_behind(search: Search, inside: list[Point]) -> list[Finding]:
     members = unique(member for member in declared if is_structural(resolver, member.parent))
     typed = (use for member in members for use in _of_member(search, member))
     reason = "it is the key of a type that the callee's argument may have"
-    return [*_doubted(typed, reason), *suspects.after_lost_argument(search, paths)]
+    return [*_doubted(typed, reason), *suspects.after_lost_argument(search, paths, also_literals=True)]
 
 
 def _in_variable_types(search: Search, definitions: list[Binding]) -> list[Finding]:
@@ -210,8 +210,8 @@ def _of_member(search: Search, member: Symbol) -> Iterator[Finding]:
         occurrence = use.occurrence
         is_declared = occurrence.role is Role.DEFINITION and occurrence.binds and len(occurrence.binds.path) == 1
         is_variable = occurrence.variable or is_declared or occurrence.role in (Role.ALIAS, Role.BINDING)
-        if occurrence.also and occurrence.also.binds in target.symbols and occurrence.variable:
-            yield use._replace(occurrence=occurrence.also)
+        if use.with_key:
+            yield use.with_key
         elif use.may_be_use and not is_variable and (occurrence.word == search.name or occurrence.key is not None):
             yield use
 

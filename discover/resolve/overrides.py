@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Iterator
 from discover.graphs import grouped, reachable, unique
 from discover.memo import memoized
 from discover.model.expressions import Attr, Instance
+from discover.model.occurrences import Role
 from discover.regexes import regex
 from discover.resolve import flows
 from discover.resolve.resolver import Resolver
@@ -65,7 +66,8 @@ def holds_instance(resolver: Resolver, member: Symbol) -> bool:
 
 @memoized
 def _owners(resolver: Resolver, name: str, with_libraries: bool) -> Owners:
-    return frozenset({*declaring(resolver, name), *(_in_libraries(resolver, name) if with_libraries else ())})
+    in_libraries = _in_libraries(resolver, name) if with_libraries else ()
+    return frozenset({*declaring(resolver, name), *_assigning(resolver, name), *in_libraries})
 
 
 @memoized
@@ -103,6 +105,13 @@ def declaring(resolver: Resolver, name: str) -> set[Symbol]:
     """The classes, types and literals that have a member of this name."""
     members = (occurrence.binds for occurrence in resolver.everywhere(name))
     return {member.parent for member in members if member and len(member.path) > 1}
+
+
+def _assigning(resolver: Resolver, name: str) -> set[Symbol]:
+    """The classes that have it only by `self.name = ...`."""
+    writes = (write for write in resolver.everywhere(name) if write.role is Role.ASSIGNMENT)
+    members = (member for write in writes for member in resolver.symbols(write.reads) if member.is_editable)
+    return {member.parent for member in members if len(member.path) > 1 and resolver.kind(member) is Kind.ATTRIBUTE}
 
 
 def _in_libraries(resolver: Resolver, name: str) -> set[Symbol]:

@@ -223,8 +223,9 @@ class Resolver(Reader):
         if foreign := [cls for cls in lineage if not cls.is_editable]:
             return [cls.child(name) for cls in foreign]
         # A mixin's `super()` is whatever comes after it, and that overrides the same member as the mixin does.
+        # What it returns is not the mixin's to say.
         if isinstance(base, Super) and self.bindings(owner.child(name)):
-            return [owner.child(name)]
+            return [owner.child(name), Vague.UNKNOWN]
         return [Vague.UNKNOWN]
 
     def _nearest(self, members: list[Symbol], receiver: Value) -> Symbol | None:

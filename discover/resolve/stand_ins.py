@@ -76,7 +76,7 @@ def _why_torn(resolver: Resolver, target: Target, key: Symbol) -> str | None:
 
 
 def _title(owner: Symbol) -> str:
-    return "another type" if owner.is_anonymous else f"a {owner.name}"
+    return "another type" if owner.is_anonymous else f"{'an' if owner.name[0] in 'AEIO' else 'a'} {owner.name}"
 
 
 def _why_unproved(resolver: Resolver, target: Target, member: Symbol) -> str | None:

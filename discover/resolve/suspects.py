@@ -19,6 +19,7 @@ from discover.resolve import builds
 from discover.resolve.arguments import Search
 from discover.resolve.callees import may_be_field
 from discover.resolve.loose_declarations import may_describe
+from discover.resolve.overrides import is_literal
 from discover.resolve.points import Slot, Written
 from discover.syntax.nodes import climb, contains
 
@@ -209,18 +210,23 @@ def imported_by(search: Search, path: str) -> list[str]:
     return [load.module.module for load in loads if load.module and load.module.is_editable]
 
 
-def after_lost_argument(search: Search, paths: Collection[str]) -> list[Finding]:
+def after_lost_argument(search: Search, paths: Collection[str], also_literals: bool = False) -> list[Finding]:
     """The argument gets out of sight, and may come back, as in `lib.parse(options).options.ttl`.
 
     So these files, which are the callee's and some that it loads, may read it from any object that is not known.
+    `also_literals`: or from an object literal, which may be the defaults that it is copied over.
     """
     resolver, language = search.resolver, search.ways.language
+
+    def is_open(read: Occurrence) -> bool:
+        return all(also_literals and is_literal(resolver, key.parent) for key in resolver.symbols(read.reads))
+
     keys = [key_part(search, key) for key in search.occurrences if key.file.path in paths]
     bags = [(key, language.bag_of(key)) for key in keys]
     reads = [
         key._replace(receiver=bag.node if bag else None)
         for key, bag in bags
-        if key.role is not Role.PARAMETER and takes_by_name(search, key) and not resolver.symbols(key.reads)
+        if key.role is not Role.PARAMETER and takes_by_name(search, key) and is_open(key)
     ]
     is_read = bool(reads) or language.HAS_KEYWORDS  # in Python it may come back as an attribute
     defaults = [key for key, bag in bags if is_read and bag and bag.is_literal and not bag.is_inline]

@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from codemods.edits import layout
-from codemods.fix import Edit, Fix, Importable, ImportRequest, combined, editing
-from codemods.imports.cycles import loads_any
+from codemods.fix import Edit, Fix, Importable, ImportRequest, Unfixable, combined, editing
+from codemods.imports.cycles import CYCLE, loads_any
+from codemods.language import editor_for
 from codemods.moving import Need, Passage, mover_for
 from codemods.refactorings.moving import effects, settings, type_imports
 from codemods.refactorings.moving.loggers import Swap
@@ -32,6 +33,9 @@ def carried(task: Task, ends: Ends, passage: Passage, uses: Uses, forwarded: set
     is_listed = resolver.registration.has_export_table or any(use.finding.role is Role.LISTING for use in own)
     needs = [supply.need for supply in supplies if supply.need]
     back = _imported_back(ends, own, forwarded)
+    problem = editor_for(resolver).import_problem(resolver, source, ends.new, None) if back else None
+    if problem not in (None, CYCLE):  # whether a cycle fails shows in the result
+        raise Unfixable(f"{source.path} has to import it, and {problem}")
     is_patched = any(replaces(use.occurrence) and use.reads in ends.rule.homes for use in task.findings)
     if not forwarded and not is_patched and _is_needed_back_for_types(ends, own, needs):
         back = [need._replace(is_for_types=True) for need in back]
