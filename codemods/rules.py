@@ -24,6 +24,7 @@ from codemods.templates import (
     require_capitals,
     require_regular,
     substituted,
+    with_repeats_numbered,
 )
 from discover.errors import Refusal
 from discover.languages import LANGUAGES
@@ -194,6 +195,7 @@ def _plain_rule(old: str, new: str | None) -> Rule:
 def _template_rule(old: str, new: str | None) -> Rule:
     api, pattern = _anchored(old)
     require_capitals(pattern)
+    pattern = with_repeats_numbered(pattern)
     if new is None:
         return Rule(old, None, api, None, Template(pattern, None))
     if _is_new_name(new) and new not in CONSTANTS and not has_parentheses(new):
@@ -264,7 +266,7 @@ def _require_placeholders(rule: Rule, conditions: Iterable[Condition]) -> None:
     known = placeholders(rule.template.pattern) if rule.template else []
     if len({name.lstrip("$") for name in known}) < len(known) or SELF in known:
         raise Refusal(
-            f"Each placeholder may stand once in {rule.old_text!r}, and $SELF only in NEW. Rename one of them."
+            f"A $$$ placeholder may stand once in {rule.old_text!r}, and $SELF only in NEW. Rename one of them."
         )
     for name in placeholders(rule.new_text or "") if rule.template else ():
         if name == SELF or name in known:

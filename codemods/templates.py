@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from enum import StrEnum, auto
 from typing import NamedTuple
@@ -15,6 +16,7 @@ MATCH = "MATCH"  # in `where`, all that the pattern matched
 FILE, LOADED = "FILE", "LOADED"  # in `where`, the text of the file, and that or the text of any file which it loads
 HEAD = "_migrate_head_"  # stands in for the API's name, which may be no code: `src/auth.ts:legacyAuth`
 
+REPEAT = "__AGAIN_"
 _PLACEHOLDER = regex(r"(?<![\w$])\$(?:\$\$)?[A-Z][A-Z0-9_]*(?![\w$])")
 _STRING = regex(r"""(\b[fF][rR]?)?(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')""")
 _PATH = r"(?!\$[A-Z$])[\w$]+(?:\.[\w$]+)*(?![\w$])"
@@ -143,6 +145,17 @@ def is_rest(placeholder: str) -> bool:
 
 def placeholders(text: str) -> list[str]:
     return [match[0] for match in find_placeholders(text)]
+
+
+def with_repeats_numbered(pattern: str) -> str:
+    """`$A - $A` is `$A - $A__AGAIN_2`, where the two have to be the same code."""
+    seen: Counter[str] = Counter()
+    numbered = {}
+    for hole in (hole for hole in find_placeholders(pattern) if not hole[0].startswith("$$$")):
+        seen[hole[0]] += 1
+        if seen[hole[0]] > 1:
+            numbered[hole.span()] = f"{hole[0]}{REPEAT}{seen[hole[0]]}"
+    return substituted(pattern, numbered)
 
 
 def find_placeholders(text: str) -> Iterator[re.Match[str]]:

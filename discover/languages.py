@@ -97,6 +97,9 @@ class Language(Protocol):
     def modules_named(self, project: Project, typed: str) -> list[Symbol]:
         """The modules that a user may mean."""
 
+    def global_named(self, name: str) -> Symbol:
+        """Node's `Buffer` is the export of its module."""
+
     def package_names(self, project: Project) -> Collection[str]:
         """The language's own, and the project's dependencies."""
 

@@ -15,7 +15,7 @@ from codemods.calls.variables import assigned_value, read_by
 from codemods.language import editor_for
 from codemods.resolved import ParsedTemplate
 from codemods.rules import Rule
-from codemods.templates import Sort
+from codemods.templates import REPEAT, Sort
 from discover.model.occurrences import Occurrence, Role
 from discover.model.signatures import HAS_TYPE_ARGUMENTS, Call, Signature
 from discover.resolve.resolver import Resolver
@@ -53,7 +53,14 @@ class Matcher:
         result = self.match(self.pattern.top, self.top)
         if isinstance(result, NoMatch) and not result.is_hidden and not self._has_outline():
             return NoMatch(f"it does not stand in the form {self.rule.old_text}")
-        return result
+        return self._with_equal_repeats(result) if isinstance(result, Captures) else result
+
+    def _with_equal_repeats(self, captures: Captures) -> Result:
+        for name in (name for name in captures.taken if REPEAT in name):
+            first = name.partition(REPEAT)[0]
+            if len({self.file.spelling(one.value) for one in (*captures.of(first), *captures.of(name))}) > 1:
+                return NoMatch(f"it has different code where the pattern repeats {first}")
+        return captures
 
     def _top(self) -> Node:
         """The code that is as many levels above the use as the whole pattern is above its head."""

@@ -6,6 +6,7 @@ and that depends on which of them is asked for first. So each is tried as the fi
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
@@ -201,7 +202,8 @@ class _Loader:
             circle = (*order[order.index(other) :], module)
             for _, read, name in _taken(self.resolver, module).get(other, ()):
                 bindings = [binding for binding in self.resolver.bindings(name) if binding.file.path == other.module]
-                if bindings and not any(editor.is_ready(own, _reached(own.file, load)) for own in bindings):
+                is_late = bindings and not any(editor.is_ready(own, _reached(own.file, load)) for own in bindings)
+                if is_late and not _is_found_as_submodule(self.resolver, read, name):
                     yield Failure(read, circle)
             yield from (Failure(read, circle) for read in self._starred(module, other))
 
@@ -210,6 +212,14 @@ class _Loader:
         file = self.resolver.file(module.module)
         stars = (load for load in _imports(self.resolver, module) if load.module == other and load.is_star)
         return [self.resolver.language.occurrence(file, *star.span) for star in stars if file and star.is_eager]
+
+
+def _is_found_as_submodule(resolver: Resolver, read: Occurrence, name: Symbol) -> bool:
+    """`from package import auth` loads auth.py itself, if the package has not got to that yet."""
+    module = resolver.chain(name)[-1]
+    is_own = not module.path and name.whole_module in mover_for(resolver).packages_above(resolver.project, module)[:1]
+    is_so_named = posixpath.basename(module.module.removesuffix(".py").removesuffix("/__init__")) == name.name
+    return is_own and is_so_named and read.receiver is None
 
 
 def _reached(file: ParsedFile, load: Import) -> Node:

@@ -13,7 +13,7 @@ from discover.javascript.occurrences import load_call, occurrence, subclass_at, 
 from discover.javascript.resolution.installed import implementation
 from discover.javascript.resolution.packages import is_undeclared, package_names
 from discover.javascript.resolution.words import module_words
-from discover.javascript.scopes import lookup
+from discover.javascript.scopes import global_named, lookup
 from discover.javascript.shapes import shape
 from discover.model.bindings import Binding
 from discover.model.occurrences import Occurrence
@@ -29,6 +29,7 @@ __all__ = [
     "derived",
     "describe",
     "destinations",
+    "global_named",
     "implementation",
     "imports_of",
     "imports_spelling",

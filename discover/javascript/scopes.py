@@ -32,9 +32,11 @@ _NODE_GLOBALS = {"Buffer": "buffer"}  # the global and the module's export are o
 def lookup(file: ParsedFile, node: Node, name: str, space: Space = Space.ANY) -> Symbol:
     if declarations := visible(file, node, name, space):
         return symbol_of(declarations[0])
-    if name in _NODE_GLOBALS:
-        return Symbol(_NODE_GLOBALS[name], (name,), Origin.OUTSIDE)
-    return GLOBALS.child(name)
+    return global_named(name)
+
+
+def global_named(name: str) -> Symbol:
+    return Symbol(_NODE_GLOBALS[name], (name,), Origin.OUTSIDE) if name in _NODE_GLOBALS else GLOBALS.child(name)
 
 
 def visible(file: ParsedFile, node: Node, name: str, space: Space = Space.ANY) -> list[Declaration]:

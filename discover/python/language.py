@@ -12,7 +12,7 @@ from discover.python.installed import implementation, is_core_member
 from discover.python.modules import describe, load, manual_mocks, module_words, modules_named
 from discover.python.occurrences import load_call, occurrence, subclass_at, unnamed
 from discover.python.packaging import is_undeclared, package_names
-from discover.python.scopes import BUILTINS, defines_globals, lookup
+from discover.python.scopes import BUILTINS, defines_globals, global_named, lookup
 
 __all__ = [
     "BUILTINS",
@@ -22,6 +22,7 @@ __all__ = [
     "derived",
     "describe",
     "destinations",
+    "global_named",
     "implementation",
     "imports_of",
     "imports_spelling",

@@ -49,6 +49,10 @@ def _is_inside(scope: Node, child: Node, node: Node) -> bool:
     return child != first or contains(field(first, "left"), node)
 
 
+def global_named(name: str) -> Symbol:
+    return GLOBALS.child(name)
+
+
 def defines_globals(file: ParsedFile) -> bool:
     """A module's globals are its own."""
     return False

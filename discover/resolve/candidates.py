@@ -128,6 +128,8 @@ def qualified(resolver: Resolver, api: ApiName) -> list[Symbol]:
     """The symbols that a name with a module, a class or both can mean, the likeliest first."""
     if api.module is not None:
         modules = resolver.language.modules_named(resolver.project, api.module)
+        if modules == [GLOBALS] and api.path:
+            modules = [resolver.language.global_named(api.path[0]).parent]
         is_inner = len(api.path) > 1 and not any(resolver.exists(module.child(api.path[0])) for module in modules)
         inner = _inner_classes(resolver, api.path[0]) if is_inner else []
         own = [cls for cls in inner if any(cls.module == module.module for module in modules)]
@@ -149,7 +151,7 @@ def _in_own_module(resolver: Resolver, api: ApiName) -> list[Symbol]:
 def _in_class_or_package(resolver: Resolver, api: ApiName) -> list[Symbol]:
     head, rest = api.path[0], api.path[1:]
     if head in resolver.language.BUILTINS:
-        outside = [GLOBALS.child(*api.path)]
+        outside = [resolver.language.global_named(head).child(*rest)]
     else:
         outside = _below(resolver, resolver.language.modules_named(resolver.project, head), rest)
     things = candidates(resolver, head).things or _inner_classes(resolver, head)

@@ -126,8 +126,11 @@ def _is_inspected(resolver: Resolver, argument: Occurrence) -> bool:
     """Whether the call takes a member's name next, or is known to keep no hold on it."""
     if argument.role is not Role.ARGUMENT:
         return False
-    if _KEY_FOLLOWS.match(argument.file.text, argument.end):
+    text, word = argument.file.text, re.escape(argument.word.encode())
+    if _KEY_FOLLOWS.match(text, argument.end):
         return True
+    if re.search(rb"\b%b\.[\w$]+\.(?:apply|call|bind)\(\Z" % word, text[max(argument.start - 80, 0) : argument.start]):
+        return True  # `_.merge.apply(_, all)` is a call on it
     heads = (parent.named_children[0] for _, parent in climb(argument.node))
     call = next(filter(None, (resolver.language.call_at(argument.file, head) for head in heads)), None)
     name = argument.file.spelling(call.callee).rpartition(".")[2] if call else ""

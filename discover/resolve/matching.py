@@ -111,7 +111,7 @@ def _as_name(resolver: Resolver, target: Target, text: Occurrence) -> Occurrence
         return text._replace(role=Role.STRING, reads=target.root, doubt=_IN_TEMPLATE)
     if target.is_member and text.is_quoted and (doubt := loose_keys.about_string(resolver, target, text)):
         return text._replace(role=Role.STRING, reads=target.root, doubt=doubt)
-    if doubt := models.about_string(resolver, target, text):
+    if doubt := models.about_string(resolver, target, text) or models.about_key(resolver, target, text):
         return text._replace(role=Role.STRING, reads=target.root, doubt=doubt)
     return name_lists.as_listed(resolver, target, text) if text.is_quoted else text
 

@@ -12,9 +12,10 @@ from discover.regexes import regex
 from discover.resolve.fields import is_field
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
-from discover.syntax.nodes import enclosing
+from discover.syntax.nodes import contains, enclosing, field, items
 
 _MODEL = regex(r"\w*(?:Model|Document)|DeclarativeBase|Abstract\w*User")
+_DUMPERS = ("asdict", "model_dump", "model_dump_json", "TypeAdapter", "unstructure")
 _OPENS_PATH = regex(rb"""["'][-^=]?(?:\w+\.)*\Z""")  # a sign for the order or the search, and the way to the model
 
 
@@ -29,6 +30,21 @@ def about_string(resolver: Resolver, target: Target, string: Occurrence) -> Doub
     text = string.file.text
     is_closed = text.startswith((b'"', b"'", b"."), string.end)
     return _doubt(base) if is_closed and _OPENS_PATH.search(text, max(string.start - 80, 0), string.start) else None
+
+
+def about_key(resolver: Resolver, target: Target, string: Occurrence) -> Doubt | None:
+    """`{"id": 1, "title": "a"}` is what a record with just such fields is dumped as, wherever that happens."""
+    pair = enclosing(string.node, ("pair",))
+    if not is_field(resolver, target) or pair is None or not contains(field(pair, "key"), string.node):
+        return None
+    owner, file = target.root.parent, string.file
+    if not any(shape.takes_fields for shape in resolver.shapes(owner)):
+        return None
+    keys = (file.spelling(field(entry, "key")).strip("\"'") for entry in items(pair.parent))
+    if not all(any(resolver.bindings(cls.child(key)) for cls in resolver.ancestors(owner)) for key in keys):
+        return None
+    dumping = next(iter(resolver.files_holding(_DUMPERS, code_only=True)), None)
+    return Doubt(Cause.STRING, f"it may be the field's key in a dump, as in {dumping.path}") if dumping else None
 
 
 def in_lookups(resolver: Resolver, target: Target) -> Iterator[Occurrence]:

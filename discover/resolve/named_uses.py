@@ -209,7 +209,8 @@ def _of_member(search: Search, member: Symbol) -> Iterator[Finding]:
     for use in search.ways.callee.finder(search.resolver, target):
         occurrence = use.occurrence
         is_declared = occurrence.role is Role.DEFINITION and occurrence.binds and len(occurrence.binds.path) == 1
-        is_variable = occurrence.variable or is_declared or occurrence.role in (Role.ALIAS, Role.BINDING)
+        is_read = occurrence.variable and occurrence.variable not in target.symbols  # a string may read the member
+        is_variable = is_read or is_declared or occurrence.role in (Role.ALIAS, Role.BINDING)
         if use.with_key:
             yield use.with_key
         elif use.may_be_use and not is_variable and (occurrence.word == search.name or occurrence.key is not None):

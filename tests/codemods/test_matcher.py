@@ -163,7 +163,7 @@ def test_where(match, path, wanted, code, holds):
         ("old($A)", "new($A", [], "Correct the template"),
         ("old($a)", "new($a)", [], r"write \$A"),
         ("old($$ARGS)", "new()", [], r"write \$\$\$ARGS"),
-        ("old($A, $A)", "new($A)", [], "may stand once"),
+        ("old([$$$A], $$$A)", "new($$$A)", [], "may stand once"),
         ("old($USER)", "new($USR)", [], r"\$USER"),
         ("old($A)", "new", [], r"as in 'new\(\$A\)'"),
         ("old($A)", "$$$A + 1", [], "not one of OLD's placeholders"),
