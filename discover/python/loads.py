@@ -54,9 +54,12 @@ def moved_module_uses(resolver: Resolver, move: Move) -> Iterator[Occurrence]:
 
 
 def _is_package_own_name(resolver: Resolver, move: Move, use: Occurrence) -> bool:
-    """After `from .render import render` in its `__init__.py`, `from shop import render` takes the function."""
+    """After `from .render import render` in its `__init__.py`, `from shop import render` takes the function.
+
+    So does `shop.render`.
+    """
     package = resolver.file(posixpath.join(posixpath.dirname(move.old), "__init__.py"))
-    if package is None or use.file is package or not is_taken_from_package(use):
+    if package is None or use.file is package or not (is_taken_from_package(use) or use.role is Role.REFERENCE):
         return False
     binders = (by for _, _, by in scopes.module_level(package, posixpath.basename(move.old)))
     sources = (imported_module(package, by) if by.type == "import_from_statement" else None for by in binders)

@@ -18,7 +18,7 @@ from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.regexes import regex
 from discover.resolve import flows, mocks
 from discover.resolve.callees import CONSTRUCTORS, Callee, constructors, may_be_field
-from discover.resolve.overrides import declaring, overrides
+from discover.resolve.overrides import declaring, overridden, overrides, overriding
 from discover.resolve.points import MOST_NESTING, Holder, Member, Point, Slot, Within, Written
 from discover.resolve.resolver import Resolver
 from discover.resolve.targets import is_test
@@ -64,8 +64,10 @@ class Ways:
             case Written(file, node):
                 with blaming(file.path):
                     return self._points(self.language.onward(file, node, self.name), file, node)
-            case Holder():
-                return [after for read, steps in self.steps_of(point) for after in self._points(steps, *read)]
+            case Holder(symbol, is_result):
+                own = (after for read, steps in self.steps_of(point) for after in self._points(steps, *read))
+                # The code of a base gets what a subclass has in the member.
+                return [*own, *(Holder(member, is_result) for member in overridden(self.resolver, symbol))]
             case Given(file):
                 with blaming(file.path):
                     return list(self._called(point))
@@ -206,8 +208,10 @@ class Ways:
         if call.or_into is not None and not told:
             yield from self._points([Held(call.or_into)], file, call.callee)
             return
-        for value in values:
-            functions = self.callee.functions_run_by(value, is_any_subclass=name.word == "cls")
+        # `self.form_class(...)` is whatever a subclass puts there.
+        swapped = (other for member in resolver.symbols(expr) if not told for other in overriding(resolver, member))
+        for value in unique([*values, *(value for other in swapped for value in resolver.values(other))]):
+            functions = self.callee.functions_run_by(value, is_any_subclass=name.word in ("cls", "this"))
             yield from (Slot(function, call.place) for function in functions)
             if not functions and not (isinstance(value, Symbol) and not value.path):
                 yield _end(Fate.LOST if self.callee.may_be_held_as(value) else Fate.FOREIGN, file, call.callee)
@@ -267,12 +271,15 @@ class Ways:
             hands_on = any(isinstance(point, Holder) for point in points) and self.language.HAS_KEYWORDS
             is_method = len(function.path) > 1 and not function.name.startswith("__")
             others = sorted(overrides(resolver, function) - {function}) if hands_on and is_method else []
+            others = others or overriding(resolver, function)
             return [*points, *(Slot(other, slot.place) for other in others)]
         if resolver.kind(function) is Kind.CLASS and function.is_editable:
             if written := constructors(resolver, function):
                 return [Slot(constructor, slot.place) for constructor in written]
             if fields := [field for field in resolver.symbols(Attr(function, self.name)) if self.is_of_type(field)]:
                 return [Member(field) for field in fields]
+            if slot.place != KEYWORDS and any(shape.makes_constructor for shape in resolver.shapes(function)):
+                return [End(Fate.LOST, resolver.describe(function))]  # it is the value of a field
             return [Slot(base, slot.place) for base in resolver.bases(function)]
         held = resolver.values(function)
         others = [value for value in held if isinstance(value, Symbol) and value != function]  # `run = Base.run`

@@ -13,7 +13,7 @@ from discover.model.occurrences import Occurrence
 from discover.resolve import flows
 from discover.resolve.bags import Ways
 from discover.resolve.callees import CONSTRUCTORS, is_handed_on, subclasses
-from discover.resolve.overrides import is_literal, is_structural, overrides
+from discover.resolve.overrides import is_literal, is_structural, overrides, overriding
 from discover.resolve.points import MOST_NESTING, Holder, Point, Slot, Within, Written
 from discover.symbols import Kind, Symbol
 
@@ -131,9 +131,12 @@ class _Tracing:
         bindings, sources = resolver.bindings(holder.symbol), resolver.aliased(holder.symbol)
         is_alias = bool(sources) and all(map(self._is_variable, sources))
         yield from ((Holder(source), keys) for source in sources if is_alias)
+        yield from ((Holder(member), keys) for member in overriding(resolver, holder.symbol))
         for binding in (binding for binding in bindings if not (binding.kind is Kind.IMPORT and is_alias)):
             yield from self._binding(binding, keys)
-        if not bindings and not is_alias:
+        owners = resolver.shapes(holder.symbol.parent) if len(holder.symbol.path) > 1 else []
+        is_given = any(owner.makes_constructor for owner in owners)  # as a dataclass's field is
+        if is_given or (not bindings and not is_alias):
             self.found.unknown.append(resolver.describe(holder.symbol))
         for filling in ways.fillings(holder):
             if filling.source is None:

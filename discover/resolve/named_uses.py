@@ -11,6 +11,7 @@ from tree_sitter import Node
 from discover.graphs import reachable, unique
 from discover.model.bags import KEYWORDS, End, Fate, Given, Key
 from discover.model.bindings import Binding
+from discover.model.expressions import Vague
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.resolve import docs, flows, intermediaries, suspects
@@ -61,6 +62,7 @@ def named_uses(search: Search) -> NamedUses:
         groups[0] = _with_doubts_inside(groups[0], region, definitions)
     further = [
         *suspects.beside_the_callee(search),
+        *suspects.in_events(search),
         *suspects.in_urls(search),
         *suspects.for_escaped_wrapper(search),
         *in_elements(search),
@@ -219,7 +221,10 @@ def _of_member(search: Search, member: Symbol) -> Iterator[Finding]:
 
 def _in_passed_types(search: Search) -> Iterator[Finding]:
     for member in unique(search.inlets.members):
-        uses = (use for use in _of_member(search, member) if use.symbol)
+        uses = [use for use in _of_member(search, member) if use.symbol]
+        names = search.resolver.chain(member) if len(member.path) == 1 else []
+        exports = (own for own in search.occurrences if own.binds in names)
+        uses += (Finding(own._replace(key=Vague.UNKNOWN), Match.USE, "") for own in exports)  # it has other readers
         yield from _doubted(uses, f"an object with this member is passed to {search.ways.callee.target.name}")
 
 

@@ -42,6 +42,23 @@ def _overrides(resolver: Resolver, member: Symbol, declared: Symbol) -> frozense
     return frozenset(owner.child(name) for owner in _connected(starts, links, apart))
 
 
+def overridden(resolver: Resolver, member: Symbol) -> list[Symbol]:
+    """The members of that name in the repository's classes above its own."""
+    bases = resolver.ancestors(member.parent)[1:] if _is_of_class(resolver, member) else []
+    return [cls.child(member.name) for cls in bases if cls.is_editable and resolver.bindings(cls.child(member.name))]
+
+
+def overriding(resolver: Resolver, member: Symbol) -> list[Symbol]:
+    """And those in the classes below."""
+    family = overrides(resolver, member) if _is_of_class(resolver, member) else ()
+    return sorted(other for other in family if member in overridden(resolver, other))
+
+
+def _is_of_class(resolver: Resolver, member: Symbol) -> bool:
+    is_member = member.is_editable and len(member.path) > 1 and not member.name.startswith("__")
+    return is_member and member.name != "constructor" and resolver.kind(member.parent) is Kind.CLASS
+
+
 def _collide(resolver: Resolver, first: Symbol, second: Symbol) -> bool:
     """Two types meet in `Parsing & Printing`. A flag of one and an object of the other are two keys."""
     are_types = is_structural(resolver, first.parent) and is_structural(resolver, second.parent)

@@ -21,6 +21,7 @@ from discover.syntax.parsed_file import ParsedFile
 _PREFIX = regex(rb"""["'`](\w+)(?:\$?\{|%s|["']\s*\+)""")
 _PREFIXED = ('"NAME"', "'NAME'", '"NAME{', "'NAME{", '"NAME%', "'NAME%", "`NAME${")
 _LABEL = regex(rb"""(["'])\w*\.$""")  # "shop.Order"
+_MEMBER_NAMES = regex(rb"\.(?:name|__members__)\b")
 _COMPARES = regex(rb"assert|expect|==|>>> ")
 _LINES_OF_ASSERTION = 4
 
@@ -28,6 +29,8 @@ _LINES_OF_ASSERTION = 4
 def about_string(resolver: Resolver, target: Target, string: Occurrence) -> Doubt | None:
     """For a name in a string that no other form explains."""
     root = target.root
+    if string.is_quoted and target.is_member and (reader := _reading_member_names(resolver, root.parent)):
+        return Doubt(Cause.STRING, f"it is the name of the enum's member, and {reader.path} reads such names")
     if not root.is_editable or resolver.kind(root) is not Kind.CLASS:
         return None
     if (string.is_quoted or is_label(string)) and (base := foreign_base(resolver, root)):
@@ -77,6 +80,16 @@ def _prints_own_name(resolver: Resolver, cls: Symbol) -> bool:
 @memoized
 def _reading_names(resolver: Resolver) -> list[ParsedFile]:
     return resolver.files_holding(resolver.registration.name_readers, code_only=True)
+
+
+@memoized
+def _reading_member_names(resolver: Resolver, cls: Symbol) -> ParsedFile | None:
+    """`COLORS[level.name]`"""
+    bases = resolver.ancestors(cls)[1:] if cls.is_editable else []
+    if not any(not base.is_editable and base.name.endswith(("Enum", "Flag")) for base in bases):
+        return None
+    files = resolver.files_holding([cls.name], code_only=True)
+    return next((file for file in files if _MEMBER_NAMES.search(file.text)), None)
 
 
 def in_longer_names(resolver: Resolver, target: Target) -> Iterator[Occurrence]:

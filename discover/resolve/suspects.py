@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Collection, Iterable, Iterator
+from itertools import islice
 from pathlib import PurePosixPath
 
 from tree_sitter import Node
@@ -25,6 +26,8 @@ from discover.syntax.nodes import climb, contains
 
 _BLOCKS = ("module", "block", "program", "statement_block")
 _RUNS_TASK = regex(rb"\.(?:delay|s|si|send|enqueue|defer|remote|submit)\(")  # of Celery and its kin
+_LISTENS = regex(rb"\.(?:on|once|add\w*Listener|subscribe|connect)\([^()]*\Z")
+_EMITS = regex(r"\.(?:emit|publish|trigger|fire|next|send)$")
 _VIEW_METHODS = ("get", "post", "put", "patch", "delete", "dispatch")
 _COMES_BACK = "its object may be the callee's argument, which cannot be followed all the way"
 _NAMESPACE = regex(r"(?:globals|locals|vars)\(\)")
@@ -132,6 +135,18 @@ def beside_the_callee(search: Search) -> Iterator[Finding]:
             is_near = key.file is escape.file and contains(statement, key.node) and statement_of(key.node) == statement
             if is_near and (fates_of(search, key) - {Fate.SHOWN} or _is_part_of_url(key)):
                 yield unsure(key_part(search, key), Cause.CONVENTION, "it is handed over along with the function")
+
+
+def in_events(search: Search) -> Iterator[Finding]:
+    """After `bus.on("saved", notify)`, what is emitted may be given to it."""
+    escapes = (*search.ways.callee.escapes, *search.inlets.escapes)
+    listening = (read for read in escapes if _LISTENS.search(read.file.text, max(read.start - 120, 0), read.start))
+    for listener in islice(listening, 1):
+        for key in search.occurrences:
+            calls = (point for point in search.ways.ahead(search.ways.start_at(key)) if isinstance(point, Given))
+            if any(_EMITS.search(call.file.spelling(call.callee)) for call in calls):
+                reason = f"it is emitted, and the function listens at {listener.where}"
+                yield unsure(key_part(search, key), Cause.CONVENTION, reason)
 
 
 def in_urls(search: Search) -> Iterator[Finding]:

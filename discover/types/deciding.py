@@ -29,7 +29,11 @@ def with_stand_ins(resolver: Resolver, target: Target, matters: Callable[[str], 
     proved: set[Symbol] = set()
     ruled_out: set[Symbol] = set()
     for member, answer in answers.items():
-        is_key = is_literal(resolver, member.parent)
+        is_key, key = is_literal(resolver, member.parent), bindings[member]
+        # In `constructor(public size) { f({ size }) }` the answer is about the variable too.
+        variable = resolver.occurrence_at(key.file, key.node).variable
+        if resolver.reaches(variable, target.symbols) and not target.symbols.isdisjoint(answer.members):
+            continue
         if _is_old(resolver, target, members.translated(answer, twins)):
             proved |= {member} if is_key else overrides(resolver, member)
         elif is_key and all(is_stranger(resolver, target, twins, other) for other in answer.members):

@@ -55,7 +55,14 @@ def is_move(resolver: Resolver, target: Target, new: Symbol) -> bool:
     file = resolver.file(new.module) if is_elsewhere and not resolver.is_default(new) else None
     if file is None or not _can_move(resolver, target):
         return False
-    return not resolver.exists(new) or _only_borrows(resolver, file, new, target)
+    return not resolver.exists(new) or _is_only_possible(resolver, new) or _only_borrows(resolver, file, new, target)
+
+
+def _is_only_possible(resolver: Resolver, new: Symbol) -> bool:
+    """With `from typing import *` a module may have any name, but nothing defines this one or takes it from there."""
+    if any(map(resolver.bindings, resolver.chain(new))):
+        return False
+    return not any(resolver.reaches(read.reads, {new}) for read in resolver.everywhere(new.name))
 
 
 def _only_borrows(resolver: Resolver, file: ParsedFile, new: Symbol, target: Target) -> bool:
