@@ -66,11 +66,8 @@ def analyse(
         list(texts.listed(resolvers, n, rule, policy_for(rule.old))) for n, rule in enumerate(rules) if rule.text
     ]
     listed = [match for own in by_text for match in own]
-    groups = [
-        own
-        for group in habitat.by_api(_as_modules_are_now(resolvers, rules))
-        if (own := leniency.at_work(snapshot, group))
-    ]
+    by_api = habitat.by_api(_as_modules_are_now(resolvers, rules))
+    groups = [own for group in by_api if (own := leniency.at_work(snapshot, group))]
     start_search(snapshot.repository, [rule for group in groups for _, rule in group])
     plan = partial(_for_api, resolvers, lambda group: texts.holding(policy_for(group[0][1].old), group, listed), pinned)
     wanted = (group for group in groups if only in (None, group[0][1].old))
@@ -84,9 +81,13 @@ def analyse(
 
 
 def _as_modules_are_now(resolvers: Resolvers, rules: Sequence[Rule]) -> Sequence[Rule]:
-    for move in [rule for rule in rules if not (rule.old.path or rule.pack)] if len(rules) > 1 else ():
-        from codemods.refactorings.relocation import with_current_module
+    """A rule may name a module that another rule moves."""
+    moves = [rule for rule in rules if not (rule.old.path or rule.pack)]
+    if not moves or len(moves) == len(rules):
+        return rules
+    from codemods.refactorings.relocation import with_current_module
 
+    for move in moves:
         rules = [with_current_module(resolvers, rule, move) if rule.old.path else rule for rule in rules]
     return rules
 
