@@ -10,7 +10,7 @@ from tree_sitter import Node
 from codemods.calls.captures import HIDDEN_BY_SPREAD, Captures, NoMatch, OpenedList, Result, all_of, brief
 from codemods.language import Grammar
 from codemods.resolved import ParsedTemplate
-from codemods.templates import is_rest
+from codemods.templates import REPEAT, is_rest
 from discover.model.signatures import Argument, Signature
 from discover.syntax.nodes import field, items
 from discover.syntax.parsed_file import ParsedFile
@@ -134,7 +134,7 @@ class ListMatcher:
             return Captures(defaults={name: self.defaults[name]})
         if self.signature is None and not item.keyword and any(argument.keyword for argument in left):
             return _BY_KEYWORD
-        return NoMatch(f"it has no argument for {self.pattern.spelling(item.node)}")
+        return NoMatch(f"it has no argument for {self.pattern.spelling(item.node).partition(REPEAT)[0]}")
 
     def _in_order(self, wanted: Sequence[Argument], given: Sequence[Argument], keyed: Sequence[Argument]) -> Result:
         """The positional items from the first `$$$` on. Each `$$$` takes as few as it can."""

@@ -19,7 +19,7 @@ from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import contains, field
 
 _ABOVE_ALL = ("object", "BaseException", "Exception", "Object", "Error")
-_ENFORCES = regex(r"abstract class|class [^:]*\b(?:ABC|ABCMeta|Protocol)\b")
+_ENFORCES = regex(r"abstract class|class [^:]*\b(?:ABC|metaclass|Protocol)\b")
 
 
 def on_lost_member(resolver: Resolver, old: Symbol, new: Symbol) -> str | None:
@@ -72,7 +72,11 @@ def on_new_duty(resolver: Resolver, old: Symbol, new: Symbol, subclass: Symbol) 
 
 
 def _enforces_duties(resolver: Resolver, cls: Symbol) -> bool:
-    bindings = (binding for own in resolver.ancestors(cls) for binding in resolver.bindings(own))
+    """A library's base may bring the metaclass that does it."""
+    ancestors = resolver.ancestors(cls)
+    if any(not (own.is_editable or own.name in _ABOVE_ALL) for own in ancestors):
+        return True
+    bindings = (binding for own in ancestors for binding in resolver.bindings(own))
     return any(_ENFORCES.match(binding.file.spelling(binding.declaration)) for binding in bindings)
 
 

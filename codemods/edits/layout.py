@@ -174,10 +174,10 @@ def item_after(file: ParsedFile, item: Node, *pieces: Piece) -> Edit:
 def remove_items(file: ParsedFile, listed: list[Node], unwanted: Collection[Node]) -> list[Edit]:
     """Comments stay."""
     last_kept = max((item.start_byte for item in listed if item not in unwanted), default=None)
-    return [splice(file, *_extent(file, item, last_kept)) for item in listed if item in unwanted]
+    return [splice(file, *_extent(file, item, unwanted, last_kept)) for item in listed if item in unwanted]
 
 
-def _extent(file: ParsedFile, item: Node, last_kept: int | None) -> tuple[int, int]:
+def _extent(file: ParsedFile, item: Node, unwanted: Collection[Node], last_kept: int | None) -> tuple[int, int]:
     """The bytes that go with an item. `last_kept` is where the last item that stays begins."""
     comma_before, comma_after = _comma_before(item), _comma_after(item)
     end = (comma_after or item).end_byte
@@ -192,7 +192,8 @@ def _extent(file: ParsedFile, item: Node, last_kept: int | None) -> tuple[int, i
     if comma_before and last_kept is not None and item.start_byte > last_kept:
         return comma_before.start_byte, item.end_byte  # `import a, b` may not become `import a,`
     # After `(a,` the next line's item moves up, so that the bracket is not left alone.
-    is_hanging = item.prev_sibling is not None and item.prev_sibling.type == "(" and comma_after is not None
+    is_first = item.prev_sibling is not None and item.prev_sibling.type == "("
+    is_hanging = is_first and comma_after is not None and comma_after.next_sibling not in unwanted
     if is_bracketed:
         return item.start_byte, _past(file, end, _SPACES + (b"\r\n" if is_hanging and not file.anchor else b""))
     if comma_after:

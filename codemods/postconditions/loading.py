@@ -27,6 +27,7 @@ from discover.syntax.nodes import climb, field, items
 from discover.syntax.parsed_file import ParsedFile
 
 _RUNNING = (Role.CALL, Role.DECORATOR)
+_STARTS_WORK = ("call", "call_expression", "await_expression")
 
 
 class Failure(NamedTuple):
@@ -58,9 +59,12 @@ def fails_anew(before: Resolvers, after: Resolvers, move: Claim) -> bool:
 
 
 def _is_never_first(resolver: Resolver, module: Symbol) -> bool:
-    """It is no entry, and only its own circle imports it."""
+    """It is no entry or script, and only its own circle imports it."""
     file = resolver.file(module.module)
     if file is None or mover_for(resolver).may_be_entry(file):
+        return False
+    run = (items(statement)[0] for statement in items(file.root) if statement.type == "expression_statement")
+    if any(expression.type in _STARTS_WORK for expression in run):
         return False
     importers = {importer.module for importer in import_graph.importers(resolver, [module])}
     return bool(importers) and importers <= set(_in_circles_with(resolver, [module]))

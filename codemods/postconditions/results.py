@@ -67,7 +67,7 @@ def why_unfit(before: Resolver, old: Occurrence, after: Resolver, new: Occurrenc
     )
     for file, value in ((new.file, call.awaited or call.node), *((read.file, read.node) for read in stored)):
         for need in _needs(now.grammar, file, value):
-            if was.meets(need) and now.meets(need) is False and not _is_filled_in(file, need):
+            if now.meets(need) is False and was.meets(need) is not False and not _is_filled_in(file, need):
                 return f"{new.word} {need.ask.value.format(need.detail)}"
     return None
 

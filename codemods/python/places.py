@@ -12,7 +12,7 @@ from codemods.imports.cycles import loaded_by, would_cycle
 from codemods.python.syntax import GRAMMAR
 from codemods.setups import setups
 from discover.graphs import reachable
-from discover.python import folders, modules
+from discover.python import folders, modules, moves
 from discover.python.folders import stem_of
 from discover.python.imports import imports_of, packages_above
 from discover.python.loads import is_loaded
@@ -53,6 +53,7 @@ def tied_to_place(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceB
         yield from _found_by_listing(resolver, relocation)
         yield from _new_cycles(resolver, files, relocation)
         yield from _in_new_package(resolver, relocation)
+        yield from _hides_a_library(files[0], relocation)
         yield from _by_way_of_its_place(resolver, relocation)
 
 
@@ -120,6 +121,11 @@ def _lost_setup(resolver: Resolver, file: ParsedFile, relocation: Relocation) ->
         for init in filter(None, (resolver.file(package.module) for package in left if package not in running)):
             for statement, what in setups(resolver, init, text):
                 yield PlaceBound(init.source, statement.start_byte, f"it sets up {what} for {file.path}, which leaves")
+
+
+def _hides_a_library(file: ParsedFile, relocation: Relocation) -> Iterator[PlaceBound]:
+    if name := moves.library_hidden_by(file.project, relocation.files[file.path]):
+        yield PlaceBound(file.source, 0, f"its new place would take the name of the library {name}")
 
 
 def _in_new_package(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceBound]:

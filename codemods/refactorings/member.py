@@ -27,7 +27,8 @@ from codemods.sites import Outcome, review
 from codemods.skips import SkipReason
 from discover.model.expressions import Instance, Super
 from discover.model.findings import Finding
-from discover.model.occurrences import Cause, Occurrence
+from discover.model.occurrences import Cause, Occurrence, Role
+from discover.resolve.callees import subclasses
 from discover.resolve.libraries import calls_by_name, has_no_members
 from discover.resolve.overrides import is_literal, is_structural, overrides, supertypes
 from discover.resolve.resolver import Resolver
@@ -135,10 +136,13 @@ def _called_by_library(resolver: Resolver, rule: ResolvedRule) -> SkipReason:
     """`Thread.start` goes on calling `run`, whatever a subclass calls it. A library that has NEW has moved on too."""
 
     def reason(use: Finding) -> Outcome | None:
-        if use.binds not in rule.renamed or use.binds is None or not rule.target.root.is_editable:
+        member = use.symbol if use.role is Role.ASSIGNMENT else use.binds
+        if member is None or member not in rule.renamed or not rule.target.root.is_editable:
             return None
-        bases = [cls for cls in supertypes(resolver, use.binds) if cls.is_library]
-        has_new = any(resolver.bindings(cls.child(rule.renamed[use.binds])) for cls in bases)
+        mixed_in = subclasses(resolver, member.parent) if use.role is Role.ASSIGNMENT else []
+        above = (*supertypes(resolver, member), *(cls for own in mixed_in for cls in resolver.ancestors(own)))
+        bases = [cls for cls in above if cls.is_library]
+        has_new = any(resolver.bindings(cls.child(rule.renamed[member])) for cls in bases)
         base = next((cls for cls in bases if calls_by_name(resolver, cls, rule.target.name)), None)
         if base is None or has_new:
             return None

@@ -6,7 +6,7 @@ import posixpath
 from typing import NamedTuple
 
 from discover.memo import memoized
-from discover.python import folders, installed, modules, search_path
+from discover.python import folders, installed, modules, packaging, search_path
 from discover.python.folders import stem_of
 from discover.symbols import Symbol
 from discover.workspace.project import Project
@@ -58,6 +58,12 @@ def stems_named(project: Project, typed: str) -> list[str]:
     if is_path(typed):
         return [stem_typed(typed)] if folders.module_at(project, stem_typed(typed)) else []
     return [stem_of(module.module) for module in modules.modules_named(project, typed) if module.is_editable]
+
+
+def library_hidden_by(project: Project, path: str) -> str | None:
+    """A new `types.py` at the top is what every `import types` gets, also those of the standard library."""
+    top = modules.dotted_name(project, path).partition(".")[0]
+    return top if top in packaging.package_names(project) and not stems_named(project, top) else None
 
 
 def stem_like(project: Project, typed: str, other: str, other_stem: str) -> str:

@@ -48,6 +48,7 @@ def overridden(resolver: Resolver, member: Symbol) -> list[Symbol]:
     return [cls.child(member.name) for cls in bases if cls.is_editable and resolver.bindings(cls.child(member.name))]
 
 
+@memoized
 def overriding(resolver: Resolver, member: Symbol) -> list[Symbol]:
     """And those in the classes below."""
     family = overrides(resolver, member) if _is_of_class(resolver, member) else ()

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator
 
 from discover.memo import memoized
+from discover.model.bindings import Binding
 from discover.model.expressions import Vague
 from discover.model.findings import Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
@@ -16,6 +17,7 @@ from discover.regexes import regex
 from discover.resolve.foreign_bases import foreign_base
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
+from discover.syntax.nodes import contains, field, items
 from discover.syntax.parsed_file import ParsedFile
 
 _PREFIX = regex(rb"""["'`](\w+)(?:\$?\{|%s|["']\s*\+)""")
@@ -29,7 +31,8 @@ _LINES_OF_ASSERTION = 4
 def about_string(resolver: Resolver, target: Target, string: Occurrence) -> Doubt | None:
     """For a name in a string that no other form explains."""
     root = target.root
-    if string.is_quoted and target.is_member and (reader := _reading_member_names(resolver, root.parent)):
+    reader = _reading_member_names(resolver, root.parent) if string.is_quoted and target.is_member else None
+    if reader and not any(_is_value_in(cls, string) for cls in resolver.bindings(root.parent)):
         return Doubt(Cause.STRING, f"it is the name of the enum's member, and {reader.path} reads such names")
     if not root.is_editable or resolver.kind(root) is not Kind.CLASS:
         return None
@@ -90,6 +93,12 @@ def _reading_member_names(resolver: Resolver, cls: Symbol) -> ParsedFile | None:
         return None
     files = resolver.files_holding([cls.name], code_only=True)
     return next((file for file in files if _MEMBER_NAMES.search(file.text)), None)
+
+
+def _is_value_in(enum: Binding, string: Occurrence) -> bool:
+    """`active = "active"`"""
+    statements = items(field(enum.declaration, "body")) if enum.file is string.file else []
+    return any(own.type == "expression_statement" and contains(own, string.node) for own in statements)
 
 
 def in_longer_names(resolver: Resolver, target: Target) -> Iterator[Occurrence]:

@@ -20,6 +20,7 @@ _LABELS = regex(rb":[ \t]+\S+\.md\b")  # `cli.py: reference/cli.md`, in the menu
 _IMPORTS = regex(rb"""\b(?:from|import|require)[\s(]*["'][^"'\n]*\Z""")
 # "test/cases", f"cases/{name}" and join(here, "cases")
 _ENDS_AT_FOLDER = rb"""(?:(?:/|[,/] *["'])%(name)b/?|\b%(name)b/)(?:["'`]|\$?\{|%%s)"""
+_FILE_IN_FOLDER = rb"""\b%(name)b/(?:\$?\{[^{}\n]*\}|%%s)\.\w+["'`]"""  # f"cases/{name}.py"
 _QUOTES = (b'"', b"'", b"`")
 
 
@@ -59,13 +60,11 @@ def stale_tail(
 def stale_words(source: Source, old: str, new: str) -> Iterator[StalePath]:
     """`"simple"`, in code that has `"test/cases"` and may join the two. Both paths are without an ending.
 
-    Only tests find their files so. Elsewhere a bare name is far more often a route, a label or a table's.
+    Outside tests a bare name is far more often a route, a label or a table's, so the path has to show a file's ending.
     """
-    if not is_test(f"{old}/"):
-        return
     folder, word = posixpath.split(old)
     parent, mended = re.escape(posixpath.basename(folder).encode()), posixpath.relpath(new, folder or ".")
-    starts = re.finditer(_ENDS_AT_FOLDER % {b"name": parent}, source.text)
+    starts = re.finditer((_ENDS_AT_FOLDER if is_test(f"{old}/") else _FILE_IN_FOLDER) % {b"name": parent}, source.text)
     if not folder or mended == word or all(_IMPORTS.search(source.text, 0, start.start()) for start in starts):
         return
     for string in re.finditer(rb"""(?<=["'`])%b(?=["'`])""" % re.escape(word.encode()), source.text):

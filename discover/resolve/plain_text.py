@@ -24,7 +24,10 @@ _FOREIGN = """
 .ex .exs .erl .hs .clj .elm .zig .nim .sh .bash .zsh .ps1 .bat .qmd .rmd .robot
 """
 _PAGES = (".html", ".htm", ".xhtml", ".ejs", ".hbs", ".jinja", ".jinja2", ".j2", ".njk", ".erb", ".mako", ".pug")
-_TEMPLATES = regex(r"(?:^|/)templates/|\.(?:tpl|tmpl|template|twig|liquid|mustache|handlebars|jst|def|dot|mjml|edge)$")
+_TEMPLATES = regex(
+    r"(?:^|/)(?:templates?|views|layouts|partials)/"
+    r"|\.(?:tpl|tmpl|template|twig|liquid|mustache|handlebars|nunjucks|jst|def|dot|mjml|edge|eta|swig|dust|djhtml)$"
+)
 _SETTINGS = regex(
     r"\.(?:ya?ml|json[c5]?|toml|ini|cfg|conf|env|xml|tf|properties|service|zcml|sql)$"
     r"|(?:^|/)(?:Procfile|Dockerfile[\w.-]*|Makefile|entry_points\.txt)$"

@@ -7,6 +7,7 @@ import posixpath
 from tree_sitter import Node
 
 from codemods.moving import Passage
+from discover.errors import Refusal
 from discover.python import folders, modules, moves
 from discover.resolve.packages import is_package
 from discover.resolve.resolver import Resolver
@@ -23,6 +24,8 @@ def new_files(resolver: Resolver, typed: str, source: ParsedFile, kept_name: str
         path = path or (_beside(resolver, typed, source) if kept_name else None)
     if path is None or path in project.files or not posixpath.basename(path).removesuffix(".py").isidentifier():
         return []
+    if name := moves.library_hidden_by(project, path):
+        raise Refusal(f"{path} would take the name of the library {name}. Name another module for NEW.")
     above = [folder for folder in folders.upwards(posixpath.dirname(path)) if folder]
     new = [folder for folder in above if not any(file.startswith(f"{folder}/") for file in project.files)]
     return list(dict.fromkeys([path, *(f"{folder}/__init__.py" for folder in new)]))

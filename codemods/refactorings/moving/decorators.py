@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from tree_sitter import Node
 
 from codemods.calls.compatibility import definitions
 from codemods.calls.variables import read_by
-from codemods.language import editor_for
-from discover.model.bindings import Binding
-from discover.model.occurrences import Occurrence, Role
+from codemods.language import Grammar, editor_for
 from discover.regexes import regex
 from discover.resolve.registration import decorators_of, is_known_wrapper
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
-from discover.syntax.nodes import contains, descendants, field, items
+from discover.syntax.nodes import descendants, field, items
 from discover.syntax.parsed_file import ParsedFile
 
-_COPIES_NAME = regex(rb"\b(?:wraps|update_wrapper)\((?:\w+, *)?\Z")
+_COPIES_NAME = regex(r"@?(?:functools\.)?(?:wraps|update_wrapper)\(")
+_CALLS = ("call", "call_expression", "new_expression", "decorator", "class_definition", "class_declaration", "class")
+_STORES = ("assignment_expression", "augmented_assignment", "augmented_assignment_expression", "global_statement")
 
 
 def may_register(resolver: Resolver, symbol: Symbol) -> bool:
@@ -27,32 +25,31 @@ def may_register(resolver: Resolver, symbol: Symbol) -> bool:
 
 
 def _only_wraps(resolver: Resolver, file: ParsedFile, decorator: Node) -> bool:
-    """It calls and returns the function and its own inner ones, and does no more with them."""
-    written = items(decorator)[0]
+    """As it is applied, it defines functions and returns one, and does no more."""
+    written, grammar = items(decorator)[0], editor_for(resolver).GRAMMAR
     factory = field(written, "function")
     symbols = resolver.symbols(read_by(resolver, file, factory or written))
     functions = [own for symbol in symbols for own in definitions(resolver, symbol)]
     if len(functions) != 1 or functions[0].kind is not Kind.FUNCTION or decorators_of(functions[0]):
         return False
-    reads = list(_reads_of_functions(resolver, functions[0], is_factory=factory is not None))
-    return bool(reads) and all(map(_is_harmless, reads))
+    home, run = functions[0].file, _run_by(grammar, functions[0].declaration)
+    if factory:
+        applied = [node for node in run if node.type in grammar.functions]
+        own = {home.spelling(field(function, "name")) for function in applied}
+        returned = [value for node in run if node.type == "return_statement" for value in items(node)]
+        if not applied or not all(value in applied or home.spelling(value) in own for value in returned):
+            return False
+        run += (node for function in applied for node in _run_by(grammar, function))
+    return bool(run) and not any(_has_effect(grammar, home, node) for node in run)
 
 
-def _reads_of_functions(resolver: Resolver, outer: Binding, is_factory: bool) -> Iterator[Occurrence]:
-    """Of the inner functions, and of the parameter that takes the decorated one."""
-    file, types = outer.file, editor_for(resolver).GRAMMAR.functions
-    body = field(outer.declaration, "body") or outer.declaration
-    inner = [node for node in descendants(body) if node.type in types]
-    nearest = [node for node in descendants(body, stop=types) if node.type in types]
-    takers = nearest if is_factory else [outer.declaration]
-    parameters = (first for taker in takers for first in items(field(taker, "parameters"))[:1])
-    names = (*(field(node, "name") for node in inner), *((items(node) or [node])[0] for node in parameters))
-    for name in {file.spelling(node) for node in names if node}:
-        yield from (read for read in resolver.occurrences(file, name) if read.variable and contains(body, read.node))
+def _run_by(grammar: Grammar, function: Node) -> list[Node]:
+    body = field(function, "body")
+    return list(descendants(body, stop=grammar.functions)) if body else []
 
 
-def _is_harmless(read: Occurrence) -> bool:
-    text, parent = read.file.text, read.node.parent
-    is_returned = parent is not None and parent.type == "return_statement"
-    is_copied = _COPIES_NAME.search(text, max(read.start - 60, 0), read.start) is not None
-    return read.role is Role.CALL or is_returned or is_copied
+def _has_effect(grammar: Grammar, file: ParsedFile, node: Node) -> bool:
+    if node.type in _CALLS:
+        return not _COPIES_NAME.match(file.spelling(node))
+    target = field(node, "left") if node.type == "assignment" else None
+    return node.type in _STORES or (target is not None and target.type not in grammar.variables)

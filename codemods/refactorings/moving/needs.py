@@ -158,8 +158,12 @@ class Supplier:
         destination, bindings = self.passage.destination, self._bindings(symbol)
         own = [step.name for step in self.resolver.chain(symbol) if step.path and step.module == destination.path]
         entries = (entry for entry in self.resolver.occurrences(destination, symbol.name) if entry.role is Role.IMPORT)
-        names = (*own, symbol.name, *(entry.assigned_to.name for entry in entries if entry.assigned_to))
-        there = next((there for there in map(self._there, names) if self._is_there(symbol, there)), None)
+        certain = (
+            entry for entry in entries if self.editor.GRAMMAR.statement_of(entry.node).parent == destination.root
+        )
+        names = (*own, symbol.name, *(entry.assigned_to.name for entry in certain if entry.assigned_to))
+        seen = (name for name in names if not any(self.resolver.visible(own, name).is_nested for own in readers))
+        there = next((there for there in map(self._there, seen) if self._is_there(symbol, there)), None)
         if there is None or _imports_submodule(bindings):
             return None
         # An import for type checkers serves only for types.
