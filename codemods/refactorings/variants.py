@@ -179,7 +179,8 @@ def require_new(resolver: Resolver, new: Symbol, rule: Rule) -> None:
             f" Define or re-export it in {new.module}, and run this again to repoint the uses."
         )
     hint = "a template cannot change a definition" if rule.template else "a rename stays in its module"
-    raise Refusal(f"{resolver.describe(new)} does not exist, and {hint}. Define it first, or name NEW as module:name.")
+    elsewhere = "" if rule.new and rule.new.module else ", or name NEW as module:name"
+    raise Refusal(f"{resolver.describe(new)} does not exist, and {hint}. Define it first{elsewhere}.")
 
 
 def _require_name(resolver: Resolver, new: ApiName, target: Target) -> None:

@@ -140,9 +140,8 @@ def _exists(project: Project, move: Move, path: str) -> bool:
         return True
     if path in project.repository.listing.files:
         return project.has(path)
-    if below(move.old, path) is not None:
-        return bool(files_below(project, path))
-    return os.path.lexists(project.repository.absolute(path))
+    is_on_disk = below(move.old, path) is None and os.path.lexists(project.repository.absolute(path))
+    return is_on_disk or bool(files_below(project, path))
 
 
 def _moved(move: Move, path: str) -> str | None:

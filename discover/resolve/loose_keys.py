@@ -7,10 +7,13 @@ from collections.abc import Iterator
 from discover.model.expressions import Vague, may_spell
 from discover.model.findings import Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
+from discover.regexes import regex
 from discover.resolve.fields import is_method
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind
 from discover.syntax.nodes import contains
+
+_KEY_IS = regex(rb"""(?<![\w$.])(?:k|key|name|attr|(?:prop(?:erty)?|field)(?:Name|_name)?) *[=!]==? *["'`]\Z""")
 
 
 def about_string(resolver: Resolver, target: Target, string: Occurrence) -> Doubt | None:
@@ -20,6 +23,11 @@ def about_string(resolver: Resolver, target: Target, string: Occurrence) -> Doub
         lookups += (lookup for lookup in resolver.unnamed(string.file) if _may_fetch_method(resolver, lookup))
     lookup = next((lookup for lookup in lookups if _is_open(resolver, lookup, target.name)), None)
     return lookup and Doubt(Cause.STRING, f"it may become the key of the lookup at {lookup.where}")
+
+
+def is_compared_with_key(string: Occurrence) -> bool:
+    """`key !== "load"`"""
+    return string.is_quoted and _KEY_IS.search(string.file.text, max(string.start - 40, 0), string.start) is not None
 
 
 def _in_callee(resolver: Resolver, string: Occurrence) -> Iterator[Occurrence]:

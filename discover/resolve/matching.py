@@ -18,6 +18,7 @@ from discover.syntax.parser import is_broken
 _TAG_BEFORE = regex(rb"\{[{%][^{}]*[\w)\]?]\.$")
 _TEMPLATE_BEFORE = regex(rb"""\btemplate:\s*["'`]\Z""")
 _IN_TEMPLATE = Doubt(Cause.STRING, "a template's tag may reach it")
+_AS_KEY = Doubt(Cause.STRING, "it is compared with what may be a member's name")
 _ADDS_NAMES = regex(
     rb"(?m)^def __getattr__|sys\.modules\[__name__\]"
     rb"|(?<! in )\bglobals\(\)(?!\.(?:get|items|keys|values)\(|\[[^\]]*\](?! *=[^=]))"
@@ -111,9 +112,16 @@ def _as_name(resolver: Resolver, target: Target, text: Occurrence) -> Occurrence
         return text._replace(role=Role.STRING, reads=target.root, doubt=_IN_TEMPLATE)
     if target.is_member and text.is_quoted and (doubt := loose_keys.about_string(resolver, target, text)):
         return text._replace(role=Role.STRING, reads=target.root, doubt=doubt)
+    if target.is_member and loose_keys.is_compared_with_key(text) and _has_other_site(resolver, target, text.file):
+        return text._replace(role=Role.STRING, reads=target.root, doubt=_AS_KEY)
     if doubt := models.about_string(resolver, target, text) or models.about_key(resolver, target, text):
         return text._replace(role=Role.STRING, reads=target.root, doubt=doubt)
     return name_lists.as_listed(resolver, target, text) if text.is_quoted else text
+
+
+def _has_other_site(resolver: Resolver, target: Target, file: ParsedFile) -> bool:
+    in_code = (own for own in resolver.occurrences(file, target.name) if own.role not in (Role.TEXT, Role.STRING))
+    return any(matched(resolver, target, own) for own in in_code)
 
 
 def _is_in_template_tag(text: Occurrence) -> bool:

@@ -133,8 +133,14 @@ def beside_the_callee(search: Search) -> Iterator[Finding]:
         statement = statement_of(escape.node)
         for key in search.occurrences:
             is_near = key.file is escape.file and contains(statement, key.node) and statement_of(key.node) == statement
-            if is_near and (fates_of(search, key) - {Fate.SHOWN} or _is_part_of_url(key)):
+            if is_near and (fates_of(search, key) - {Fate.SHOWN} or _is_part_of_url(key) or _is_listed(key)):
                 yield unsure(key_part(search, key), Cause.CONVENTION, "it is handed over along with the function")
+
+
+def _is_listed(key: Occurrence) -> bool:
+    """`styled(Item, { forwardProps: ["open"] })`"""
+    holder = key.node.parent.parent if key.is_quoted and key.node.parent else None
+    return holder is not None and holder.type in ("array", "list")
 
 
 def in_events(search: Search) -> Iterator[Finding]:

@@ -17,7 +17,7 @@ from discover.syntax.parsed_file import ParsedFile
 
 _RUNNERS = regex(r"(?:builtins\.)?(?:eval|exec|compile)|(?:timeit\.)?(?:timeit|repeat|Timer)|c?[pP]rofile\.run\w*")
 _IMPORT_BEFORE = regex(rb"\bfrom +([\w.]+) +import +(?:\([^)]*|[\w, ]*)$")
-_SCRIPT = regex(rb"(?s)[\s\\]*(?:import|from) [^\n;]*(?:[\n;]|\\n).*\S")
+_SCRIPT = regex(rb"(?s)(?:[\s\\]*|.*\n)(?:import|from) [^\n;]*(?:[\n;]|\\n).*\S")
 _RUN_AS_CODE = Doubt(Cause.STRING, "it is in a string that is run as code")
 
 
@@ -34,7 +34,7 @@ def in_string(here: Occurrence, string: Node) -> Occurrence | None:
 
 
 def _is_script(here: Occurrence, string: Node) -> bool:
-    """`[sys.executable, "-c", "from auth import old; old()"]`, or a text that begins with its imports."""
+    """`[sys.executable, "-c", "from auth import old; old()"]`, or a text with imports, such as a template."""
     file = here.file
     if re.search(rb"""["']-c["']""", file.bytes_of(grammar.parent_of(string))):
         return True
