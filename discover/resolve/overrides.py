@@ -48,15 +48,19 @@ def overridden(resolver: Resolver, member: Symbol) -> list[Symbol]:
     return [cls.child(member.name) for cls in bases if cls.is_editable and resolver.bindings(cls.child(member.name))]
 
 
-@memoized
 def overriding(resolver: Resolver, member: Symbol) -> list[Symbol]:
     """And those in the classes below."""
-    family = overrides(resolver, member) if _is_of_class(resolver, member) else ()
-    return sorted(other for other in family if member in overridden(resolver, other))
+    return _overriding_each(resolver, member.name).get(member, []) if _is_of_class(resolver, member) else []
+
+
+@memoized
+def _overriding_each(resolver: Resolver, name: str) -> dict[Symbol, list[Symbol]]:
+    members = sorted(owner.child(name) for owner in _owners(resolver, name, False))
+    return grouped((base, member) for member in members for base in overridden(resolver, member))
 
 
 def _is_of_class(resolver: Resolver, member: Symbol) -> bool:
-    is_member = member.is_editable and len(member.path) > 1 and not member.name.startswith("__")
+    is_member = member.is_editable and len(member.path) > 1 and not member.name.startswith(("__", "#"))
     return is_member and member.name != "constructor" and resolver.kind(member.parent) is Kind.CLASS
 
 
