@@ -51,6 +51,10 @@ class Analysis(NamedTuple):
     resolvers: Resolvers
     batches: list[Batch]
 
+    @property
+    def with_edits(self) -> list[Batch]:
+        return [batch for batch in self.batches if batch.fix.paths]
+
 
 def analyse(
     resolvers: Resolvers,

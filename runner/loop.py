@@ -165,7 +165,7 @@ class Migration:
     def _passes(self, max_passes: int, stages: Sequence[Stage]) -> tuple[Analysis, Stop]:
         while True:
             analysis = self.analyse()
-            batches = compatible([batch for batch in analysis.batches if batch.fix.paths])
+            batches = compatible(analysis.with_edits)
             if self.passes - self._moves - self._partial >= max_passes:
                 return analysis, "max-passes" if batches else "no-progress"
             if batches:
@@ -186,8 +186,8 @@ class Migration:
         moves_files = bool(tried[0].fix.renamed)
         others = (batch for batch in analysis.batches if all(batch is not own for own in tried))
         for move in [batch for batch in others if (batch.fix.renamed if moves_files else moves_definition(batch))]:
-            planned = self.analyse(only=self.rules[move.sites[0].rule].old).batches
-            if batches := compatible([batch for batch in planned if batch.fix.paths]):
+            planned = self.analyse(only=self.rules[move.sites[0].rule].old)
+            if batches := compatible(planned.with_edits):
                 self._apply(batches)
 
     def _move_together(self, refused: Mapping[ApiName, Refusal]) -> None:
@@ -198,7 +198,7 @@ class Migration:
         claims: list[Claim] = []
         self._refusals = Refusals()
         for old in refused if len(refused) > 1 else ():
-            batches = [batch for batch in self.analyse(only=old).batches if batch.fix.paths]
+            batches = self.analyse(only=old).with_edits
             own = [batch.claim for batch in batches if batch.claim]
             attempt = self.attempt(combined(batch.fix for batch in batches), own) if own else None
             if attempt is None or not all(violation.refuses for violation in attempt.violations):

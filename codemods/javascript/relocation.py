@@ -15,14 +15,7 @@ from discover.javascript.loads import real_loads
 from discover.javascript.moves import files_below, is_package, move_for, path_like, path_named
 from discover.javascript.resolution import packages
 from discover.javascript.resolution.manifests import nearest_manifest
-from discover.javascript.resolution.paths import (
-    CODE,
-    ending_of,
-    is_relative,
-    join,
-    split_package,
-    without_ending,
-)
+from discover.javascript.resolution.paths import CODE, ending_of, is_relative, join, split_package, without_ending
 from discover.javascript.resolution.twins import is_mock, twins_of, without_platform
 from discover.regexes import regex
 from discover.resolve.resolver import Resolver
