@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from discover.model.bindings import Binding
+from discover.model.expressions import Loaded
 from discover.regexes import regex
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind
@@ -18,6 +19,8 @@ _PATH = r"(?P<owner>(?:(?:os|sys|process|globalThis|global|window)\.)?[\w$]+)(?:
 _STEPS = r"(?:\.[\w$]+|\(\)|\[[^\]\n]*\])"
 _VERBS = r"(?:basicConfig|config|set|init|use|extend|locale|plugin|update)(?:[A-Z_]\w*|ure|default|locale|ialize)?"
 _SETS_UP = regex(rf"(?!module\b|exports\b){_PATH}{_STEPS}*?(?:\s*(?:\?\?|\|\|)?=(?![=>])|\.{_VERBS}\()")
+_ADDS_TO = regex(rf"{_PATH}{_STEPS}*?\.(?:append|add|push|register\w*|connect|on)\(")
+_ROUTES = regex(r"@([\w$]+)\.")  # `@app.route(...)`
 _LOADS_ENVIRONMENT = regex(r"""(?:require\(["']dotenv|dotenv\.|load_dotenv\(|os\.environ\b)""")
 _READS_ENVIRONMENT = regex(r"\b(?:environ|getenv|process\.env)\b")
 _REGISTERS = regex(r"@?([\w$]+)[(\r\n]")
@@ -35,23 +38,47 @@ def setups(resolver: Resolver, file: ParsedFile, code: str) -> Iterator[tuple[No
     yield from _registrations(resolver, file, code)
 
 
+def effects_on_others(resolver: Resolver, file: ParsedFile) -> Iterator[str]:
+    """What loading the file changes in other modules, whoever may need that."""
+    for statement in items(file.root):
+        text = file.spelling(statement)
+        yield from (table for _, tables in _filled_by(resolver, file, statement) for table in sorted(tables))
+        change = _SETS_UP.match(text) or _ADDS_TO.match(text)
+        if change and statement.type == "expression_statement" and _is_foreign(resolver, file, change["owner"]):
+            yield change["owner"]
+        elif (route := _ROUTES.match(text)) and any(map(_is_variable, _definition(resolver, file, route[1]))):
+            yield route[1]
+
+
+def _is_variable(binding: Binding) -> bool:
+    return binding.kind is Kind.VARIABLE
+
+
 def _registrations(resolver: Resolver, file: ParsedFile, code: str) -> Iterator[tuple[Node, str]]:
     """`@register` fills a table of another module, which the code reads, by itself or through a function."""
-
-    def definition(name: str) -> list[Binding]:
-        end = resolver.chain(resolver.language.lookup(file, file.root, name))[-1]
-        return resolver.bindings(end) if end.is_editable and end.module != file.path else []
-
     for statement in items(file.root):
-        call = _REGISTERS.match(file.spelling(statement))
-        for function in definition(call[1]) if call else ():
+        for function, tables in _filled_by(resolver, file, statement):
             home = function.file
-            filled = _FILLED.findall(home.spelling(function.declaration))
-            tables = {name for name in filled if resolver.bindings(resolver.language.lookup(home, home.root, name))}
-            read = (own for word in set(_WORD.findall(code) if tables else ()) for own in definition(word))
+            read = (own for word in set(_WORD.findall(code)) for own in _definition(resolver, file, word))
             beside = (own for own in read if own.file is home and own.declaration != function.declaration)
             words = {word for own in beside for word in _WORD.findall(home.spelling(own.declaration))}
             yield from ((statement, table) for table in sorted(tables & words))
+
+
+def _filled_by(resolver: Resolver, file: ParsedFile, statement: Node) -> Iterator[tuple[Binding, set[str]]]:
+    """The function of another module that the statement calls, with the tables there that it fills."""
+    call = _REGISTERS.match(file.spelling(statement))
+    for function in _definition(resolver, file, call[1]) if call else ():
+        home = function.file
+        filled = _FILLED.findall(home.spelling(function.declaration))
+        if tables := {name for name in filled if resolver.bindings(resolver.language.lookup(home, home.root, name))}:
+            yield function, tables
+
+
+def _definition(resolver: Resolver, file: ParsedFile, name: str) -> list[Binding]:
+    """In another module of the repository."""
+    end = resolver.chain(resolver.language.lookup(file, file.root, name))[-1]
+    return resolver.bindings(end) if end.is_editable and end.module != file.path else []
 
 
 def _set_up_by(resolver: Resolver, file: ParsedFile, statement: str, code: str) -> str | None:
@@ -60,8 +87,13 @@ def _set_up_by(resolver: Resolver, file: ParsedFile, statement: str, code: str) 
     setting = _SETS_UP.match(statement)
     if setting is None or not re.search(rf"(?<![\w$.]){re.escape(setting['owner'])}[.(\[)]", code):
         return None
-    head = resolver.language.lookup(file, file.root, setting["owner"].partition(".")[0])
-    return setting["owner"] if head.is_global or resolver.kind(head) is Kind.IMPORT else None
+    return setting["owner"] if _is_foreign(resolver, file, setting["owner"]) else None
+
+
+def _is_foreign(resolver: Resolver, file: ParsedFile, owner: str) -> bool:
+    head = resolver.language.lookup(file, file.root, owner.partition(".")[0])
+    is_required = any(isinstance(binding.value, Loaded) for binding in resolver.bindings(head))
+    return head.is_global or is_required or resolver.kind(head) is Kind.IMPORT
 
 
 def _sets_environment(resolver: Resolver, file: ParsedFile, statement: str) -> bool:

@@ -34,7 +34,7 @@ _COPIES_BY_KEY = regex(
 _SETS_MEMBER = regex(rb"(?:\.[\w$]+)+\s*=(?![=>])")
 _CALL = regex(rb"([A-Za-z_$][\w$]*)\s*\(")
 _WORD = regex(rb"[A-Za-z_$][\w$]*")
-_MOST_HELPERS = 50
+MOST_HELPERS = 50
 _HOW_TO_VOUCH = "change it by hand, or if it needs no change, mark its line `migrate: ignore` or pass --unsure ignore"
 
 
@@ -139,8 +139,8 @@ def _inside_new(resolver: Resolver, rule: ResolvedRule, news: Iterable[Symbol]) 
     # Where NEW is only `import old as new` so far, that import is its definition.
     bodies = [(binding, NEW_BODY) for binding in bindings if binding.kind is not Kind.IMPORT or rule.target.successors]
     functions = [binding for binding in bindings if binding.kind is Kind.FUNCTION]
-    called = reachable(functions, lambda function: _called_by(resolver, function, rule.homes))
-    for helper in islice(called, len(functions), _MOST_HELPERS):
+    called = reachable(functions, lambda function: called_by(resolver, function, rule.homes))
+    for helper in islice(called, len(functions), MOST_HELPERS):
         name = helper.file.spelling(helper.node)
         bodies.append((helper, kept(f"the new definition calls {name}, so it would call itself")))
     is_inside = _inside(bodies)
@@ -162,7 +162,7 @@ def _in_part_of_type(resolver: Resolver, aliases: list[Binding], excepted: Colle
             named = (part for step in steps if step.is_editable for part in resolver.bindings(step))
             yield from (part for part in named if part.kind in (Kind.TYPE, Kind.CLASS))
 
-    parts = list(islice(reachable(aliases, parts_of), _MOST_HELPERS))
+    parts = list(islice(reachable(aliases, parts_of), MOST_HELPERS))
 
     def reason(use: Finding) -> Outcome | None:
         found = use.occurrence
@@ -175,7 +175,7 @@ def _in_part_of_type(resolver: Resolver, aliases: list[Binding], excepted: Colle
     return reason
 
 
-def _called_by(resolver: Resolver, function: Binding, excepted: Collection[Symbol]) -> Iterator[Binding]:
+def called_by(resolver: Resolver, function: Binding, excepted: Collection[Symbol]) -> Iterator[Binding]:
     for call in _CALL.finditer(function.file.text, *function.declaration.byte_range):
         reads = resolver.language.occurrence(function.file, *call.span(1)).reads
         for callee in resolver.values(reads) if reads else ():

@@ -53,7 +53,7 @@ def _leaves_its_package(file: ParsedFile, relocation: Relocation, importers: lis
     if own is None or join(own.folder, "package.json") in relocation.files:
         return None
     staying = [path for path in importers if nearest_manifest(project, path) is own and not is_test(path)]
-    if staying and (reason := why_backwards(project, staying[0], destination)):
+    if staying and (reason := _why_backwards(project, staying[0], destination)):
         return f"{staying[0]} imports it, and {reason}"
     for folders in _shipped(own) if other is own else ():
         follows = any(below(relocation.old, folder) is not None for folder in folders)
@@ -63,7 +63,23 @@ def _leaves_its_package(file: ParsedFile, relocation: Relocation, importers: lis
     return None
 
 
-def why_backwards(project: Project, importer: str, path: str) -> str | None:
+def why_out_of_build(importer: ParsedFile, path: str) -> str | None:
+    """Why the one file cannot begin to import the other."""
+    ends = (importer.project, importer.path, path)
+    return _why_backwards(*ends) or _why_not_compiled(*ends)
+
+
+def _why_not_compiled(project: Project, importer: str, path: str) -> str | None:
+    """An import pulls a file into the build. One of another project or package is built there."""
+    config = config_of(project, importer) if importer.endswith(TYPED) and path.endswith(TYPED) else None
+    roots = config.paths_in("rootDir") if config and config.includes(importer) and not config.references else []
+    if config is None or not covers(roots, importer) or covers(roots, path) or path.endswith(DECLARATION_FILES):
+        return None
+    is_same_package = nearest_manifest(project, importer) is nearest_manifest(project, path)
+    return f"{path} is outside the rootDir of {config.path}" if is_same_package else None
+
+
+def _why_backwards(project: Project, importer: str, path: str) -> str | None:
     own, other = (nearest_manifest(project, one) for one in (importer, path))
     if own is None or other is None or own is other or is_test(importer):
         return None

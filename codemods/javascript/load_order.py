@@ -5,7 +5,7 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from codemods.imports.cycles import CYCLE, loaded_by, would_cycle
-from codemods.javascript.builds import why_backwards
+from codemods.javascript.builds import why_out_of_build
 from codemods.javascript.entries import DECLARATIONS, STATEMENTS, source_module, statement_of
 from codemods.javascript.forms import NEVER_REQUIRED, placement_for, uses_es_modules
 from codemods.javascript.linking import format_problem, says_type
@@ -32,7 +32,7 @@ def import_problem(resolver: Resolver, file: ParsedFile, module: Symbol, like: N
         return "the old import is not a statement of its own"
     if like is not None and like.parent and any(entry.type == "rest_pattern" for entry in items(like.parent)):
         return "the rest element beside the old import would gain the old name"
-    if module.is_editable and (problem := why_backwards(file.project, file.path, module.module)):
+    if module.is_editable and (problem := why_out_of_build(file, module.module)):
         return problem
     form = placement_for(file, like).form
     if not form.is_for_types and (problem := format_problem(resolver, file, module, form.manner)):

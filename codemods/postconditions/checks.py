@@ -13,6 +13,7 @@ from codemods.language import editor_for
 from codemods.postconditions.catching import slips
 from codemods.postconditions.claims import Claim, Violation, blamed
 from codemods.postconditions.comparison import Comparison
+from codemods.postconditions.effects import effects_still_run
 from codemods.postconditions.linking import (
     imports_link,
     imports_resolve,
@@ -213,6 +214,7 @@ CHECKS: tuple[Check, ...] = (
     unsure_uses_find_old,
     doubles_catch_the_same_uses,
     modules_still_load,
+    effects_still_run,
     types_still_fit,
     results_still_fit,
     keywords_are_taken,

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from codemods import skips
 from codemods.refactorings import mocks
 from codemods.refactorings.deprecation import marking
+from codemods.refactorings.handlers import apart_from_handler
 from codemods.refactorings.planning import Batch, Task, batch_of, skipping, with_fixes, with_templates
 from codemods.refactorings.removal import removal, succession
 from codemods.resolved import ResolvedRule
@@ -39,7 +40,7 @@ def plan(task: Task) -> Batch:
         _doubled_base(resolver, rule),
         _optional_global(rule, task.findings),
     )
-    uses = with_templates(task, uses)
+    uses = skipping(with_templates(task, uses), apart_from_handler(task))
     if batch := succession(task, uses):
         return batch
     uses, imports = with_fixes(task, uses)

@@ -10,10 +10,11 @@ from discover.javascript.dynamic import mocks
 from discover.javascript.patterns import received
 from discover.model.expressions import Attr
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
-from discover.syntax.nodes import field
+from discover.syntax.nodes import field, items
 
 _CALLED_BY_NAME = ("then", "toJSON", "toString", "valueOf")
 _BUILT_IN = ("call", "apply", "bind", "length")
+_COLLECTION = frozenset({"size", "has", "add", "get", "set", "delete", "clear", "keys", "values", "entries", "forEach"})
 
 
 def as_key(here: Occurrence, key: Node) -> Occurrence | None:
@@ -64,11 +65,19 @@ def _declaring(here: Occurrence, member: members.Member) -> Occurrence:
         here = here._replace(doubt=Doubt(Cause.CONVENTION, "the language calls a method of this name by itself"))
     if name in _BUILT_IN and member.entry.type.endswith("_signature"):
         here = here._replace(doubt=Doubt(Cause.CONVENTION, "a function or an array may fit the type by this name"))
+    if member.entry.type.endswith("_signature") and _fits_collection(here, member):
+        here = here._replace(doubt=Doubt(Cause.CONVENTION, "a Set or a Map may fit the type by this name"))
     mocked = mocks.factory_module(file, member.literal) if member.literal else None
     if mocked is None:
         return here
     module, specifier = mocked
     return here._replace(role=Role.PATCH, reads=Attr(module, name), binds=None, receiver=specifier)
+
+
+def _fits_collection(here: Occurrence, member: members.Member) -> bool:
+    """The type asks for nothing else, and its file has to do with one."""
+    names = {members.name_of(here.file, entry) for entry in items(member.body)}
+    return names <= _COLLECTION and any(map(here.file.offsets, ("Set", "Map")))
 
 
 def _shorthand(here: Occurrence, key: Occurrence) -> Occurrence:

@@ -147,7 +147,8 @@ def _found_by_name(here: Occurrence, definition: Node) -> Doubt | None:
     cls = grammar.class_around(definition)
     if cls and "StrEnum" in grammar.base_names(here.file, cls) and here.file.spelling(definition).endswith("auto()"):
         return _VALUE_FROM_NAME
-    is_special = here.word.startswith("__") and here.word.endswith("__")
+    is_of_mapping = here.word == "keys" and cls is not None and "def __getitem__" in here.file.spelling(cls)
+    is_special = is_of_mapping or (here.word.startswith("__") and here.word.endswith("__"))
     return _SPECIAL if is_special and scopes.scope_of(here.file, definition).type == "class_definition" else None
 
 

@@ -72,7 +72,8 @@ def for_unknown_bag(search: Search) -> Iterator[Finding]:
     for where in search.inlets.unknown[:1]:
         for occurrence in filter(lambda occurrence: _may_fill_any_bag(search, occurrence), search.occurrences):
             is_near = occurrence.file.path in passing or any(map(occurrence.file.offsets, names))
-            is_remote = search.ways.language.bag_of(occurrence) is None or not is_near
+            is_key = search.ways.language.bag_of(occurrence) is not None or _is_group(occurrence)
+            is_remote = not (is_key and is_near)
             doubt = Doubt(Cause.STRING, f"it may get into what is passed at {where}", is_remote=is_remote)
             yield Finding(key_part(search, occurrence), Match.USE, "").doubted(doubt)
 
@@ -84,11 +85,17 @@ def _may_fill_any_bag(search: Search, occurrence: Occurrence) -> bool:
         is_field = _LISTS_FIELDS.search(occurrence.file.text, max(occurrence.start - 200, 0), occurrence.start)
         is_word = occurrence.is_quoted and is_in_short_string(occurrence) and not _is_own_value(occurrence)
         is_flag = is_flag and _FLAGS.fullmatch(occurrence.file.bytes_of(occurrence.node)) is not None
-        return occurrence.role in (Role.TEXT, Role.STRING) and bool(is_word or is_flag or is_field)
+        is_name = is_word or is_flag or is_field or _is_group(occurrence)
+        return occurrence.role in (Role.TEXT, Role.STRING) and bool(is_name)
     if not bag.is_literal:
         fates = fates_of(search, occurrence) if search.ways.start_at(occurrence) else {Fate.LOST}
         return _is_written(occurrence) and not fates <= {Fate.SHOWN}
     return not fates_of(search, occurrence).isdisjoint({Fate.LOST} if bag.is_inline else {Fate.LOST, Fate.FOREIGN})
+
+
+def _is_group(name: Occurrence) -> bool:
+    """Of a regular expression, for `**match.groupdict()`."""
+    return name.file.text.endswith(b"(?P<", 0, name.start)
 
 
 def _is_own_value(string: Occurrence) -> bool:

@@ -198,6 +198,15 @@ def test_results_still_fit(repo):
     assert output(program) == "in\n"
 
 
+def test_effects_still_run(repo):
+    auth = "import sys\n\nsys.argv.append('loaded')\n\n\n" + AUTH
+    main = "import sys\nfrom auth import legacy\n\nprint(legacy(), sys.argv[1:])\n"
+    program = repo({"auth.py": auth, "security.py": SECURITY, "main.py": main})
+
+    assert "nothing would load auth.py any more" in refused(program, "legacy", "authorize")
+    assert output(program) == "old ['loaded']\n"
+
+
 def test_every_check_has_a_test():
     assert [check.__name__ for check in checks.CHECKS if f"test_{check.__name__}" not in globals()] == []
 

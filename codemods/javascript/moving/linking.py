@@ -220,7 +220,7 @@ def export_edits(resolver: Resolver, file: ParsedFile, names: Sequence[str], sou
         return []
     style = _style(file, source)
     if not is_es_module(file, source):
-        return _in_commonjs(file, names, style)
+        return _in_commonjs(file, names, style, source)
     declaring = {name: list(_declarations(resolver, file, name)) for name in names}
     edits = [insert(file, node.start_byte, "export ") for name in names for node in unique(declaring[name])]
     listed = [name for name in names if not declaring[name]]
@@ -246,9 +246,9 @@ def _can_say_export(file: ParsedFile, statement: Node) -> bool:
     return statement.type.endswith(("declaration", "signature")) and not file.spelling(statement).startswith("@")
 
 
-def _in_commonjs(file: ParsedFile, names: Sequence[str], style: Style) -> list[Edit]:
+def _in_commonjs(file: ParsedFile, names: Sequence[str], style: Style, source: ParsedFile) -> list[Edit]:
     whole = next(filter(None, (whole_export(file, statement) for statement in reversed(items(file.root)))), None)
-    has_shorthands = re.search(rb"\b(?:const|let|class)\b|=>", file.text) is not None
+    has_shorthands = any(re.search(rb"\b(?:const|let|class)\b|=>", own.text) for own in (file, source))
     entries = [name if has_shorthands else f"{name}: {name}" for name in names]
     if whole is None and not re.search(rb"\bexports\b", file.text):
         return [_at_end(file, [f"module.exports = {style.braced(entries)}{style.end}"])]

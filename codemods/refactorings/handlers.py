@@ -1,0 +1,141 @@
+"""A call and the handler around it move together: `except requests.Timeout` catches nothing of `httpx.get`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+
+from tree_sitter import Node
+
+from codemods.calls.compatibility import definitions
+from codemods.calls.variables import read_by
+from codemods.language import editor_for
+from codemods.refactorings.planning import Task
+from codemods.sites import Outcome, review
+from codemods.skips import MOST_HELPERS, SkipReason, called_by
+from discover.graphs import reachable, unique
+from discover.memo import memoized
+from discover.model.bindings import Binding
+from discover.model.findings import Finding
+from discover.model.occurrences import Occurrence, Role
+from discover.regexes import regex
+from discover.resolve.resolver import Resolver
+from discover.symbols import Kind, Symbol
+from discover.syntax.nodes import climb, contains, descendants, field, items
+from discover.syntax.parsed_file import ParsedFile
+
+_HANDLERS = ("except_clause", "except_group_clause", "catch_clause")
+_EXPECTS = regex(r"\b(?:raises|assertRaises\w*|suppress)\(")
+_PACKAGE = regex(r"@[^/]+/[^/]+|[^/.]*")
+_ADVICE = "migrate the call and the exception in one rule file, change the handler by hand, or pass --unsure ignore"
+
+
+def apart_from_handler(task: Task) -> SkipReason:
+    """Unless another rule of the run takes the other along."""
+    resolver, rule, policy = task.resolver, task.rule, task.policy
+    old, new = rule.target.root, rule.new
+
+    def reason(use: Finding) -> Outcome | None:
+        if new is None or new in rule.target.symbols or policy.unsure != "review" or rule.variants[0].rule.pack:
+            return None
+        if use.role is Role.CALL:
+            caught = list(_caught_around(resolver, use.occurrence))
+            for test, cls in caught:
+                if test.word not in policy.old_names and _is_lost(resolver, old, new, cls, [own for _, own in caught]):
+                    return review(f"{test.where} catches {cls.name}, which NEW does not raise", _ADVICE)
+        if old.is_outside and not _share_package(old, new):
+            for call, callee in _calls_guarded_by(resolver, use.occurrence):
+                if call.word not in policy.old_names and _share_package(callee, old):
+                    return review(f"it catches what {call.word} raises at {call.where}, and NEW would not", _ADVICE)
+        return None
+
+    return reason
+
+
+def _is_lost(resolver: Resolver, old: Symbol, new: Symbol, cls: Symbol, caught: list[Symbol]) -> bool:
+    """OLD raises the class, and NEW raises something else, which no handler there catches."""
+    if not _may_raise(resolver, old, cls) or _may_raise(resolver, new, cls):
+        return False
+    if not new.is_editable:
+        return not cls.is_global and not any(_may_raise(resolver, new, other) for other in caught)
+    raised = _raised_by(resolver, new)
+    return any(set(caught).isdisjoint(resolver.ancestors(other)) for other in raised)
+
+
+def _may_raise(resolver: Resolver, function: Symbol, cls: Symbol) -> bool:
+    if not function.is_editable:
+        return _share_package(function, cls)
+    if any(cls in resolver.ancestors(raised) for raised in _raised_by(resolver, function)):
+        return True
+    files = unique(own.file for own in _run_by(resolver, function))
+    loads = (load.module for file in files for load in resolver.language.imports_of(file) if load.module)
+    return any(_share_package(module, cls) for module in loads)
+
+
+def _share_package(first: Symbol, second: Symbol) -> bool:
+    names = [_PACKAGE.findall(symbol.module.removeprefix("node:"))[0] for symbol in (first, second)]
+    return first.is_outside and second.is_outside and names[0] == names[1]
+
+
+@memoized
+def _run_by(resolver: Resolver, function: Symbol) -> list[Binding]:
+    own = [binding for binding in definitions(resolver, function) if binding.kind is Kind.FUNCTION]
+    return list(islice(reachable(own, lambda caller: called_by(resolver, caller, ())), MOST_HELPERS))
+
+
+@memoized
+def _raised_by(resolver: Resolver, function: Symbol) -> list[Symbol]:
+    classes = []
+    for binding in _run_by(resolver, function):
+        statements = (node for node in descendants(binding.declaration) if node.type.startswith(("raise_", "throw_")))
+        for value in (value for statement in statements for value in items(statement)[:1]):
+            named = field(value, "function") or field(value, "constructor") or value
+            classes += _classes_at(resolver, binding.file, named)
+    return unique(classes)
+
+
+def _classes_at(resolver: Resolver, file: ParsedFile, node: Node) -> list[Symbol]:
+    """An installed class goes by the name that imports it, which tells its package."""
+    ends = []
+    for symbol in resolver.symbols(read_by(resolver, file, node)):
+        chain = resolver.chain(symbol)
+        values = [value for value in resolver.values(symbol) if isinstance(value, Symbol)]
+        outside = [step for step in (*chain, *values) if step.is_outside]
+        ends += outside[:1] if outside and not chain[-1].is_global else values
+    return [end for end in ends if not end.is_editable or resolver.kind(end) is Kind.CLASS]
+
+
+def _guards(file: ParsedFile, statement: Node) -> list[Node]:
+    """The parts of a `try`, or of `with pytest.raises(...)`, that say what is caught."""
+    if statement.type == "try_statement":
+        return [part for part in items(statement) if part.type in _HANDLERS]
+    return [part for part in items(statement) if part.type == "with_clause" and _EXPECTS.search(file.spelling(part))]
+
+
+def _names_in(resolver: Resolver, file: ParsedFile, code: Node) -> Iterator[Occurrence]:
+    grammar = editor_for(resolver).GRAMMAR
+    names = (node for node in descendants(code, stop=grammar.functions) if node.type.endswith("identifier"))
+    return (resolver.occurrence_at(file, node) for node in names)
+
+
+def _is_test_in(guard: Node, name: Occurrence) -> bool:
+    return name.role is (Role.CLASS_TEST if guard.type in _HANDLERS else Role.ARGUMENT)
+
+
+def _caught_around(resolver: Resolver, call: Occurrence) -> Iterator[tuple[Occurrence, Symbol]]:
+    file = call.file
+    for child, parent in climb(call.node):
+        if parent.type in editor_for(resolver).GRAMMAR.functions:
+            return
+        for guard in _guards(file, parent) if child == field(parent, "body") else ():
+            tests = (name for name in _names_in(resolver, file, guard) if _is_test_in(guard, name) and name.whole)
+            yield from ((test, cls) for test in tests for cls in _classes_at(resolver, file, test.whole or test.node))
+
+
+def _calls_guarded_by(resolver: Resolver, test: Occurrence) -> Iterator[tuple[Occurrence, Symbol]]:
+    for guard, statement in climb(test.node) if test.role in (Role.CLASS_TEST, Role.ARGUMENT) else ():
+        body = field(statement, "body")
+        if body and not contains(body, guard) and guard in _guards(test.file, statement) and _is_test_in(guard, test):
+            calls = (name for name in _names_in(resolver, test.file, body) if name.role is Role.CALL)
+            symbols = ((call, symbol) for call in calls for symbol in resolver.symbols(call.reads))
+            yield from ((call, step) for call, symbol in symbols for step in resolver.chain(symbol))
