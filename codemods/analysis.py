@@ -70,11 +70,15 @@ def analyse(
         list(texts.listed(resolvers, n, rule, policy_for(rule.old))) for n, rule in enumerate(rules) if rule.text
     ]
     listed = [match for own in by_text for match in own]
-    by_api = habitat.by_api(_as_modules_are_now(resolvers, rules))
+    by_api = habitat.by_api(_as_named_now(resolvers, rules))
     groups = [own for group in by_api if (own := leniency.at_work(snapshot, group))]
     start_search(snapshot.repository, [rule for group in groups for _, rule in group])
-    plan = partial(_for_api, resolvers, lambda group: texts.holding(policy_for(group[0][1].old), group, listed), pinned)
-    wanted = (group for group in groups if only in (None, group[0][1].old))
+
+    def as_typed(group: Numbered) -> ApiName:
+        return rules[group[0][0]].old
+
+    plan = partial(_for_api, resolvers, lambda group: texts.holding(policy_for(as_typed(group)), group, listed), pinned)
+    wanted = (group for group in groups if only in (None, as_typed(group)))
     batches = [batch for group in wanted for batch in leniency.planned(group, plan)]
     of_texts = [
         Batch("", [match.site for match in own], texts.fix_for(resolvers, rules[own[0].site.rule], own))
@@ -84,16 +88,12 @@ def analyse(
     return Analysis(resolvers, [*of_texts, *leniency.without_repeats(batches, rules)])
 
 
-def _as_modules_are_now(resolvers: Resolvers, rules: Sequence[Rule]) -> Sequence[Rule]:
-    """A rule may name a module that another rule moves."""
-    moves = [rule for rule in rules if not (rule.old.path or rule.pack)]
-    if not moves or len(moves) == len(rules):
+def _as_named_now(resolvers: Resolvers, rules: Sequence[Rule]) -> Sequence[Rule]:
+    if len(rules) == 1 or all(rule.pack or rule.new is None for rule in rules):
         return rules
-    from codemods.refactorings.relocation import with_current_module
+    from codemods.current_names import with_current_names
 
-    for move in moves:
-        rules = [with_current_module(resolvers, rule, move) if rule.old.path else rule for rule in rules]
-    return rules
+    return with_current_names(resolvers, rules)
 
 
 def _for_api(
@@ -129,7 +129,9 @@ def _for_argument(
     targets = {resolver: _targets(resolvers, resolver.name, callee, policy, pinned) for resolver in present}
     targets = {resolver: or_inner_callee(resolver, callee.old, own) for resolver, own in targets.items()}
     hits = [habitat.within(rule, hit) for hit in plain_text.hits(resolvers.snapshot, name, Reach(targets))]
-    hits = [argument.near_callee(hit, rule.old.name, name) for hit in hits]
+    symbols = (symbol for own in targets.values() for target in own for symbol in target.symbols)
+    has_stub = any(symbol.is_editable and symbol.module.endswith(".pyi") for symbol in symbols)
+    hits = [argument.near_callee(hit, rule.old.name, name, has_stub) for hit in hits]
     batches = []
     for resolver, own in targets.items():
         if own:

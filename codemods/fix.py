@@ -87,6 +87,7 @@ class Relocation(NamedTuple):
     new: str
     files: Mapping[str, str]  # where each one goes
     created: tuple[str, ...] = ()  # the empty files that its new folders need
+    as_package: str = ""  # the path for a single file, if other modules are to go below it
 
     @property
     def is_folder(self) -> bool:

@@ -77,6 +77,9 @@ class Mover(Protocol):
     def lifted(self, file: ParsedFile, statements: Sequence[Node]) -> list[tuple[int, int]]:
         """The bytes of each statement, with its comments. Unfixable if one is more than a definition."""
 
+    def only_chooses(self, statement: Node) -> bool:
+        """Whether it is a choice whose branches hold nothing but definitions."""
+
     def adapted(self, resolver: Resolver, passage: Passage) -> list[Edit]:
         """Edits that let the code mean the same in its new file. Unfixable if it is bound to the old one."""
 

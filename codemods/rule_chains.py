@@ -43,6 +43,28 @@ def with_followers(chosen: Sequence[Rule], rules: Sequence[Rule]) -> list[Rule]:
     return [rule for rule in rules if rule in wanted or rule.pack in packs]
 
 
+def holds(outer: ApiName, inner: ApiName) -> bool:
+    """Whether, by their spelling, the inner one is an argument of the outer, a member of it, or a name in it."""
+    if outer.argument or outer == inner:
+        return False
+    own, others = _parts(outer), _parts(inner)
+    return any(_end_alike(own, others[:end]) for end in range(1, len(others) + bool(inner.argument)))
+
+
+def rebased(inner: ApiName, outer: ApiName, new: ApiName) -> ApiName:
+    """The inner one's name once the outer has become NEW."""
+    parts = _parts(inner)
+    end = max(end for end in range(1, len(parts) + 1) if _end_alike(_parts(outer), parts[:end]))
+    if new.is_bare:
+        new = outer._replace(path=(*outer.path[:-1], new.name))
+    return ApiName(new.module, (*new.path, *parts[end:]), inner.argument)
+
+
+def _end_alike(first: list[str], second: list[str]) -> bool:
+    shorter, longer = sorted((first, second), key=len)
+    return longer[-len(shorter) :] == shorter
+
+
 def _leads_to(rule: Rule, other: Rule) -> bool:
     """Whether, by their spelling, the first rule's NEW is the other's OLD."""
     new = rule.new
@@ -55,8 +77,7 @@ def _leads_to(rule: Rule, other: Rule) -> bool:
     if rule.template and new.is_bare and (rule.template.on_receiver or new.name == rule.old.name):
         # `Mail.send($X)` to `$SELF.send($X, 1)` stays with Mail, whatever becomes of `Sms.send`.
         new = rule.old._replace(path=(*rule.old.path[:-1], new.name))
-    shorter, longer = sorted((_parts(new), _parts(other.old)), key=len)
-    return longer[-len(shorter) :] == shorter
+    return _end_alike(_parts(new), _parts(other.old))
 
 
 def _parts(name: ApiName) -> list[str]:

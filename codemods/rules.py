@@ -143,7 +143,9 @@ def has_parentheses(name: str) -> bool:
 def _is_old_name(text: str) -> bool:
     """Or a mistyped one. A module's path may hold anything: `app/(shop)/my cart.ts:total`."""
     name = _bare(text).rpartition(":")[2]
-    is_code = re.search(r"[][(){}]|^(?:await|new|not|typeof)\s", name) or re.match(r"(?:await|new|not|typeof)\s", text)
+    is_code = re.search(r"[][(){}]|^(?:await|new|not|typeof)\s", name) or re.match(
+        r"[-+!~]*(?:await|new|not|typeof)\s", text
+    )
     return not is_code and not (placeholders(text) and re.search(r"\s", text))
 
 

@@ -22,7 +22,7 @@ _STRING = regex(r"""(\b[fF][rR]?)?(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')""")
 _PATH = r"(?!\$[A-Z$])[\w$]+(?:\.[\w$]+)*(?![\w$])"
 _NAME = regex(rf"(?<![\w$.@/:])(?:[\w@./$-]+:)*{_PATH}")
 _QUALIFIED = regex(rf"(?<![\w$.@/:])(?:[\w@.][\w@./-]*:)+(?!\d){_PATH}")
-_KEYWORDS_FIRST = regex(r"(?:(?:await|new|not|typeof)\s+)*")
+_KEYWORDS_FIRST = regex(r"(?:(?:await|new|not|typeof)\s+|[-+!~])*")
 
 
 class Template(NamedTuple):

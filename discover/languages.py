@@ -21,7 +21,7 @@ from discover.model.occurrences import Occurrence
 from discover.model.signatures import Call
 from discover.symbols import Symbol
 from discover.syntax.parsed_file import ParsedFile
-from discover.workspace.generated import is_minified, is_tool
+from discover.workspace.generated import is_bundle, is_tool
 from discover.workspace.project import Project
 from discover.workspace.snapshot import Snapshot
 from discover.workspace.source import Source
@@ -218,7 +218,7 @@ def _parsed(project: Project, source: Source) -> ParsedFile | None:
     language = language_of(source)
     # A file outside a sparse checkout cannot be edited, but git has given its text.
     is_illegible = source.problem and source.path not in project.repository.listing.absent
-    if language is None or is_illegible or is_minified(source) or is_tool(source):
+    if language is None or is_illegible or is_bundle(source) or is_tool(source):
         return None
     with blaming(source.path):
         return language_named(language).parse_file(source, project)

@@ -100,8 +100,6 @@ def open_job(
         raise Refusal(f"--deprecated takes the place of OLD and NEW. Leave it out, or leave out {old}.")
     if old is None and where:
         raise Refusal('--where goes with a pattern on the command line. In a rule, write where = { KEY = "list" }.')
-    if old is None and only_matches:
-        raise Refusal("--only-matches goes with a pattern on the command line. In a rule, write only_matches = true.")
     typed = None if old is None else parse_rule(old, new, where=parse_where(where))
     typed = typed.for_matches_only() if typed and only_matches else typed
     directory = os.path.realpath(os.getcwd())
@@ -119,6 +117,7 @@ def open_job(
             f"{lack}, so there is nothing to do. "
             "Add a rule, pass --pack or --deprecated, or name the API: migrate OLD NEW."
         )
+    chosen = [own.for_matches_only() if only_matches and own.template and not own.pack else own for own in chosen]
     rules = [
         rule._replace(
             imports=(*rule.imports, *imports), note=note or rule.note, allow_reorder=allow_reorder or rule.allow_reorder

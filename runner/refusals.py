@@ -87,4 +87,5 @@ def _way_out(sites: Sequence[Site], first_steps: Sequence[str]) -> str:
         )
     if 0 < len(first_steps) <= _MOST_STEPS:
         return "Move what it needs first, and then run this again:\n  " + " && ".join(first_steps)
-    return "Move what the two modules share first."
+    needed = ", ".join(step.rpartition(":")[2] for step in first_steps)
+    return f"Move what the two modules share first, or in one rule file with it{needed and ': '}{needed}."

@@ -45,6 +45,8 @@ class Comments:
         for number, line in enumerate(lines, 1):
             above, behind = self._about(line)
             comma = "," if number < len(lines) or ends_with_comma else ""
+            starts = [node.start_byte for node in (*above, *line.sources)]
+            pieces += ["\n"] if number > 1 and starts and self._is_set_apart(min(starts)) else []
             pieces += [new_line + text for text in self.take(above)]
             pieces += [new_line, *line.pieces, comma]
             pieces += [self._spacing(comment) + self.take([comment])[0] for comment in behind]
@@ -55,6 +57,10 @@ class Comments:
     def take(self, comments: Sequence[Node]) -> list[str]:
         self.left = [comment for comment in self.left if comment not in comments]
         return [self.file.spelling(comment).rstrip("\r") for comment in comments]
+
+    def _is_set_apart(self, start: int) -> bool:
+        before = self.file.text[max(start - 200, 0) : start]
+        return before[len(before.rstrip()) :].count(b"\n") > 1
 
     def _about(self, line: Line) -> tuple[list[Node], list[Node]]:
         """The comments to put above the line, and the one, at most, to put behind it."""

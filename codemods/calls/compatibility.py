@@ -51,7 +51,9 @@ def as_called(resolver: Resolver, signature: Signature, use: Occurrence) -> Sign
     """`Client.login(client, user)` passes the receiver as an argument."""
     if not signature.takes_receiver or use.base is None:
         return signature
-    if not all(isinstance(receiver, Symbol) for receiver in resolver.values(use.base)):
+    if not all(
+        isinstance(own, Symbol) and resolver.kind(own) is not Kind.FUNCTION for own in resolver.values(use.base)
+    ):
         return signature
     return signature._replace(parameters=(Parameter("self"), *signature.parameters))
 

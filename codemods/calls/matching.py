@@ -24,6 +24,7 @@ from discover.syntax.parsed_file import ParsedFile
 
 NOT_A_CALL = NoMatch("it is used as a value, so there are no arguments to rewrite")
 
+_PARAMETER_LISTS = ("formal_parameters", "required_parameter", "optional_parameter")
 _SETTING_KEYS = (Role.KEY, Role.ASSIGNMENT)
 
 
@@ -81,7 +82,7 @@ class Matcher:
     def match(self, wanted: Node, node: Node) -> Result:
         """`wanted` is a part of the pattern, and `node` a part of the code."""
         grammar, pattern = self.grammar, self.pattern
-        wanted = grammar.unwrapped(wanted)
+        wanted, node = grammar.unwrapped(_plain_parameter(wanted)), _plain_parameter(node)
         if wanted in pattern.holes:
             return self._capture(wanted, node)
         if wanted == pattern.head:
@@ -109,6 +110,7 @@ class Matcher:
         if not node.is_named or node.type in (
             "slice",
             "splat_type",
+            *_PARAMETER_LISTS,
             *self.grammar.spreads,
         ):  # `rows[1:]`, `rows[*keys]`
             return self._result(False, hole, node)
@@ -205,6 +207,16 @@ class Matcher:
             else None
         )
         return call is not None and key.file.spelling(call.callee).endswith(self.rule.old.name)
+
+
+def _plain_parameter(node: Node) -> Node:
+    """`(x) => ...` is `x => ...`, and only TypeScript's grammar wraps each parameter."""
+    while node.type in _PARAMETER_LISTS and len(items(node)) == 1 and b"?" not in (node.text or b""):
+        inner = items(node)[0]
+        if inner.type not in ("identifier", *_PARAMETER_LISTS):
+            break
+        node = inner
+    return node
 
 
 def _text(file: ParsedFile, string: Node) -> str:

@@ -48,9 +48,15 @@ def parse_pattern(resolver: Resolver, text: str) -> ParsedTemplate | None:
         assert pattern is not None
         if is_rest(name) or hole.type == "type_identifier":
             continue
-        if hole.type != "identifier" or not resolver.occurrence_at(pattern.file, hole).variable:
-            raise Refusal(f"{name} stands for an expression, so in OLD it cannot be a key, a member or a parameter.")
+        is_variable = resolver.occurrence_at(pattern.file, hole).variable or is_in_scope(resolver, pattern, hole, name)
+        if hole.type != "identifier" or not is_variable:
+            raise Refusal(f"{name} stands for an expression or a variable, so in OLD it cannot be a key or a member.")
     return pattern
+
+
+def is_in_scope(resolver: Resolver, template: ParsedTemplate, hole: Node, binder: str) -> bool:
+    """Whether the placeholder is a parameter or a loop's variable that the hole can see, as in `$X => $BODY`."""
+    return resolver.language.lookup(template.file, hole, f"_migrate_one_{binder.lstrip('$')}").is_local
 
 
 def parse_replacement(resolver: Resolver, text: str, pattern: ParsedTemplate | None = None) -> ParsedTemplate | None:

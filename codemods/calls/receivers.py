@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from codemods.resolved import ResolvedRule, Variant
-from codemods.sites import Outcome, needs_refactor
+from codemods.sites import Outcome
 from discover.memo import memoized
 from discover.model.api_names import ApiName
 from discover.model.expressions import Instance, Super
 from discover.model.findings import Finding
-from discover.model.occurrences import Occurrence
+from discover.model.occurrences import Cause, Doubt, Occurrence
 from discover.resolve.candidates import candidates, qualified
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
@@ -37,7 +37,7 @@ def why_unfit(rule: ResolvedRule, variant: Variant, use: Occurrence, keeps_it: b
     return None
 
 
-def outside_named_class(resolver: Resolver, old: ApiName, use: Occurrence) -> Outcome | None:
+def outside_named_class(resolver: Resolver, old: ApiName, use: Occurrence) -> Outcome | Doubt | None:
     """A template for `Invoice.lookup` is not meant for `Refund.lookup`, though both inherit the method."""
     named = _inheriting_class(resolver, old)
     if named is None or use.base is None:
@@ -49,7 +49,7 @@ def outside_named_class(resolver: Resolver, old: ApiName, use: Occurrence) -> Ou
         return None
     if others == receivers and not any(cls in resolver.ancestors(named) for cls in others):
         return Outcome("unrelated", None, f"its receiver is a {others[0].name}, and the rule is for {named.name}")
-    return needs_refactor(f"the rule is for {named.name}, and its receiver may be any {others[0].name}")
+    return Doubt(Cause.RECEIVER, f"the rule is for {named.name}, and its receiver may be any {others[0].name}")
 
 
 @memoized

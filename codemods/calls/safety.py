@@ -10,6 +10,7 @@ from tree_sitter import Node
 from codemods.calls import natures
 from codemods.calls.arrangement import Arrangement, Placed
 from codemods.calls.captures import brief
+from codemods.calls.parsing import is_in_scope
 from codemods.calls.sorts import sorts_of
 from codemods.calls.variables import is_reassigned, read_by
 from codemods.language import Editor, Grammar, editor_for, variables_in
@@ -197,6 +198,30 @@ def _captured_name(rewrite: Rewrite) -> str | None:
     return None
 
 
+def _rebound_variable(rewrite: Rewrite) -> str | None:
+    """What `$X => $BODY` took reads `$X`, so the two stay together, and no other code comes under that name."""
+    resolver, pattern, template = rewrite.resolver, rewrite.variant.pattern, rewrite.arrangement.template
+    assert pattern is not None
+    old_holes = dict(rewrite.taken())
+    binders = (name for hole, name in pattern.holes.items() if is_in_scope(resolver, pattern, hole, name))
+    for binder in binders:
+        declared = [argument.value for argument in rewrite.arrangement.captures.of(binder)]
+        words = {rewrite.file.spelling(node) for code in declared for node in descendants(code)}
+        for code, hole in rewrite.arrangement.placed():
+            names = (variable.word for variable in variables_in(resolver, rewrite.file, code))
+            was, now = (is_in_scope(resolver, *at, binder) for at in ((pattern, old_holes[code]), (template, hole)))
+            if was != now and (word := next((name for name in names if name in words), None)):
+                return f"the template would give `{word}` in {rewrite.quoted(code)} another meaning"
+    return None
+
+
+def _misplaced_block(rewrite: Rewrite) -> str | None:
+    for code, hole in rewrite.arrangement.placed():
+        if code.type == "statement_block" and hole != field(hole.parent, "body"):
+            return "its callback has a block, and the template needs an expression"
+    return None
+
+
 def _is_bound_in(rewrite: Rewrite, variable: Symbol) -> bool:
     bindings = rewrite.resolver.bindings(variable) if variable.is_local else []
     return bool(bindings) and all(contains(rewrite.replaced, binding.node) for binding in bindings)
@@ -248,6 +273,8 @@ def _quoted_type(rewrite: Rewrite) -> str | None:
 
 _CHECKS: tuple[Callable[[Rewrite], str | None], ...] = (
     _written_to,
+    _misplaced_block,
+    _rebound_variable,
     _misplaced_await,
     _lost_or_repeated,
     _evaluated_regardless,

@@ -184,8 +184,9 @@ class Selection:
             return NoMatch(f"the pattern is not a valid {self.resolver.registration.title} expression")
         if occurrence.whole is None or self._is_no_expression(occurrence):
             return NOT_A_CALL if forms.pattern.call else NoMatch("no expression can stand where it does")
-        if outcome := receivers.outside_named_class(self.resolver, variant.rule.old, occurrence):
-            return outcome
+        other_class = receivers.outside_named_class(self.resolver, variant.rule.old, occurrence)
+        if isinstance(other_class, Outcome):
+            return other_class
         if self.old is not None and as_called(self.resolver, self.old, occurrence) != self.old:
             return NoMatch("it calls the method through its class", is_hidden=True)
         matcher = forms.matcher(occurrence.file, occurrence.whole)
@@ -201,6 +202,7 @@ class Selection:
         if forms.is_new(occurrence.file, occurrence.whole, captures, doubt):
             return ALREADY_NEW
         decided = self._decided(use, variant, self._with_omitted(occurrence, variant, captures))
+        doubt = doubt or other_class
         return Unsure(doubt, decided) if doubt else decided
 
     def _is_no_expression(self, use: Occurrence) -> bool:

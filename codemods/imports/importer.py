@@ -98,8 +98,11 @@ def import_behind(resolver: Resolver, use: Occurrence) -> Binding | None:
     if not resolver.language.is_name(name, as_member=False):
         return None
     bindings = resolver.bindings(resolver.language.lookup(use.file, head, name))
-    own = (binding for binding in bindings if binding.file.path == use.file.path)
-    return next(filter(editor_for(resolver).import_entry, own), None)
+    editor = editor_for(resolver)
+    own = [binding for binding in bindings if binding.file.path == use.file.path and editor.import_entry(binding)]
+    # Of the imports in a `try` and in its handler, only one runs.
+    blocks = {editor.GRAMMAR.statement_of(binding.node).parent for binding in own}
+    return own[0] if len(blocks) == 1 or use.file.root in blocks else None
 
 
 def require_importable(resolver: Resolver, file: ParsedFile, module: Symbol, like: Node | None) -> None:

@@ -49,7 +49,7 @@ def _is_required(resolver: Resolver, file: ParsedFile) -> bool:
 
 
 def _would_cycle(resolver: Resolver, file: ParsedFile, module: Symbol) -> bool:
-    if would_cycle(resolver, file.module, module, lambda load: load.is_eager):
+    if would_cycle(resolver, file.module, module, lambda _, load: load.is_eager):
         return True
     # ES modules bind late, and long circles of them are common and harmless. A direct one may be met half-built.
     other = resolver.file(module.module) if module.is_readable else None

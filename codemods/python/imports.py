@@ -75,6 +75,9 @@ def _placed(file: ParsedFile, requests: Sequence[ImportRequest], drops: Collecti
         if (entry, block) in seen or _is_there(file, entry, anchor, drops):
             continue
         seen.add((entry, block))
+        if anchor and _leaves_comment(anchor, drops):
+            added.setdefault(anchor, []).append(entry)
+            continue
         if last := entry.source and joinable(file, anchor, entry.source, drops):
             edits.append(join(file, last, entry.text))
             continue
@@ -92,6 +95,13 @@ def _placed(file: ParsedFile, requests: Sequence[ImportRequest], drops: Collecti
         for later, new in opening.items()
     )
     return edits, added
+
+
+def _leaves_comment(statement: Node, drops: Collection[Node]) -> bool:
+    """The import that takes its place keeps the comment beside it."""
+    comment = statement.next_sibling
+    is_beside = comment is not None and comment.type == "comment" and comment.start_point.row == statement.end_point.row
+    return is_beside and _is_import(statement) and set(entries_of(statement)).issubset(drops)
 
 
 def _is_there(file: ParsedFile, entry: Entry, anchor: Node | None, drops: Collection[Node]) -> bool:

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import re
+from functools import partial
 
 from tree_sitter import Node
 
 from codemods.imports.cycles import CYCLE, would_cycle
 from codemods.python.syntax import GRAMMAR
-from discover.model.bindings import Binding
+from discover.model.bindings import Binding, Import
 from discover.python import grammar, scopes
+from discover.python.imports import packages_above
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
-from discover.syntax.nodes import climb, contains, enclosing, field
+from discover.syntax.nodes import climb, contains, descendants, enclosing, field, items
 from discover.syntax.parsed_file import Form, ParsedFile
 
 _BRANCHES = ("if_statement", "elif_clause", "else_clause", "for_statement", "while_statement")
@@ -22,7 +24,27 @@ def import_problem(resolver: Resolver, file: ParsedFile, module: Symbol, like: N
     is_late = like is not None and (enclosing(like, grammar.FUNCTIONS) or _skipped_block(file, like))
     if is_late or file.form is not Form.MODULE:
         return None
-    return CYCLE if would_cycle(resolver, file.module, module) else None
+    return CYCLE if would_cycle(resolver, file.module, module, partial(_needs_it_loaded, resolver)) else None
+
+
+def _needs_it_loaded(resolver: Resolver, file: ParsedFile, load: Import) -> bool:
+    """A package is loading in any case when its modules are. They can import it, if only their functions read it."""
+    if not load.namespace or load.names or load.module not in packages_above(file.project, file.module):
+        return True
+    reads = (read for read in resolver.occurrences(file, load.namespace) if read.variable and read.file is file)
+    return any(not _is_in_body(read.node) or _runs_own_code(file) for read in reads)
+
+
+def _is_in_body(node: Node) -> bool:
+    return any(grammar.is_field(child, "function_definition", "body") for child, _ in climb(node))
+
+
+def _runs_own_code(file: ParsedFile) -> bool:
+    """Whether its top level calls a function or a class of its own."""
+    calls = (node for node in descendants(file.root, stop=grammar.FUNCTIONS) if node.type in ("call", "decorator"))
+    called = {file.spelling(items(call)[0]) for call in calls}
+    definitions = descendants(file.root, stop=("block",))
+    return any(file.spelling(field(own, "name")) in called for own in definitions if own.type.endswith("_definition"))
 
 
 def _skipped_block(file: ParsedFile, node: Node) -> Node | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import keyword
 import posixpath
+from collections.abc import Collection
 
 from codemods.fix import Relocation
 from discover.errors import Refusal
@@ -40,7 +41,23 @@ def relocation(resolver: Resolver, old: str, new: str) -> Relocation | None:
         raise Refusal(f"Python cannot import {new}. Give it a name that is an identifier.")
     needs_packages = not moves.is_path(new) or folders.has_init(project, posixpath.dirname(before))
     created = _new_packages(project, before, after) if needs_packages or folders.has_init(project, before) else ()
-    return Relocation(before + ending, after + ending, files, created)
+    _refuse_module_above(project, after, leaving=files)
+    as_package = f"{after}/__init__.py" if ending else ""
+    if ending and new.endswith("/__init__.py"):
+        after = f"{after}/__init__"
+        files = {path: after + path[len(before) :] for path in files}
+    return Relocation(before + ending, after + ending, files, created, as_package)
+
+
+def _refuse_module_above(project: Project, stem: str, leaving: Collection[str]) -> None:
+    """`finders.py` would hide the folder `finders/`."""
+    for folder in filter(None, folders.upwards(posixpath.dirname(stem))):
+        module = f"{folder}.py"
+        if project.has(module) and module not in leaving and not folders.has_init(project, folder):
+            raise Refusal(
+                f"{module} is a module, so {folder}/ cannot be a package. Make it one first, or move it there:\n"
+                f"  migrate {module}: {folder}/__init__.py:"
+            )
 
 
 def _reshaped(project: Project, old: str, new: str) -> Relocation | None:

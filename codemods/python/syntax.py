@@ -92,6 +92,8 @@ def parse_expression(text: str, project: Project) -> tuple[ParsedFile, Node] | N
     top = items(pair)[0]
     if any(node.type == "string_start" and "`" in file.spelling(node) for node in descendants(top)):
         return None  # the grammar still takes Python 2's backticks, but these are meant for JavaScript
+    if any(node.type == "list_splat" and file.spelling(node).startswith("**") for node in descendants(top)):
+        return None  # and it reads `{a, **rest}` as a set
     if top.type == "parenthesized_expression":  # a tuple or a generator keeps them
         top = items(top)[0]
     return file, top

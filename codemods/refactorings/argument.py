@@ -24,14 +24,15 @@ from discover.model.bags import Fate
 from discover.model.findings import Finding, Match, Target
 from discover.model.occurrences import Cause, Occurrence
 from discover.regexes import regex
+from discover.resolve import pages
 from discover.resolve.arguments import Search
 from discover.resolve.callees import Callee
-from discover.resolve.dialects import may_be_keyword
+from discover.resolve.dialects import may_be_keyword, signature_before
 from discover.resolve.fields import signatures_of
 from discover.resolve.libraries import is_read
 from discover.resolve.matching import non_match
 from discover.resolve.named_uses import NamedUses, named_uses
-from discover.resolve.plain_text import Hit, is_prose
+from discover.resolve.plain_text import IN_SCRIPT, Hit, is_prose
 from discover.resolve.registration import registering_decorator
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind
@@ -39,6 +40,7 @@ from discover.workspace.source import word_offsets
 
 _IN_TAG = regex(rb"\{[{%](?:(?![}%]\}).)*\Z", re.DOTALL)
 _ASSIGNED = regex(rb"\s*=(?!=)")
+_KEY_ENDS = regex(rb"""["']?\s*:""")
 _LONGEST_TAG = 300
 _HOW_TO_FREE = "settle that one, and run again"
 _NO_OLD_PARAMETER = waiting(
@@ -61,7 +63,7 @@ def plan(
     if new is not None:
         _require_new(search, new)
     found = named_uses(search)
-    hits = [_in_template(_in_settings(hit, old, search.inlets.unknown), search) for hit in hits]
+    hits = [_in_page(_in_template(_in_settings(hit, old, search.inlets.unknown), search), search) for hit in hits]
     strict = policy._replace(mentions=False)
     unread = [
         (hit, mentions.unread(hit, strict)) for hit in hits if hit.may_be_use and hit.language in (None, resolver.name)
@@ -111,15 +113,15 @@ def _require_new(search: Search, new: str) -> None:
             raise Refusal(f"{resolver.describe(root)}, as it is installed, has no parameter {new}.{hint}")
 
 
-def near_callee(hit: Hit, callee: str, name: str) -> Hit:
+def near_callee(hit: Hit, callee: str, name: str, has_stub: bool) -> Hit:
     """Code that cannot be resolved passes the argument only if it names the callee."""
     if not hit.may_be_use or hit.source.problem:
         return hit
     if not word_offsets(hit.source.text, callee.encode()):
         return hit._replace(reason=f"in code that does not name {callee}", may_be_use=False, editable=False)
-    if not may_be_keyword(hit, name, callee):
+    if not may_be_keyword(hit, name, callee, has_stub):
         return hit._replace(reason="it is no keyword of a call", may_be_use=False, editable=False)
-    return hit
+    return hit._replace(editable=False) if signature_before(hit) else hit  # its reads would not follow
 
 
 def _in_settings(hit: Hit, name: str, unknown: Sequence[str]) -> Hit:
@@ -141,6 +143,19 @@ def _in_template(hit: Hit, search: Search) -> Hit:
         return hit
     if callee.escapes or any(registering_decorator(search.resolver, root) for root in callee.target.roots):
         return hit._replace(reason="a template may pass it to the function", may_be_use=True, editable=True)
+    return hit
+
+
+def _in_page(hit: Hit, search: Search) -> Hit:
+    """A page's script may get at the callee by a bundle, and by any function that hands its argument on."""
+    text, callee = hit.source.text, search.ways.callee.target
+    if hit.may_be_use or hit.is_unrelated or search.ways.language.HAS_KEYWORDS or not callee.root.is_editable:
+        return hit
+    if not hit.source.path.endswith((".html", ".htm")) or not _KEY_ENDS.match(text, hit.start + len(search.name)):
+        return hit
+    called = (re.escape(name.encode()) for name in search.forwarding_names)
+    if pages.is_inside(hit.start, pages.scripts(text)) and re.search(rb"\b(?:%b)\(" % b"|".join(called), text):
+        return hit._replace(reason=IN_SCRIPT, may_be_use=True, editable=True)
     return hit
 
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
+from codemods import receivers
 from codemods.fix import Fix, Unfixable, combined
 from codemods.imports.fixes import plain_fix
 from codemods.imports.liveness import Liveness
 from codemods.imports.plan import ImportPlan
 from codemods.imports.rewriter import Rewriter
 from codemods.postconditions.claims import Claim
-from codemods.receivers import receiver_of
 from codemods.refactorings.ties import Tie, ties
 from codemods.resolved import ResolvedRule
 from codemods.sites import NEEDED, Outcome, Policy, Site, needs_refactor, renamed, site_at
@@ -19,7 +19,7 @@ from codemods.skips import DEFINITION, SkipReason, by_policy, is_inner
 from codemods.templates import is_statement
 from discover.errors import blaming
 from discover.model.findings import Finding
-from discover.model.occurrences import Role
+from discover.model.occurrences import Doubt, Role
 from discover.resolve.libraries import is_read
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
@@ -114,14 +114,21 @@ def with_templates(task: Task, uses: Uses) -> Uses:
         with blaming(use.finding.occurrence.file.path):
             result = selection.judge(use.finding)
         if isinstance(result, Unsure):
-            finding = use.finding.doubted(result.doubt)
-            use = Use(finding, use.skip or by_policy(task.resolver, task.policy, [finding])(finding))
-            result = result.if_they_do
+            use, result = _in_doubt(task, use, result.doubt), result.if_they_do
         if not isinstance(result, Outcome):
             return use._replace(matched=result)
         return use._replace(skip=result) if use.skip is None or result.status == "unrelated" else use
 
     return [decided(use) for use in uses]
+
+
+def _in_doubt(task: Task, use: Use, doubt: Doubt) -> Use:
+    """The user's word on its receiver or its place counts for this doubt too."""
+    finding = use.finding.doubted(doubt)
+    judged = receivers.decided(finding, [variant.rule for variant in task.rule.variants], task.policy)
+    if not judged.may_be_use:
+        return Use(finding, Outcome("unrelated", None, judged.reason))
+    return Use(judged, use.skip or by_policy(task.resolver, task.policy, [judged])(judged))
 
 
 def liveness_of(task: Task, uses: Uses) -> Liveness:
@@ -214,7 +221,7 @@ def _site(rule: ResolvedRule, use: Use, outcome: Outcome) -> Site:
     by_name = (own for own in rule.variants if outcome.status == "migrated" and own.rule.template is None)
     variant = use.matched.variant if use.matched else next(by_name, rule.variants[0])
     source, start = occurrence.file.source, occurrence.span[0]
-    return site_at(source, start, occurrence.role.value, outcome, variant.number, receiver_of(occurrence))
+    return site_at(source, start, occurrence.role.value, outcome, variant.number, receivers.receiver_of(occurrence))
 
 
 def _claim(task: Task, uses: Uses, sites: Sequence[Site]) -> Claim:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+import posixpath
+from collections.abc import Iterator, Mapping, Sequence
 
 from codemods.edits.apply import import_edits
 from codemods.fix import Fix, Relocation, combined
@@ -38,14 +39,34 @@ def plan(resolvers: Resolvers, number: int, rule: Rule, policy: Policy) -> Batch
 def with_current_module(resolvers: Resolvers, rule: Rule, move: Rule) -> Rule:
     """NEW may be in a module that another rule moves, and go by that one's old name or by its new."""
     old, new = move.old.module or "", move.new.module if move.new else None
-    if new is None or rule.new is None or rule.new.module not in (old, new):
+    if new is None or rule.new is None or rule.new.module is None:
         return rule
     for resolver in module.languages_for(resolvers, move):
+        if rule.new.module not in (old, new) and not _is_path_of(new, rule.new.module):
+            continue
         if module_editor_for(resolver).relocation(resolver, old, new):
             return rule._replace(new=rule.new._replace(module=old))
         if module.is_in_repository(resolver, new) and not module.is_in_repository(resolver, old):
             return rule._replace(new=rule.new._replace(module=new))
     return rule
+
+
+def _is_path_of(path: str, dotted: str) -> bool:
+    stem = posixpath.splitext(path)[0].removesuffix("/__init__")
+    return f"/{stem}".endswith("/" + dotted.replace(".", "/"))
+
+
+def as_package_of_others(resolvers: Resolvers, move: Rule, moves: Sequence[Rule]) -> Rule:
+    """With `app.finders.git:` as another rule's NEW, `app.finders:` has to become a package."""
+    new = move.new.module if move.new else None
+    below = (other.new.module or "" for other in moves if other.new)
+    if move.new is None or new is None or not any(other.startswith(f"{new}.") for other in below):
+        return move
+    for resolver in module.languages_for(resolvers, move):
+        relocation = module_editor_for(resolver).relocation(resolver, move.old.module or "", new)
+        if relocation and relocation.as_package:
+            return move._replace(new=move.new._replace(module=relocation.as_package))
+    return move
 
 
 def _planned(

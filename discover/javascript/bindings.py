@@ -23,9 +23,10 @@ from discover.memo import memoized
 from discover.model.bindings import Binding, Installed
 from discover.model.expressions import Vague
 from discover.regexes import regex
-from discover.symbols import ANONYMOUS, DEFAULT, GLOBALS, Kind, Symbol
+from discover.symbols import ANONYMOUS, DEFAULT, GLOBALS, Kind, Origin, Symbol
 from discover.syntax.nodes import descendants, enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
+from discover.workspace.generated import is_built_bundle
 from discover.workspace.snapshot import Snapshot
 from discover.workspace.source import word_offsets
 
@@ -176,9 +177,16 @@ def inherited(snapshot: Snapshot, symbol: Symbol) -> list[Symbol]:
         scripts = filter(is_script, _files_of(snapshot, symbol))
         declared = (scopes.lookup(script, script.root, symbol.name) for script in scripts)
         return [variable for variable in declared if variable.is_private and not _adds_types(snapshot, variable)]
+    if symbol.is_editable and symbol.is_export and _is_own_build(snapshot, symbol.module):
+        return [symbol._replace(module=f"./{symbol.module}", origin=Origin.MISSING)]  # as if it were yet to be built
     if not symbol.is_export or symbol.name == DEFAULT:
         return []
     return _starred(snapshot, symbol.whole_module, symbol.name)
+
+
+def _is_own_build(snapshot: Snapshot, path: str) -> bool:
+    source = snapshot.source(path)
+    return source is not None and is_built_bundle(source)
 
 
 def _adds_types(snapshot: Snapshot, variable: Symbol) -> bool:

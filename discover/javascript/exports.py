@@ -17,7 +17,7 @@ from discover.symbols import DEFAULT, Kind
 from discover.syntax.nodes import enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 
-_DEFAULT_EXPORT = regex(rb"\b(export)\s*(?:default\b|=)|\b(module)\.exports\s*=(?!=)")
+_DEFAULT_EXPORT = regex(rb"\b(export)\s*(?:default\b(?! from\s*['\"])|=)|\b(module)\.exports\s*=(?!=)")
 _EXPLICIT_EXPORT = regex(rb"export\s*(?:\{|=|default)")
 
 
@@ -26,6 +26,8 @@ def is_exported(declaration: Declaration) -> bool:
     file, construct = declaration.file, declaration.construct
     if statement := enclosing(construct, ("export_statement",)):
         return not grammar.has_token(statement, "default")
+    if statement := enclosing(declaration.node, ("import_statement",)):
+        return file.text.startswith(b"export", statement.start_byte)  # as `repairs.py` has it read
     if not is_declaration_file(file) or construct.type in IMPORTS:
         return False
     return has_module_syntax(file) and not _EXPLICIT_EXPORT.search(file.text)

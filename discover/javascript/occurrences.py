@@ -32,7 +32,7 @@ _VARIABLES = ("identifier", "type_identifier")
 # The names that stand for a default export: `import a from`, `const a = require(`, and `default` itself.
 _DEFAULT_READERS = regex(
     rb"\bimport\s+(?:type\s+)?([\w$]+)\s*(?:,|from\b|=\s*require)|\b(?:var|let|const|,)\s+([\w$]+)\s*=\s*require\s*\("
-    rb"|[.{,]\s*(default)\b"
+    rb"|[.{,]\s*(default)\b|\bexport ([\w$]+) from\b"
 )
 _CALLED_REQUIRE = regex(rb"""require(?<!\wrequire)\s*\(\s*["'][^"']*["']\s*\)(?=\s*\()""")
 

@@ -61,6 +61,9 @@ _PRIMITIVES = rb"(any|string|number|boolean|symbol|object|unknown|never)"
 _JAVASCRIPT = (
     Repair(rb"""from\s*["'][^"'\n]*["']([ \t]*(?:with|assert)\s*\{[^}]*\})"""),
     Repair(rb"import\s+(defer(?=\s*\*)|source(?=\s+[\w$]+\s+from\b))"),
+    # Babel's `export default from "./a"` and `export A from "./a"`. The second imports a default, and passes it on.
+    Repair(rb"""export( default )from\s*["']""", lambda _: b"{default}"),
+    Repair(rb"""(export) (?!default\b|type\b)[\w$]+(?:\s*,\s*\{[^}]*\})?\s+from\s*["']""", lambda _: b"import"),
     Repair(rb"\b(accessor)[ \t]+[\w$#\[]", lands_in=(*_MEMBER_LISTS, "field_definition", "public_field_definition")),
     # href="/find?q=1&page=2"
     Repair(rb"(&)(?!#?\w+;)", lambda _: b"|", lands_in=_JSX_TEXT),
@@ -112,7 +115,7 @@ _FLOW = (
     *_TYPESCRIPT,
     Repair(rb"\{(\|)"),
     Repair(rb"(\|)\}"),
-    Repair(rb"(?:[:<|=,]|=>)\s*(\?)(?=[\w({\[$])"),
+    Repair(rb"(?:[:<|=,(]|=>)\s*(\?)(?=[\w({\[$])"),
     Repair(rb"(?m)(?:^|[{,;<]|\{\|)\s*(?:static\s+)?([+-])(?=[\w$]+\s*(?:[?:,>]|extends\b)|\[)"),
     Repair(rb"import\s+(typeof)\b"),
     Repair(rb"[{,]\s*(typeof)\s+[\w$]+\s*(?:[,}]|as\b)"),

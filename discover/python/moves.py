@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from discover.memo import memoized
 from discover.python import folders, installed, modules, packaging, search_path
-from discover.python.folders import stem_of
+from discover.python.folders import is_package, stem_of
 from discover.symbols import Symbol
 from discover.workspace.project import Project
 from discover.workspace.source import Source
@@ -82,7 +82,7 @@ def stem_like(project: Project, typed: str, other: str, other_stem: str) -> str:
 def files_at(project: Project, stem: str) -> list[str]:
     """A package's files, data too, or else a module and its stub."""
     module = folders.module_at(project, stem)
-    if module and folders.is_package(module.module):
+    if module and is_package(module.module):
         return sorted(path for path in project.files if path.startswith(f"{stem}/") and project.has(path))
     return [path for path in (f"{stem}.py", f"{stem}.pyi") if project.has(path)]
 
@@ -96,7 +96,7 @@ def move_for(project: Project, old: str, new: str) -> Move | None:
         return None
     before, after = stem_like(project, old, new, arrivals[0]), arrivals[0]
     guessed = {path: before + path[len(after) :] for path in files_at(project, after)}
-    if is_reshaped(old, new):
+    if is_reshaped(old, new) or (old.endswith(".py") and is_package(new) and not is_package(old)):
         guessed = {posixpath.normpath(new): posixpath.normpath(old)}
     origins = {path: origin for origin, path in project.moves.items()} or guessed
     restored = {origin: _restored(project, path, origin) for path, origin in origins.items()}

@@ -71,6 +71,11 @@ class Search:
         ]
         return inlets(self.ways, {door.place for door in doors})
 
+    @cached_property
+    def forwarding_names(self) -> set[str]:
+        """The callee's, and those of the functions that hand their argument to it."""
+        return {self.ways.callee.target.name, *(function.name for function in self.inlets.functions)}
+
     def lacks_key(self, point: Point) -> bool:
         """Whether it is only merged with a bag that has the key. It may then go anywhere else."""
         return not (self.inlets.unknown or self.inlets.members or point in self._keyed)

@@ -17,7 +17,7 @@ from discover.syntax.parsed_file import ParsedFile
 
 _COMPILED = regex(
     rb"""(?m)^\s*(?:Object\.defineProperty\(exports, ["']__esModule|exports\.__esModule =|//# sourceMappingURL=)"""
-    rb"|\b__webpack_require__\(|\bfunction _interopRequireDefault\("
+    rb"|\b__webpack_require__\(|\bfunction _interopRequireDefault\(|\bbabelHelpers\.|\b_classCallCheck\(this"
 )
 _BUNDLED = regex(rb"// webpackBootstrap|var __commonJS =|parcelRequire")
 

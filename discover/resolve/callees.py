@@ -77,7 +77,8 @@ class Callee:
         heirs = (heir for cls in classes for heir in subclasses(self.resolver, cls))
         reads = [use.occurrence for use in self.uses]
         reads += (read for heir in heirs for read in flows.reads_of(self.resolver, heir))
-        return [read for read in reads if is_handed_on(self.resolver, read)]
+        by_name = (use.occurrence for use in self.uses if use.role is Role.PATCH and use.reads is None and use.doubt)
+        return [*(read for read in reads if is_handed_on(self.resolver, read)), *by_name]
 
     @cached_property
     def patches(self) -> list[Occurrence]:

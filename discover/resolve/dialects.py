@@ -16,17 +16,23 @@ _CLASS_WITH_BASE = regex(rb"\bclass \w+\(([\w., ]+)\)")
 _LONGEST_SIGNATURE = 600
 
 
-def may_be_keyword(hit: Hit, name: str, callee: str) -> bool:
-    """A variable, a word in a docstring and a parameter of the file's own function are none."""
+def may_be_keyword(hit: Hit, name: str, callee: str, has_stub: bool) -> bool:
+    """A variable and a word in a docstring are none. Nor is a parameter, unless its function is the callee."""
     text, start = hit.source.text, hit.start
     if not hit.source.path.endswith(LANGUAGES["python"].dialects):
         return True
     docstring = next((found[0] for found in _DOCSTRING.finditer(text) if found.start() < start < found.end()), None)
     if docstring is not None and b">>>" not in docstring:
         return False
-    if signature := _IN_PARAMETERS.search(text, max(start - _LONGEST_SIGNATURE, 0), start):
-        return bool(word_offsets(signature[0], callee.encode())) and _may_override(text)
+    if signature := signature_before(hit):
+        return bool(word_offsets(signature, callee.encode())) and (has_stub or _may_override(text))
     return _ASSIGNED.match(text, start + len(name.encode())) is not None
+
+
+def signature_before(hit: Hit) -> bytes:
+    """From `def` to the hit, if that stands among a function's parameters."""
+    signature = _IN_PARAMETERS.search(hit.source.text, max(hit.start - _LONGEST_SIGNATURE, 0), hit.start)
+    return signature[0] if signature else b""
 
 
 def _may_override(text: bytes) -> bool:

@@ -8,7 +8,7 @@ from itertools import accumulate
 from discover.model.findings import Finding, Target
 from discover.model.occurrences import Occurrence
 from discover.regexes import regex
-from discover.resolve import import_graph, loose_declarations, name_sources, settings_modules
+from discover.resolve import bundle_globals, import_graph, loose_declarations, name_sources, settings_modules
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 from discover.syntax.parsed_file import ParsedFile
@@ -59,7 +59,8 @@ class Frontier:
         for module in self._having:
             yield from takers.by_module.get(module, ())
         for file in takers.loose:
-            if self.takes_loose or name_sources.may_be_on(resolver, file, name, self._having):
+            is_open = self.takes_loose or name_sources.may_be_on(resolver, file, name, self._having)
+            if is_open or any(map(file.offsets, bundle_globals.names(resolver, self._target))):
                 yield file
         yield from name_sources.faking(resolver, name, frozenset(import_graph.words_for(resolver, self._having)))
         if not self._target.root.is_editable:

@@ -15,6 +15,7 @@ from discover.resolve.bags import Ways
 from discover.resolve.callees import CONSTRUCTORS, is_handed_on, subclasses
 from discover.resolve.overrides import is_literal, is_structural, overrides, overriding
 from discover.resolve.points import MOST_NESTING, Holder, Point, Slot, Within, Written
+from discover.resolve.targets import is_test
 from discover.symbols import Kind, Symbol
 
 
@@ -167,6 +168,9 @@ class _Tracing:
         wanted = [slot.place, *(names if isinstance(slot.place, int) else ())]
         heirs = subclasses(resolver, function) if resolver.kind(function) is Kind.CLASS else []
         self.found.functions.append(function)
+        if is_test(function.module) and not flows.reads_of(resolver, function):  # the runner gives it its arguments
+            for binding in resolver.bindings(function):
+                self._lose(Written(binding.file, binding.node))
         for read in (read for called in (function, *heirs) for read in flows.reads_of(resolver, called)):
             yield from ((bag, keys) for bag in _given(self.ways, read, wanted))
             if is_handed_on(resolver, read) and self.language.given(read.file, read.whole or read.node) is None:

@@ -8,12 +8,14 @@ from collections.abc import Collection, Iterator
 from discover.graphs import reachable
 from discover.model.bags import Fate, Given
 from discover.model.bindings import Binding
+from discover.model.expressions import Vague
 from discover.model.findings import Finding
 from discover.model.occurrences import Cause, Occurrence, Role
 from discover.regexes import regex
 from discover.resolve import flows
 from discover.resolve.arguments import Search
 from discover.resolve.callees import CONSTRUCTORS, is_handed_on
+from discover.resolve.overrides import is_structural
 from discover.resolve.registration import decorators_of
 from discover.resolve.resolver import STUBS
 from discover.resolve.suspects import fates_of, is_in_short_string, key_part, statement_of, takes_by_name, unsure
@@ -57,6 +59,20 @@ def in_implementations(search: Search, definitions: Collection[Binding]) -> Iter
         called = key.file.spelling(field(enclosing(key.node, ("call",)), "function"))
         if called.endswith(f".{callee.name}") and not resolver.symbols(key.base):
             yield unsure(key, Cause.CONVENTION, reason)
+
+
+def in_callbacks(search: Search) -> Iterator[Finding]:
+    """The callee is only a type's member, as a render prop is, so any function that is handed on may be it."""
+    resolver, language, root = search.resolver, search.ways.language, search.ways.callee.target.root
+    if language.HAS_KEYWORDS or len(root.path) < 2 or not is_structural(resolver, root.parent):
+        return
+    for key in (key for key in search.occurrences if takes_by_name(search, key) and not resolver.symbols(key.reads)):
+        holders = [key.assigned_to] if key.assigned_to else resolver.symbols(key.base)
+        parameters = filter(None, (language.parameter(own) for holder in holders for own in resolver.bindings(holder)))
+        for function, _ in parameters:
+            reads = (read for named in resolver.symbols(function) for read in flows.reads_of(resolver, named))
+            if function is Vague.UNKNOWN or any(is_handed_on(resolver, read) for read in reads):
+                yield unsure(key_part(search, key), Cause.CONVENTION, f"its function may be given as {root.name}")
 
 
 def _is_bodiless(function: Binding) -> bool:

@@ -14,6 +14,7 @@ from discover.symbols import Kind
 from discover.syntax.nodes import contains
 
 _KEY_IS = regex(rb"""(?<![\w$.])(?:k|key|name|attr|(?:prop(?:erty)?|field)(?:Name|_name)?) *[=!]==? *["'`]\Z""")
+_GETS_OPTION = regex(rb"""get\w*(?:Option|Setting)\(["']\Z""")
 
 
 def about_string(resolver: Resolver, target: Target, string: Occurrence) -> Doubt | None:
@@ -26,8 +27,9 @@ def about_string(resolver: Resolver, target: Target, string: Occurrence) -> Doub
 
 
 def is_compared_with_key(string: Occurrence) -> bool:
-    """`key !== "load"`"""
-    return string.is_quoted and _KEY_IS.search(string.file.text, max(string.start - 40, 0), string.start) is not None
+    """`key !== "load"`, or `getOption("load")`."""
+    before = string.file.text[max(string.start - 40, 0) : string.start]
+    return string.is_quoted and bool(_KEY_IS.search(before) or _GETS_OPTION.search(before))
 
 
 def _in_callee(resolver: Resolver, string: Occurrence) -> Iterator[Occurrence]:

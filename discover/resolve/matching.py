@@ -8,17 +8,27 @@ from discover.model.expressions import Expr
 from discover.model.findings import Finding, Match, Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.regexes import regex
-from discover.resolve import fields, loose_declarations, loose_keys, models, name_lists, own_names, pages, receivers
+from discover.resolve import (
+    bundle_globals,
+    fields,
+    loose_declarations,
+    loose_keys,
+    models,
+    name_lists,
+    own_names,
+    pages,
+    receivers,
+)
 from discover.resolve.registration import registering_decorator
 from discover.resolve.resolver import Resolver
-from discover.symbols import GLOBALS, Kind, Symbol
+from discover.symbols import DEFAULT, GLOBALS, Kind, Symbol
 from discover.syntax.parsed_file import ParsedFile
 from discover.syntax.parser import is_broken
 
 _TAG_BEFORE = regex(rb"\{[{%][^{}]*[\w)\]?]\.$")
 _TEMPLATE_BEFORE = regex(rb"""\btemplate:\s*["'`]\Z""")
 _IN_TEMPLATE = Doubt(Cause.STRING, "a template's tag may reach it")
-_AS_KEY = Doubt(Cause.STRING, "it is compared with what may be a member's name")
+_AS_KEY = Doubt(Cause.STRING, "it may stand for the member's name")
 _ADDS_NAMES = regex(
     rb"(?m)^def __getattr__|sys\.modules\[__name__\]"
     rb"|(?<! in )\bglobals\(\)(?!\.(?:get|items|keys|values)\(|\[[^\]]*\](?! *=[^=]))"
@@ -157,9 +167,21 @@ def _leads_nowhere(resolver: Resolver, target: Target, occurrence: Occurrence) -
     if missing and is_dotted and len(missing.path) > 1:
         missing = missing if missing.parent.name in (target.root.parent.name, resolver.default) else None
     if missing:
-        reason = f"it comes from {missing.module}, and that import leads to no file"
-        return Doubt(Cause.MODULE, reason, is_remote="/dist/" in missing.module)  # a build follows its source
-    return _undeclared(resolver, target, occurrence) or loose_declarations.doubt_about(resolver, target, occurrence)
+        is_built = resolver.project.has(missing.module.removeprefix("./"))
+        fate = "which the next build changes" if is_built else "and that import leads to no file"
+        is_of_class = not target.is_member and len(missing.path) > 1 and not _is_named_like_module(missing, target)
+        is_remote = is_of_class or (missing.module.startswith(".") and target.root.is_outside)
+        return Doubt(Cause.MODULE, f"it comes from {missing.module}, {fate}", is_remote=is_remote)
+    members = (member for member in resolver.symbols(occurrence.reads) if len(member.path) > 1)
+    of_bundle = next(filter(None, (bundle_globals.doubt_about(resolver, target, member) for member in members)), None)
+    doubt = of_bundle or _undeclared(resolver, target, occurrence)
+    return doubt or loose_declarations.doubt_about(resolver, target, occurrence)
+
+
+def _is_named_like_module(missing: Symbol, target: Target) -> bool:
+    """`Util.extend` may well be the `extend` of util.js, and `Class.extend` hardly."""
+    owner = missing.parent.name
+    return owner == DEFAULT or owner.lower() in target.root.module.lower()
 
 
 def _undeclared(resolver: Resolver, target: Target, occurrence: Occurrence) -> Doubt | None:

@@ -23,6 +23,7 @@ from discover.resolve.import_graph import (
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.parsed_file import Form, ParsedFile
+from discover.workspace.generated import is_built_bundle
 
 
 class Sources(NamedTuple):
@@ -83,7 +84,13 @@ def sources_in(resolver: Resolver, file: ParsedFile, name: str) -> Sources:
         is_loose |= not (path and values and is_only_imported(resolver, file, path[0]))
         is_loose |= not all(isinstance(value, Symbol | Instance) for value in values)
     behind = frozenset(source for module in modules for source in behind_stars(resolver, module))
-    return Sources(behind, is_open or any(source.is_missing for source in behind), is_loose)
+    is_open |= any(source.is_missing or _is_unparsed(resolver, source) for source in behind)
+    return Sources(behind, is_open, is_loose)
+
+
+def _is_unparsed(resolver: Resolver, module: Symbol) -> bool:
+    source = resolver.snapshot.source(module.module) if module.is_editable and module.module.endswith("js") else None
+    return source is not None and is_built_bundle(source)
 
 
 def _declares(load: Import) -> bool:

@@ -72,6 +72,8 @@ def named_uses(search: Search) -> NamedUses:
         *suspects.written_elsewhere(search),
         *suspects.for_unknown_bag(search),
         *suspects.in_namespaces(search),
+        *suspects.in_scripts(search),
+        *suspects.through_bundle(search),
         *_in_passed_types(search),
     ]
     further += (
@@ -81,6 +83,7 @@ def named_uses(search: Search) -> NamedUses:
     further += intermediaries.in_rival_callees(search, guesses) if opened else ()
     further += intermediaries.in_implementations(search, definitions) if opened else ()
     further += intermediaries.in_wrappers(search) if opened else ()
+    further += intermediaries.in_callbacks(search) if opened else ()
     further += suspects.beside_lost_argument(search, definitions) if opened and region.ends_inside() else ()
     further += suspects.beside_locals(search, definitions) if opened else ()
     found_again = _found_again(search, list(region.downstream) or ways.inside(own_doors))
@@ -89,6 +92,8 @@ def named_uses(search: Search) -> NamedUses:
     further += _in_variable_types(search, definitions) if opened and not region.members else ()
     if renamed and any(end.fate is Fate.LOST for end in unread):
         found_again += _anywhere_behind(search, ways.inside(own_doors))
+    if renamed and unread and not ways.language.HAS_KEYWORDS and (any(groups) or further):
+        found_again += suspects.in_stored_options(search)
     if opened or found_again:
         groups = [[*(use for group in groups for use in group), *further, *found_again]]
     else:

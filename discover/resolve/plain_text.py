@@ -15,7 +15,7 @@ from discover.memo import memoized
 from discover.regexes import regex
 from discover.resolve import pages
 from discover.resolve.reach import Reach
-from discover.workspace.generated import is_minified, is_tool
+from discover.workspace.generated import is_bundle, is_tool, why_generated
 from discover.workspace.snapshot import Snapshot
 from discover.workspace.source import Source, word_offsets
 
@@ -81,14 +81,14 @@ def is_plain_code(source: Source) -> bool:
     """Whether all of the file is for a resolver to judge."""
     language = language_of(source)
     is_code = language is not None and source.path.endswith(LANGUAGES[language].suffixes)
-    return is_code and not (source.problem or is_minified(source) or is_tool(source))
+    return is_code and not (source.problem or is_bundle(source) or is_tool(source))
 
 
 def _hits_in(source: Source, name: str, offsets: list[int], reach: Reach) -> list[Hit]:
     language = language_of(source)
     if is_tool(source):
         return [Hit(source, offsets[0], "in a tool that is checked in", may_be_use=False, editable=False)]
-    if language and is_minified(source):
+    if language and is_bundle(source):
         return _in_bundle(source, offsets[:_MOST_HITS_OF_UNREAD_FILE], language, reach)
     if language and source.problem:
         first = offsets[:_MOST_HITS_OF_UNREAD_FILE]
@@ -105,7 +105,7 @@ def _hits_in(source: Source, name: str, offsets: list[int], reach: Reach) -> lis
 
 def _in_bundle(source: Source, offsets: list[int], language: str, reach: Reach) -> list[Hit]:
     if reach.is_in(language) and (reach.is_global(language) or reach.is_imported_by(source)):
-        return [Hit(source, at, "the file is minified", may_be_use=True, editable=not source.problem) for at in offsets]
+        return [Hit(source, at, why_generated(source), may_be_use=True, editable=not source.problem) for at in offsets]
     return [Hit(source, offsets[0], "in a bundle that does not import it", may_be_use=False, editable=False)]
 
 

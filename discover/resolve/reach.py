@@ -9,11 +9,12 @@ from functools import cache, cached_property, partial
 from discover.graphs import reachable
 from discover.model.api_names import ApiName
 from discover.model.findings import Target
-from discover.resolve import import_graph
+from discover.resolve import bundle_globals, import_graph
 from discover.resolve.candidates import qualified
 from discover.resolve.registration import registering_decorator
 from discover.resolve.resolver import Resolver
 from discover.symbols import GLOBALS, Symbol
+from discover.workspace.generated import is_bundle
 from discover.workspace.source import Source, word_offsets
 
 
@@ -61,7 +62,10 @@ class Reach:
         return not self._module_words.isdisjoint(module.decode().split("."))
 
     def is_imported_by(self, source: Source) -> bool:
-        """Whether the file seems to load a JS module that offers it."""
+        """Whether the file seems to load a JS module that offers it, or to use the global of a bundle of that."""
+        bundles = (name for resolver, target in self._targets for name in bundle_globals.names(resolver, target))
+        if not is_bundle(source) and any(f"{name}{sign}".encode() in source.text for name in bundles for sign in ".("):
+            return True
         specifiers = re.findall(rb"""(?:\bfrom|\bimport\(?|\brequire\(|\bsrc=)\s*["'`]([^"'`\n]+)""", source.text)
         return bool(specifiers) and any(word.encode() in text for word in self._module_words for text in specifiers)
 

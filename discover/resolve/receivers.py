@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import takewhile
 
 from discover.model.bindings import is_alias
-from discover.model.expressions import Attr, Either, Expr, Instance, KeyOf, Super, Vague, Value
+from discover.model.expressions import Attr, Either, Expr, Instance, Joined, KeyOf, Super, Text, Vague, Value
 from discover.model.findings import Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.regexes import regex
@@ -139,6 +139,8 @@ def _about_receiver(resolver: Resolver, target: Target, receiver: Value) -> str 
     if isinstance(receiver, Symbol):
         return _about_symbol(resolver, target, receiver)
     is_builtin = receiver is Vague.OPAQUE or not isinstance(receiver, Vague)
+    if isinstance(receiver, Joined) and not resolver.registration.has_export_table:  # `a + b` may call an `__add__`
+        is_builtin = any(isinstance(part, Text) for string in resolver.strings(receiver) for part in string.parts)
     return None if is_builtin and not target.root.is_global else _UNKNOWN
 
 

@@ -16,12 +16,13 @@ from discover.model.expressions import Attr, Vague
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.regexes import regex
-from discover.resolve import builds
+from discover.resolve import builds, bundle_globals
 from discover.resolve.arguments import Search
 from discover.resolve.callees import may_be_field
 from discover.resolve.loose_declarations import may_describe
 from discover.resolve.overrides import is_literal
 from discover.resolve.points import Slot, Written
+from discover.resolve.targets import is_test
 from discover.syntax.nodes import climb, contains
 
 _BLOCKS = ("module", "block", "program", "statement_block")
@@ -30,6 +31,8 @@ _LISTENS = regex(rb"\.(?:on|once|add\w*Listener|subscribe|connect)\([^()]*\Z")
 _EMITS = regex(r"\.(?:emit|publish|trigger|fire|next|send)$")
 _VIEW_METHODS = ("get", "post", "put", "patch", "delete", "dispatch")
 _COMES_BACK = "its object may be the callee's argument, which cannot be followed all the way"
+_STARTS_STATEMENT = r"(?:\A|[\n;]|\\n)[ \t]*(?:\w+ = )?(?:\w+[.(])*"
+_STORED_OPTIONS = regex(r"\._?(?:options|opts|config|settings)$")
 _NAMESPACE = regex(r"(?:globals|locals|vars)\(\)")
 _FLAGS = regex(rb"(?:-\w,? )?\S*(?: [<[].*[]>])?")  # `-i, --include <regex>`
 _LISTS_FIELDS = regex(rb"""namedtuple\(\s*["']\w+["'],\s*["'][\w\s,]*\Z""")
@@ -210,6 +213,29 @@ def through_build(search: Search) -> Iterator[Finding]:
             yield unsure(key_part(search, key), Cause.CONVENTION, "it goes to a checked-in build of the callee")
 
 
+def through_bundle(search: Search) -> Iterator[Finding]:
+    """`geojsonvt(data, { maxZoom })`, where that global is the library's default export."""
+    ways = search.ways
+    for key in search.occurrences if bundle_globals.names(search.resolver, ways.callee.target) else ():
+        calls = (point for point in ways.ahead(ways.start_at(key)) if isinstance(point, Given))
+        called = (ways.language.expression(call.file, call.callee) for call in calls)
+        heads = (symbol for expr in called for symbol in search.resolver.symbols(expr) if len(symbol.path) == 1)
+        for doubt in filter(None, (bundle_globals.doubt_about(search.resolver, ways.callee.target, h) for h in heads)):
+            yield unsure(key_part(search, key), Cause.CONVENTION, doubt.reason)
+
+
+def in_scripts(search: Search) -> Iterator[Finding]:
+    """A test may write `"logger.start(enhance=False)"` to a file, and run that."""
+    call = _STARTS_STATEMENT + re.escape(search.ways.callee.target.name) + r"\([^\n]*\Z"
+    strings = (key for key in search.occurrences if key.role in (Role.TEXT, Role.STRING))
+    for key in (
+        key for key in strings if search.ways.language.HAS_KEYWORDS and _ASSIGNED.match(key.file.text, key.end)
+    ):
+        before = key.file.text[key.node.start_byte : key.start].decode(errors="replace")
+        if (is_test(key.file.path) or before.startswith(("from ", "import "))) and re.search(call, before):
+            yield unsure(key, Cause.STRING, "it is in a string that may be run as code")
+
+
 def takes_by_name(search: Search, occurrence: Occurrence) -> bool:
     bag = search.ways.language.bag_of(occurrence)
     if occurrence.role is Role.PARAMETER:
@@ -269,6 +295,17 @@ def after_lost_argument(search: Search, paths: Collection[str], also_literals: b
     keys = [*reads, *defaults, *_given_for(search, reads)]
     doubts = ((key, Doubt(Cause.RECEIVER, _COMES_BACK, is_remote=is_deeper(key))) for key in keys)
     return [Finding(key, Match.USE, "").doubted(doubt) for key, doubt in doubts]
+
+
+def in_stored_options(search: Search) -> list[Finding]:
+    """The callee is not seen to take the key, and whoever has its result may read `label.options.clickable`."""
+    reads = (key for key in search.occurrences if key.receiver and not search.resolver.symbols(key.reads))
+    stored = [key for key in reads if _STORED_OPTIONS.search(key.file.spelling(key.receiver))]
+    giving = (use.occurrence for use in search.ways.callee.uses if use.role in (Role.DEFINITION, Role.ASSIGNMENT))
+    definitions = {(own.file, statement_of(own.node)) for own in giving} if stored else set()
+    keys = (key for key in search.occurrences if key.role is Role.KEY)
+    defaults = (key for key in keys if (key.file, statement_of(key.node)) in definitions)
+    return [unsure(key, Cause.RECEIVER, _COMES_BACK) for key in (*stored, *defaults)]
 
 
 def _given_for(search: Search, reads: Collection[Occurrence]) -> Iterator[Occurrence]:

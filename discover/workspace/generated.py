@@ -12,6 +12,12 @@ _MARK = regex(
 )
 _LONGEST_HAND_WRITTEN_AVERAGE = 250
 _MINIFIED = regex(r"[.-]min\.[cm]?js$")
+_BUILD_FOLDER = regex(r"(?:^|/)(?:dist|build|umd)/")
+_BUNDLER = regex(
+    rb"// webpackBootstrap|function webpackUniversalModuleDefinition|var __commonJS =|parcelRequire"
+    rb"""|typeof exports ?===? ?["']object["'] ?&& ?typeof module ?!==? ?["']undefined["']|\.code="MODULE_NOT_FOUND"""
+)
+_LONGEST_BANNER = 5000
 _TOOL = regex(r"/\.(?:yarn/(?:releases|plugins|sdks)/|pnp\.)")
 
 
@@ -21,7 +27,19 @@ def is_tool(source: Source) -> bool:
 
 
 @memoized
-def is_minified(source: Source) -> bool:
+def is_bundle(source: Source) -> bool:
+    """It is minified, or a bundler has built it. It has its own copy of all that it uses, and is not parsed."""
+    return _is_minified(source) or is_built_bundle(source)
+
+
+@memoized
+def is_built_bundle(source: Source) -> bool:
+    """Of the repository's own code, as its folder shows."""
+    is_built = source.path.endswith("js") and _BUILD_FOLDER.search(source.path) is not None
+    return is_built and (_BUNDLER.search(source.text, 0, _LONGEST_BANNER) is not None or _is_minified(source))
+
+
+def _is_minified(source: Source) -> bool:
     if not source.path.endswith("js"):
         return False
     if _MINIFIED.search(source.path):
@@ -33,7 +51,7 @@ def is_minified(source: Source) -> bool:
 
 @memoized
 def why_generated(source: Source) -> str:
-    if is_minified(source):
-        return "the file is minified"
+    if is_bundle(source):
+        return "the file is minified" if _is_minified(source) else "the file is a bundle"
     head = source.text[:1500]
     return "the file is marked as generated" if b"enerated" in head and _MARK.search(head) else ""

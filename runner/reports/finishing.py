@@ -8,8 +8,10 @@ from collections.abc import Iterator, Sequence
 
 from codemods.rules import Rule
 from codemods.sites import Site, Verdict
+from codemods.skips import DEFINITION
 from discover.graphs import grouped
 from discover.regexes import regex
+from runner.changes import ChangeSet
 from runner.reports.terminal import counted, printable
 
 _WITHOUT_FLAGS = ("apply", "check", "resume")
@@ -18,8 +20,9 @@ _MOST_FLAGS = 30  # nobody checks more
 _MOST_LINES = 3  # of one file, before the file is named as a whole
 
 
-def finishing(words: Sequence[str], remaining: Sequence[Site], rules: Sequence[Rule]) -> Iterator[str]:
+def finishing(words: Sequence[str], result: ChangeSet) -> Iterator[str]:
     """`words`: the command line of this run. A receiver speaks for every API, so it must not be in doubt for two."""
+    remaining, rules = result.remaining, result.rules
     unsure = [site for site in remaining if site.guess]
     flags = list(_flags(unsure))
     takes_flags = bool(words) and words[0] not in _WITHOUT_FLAGS and "--" not in words
@@ -30,7 +33,15 @@ def finishing(words: Sequence[str], remaining: Sequence[Site], rules: Sequence[R
     others = sum(not site.guess and not site.waits for site in remaining)
     goal = f"To settle all but {counted(others, 'site')}" if others else "To finish"
     yield f"{goal}, check these guesses and run it. --receiver takes sites as uses, and --not-receiver rules them out:"
-    yield "  " + printable(shlex.join(["migrate", *_without_jobs(words), *(word for flag in flags for word in flag)]))
+    further = [*(word for flag in flags for word in flag), *(["--remove-old"] if _left_alias(words, result) else [])]
+    yield "  " + printable(shlex.join(["migrate", *_without_jobs(words), *further]))
+
+
+def _left_alias(words: Sequence[str], result: ChangeSet) -> bool:
+    """To the next run a rename's alias is a definition like any other, and would stay."""
+    is_said = not {"--remove-old", "--deprecate", "--dry-run"}.isdisjoint(words) or words[0] in ("scan", "plan")
+    only_renames = bool(result.changes) and all(choice.mode == "rename" for choice in result.choices)
+    return only_renames and not is_said and any(site.reason == DEFINITION.reason for site in result.sites)
 
 
 def _subject(rule: Rule) -> object:

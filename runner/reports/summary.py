@@ -68,7 +68,7 @@ def _remaining(result: ChangeSet, stream: TextIO) -> Iterator[str]:
             yield styled(f"  -> {printable(advice)}", "dim", stream)
     yield from lines_of(groups_of(result.remaining, result.rules), stream)
     yield from _waiting([site for site in result.remaining if site.waits], stream)
-    yield from finishing(sys.argv[1:], result.remaining, result.rules)
+    yield from finishing(sys.argv[1:], result)
 
 
 def _waiting(sites: Sequence[Site], stream: TextIO) -> Iterator[str]:

@@ -54,6 +54,10 @@ def lifted(file: ParsedFile, statements: Sequence[Node]) -> list[tuple[int, int]
     return spans
 
 
+def only_chooses(statement: Node) -> bool:
+    return False  # a branch is a scope of its own
+
+
 def _defines_one(statement: Node) -> bool:
     declaration = field(statement, "declaration") or statement
     if declaration.type == "ambient_declaration":

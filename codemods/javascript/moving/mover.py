@@ -1,7 +1,7 @@
 """JavaScript and TypeScript, as the `Mover` protocol wants them."""
 
 from codemods.javascript.moving.files import is_stub, last_place, may_be_entry, new_files, packages_above, stub_of
-from codemods.javascript.moving.lifting import adapted, implied, lifted, preamble
+from codemods.javascript.moving.lifting import adapted, implied, lifted, only_chooses, preamble
 from codemods.javascript.moving.linking import (
     binds_late,
     can_copy,
@@ -36,6 +36,7 @@ __all__ = [
     "may_be_entry",
     "may_be_unset",
     "new_files",
+    "only_chooses",
     "packages_above",
     "preamble",
     "star_entry",

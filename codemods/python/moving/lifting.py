@@ -23,6 +23,7 @@ from discover.syntax.parsed_file import ParsedFile
 
 # Each of these means the module that it is written in.
 _OF_THE_MODULE = ("__name__", "__file__", "__package__", "__spec__", "__path__", "__loader__", "__doc__", "globals")
+_DEFINITIONS = ("definition", "type_alias_statement")
 _EVALUATES = regex(r"(?<![\w.])(?:eval|exec)\([^,\n]*\)$", re.MULTILINE)
 _ABOUT_THE_FILE = regex(rb"#!|#.*(?:coding[:=]|(?i:copyright|licen[sc]e)|SPDX|(?:flake8|ruff|mypy|pyright):)")
 _READS_ANNOTATIONS = regex(rb"__annotations__|\bsignature\(|\bfields\(")
@@ -33,7 +34,7 @@ def lifted(file: ParsedFile, statements: Sequence[Node]) -> list[tuple[int, int]
     for statement in statements:
         is_assignment = statement.type == "expression_statement"
         sets_part = is_assignment and items(items(statement)[0])[0].type in ("attribute", "subscript")
-        is_definition = statement.type.endswith(("definition", "type_alias_statement"))
+        is_definition = statement.type.endswith(_DEFINITIONS) or only_chooses(statement)
         is_alone = layout.starts_line(file, statement) and not (
             statement.next_sibling and statement.next_sibling.type == ";"
         )
@@ -46,6 +47,21 @@ def lifted(file: ParsedFile, statements: Sequence[Node]) -> list[tuple[int, int]
         own = [(start, end) for start, end in extents if any(start <= at < end for at in starts)]
         spans.append((own[0][0], own[-1][1]))
     return spans
+
+
+def only_chooses(statement: Node) -> bool:
+    if statement.type not in ("if_statement", "try_statement"):
+        return False
+    branches = (node for node in descendants(statement, stop=("block",)) if node.type == "block")
+    return all(_only_defines(inner) for branch in branches for inner in items(branch))
+
+
+def _only_defines(statement: Node) -> bool:
+    if statement.type == "expression_statement":
+        return items(statement)[0].type == "assignment" and items(items(statement)[0])[0].type == "identifier"
+    return statement.type.endswith((*_DEFINITIONS, "import_from_statement", "import_statement")) or only_chooses(
+        statement
+    )
 
 
 def _docstring_below(statement: Node) -> Node | None:

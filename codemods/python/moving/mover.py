@@ -1,7 +1,7 @@
 """Python, as the `Mover` protocol wants it."""
 
 from codemods.python.moving.files import is_stub, last_place, may_be_entry, new_files, stub_of
-from codemods.python.moving.lifting import adapted, implied, lifted, preamble
+from codemods.python.moving.lifting import adapted, implied, lifted, only_chooses, preamble
 from codemods.python.moving.linking import (
     binds_late,
     can_copy,
@@ -37,6 +37,7 @@ __all__ = [
     "may_be_entry",
     "may_be_unset",
     "new_files",
+    "only_chooses",
     "packages_above",
     "preamble",
     "star_entry",

@@ -19,7 +19,7 @@ from discover.graphs import grouped, unique
 from discover.model.occurrences import Occurrence, Role
 from discover.regexes import regex
 from discover.resolve.resolver import Resolver
-from discover.syntax.nodes import field, items
+from discover.syntax.nodes import climb, field, items
 from discover.syntax.parsed_file import Form, ParsedFile
 from discover.syntax.parser import syntax_errors
 
@@ -52,8 +52,7 @@ def _passage(resolver: Resolver, rule: ResolvedRule, source: ParsedFile, definin
     for file in (source, destination):
         if file.form is not Form.MODULE or syntax_errors(file):
             raise Unfixable(f"{file.path} is not a plain module that parses")
-    if nested := next((statement for statement in defining if statement.parent != source.root), None):
-        raise Unfixable(f"it is given a value inside other code, at {source.source.where(nested.start_byte)}")
+    defining = unique(_at_top(resolver, source, statement) for statement in defining)
     readers = [read for read in resolver.occurrences(source, rule.target.name) if read.reads in rule.homes]
     setting_up = (statement for read in readers if (statement := _setting_up(resolver, read)))
     adding = [statement for read in readers if (statement := _adding_data(resolver, read, defining[-1]))]
@@ -63,6 +62,14 @@ def _passage(resolver: Resolver, rule: ResolvedRule, source: ParsedFile, definin
     if len(defining) > 1 or adding:
         _require_no_reader_between(resolver, rule, passage, defining[0], [*defining, *adding][-1])
     return passage
+
+
+def _at_top(resolver: Resolver, source: ParsedFile, definition: Node) -> Node:
+    """An `if` or a `try` goes as a whole, if it does no more than choose among definitions."""
+    top = next(child for child, parent in climb(definition) if parent == source.root)
+    if top != definition and not mover_for(resolver).only_chooses(top):
+        raise Unfixable(f"it is given a value inside other code, at {source.source.where(definition.start_byte)}")
+    return top
 
 
 def _setting_up(resolver: Resolver, read: Occurrence) -> Node | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from codemods.edits.edit import replace
+from codemods.edits.edit import insert, replace
 from codemods.fix import Fix, Unfixable, editing
 from codemods.imports.fixes import plain_fix
 from codemods.imports.names import fresh_name, names_another
@@ -16,6 +16,8 @@ from discover.model.findings import Finding
 from discover.model.occurrences import Occurrence, Role
 from discover.resolve.doubles import replaces
 from discover.symbols import Symbol
+from discover.syntax.nodes import items
+from discover.syntax.parsed_file import Form
 
 
 class Ends:
@@ -28,7 +30,9 @@ class Ends:
         # Without an export table, a deprecated name cannot serve its own module too.
         self._is_reserved = task.policy.deprecate and not resolver.registration.has_export_table
         self.old, self.new = rule.target.root.whole_module, rule.new.whole_module
-        self.local = self._local_name([use.occurrence for use in findings if self.reads_at_home(use)])
+        at_home = [use.occurrence for use in findings if self._is_at_home(use)]
+        self._is_only_in_examples = all(read.file.form is Form.DOCTEST for read in at_home)
+        self.local = self._local_name([] if self._is_only_in_examples else at_home)
 
     def is_inside(self, use: Finding) -> bool:
         """Whether it moves along."""
@@ -45,6 +49,34 @@ class Ends:
         return next((home for home, own in bound if statement_of(own.node) == statement_of(use.occurrence.node)), None)
 
     def reads_at_home(self, use: Finding) -> bool:
+        """Whether the old module has to import it for this use."""
+        return self._is_at_home(use) and not self._is_in_example(use)
+
+    def _is_in_example(self, use: Finding) -> bool:
+        """If only doctests need it, they import it. The module's own import may close a cycle."""
+        return self._is_only_in_examples and self._is_at_home(use)
+
+    def _import_in_example(self, use: Occurrence) -> Fix:
+        file = use.file
+        first = next(own for own in self.resolver.occurrences(file.outermost, use.word) if own.file is file)
+        statement = next(node for node in items(file.root) if node.end_byte > first.start)
+        return (
+            editing(insert(file, statement.start_byte, self._import_line, "\n")) if use.start == first.start else Fix()
+        )
+
+    def _repointed_example(self, entry: Occurrence) -> Fix:
+        """`>>> from app import old`, in its own docstring."""
+        statement = editor_for(self.resolver).GRAMMAR.statement_of(entry.node)
+        if entry.file.spelling(statement).partition(" import ")[2] != entry.word:
+            raise Unfixable(f"its example at {entry.where} imports it along with other names, or under another")
+        return editing(replace(entry.file, statement, self._import_line))
+
+    @property
+    def _import_line(self) -> str:
+        module, _, name = self.resolver.describe(self.new.child(self.name)).rpartition(":")
+        return f"from {module} import {name}"
+
+    def _is_at_home(self, use: Finding) -> bool:
         is_at_home = use.occurrence.file.module == self.old and use.reads in self.rule.homes
         return is_at_home and _is_plain(use.occurrence) and not self.is_inside(use) and not self.exported(use)
 
@@ -62,6 +94,8 @@ class Ends:
             return rewriter.token(occurrence, self.name)
         if self.reads_at_home(use):
             return _as_variable(rewriter, occurrence, self.local)
+        if self._is_in_example(use):
+            return _as_variable(rewriter, occurrence, self.name) + self._import_in_example(occurrence)
         if occurrence.file.module == self.new and use.symbol:
             return self._at_destination(rewriter, use)
         readers = (reader for home in self.rule.homes for reader in rewriter.plan.liveness.readers.get(home, ()))
@@ -74,6 +108,8 @@ class Ends:
         occurrence = use.occurrence
         if use.role is Role.DERIVED:
             return rewriter.token(occurrence, self.name)
+        if occurrence.file.form is Form.DOCTEST and use.role.is_entry:
+            return self._repointed_example(occurrence)
         if use.binds or occurrence.variable:
             return rewriter.token(occurrence, self.name) if occurrence.word == self.rule.target.name else Fix()
         if occurrence.path_start is not None:

@@ -27,6 +27,7 @@ _OF_PROMISE = ("then", "catch", "finally")  # a promise counts as its value
 _PROP_TABLES = ("defaultProps", "propTypes")
 _SHAPE = regex(r"(?:\w+\.)*PropTypes\.(?:shape|exact)")
 _HAS_KEY = regex(r"Object\.hasOwn|Reflect\.(?:has|get)|.*(?:hasOwnProperty|has|hasOwn)\.call")
+_COMPARES = regex(r"shallow(?:Compare|Equal)")  # the old props with the new
 _OPEN_TAG = regex(rb"<([A-Za-z][\w.-]*)\s")
 _SPREAD = regex(rb"""(?:v-bind=["']|\{\s*\.\.\.)\s*\Z""")
 
@@ -144,6 +145,8 @@ def _argument(file: ParsedFile, call: Node, position: int, name: str) -> list[St
         return onward(file, call.parent if call.parent and _member_around(file, call) == "isRequired" else call, name)
     if called.startswith((*_SHOWING, *_BLIND)):
         return ending(Fate.SHOWN, file, call) if called.startswith(_SHOWING) else []
+    if _COMPARES.fullmatch(called) and not any(argument.type == "object" for argument in arguments):
+        return []
     if called == "super" and react.extends_react(file, call):
         return []  # it comes back as `this.props`
     if _HAS_KEY.fullmatch(called) and len(arguments) > 1:

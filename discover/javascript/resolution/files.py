@@ -140,9 +140,10 @@ def target_files(project: Project, manifest: Manifest, targets: Iterable[str], i
 
 def _bundled(manifest: Manifest, target: str) -> list[str]:
     """A package's main bundle is named after it: dist/acme-ui.cjs.js comes from the src/index of @acme/ui."""
-    names = ("index", manifest.name.rpartition("/")[2], manifest.name.lstrip("@").replace("/", "-"))
-    is_main = target in map(join, manifest.entries) and posixpath.basename(target).partition(".")[0] in names
-    return [join(manifest.folder, "src", "index")] if is_main else []
+    own, stem = manifest.name.rpartition("/")[2], posixpath.basename(target).partition(".")[0].removesuffix("-src")
+    is_named = stem in (own, manifest.name.lstrip("@").replace("/", "-"))
+    is_main = is_named or (stem == "index" and target in map(join, manifest.entries))
+    return [join(manifest.folder, "src", entry) for entry in ("index", own, own.capitalize())] if is_main else []
 
 
 def _may_be_built(project: Project, manifest: Manifest, target: str) -> bool:
