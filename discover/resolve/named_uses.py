@@ -22,6 +22,7 @@ from discover.resolve.fields import signatures_of
 from discover.resolve.orbits import orbit_of
 from discover.resolve.overrides import is_structural
 from discover.resolve.points import Member, Point, Slot
+from discover.resolve.strays import strays
 from discover.resolve.targets import target_of
 from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import contains, descendants, enclosing, field
@@ -103,6 +104,8 @@ def named_uses(search: Search) -> NamedUses:
 
     inside = (point for point in ways.inside(search.taking) if isinstance(point, Key))
     staying = [search.occurrence(key) for key in inside if key not in region.points]
+    if opened:
+        groups[0] += strays(search, {use.occurrence.position for group in groups for use in group})
     groups = _once_each(groups, {key.position for key in staying})
     clashing = set(_clashing(search, renamed, region, parts)) if renamed else set()
     return NamedUses(groups, bool(opened), staying, list(docs.entries(search, region.downstream)), clashing, unread)

@@ -173,4 +173,7 @@ def test_no_command_is_guessed_for_a_hook_that_another_plugin_keeps(repo):
 def test_a_full_path_in_settings_is_guessed_to_be_a_use(repo):
     service = repo({"app.py": "def handle(): ...\n", "template.yaml": "Handler: app.handle\n"})
 
-    assert "migrate handle respond --receiver template.yaml:1\n" in service.migrate("handle", "respond").output
+    assert (
+        "migrate handle respond --receiver template.yaml:1 --remove-old\n"
+        in service.migrate("handle", "respond").output
+    )
