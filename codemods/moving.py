@@ -72,6 +72,9 @@ class Mover(Protocol):
     def may_be_entry(self, file: ParsedFile) -> bool:
         """Whether something outside the repository may load the module before any other."""
 
+    def is_published(self, file: ParsedFile) -> bool:
+        """Whether a package's settings name the module as one that its users import."""
+
     # The definition
 
     def lifted(self, file: ParsedFile, statements: Sequence[Node]) -> list[tuple[int, int]]:

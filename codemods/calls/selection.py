@@ -34,7 +34,7 @@ _SECOND_HAND = Outcome("unrelated", None, "it reads a variable that was given th
 _OWN_METHOD = kept("it defines a method of that name, and a switch leaves definitions")
 _OWN_MEMBER = regex(r"(?:await )?(?:self|cls|this)\.([\w$]+)")
 _NO_FORM = "it has none of the forms that the pack rewrites"
-_IF_MEANT_TO_STAY = "If calls of another shape are to stay, pass --only-matches, or `only_matches = true` in a rule"
+_IF_MEANT_TO_STAY = "If uses of another shape are to stay, pass --only-matches, or `only_matches = true` in a rule"
 _NO_REPLACEMENT = needs_refactor("the rule names no replacement")
 
 
@@ -151,7 +151,7 @@ class Selection:
             is_intricate = call and (len(failures) > 1 or first.rule.where)
             return needs_refactor(_NO_FORM if is_intricate else failures[-1][1].reason)
         outcome = needs_refactor(_for_each_rule(failures))
-        return outcome._replace(advice=f"{outcome.advice}. {_IF_MEANT_TO_STAY}") if call else outcome
+        return outcome._replace(advice=f"{outcome.advice}. {_IF_MEANT_TO_STAY}")
 
     def _why_old(self, use: Occurrence, call: Call | None, variant: Variant, failure: NoMatch) -> str | None:
         forms = self.forms.get(variant.number)

@@ -25,10 +25,12 @@ from discover import progress
 from discover.graphs import grouped, unique
 from discover.model.findings import Finding
 from discover.model.occurrences import Occurrence, Role
+from discover.model.signatures import misfit
 from discover.resolve import libraries
 from discover.resolve.fields import signatures_of
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
+from discover.syntax.nodes import enclosing, field
 from discover.syntax.parser import syntax_errors
 from discover.syntax.threads import parsing_ahead
 from discover.workspace.source import Position
@@ -184,22 +186,27 @@ def keywords_are_taken(code: Comparison, claims: Sequence[Claim]) -> Iterator[Vi
     """A call that fitted its function still does, whichever of the two was edited."""
     for claim in (claim for claim in claims if claim.keywords and claim.moved):
         for keyword in (found for name in claim.keywords for found in code.after.everywhere(name)):
-            if not _is_rejected(code.after, keyword):
+            if not (faults := _faults_of_call(code.after, keyword)):
                 continue
             traced = code.history.trace(keyword.position)
             old = code.before.file(traced.path)
             earlier = code.words_before(old, traced.start, max(traced.end, traced.start + 1)) if old else []
             earlier = [word for word in earlier if word.span[0] <= traced.position.offset < word.span[1]] or earlier
-            if not any(_is_rejected(code.before, word) for word in earlier):
+            if all(len(_faults_of_call(code.before, word)) < len(faults) for word in earlier):
                 place = claim.moved[0].occurrence.position if traced.is_copy else (traced.path, traced.start)
-                yield Violation(f"the call at {code.where(keyword)} would not take `{keyword.word}`", *place)
+                yield Violation(f"the call at {code.where(keyword)} would {faults[0]}", *place)
 
 
-def _is_rejected(resolver: Resolver, keyword: Occurrence) -> bool:
+def _faults_of_call(resolver: Resolver, keyword: Occurrence) -> list[str]:
     callees = resolver.values(keyword.base) if keyword.role is Role.KEYWORD and keyword.base else []
     signatures = [signature for callee in callees for signature in signatures_of(resolver, callee)]
     names = {parameter.name for signature in signatures for parameter in signature.parameters if parameter.by_keyword}
-    return bool(signatures) and keyword.word not in names and not any(one.rest_keywords for one in signatures)
+    is_unknown = bool(signatures) and keyword.word not in names and not any(one.rest_keywords for one in signatures)
+    callee = field(enclosing(keyword.node, ("call",)), "function") if signatures else None
+    call = resolver.language.call_at(keyword.file, callee) if callee else None
+    reasons = [misfit(call.arguments, signature, "it") for signature in signatures] if call else []
+    faults = [f"not take `{keyword.word}`"] if is_unknown else []
+    return [*faults, f"not fit: {reasons[0]}"] if reasons and all(reasons) else faults
 
 
 CHECKS: tuple[Check, ...] = (

@@ -34,6 +34,7 @@ _GUESSING_BACKEND = regex(rb"build-backend.*(?:flit|hatchling|poetry|uv_build)")
 _NAMES_PACKAGES = regex(rb"(?m)^(?:packages|only-include|module-name) *=")
 _BUILD_FILES = ("setup.py", "setup.cfg", "pyproject.toml")
 _SELECTS_PACKAGES = regex(rb"\b(?:packages|py.modules) *=")
+_LISTS_PACKAGE = rb"""\b(?:packages|include) *= *\[[^\]]*["'/]%s[/*]*["']"""
 _FIXTURE = regex(rb"(?m)^@[\w.]*fixture\b[^@]*?^(?:async )?def (\w+)")
 _LISTS_MODULES = regex(rb"\b(?:iter_modules|walk_packages)\(")
 
@@ -182,15 +183,18 @@ def _found_by_the_build(project: Project, relocation: Relocation) -> Iterator[Pl
 
 
 def _unlisted_packages(project: Project, relocation: Relocation) -> Iterator[PlaceBound]:
-    """setuptools packs the packages in its list, and none below them."""
+    """setuptools packs the packages in its list, and none below them. Other backends pack those below too."""
     folder = posixpath.dirname(relocation.old)
     paths = (posixpath.join(above, name) for above in folders.upwards(folder) for name in _BUILD_FILES)
     name = modules.dotted_name(project, f"{stem_of(relocation.old)}.py")
-    own_top = re.compile(rb"""\bpackages *= *\[[^\]]*["']%s["']""" % re.escape(name.partition(".")[0].encode()))
+    own_top = re.compile(_LISTS_PACKAGE % re.escape(name.partition(".")[0].encode()))
     for source in filter(None, map(project.source, paths)) if relocation.created else ():
-        if b"setup" in source.text and (setting := own_top.search(source.text)):
-            added = posixpath.dirname(relocation.created[0])
-            yield PlaceBound(source, setting.start(), f"the build's list of packages has to name {added}/")
+        added = posixpath.dirname(relocation.created[0])
+        is_new_top = "." in name and not any(folders.has_init(project, above) for above in folders.upwards(added))
+        for setting in own_top.finditer(source.text):
+            if is_new_top or (b"setup" in source.text and setting[0].startswith(b"packages")):
+                yield PlaceBound(source, setting.start(), f"the build's list of packages has to name {added}/")
+                break
 
 
 def _found_by_listing(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceBound]:

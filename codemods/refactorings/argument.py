@@ -127,6 +127,7 @@ def near_callee(hit: Hit, callee: str, name: str, has_stub: bool) -> Hit:
 def _in_settings(hit: Hit, name: str, unknown: Sequence[str]) -> Hit:
     """A key in a file of settings may be in the bag whose source is not known."""
     is_key = re.compile(rb"""["']?\s*[:=]""").match(hit.source.text, hit.start + len(name.encode()))
+    is_key = None if hit.source.text.endswith(b"(", 0, hit.start) else is_key  # as a rule names it
     is_setting = hit.source.path.endswith(mentions.SETTINGS) and not is_prose(hit.source)
     if unknown and is_key and is_setting and not hit.is_unrelated:
         return hit._replace(reason=f"it may get into what is passed at {unknown[0]}", may_be_use=True)

@@ -19,7 +19,7 @@ from codemods.refactorings.moving.passages import passages_of
 from codemods.refactorings.moving.uses import Ends
 from codemods.refactorings.planning import Batch, Refactoring, Task, Use, Uses, batch_of, skipping, with_fixes
 from codemods.resolved import ResolvedRule
-from codemods.sites import Outcome, waiting
+from codemods.sites import Outcome, Policy, waiting
 from codemods.skips import SkipReason
 from discover.model.findings import Finding
 from discover.model.occurrences import Role
@@ -123,7 +123,7 @@ def _moved(task: Task, uses: Uses) -> Batch:
         mocks.hiding_other_exports(resolver, rule),
     )
     uses, imports = with_fixes(task, uses, ends.fix)
-    forwarded = _forwarded(ends, imports, uses)
+    forwarded = _forwarded(ends, task.policy, imports, uses)
     uses = [_as_definition(ends, imports, use, forwarded) if use.skip is skips.DEFINITION else use for use in uses]
     barrels = (passed_on(resolver, ends, file) for file, needs_line in stars.items() if needs_line)
     passages = (carried(task, ends, passage, uses, forwarded, swaps) for passage in ends.passages)
@@ -172,15 +172,22 @@ def _stars(task: Task) -> dict[ParsedFile, bool]:
     return stars
 
 
-def _forwarded(ends: Ends, imports: ImportPlan, uses: Uses) -> set[Symbol]:
+def _forwarded(ends: Ends, policy: Policy, imports: ImportPlan, uses: Uses) -> set[Symbol]:
     """The old module's names for it that have to go on working."""
     homes = ends.rule.homes
-    if effects.registers_itself(ends) or effects.is_taken_as_a_whole(ends):
+    if effects.registers_itself(ends) or effects.is_taken_as_a_whole(ends) or _leaves_an_entry(ends, policy):
         return set(homes)
     # A default export that no file imports is there for a framework, which finds it by the file's path.
     unread = (home for home in homes if ends.resolver.is_default(home) and home not in imports.liveness.read)
     kept = filter(None, (ends.exported(use.finding) for use in uses if use.skip is not skips.DEFINITION))
     return {*homes.intersection(imports.liveness.needs_old), *unread, *kept}
+
+
+def _leaves_an_entry(ends: Ends, policy: Policy) -> bool:
+    """A package's users could no longer get at it."""
+    is_published, passage = mover_for(ends.resolver).is_published, ends.passages[0]
+    is_kept = ends.name == ends.rule.target.name and not policy.remove_old
+    return is_kept and is_published(passage.source) and not is_published(passage.destination)
 
 
 def _as_definition(ends: Ends, imports: ImportPlan, use: Use, forwarded: set[Symbol]) -> Use:

@@ -8,6 +8,7 @@ from discover.javascript import grammar, members, scopes
 from discover.javascript.assertions import compared_with
 from discover.javascript.declarations import PARAMETERS
 from discover.javascript.expressions import expression
+from discover.javascript.narrowing import narrowed_to
 from discover.javascript.owners import PASS_THROUGH
 from discover.javascript.patterns import annotated, received
 from discover.javascript.roles import TAGS
@@ -42,6 +43,8 @@ def destinations(file: ParsedFile, value: Node) -> list[Destination]:
         return _of_this(file, value)
     if value.type.endswith(("_type", "type_identifier", "_declaration")):
         return _of_type(file, value, parent)
+    if narrowed_to(file, value) in ("string", "number", "boolean"):
+        return [USED_UP]
     match parent.type:
         case kind if kind in _PASSING_ON:
             return destinations(file, parent)

@@ -18,6 +18,10 @@ _EVALUATORS = ("eval", "window.eval", "setTimeout")
 _NAME_TEST = regex(rb"\.constructor\??\.name\s*(?:[=!]==?|,|\)\.\w+\()\s*$")
 _TAKES_EVENT = regex(r"\$?(?:emit|on|once|off|trigger|(?:add|remove)\w*Listeners?)")
 _KEY_END = regex(rb'"\s*:')
+_IMPORT_BEFORE = regex(rb"\b(?:im|ex)port\b[\w\s$,]*\{(?:[^{}]*,)?\s*(?:type )?\Z")
+_IMPORT_AFTER = regex(rb"""[^{}]*\}\s*from\s*\\?["']([^"'\\]+)""")
+_WRITES_FILES = regex(rb"\b(?:write|output|append)(?:Text)?File|\bcreateWriteStream\b")
+_LONGEST_IMPORT = 500
 _PATH_BEFORE = regex(rb"(?:[\w$]+\.)*$")
 
 
@@ -26,7 +30,7 @@ def in_string(here: Occurrence, string: Node) -> Occurrence:
         use = keys.as_key(here, string) or dynamic.keyed(here, string)
         use = use or _in_trap(here, string) or _as_own_name(here, string) or _beside_object(here, string)
     else:
-        use = _evaluated(here, string) or _full_path(here, string) or _in_json(here)
+        use = _evaluated(here, string) or _imported(here, string) or _full_path(here, string) or _in_json(here)
         use = use or _beside_object(here, string)
     return use or here._replace(role=Role.TEXT)
 
@@ -98,6 +102,18 @@ def _evaluated(here: Occurrence, string: Node) -> Occurrence | None:
     head, *rest = (before[0].decode() + here.word).split(".")
     reads = attribute_path(scopes.lookup(file, string, head), rest)
     return _doubted(here, reads, "it is in a string that is run as code")
+
+
+def _imported(here: Occurrence, string: Node) -> Occurrence | None:
+    """A generator's `import { old } from "../auth"`, whose path starts wherever the code is going to lie."""
+    file = here.file
+    opening = _IMPORT_BEFORE.search(file.text, max(string.start_byte, here.start - _LONGEST_IMPORT), here.start)
+    closing = _IMPORT_AFTER.match(file.text, here.end, string.end_byte) if opening else None
+    if closing is None or not _WRITES_FILES.search(file.text):
+        return None
+    specifier = closing[1].decode(errors="replace")
+    module = Vague.MODULE if specifier.startswith(".") else Either((*modules.modules_named(file.project, specifier),))
+    return _doubted(here, Attr(module, here.word), "it is in code that may be written to a file")
 
 
 def _full_path(here: Occurrence, string: Node) -> Occurrence | None:

@@ -12,6 +12,7 @@ from discover.model.occurrences import Cause, Doubt, Occurrence
 from discover.resolve import builds
 from discover.resolve.bags import Ways
 from discover.resolve.callees import Callee
+from discover.resolve.fields import signatures_of
 from discover.resolve.inlets import Inlets, inlets
 from discover.resolve.points import Member, Point, Slot, is_within_function
 from discover.resolve.resolver import Resolver
@@ -29,7 +30,19 @@ def entrances(ways: Ways, functions: Iterable[Symbol]) -> list[Slot]:
 
 def takes(ways: Ways, entrance: Slot) -> bool:
     """Whether the definition has the name here."""
-    return any(isinstance(point, Key | Member) for point in ways.inside([entrance]))
+    points = ways.inside([entrance], lambda point: is_filled_by_position(ways, point))
+    return any(isinstance(point, Key | Member) for point in points)
+
+
+def is_filled_by_position(ways: Ways, given: Point) -> bool:
+    """Whether it is a call that fills the parameter without naming it, so that no keyword can."""
+    if not isinstance(given, Given) or given.place != KEYWORDS:
+        return False
+    call = ways.resolver.language.call_at(given.file, given.callee)
+    count = sum(not (argument.keyword or argument.spread) for argument in call.arguments) if call else 0
+    functions = [point.function for point in ways.next(given) if isinstance(point, Slot)]
+    signatures = [signature for function in functions for signature in signatures_of(ways.resolver, function)]
+    return any(parameter.name == ways.name for one in signatures for parameter in one.positional[:count])
 
 
 class Search:
@@ -211,7 +224,10 @@ class Region:
 
     def intruders(self) -> Iterator[Finding]:
         """The keys that others give to a function which the callee hands its argument to."""
-        entering = (before for point in self.points for before in self._before.get(point, ()))
+        # Where a declared type has the key, a function that is not seen to look for it hardly does.
+        keys: list[Point] = [point for point in self.points if isinstance(point, Key)]
+        reading = set(reachable(keys, lambda point: self._before.get(point, ()))) if self.members else self.points
+        entering = (before for point in self.points if point in reading for before in self._before.get(point, ()))
         others = (before for before in entering if before not in self.points)
         for point in reachable(others, lambda point: [] if point in self.points else self._before.get(point, ())):
             near = reachable([point], self._beside) if point not in self.points else ()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any
 
 from tree_sitter import Node
@@ -295,11 +295,11 @@ class Ways:
         """As far as the callee's door."""
         return list(reachable(starts, lambda point: [] if self.is_entrance(point) else self.next(point)))
 
-    def inside(self, entrances: Iterable[Point]) -> list[Point]:
+    def inside(self, entrances: Iterable[Point], is_closed: Callable[[Point], bool] = lambda _: False) -> list[Point]:
         """What the callee's argument is certain to reach."""
 
         def following(point: Point) -> list[Point]:
-            after = self.next(point)
+            after = [] if is_closed(point) else self.next(point)
             return [end for end in after if isinstance(end, End)] if point in self.guesses else after
 
         return list(reachable(entrances, following))

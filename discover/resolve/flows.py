@@ -102,6 +102,14 @@ def reads_of(resolver: Resolver, symbol: Symbol) -> list[Occurrence]:
     return [part for part in parts if resolver.reaches(part.reads, {symbol})]
 
 
+def reads_by_any_name(resolver: Resolver, symbol: Symbol) -> list[Occurrence]:
+    def other_names(own: Symbol) -> Iterator[Symbol]:
+        aliases = (read.assigned_to for read in reads_of(resolver, own) if read.role.passes_on)
+        return (alias for alias in aliases if alias and alias.name != own.name and not resolver.is_default(alias))
+
+    return [read for own in reachable([symbol], other_names) for read in reads_of(resolver, own)]
+
+
 def _readers(resolver: Resolver, symbol: Symbol) -> list[ParsedFile]:
     head = symbol.with_path(symbol.path[:1])
     is_hidden = head.is_local or (head.is_private and not resolver.reaches(head.as_export(), {head}))

@@ -171,7 +171,7 @@ class _Tracing:
         if is_test(function.module) and not flows.reads_of(resolver, function):  # the runner gives it its arguments
             for binding in resolver.bindings(function):
                 self._lose(Written(binding.file, binding.node))
-        for read in (read for called in (function, *heirs) for read in flows.reads_of(resolver, called)):
+        for read in (read for called in (function, *heirs) for read in flows.reads_by_any_name(resolver, called)):
             yield from ((bag, keys) for bag in _given(self.ways, read, wanted))
             if is_handed_on(resolver, read) and self.language.given(read.file, read.whole or read.node) is None:
                 self.found.escapes.append(read)

@@ -9,16 +9,15 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from discover.graphs import reachable, unique
-from discover.model.bags import KEYWORDS, End, Fate, Given, Key
+from discover.model.bags import End, Fate, Given, Key
 from discover.model.bindings import Binding
 from discover.model.expressions import Vague
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
-from discover.resolve import docs, flows, intermediaries, suspects
-from discover.resolve.arguments import Region, Search
+from discover.resolve import docs, flows, intermediaries, lost_arguments, suspects
+from discover.resolve.arguments import Region, Search, is_filled_by_position
 from discover.resolve.bags import Ways
 from discover.resolve.elements import in_elements, in_stories
-from discover.resolve.fields import signatures_of
 from discover.resolve.orbits import orbit_of
 from discover.resolve.overrides import is_structural
 from discover.resolve.points import Member, Point, Slot
@@ -85,8 +84,8 @@ def named_uses(search: Search) -> NamedUses:
     further += intermediaries.in_implementations(search, definitions) if opened else ()
     further += intermediaries.in_wrappers(search) if opened else ()
     further += intermediaries.in_callbacks(search) if opened else ()
-    further += suspects.beside_lost_argument(search, definitions) if opened and region.ends_inside() else ()
-    further += suspects.beside_locals(search, definitions) if opened else ()
+    further += lost_arguments.beside_lost_argument(search, definitions) if opened and region.ends_inside() else ()
+    further += lost_arguments.beside_locals(search, definitions) if opened else ()
     found_again = _found_again(search, list(region.downstream) or ways.inside(own_doors))
     found_again += _at_other_positions(search) if renamed and not search.taking else []
     further += suspects.in_declarations(search, definitions) if opened and not region.members else ()
@@ -94,7 +93,7 @@ def named_uses(search: Search) -> NamedUses:
     if renamed and any(end.fate is Fate.LOST for end in unread):
         found_again += _anywhere_behind(search, ways.inside(own_doors))
     if renamed and unread and not ways.language.HAS_KEYWORDS and (any(groups) or further):
-        found_again += suspects.in_stored_options(search)
+        found_again += lost_arguments.in_stored_options(search)
     if opened or found_again:
         groups = [[*(use for group in groups for use in group), *further, *found_again]]
     else:
@@ -131,19 +130,21 @@ def _found_again(search: Search, inside: list[Point]) -> list[Finding]:
     if not is_lost or any(isinstance(point, Member) for point in inside):
         return []
     own = {binding.file.path for binding in _definitions(search, inside)}
-    return suspects.after_lost_argument(search, own.union(*(suspects.imported_by(search, path) for path in own)))
+    return lost_arguments.after_lost_argument(
+        search, own.union(*(lost_arguments.imported_by(search, path) for path in own))
+    )
 
 
 def _anywhere_behind(search: Search, inside: list[Point]) -> list[Finding]:
     """The callee is not seen to take the key at all. So any code that it loads may read it, or declare its type."""
     resolver = search.resolver
     own = [binding.file.path for binding in _definitions(search, inside)]
-    paths = set(reachable(own, lambda path: suspects.imported_by(search, path)))
+    paths = set(reachable(own, lambda path: lost_arguments.imported_by(search, path)))
     declared = (key.binds for key in search.occurrences if key.binds and key.binds.is_nested and key.file.path in paths)
     members = unique(member for member in declared if is_structural(resolver, member.parent))
     typed = (use for member in members for use in _of_member(search, member))
     reason = "it is the key of a type that the callee's argument may have"
-    return [*_doubted(typed, reason), *suspects.after_lost_argument(search, paths, also_literals=True)]
+    return [*_doubted(typed, reason), *lost_arguments.after_lost_argument(search, paths, also_literals=True)]
 
 
 def _in_variable_types(search: Search, definitions: list[Binding]) -> list[Finding]:
@@ -247,16 +248,6 @@ def _clashing(search: Search, renamed: Ways, region: Region, parts: list[list[Po
         part = [point for point in whole if point in has_old or isinstance(point, Key)]
         wrappers = (point for point in part if isinstance(point, Slot) and point in region.upstream)
         is_taken = any(isinstance(after, Key) for slot in wrappers for after in renamed.next(slot))
-        is_taken = is_taken or any(isinstance(point, Given) and _by_position(renamed, point) for point in part)
+        is_taken = is_taken or any(is_filled_by_position(renamed, point) for point in part)
         if is_taken or not has_new.isdisjoint(point for point in part if point not in region.downstream):
             yield from (search.occurrence(key).position for key in part if isinstance(key, Key))
-
-
-def _by_position(renamed: Ways, given: Given) -> bool:
-    """Whether the call fills the new parameter already, without naming it."""
-    resolver = renamed.resolver
-    call = resolver.language.call_at(given.file, given.callee) if given.place == KEYWORDS else None
-    count = sum(not (argument.keyword or argument.spread) for argument in call.arguments) if call else 0
-    functions = [point.function for point in renamed.next(given) if isinstance(point, Slot)]
-    signatures = [signature for function in functions for signature in signatures_of(resolver, function)]
-    return any(parameter.name == renamed.name for one in signatures for parameter in one.positional[:count])

@@ -75,7 +75,11 @@ def _renames(read: Occurrence) -> bool:
 
 
 def _has_unseen_calls(resolver: Resolver, function: Symbol) -> bool:
-    """Under another name, or on a receiver whose type is not known."""
+    """As a default export, through a variable, or on a receiver whose type is not known."""
     is_default = resolver.reaches(function.whole_module.child(resolver.default or ""), {function}) is not None
-    reads = [read for read in resolver.everywhere(function.name) if read.reads]
-    return is_default or any(_renames(read) or not resolver.symbols(read.reads) for read in reads)
+    reads = flows.reads_by_any_name(resolver, function)
+    aliases = ((read.role, read.assigned_to) for read in reads if _renames(read) and read.assigned_to)
+    if is_default or any(not role.passes_on or resolver.is_default(alias) for role, alias in aliases):
+        return True
+    names = {function.name, *(read.word for read in reads)}
+    return any(read.reads and not resolver.symbols(read.reads) for name in names for read in resolver.everywhere(name))

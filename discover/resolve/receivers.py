@@ -23,6 +23,8 @@ _CHAMELEONS = regex(r"\w*Mock|SimpleNamespace|Proxy|Object")
 
 def doubt_about(resolver: Resolver, target: Target, occurrence: Occurrence, reads: Symbol | None) -> Doubt | None:
     """`reads` is set if one of the things that the receiver may be does have OLD."""
+    if occurrence.reads == Attr(Vague.MODULE, target.name) and occurrence.role is Role.STRING and occurrence.doubt:
+        return occurrence.doubt if target.root.is_editable and not target.is_member else None
     if occurrence.role.is_prose or (occurrence.role is Role.STRING and occurrence.doubt):
         return None  # a string beside an object of unknown type is two guesses too many
     if target.is_member and (doubt := _about_owner(resolver, target, occurrence)):

@@ -71,8 +71,13 @@ def _why_torn(resolver: Resolver, target: Target, key: Symbol) -> str | None:
     if not is_literal(resolver, key.parent):
         return None
     others = (owner for owner in supplied(resolver, key) if owner.child(key.name) not in target.symbols)
-    other = next((owner for owner in others if owner.is_readable), None)
+    other = next((owner for owner in others if _has_member(resolver, owner, key.name)), None)
     return other and f"its object is also used as {_title(other)}, which has a member of that name"
+
+
+def _has_member(resolver: Resolver, owner: Symbol, name: str) -> bool:
+    """A library's type is asked for any name, whether or not it declares it."""
+    return owner.is_editable or (owner.is_readable and bool(resolver.bindings(owner.child(name))))
 
 
 def _title(owner: Symbol) -> str:
@@ -114,7 +119,7 @@ def _is_prop(resolver: Resolver, target: Target, member: Symbol) -> bool:
 
 
 def _about_key(resolver: Resolver, target: Target, key: Symbol) -> str | None:
-    if any(owner.is_readable for owner in supplied(resolver, key)):
+    if any(_has_member(resolver, owner, key.name) for owner in supplied(resolver, key)):
         return None  # it is that owner's member
     if any(_may_be_old(resolver, target, expected) for expected in flows.expected_types(resolver, key)):
         return "its object goes where the type that is expected cannot be told"

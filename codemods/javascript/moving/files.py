@@ -72,6 +72,12 @@ def packages_above(project: Project, module: Symbol) -> list[Symbol]:
     return []
 
 
+def is_published(file: ParsedFile) -> bool:
+    project, path = file.project, file.path
+    public = (own for own in manifests_above(project, path) if own.name and not own.fields.get("private"))
+    return any(is_relative(key) for own in public for key in package_keys(project, own, path).by_file.get(path, ()))
+
+
 def may_be_entry(file: ParsedFile) -> bool:
     project, path = file.project, file.path
     is_offered = any(package_keys(project, own, path).leading_to(path) for own in manifests_above(project, path))

@@ -1,6 +1,14 @@
 """JavaScript and TypeScript, as the `Mover` protocol wants them."""
 
-from codemods.javascript.moving.files import is_stub, last_place, may_be_entry, new_files, packages_above, stub_of
+from codemods.javascript.moving.files import (
+    is_published,
+    is_stub,
+    last_place,
+    may_be_entry,
+    new_files,
+    packages_above,
+    stub_of,
+)
 from codemods.javascript.moving.lifting import adapted, implied, lifted, only_chooses, preamble
 from codemods.javascript.moving.linking import (
     binds_late,
@@ -29,6 +37,7 @@ __all__ = [
     "import_edits",
     "is_for_types",
     "is_own_logger",
+    "is_published",
     "is_stub",
     "is_unevaluated",
     "last_place",

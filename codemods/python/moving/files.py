@@ -76,5 +76,9 @@ def last_place(passage: Passage) -> Node | None:
     return next((guard for guard in guards if "__main__" in file.spelling(field(guard, "condition"))), None)
 
 
+def is_published(file: ParsedFile) -> bool:
+    return False  # they name packages, whose modules can all be imported
+
+
 def may_be_entry(file: ParsedFile) -> bool:
     return True  # each module can be imported by its name

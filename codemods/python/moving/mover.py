@@ -1,6 +1,6 @@
 """Python, as the `Mover` protocol wants it."""
 
-from codemods.python.moving.files import is_stub, last_place, may_be_entry, new_files, stub_of
+from codemods.python.moving.files import is_published, is_stub, last_place, may_be_entry, new_files, stub_of
 from codemods.python.moving.lifting import adapted, implied, lifted, only_chooses, preamble
 from codemods.python.moving.linking import (
     binds_late,
@@ -30,6 +30,7 @@ __all__ = [
     "import_edits",
     "is_for_types",
     "is_own_logger",
+    "is_published",
     "is_stub",
     "is_unevaluated",
     "last_place",

@@ -9,7 +9,7 @@ from discover.javascript.bags.functions import callee_of, is_copy, name_of_funct
 from discover.javascript.calls import call_at
 from discover.javascript.embedded.markup import pascal
 from discover.javascript.expressions import expression
-from discover.javascript.narrowing import is_no_object
+from discover.javascript.narrowing import narrowed_to
 from discover.javascript.owners import TAGS
 from discover.javascript.patterns import annotated
 from discover.javascript.typings import returned_type, type_of
@@ -56,7 +56,7 @@ def onward(file: ParsedFile, bag: Node, name: str) -> list[Step]:
         return ending(Fate.SHOWN, file, bag) if members.is_intrinsic(file, bag) else [Given(file, component, 0)]
     if file.form is Form.COMPONENT and (steps := _in_markup(file, bag)):
         return steps
-    if parent is None or parent.type in _TESTING or bag == field(parent, "condition") or is_no_object(file, bag):
+    if parent is None or parent.type in _TESTING or bag == field(parent, "condition") or narrowed_to(file, bag):
         return []
     if bag.type == "object" and (owner := react.owner_of_table(file, bag)):
         return [Given(file, owner, 0, component=scopes.declared_symbol(file, owner), is_own=True)]
