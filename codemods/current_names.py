@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from codemods import habitat
 from codemods.refactorings.module import is_in_repository
@@ -13,7 +13,8 @@ from discover.graphs import grouped
 from discover.languages import LANGUAGES
 from discover.model.api_names import ApiName
 from discover.resolve.candidates import candidates, qualified
-from discover.resolve.resolver import Resolvers
+from discover.resolve.resolver import Resolver, Resolvers
+from discover.symbols import Symbol
 
 
 def with_current_names(resolvers: Resolvers, rules: Sequence[Rule]) -> Sequence[Rule]:
@@ -34,7 +35,8 @@ def _following(resolvers: Resolvers, rules: list[Rule]) -> list[Rule]:
         others = by_word.get(outer.old.name or outer.old.module_word, ())
         inner = [index for index in others if holds(outer.old, rules[index].old)]
         if inner and outer.new and not outer.template and _is_done(resolvers, outer, outer.new):
-            for index in inner:
+            is_module = not outer.old.path  # what was in a module that is gone seems to be in a package
+            for index in (index for index in inner if is_module or not _is_there(resolvers, rules[index])):
                 rules[index] = _rebased_rule(rules[index], outer.old, outer.new)
     return rules
 
@@ -49,19 +51,23 @@ def _rebased_rule(rule: Rule, outer: ApiName, successor: ApiName) -> Rule:
 
 
 def _is_done(resolvers: Resolvers, rule: Rule, new: ApiName) -> bool:
-    return not _is_there(resolvers, rule, rule.old) and _is_there(resolvers, rule, rebased(rule.old, rule.old, new))
+    """What is outside the repository never goes."""
+    is_outside = any(step.is_outside or step.is_global for _, step in _steps(resolvers, rule))
+    successor = rule._replace(old=rebased(rule.old, rule.old, new))
+    return not (is_outside or _is_there(resolvers, rule)) and _is_there(resolvers, successor)
 
 
-def _is_there(resolvers: Resolvers, rule: Rule, api: ApiName) -> bool:
-    """In the repository."""
-    languages = habitat.languages_of(resolvers.snapshot, rule._replace(old=api)) if api.path else LANGUAGES
-    for resolver in (resolvers[language] for language in languages):
-        if not api.path:
-            if is_in_repository(resolver, api.module or ""):
-                return True
-            continue
+def _is_there(resolvers: Resolvers, rule: Rule) -> bool:
+    """Whether the repository has its OLD."""
+    if not rule.old.path:
+        return any(is_in_repository(resolvers[language], rule.old.module or "") for language in LANGUAGES)
+    return any(step.is_editable and resolver.bindings(step) for resolver, step in _steps(resolvers, rule))
+
+
+def _steps(resolvers: Resolvers, rule: Rule) -> Iterator[tuple[Resolver, Symbol]]:
+    api = rule.old
+    for language in habitat.languages_of(resolvers.snapshot, rule) or LANGUAGES if api.path else ():
+        resolver = resolvers[language]
         found = candidates(resolver, api.name) if api.is_bare else None
         symbols = [*found.things, *found.aliases, *found.methods] if found else qualified(resolver, api)
-        if any(step.is_editable and resolver.bindings(step) for symbol in symbols for step in resolver.chain(symbol)):
-            return True
-    return False
+        yield from ((resolver, step) for symbol in symbols for step in resolver.chain(symbol))

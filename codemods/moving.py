@@ -83,6 +83,9 @@ class Mover(Protocol):
     def only_chooses(self, statement: Node) -> bool:
         """Whether it is a choice whose branches hold nothing but definitions."""
 
+    def always_runs_one(self, statement: Node, definitions: Sequence[Node]) -> bool:
+        """Whether it is one of them, or a choice that has one on each of its ways."""
+
     def adapted(self, resolver: Resolver, passage: Passage) -> list[Edit]:
         """Edits that let the code mean the same in its new file. Unfixable if it is bound to the old one."""
 

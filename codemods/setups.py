@@ -7,8 +7,9 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from codemods.decorators import only_wraps
 from discover.model.bindings import Binding
-from discover.model.expressions import Loaded
+from discover.model.expressions import Loaded, attribute_path
 from discover.regexes import regex
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind
@@ -23,7 +24,7 @@ _ADDS_TO = regex(rf"{_PATH}{_STEPS}*?\.(?:append|add|push|register\w*|connect|on
 _ROUTES = regex(r"@([\w$]+)\.")  # `@app.route(...)`
 _LOADS_ENVIRONMENT = regex(r"""(?:require\(["']dotenv|dotenv\.|load_dotenv\(|os\.environ\b)""")
 _READS_ENVIRONMENT = regex(r"\b(?:environ|getenv|process\.env)\b")
-_REGISTERS = regex(r"@?([\w$]+)[(\r\n]")
+_REGISTERS = regex(r"@?([\w$.]+)(?:\(|\s*$)")
 _FILLED = regex(r"([\w$]+)(?:\[[^\]\n]*\] *=(?!=)|\.(?:append|add|push|set|setdefault)\()")
 _WORD = regex(r"[\w$]+")
 _CALLS_OWN = regex(r"([\w$]+)\(\);?")
@@ -46,8 +47,15 @@ def effects_on_others(resolver: Resolver, file: ParsedFile) -> Iterator[str]:
         change = _SETS_UP.match(text) or _ADDS_TO.match(text)
         if change and statement.type == "expression_statement" and _is_foreign(resolver, file, change["owner"]):
             yield change["owner"]
-        elif (route := _ROUTES.match(text)) and any(map(_is_variable, _definition(resolver, file, route[1]))):
-            yield route[1]
+        routes = filter(
+            None, (_ROUTES.match(file.spelling(node)) for node in _telling_decorators(resolver, file, statement))
+        )
+        yield from (route[1] for route in routes if any(map(_is_variable, _definition(resolver, file, route[1]))))
+
+
+def _telling_decorators(resolver: Resolver, file: ParsedFile, statement: Node) -> list[Node]:
+    decorators = (node for node in items(statement) if node.type == "decorator")
+    return [node for node in decorators if not only_wraps(resolver, file, node)]
 
 
 def _is_variable(binding: Binding) -> bool:
@@ -67,18 +75,23 @@ def _registrations(resolver: Resolver, file: ParsedFile, code: str) -> Iterator[
 
 def _filled_by(resolver: Resolver, file: ParsedFile, statement: Node) -> Iterator[tuple[Binding, set[str]]]:
     """The function of another module that the statement calls, with the tables there that it fills."""
-    call = _REGISTERS.match(file.spelling(statement))
-    for function in _definition(resolver, file, call[1]) if call else ():
+    written = (
+        [statement] if statement.type == "expression_statement" else _telling_decorators(resolver, file, statement)
+    )
+    calls = filter(None, (_REGISTERS.match(file.spelling(node)) for node in written))
+    for function in (function for call in calls for function in _definition(resolver, file, call[1])):
         home = function.file
         filled = _FILLED.findall(home.spelling(function.declaration))
         if tables := {name for name in filled if resolver.bindings(resolver.language.lookup(home, home.root, name))}:
             yield function, tables
 
 
-def _definition(resolver: Resolver, file: ParsedFile, name: str) -> list[Binding]:
+def _definition(resolver: Resolver, file: ParsedFile, path: str) -> list[Binding]:
     """In another module of the repository."""
-    end = resolver.chain(resolver.language.lookup(file, file.root, name))[-1]
-    return resolver.bindings(end) if end.is_editable and end.module != file.path else []
+    head, *rest = path.split(".")
+    named = resolver.symbols(attribute_path(resolver.language.lookup(file, file.root, head), rest))
+    ends = (resolver.chain(symbol)[-1] for symbol in named)
+    return [own for end in ends if end.is_editable and end.module != file.path for own in resolver.bindings(end)]
 
 
 def _set_up_by(resolver: Resolver, file: ParsedFile, statement: str, code: str) -> str | None:

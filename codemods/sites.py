@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from typing import Literal, NamedTuple, TypeAlias
 
 from discover.memo import memoized
+from discover.model.api_names import ApiName
 from discover.regexes import regex
 from discover.workspace.source import Position, Source
 
@@ -131,7 +132,7 @@ class Policy(NamedTuple):
     refactor_all: bool = False
     take_all: bool = False
     partial: bool = False  # the scope is whatever files a hook was given, so it may well leave out the definition
-    old_names: Collection[str] = ()  # of all the run's rules
+    successors: Mapping[ApiName, ApiName | None] = {}  # of all the run's rules, NEW by OLD
     held_files: Mapping[str, Outcome] = {}  # files whose uses have to stay
     held_site: Callable[[str, int], Outcome | None] = lambda path, start: None
     confirmed: Callable[[str, int], bool] = lambda path, start: False  # unsure sites that a reviewer said yes to

@@ -18,6 +18,7 @@ from discover.syntax.parsed_file import ParsedFile
 from discover.workspace.snapshot import Snapshot
 
 _STAND_IN = regex(r"_migrate_(one|rest)_(\w+)")
+_ONE = "_migrate_one_"
 
 
 def require_valid(snapshot: Snapshot, rule: Rule) -> None:
@@ -48,15 +49,21 @@ def parse_pattern(resolver: Resolver, text: str) -> ParsedTemplate | None:
         assert pattern is not None
         if is_rest(name) or hole.type == "type_identifier":
             continue
-        is_variable = resolver.occurrence_at(pattern.file, hole).variable or is_in_scope(resolver, pattern, hole, name)
+        is_variable = resolver.occurrence_at(pattern.file, hole).variable or name in binders(resolver, pattern)
         if hole.type != "identifier" or not is_variable:
             raise Refusal(f"{name} stands for an expression or a variable, so in OLD it cannot be a key or a member.")
     return pattern
 
 
+def binders(resolver: Resolver, template: ParsedTemplate) -> list[str]:
+    """The placeholders that are a parameter or a loop's variable."""
+    bound = ((resolver.occurrence_at(template.file, hole).binds, name) for hole, name in template.holes.items())
+    return [name for symbol, name in bound if symbol and symbol.is_local and len(symbol.path) == 1]
+
+
 def is_in_scope(resolver: Resolver, template: ParsedTemplate, hole: Node, binder: str) -> bool:
     """Whether the placeholder is a parameter or a loop's variable that the hole can see, as in `$X => $BODY`."""
-    return resolver.language.lookup(template.file, hole, f"_migrate_one_{binder.lstrip('$')}").is_local
+    return resolver.language.lookup(template.file, hole, _ONE + binder.lstrip("$")).is_local
 
 
 def parse_replacement(resolver: Resolver, text: str, pattern: ParsedTemplate | None = None) -> ParsedTemplate | None:
@@ -95,7 +102,7 @@ def _with_stand_ins(grammar: Grammar, text: str, in_braces: str) -> str:
             spread = in_braces if opening is not None and text[opening] == "{" else grammar.spread_items
             stand_ins[placeholder.span()] = f"{spread}_migrate_rest_{name}"
         else:
-            stand_ins[placeholder.span()] = f"_migrate_one_{name}"
+            stand_ins[placeholder.span()] = _ONE + name
     return substituted(text, stand_ins)
 
 

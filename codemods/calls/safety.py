@@ -10,7 +10,7 @@ from tree_sitter import Node
 from codemods.calls import natures
 from codemods.calls.arrangement import Arrangement, Placed
 from codemods.calls.captures import brief
-from codemods.calls.parsing import is_in_scope
+from codemods.calls.parsing import binders, is_in_scope
 from codemods.calls.sorts import sorts_of
 from codemods.calls.variables import is_reassigned, read_by
 from codemods.language import Editor, Grammar, editor_for, variables_in
@@ -172,14 +172,16 @@ def _rebound_this(rewrite: Rewrite) -> str | None:
     grammar, template = rewrite.grammar, rewrite.arrangement.template
     if not grammar.is_loose:
         return None
+    old_holes = dict(rewrite.taken())
     for code, hole in rewrite.arrangement.placed():
         place = rewrite.replaced if hole == template.top else hole
         is_called = hole != template.head and place == field(place.parent, "function")
         if is_called and grammar.unwrapped(code).type in (grammar.attribute, "subscript_expression"):
             return f"the template would call {rewrite.quoted(code)} with another `this`"
-        uses_this = any(node.type == "this" for node in descendants(code))
-        if uses_this and any(_has_own_this(grammar, parent) for _, parent in climb(hole)):
-            return f"the template would give {rewrite.quoted(code)} another `this`"
+        words = {rewrite.file.spelling(node) for node in descendants(code) if node.type in ("this", "identifier")}
+        around = (parent for own in (hole, old_holes[code]) for _, parent in climb(own))
+        if (bound := words & {"this", "arguments"}) and any(_has_own_this(grammar, parent) for parent in around):
+            return f"the template would give {rewrite.quoted(code)} another `{max(bound)}`"
     return None
 
 
@@ -203,10 +205,13 @@ def _rebound_variable(rewrite: Rewrite) -> str | None:
     resolver, pattern, template = rewrite.resolver, rewrite.variant.pattern, rewrite.arrangement.template
     assert pattern is not None
     old_holes = dict(rewrite.taken())
-    binders = (name for hole, name in pattern.holes.items() if is_in_scope(resolver, pattern, hole, name))
-    for binder in binders:
+    written = {template.file.spelling(node) for node in descendants(template.top) if node.type == "identifier"}
+    written |= {api.name for api in (*template.apis.values(), rewrite.variant.rule.new) if api}
+    for binder in binders(resolver, pattern):
         declared = [argument.value for argument in rewrite.arrangement.captures.of(binder)]
         words = {rewrite.file.spelling(node) for code in declared for node in descendants(code)}
+        if binder in binders(resolver, template) and (hidden := words & written):
+            return f"its variable `{min(hidden)}` would hide that name of the template"
         for code, hole in rewrite.arrangement.placed():
             names = (variable.word for variable in variables_in(resolver, rewrite.file, code))
             was, now = (is_in_scope(resolver, *at, binder) for at in ((pattern, old_holes[code]), (template, hole)))

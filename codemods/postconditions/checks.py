@@ -20,6 +20,7 @@ from codemods.postconditions.linking import (
     loads_follow_moved_files,
     modules_still_load,
     names_are_defined,
+    switched_modules_load,
 )
 from discover import progress
 from discover.graphs import grouped, unique
@@ -215,6 +216,7 @@ CHECKS: tuple[Check, ...] = (
     imports_resolve,
     loads_follow_moved_files,
     imports_link,
+    switched_modules_load,
     names_are_defined,
     moved_uses_reach_new,
     staying_uses_keep_their_meaning,

@@ -2,32 +2,76 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import islice
 
+from codemods.imports.cycles import loaded_by, loads_any
 from codemods.postconditions.claims import Claim, Violation
 from codemods.postconditions.comparison import Comparison
 from codemods.setups import effects_on_others
+from discover.graphs import reachable
+from discover.model.bindings import Import
+from discover.model.occurrences import Role
 from discover.resolve import import_graph
 from discover.resolve.resolver import Resolver
 from discover.resolve.targets import is_test
 from discover.symbols import Symbol
+from discover.syntax.parsed_file import ParsedFile
 
 
 def effects_still_run(code: Comparison, claims: Sequence[Claim]) -> Iterator[Violation]:
     """After `from old import run` has gone, nothing may load the `HANDLERS.append(...)` in old.py any more."""
     if not any(claim.is_switch or claim.relocates for claim in claims):
         return
-    for old, new in code.edited:
+    for old, new in ((old, new) for old, new in code.edited if old):
         before, after = code.imports(old, new)
-        dropped = {load.module for load in before if load.at_load} - {load.module for load in after}
-        for module in sorted(module for module in dropped if module and module.is_editable):
-            file = code.after.file(module.module)
-            effect = next(effects_on_others(code.after, file), None) if file else None
-            if old and effect and not _is_loaded(code.after, module, by_program=not is_test(new.path)):
-                yield Violation(
-                    f"nothing would load {module.module} any more, which sets up {effect}; import it for that", old.path
-                )
+        dropped = _loaded(code.before, old, before) - _loaded(code.after, new, after)
+        for module in sorted(dropped):
+            for effect in islice(_lost_effects(code.after, module, new), 1):
+                reason = f"nothing would load {module.module} any more, which sets up {effect}; import it for that"
+                yield Violation(reason, old.path)
 
 
-def _is_loaded(resolver: Resolver, module: Symbol, by_program: bool) -> bool:
-    return any(not (by_program and is_test(file.path)) for file in import_graph.importers(resolver, [module]))
+def _loaded(resolver: Resolver, file: ParsedFile, loads: Iterable[Import]) -> set[Symbol]:
+    return {load.module for load in loads if load.module and load.module.is_editable and _runs(resolver, file, load)}
+
+
+def _runs(resolver: Resolver, file: ParsedFile, load: Import) -> bool:
+    """TypeScript erases an import whose names are only used as types."""
+    may_be_erased = file.path.endswith(("ts", "tsx")) and not load.holds_module
+    names = (own for name in load.names for own in resolver.occurrences(file, name)) if may_be_erased else ()
+    roles = {name.role for name in names if name.variable and not name.entry}
+    return load.at_load and roles != {Role.ANNOTATION}
+
+
+def _lost_effects(resolver: Resolver, module: Symbol, user: ParsedFile) -> Iterator[str]:
+    """Its own, and those of the modules that it imports without taking a name from them."""
+    chain = list(reachable([module], lambda current: loaded_by(resolver, current, _is_for_effect)))
+    for file in filter(None, (resolver.file(loaded.module) for loaded in chain)):
+        for effect in islice(effects_on_others(resolver, file), 1):
+            if not any(_is_loaded(resolver, own, user, chain) for own in {module, file.module}):
+                yield effect
+
+
+def _is_for_effect(file: ParsedFile, load: Import) -> bool:
+    is_read = any(len(file.offsets(name)) > 1 for name in (*load.names, load.namespace) if name)
+    return not (is_read or load.is_star or load.is_passed_on or load.exported_as or _is_package(file))
+
+
+def _is_package(file: ParsedFile) -> bool:
+    return file.path.endswith("__init__.py")
+
+
+def _is_loaded(resolver: Resolver, module: Symbol, user: ParsedFile, gone: Collection[Symbol]) -> bool:
+    """A script or a test loads it only for itself."""
+
+    def runs_with_user(file: ParsedFile) -> bool:
+        if is_test(file.path) and not is_test(user.path):
+            return False
+        is_imported = _is_package(file) or bool(import_graph.importers(resolver, [file.module]))
+        return is_imported or loads_any(resolver, file.module, {user.module})
+
+    importers = (file for file in import_graph.importers(resolver, [module]) if file.module not in gone)
+    loading = (file for file in importers if module in loaded_by(resolver, file.module, partial(_runs, resolver)))
+    return any(map(runs_with_user, loading))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from codemods.imports.cycles import loaded_by, loads_any
 from codemods.language import editor_for
 from codemods.postconditions.claims import Claim, Violation, blamed
 from codemods.postconditions.comparison import Comparison, Pair
@@ -102,6 +103,28 @@ def _was_missing(code: Comparison, path: str, written: Occurrence) -> bool:
     old = code.before.file(path)
     earlier = code.before.occurrences(old, written.word) if old else []
     return any(meaning(code.before, occurrence.reads).missing for occurrence in earlier)
+
+
+def switched_modules_load(code: Comparison, claims: Sequence[Claim]) -> Iterator[Violation]:
+    """The import of NEW may close a circle that is harmless unless some function runs as it loads."""
+    news = {new.whole_module for claim in claims if claim.is_switch for new in claim.named if new.is_editable}
+    edited = {new.module: old.path for old, new in code.edited if old and new.module not in news}
+    closing = [module for module in edited if any(_closes_circle(code, module, new) for new in news)]
+    if not closing:
+        return
+    from codemods.postconditions import loading
+
+    for read, circle in loading.new_failures(code.before, code.after, closing, (), closing):
+        reason = f"it would make an import cycle in which `{read.word}` is read too early, at {code.where(read)}"
+        yield from (
+            Violation(reason, edited[module]) for module in [own for own in closing if own in circle] or closing
+        )
+        return
+
+
+def _closes_circle(code: Comparison, importer: Symbol, module: Symbol) -> bool:
+    is_new = module in loaded_by(code.after, importer) and module not in loaded_by(code.before, importer)
+    return is_new and loads_any(code.after, module, {importer})
 
 
 def modules_still_load(code: Comparison, claims: Sequence[Claim]) -> Iterator[Violation]:

@@ -14,7 +14,7 @@ from discover.python import grammar, scopes
 from discover.python.imports import packages_above
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
-from discover.syntax.nodes import climb, contains, descendants, enclosing, field, items
+from discover.syntax.nodes import climb, contains, descendants, enclosing, field
 from discover.syntax.parsed_file import Form, ParsedFile
 
 _BRANCHES = ("if_statement", "elif_clause", "else_clause", "for_statement", "while_statement")
@@ -40,9 +40,9 @@ def _is_in_body(node: Node) -> bool:
 
 
 def _runs_own_code(file: ParsedFile) -> bool:
-    """Whether its top level calls a function or a class of its own."""
+    """Whether its top level calls a function or a class of its own, or hands one to a call."""
     calls = (node for node in descendants(file.root, stop=grammar.FUNCTIONS) if node.type in ("call", "decorator"))
-    called = {file.spelling(items(call)[0]) for call in calls}
+    called = {file.spelling(node) for call in calls for node in descendants(call) if node.type == "identifier"}
     definitions = descendants(file.root, stop=("block",))
     return any(file.spelling(field(own, "name")) in called for own in definitions if own.type.endswith("_definition"))
 

@@ -8,7 +8,7 @@ from itertools import islice
 from tree_sitter import Node
 
 from codemods.calls.compatibility import definitions
-from codemods.calls.variables import read_by
+from codemods.calls.variables import assigned_value, read_by
 from codemods.language import editor_for
 from codemods.refactorings.planning import Task
 from codemods.sites import Outcome, review
@@ -19,6 +19,8 @@ from discover.model.bindings import Binding
 from discover.model.findings import Finding
 from discover.model.occurrences import Occurrence, Role
 from discover.regexes import regex
+from discover.resolve.callees import constructors
+from discover.resolve.candidates import candidates, qualified
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import climb, contains, descendants, field, items
@@ -41,25 +43,57 @@ def apart_from_handler(task: Task) -> SkipReason:
         if use.role is Role.CALL:
             caught = list(_caught_around(resolver, use.occurrence))
             for test, cls in caught:
-                if test.word not in policy.old_names and _is_lost(resolver, old, new, cls, [own for _, own in caught]):
+                if _is_lost(resolver, old, new, cls, [own for _, own in caught]) and not _is_switched(task, test):
                     return review(f"{test.where} catches {cls.name}, which NEW does not raise", _ADVICE)
-        if old.is_outside and not _share_package(old, new):
+        if old.is_outside and not _share_package(old, new) and not _is_kind_of(resolver, old, new):
             for call, callee in _calls_guarded_by(resolver, use.occurrence):
-                if call.word not in policy.old_names and _share_package(callee, old):
+                if _share_package(callee, old) and not _is_switched(task, call):
                     return review(f"it catches what {call.word} raises at {call.where}, and NEW would not", _ADVICE)
         return None
 
     return reason
 
 
+def _is_switched(task: Task, name: Occurrence) -> bool:
+    """Whether a rule of the run takes it to another thing, and not only to another name."""
+    resolver = task.resolver
+    steps = {step for symbol in resolver.symbols(name.reads) for step in resolver.chain(symbol)}
+    for old, new in task.policy.successors.items():
+        if old.name == name.word and (old.is_bare or not steps.isdisjoint(qualified(resolver, old))):
+            is_own = all(step.is_editable for step in steps)
+            return not (is_own and new and new.is_bare) or bool(new and candidates(resolver, new.name).things)
+    return False
+
+
+def _is_kind_of(resolver: Resolver, old: Symbol, new: Symbol) -> bool:
+    classes = (value for value in resolver.values(old) if isinstance(value, Symbol))
+    lineage = (base for cls in classes for base in resolver.ancestors(cls))
+    return (
+        new.is_global and any(base.name == new.name for base in (*lineage, *resolver.chain(old)[1:]))
+    ) or _catches_all(new)
+
+
+def _catches_all(cls: Symbol) -> bool:
+    return cls.is_global and cls.name in ("Exception", "BaseException")
+
+
 def _is_lost(resolver: Resolver, old: Symbol, new: Symbol, cls: Symbol, caught: list[Symbol]) -> bool:
-    """OLD raises the class, and NEW raises something else, which no handler there catches."""
-    if not _may_raise(resolver, old, cls) or _may_raise(resolver, new, cls):
+    """OLD raises the class, and NEW may raise something else, which no handler there catches."""
+    if any(map(_catches_all, caught)) or not _may_raise(resolver, old, cls) or _may_raise(resolver, new, cls):
         return False
     if not new.is_editable:
         return not cls.is_global and not any(_may_raise(resolver, new, other) for other in caught)
     raised = _raised_by(resolver, new)
-    return any(set(caught).isdisjoint(resolver.ancestors(other)) for other in raised)
+    is_open = not raised and cls.is_editable and any(_calls_a_library(resolver, own) for own in _run_by(resolver, new))
+    return is_open or any(set(caught).isdisjoint(resolver.ancestors(other)) for other in raised)
+
+
+def _calls_a_library(resolver: Resolver, function: Binding) -> bool:
+    body = field(function.declaration, "body")
+    calls = (name for name in _names_in(resolver, function.file, body) if name.role is Role.CALL) if body else ()
+    return any(
+        step.is_outside for call in calls for own in resolver.symbols(call.reads) for step in resolver.chain(own)
+    )
 
 
 def _may_raise(resolver: Resolver, function: Symbol, cls: Symbol) -> bool:
@@ -79,7 +113,8 @@ def _share_package(first: Symbol, second: Symbol) -> bool:
 
 @memoized
 def _run_by(resolver: Resolver, function: Symbol) -> list[Binding]:
-    own = [binding for binding in definitions(resolver, function) if binding.kind is Kind.FUNCTION]
+    called = (function, *constructors(resolver, resolver.chain(function)[-1]))
+    own = [binding for one in called for binding in definitions(resolver, one) if binding.kind is Kind.FUNCTION]
     return list(islice(reachable(own, lambda caller: called_by(resolver, caller, ())), MOST_HELPERS))
 
 
@@ -96,6 +131,9 @@ def _raised_by(resolver: Resolver, function: Symbol) -> list[Symbol]:
 
 def _classes_at(resolver: Resolver, file: ParsedFile, node: Node) -> list[Symbol]:
     """An installed class goes by the name that imports it, which tells its package."""
+    listed = assigned_value(resolver, file, node)  # `RETRY = (Timeout, OSError)`
+    if listed and listed[1].type == "tuple":
+        return [cls for item in items(listed[1]) if item != node for cls in _classes_at(resolver, listed[0], item)]
     ends = []
     for symbol in resolver.symbols(read_by(resolver, file, node)):
         chain = resolver.chain(symbol)

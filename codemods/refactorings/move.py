@@ -110,7 +110,8 @@ def _moved(task: Task, uses: Uses) -> Batch:
     task = task._replace(rule=rule)
     ends = Ends(task, passages_of(resolver, rule))
     swaps = loggers.swaps(ends, task.findings)
-    offers = helpers.offer(ends, task.policy.old_names), helpers.offer_for_keys(ends, task.findings)
+    old_names = {old.name for old in task.policy.successors}
+    offers = helpers.offer(ends, old_names), helpers.offer_for_keys(ends, task.findings)
     warnings = (rule.warning, "it will log by its new module's logger" if swaps else "", *offers)
     task = task._replace(rule=rule._replace(warning="; ".join(filter(None, warnings))))
     _require_free(task, ends, uses)

@@ -14,12 +14,12 @@ from discover.regexes import regex
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 from discover.syntax.parsed_file import ParsedFile
+from discover.workspace.generated import BUNDLER_MARK
 
 _COMPILED = regex(
     rb"""(?m)^\s*(?:Object\.defineProperty\(exports, ["']__esModule|exports\.__esModule =|//# sourceMappingURL=)"""
     rb"|\b__webpack_require__\(|\bfunction _interopRequireDefault\(|\bbabelHelpers\.|\b_classCallCheck\(this"
 )
-_BUNDLED = regex(rb"// webpackBootstrap|var __commonJS =|parcelRequire")
 
 
 def copies(resolver: Resolver, target: Target, files: Sequence[ParsedFile]) -> set[ParsedFile]:
@@ -40,9 +40,9 @@ def copies(resolver: Resolver, target: Target, files: Sequence[ParsedFile]) -> s
 @memoized
 def is_foreign_bundle(resolver: Resolver, target: Target, file: ParsedFile) -> bool:
     """A library that is checked in as one file, and knows no more of the callee than an installed one would."""
-    if not target.root.is_editable or not _BUNDLED.search(file.text) or file.offsets(target.root.path[0]):
+    if not target.root.is_editable or not BUNDLER_MARK.search(file.text) or file.offsets(target.root.path[0]):
         return False
-    return all(_BUNDLED.search(other.text) for other in _loaded(resolver, file))
+    return all(BUNDLER_MARK.search(other.text) for other in _loaded(resolver, file))
 
 
 def _loaded(resolver: Resolver, file: ParsedFile) -> list[ParsedFile]:

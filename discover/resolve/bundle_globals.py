@@ -14,7 +14,7 @@ from discover.symbols import Symbol
 _BUILD_SETTINGS = regex(r"(?i)(?:webpack|rollup|vite|tsup|esbuild|gruntfile|gulpfile|makefile|package\.json)[\w.-]*")
 _NAMED = regex(
     rb"""(?:\b(?:library|globalName|moduleName|standalone)["']?: *["']|--(?:standalone|global-name)[ =]"""
-    rb"""|\bbrowserify [^\n]*-s )([A-Za-z_$][\w$]*)"""
+    rb"""|\blib(?:rary)?: *\{[^}]*\bname: *["']|\bbrowserify [^\n]*-s )([A-Za-z_$][\w$]*)"""
 )
 _NAMED_OUTPUT = regex(rb"""\bname: *["']([A-Za-z_$][\w$]*)["']""")
 _FOR_PAGES = regex(rb"""["'](?:umd|iife)["']""")

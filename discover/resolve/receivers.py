@@ -142,7 +142,8 @@ def _about_receiver(resolver: Resolver, target: Target, receiver: Value) -> str 
         return _about_symbol(resolver, target, receiver)
     is_builtin = receiver is Vague.OPAQUE or not isinstance(receiver, Vague)
     if isinstance(receiver, Joined) and not resolver.registration.has_export_table:  # `a + b` may call an `__add__`
-        is_builtin = any(isinstance(part, Text) for string in resolver.strings(receiver) for part in string.parts)
+        has_text = any(isinstance(part, Text) for string in resolver.strings(receiver) for part in string.parts)
+        is_builtin = has_text and (hasattr(str, target.name) or hasattr(bytes, target.name))
     return None if is_builtin and not target.root.is_global else _UNKNOWN
 
 

@@ -9,14 +9,19 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 
 from discover.model.bags import End, Fate, Given
-from discover.model.findings import Finding
-from discover.model.occurrences import Cause, Occurrence
+from discover.model.expressions import Attr
+from discover.model.findings import Finding, Match
+from discover.model.occurrences import Cause, Doubt, Occurrence
 from discover.regexes import regex
 from discover.resolve.arguments import Search
-from discover.resolve.suspects import key_part, takes_by_name, unsure
+from discover.resolve.callees import may_be_field
+from discover.resolve.suspects import key_part, takes_by_name
 from discover.workspace.source import Position
 
 _COMPOUND = regex(r"[a-z][A-Z]|[a-z]_[a-z]")
+_OPTIONS = regex(r"(?i)(?:props|options|opts?|config|settings|args)\W*$")
+_CALLS_ITS_OWNER = ("call", "apply", "create", "build", "delay")
+_REASON = "nothing else in the repository has a key of that name, and its object cannot be followed"
 
 
 def strays(search: Search, found: Collection[Position]) -> Iterator[Finding]:
@@ -26,8 +31,29 @@ def strays(search: Search, found: Collection[Position]) -> Iterator[Finding]:
     keys = (key_part(search, key) for key in search.occurrences if key.position not in found)
     others = [key for key in keys if search.ways.language.bag_of(key) or takes_by_name(search, key) or _is_member(key)]
     if all(_is_loose(search, key) for key in others):
-        reason = "nothing else in the repository has a key of that name, and its object cannot be followed"
-        yield from (unsure(key, Cause.STRING, reason) for key in others)
+        for key in (key for key in others if not _gives_value(search, key, found)):
+            doubt = Doubt(Cause.STRING, _REASON, is_remote=_is_from_other_data(search, key))
+            yield Finding(key, Match.USE, "").doubted(doubt)
+
+
+def _gives_value(search: Search, read: Occurrence, found: Collection[Position]) -> bool:
+    """`load({ userId: request.params.userId })` takes it from other data."""
+    entry = read.whole and read.whole.parent
+    keys = (key for key in search.occurrences if key.file is read.file and key.position in found)
+    return any(key.node.parent == entry for key in keys)
+
+
+def _is_from_other_data(search: Search, key: Occurrence) -> bool:
+    bag = search.ways.language.bag_of(key)
+    return bag is not None and not bag.is_literal and not _OPTIONS.search(key.file.spelling(bag.node))
+
+
+def _is_of_a_library(search: Search, call: Given) -> bool:
+    """`folder.mkdir(exist_ok=True)`: nothing in the repository gives a member that name."""
+    callee, resolver = search.ways.language.expression(call.file, call.callee), search.resolver
+    if not isinstance(callee, Attr) or callee.name in _CALLS_ITS_OWNER:
+        return False
+    return not any(name.binds for name in resolver.everywhere(callee.name)) and not may_be_field(resolver, callee.name)
 
 
 def _is_member(key: Occurrence) -> bool:
@@ -39,7 +65,8 @@ def _is_loose(search: Search, key: Occurrence) -> bool:
     ways, bag = search.ways, search.ways.language.bag_of(key)
     if bag and bag.is_literal:
         calls = (point for point in ways.ahead(ways.start_at(key)) if isinstance(point, Given))
-        return any(isinstance(end, End) and end.fate is Fate.LOST for call in calls for end in ways.next(call))
+        unknown = (call for call in calls if not _is_of_a_library(search, call))
+        return any(isinstance(end, End) and end.fate is Fate.LOST for call in unknown for end in ways.next(call))
     is_own_prop = bag is not None and key.file.spelling(bag.node) == "this.props"
     is_read = takes_by_name(search, key) and not search.resolver.symbols(key.reads)
     return is_read and not (ways.language.HAS_KEYWORDS or is_own_prop)

@@ -13,9 +13,11 @@ _MARK = regex(
 _LONGEST_HAND_WRITTEN_AVERAGE = 250
 _MINIFIED = regex(r"[.-]min\.[cm]?js$")
 _BUILD_FOLDER = regex(r"(?:^|/)(?:dist|build|umd)/")
-_BUNDLER = regex(
-    rb"// webpackBootstrap|function webpackUniversalModuleDefinition|var __commonJS =|parcelRequire"
-    rb"""|typeof exports ?===? ?["']object["'] ?&& ?typeof module ?!==? ?["']undefined["']|\.code="MODULE_NOT_FOUND"""
+_VENDORED = regex(r"(?:^|/)(?:vendor\w*|third.?party|bower_components|node_modules)/")
+BUNDLER_MARK = regex(rb"// webpackBootstrap|var __commonJS =|parcelRequire(?: ?=|\w{4}\b)")
+_WRAPPER = regex(
+    rb"""function webpackUniversalModuleDefinition|\.code="MODULE_NOT_FOUND"""
+    rb"""|typeof exports ?===? ?["']object["'] ?&& ?typeof module ?!==? ?["']undefined["'](?!.*require\(["']\.)"""
 )
 _LONGEST_BANNER = 5000
 _TOOL = regex(r"/\.(?:yarn/(?:releases|plugins|sdks)/|pnp\.)")
@@ -35,8 +37,11 @@ def is_bundle(source: Source) -> bool:
 @memoized
 def is_built_bundle(source: Source) -> bool:
     """Of the repository's own code, as its folder shows."""
-    is_built = source.path.endswith("js") and _BUILD_FOLDER.search(source.path) is not None
-    return is_built and (_BUNDLER.search(source.text, 0, _LONGEST_BANNER) is not None or _is_minified(source))
+    if not source.path.endswith("js") or not _BUILD_FOLDER.search(source.path) or _VENDORED.search(source.path):
+        return False
+    return any(mark.search(source.text, 0, _LONGEST_BANNER) for mark in (BUNDLER_MARK, _WRAPPER)) or _is_minified(
+        source
+    )
 
 
 def _is_minified(source: Source) -> bool:

@@ -207,6 +207,16 @@ def test_effects_still_run(repo):
     assert output(program) == "old ['loaded']\n"
 
 
+def test_switched_modules_load(repo):
+    package = "from shop.auth import legacy\n\nUSER = legacy()\nREALM = 'new'\n"
+    security = "import shop\n\n\ndef authorize():\n    return shop.REALM\n"
+    files = {"shop/__init__.py": package, "shop/auth.py": AUTH, "shop/security.py": security}
+    program = repo({**files, "main.py": "import shop\n\nprint(shop.USER)\n"})
+
+    assert "`REALM` is read too early" in refused(program, "legacy", "authorize")
+    assert output(program) == "old\n"
+
+
 def test_every_check_has_a_test():
     assert [check.__name__ for check in checks.CHECKS if f"test_{check.__name__}" not in globals()] == []
 

@@ -58,6 +58,10 @@ def only_chooses(statement: Node) -> bool:
     return False  # a branch is a scope of its own
 
 
+def always_runs_one(statement: Node, definitions: Sequence[Node]) -> bool:
+    return statement in definitions
+
+
 def _defines_one(statement: Node) -> bool:
     declaration = field(statement, "declaration") or statement
     if declaration.type == "ambient_declaration":

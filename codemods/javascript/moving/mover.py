@@ -9,7 +9,7 @@ from codemods.javascript.moving.files import (
     packages_above,
     stub_of,
 )
-from codemods.javascript.moving.lifting import adapted, implied, lifted, only_chooses, preamble
+from codemods.javascript.moving.lifting import adapted, always_runs_one, implied, lifted, only_chooses, preamble
 from codemods.javascript.moving.linking import (
     binds_late,
     can_copy,
@@ -29,6 +29,7 @@ GAP = "\n\n"
 __all__ = [
     "GAP",
     "adapted",
+    "always_runs_one",
     "bare_import_edits",
     "binds_late",
     "can_copy",

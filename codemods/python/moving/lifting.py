@@ -18,12 +18,13 @@ from discover.python import folders, modules
 from discover.python.imports import imported_module, imports_of, written_module
 from discover.regexes import regex
 from discover.resolve.resolver import Resolver
-from discover.syntax.nodes import descendants, field, items
+from discover.syntax.nodes import contains, descendants, field, items
 from discover.syntax.parsed_file import ParsedFile
 
 # Each of these means the module that it is written in.
 _OF_THE_MODULE = ("__name__", "__file__", "__package__", "__spec__", "__path__", "__loader__", "__doc__", "globals")
 _DEFINITIONS = ("definition", "type_alias_statement")
+_DEPENDS_ON_NAMESPACE = regex(rb"\bimport \*|\bexcept\b[^:]*\bNameError\b")
 _EVALUATES = regex(r"(?<![\w.])(?:eval|exec)\([^,\n]*\)$", re.MULTILINE)
 _ABOUT_THE_FILE = regex(rb"#!|#.*(?:coding[:=]|(?i:copyright|licen[sc]e)|SPDX|(?:flake8|ruff|mypy|pyright):)")
 _READS_ANNOTATIONS = regex(rb"__annotations__|\bsignature\(|\bfields\(")
@@ -52,8 +53,25 @@ def lifted(file: ParsedFile, statements: Sequence[Node]) -> list[tuple[int, int]
 def only_chooses(statement: Node) -> bool:
     if statement.type not in ("if_statement", "try_statement"):
         return False
-    branches = (node for node in descendants(statement, stop=("block",)) if node.type == "block")
-    return all(_only_defines(inner) for branch in branches for inner in items(branch))
+    # A star brings other names, and after a `NameError` the choice depends on what else the module has.
+    if _DEPENDS_ON_NAMESPACE.search(statement.text or b""):
+        return False
+    return all(_only_defines(inner) for branch in _branches(statement) for inner in items(branch))
+
+
+def _branches(choice: Node) -> list[Node]:
+    return [node for node in descendants(choice, stop=("block",)) if node.type == "block"]
+
+
+def always_runs_one(statement: Node, definitions: Sequence[Node]) -> bool:
+    if statement.type not in ("if_statement", "try_statement"):
+        return any(contains(statement, definition) for definition in definitions)
+    kinds = ((block.parent.type, block) for block in _branches(statement) if block.parent)
+    ways = [(kind, any(always_runs_one(inner, definitions) for inner in items(block))) for kind, block in kinds]
+    if statement.type == "if_statement":
+        return ways[-1][0] == "else_clause" and all(defines for _, defines in ways)
+    on_failure = [defines for kind, defines in ways if kind == "except_clause"]
+    return all(on_failure) and any(defines for kind, defines in ways if kind != "except_clause")
 
 
 def _only_defines(statement: Node) -> bool:

@@ -1,7 +1,7 @@
 """Python, as the `Mover` protocol wants it."""
 
 from codemods.python.moving.files import is_published, is_stub, last_place, may_be_entry, new_files, stub_of
-from codemods.python.moving.lifting import adapted, implied, lifted, only_chooses, preamble
+from codemods.python.moving.lifting import adapted, always_runs_one, implied, lifted, only_chooses, preamble
 from codemods.python.moving.linking import (
     binds_late,
     can_copy,
@@ -22,6 +22,7 @@ GAP = "\n\n\n"
 __all__ = [
     "GAP",
     "adapted",
+    "always_runs_one",
     "bare_import_edits",
     "binds_late",
     "can_copy",

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
+from codemods import decorators
 from codemods.fix import Unfixable
 from codemods.imports.cycles import loaded_by
 from codemods.language import editor_for
 from codemods.moving import Need, Passage
 from codemods.postconditions.loading import is_deferred, reads_at_load
-from codemods.refactorings.moving import decorators
 from codemods.refactorings.moving.uses import Ends
 from discover.graphs import reachable
 from discover.model.findings import Finding

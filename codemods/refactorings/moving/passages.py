@@ -52,7 +52,9 @@ def _passage(resolver: Resolver, rule: ResolvedRule, source: ParsedFile, definin
     for file in (source, destination):
         if file.form is not Form.MODULE or syntax_errors(file):
             raise Unfixable(f"{file.path} is not a plain module that parses")
-    defining = unique(_at_top(resolver, source, statement) for statement in defining)
+    written, defining = defining, unique(_at_top(resolver, source, statement) for statement in defining)
+    if not any(mover_for(resolver).always_runs_one(statement, written) for statement in defining):
+        raise Unfixable(f"{source.source.where(defining[0].start_byte)} does not always define it")
     readers = [read for read in resolver.occurrences(source, rule.target.name) if read.reads in rule.homes]
     setting_up = (statement for read in readers if (statement := _setting_up(resolver, read)))
     adding = [statement for read in readers if (statement := _adding_data(resolver, read, defining[-1]))]

@@ -59,7 +59,7 @@ class Ends:
     def _import_in_example(self, use: Occurrence) -> Fix:
         file = use.file
         first = next(own for own in self.resolver.occurrences(file.outermost, use.word) if own.file is file)
-        statement = next(node for node in items(file.root) if node.end_byte > first.start)
+        statement = next(node for node in items(file.root) if node.end_point.row >= first.node.start_point.row)
         return (
             editing(insert(file, statement.start_byte, self._import_line, "\n")) if use.start == first.start else Fix()
         )
@@ -110,6 +110,10 @@ class Ends:
             return rewriter.token(occurrence, self.name)
         if occurrence.file.form is Form.DOCTEST and use.role.is_entry:
             return self._repointed_example(occurrence)
+        if use.role in (Role.IMPORT, Role.MODULE) and self.name != self.rule.target.name:
+            raise Unfixable(
+                f"the import at {occurrence.where} gives it its old name; move it first, and then rename it"
+            )
         if use.binds or occurrence.variable:
             return rewriter.token(occurrence, self.name) if occurrence.word == self.rule.target.name else Fix()
         if occurrence.path_start is not None:

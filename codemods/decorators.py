@@ -21,10 +21,10 @@ _STORES = ("assignment_expression", "augmented_assignment", "augmented_assignmen
 
 def may_register(resolver: Resolver, symbol: Symbol) -> bool:
     decorators = ((own.file, node) for own in resolver.bindings(symbol) for node in decorators_of(own))
-    return not all(is_known_wrapper(file, node) or _only_wraps(resolver, file, node) for file, node in decorators)
+    return not all(is_known_wrapper(file, node) or only_wraps(resolver, file, node) for file, node in decorators)
 
 
-def _only_wraps(resolver: Resolver, file: ParsedFile, decorator: Node) -> bool:
+def only_wraps(resolver: Resolver, file: ParsedFile, decorator: Node) -> bool:
     """As it is applied, it defines functions and returns one, and does no more."""
     written, grammar = items(decorator)[0], editor_for(resolver).GRAMMAR
     factory = field(written, "function")
