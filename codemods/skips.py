@@ -123,7 +123,10 @@ def setting_up_definition(rule: ResolvedRule) -> SkipReason:
 
 
 def inside_old(resolver: Resolver, rule: ResolvedRule) -> SkipReason:
+    """A class of which only certain uses are retired is not on its way out, so its methods follow."""
     staying = sorted(rule.target.symbols.difference(rule.renamed))
+    if rule.keeps_head and any(resolver.kind(symbol) is Kind.CLASS for symbol in staying):
+        staying = []
     return _inside((binding, OWN_BODY) for symbol in staying for binding in resolver.bindings(symbol))
 
 

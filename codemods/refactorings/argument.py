@@ -38,7 +38,7 @@ from discover.resolve.resolver import Resolver
 from discover.symbols import Kind
 from discover.workspace.source import word_offsets
 
-_IN_TAG = regex(rb"\{[{%](?:(?![}%]\}).)*\Z", re.DOTALL)
+_IN_TAG = regex(rb"\{(?:%|\{[^{}(]*\()(?:(?![}%]\}).)*\Z", re.DOTALL)
 _ASSIGNED = regex(rb"\s*=(?!=)")
 _KEY_ENDS = regex(rb"""["']?\s*:""")
 _LONGEST_TAG = 300

@@ -63,8 +63,8 @@ def _attributes(resolver: Resolver, move: Move) -> Iterator[Occurrence]:
                 continue
             steps = (step for symbol in resolver.symbols(named(file, owner)) for step in resolver.chain(symbol))
             if package in steps:
-                is_beside = posixpath.dirname(move.new) == parent
-                reads = modules.missing(posixpath.basename(move.new) if is_beside else "")
+                below = move.new.removeprefix(f"{parent}/") if folders.is_below(move.new, parent) else ""
+                reads = modules.missing(below.replace("/", "."))
                 yield Occurrence(file, node, *node.byte_range, Role.IMPORT, reads=reads)
 
 

@@ -15,7 +15,7 @@ from discover.python.imports import imports_of
 from discover.python.moves import Move
 from discover.regexes import regex
 from discover.resolve.path_tails import stale_tail, stale_words
-from discover.resolve.plain_text import is_commented, is_prose, names_a_rule
+from discover.resolve.plain_text import is_commented, is_prose, lists_paths, names_a_rule
 from discover.resolve.resolver import Resolver
 from discover.syntax.nodes import enclosing
 from discover.syntax.parsed_file import Form, ParsedFile
@@ -42,7 +42,12 @@ _IN_PATH_CALL = regex(rb"""(?:/\s*|(?:join|joinpath|Path)\((?:[^()]|\([^()]*\))*
 
 def stale_paths_after(resolver: Resolver, move: Move) -> Iterator[StalePath]:
     for source in resolver.snapshot.holding([posixpath.basename(move.old)]):
-        if source.problem or is_prose(source) or why_generated(source) or b"\0" in source.text[:8000]:
+        if (
+            source.problem
+            or (is_prose(source) and not lists_paths(source))
+            or why_generated(source)
+            or b"\0" in source.text[:8000]
+        ):
             continue
         file = resolver.file(source.path) if language_of(source) == resolver.name else None
         code = file if file and file.form is Form.MODULE else None
@@ -143,7 +148,8 @@ def _paths(resolver: Resolver, move: Move, source: Source, code: ParsedFile | No
     origin = move.origins.get(source.path, source.path)
     for match, is_joined in _spelled_paths(source, word, is_code=code is not None):
         start, joint = match.start(), re.search(_JOINT, match[0])
-        path = re.sub(_JOINT, b"/", match[0]).decode()
+        ending = ".py" if source.text.startswith(b"\\.py", match.end()) else ""  # in a regular expression
+        path = re.sub(_JOINT, b"/", match[0]).decode() + ending
         is_path = "/" in path or path.endswith((".py", ".pyi")) or is_joined
         if not is_path or is_commented(source, start) or (code and _string_at(code, start) is None):
             continue
@@ -155,7 +161,8 @@ def _paths(resolver: Resolver, move: Move, source: Source, code: ParsedFile | No
         else:
             stale = stale_tail(resolver.project, move.old, move.origins, source, match.span(), path, code is not None)
         if stale and stale.mended:
-            yield stale._replace(mended=stale.mended.replace("/", joint[0].decode())) if joint else stale
+            written = stale.mended.removesuffix(ending)
+            yield stale._replace(mended=written.replace("/", joint[0].decode()) if joint else written)
 
 
 def _is_opened(source: Source, start: int) -> bool:

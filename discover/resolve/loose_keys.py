@@ -14,6 +14,7 @@ from discover.symbols import Kind
 from discover.syntax.nodes import contains
 
 _KEY_IS = regex(rb"""(?<![\w$.])(?:k|key|name|attr|(?:prop(?:erty)?|field)(?:Name|_name)?) *[=!]==? *["'`]\Z""")
+_CALLS = regex(rb"""([\w$]+)\(["'`]\Z""")
 _GETS_OPTION = regex(rb"""get\w*(?:Option|Setting)\(["']\Z""")
 
 
@@ -30,6 +31,12 @@ def is_compared_with_key(string: Occurrence) -> bool:
     """`key !== "load"`, or `getOption("load")`."""
     before = string.file.text[max(string.start - 40, 0) : string.start]
     return string.is_quoted and bool(_KEY_IS.search(before) or _GETS_OPTION.search(before))
+
+
+def callee_of(string: Occurrence) -> str:
+    """The last name of the function whose first argument it is."""
+    call = _CALLS.search(string.file.text, max(string.start - 60, 0), string.start) if string.is_quoted else None
+    return call[1].decode() if call else ""
 
 
 def _in_callee(resolver: Resolver, string: Occurrence) -> Iterator[Occurrence]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from itertools import islice
 
+from discover.memo import memoized
 from discover.model.expressions import Expr
 from discover.model.findings import Finding, Match, Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
@@ -29,6 +30,7 @@ _TAG_BEFORE = regex(rb"\{[{%][^{}]*[\w)\]?]\.$")
 _TEMPLATE_BEFORE = regex(rb"""\btemplate:\s*["'`]\Z""")
 _IN_TEMPLATE = Doubt(Cause.STRING, "a template's tag may reach it")
 _AS_KEY = Doubt(Cause.STRING, "it may stand for the member's name")
+_AS_ELSEWHERE = Doubt(Cause.STRING, "a function of that name takes it as the member's key elsewhere")
 _ADDS_NAMES = regex(
     rb"(?m)^def __getattr__|sys\.modules\[__name__\]"
     rb"|(?<! in )\bglobals\(\)(?!\.(?:get|items|keys|values)\(|\[[^\]]*\](?! *=[^=]))"
@@ -124,9 +126,19 @@ def _as_name(resolver: Resolver, target: Target, text: Occurrence) -> Occurrence
         return text._replace(role=Role.STRING, reads=target.root, doubt=doubt)
     if target.is_member and loose_keys.is_compared_with_key(text) and _has_other_site(resolver, target, text.file):
         return text._replace(role=Role.STRING, reads=target.root, doubt=_AS_KEY)
+    if target.is_member and loose_keys.callee_of(text) in _taking_key(resolver, target):
+        return text._replace(role=Role.STRING, reads=target.root, doubt=_AS_ELSEWHERE)
     if doubt := models.about_string(resolver, target, text) or models.about_key(resolver, target, text):
         return text._replace(role=Role.STRING, reads=target.root, doubt=doubt)
     return name_lists.as_listed(resolver, target, text) if text.is_quoted else text
+
+
+@memoized
+def _taking_key(resolver: Resolver, target: Target) -> set[str]:
+    """The names of the functions that are given the member's name as a `keyof` its type."""
+    strings = (own for own in resolver.everywhere(target.name) if loose_keys.callee_of(own))
+    keys = (receivers.as_key(resolver, string) for string in strings)
+    return {loose_keys.callee_of(key) for key in keys if leading_to(resolver, target, key.reads)}
 
 
 def _has_other_site(resolver: Resolver, target: Target, file: ParsedFile) -> bool:

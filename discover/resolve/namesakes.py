@@ -9,6 +9,7 @@ from discover.memo import memoized
 from discover.model.findings import Target
 from discover.model.occurrences import Occurrence
 from discover.resolve.resolver import Resolver
+from discover.resolve.stand_ins import is_data
 from discover.resolve.targets import is_test
 from discover.symbols import Symbol
 
@@ -22,6 +23,13 @@ def suggest_another(resolver: Resolver, target: Target, read: Occurrence) -> boo
     word = _last_word(read)
     if word in _OWN:
         return False
+    if (
+        resolver.call_of(read)
+        and target.root.is_editable
+        and resolver.values(target.root)
+        and is_data(resolver, target.root)
+    ):
+        return True
     known = _known(resolver, target.name)
     everyone = target.symbols.union(*known.values())
     named = [member for member in everyone if member.parent.name.lower().endswith(word)]

@@ -146,6 +146,12 @@ def is_literal(resolver: Resolver, owner: Symbol) -> bool:
     return any(shape.is_literal for shape in resolver.shapes(owner))
 
 
+def is_hidden(resolver: Resolver, member: Symbol) -> bool:
+    """TypeScript lets no private member pass for another type's."""
+    bindings = resolver.bindings(member)
+    return bool(bindings) and all(own.file.text.startswith(b"private ", own.declaration.start_byte) for own in bindings)
+
+
 def is_structural(resolver: Resolver, cls: Symbol) -> bool:
     return any(shape.is_structural for shape in resolver.shapes(cls))
 
@@ -223,6 +229,6 @@ def supplied(resolver: Resolver, member: Symbol) -> list[Symbol]:
     """The other owners whose member of this name it stands for. One that cannot be read may have it."""
     owner, name = member.parent, member.name
     copied = resolver.ancestors(owner)[1:] if is_literal(resolver, owner) else []  # { ...draft, pending }
-    classes = [*copied, *flows.used_as(resolver, member)]
+    classes = [*copied, *(() if is_hidden(resolver, member) else flows.used_as(resolver, member))]
     members = (declared for cls in classes for declared in resolver.symbols(Attr(Instance(cls), name)))
-    return unique(declared.parent for declared in members if declared != member)
+    return unique(declared.parent for declared in members if declared != member and not is_hidden(resolver, declared))

@@ -183,6 +183,12 @@ def is_prose(source: Source) -> bool:
     return _PROSE.search(source.path) is not None
 
 
+def lists_paths(source: Source) -> bool:
+    """A text file with one path a line, such as a list of files for a checker to pass over."""
+    lines = [line for line in source.text.split(b"\n", 50)[:50] if line.strip() and not line.startswith(b"#")]
+    return source.path.endswith(".txt") and all(b"/" in line and len(line.split()) == 1 for line in lines)
+
+
 def is_commented(source: Source, at: int) -> bool:
     return _COMMENT_LINE.match(source.line(source.position(at)[0])) is not None
 

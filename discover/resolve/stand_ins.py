@@ -9,7 +9,15 @@ from discover.model.expressions import Attr, Called, Instance, Many, Passed, Tex
 from discover.model.findings import Target
 from discover.model.occurrences import Cause, Doubt
 from discover.resolve import escapes, flows, name_sources
-from discover.resolve.overrides import declaring, holds_instance, is_literal, is_structural, overrides, supplied
+from discover.resolve.overrides import (
+    declaring,
+    holds_instance,
+    is_hidden,
+    is_literal,
+    is_structural,
+    overrides,
+    supplied,
+)
 from discover.resolve.resolver import Resolver
 from discover.resolve.targets import is_test
 from discover.symbols import Symbol
@@ -35,7 +43,7 @@ def doubts(resolver: Resolver, target: Target) -> dict[Symbol, Doubt]:
 
 def _is_unlike(resolver: Resolver, target: Target, member: Symbol) -> bool:
     """Only a guess hangs on this."""
-    has_other_value = _is_data(resolver, member) and holds_instance(resolver, target.root)
+    has_other_value = is_data(resolver, member) and holds_instance(resolver, target.root)
     return has_other_value or _has_foreign_keys(resolver, target, member)
 
 
@@ -86,7 +94,7 @@ def _title(owner: Symbol) -> str:
 
 def _why_unproved(resolver: Resolver, target: Target, member: Symbol) -> str | None:
     owner = member.parent
-    if _is_method(resolver, target) and (_is_data(resolver, member) or _is_prop(resolver, target, member)):
+    if _is_method(resolver, target) and (is_data(resolver, member) or _is_prop(resolver, target, member)):
         return None
     if is_literal(resolver, owner):
         return _about_key(resolver, target, member)
@@ -94,7 +102,7 @@ def _why_unproved(resolver: Resolver, target: Target, member: Symbol) -> str | N
         return None
     if may_inherit(resolver, target, Instance(owner)):
         return "it may override the old member, since a base of its class cannot be read"
-    return _about_look_alike(resolver, target, member)
+    return None if is_hidden(resolver, member) else _about_look_alike(resolver, target, member)
 
 
 def _is_method(resolver: Resolver, target: Target) -> bool:
@@ -103,7 +111,7 @@ def _is_method(resolver: Resolver, target: Target) -> bool:
     return any(shape.signature for shape in resolver.shapes(defined))
 
 
-def _is_data(resolver: Resolver, member: Symbol) -> bool:
+def is_data(resolver: Resolver, member: Symbol) -> bool:
     """`{ save: true }` is no method."""
     return all(value is Vague.OPAQUE or isinstance(value, Text) for value in resolver.values(member))
 

@@ -15,6 +15,7 @@ from codemods.moving import Need, Passage
 from codemods.postconditions.loading import is_deferred, reads_at_load
 from codemods.refactorings.moving.uses import Ends
 from discover.graphs import reachable
+from discover.model.bindings import Binding
 from discover.model.findings import Finding
 from discover.model.occurrences import Occurrence, Role
 from discover.regexes import regex
@@ -28,8 +29,10 @@ _FIRST_NAME = regex(rb"[\w$]+")
 _CHANGES_ARGUMENT = regex(r"\b(?:assign|inherits|define\w+|set\w+|freeze|extend|mixin)\(")
 _AS_A_WHOLE = rb"(?:\b(?:Object\.\w+|combine\w+|bind\w+)\(|\.\.\.)%b\s*[,)}]"
 _FILLS = regex(rb"\[[^\]\n]*\]\s*=(?!=)|\.(?:append|add|extend|insert|update|setdefault|push|set|register)\(")
-# A class that is noted as it is made: by a metaclass, as an ORM's model, or by a static block.
-_IS_NOTED = regex(rb"\bmetaclass\s*=(?!\s*(?:abc\.)?ABCMeta)|\(models\.Model\)|\b__tablename__\b|\bstatic\s*\{")
+_METACLASS = regex(rb"\bmetaclass\s*=\s*(?:\w+\.)*(\w+)")
+_NOTES = regex(rb"(\w+)(?:%b)|(?i:regist)" % _FILLS.pattern)
+# A class that is noted as it is made: as an ORM's model, or by a static block.
+_IS_NOTED = regex(rb"\(models\.Model\)|\b__tablename__\b|\bstatic\s*\{")
 
 
 def registers_itself(ends: Ends) -> bool:
@@ -53,12 +56,29 @@ def _is_counted(resolver: Resolver, root: Symbol) -> bool:
     """Whether making the class is enough for other code to find it."""
     bases = [cls for cls in resolver.ancestors(root)[1:] if cls.is_editable]
     classes = (own for cls in (root, *bases) for own in resolver.bindings(cls) if own.kind is Kind.CLASS)
-    if any(_IS_NOTED.search(own.file.bytes_of(own.declaration)) for own in classes):
+    if any(
+        _IS_NOTED.search(own.file.bytes_of(own.declaration)) or _has_noting_metaclass(resolver, own) for own in classes
+    ):
         return True
     if any(resolver.bindings(cls.child("__init_subclass__")) for cls in bases):
         return True
     walkers = resolver.files_holding(["__subclasses__"], code_only=True) if bases else []
     return any(file.offsets(cls.name) for file in walkers for cls in bases)
+
+
+def _has_noting_metaclass(resolver: Resolver, cls: Binding) -> bool:
+    """One that can be read has to put something into a table that is not its local."""
+    written = _METACLASS.search(cls.file.text, *cls.declaration.byte_range)
+    named = resolver.symbols(resolver.language.occurrence(cls.file, *written.span(1)).reads) if written else []
+    lineage = [own for symbol in named for own in resolver.ancestors(resolver.chain(symbol)[-1])]
+    if any(not own.is_editable and own.name not in ("type", "ABCMeta", "object") for own in lineage):
+        return True
+    for own in (own for meta in lineage if meta.is_editable for own in resolver.bindings(meta)):
+        for note in _NOTES.finditer(own.file.text, *own.declaration.byte_range):
+            table = resolver.language.occurrence(own.file, *note.span(1)).variable if note[1] else None
+            if table is None or not table.is_local:
+                return True
+    return bool(written) and not named
 
 
 def is_taken_as_a_whole(ends: Ends) -> bool:

@@ -22,6 +22,7 @@ _NAMERS = frozenset(
     {"namedtuple", "NamedTuple", "TypedDict", "make_dataclass", "type", "Enum", "IntEnum", "StrEnum", "Flag", "IntFlag"}
     | {"NewType", "TypeVar", "ParamSpec", "TypeVarTuple", "TypeAliasType"}
 )
+_OFFSET = regex(r"[-+] ?\d+$")  # `Xs[i + 1]`
 _CLASS_NAME = regex(r"[A-Z]+[a-z]\w*")
 _BY_VARIABLE = regex(rb"\[(?=[a-z_])")
 _CLASS_BEFORE = regex(rb"\w*[a-z][A-Z]+\b")  # read backwards
@@ -63,5 +64,7 @@ def enum_lookups(file: ParsedFile) -> Iterator[Node]:
         if outer is not None and outer.type == "class_definition" and subscript.parent == field(outer, "superclasses"):
             continue
         key = file.spelling(field(subscript, "subscript"))
+        if _OFFSET.search(key):
+            continue
         if key.partition("[")[0] not in scopes.BUILTINS and not _CLASS_NAME.fullmatch(key.rpartition(".")[2]):
             yield subscript
