@@ -19,14 +19,17 @@ from discover.model.bindings import Binding
 from discover.model.findings import Finding
 from discover.model.occurrences import Occurrence, Role
 from discover.regexes import regex
+from discover.resolve import flows
 from discover.resolve.callees import constructors
 from discover.resolve.candidates import candidates, qualified
 from discover.resolve.resolver import Resolver
+from discover.resolve.targets import is_test
 from discover.symbols import Kind, Symbol
-from discover.syntax.nodes import climb, contains, descendants, field, items
+from discover.syntax.nodes import climb, contains, descendants, enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 
 _HANDLERS = ("except_clause", "except_group_clause", "catch_clause")
+_RAISES = ("raise_statement", "throw_statement")
 _EXPECTS = regex(r"\b(?:raises|assertRaises\w*|suppress)\(")
 _PACKAGE = regex(r"@[^/]+/[^/]+|[^/.]*")
 _ADVICE = "migrate the call and the exception in one rule file, change the handler by hand, or pass --unsure ignore"
@@ -45,6 +48,9 @@ def apart_from_handler(task: Task) -> SkipReason:
             for test, cls in caught:
                 if _is_lost(resolver, old, new, cls, [own for _, own in caught]) and not _is_switched(task, test):
                     return review(f"{test.where} catches {cls.name}, which NEW does not raise", _ADVICE)
+        for test in _distant_tests(resolver, old, new) if use.role is Role.CALL or use.role.is_value else ():
+            if (test.file is use.occurrence.file or not is_test(test.file.path)) and not _is_switched(task, test):
+                return review(f"{test.where} catches {test.word}, which only OLD raises", _ADVICE)
         if old.is_outside and not _share_package(old, new) and not _is_kind_of(resolver, old, new):
             for call, callee in _calls_guarded_by(resolver, use.occurrence):
                 if _share_package(callee, old) and not _is_switched(task, call):
@@ -52,6 +58,29 @@ def apart_from_handler(task: Task) -> SkipReason:
         return None
 
     return reason
+
+
+@memoized
+def _distant_tests(resolver: Resolver, old: Symbol, new: Symbol) -> list[Occurrence]:
+    """For a class that only OLD raises, with no call of OLD in sight: further up the stack, or in a `.catch`."""
+
+    def is_in_old(read: Occurrence) -> bool:
+        return any(own.file is read.file and contains(own.declaration, read.node) for own in _run_by(resolver, old))
+
+    tests = []
+    for cls in (cls for cls in _raised_by(resolver, old) if cls.is_editable and not _may_raise(resolver, new, cls)):
+        reads = [read for read in flows.reads_of(resolver, cls) if not is_in_old(read)]
+        if any(read.role in (Role.CALL, Role.BASE) or enclosing(read.node, _RAISES) for read in reads):
+            continue
+        for test in (read for read in reads if read.role in (Role.CLASS_TEST, Role.ARGUMENT)):
+            guard = enclosing(test.node, _HANDLERS) or editor_for(resolver).GRAMMAR.statement_of(test.node)
+            names = (name for name in _names_in(resolver, test.file, guard) if name.role is test.role and name.whole)
+            caught = [own for name in names for own in _classes_at(resolver, test.file, name.whole or name.node)]
+            is_near = any(callee == old for _, callee in _calls_guarded_by(resolver, test))
+            is_handler = test.role is Role.CLASS_TEST or _EXPECTS.search(test.file.spelling(guard))
+            if is_handler and not is_near and _is_lost(resolver, old, new, cls, caught):
+                tests.append(test)
+    return tests
 
 
 def _is_switched(task: Task, name: Occurrence) -> bool:
@@ -68,9 +97,7 @@ def _is_switched(task: Task, name: Occurrence) -> bool:
 def _is_kind_of(resolver: Resolver, old: Symbol, new: Symbol) -> bool:
     classes = (value for value in resolver.values(old) if isinstance(value, Symbol))
     lineage = (base for cls in classes for base in resolver.ancestors(cls))
-    return (
-        new.is_global and any(base.name == new.name for base in (*lineage, *resolver.chain(old)[1:]))
-    ) or _catches_all(new)
+    return _catches_all(new) or (new.is_global and any(base.name == new.name for base in lineage))
 
 
 def _catches_all(cls: Symbol) -> bool:
@@ -122,7 +149,7 @@ def _run_by(resolver: Resolver, function: Symbol) -> list[Binding]:
 def _raised_by(resolver: Resolver, function: Symbol) -> list[Symbol]:
     classes = []
     for binding in _run_by(resolver, function):
-        statements = (node for node in descendants(binding.declaration) if node.type.startswith(("raise_", "throw_")))
+        statements = (node for node in descendants(binding.declaration) if node.type in _RAISES)
         for value in (value for statement in statements for value in items(statement)[:1]):
             named = field(value, "function") or field(value, "constructor") or value
             classes += _classes_at(resolver, binding.file, named)
