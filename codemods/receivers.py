@@ -16,6 +16,7 @@ from discover.workspace.source import Source
 
 _CAUSES = (Cause.RECEIVER, Cause.OWNER, Cause.MODULE)
 _BREAK_IN_CHAIN = regex(r"\s*\n\s*(?=\??\.|[)\]])|(?<=[(\[])\s*\n\s*")
+_FOREIGN = regex(r"(?:^|/)_*(?:generated|vendor(?:ed)?|third.?party)_*/")
 _LONGEST = 200  # nobody pastes more
 
 
@@ -37,7 +38,8 @@ def hangs_on_receiver(finding: Finding) -> bool:
 def guess_for(finding: Finding) -> Verdict:
     if finding.doubt and finding.doubt.is_shared:
         return None
-    return "unrelated" if finding.doubt and finding.doubt.is_remote else "use"
+    is_foreign = _FOREIGN.search(finding.occurrence.file.path) and not finding.symbol
+    return "unrelated" if is_foreign or (finding.doubt and finding.doubt.is_remote) else "use"
 
 
 def _may_be_unrelated(finding: Finding) -> bool:

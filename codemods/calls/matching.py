@@ -107,12 +107,7 @@ class Matcher:
     def _capture(self, hole: Node, node: Node) -> Result:
         if node.type == "type":
             node = items(node)[0]
-        if not node.is_named or node.type in (
-            "slice",
-            "splat_type",
-            *_PARAMETER_LISTS,
-            *self.grammar.spreads,
-        ):  # `rows[1:]`, `rows[*keys]`
+        if not node.is_named or node.type in ("splat_type", *_PARAMETER_LISTS, *self.grammar.spreads):  # `rows[*keys]`
             return self._result(False, hole, node)
         return capture(self.pattern.holes[hole], node)
 

@@ -29,6 +29,8 @@ def why_unfit(rule: ResolvedRule, variant: Variant, use: Occurrence, keeps_it: b
         return None
     if template.on_receiver and not keeps_it:
         return "its receiver may be of a class that lacks NEW"
+    if use.variable and use.receiver is None and not parsed.uses_receiver and rule.target.root.is_global:
+        return None  # after `const { assign } = Object`
     receiver = use.file.spelling(use.receiver)
     if use.receiver is None or receiver.partition("(")[0] == "super":
         return "it has no receiver that could stand for $SELF"

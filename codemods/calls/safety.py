@@ -220,10 +220,12 @@ def _rebound_variable(rewrite: Rewrite) -> str | None:
     return None
 
 
-def _misplaced_block(rewrite: Rewrite) -> str | None:
+def _no_expression(rewrite: Rewrite) -> str | None:
     for code, hole in rewrite.arrangement.placed():
         if code.type == "statement_block" and hole != field(hole.parent, "body"):
             return "its callback has a block, and the template needs an expression"
+        if code.type == "slice" and hole != field(hole.parent, "subscript"):
+            return f"{rewrite.quoted(code)} is a slice, and the template needs an expression"
     return None
 
 
@@ -278,7 +280,7 @@ def _quoted_type(rewrite: Rewrite) -> str | None:
 
 _CHECKS: tuple[Callable[[Rewrite], str | None], ...] = (
     _written_to,
-    _misplaced_block,
+    _no_expression,
     _rebound_variable,
     _misplaced_await,
     _lost_or_repeated,

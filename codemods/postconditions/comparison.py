@@ -206,8 +206,10 @@ class Comparison:
         return names
 
     def _as_before(self, symbol: Symbol) -> Symbol:
-        """A module whose file has moved is still the same module."""
-        return symbol._replace(module=self.history.old_path(symbol.module))
+        """A module whose file has moved is still the same module, even if another of its files now stands for it."""
+        path = self.history.old_path(symbol.module)
+        file = self.before.file(path) if symbol.is_editable and not symbol.path else None
+        return symbol._replace(module=file.module.module if file else path)
 
     def _readers(self, name: str, symbols: list[Symbol]) -> list[ParsedFile]:
         known = [file for path in sorted(self._also) if (file := self.after.file(path))]

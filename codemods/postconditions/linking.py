@@ -56,7 +56,10 @@ def loads_follow_moved_files(code: Comparison, claims: Sequence[Claim]) -> Itera
     for old in unique([*own, *import_graph.importers(code.before, moved)]) if moved else ():
         new = code.new_file(old.path)
         loaded = (load.module for load in (code.after.language.imports_of(new) if new else ()))
-        reached = {code.history.old_path(module.module) for module in loaded if module}
+        # Of the files of one module, another may come to stand for them all.
+        modules = {module for module in loaded if module}
+        reached = {code.history.old_path(module.module) for module in modules}
+        reached |= {was.path for was, now in code.edited if was and now.module in modules}
         for load in code.before.language.imports_of(old) if new else ():
             is_nameless = load.is_star or (not load.names and old.text[slice(*load.span)] == load.specifier.encode())
             was = load.module.module if load.module and is_nameless else ""

@@ -18,6 +18,9 @@ def spelled(occurrence: Occurrence, new: Symbol) -> str:
         if occurrence.file.text.startswith(b"__", occurrence.end):
             return prefix_for(new.name)
         return prefix_for(new.parent.name) + new.name if is_private(new.name) else new.name
+    is_keyword = grammar.is_field(occurrence.node, "keyword_argument", "name")
+    if occurrence.role is Role.DERIVED and is_keyword and occurrence.word == occurrence.file.spelling(occurrence.node):
+        return new.name.lstrip("_")  # as attrs makes it of a field's name
     if new.is_readable and len(new.path) > 1 and is_private(new.name) and not _is_mangled_for(occurrence, new.parent):
         raise Unfixable(f"{new.name} is private, and only the code of {new.parent.name} itself can spell it so")
     return occurrence.spell.format(new.name)

@@ -102,6 +102,10 @@ def _require_new(search: Search, new: str) -> None:
     if not resolver.language.is_name(new, not search.ways.language.HAS_KEYWORDS):
         raise Refusal(f"{new!r} cannot name an argument in {resolver.registration.title}. Choose another name.")
     for root in callee.target.roots if search.ways.language.HAS_KEYWORDS else ():
+        is_made = not search.places and any(shape.makes_constructor for shape in resolver.shapes(root))
+        if is_made and resolver.bindings(private := root.child(f"_{search.name}")):
+            meant = f"migrate {resolver.describe(private)} _{new}"
+            raise Refusal(f"The keyword is made of the field {private.name}, and follows it:\n  {meant}")
         functions = (one for one in resolver.chain(root) if one.is_library)
         own = (
             one for one in functions if resolver.kind(one) is Kind.FUNCTION or resolver.bindings(one.child("__init__"))

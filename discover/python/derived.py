@@ -28,6 +28,10 @@ _REGISTERS = regex(rb"\.__name__(?:\] *=(?!=)|: \w+\s+for\b)")
 _NAMESAKE = Doubt(Cause.RECEIVER, "another class of the same name has such a private member too")
 _MAY_REPLACE = Doubt(Cause.STRING, "it is the private name as the compiler spells it, in a string that may patch it")
 _OPTION = Doubt(Cause.STRING, "the parser may set the field by the name of this option")
+_OF_ATTRS = regex(rb"@(?:attrs?\.\w+|define|frozen|mutable|attrs)\b")
+_IMPORTS_ATTRS = regex(rb"(?m)^(?:from|import) attrs?\b")
+_MAKE_INSTANCES = ("cls", "evolve", "partial", "__init__")
+_FOR_ATTRS = Doubt(Cause.CONVENTION, "attrs takes the field by this keyword, without its underscore")
 _COMPARED = Doubt(Cause.STRING, "the string may be matched against the definition's own name")
 
 
@@ -45,6 +49,24 @@ def derived(snapshot: Snapshot, binding: Binding) -> Iterator[Occurrence]:
         yield from _by_own_name(snapshot, name, _MEMBER_NAME)
     if binding.kind in (Kind.VARIABLE, Kind.ATTRIBUTE) and (cls := grammar.class_around(binding.node)):
         yield from _options(snapshot, file.spelling(field(cls, "name")), name)
+        if binding.kind is Kind.VARIABLE and name.startswith("_") and _is_made_by_attrs(file, cls):
+            yield from _keywords(snapshot, file.spelling(field(cls, "name")), name.lstrip("_"))
+
+
+def _is_made_by_attrs(file: ParsedFile, cls: Node) -> bool:
+    head = file.text[grammar.parent_of(cls).start_byte : cls.start_byte]
+    return head.startswith(b"@") and _OF_ATTRS.search(head) is not None and _IMPORTS_ATTRS.search(file.text) is not None
+
+
+def _keywords(snapshot: Snapshot, cls: str, keyword: str) -> Iterator[Occurrence]:
+    """attrs leaves a field's underscore out of the constructor's keyword."""
+    for file in (file for file in files_holding(snapshot, "python", [keyword]) if file.offsets(cls)):
+        for use in (_at(file, start, keyword, None) for start in file.offsets(keyword)):
+            call = enclosing(use.node, ("call",)) if grammar.is_field(use.node, "keyword_argument", "name") else None
+            if call and called_word(file, call) == cls:
+                yield use
+            elif call and (called_word(file, call) in _MAKE_INSTANCES or called_word(file, call)[:1].isupper()):
+                yield use._replace(doubt=_FOR_ATTRS)
 
 
 def _options(snapshot: Snapshot, cls: str, name: str) -> Iterator[Occurrence]:

@@ -123,7 +123,8 @@ def _beside(search: Search, use: Occurrence) -> Iterator[Occurrence]:
     words = (resolver.occurrence_at(use.file, node) for node in descendants(statement) if not node.child_count)
     variables = (word.variable for word in words if word.variable and not _is_run_by_test(search, word))
     named = [value for variable in variables for value in resolver.values(variable)]
-    own = (symbol for symbol in named if isinstance(symbol, Symbol) and symbol not in search.ways.callee.functions)
+    callees = {own for function in search.ways.callee.functions for own in (function, function.parent)}
+    own = (symbol for symbol in named if isinstance(symbol, Symbol) and symbol not in callees)
     bodies = [binding for symbol in own for binding in resolver.bindings(symbol)]
     spans = [(use.file, statement), *((binding.file, binding.declaration) for binding in bodies)]
     for key in search.occurrences:

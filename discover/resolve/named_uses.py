@@ -20,7 +20,7 @@ from discover.resolve.bags import Ways
 from discover.resolve.elements import in_elements, in_stories
 from discover.resolve.orbits import orbit_of
 from discover.resolve.overrides import is_structural
-from discover.resolve.points import Member, Point, Slot
+from discover.resolve.points import Member, Point, Slot, Within
 from discover.resolve.strays import strays
 from discover.resolve.targets import target_of
 from discover.symbols import Kind, Symbol
@@ -88,6 +88,8 @@ def named_uses(search: Search) -> NamedUses:
     further += lost_arguments.beside_locals(search, definitions) if opened else ()
     found_again = _found_again(search, list(region.downstream) or ways.inside(own_doors))
     found_again += _at_other_positions(search) if renamed and not search.taking else []
+    is_own = ways.callee.target.root.is_editable
+    found_again += _in_inner_objects(search) if renamed and not search.places and not region.doors and is_own else []
     further += suspects.in_declarations(search, definitions) if opened and not region.members else ()
     further += _in_variable_types(search, definitions) if opened and not region.members else ()
     if renamed and any(end.fate is Fate.LOST for end in unread):
@@ -173,6 +175,21 @@ def _at_other_positions(search: Search) -> list[Finding]:
     reads = _found_again(search, ways.inside(slots))
     keys = (key for key in search.occurrences if reads and not slots.isdisjoint(ways.ahead(ways.start_at(key))))
     return [*reads, *_doubted((Finding(key, Match.USE, "") for key in keys), "the callee may read it out of sight")]
+
+
+def _in_inner_objects(search: Search) -> list[Finding]:
+    """`connect({ sasl: { user } })` gives the callee that key too, if not in its argument itself."""
+    ways, reason = search.ways, "it is the key of an object inside the callee's argument"
+    ahead = ((key, ways.ahead(ways.start_at(key))) for key in search.occurrences)
+    inner = [
+        (key, way) for key, way in ahead if any(isinstance(to, Within) and ways.is_entrance(to.outer) for to in way)
+    ]
+    points = [point for _, way in inner for point in way]
+    keys = [*(key for key, _ in inner), *(search.occurrence(point) for point in points if isinstance(point, Key))]
+    slots = [point.outer for point in points if isinstance(point, Within) and ways.is_entrance(point.outer)]
+    is_lost = any(isinstance(point, End) and point.fate is Fate.LOST for point in points)
+    found = [suspects.unsure(suspects.key_part(search, key), Cause.RECEIVER, reason) for key in keys]
+    return found + (_anywhere_behind(search, slots) if is_lost else [])
 
 
 def _definitions(search: Search, points: Iterable[Point]) -> list[Binding]:
