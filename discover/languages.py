@@ -169,7 +169,7 @@ LANGUAGES = {
     ),
     "javascript": Registration(
         title="JS/TS",
-        suffixes=(".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte", ".js.flow"),
+        suffixes=(".js", ".jsx", ".mjs", ".cjs", ".es6", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte", ".js.flow"),
         interpreters=r"\b(node|nodejs|deno|bun|tsx|ts-node|zx)\b",
         settings=("index.", "package.json", "tsconfig", "jsconfig", ".gitattributes"),
         dialects=(".coffee", ".astro", ".res", ".marko", ".gjs", ".gts", ".cljs", ".civet", ".riot"),

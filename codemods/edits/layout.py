@@ -17,6 +17,7 @@ _REST_OF_LINE = regex(rb"[ \t]*;?[ \t]*((?:#|//)[^\r\n]*|/\*[^\n]*?\*/[ \t]*)?(?
 _LINE_END = regex(rb"\r\n|\r|\n")
 _ENDS_WITH_BLANK_LINE = regex(rb"\n[ \t\r]*\n\Z")
 _BLANK_LINES = regex(rb"(?:[ \t]*\r?\n)+")
+_TUPLES = ("tuple", "expression_list")
 _SPACES = b" \t"
 
 
@@ -173,8 +174,16 @@ def item_after(file: ParsedFile, item: Node, *pieces: Piece) -> Edit:
 
 def remove_items(file: ParsedFile, listed: list[Node], unwanted: Collection[Node]) -> list[Edit]:
     """Comments stay."""
-    last_kept = max((item.start_byte for item in listed if item not in unwanted), default=None)
-    return [splice(file, *_extent(file, item, unwanted, last_kept)) for item in listed if item in unwanted]
+    kept = [item for item in listed if item not in unwanted]
+    last_kept = kept[-1].start_byte if kept else None
+    extents = [_extent(file, item, unwanted, last_kept) for item in listed if item in unwanted]
+    edits = [splice(file, *extent) for extent in extents]
+    if len(kept) != 1 or kept[0].parent is None or kept[0].parent.type not in _TUPLES:
+        return edits
+    # `("a")` is no tuple.
+    commas = (token.start_byte for token in kept[0].parent.children if token.type == ",")
+    has_comma = any(not any(start <= at < end for start, end in extents) for at in commas)
+    return edits if has_comma else [insert(file, kept[0].end_byte, ","), *edits]
 
 
 def _extent(file: ParsedFile, item: Node, unwanted: Collection[Node], last_kept: int | None) -> tuple[int, int]:

@@ -214,7 +214,8 @@ def _found_by_listing(resolver: Resolver, relocation: Relocation) -> Iterator[Pl
                 entry.start() for entry in in_table.finditer(file.text) if not is_loaded(file, file.at(*entry.span()))
             )
         lists_it = is_inside or f"{posixpath.basename(parent)}.__path__".encode() in file.text
-        if lists_it and _LISTS_MODULES.search(file.text) and not _is_listed_as_before(resolver, relocation):
+        is_listing = b"pkgutil" in file.text and _LISTS_MODULES.search(file.text)
+        if lists_it and is_listing and not _is_listed_as_before(resolver, relocation):
             places += (listing.start() for listing in _LISTS_MODULES.finditer(file.text))
         for at in places:
             yield PlaceBound(file.source, at, f"it loads modules of {package} by a name that is computed")

@@ -68,7 +68,11 @@ def plan(
     unread = [
         (hit, mentions.unread(hit, strict)) for hit in hits if hit.may_be_use and hit.language in (None, resolver.name)
     ]
-    groups = [[receivers.decided(use, [rule], policy) for use in group] for group in found.groups]
+    is_alone = sum(other.argument == old for other in policy.successors) < 2
+    groups = [
+        [receivers.decided(use if is_alone else _unshared(use), [rule], policy) for use in group]
+        for group in found.groups
+    ]
     uses = [use for group in groups for use in group if use.may_be_use]
     vouched, by_policy = skips.vouched_key(policy), skips.by_policy(resolver, policy, uses)
     unkept = _NO_OLD_PARAMETER if policy.deprecate and found.changes_definition else None
@@ -95,6 +99,11 @@ def plan(
     hits = [hit for hit in hits if (hit.source.path, hit.start) not in claimed]
     is_waiting = found.changes_definition and not batch.fix.paths
     return [batch, Batch("", *mentions.judge(number, old, "" if is_waiting else new or "", policy, others, hits))]
+
+
+def _unshared(use: Finding) -> Finding:
+    """The other function that may get the keyword is likely to be what another rule is about."""
+    return use._replace(doubt=use.doubt._replace(is_shared=False)) if use.doubt else use
 
 
 def _require_new(search: Search, new: str) -> None:

@@ -16,7 +16,6 @@ from discover.errors import Refusal
 from discover.graphs import grouped
 from discover.model.expressions import attribute_path
 from discover.model.findings import Target
-from discover.resolve.candidates import qualified
 from discover.resolve.libraries import is_absent, is_read, is_unseen_member, near_names
 from discover.resolve.resolver import Resolver
 from discover.resolve.targets import is_beside, with_barrel_stubs, with_heir
@@ -84,8 +83,6 @@ def _resolved(resolver: Resolver, rules: Sequence[tuple[int, Rule]], target: Tar
         return _rule(resolver, target, [parsed(resolver, Variant(number, rule, None)) for number, rule in rules], "ban")
     variants = [variant_of(resolver, number, rule, target) for number, rule in rules]
     first = variants[0]
-    for variant in variants:
-        _refuse_other_receiver(resolver, variant)
     if first.new is None or len(variants) > 1 or first.rule.template:
         if len(variants) == 1 and first.new and _is_own_alias(resolver, first.new, target):
             target = target._replace(successors=frozenset({first.new, first.new.as_export()}))
@@ -114,19 +111,6 @@ def _resolved(resolver: Resolver, rules: Sequence[tuple[int, Rule]], target: Tar
     rule = _rule(resolver, target, variants, "switch")
     warnings = (inlining.warning(resolver, target.root, first.new), other_default(resolver, first, target))
     return rule._replace(warning="; ".join(filter(None, warnings)))
-
-
-def _refuse_other_receiver(resolver: Resolver, variant: Variant) -> None:
-    """In `ndarray.flat.copy()`, $SELF is what `flat` gives. The user may have meant the array."""
-    rule, new = variant.rule, variant.new
-    if not (rule.template and rule.template.on_receiver and new and len(rule.old.path) > 2) or resolver.bindings(new):
-        return
-    owner = rule.old._replace(path=rule.old.path[:-1])
-    if any(map(resolver.bindings, qualified(resolver, owner._replace(path=(*owner.path[:-1], new.name))))):
-        meant = rule.old_text.replace(str(owner), f"({owner})", 1)
-        raise Refusal(
-            f"$SELF would be a {new.parent.name}, which has no {new.name}. For the {owner.path[-2]}, write {meant!r}."
-        )
 
 
 def _unproved(resolver: Resolver, variant: Variant) -> str:

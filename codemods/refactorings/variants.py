@@ -14,6 +14,7 @@ from discover.errors import Refusal
 from discover.model.api_names import ApiName
 from discover.model.findings import Target
 from discover.resolve import libraries, packages
+from discover.resolve.candidates import qualified
 from discover.resolve.new_symbols import new_symbol
 from discover.resolve.resolver import Resolver
 from discover.resolve.targets import is_beside
@@ -39,6 +40,7 @@ def variant_of(resolver: Resolver, number: int, rule: Rule, target: Target) -> V
         rule = _with_template(rule, f"{HEAD}()" if has_parentheses(rule.new_text or "") else HEAD)
     if rule.template is None:
         return variant
+    _refuse_other_receiver(resolver, variant)
     require_new(resolver, new, rule)
     variant = variant._replace(rule=rule, spelled_by=_own_spelling(resolver, rule, new, target))
     return _checked(resolver, parsed(resolver, variant), target)
@@ -148,6 +150,19 @@ def _own_spelling(resolver: Resolver, rule: Rule, new: Symbol, target: Target) -
 
 
 # Refusals
+
+
+def _refuse_other_receiver(resolver: Resolver, variant: Variant) -> None:
+    """In `ndarray.flat.copy()`, $SELF is what `flat` gives. The user may have meant the array."""
+    rule, new = variant.rule, variant.new
+    if not (rule.template and rule.template.on_receiver and new and len(rule.old.path) > 2) or resolver.bindings(new):
+        return
+    owner = rule.old._replace(path=rule.old.path[:-1])
+    if any(map(resolver.bindings, qualified(resolver, owner._replace(path=(*owner.path[:-1], new.name))))):
+        meant = rule.old_text.replace(str(owner), f"({owner})", 1)
+        raise Refusal(
+            f"$SELF would be a {new.parent.name}, which has no {new.name}. For the {owner.path[-2]}, write {meant!r}."
+        )
 
 
 def require_new(resolver: Resolver, new: Symbol, rule: Rule) -> None:

@@ -58,6 +58,8 @@ def _assigned(file: ParsedFile, assignment: Node) -> Expr:
     declared, right = field(assignment, "type"), field(assignment, "right")
     if right is not None and right.type == "call" and called_word(file, right) == "TypeVar":
         return annotation(file, grammar.keyword_value(file, right, "bound"))
+    if right is not None and right.type == "string" and declared and grammar.last_name(file, declared) == "TypeAlias":
+        return annotation(file, right)
     value = expression(file, right)
     # These two annotations name no type; and the text of `KEY: str = "old"` says more than its type.
     if declared is None or grammar.last_name(file, declared) in ("Final", "TypeAlias") or isinstance(value, Text):

@@ -8,7 +8,7 @@ from functools import cached_property
 from discover.graphs import grouped, reachable, unique
 from discover.model.bags import KEYWORDS, End, Fate, Given, Key, Place
 from discover.model.findings import Finding, Match
-from discover.model.occurrences import Cause, Doubt, Occurrence
+from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.resolve import builds
 from discover.resolve.bags import Ways
 from discover.resolve.callees import Callee
@@ -196,7 +196,11 @@ class Region:
             case End(fate, where):
                 return Doubt(Cause.LEAK, f"its object {fate.value}, at {where}")
             case Key() if point not in self.points:
-                return Doubt(Cause.LEAK, f"it is also read by other code, at {self.search.occurrence(point).where}")
+                reader = self.search.occurrence(point)
+                if reader.role is Role.PARAMETER:
+                    reason = f"it may also be for the function at {reader.where}, which needs a rule of its own"
+                    return Doubt(Cause.LEAK, reason, is_shared=True)
+                return Doubt(Cause.LEAK, f"it is also read by other code, at {reader.where}")
             case Member(symbol) if not symbol.is_anonymous and symbol not in self.members:
                 return Doubt(Cause.LEAK, f"its object is also a {symbol.parent.name}, which has this key")
         return None

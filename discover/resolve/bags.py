@@ -12,7 +12,7 @@ from discover.graphs import reachable, unique
 from discover.languages import bags_of
 from discover.memo import memoized
 from discover.model.bags import KEYWORDS, Declared, End, Fate, Filled, Given, Held, Key, Step, Wrapped, ending
-from discover.model.expressions import Attr, Expr, Super, Value
+from discover.model.expressions import Attr, Expr, Instance, Super, Value
 from discover.model.findings import Match
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.regexes import regex
@@ -26,6 +26,7 @@ from discover.symbols import Kind, Symbol
 from discover.syntax.parsed_file import ParsedFile
 
 _ASSERTS_CALL = regex(r"assert_\w*(?:call|await)\w*|call|\w*CalledWith\w*|calledWith\w*")
+_OWN_CLASS = regex(r"^type\([\w.]+\)$|\b(?:cls|this|__class__)$")
 _UNKNOWN_CALLEE = Doubt(Cause.RECEIVER, "it is not known what gets it, and the function is passed around")
 
 
@@ -205,13 +206,16 @@ class Ways:
         values: list[Value] = [*told] or resolver.values(expr)
         if isinstance(expr, Attr) and expr.name in CONSTRUCTORS and (not told or _is_above_mixin(resolver, expr.base)):
             values = resolver.values(expr.base)  # it is inherited from a library, where it may serve many classes
+        is_own_class = _OWN_CLASS.search(file.spelling(call.callee)) is not None
+        if is_own_class:  # the resolver lets an instance stand for its class
+            values = [value.cls if isinstance(value, Instance) else value for value in values]
         if call.or_into is not None and not told:
             yield from self._points([Held(call.or_into)], file, call.callee)
             return
         # `self.form_class(...)` is whatever a subclass puts there.
         swapped = (other for member in resolver.symbols(expr) if not told for other in overriding(resolver, member))
         for value in unique([*values, *(value for other in swapped for value in resolver.values(other))]):
-            functions = self.callee.functions_run_by(value, is_any_subclass=name.word in ("cls", "this"))
+            functions = self.callee.functions_run_by(value, is_any_subclass=is_own_class)
             yield from (Slot(function, call.place) for function in functions)
             if not functions and not (isinstance(value, Symbol) and not value.path):
                 yield _end(Fate.LOST if self.callee.may_be_held_as(value) else Fate.FOREIGN, file, call.callee)

@@ -12,6 +12,7 @@ from discover.model.api_names import ApiName
 from discover.model.bindings import Binding
 from discover.model.expressions import Instance, attribute_path
 from discover.model.occurrences import Occurrence, Role
+from discover.resolve.libraries import has_no_members
 from discover.resolve.resolver import Resolver
 from discover.symbols import GLOBALS, Kind, Symbol
 from discover.syntax.parsed_file import Form
@@ -193,7 +194,12 @@ def inner_callees(resolver: Resolver, api: ApiName) -> list[Symbol]:
 def _below(resolver: Resolver, owners: list[Symbol], path: tuple[str, ...]) -> list[Symbol]:
     symbols = []
     for owner in owners:
-        members = resolver.symbols(attribute_path(owner, path))
+        named = resolver.symbols(attribute_path(owner, path))
+        members = [
+            member
+            for member in named
+            if not (owner.is_editable and not member.is_editable and has_no_members(member.parent))
+        ]
         if members and not all(member.is_library and not resolver.exists(member) for member in members):
             symbols += members
             continue

@@ -132,9 +132,9 @@ def _found_again(search: Search, inside: list[Point]) -> list[Finding]:
     if not is_lost or any(isinstance(point, Member) for point in inside):
         return []
     own = {binding.file.path for binding in _definitions(search, inside)}
-    return lost_arguments.after_lost_argument(
-        search, own.union(*(lost_arguments.imported_by(search, path) for path in own))
-    )
+    imported = {module for path in own for module in lost_arguments.imported_by(search, path)}
+    lost_in = {end.where.rpartition(":")[0] for end in inside if isinstance(end, End) and end.fate is Fate.LOST}
+    return lost_arguments.after_lost_argument(search, own | imported | lost_in)
 
 
 def _anywhere_behind(search: Search, inside: list[Point]) -> list[Finding]:

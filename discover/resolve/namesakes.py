@@ -14,6 +14,7 @@ from discover.resolve.targets import is_test
 from discover.symbols import Symbol
 
 _OF_SEQUENCES = ("slice", "concat", "includes", "indexOf", "length", "toString")
+OF_ARRAYS = (*_OF_SEQUENCES, "map", "filter", "find", "some", "every", "reduce", "forEach", "join", "keys", "values")
 _OWN = ("", "self", "this", "cls")
 _COMMON = 2  # where so many other members are read from outside their classes, the name alone speaks for none
 

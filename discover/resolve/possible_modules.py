@@ -16,6 +16,7 @@ from discover.regexes import regex
 from discover.resolve import escapes, import_graph, load_calls, name_sources, plain_text, settings_modules
 from discover.resolve.doubles import module_doubles
 from discover.resolve.holders import Holders
+from discover.resolve.namesakes import OF_ARRAYS
 from discover.resolve.overrides import is_structural
 from discover.resolve.registration import decorators_of
 from discover.resolve.resolver import Resolver
@@ -65,7 +66,9 @@ class _Doubts:
             as_key = finding._replace(occurrence=occurrence._replace(role=Role.PATCH))
             return as_key.doubted(Doubt(Cause.STRING, reason, is_shared=self._has_namesakes))
         span = occurrence.file.span_of(occurrence.receiver) if occurrence.receiver else None
-        return finding.doubted(Doubt(Cause.RECEIVER, reason, span, is_shared=self._has_namesakes))
+        # `path.includes("docs")` is far more likely a string's method than lodash's function.
+        is_remote = self._target.root.is_outside and occurrence.word in OF_ARRAYS and not _is_like_a_library(occurrence)
+        return finding.doubted(Doubt(Cause.RECEIVER, reason, span, is_remote, is_shared=self._has_namesakes))
 
     def _about_name(self, occurrence: Occurrence) -> Iterator[str]:
         resolver = self._resolver
@@ -171,6 +174,10 @@ def _fits(resolver: Resolver, target: Target, read: Occurrence) -> bool:
         return True
     signatures = (resolver.language.shape(binding).signature for binding in bindings)
     return any(not (own and own.strict and misfit(call.arguments, own, target.name)) for own in signatures)
+
+
+def _is_like_a_library(read: Occurrence) -> bool:
+    return read.file.spelling(read.receiver).rpartition(".")[2] in ("_", "$", "lodash", "R", "utils", "lib")
 
 
 def _supplies(part: Occurrence) -> bool:

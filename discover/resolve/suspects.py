@@ -29,7 +29,7 @@ _RUNS_TASK = regex(rb"\.(?:delay|s|si|send|enqueue|defer|remote|submit)\(")  # o
 _LISTENS = regex(rb"\.(?:on|once|add\w*Listener|subscribe|connect)\([^()]*\Z")
 _EMITS = regex(r"\.(?:emit|publish|trigger|fire|next|send)$")
 _VIEW_METHODS = ("get", "post", "put", "patch", "delete", "dispatch")
-_STARTS_STATEMENT = r"(?:\A|[\n;]|\\n)[ \t]*(?:\w+ = )?(?:\w+[.(])*"
+_STARTS_STATEMENT = r"(?:\A|[\n;]|\\n)[ \t]*(?:\w+ = |@|return |assert |await )?(?:\w+[.(])*"
 NAMESPACE = regex(r"(?:globals|locals|vars)\(\)")
 _FLAGS = regex(rb"(?:-\w,? )?\S*(?: [<[].*[]>])?")  # `-i, --include <regex>`
 _LISTS_FIELDS = regex(rb"""namedtuple\(\s*["']\w+["'],\s*["'][\w\s,]*\Z""")
@@ -73,9 +73,16 @@ def for_unknown_bag(search: Search) -> Iterator[Finding]:
         for occurrence in filter(lambda occurrence: _may_fill_any_bag(search, occurrence), search.occurrences):
             is_near = occurrence.file.path in passing or any(map(occurrence.file.offsets, names))
             is_key = search.ways.language.bag_of(occurrence) is not None or _is_group(occurrence)
-            is_remote = not (is_key and is_near)
+            is_remote = not (is_key and is_near) or _is_keyword_for_unknown(search, occurrence)
             doubt = Doubt(Cause.STRING, f"it may get into what is passed at {where}", is_remote=is_remote)
             yield Finding(key_part(search, occurrence), Match.USE, "").doubted(doubt)
+
+
+def _is_keyword_for_unknown(search: Search, key: Occurrence) -> bool:
+    """A function that cannot be told is far more likely to take a keyword than to keep it for later."""
+    ways = search.ways
+    points = ways.ahead(ways.start_at(key)) if key.role is Role.KEYWORD else []
+    return any(isinstance(point, Given) for point in points) and not any(isinstance(point, Slot) for point in points)
 
 
 def _may_fill_any_bag(search: Search, occurrence: Occurrence) -> bool:
@@ -223,13 +230,14 @@ def through_bundle(search: Search) -> Iterator[Finding]:
 
 def in_scripts(search: Search) -> Iterator[Finding]:
     """A test may write `"logger.start(enhance=False)"` to a file, and run that."""
-    call = _STARTS_STATEMENT + re.escape(search.ways.callee.target.name) + r"\([^\n]*\Z"
+    call = _STARTS_STATEMENT + re.escape(search.ways.callee.target.name) + r"\((?:[^\n]*|(?:[^()]|\([^()]*\))*)\Z"
     strings = (key for key in search.occurrences if key.role in (Role.TEXT, Role.STRING))
     for key in (
         key for key in strings if search.ways.language.HAS_KEYWORDS and _ASSIGNED.match(key.file.text, key.end)
     ):
         before = key.file.text[key.node.start_byte : key.start].decode(errors="replace")
-        if (is_test(key.file.path) or before.startswith(("from ", "import "))) and re.search(call, before):
+        may_run = is_test(key.file.path) or key.file.offsets("exec") or before.startswith(("from ", "import "))
+        if may_run and re.search(call, before):
             yield unsure(key, Cause.STRING, "it is in a string that may be run as code")
 
 

@@ -111,6 +111,8 @@ def old_symbols(resolver: Resolver, api: ApiName, new: ApiName | None, take_all:
         ]
         # `index.d.ts` declares what `index.js` passes on. They are one export, and it has no fuller name.
         take_all = take_all or (len(named) == 1 and named[0].as_private() in meanings)
+    if new and new.module == ".".join([api.module or "", *api.path]):  # it has moved into a module of its own name
+        meanings = [symbol for symbol in meanings if not _is_module(resolver, symbol)]
     _refuse_module(resolver, api, meanings, new)
     distinct: list[Symbol] = []
     for symbol in meanings:
@@ -167,10 +169,14 @@ def has_given_way(resolver: Resolver, old: Symbol, new: ApiName | None) -> bool:
     return bool(resolver.reaches(old, news)) and not any(resolver.reaches(use.reads, {old}) for use in elsewhere)
 
 
+def _is_module(resolver: Resolver, symbol: Symbol) -> bool:
+    return not resolver.bindings(symbol) and any(not source.path for source in resolver.aliased(symbol))
+
+
 def _refuse_module(resolver: Resolver, api: ApiName, meanings: list[Symbol], new: ApiName | None) -> None:
     """`shop.prices` is also an attribute of `shop`, and moving just that would leave the imports behind."""
     for symbol in meanings:
-        if not resolver.bindings(symbol) and any(not source.path for source in resolver.aliased(symbol)):
+        if _is_module(resolver, symbol):
             old_form, new_form = (f"{str(name).replace(':', '.')}:" if name else "" for name in (api, new))
             raise Refusal(
                 f"{api} is a module. To migrate a whole module, end it in a colon: {old_form} {new_form}".rstrip()

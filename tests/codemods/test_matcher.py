@@ -95,7 +95,7 @@ def test_both_languages(match, path, pattern, code, expected):
         ("old[$T]", "def f(x: old[list[int]]): ...", {"$T": "list[int]"}),
         ("old[$A, $B]", "x: old[int, str,] | None", {"$A": "int", "$B": "str"}),
         ("old[$T]", "x: old[int, str]", DIFFERS),
-        ("old[$T]", "old[1:]", DIFFERS),
+        ("old[$T]", "old[1:]", {"$T": "1:"}),
         ("await old($A)", "async def f():\n    await old(1)", {"$A": "1"}),
         ("await old($A)", "old(1)", DIFFERS),
     ],

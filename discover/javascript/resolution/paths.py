@@ -15,7 +15,7 @@ COMPONENTS = (".vue", ".svelte")
 TYPED = (".ts", ".tsx", ".mts", ".cts")
 TYPINGS = (".d.ts", ".d.mts", ".d.cts")
 DECLARATION_FILES = (*TYPINGS, ".js.flow")
-CODE = (".js", ".jsx", ".mjs", ".cjs", ".js.flow", *TYPED, *COMPONENTS)
+CODE = (".js", ".jsx", ".mjs", ".cjs", ".es6", ".js.flow", *TYPED, *COMPONENTS)
 NEVER_ADDED = (".mjs", ".cjs", ".mts", ".cts")  # neither Node nor TypeScript tries these
 BUILT_ENDINGS = {".ts": ".js", ".tsx": ".js", ".mts": ".mjs", ".cts": ".cjs"}
 
