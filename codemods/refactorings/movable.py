@@ -27,8 +27,8 @@ def _destination(project: Project, relocation: Relocation) -> Iterator[str]:
     old, new, repository = relocation.old, relocation.new, project.repository
     if posixpath.isabs(new) or new.partition("/")[0] == ".." or ".git" in new.lower().split("/"):
         yield "that is outside the work tree. Give a path from the repository's root"
-    if old.lower() == new.lower():
-        yield "to some file systems the two are one name. Move it to a third name first, and commit that"
+    if old.lower() == new.lower() and os.path.lexists(repository.absolute(new)):
+        yield "to this file system the two are one name. Move it to a third name first, and commit that"
     if new.startswith(f"{old}/"):
         yield "that is inside it. Move it to a third name first"
     for path in (new, *relocation.arrivals):

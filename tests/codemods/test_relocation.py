@@ -61,7 +61,6 @@ def test_a_killed_move_can_be_resumed_and_can_be_undone(program):
     ("arguments", "cause"),
     [
         (("shop/money.py", "shop/cash.py"), "end it in a colon: shop/money.py: shop/cash.py:"),
-        (("shop.money:", "shop.Money:"), "the two are one name"),
         (("shop.money:", "shop.build.money:"), "git would ignore shop/build/money.py"),
         (("shop/money.py:", "../money.py:"), "outside the work tree"),
         (("shop/money.py:", ".git/money.py:"), "outside the work tree"),
@@ -78,6 +77,20 @@ def test_a_destination_that_will_not_do_is_refused(program, arguments, cause):
 
     assert (result.code, program.snapshot()) == (2, before)
     assert cause in result.stderr
+
+
+def test_a_change_of_case_is_refused_only_where_the_disk_ignores_case(program, monkeypatch):
+    before = program.snapshot()
+    with monkeypatch.context() as as_on_a_mac:
+        lexists = os.path.lexists
+        as_on_a_mac.setattr(os.path, "lexists", lambda path: lexists(str(path).replace("Money", "money")))
+        assert "the two are one name" in program.migrate("shop.money:", "shop.Money:").stderr
+    assert program.snapshot() == before
+
+    assert program.migrate("shop.money:", "shop.Money:").code == 0
+    assert program.run(sys.executable, "main.py").stdout == "$\n"
+    assert "shop/Money.py" in program.snapshot()
+    assert (program.migrate("undo").code, program.snapshot()) == (0, before)
 
 
 def test_an_ignored_file_is_not_left_behind_but_bytecode_is_no_obstacle(program):
