@@ -9,11 +9,14 @@ from codemods.receivers import receiver_of
 from codemods.sites import Outcome, Policy, Site, Verdict, renamed, review, site_at
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Cause, Doubt, Role
+from discover.regexes import regex
 from discover.resolve.plain_text import AS_PATH, AS_REGISTERED, Hit, names_a_rule
 from discover.workspace.generated import why_generated
 from discover.workspace.source import Position, Source
 
 SETTINGS = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg")
+# A key of three words, such as `autoSchemaCreate`, is hardly there by chance.
+_TELLING_KEY = regex(rb"""[a-z]+(?:(?:_[a-z]|[A-Z])[a-z]+){2,}["']?\s*[:=]""")
 
 
 def judge(
@@ -79,6 +82,7 @@ def unread(hit: Hit, policy: Policy) -> Outcome:
     if verdict == "use" and hit.editable:
         return renamed("its place was taken as a use")
     is_data = hit.source.path.endswith((*SETTINGS, ".mdx")) and hit.reason != AS_PATH
+    is_data = is_data and not _TELLING_KEY.match(hit.source.text, hit.start)
     return policy.unsure_outcome(hit.reason, guess="unrelated" if is_data else "use")
 
 

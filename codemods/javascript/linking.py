@@ -12,11 +12,13 @@ from discover.javascript import commonjs, grammar, loaders, modules
 from discover.javascript.imports import imports_of, manner_at
 from discover.javascript.module_systems import is_declaration_file
 from discover.javascript.resolution.formats import compiles_to_commonjs, is_native_esm
+from discover.javascript.resolution.manifests import manifests_above
 from discover.javascript.resolution.paths import CODE, DECLARATION_FILES, is_typescript_source
 from discover.javascript.resolution.tsconfig import config_of
 from discover.model.bindings import Binding, is_alias
 from discover.model.expressions import Manner
 from discover.model.occurrences import Occurrence
+from discover.regexes import regex
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.nodes import field
@@ -24,6 +26,7 @@ from discover.syntax.parsed_file import ParsedFile
 
 _ENTRIES = ("import_specifier", "export_specifier")
 _TYPES = ("interface_declaration", "type_alias_declaration", "comment")
+_OLD_TYPESCRIPT = regex(r"[~^=]?(?:[12]\.|3\.[0-7]\b)")
 _KEEP_IMPORTS = ("verbatimModuleSyntax", "preserveValueImports", "importsNotUsedAsValues")
 
 
@@ -47,9 +50,15 @@ def says_type(entry: Node) -> bool:
     return grammar.has_token(entry, "type") or grammar.has_token(statement_of(entry), "type")
 
 
+def can_say_type(file: ParsedFile) -> bool:
+    """TypeScript has had `import type` since 3.8."""
+    wanted = (manifest.dependencies.get("typescript") for manifest in manifests_above(file.project, file.path))
+    return not _OLD_TYPESCRIPT.match(next(filter(None, wanted), ""))
+
+
 def needs_type_keyword(resolver: Resolver, file: ParsedFile, what: Importable, like: Node | None) -> bool:
     """`import type` always works for a type. It is left out only where the import that it replaces did without."""
-    if what.name is None or not is_type_only(resolver, what.imported):
+    if what.name is None or not is_type_only(resolver, what.imported) or not can_say_type(file):
         return False
     module = source_module(file, like) if like else None
     name = imported_name(file, like) if like else None

@@ -26,6 +26,7 @@ _OWN_PLACE = regex(rb"\b__dirname\b|\b__filename\b|\bimport\.meta\.(?:url|dirnam
 # A literal path after it is mended like any other. The rest only define it, or ask which file was started.
 _PATH_AFTER = regex(rb"""\s*,\s*["'`][\w@./-]+["'`]|\s*\+\s*["'`]/[\w@.]|\}/[\w@.]""")
 _IS_HARMLESS = regex(rb"createRequire\(|process\.argv|\b(?:const|let|var) __(?:dir|file)name\b|URL\(\s*[\"']")
+_ENDINGS = regex(rb"""\bextensions(?:["']?: *(?=\[)|[ =](?=[\\"'.]))(\[[^\]]*|\S+)""")
 _LISTING = regex(rb"\breaddir(?:Sync)?\((?P<folder>(?:[^(),\n]|\([^()]*\))+)")
 _QUOTED = regex(rb"""["']([\w./-]+)["']""")
 _GOES_UP = regex(rb"""["'`/]\.\.["'`/]""")
@@ -113,6 +114,18 @@ def tied_to_place(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceB
             yield from _own_place(file)
     if relocation.changes_parent:
         yield from _listings(resolver, relocation)
+    yield from _lists_of_endings(resolver, relocation)
+
+
+def _lists_of_endings(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceBound]:
+    """`babel --extensions .tsx,.js` and webpack's `resolve.extensions` would pass over a `.ts` file."""
+    old, new = (posixpath.splitext(path)[1] for path in (relocation.old, relocation.new))
+    for source in resolver.snapshot.holding(["extensions"]) if old != new and old in CODE else ():
+        is_above = relocation.new.startswith(posixpath.dirname(source.path))
+        for listed in _ENDINGS.finditer(source.text) if is_above and source.path.endswith(("json", "js", "ts")) else ():
+            endings = re.findall(r"\.\w+", listed[1].decode(errors="replace"))
+            if old in endings and new not in endings:
+                yield PlaceBound(source, listed.start(), f"this list of endings lacks {new}")
 
 
 def _listings(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceBound]:

@@ -86,7 +86,7 @@ def _resolved(resolver: Resolver, rules: Sequence[tuple[int, Rule]], target: Tar
     if first.new is None or len(variants) > 1 or first.rule.template:
         if len(variants) == 1 and first.new and _is_own_alias(resolver, first.new, target):
             target = target._replace(successors=frozenset({first.new, first.new.as_export()}))
-        return _rule(resolver, target, variants, "switch")
+        return _rule(resolver, target, variants, "switch")._replace(warning=_hides_builtin(resolver, first))
     if first.new in target.symbols:
         same = resolver.describe(first.new)
         raise Refusal(f"{first.rule.old} and {first.rule.new} are the same thing, {same}. Name a different NEW.")
@@ -125,6 +125,18 @@ def _unproved(resolver: Resolver, variant: Variant) -> str:
         return ""
     builtin = resolver.describe(GLOBALS.child(new.name))
     return f"its module cannot be read, and {new.name} is taken from there. For the builtin, name it {builtin}"
+
+
+def _hides_builtin(resolver: Resolver, variant: Variant) -> str:
+    """A warning for the `open` in `os:mknod($P)` to `open($P, "a")`, which is `os.open`."""
+    new, typed = variant.new, variant.rule.new
+    if new is None or typed is None or not typed.is_bare or not new.is_outside or resolver.is_member(new):
+        return ""
+    if new.name not in resolver.language.BUILTINS or new.name == variant.rule.old.name or variant.rule.imports:
+        return ""
+    return (
+        f"{new.name} is taken from OLD's module. For the builtin, name it {resolver.describe(GLOBALS.child(new.name))}"
+    )
 
 
 def _refuse_default(resolver: Resolver, target: Target, new: Symbol) -> None:

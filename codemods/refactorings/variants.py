@@ -110,6 +110,10 @@ def _new_symbol(resolver: Resolver, rule: Rule, name: ApiName, target: Target) -
     by_import = None if template and template.on_receiver else names.imported(resolver, rule, name)
     if by_import and (by_import.request.what.name or by_import.members):
         return names.imported_symbol(resolver, by_import)
+    if template and name.is_bare and target.is_default:  # `expect`, as the files call the default export
+        imported = (found.binds for found in resolver.everywhere(name.name) if found.role.is_entry)
+        if any(resolver.reaches(bound, target.symbols) for bound in imported):
+            return target.root
     # In `render($SELF)` the receiver goes elsewhere, so `render` is no method.
     may_be_member = template is None or template.on_receiver or SELF not in placeholders(template.replacement or "")
     new = new_symbol(resolver, name, rule.old, target, may_be_member)

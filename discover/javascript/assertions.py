@@ -26,7 +26,9 @@ def _subject_of(file: ParsedFile, matcher: Node | None) -> Node | None:
 
 
 def is_subject(file: ParsedFile, value: Node) -> bool:
-    return grammar.callee(file, grammar.call_taking(grammar.wrapped(value))) == "expect"
+    called = grammar.callee(file, grammar.call_taking(grammar.wrapped(value)))
+    is_selector = called.endswith((".find", ".findByType", ".findAllByType")) and file.spelling(value)[:1].isupper()
+    return called == "expect" or is_selector
 
 
 def expectation(file: ParsedFile, callee: Node) -> Expectation | None:

@@ -23,6 +23,7 @@ from discover.resolve.loose_declarations import may_describe
 from discover.resolve.points import Slot, Written
 from discover.resolve.targets import is_test
 from discover.syntax.nodes import climb, contains
+from discover.syntax.parsed_file import ParsedFile
 
 _BLOCKS = ("module", "block", "program", "statement_block")
 _RUNS_TASK = regex(rb"\.(?:delay|s|si|send|enqueue|defer|remote|submit)\(")  # of Celery and its kin
@@ -147,8 +148,15 @@ def beside_the_callee(search: Search) -> Iterator[Finding]:
         statement = statement_of(escape.node)
         for key in search.occurrences:
             is_near = key.file is escape.file and contains(statement, key.node) and statement_of(key.node) == statement
+            is_near = is_near or _is_given_in(search, key, escape.file, statement)
             if is_near and (fates_of(search, key) - {Fate.SHOWN} or _is_part_of_url(key) or _is_listed(key)):
                 yield unsure(key_part(search, key), Cause.CONVENTION, "it is handed over along with the function")
+
+
+def _is_given_in(search: Search, key: Occurrence, file: ParsedFile, statement: Node) -> bool:
+    """`Thread(target=fetch, kwargs=self.options)` gets a key that was set elsewhere."""
+    calls = (point for point in search.ways.ahead(search.ways.start_at(key)) if isinstance(point, Given))
+    return any(call.file is file and statement_of(call.callee) == statement for call in calls)
 
 
 def _is_listed(key: Occurrence) -> bool:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 
 from tree_sitter import Node
 
@@ -17,6 +18,7 @@ from codemods.javascript.moving.files import export_heads, replacing_exports
 from codemods.javascript.moving.strictness import minds_strictness
 from codemods.javascript.specifiers import specifier_of_file
 from codemods.moving import Passage
+from discover.graphs import reachable
 from discover.javascript import grammar, modules
 from discover.javascript.imports import manner_at
 from discover.javascript.loads import real_loads
@@ -71,9 +73,15 @@ def _defines_one(statement: Node) -> bool:
         is_chained = (value := field(first, "value")) is not None and value.type == "assignment_expression"
         return not others and not is_chained and items(first)[0].type == "identifier"
     if declaration.type == "expression_statement":
-        value = field(items(declaration)[0], "right")
-        return value is None or value.type != "assignment_expression"
+        # `slug.table = slug.defaults.table = {}` sets two parts of one thing.
+        links = takewhile(lambda link: link.type == "assignment_expression", _chain(items(declaration)[0]))
+        heads = [(items(link)[0].text or b"").partition(b".")[0] for link in links]
+        return len(heads) < 2 or (len(set(heads)) == 1 and heads[0] not in (b"exports", b"module"))
     return declaration.type.endswith(("declaration", "signature", "module"))
+
+
+def _chain(assignment: Node) -> Iterable[Node]:
+    return reachable([assignment], lambda link: filter(None, [field(link, "right")]))
 
 
 def _directives(file: ParsedFile) -> list[str]:

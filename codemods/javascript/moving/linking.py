@@ -22,7 +22,7 @@ from codemods.javascript.entries import (
 )
 from codemods.javascript.forms import Form, Placement, placement_for, top_imports
 from codemods.javascript.imports import at_top, list_to_join
-from codemods.javascript.linking import binds_type, is_type_only, says_type
+from codemods.javascript.linking import binds_type, can_say_type, is_type_only, says_type
 from codemods.javascript.moving import typedefs
 from codemods.javascript.moving.files import whole_export
 from codemods.javascript.moving.lifting import is_es_module, preamble, respelled
@@ -129,7 +129,8 @@ def _form(resolver: Resolver, file: ParsedFile, need: Need, source: ParsedFile) 
     if not is_es_module(file, source):
         keyword = "const" if re.search(rb"\b(?:const|let|class)\b", source.text) else "var"
         return Form("export" if need.is_forward else keyword, Manner.REQUIRE, "require")
-    return Form("export" if need.is_forward else "import", is_for_types=is_type_only(resolver, need.what.imported))
+    is_for_types = is_type_only(resolver, need.what.imported) and can_say_type(file)
+    return Form("export" if need.is_forward else "import", is_for_types=is_for_types)
 
 
 def _joined(resolver: Resolver, file: ParsedFile, need: Need, source: ParsedFile) -> Edit | None:

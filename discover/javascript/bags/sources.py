@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from discover.javascript import grammar, members, scopes
+from discover.javascript.assertions import is_subject
 from discover.javascript.bags.functions import callee_of, is_copy, name_of_function, react_heritage
 from discover.javascript.declarations import PARAMETERS
 from discover.javascript.owners import TAGS
@@ -43,7 +44,9 @@ def given(file: ParsedFile, callee: Node) -> list[tuple[Place, Node]] | None:
         if call.type in ("call_expression", "new_expression"):
             function, skipped = callee_of(file, call)
             if grammar.arguments(call)[:1] == [callee] and file.spelling(field(function, "property")) in _FEEDING:
-                return [(0, call)]  # it gets whatever the array or the promise holds
+                return (
+                    [] if is_subject(file, callee) else [(0, call)]
+                )  # it gets whatever the array or the promise holds
             return list(enumerate(grammar.arguments(call)[skipped:])) if function == callee else None
     return None
 
