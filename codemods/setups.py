@@ -24,7 +24,7 @@ _ADDS_TO = regex(rf"{_PATH}{_STEPS}*?\.(?:append|add|push|register\w*|connect|on
 _ROUTES = regex(r"@([\w$]+)\.")  # `@app.route(...)`
 _LOADS_ENVIRONMENT = regex(r"""(?:require\(["']dotenv|dotenv\.|load_dotenv\(|os\.environ\b)""")
 _READS_ENVIRONMENT = regex(r"\b(?:environ|getenv|process\.env)\b")
-_REGISTERS = regex(r"@?([\w$.]+)(?:\(|\s*$)")
+_REGISTERS = regex(r"@?([\w$.]+)(?:\(|\s*(?:#.*)?$)")
 _FILLED = regex(r"([\w$]+)(?:\[[^\]\n]*\] *=(?!=)|\.(?:append|add|push|set|setdefault)\()")
 _WORD = regex(r"[\w$]+")
 _CALLS_OWN = regex(r"([\w$]+)\(\);?")

@@ -14,6 +14,7 @@ from discover.graphs import grouped, reachable
 from discover.model.bindings import Binding
 from discover.model.findings import Finding, Match
 from discover.regexes import regex
+from discover.resolve.callees import CONSTRUCTORS
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import field
@@ -123,10 +124,10 @@ def setting_up_definition(rule: ResolvedRule) -> SkipReason:
 
 
 def inside_old(resolver: Resolver, rule: ResolvedRule) -> SkipReason:
-    """A class of which only certain uses are retired is not on its way out, so its methods follow."""
+    """A class of which only certain uses are retired is not on its way out, so its plain methods follow."""
     staying = sorted(rule.target.symbols.difference(rule.renamed))
     if rule.keeps_head and any(resolver.kind(symbol) is Kind.CLASS for symbol in staying):
-        staying = []
+        staying = [symbol.child(name) for symbol in staying for name in CONSTRUCTORS]
     return _inside((binding, OWN_BODY) for symbol in staying for binding in resolver.bindings(symbol))
 
 

@@ -26,7 +26,11 @@ def effects_still_run(code: Comparison, claims: Sequence[Claim]) -> Iterator[Vio
         return
     for old, new in ((old, new) for old, new in code.edited if old):
         before, after = code.imports(old, new)
-        dropped = _loaded(code.before, old, before) - _loaded(code.after, new, after)
+        # Some settings keep an import that is only for types, so one that goes counts in any case.
+        left = {load.module for load in after if load.at_load}
+        gone = {load.module for load in before if load.at_load and load.module and load.module not in left}
+        dropped = {module for module in gone if module.is_editable}
+        dropped |= _loaded(code.before, old, before) - _loaded(code.after, new, after)
         for module in sorted(dropped):
             for effect in islice(_lost_effects(code.after, module, new), 1):
                 reason = f"nothing would load {module.module} any more, which sets up {effect}; import it for that"

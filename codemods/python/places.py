@@ -54,6 +54,7 @@ def tied_to_place(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceB
         yield from _found_by_listing(resolver, relocation)
         yield from _new_cycles(resolver, files, relocation)
         yield from _in_new_package(resolver, relocation)
+        yield from _behind_another_name(resolver, relocation)
         yield from _hides_a_library(files[0], relocation)
         yield from _by_way_of_its_place(resolver, relocation)
 
@@ -140,6 +141,16 @@ def _in_new_package(resolver: Resolver, relocation: Relocation) -> Iterator[Plac
         lists_it = file is init or f"{posixpath.basename(folder)}.__path__".encode() in file.text
         if lists_it and (listing := _LISTS_MODULES.search(file.text)):
             yield PlaceBound(file.source, listing.start(), f"it lists the modules of {folder}/, and would find {name}")
+
+
+def _behind_another_name(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceBound]:
+    """`app.api.auth` leads nowhere if the package's `api` is a function."""
+    for path in folders.upwards(posixpath.dirname(relocation.new)):
+        folder, name = posixpath.split(path)
+        init = resolver.file(posixpath.join(folder, "__init__.py"))
+        if init and not folders.is_below(relocation.old, path) and resolver.chain(init.module.child(name))[-1].path:
+            for binding in resolver.bindings(init.module.child(name)):
+                yield PlaceBound(binding.file.source, binding.node.start_byte, f"this {name} hides the way to {path}/")
 
 
 def _by_way_of_its_place(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceBound]:

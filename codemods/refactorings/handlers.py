@@ -46,7 +46,9 @@ def apart_from_handler(task: Task) -> SkipReason:
         if use.role is Role.CALL:
             caught = list(_caught_around(resolver, use.occurrence))
             for test, cls in caught:
-                if _is_lost(resolver, old, new, cls, [own for _, own in caught]) and not _is_switched(task, test):
+                # A later `except Exception` does not do what this handler did.
+                beside = [own for other, own in caught if not _catches_all(own) or other.where == test.where]
+                if _is_lost(resolver, old, new, cls, beside) and not _is_switched(task, test):
                     return review(f"{test.where} catches {cls.name}, which NEW does not raise", _ADVICE)
         for test in _distant_tests(resolver, old, new) if use.role is Role.CALL or use.role.is_value else ():
             if (test.file is use.occurrence.file or not is_test(test.file.path)) and not _is_switched(task, test):

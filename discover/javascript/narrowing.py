@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from discover.javascript import grammar
 from discover.regexes import regex
-from discover.syntax.nodes import climb, enclosing, field
+from discover.syntax.nodes import climb, contains, enclosing, field
 from discover.syntax.parsed_file import ParsedFile
 
 _IS_PLAIN = regex(r"""\(?typeof ([\w$]+) ===? ["'](string|number|boolean|function)["']\)?""")
@@ -23,7 +23,8 @@ def narrowed_to(file: ParsedFile, read: Node) -> str | None:
         test = _IS_PLAIN.fullmatch(file.spelling(field(parent, "condition")))
         if test and test[1] == name and child == field(parent, "consequence"):
             # In `options = { size: options }` the read comes first.
-            start = (enclosing(read, ("assignment_expression",)) or read).start_byte
+            assignment = enclosing(read, ("assignment_expression",))
+            start = assignment.start_byte if assignment and contains(child, assignment) else read.start_byte
             earlier = file.text[child.start_byte : start].decode(errors="replace")
             return None if re.search(rf"(?<![\w$.]){re.escape(name)}\s*=(?!=)", earlier) else test[2]
     return None

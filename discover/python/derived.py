@@ -30,6 +30,7 @@ _MAY_REPLACE = Doubt(Cause.STRING, "it is the private name as the compiler spell
 _OPTION = Doubt(Cause.STRING, "the parser may set the field by the name of this option")
 _OF_ATTRS = regex(rb"@(?:attrs?\.\w+|define|frozen|mutable|attrs)\b")
 _IMPORTS_ATTRS = regex(rb"(?m)^(?:from|import) attrs?\b")
+_OWN_KEYWORD = regex(rb"\b(?:alias=|init=False)")
 _MAKE_INSTANCES = ("cls", "evolve", "partial", "__init__")
 _FOR_ATTRS = Doubt(Cause.CONVENTION, "attrs takes the field by this keyword, without its underscore")
 _COMPARED = Doubt(Cause.STRING, "the string may be matched against the definition's own name")
@@ -49,21 +50,27 @@ def derived(snapshot: Snapshot, binding: Binding) -> Iterator[Occurrence]:
         yield from _by_own_name(snapshot, name, _MEMBER_NAME)
     if binding.kind in (Kind.VARIABLE, Kind.ATTRIBUTE) and (cls := grammar.class_around(binding.node)):
         yield from _options(snapshot, file.spelling(field(cls, "name")), name)
-        if binding.kind is Kind.VARIABLE and name.startswith("_") and _is_made_by_attrs(file, cls):
+        if binding.kind is Kind.VARIABLE and name.startswith("_") and _is_made_by_attrs(binding, cls):
             yield from _keywords(snapshot, file.spelling(field(cls, "name")), name.lstrip("_"))
 
 
-def _is_made_by_attrs(file: ParsedFile, cls: Node) -> bool:
+def _is_made_by_attrs(member: Binding, cls: Node) -> bool:
+    """Whether attrs makes a keyword of this field."""
+    file = member.file
+    if _OWN_KEYWORD.search(file.bytes_of(member.declaration)) or b"def __init__(" in file.bytes_of(cls):
+        return False
     head = file.text[grammar.parent_of(cls).start_byte : cls.start_byte]
     return head.startswith(b"@") and _OF_ATTRS.search(head) is not None and _IMPORTS_ATTRS.search(file.text) is not None
 
 
 def _keywords(snapshot: Snapshot, cls: str, keyword: str) -> Iterator[Occurrence]:
     """attrs leaves a field's underscore out of the constructor's keyword."""
+    header = re.compile(rb"\bclass +%b\b" % re.escape(cls.encode()))
+    is_only_class = sum(len(header.findall(file.text)) for file in files_holding(snapshot, "python", [cls])) == 1
     for file in (file for file in files_holding(snapshot, "python", [keyword]) if file.offsets(cls)):
         for use in (_at(file, start, keyword, None) for start in file.offsets(keyword)):
             call = enclosing(use.node, ("call",)) if grammar.is_field(use.node, "keyword_argument", "name") else None
-            if call and called_word(file, call) == cls:
+            if call and is_only_class and file.spelling(field(call, "function")) == cls:
                 yield use
             elif call and (called_word(file, call) in _MAKE_INSTANCES or called_word(file, call)[:1].isupper()):
                 yield use._replace(doubt=_FOR_ATTRS)

@@ -64,7 +64,8 @@ def _attributes(resolver: Resolver, move: Move) -> Iterator[Occurrence]:
             steps = (step for symbol in resolver.symbols(named(file, owner)) for step in resolver.chain(symbol))
             if package in steps:
                 below = move.new.removeprefix(f"{parent}/") if folders.is_below(move.new, parent) else ""
-                reads = modules.missing(below.replace("/", "."))
+                is_taken = "/" in below and resolver.bindings(package.child(below.partition("/")[0]))
+                reads = modules.missing("" if is_taken else below.replace("/", "."))
                 yield Occurrence(file, node, *node.byte_range, Role.IMPORT, reads=reads)
 
 

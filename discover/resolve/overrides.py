@@ -229,6 +229,13 @@ def supplied(resolver: Resolver, member: Symbol) -> list[Symbol]:
     """The other owners whose member of this name it stands for. One that cannot be read may have it."""
     owner, name = member.parent, member.name
     copied = resolver.ancestors(owner)[1:] if is_literal(resolver, owner) else []  # { ...draft, pending }
-    classes = [*copied, *(() if is_hidden(resolver, member) else flows.used_as(resolver, member))]
-    members = (declared for cls in classes for declared in resolver.symbols(Attr(Instance(cls), name)))
-    return unique(declared.parent for declared in members if declared != member and not is_hidden(resolver, declared))
+    classes = [*copied, *flows.used_as(resolver, member)]
+    members = unique(declared for cls in classes for declared in resolver.symbols(Attr(Instance(cls), name)))
+    # In `Options | Configuration`, a private member of the class is not the other type's key.
+    hidden = [declared for declared in members if is_hidden(resolver, declared)]
+    if member in hidden:
+        return []
+    is_union = owner in classes or len(hidden) < len(members)
+    return unique(
+        declared.parent for declared in members if declared != member and not (is_union and declared in hidden)
+    )

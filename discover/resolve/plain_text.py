@@ -32,6 +32,7 @@ _SETTINGS = regex(
     r"\.(?:ya?ml|json[c5]?|toml|ini|cfg|conf|env|xml|tf|properties|service|zcml|sql)$"
     r"|(?:^|/)(?:Procfile|Dockerfile[\w.-]*|Makefile|entry_points\.txt)$"
 )
+_FILE_PATH = regex(rb"[\w./-]*/[\w.-]*\.\w+")
 _PROSE = regex(r"(?i)\.(?:md|rst|txt|adoc|snap|log|lock|patch|diff)$|-lock\.\w+$|(?:^|/)(?:changelog|readme)$")
 # Fenced and inline code is matched first, so that nothing in it counts. The group is what runs.
 _MDX = regex(
@@ -186,7 +187,7 @@ def is_prose(source: Source) -> bool:
 def lists_paths(source: Source) -> bool:
     """A text file with one path a line, such as a list of files for a checker to pass over."""
     lines = [line for line in source.text.split(b"\n", 50)[:50] if line.strip() and not line.startswith(b"#")]
-    return source.path.endswith(".txt") and all(b"/" in line and len(line.split()) == 1 for line in lines)
+    return source.path.endswith(".txt") and all(_FILE_PATH.fullmatch(line.strip()) for line in lines)
 
 
 def is_commented(source: Source, at: int) -> bool:

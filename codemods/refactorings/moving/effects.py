@@ -10,7 +10,7 @@ from tree_sitter import Node
 from codemods import decorators
 from codemods.fix import Unfixable
 from codemods.imports.cycles import loaded_by
-from codemods.language import editor_for
+from codemods.language import editor_for, variables_in
 from codemods.moving import Need, Passage
 from codemods.postconditions.loading import is_deferred, reads_at_load
 from codemods.refactorings.moving.uses import Ends
@@ -22,7 +22,7 @@ from discover.regexes import regex
 from discover.resolve import import_graph
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
-from discover.syntax.nodes import items
+from discover.syntax.nodes import field, items
 
 _SETS_ATTRIBUTE = regex(rb"([\w$]+)\.(?!__doc__|__module__)([\w$]+)\s*=(?!=)")
 _FIRST_NAME = regex(rb"[\w$]+")
@@ -30,7 +30,7 @@ _CHANGES_ARGUMENT = regex(r"\b(?:assign|inherits|define\w+|set\w+|freeze|extend|
 _AS_A_WHOLE = rb"(?:\b(?:Object\.\w+|combine\w+|bind\w+)\(|\.\.\.)%b\s*[,)}]"
 _FILLS = regex(rb"\[[^\]\n]*\]\s*=(?!=)|\.(?:append|add|extend|insert|update|setdefault|push|set|register)\(")
 _METACLASS = regex(rb"\bmetaclass\s*=\s*(?:\w+\.)*(\w+)")
-_NOTES = regex(rb"(\w+)(?:%b)|(?i:regist)" % _FILLS.pattern)
+_FILLS_MEMBER = regex(rb"\.\w+(?:\[|\.\w+[(\[]| *[+|]=)|\bsetattr\(|\bglobals?\b")
 # A class that is noted as it is made: as an ORM's model, or by a static block.
 _IS_NOTED = regex(rb"\(models\.Model\)|\b__tablename__\b|\bstatic\s*\{")
 
@@ -67,18 +67,23 @@ def _is_counted(resolver: Resolver, root: Symbol) -> bool:
 
 
 def _has_noting_metaclass(resolver: Resolver, cls: Binding) -> bool:
-    """One that can be read has to put something into a table that is not its local."""
+    """One that can be read has to get at more than the class that it makes."""
     written = _METACLASS.search(cls.file.text, *cls.declaration.byte_range)
     named = resolver.symbols(resolver.language.occurrence(cls.file, *written.span(1)).reads) if written else []
     lineage = [own for symbol in named for own in resolver.ancestors(resolver.chain(symbol)[-1])]
     if any(not own.is_editable and own.name not in ("type", "ABCMeta", "object") for own in lineage):
         return True
-    for own in (own for meta in lineage if meta.is_editable for own in resolver.bindings(meta)):
-        for note in _NOTES.finditer(own.file.text, *own.declaration.byte_range):
-            table = resolver.language.occurrence(own.file, *note.span(1)).variable if note[1] else None
-            if table is None or not table.is_local:
-                return True
-    return bool(written) and not named
+    metaclasses = (own for meta in lineage if meta.is_editable for own in resolver.bindings(meta))
+    return any(_reaches_out(resolver, own) for own in metaclasses) or (bool(written) and not named)
+
+
+def _reaches_out(resolver: Resolver, cls: Binding) -> bool:
+    """Whether its methods name anything of their module's, or fill anything but a local."""
+    body = field(cls.declaration, "body") or cls.declaration
+    variables = (name.variable for name in variables_in(resolver, cls.file, body) if name.variable)
+    if any(not (variable.is_local or variable.is_global) for variable in variables):
+        return True
+    return _FILLS_MEMBER.search(cls.file.text, *body.byte_range) is not None
 
 
 def is_taken_as_a_whole(ends: Ends) -> bool:
