@@ -26,8 +26,7 @@ from discover.languages import language_of
 from discover.model.findings import StalePath
 from discover.regexes import regex
 from discover.resolve.path_tails import stale_tail, stale_words
-from discover.resolve.plain_text import is_prose, lists_paths
-from discover.workspace.generated import why_generated
+from discover.resolve.plain_text import may_name_paths
 from discover.workspace.project import Project
 from discover.workspace.snapshot import Snapshot
 from discover.workspace.source import Source
@@ -44,12 +43,7 @@ def stale_paths_after(snapshot: Snapshot, move: Move) -> Iterator[StalePath]:
     word = posixpath.basename(without_ending(move.old))
     moved = filter(None, map(snapshot.source, move.origins))
     for source in unique([*snapshot.holding([word]), *moved]):
-        if (
-            source.problem
-            or (is_prose(source) and not lists_paths(source))
-            or why_generated(source)
-            or b"\0" in source.text[:8000]
-        ):
+        if not may_name_paths(source):
             continue
         paths = list(_spelled_out(snapshot, move, source, word))
         yield from paths

@@ -15,11 +15,10 @@ from discover.python.imports import imports_of
 from discover.python.moves import Move
 from discover.regexes import regex
 from discover.resolve.path_tails import stale_tail, stale_words
-from discover.resolve.plain_text import is_commented, is_prose, lists_paths, names_a_rule
+from discover.resolve.plain_text import is_commented, may_name_paths, names_a_rule
 from discover.resolve.resolver import Resolver
 from discover.syntax.nodes import enclosing
 from discover.syntax.parsed_file import Form, ParsedFile
-from discover.workspace.generated import why_generated
 from discover.workspace.source import Source
 
 _OWN_SETTINGS = ("pyproject.toml", "setup.cfg", "tox.ini", "pytest.ini", "mypy.ini", ".coveragerc", ".importlinter")
@@ -42,12 +41,7 @@ _IN_PATH_CALL = regex(rb"""(?:/\s*|(?:join|joinpath|Path)\((?:[^()]|\([^()]*\))*
 
 def stale_paths_after(resolver: Resolver, move: Move) -> Iterator[StalePath]:
     for source in resolver.snapshot.holding([posixpath.basename(move.old)]):
-        if (
-            source.problem
-            or (is_prose(source) and not lists_paths(source))
-            or why_generated(source)
-            or b"\0" in source.text[:8000]
-        ):
+        if not may_name_paths(source):
             continue
         file = resolver.file(source.path) if language_of(source) == resolver.name else None
         code = file if file and file.form is Form.MODULE else None

@@ -24,12 +24,7 @@ def suggest_another(resolver: Resolver, target: Target, read: Occurrence) -> boo
     word = _last_word(read)
     if word in _OWN:
         return False
-    if (
-        resolver.call_of(read)
-        and target.root.is_editable
-        and resolver.values(target.root)
-        and is_data(resolver, target.root)
-    ):
+    if target.root.is_editable and resolver.call_of(read) and is_data(resolver, target.root):
         return True
     known = _known(resolver, target.name)
     everyone = target.symbols.union(*known.values())

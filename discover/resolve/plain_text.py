@@ -184,10 +184,17 @@ def is_prose(source: Source) -> bool:
     return _PROSE.search(source.path) is not None
 
 
-def lists_paths(source: Source) -> bool:
+def may_name_paths(source: Source) -> bool:
+    """Whether a path or a module's name in it has to follow a move."""
+    if source.problem or why_generated(source) or b"\0" in source.text[:8000]:
+        return False
+    return not is_prose(source) or (source.path.endswith(".txt") and _lists_paths(source))
+
+
+def _lists_paths(source: Source) -> bool:
     """A text file with one path a line, such as a list of files for a checker to pass over."""
     lines = [line for line in source.text.split(b"\n", 50)[:50] if line.strip() and not line.startswith(b"#")]
-    return source.path.endswith(".txt") and all(_FILE_PATH.fullmatch(line.strip()) for line in lines)
+    return all(_FILE_PATH.fullmatch(line.strip()) for line in lines)
 
 
 def is_commented(source: Source, at: int) -> bool:

@@ -44,9 +44,8 @@ def given(file: ParsedFile, callee: Node) -> list[tuple[Place, Node]] | None:
         if call.type in ("call_expression", "new_expression"):
             function, skipped = callee_of(file, call)
             if grammar.arguments(call)[:1] == [callee] and file.spelling(field(function, "property")) in _FEEDING:
-                return (
-                    [] if is_subject(file, callee) else [(0, call)]
-                )  # it gets whatever the array or the promise holds
+                # It gets whatever the array or the promise holds.
+                return [] if is_subject(file, callee) else [(0, call)]
             return list(enumerate(grammar.arguments(call)[skipped:])) if function == callee else None
     return None
 
