@@ -38,7 +38,8 @@ def in_style(file: ParsedFile, path: str, manner: Manner, like: str) -> str:
         return with_built_ending(path)
     names_platform = without_platform(file.project, like) != without_ending(like)
     stem = without_ending(path) if names_platform else without_platform(file.project, path)
-    keeps_index = posixpath.basename(sample or "") == "index" or posixpath.dirname(path) == posixpath.dirname(file.path)
+    is_beside = posixpath.dirname(path) == posixpath.dirname(file.path) and like not in (".", "./")
+    keeps_index = posixpath.basename(sample or "") == "index" or is_beside
     return posixpath.dirname(stem) if posixpath.basename(stem) == "index" and not keeps_index else stem
 
 

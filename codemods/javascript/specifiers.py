@@ -143,11 +143,25 @@ def _aliases(file: ParsedFile, path: str, manner: Manner, like: str) -> list[str
         if manifest.exports is None:
             keys += (f"./{tail}" for tail in _deep_paths(manifest, written))
         aliases += spellings.as_specifiers(project, manifest, keys)
-    aliases += spellings.alias_keys(project).leading_to(path, written)
+    listed = spellings.alias_keys(project).leading_to(path, written)
+    aliases += listed
     # An alias that no table lists, or `baseUrl`: the start of `like`, or nothing, before an end of the path.
     starts = [like[: index + 1] for index, letter in enumerate(like) if letter == "/" and not is_relative(like)]
     aliases += (start + tail for start in (*starts, "") for tail in _tails(written))
-    return sorted(unique(aliases), key=lambda alias: alias.partition("/")[0] != like.partition("/")[0])
+    closed = tuple(f"{own.name}/" for own in manifests_above(project, path) if _is_closed(file, own, path, like))
+    usable = (alias for alias in aliases if alias in listed or not alias.startswith(closed))
+    return sorted(unique(usable), key=lambda alias: alias.partition("/")[0] != like.partition("/")[0])
+
+
+def _is_closed(file: ParsedFile, manifest: Manifest, path: str, like: str) -> bool:
+    """To deep imports. A package does not know its own name, and one that is built does not publish its src/."""
+    is_own = manifest is nearest_manifest(file.project, file.path)
+    mains = (join(manifest.folder, main) for main in manifest.entries[:1] if "/" in join(main))
+    sources = join(manifest.folder, "src")
+    is_unbuilt = below(sources, path) is not None and any(below(sources, main) is None for main in mains)
+    start = f"{manifest.name}/src/" if is_unbuilt else f"{manifest.name}/" if is_own else ""
+    written = (like, *(load.written.specifier for load in _plain_loads(file)))
+    return manifest.exports is None and not any(text.startswith(start) for text in written)
 
 
 def _deep_paths(manifest: Manifest, written: str) -> list[str]:

@@ -40,7 +40,10 @@ def _lost_modules(code: Comparison, old: ParsedFile, gone: Mapping[Symbol, str])
         has_left = was is not None and was in gone and not load.module.is_readable
         if (has_left or code.after.leads_nowhere(load.module)) and not _is_quoted(new, load):
             culprit = gone[was] if was and was in gone else old.path
-            yield Violation(f"the import of {load.specifier} in {old.path} would lead nowhere", culprit)
+            # A bare path is all that is written for a file that no specifier leads to.
+            is_withheld = was is None and code.after.project.has(load.specifier)
+            why = ", since its package does not export it" if is_withheld else ""
+            yield Violation(f"the import of {load.specifier} in {old.path} would lead nowhere{why}", culprit)
 
 
 def _is_quoted(file: ParsedFile, load: Import) -> bool:

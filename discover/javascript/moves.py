@@ -46,7 +46,7 @@ def move_for(project: Project, old: str, new: str | None) -> Move | None:
     new_path = None if new is None else path_named(project, new)
     if old_path is None:
         may_be_gone = new_path is not None or "/" in old or bool(ending_of(old))
-        if not may_be_gone or is_package(project, old):
+        if not may_be_gone or (is_package(project, old) and not project.moves):
             return None
         old_path = path_like(old, new or "", new_path or "")
     return move_between(project, old_path, new_path)

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from tree_sitter import Node
+
 from discover.model.expressions import Attr, Instance
 from discover.model.findings import Target
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.regexes import regex
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
-from discover.syntax.nodes import items
+from discover.syntax.nodes import field, items
+from discover.syntax.parsed_file import ParsedFile
 
 _LISTS = frozenset({"list", "tuple", "set", "expression_list", "array"})
 _QUOTED_NAME = regex(r"""(["'])([\w$]+)\1""")
@@ -30,11 +33,25 @@ def as_listed(resolver: Resolver, target: Target, string: Occurrence) -> Occurre
 
 def _neighbours(string: Occurrence) -> list[str]:
     literal = string.node.parent
-    holder = literal.parent if literal else None
-    if holder is None or holder.type not in _LISTS:
+    if literal is None or literal.parent is None:
         return []
-    quoted = (_QUOTED_NAME.fullmatch(string.file.spelling(item)) for item in items(holder) if item != literal)
+    others = items(literal.parent) if literal.parent.type in _LISTS else _in_like_calls(string.file, literal)
+    quoted = (_QUOTED_NAME.fullmatch(string.file.spelling(item)) for item in others)
     return [name[2] for name in quoted if name and name[2] != string.word]
+
+
+def _in_like_calls(file: ParsedFile, literal: Node) -> list[Node]:
+    """`Table(Column("id"), Column("title"))` lists names too."""
+    call = literal.parent and literal.parent.parent
+    if call is None or call.parent is None or _first_argument(call) != literal:
+        return []
+    callee = file.spelling(field(call, "function"))
+    alike = (other for other in items(call.parent) if file.spelling(field(other, "function")) == callee)
+    return list(filter(None, map(_first_argument, alike)))
+
+
+def _first_argument(call: Node) -> Node | None:
+    return next(iter(items(field(call, "arguments"))), None)
 
 
 def _owners(resolver: Resolver, target: Target, string: Occurrence) -> Iterator[Symbol | Instance]:

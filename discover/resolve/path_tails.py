@@ -19,7 +19,10 @@ _COMPARED = regex(rb"""["'`]\s*(?:[=!]=|(?:not )?in\b)""")
 _LABELS = regex(rb":[ \t]+\S+\.md\b")  # `cli.py: reference/cli.md`, in the menu of a manual
 _IMPORTS = regex(rb"""\b(?:from|import|require)[\s(]*["'][^"'\n]*\Z""")
 # "test/cases", f"cases/{name}" and join(here, "cases")
-_ENDS_AT_FOLDER = rb"""(?:(?:/|[,/] *["'])%(name)b/?|\b%(name)b/)(?:["'`]|\$?\{|%%s)"""
+_ENDS_AT_FOLDER = (
+    rb"""(?:(?:/|/ *["']|(?:join|resolve|Path)\w*\((?:[^()]|\([^()]*\))*, *["'])%(name)b/?|\b%(name)b/)"""
+    rb"""(?:["'`]|\$?\{|%%s)"""
+)
 _FILE_IN_FOLDER = rb"""\b%(name)b/(?:\$?\{[^{}\n]*\}|%%s)\.\w+["'`]"""  # f"cases/{name}.py"
 _QUOTES = (b'"', b"'", b"`")
 
