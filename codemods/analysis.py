@@ -157,7 +157,9 @@ def _for_name(
     hits = hits_in(lambda source: not is_plain_code(source))
     if all(own.only_matches for _, own in group):
         hits = [hit if _may_match(hit, group) else hit._replace(may_be_use=False) for hit in hits]
-    unread = [hit for hit in hits if hit.may_be_use and mentions.stays(mentions.unread(hit, policy))]
+    new_name = rule.new.name if rule.new else ""
+    for_word = mentions.for_word(policy, rule.old.name, new_name)
+    unread = [hit for hit in hits if hit.may_be_use and mentions.stays(mentions.unread(hit, for_word))]
     batches: list[Batch] = []
     others: list[Finding] = []
     distant: set[str] = set()
@@ -192,8 +194,9 @@ def _for_name(
     claimed = {site.position for batch in batches for site in batch.sites}
     others = [finding for finding in others if finding.occurrence.position not in claimed]
     hits = [hit for hit in hits if (hit.source.path, hit.start) not in claimed]
-    new_name = rule.new.name if rule.new else ""
     sites, fix = mentions.judge(number, rule.old.name, new_name, policy, others, hits)
+    if not all(batch.rule.only_respells for batch in batches if batch.rule):
+        sites = [mentions.without_rewriting_guess(site, resolvers.snapshot.source(site.path)) for site in sites]
     return [*batches, Batch("", sites, fix, unlisted=() if policy.lists_all or policy.mentions else distant)]
 
 

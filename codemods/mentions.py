@@ -11,7 +11,7 @@ from discover.model.findings import Finding, Match
 from discover.model.occurrences import Cause, Doubt, Role
 from discover.regexes import regex
 from discover.resolve.plain_text import AS_PATH, AS_REGISTERED, Hit, names_a_rule
-from discover.workspace.generated import why_generated
+from discover.workspace.generated import is_bundle, why_generated
 from discover.workspace.source import Position, Source
 
 SETTINGS = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg")
@@ -23,8 +23,7 @@ def judge(
     number: int, old: str, new: str, policy: Policy, findings: Sequence[Finding], hits: Sequence[Hit]
 ) -> tuple[list[Site], Fix]:
     """A hit counts only where no language has made a finding of it."""
-    if new in ("", old):  # there is no other word to put in
-        policy = _without_rewrites(policy)
+    policy = for_word(policy, old, new)
     sites: dict[Position, Site] = {}
     receivers = {finding.occurrence.position: receiver_of(finding.occurrence) for finding in findings}
     for source, start, role, outcome in _outcomes(policy, findings, hits):
@@ -36,7 +35,11 @@ def judge(
     return list(sites.values()), editing(*edits)
 
 
-def _without_rewrites(policy: Policy) -> Policy:
+def for_word(policy: Policy, old: str, new: str) -> Policy:
+    """Nothing is rewritten if there is no other word to put in."""
+    if new not in ("", old):
+        return policy
+
     def verdict(source: Source, start: int) -> Verdict:
         return "unrelated" if policy.verdict(source, start) == "unrelated" else None
 
@@ -84,6 +87,12 @@ def unread(hit: Hit, policy: Policy) -> Outcome:
     is_data = hit.source.path.endswith((*SETTINGS, ".mdx")) and hit.reason != AS_PATH
     is_data = is_data and not _TELLING_KEY.match(hit.source.text, hit.start)
     return policy.unsure_outcome(hit.reason, guess="unrelated" if is_data else "use")
+
+
+def without_rewriting_guess(site: Site, source: Source | None) -> Site:
+    """Where it takes more than a new word to get at NEW. A bundle has its own copy of what it calls."""
+    is_bundled = source is not None and is_bundle(source)
+    return site._replace(guess="unrelated" if is_bundled else None) if site.guess == "use" else site
 
 
 def pinned(finding: Finding, staying: Sequence[Hit], policy: Policy) -> Finding:

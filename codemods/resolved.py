@@ -14,6 +14,7 @@ from discover.model.api_names import ApiName
 from discover.model.findings import Finding, Target
 from discover.model.occurrences import Role
 from discover.model.signatures import Call
+from discover.resolve.targets import is_beside
 from discover.symbols import Symbol
 from discover.syntax.nodes import field
 from discover.syntax.parsed_file import ParsedFile
@@ -106,6 +107,13 @@ class ResolvedRule(NamedTuple):
     def keeps_head(self) -> bool:
         """Whether NEW is OLD itself or a member of it, so that only certain calls are retired."""
         return all(variant.rule.only_matches or self.within_old(variant.new) for variant in self.variants)
+
+    @property
+    def only_respells(self) -> bool:
+        """Whether NEW's name in the place of OLD's is all that a use needs."""
+        root, new = self.target.root, self.new
+        is_at_hand = new is not None and (self.target.is_member or is_beside(new, root))
+        return is_at_hand and not any(variant.rule.template for variant in self.variants)
 
     def within_old(self, new: Symbol | None) -> Symbol | None:
         """The symbol of OLD's that NEW is, or is a member of: `Buffer` for `Buffer.from`."""

@@ -164,11 +164,22 @@ def types_still_fit(code: Comparison, claims: Sequence[Claim]) -> Iterator[Viola
 
     switched = [use for claim in switches if may_tell(code.after, claim.named) for use in _reads(claim.moved)]
     for failure in type_errors.new_failures(code, switched):
-        path, start, _ = type_errors.origin(code, failure)
-        source = code.before.snapshot.source(path)
-        reason = f"{source.where(start) if source else path} would fail, says {failure.checker}: {failure.message}"
+        reason = f"{type_errors.place(code, failure)} would fail, says {failure.checker}: {failure.message}"
         for use in type_errors.culprits(code, failure, switched):
             yield Violation(reason, *use.position, failure.message, is_misfit=True)
+
+
+def keys_still_compile(code: Comparison, claims: Sequence[Claim]) -> Iterator[Violation]:
+    """A compiler follows types that the resolver cannot, and so knows of a key that was missed."""
+    for claim in (claim for claim in claims if claim.keys and claim.moved and not claim.staying):
+        from codemods.postconditions import type_errors
+        from discover.types.failures import with_typed_keys
+
+        paths = [file.path for file in with_typed_keys(code.before, claim.keys)]
+        if failures := type_errors.new_failures_in(code, paths, claim.keys):
+            places = ", ".join(unique(type_errors.place(code, failure) for failure in failures))
+            reason = f"{places} would not compile, says {failures[0].checker}: {failures[0].message}"
+            yield Violation(reason, *claim.moved[0].occurrence.position, failures[0].message)
 
 
 def results_still_fit(code: Comparison, claims: Sequence[Claim]) -> Iterator[Violation]:
@@ -227,4 +238,5 @@ CHECKS: tuple[Check, ...] = (
     types_still_fit,
     results_still_fit,
     keywords_are_taken,
+    keys_still_compile,
 )

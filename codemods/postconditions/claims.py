@@ -26,6 +26,7 @@ class Claim(NamedTuple):
     relocates: bool = False  # OLD's definition goes to NEW's module
     is_switch: bool = False  # NEW is another thing than OLD, and may have other types
     keywords: tuple[str, ...] = ()  # the old and the new name of an argument
+    keys: tuple[str, ...] = ()  # those of a key or a field whose definition is renamed
     first_steps: Callable[[], list[str]] = list  # the commands that move what a moved definition needs of its module
 
 

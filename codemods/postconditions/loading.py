@@ -90,7 +90,8 @@ def _reads_in(resolver: Resolver, file: ParsedFile, top: Node) -> list[Occurrenc
     pending = [top]
     while pending:
         node = pending.pop()
-        pending += (child for child in reversed(node.named_children) if not _waits(resolver, node, child))
+        if node.type != "nested_type_identifier":
+            pending += (child for child in reversed(node.named_children) if not _waits(resolver, node, child))
         if "identifier" in node.type and not node.child_count and node.type != "type_identifier":
             reads += (part for part in resolver.occurrence_at(file, node).parts if part.reads)
     is_erased = resolver.registration.has_export_table or b"import annotations" in file.text

@@ -31,10 +31,10 @@ def new_failures(code: Comparison, changed: Sequence[Occurrence]) -> list[Failur
     return new_failures_in(code, paths)
 
 
-def new_failures_in(code: Comparison, paths: Sequence[str]) -> list[Failure]:
-    failures = failures_in(code.after, list(filter(None, map(code.new_file, paths)))) or []
+def new_failures_in(code: Comparison, paths: Sequence[str], keys: Sequence[str] = ()) -> list[Failure]:
+    failures = failures_in(code.after, list(filter(None, map(code.new_file, paths))), keys) or []
     old_files = (code.before.file(code.history.old_path(failure.file.path)) for failure in failures)
-    earlier = failures_in(code.before, unique(filter(None, old_files)))
+    earlier = failures_in(code.before, unique(filter(None, old_files)), keys)
     if earlier is None:
         return []
     by_code = grouped(((old.file.path, old.code), old) for old in earlier)
@@ -50,6 +50,12 @@ def origin(code: Comparison, failure: Failure) -> tuple[str, int, int]:
     """The file and the bytes that the failing code was made from."""
     first, last = (code.history.trace(Position(failure.file.path, at)) for at in (failure.start, failure.end - 1))
     return first.path, min(first.start, last.start), max(first.end, last.end)
+
+
+def place(code: Comparison, failure: Failure) -> str:
+    path, start, _ = origin(code, failure)
+    source = code.before.snapshot.source(path)
+    return source.where(start) if source else path
 
 
 def _readers(resolver: Resolver, uses: Sequence[Occurrence]) -> list[ParsedFile]:

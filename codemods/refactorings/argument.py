@@ -6,6 +6,7 @@ A parameter has no alias. So where a definition changes, everything changes or n
 from __future__ import annotations
 
 import re
+import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
@@ -29,6 +30,7 @@ from discover.resolve.arguments import Search
 from discover.resolve.callees import Callee
 from discover.resolve.dialects import may_be_keyword, signature_before
 from discover.resolve.fields import signatures_of
+from discover.resolve.intermediaries import handing_on
 from discover.resolve.libraries import is_read
 from discover.resolve.matching import non_match
 from discover.resolve.named_uses import NamedUses, named_uses
@@ -87,7 +89,7 @@ def plan(
     blind = [(hit.source.where(hit.start), outcome) for hit, outcome in unread if mentions.stays(outcome)]
     is_blocking = found.changes_definition and policy.unsure != "ignore"
     changes = [change for group in decided for change in _together(group, policy, blind if is_blocking else [])]
-    batch = _batch(resolver, _resolved(search, found, number, rule), found, changes, policy)
+    batch = _batch(resolver, _resolved(search, found, number, rule, policy), found, changes, policy)
 
     claimed = {site.position for site in batch.sites}
     others = [use for group in groups for use in group if not use.may_be_use]
@@ -201,7 +203,7 @@ def _together(group: list[_Change], policy: Policy, blind: Sequence[tuple[str, O
     return group
 
 
-def _resolved(search: Search, found: NamedUses, number: int, rule: Rule) -> ResolvedRule:
+def _resolved(search: Search, found: NamedUses, number: int, rule: Rule, policy: Policy) -> ResolvedRule:
     target, mode = search.ways.callee.target, _mode(found, rule)
     warnings = [f"what is passed at {where} was not traced to its source" for where in search.inlets.unknown[:1]]
     if not is_read(search.resolver, target.root) or any(end.fate is Fate.FOREIGN for end in found.unread):
@@ -211,8 +213,18 @@ def _resolved(search: Search, found: NamedUses, number: int, rule: Rule) -> Reso
     key = f'"{search.name}":'.encode()
     snapshots = (source.path for source in spelling if source.path.endswith(".snap") and key in source.text)
     warnings += (f"{path} has that key, and may need updating" for path in islice(snapshots, 1))
+    warnings += _offer(search, rule, policy) if found.changes_definition else ()
     variants = (Variant(number, rule, None),)
     return ResolvedRule(target, variants, mode, frozenset(), warning="; ".join(warnings if rule.new else []))
+
+
+def _offer(search: Search, rule: Rule, policy: Policy) -> Iterator[str]:
+    taken_care_of = {old.name for old in policy.successors if old.argument == search.name}
+    names = [search.resolver.describe(own) for own in handing_on(search) if own.name not in taken_care_of]
+    if names and rule.new:
+        command = shlex.join(["migrate", f"{names[0]}({search.name}=)", rule.new.argument])
+        others = f", and so for {', '.join(names[1:])}" if names[1:] else ""
+        yield f"{names[0]} hands on a parameter of that name, which stays. To rename it too: {command}{others}"
 
 
 def _mode(found: NamedUses, rule: Rule) -> Mode:
@@ -233,9 +245,8 @@ def _batch(resolver: Resolver, rule: ResolvedRule, found: NamedUses, changes: li
         *((part, renamed("it reads the parameter")) for part, name in parts if name == new),
         *((key, skips.DEFINITION) for key in found.staying),
     ]
-    claim = Claim(
-        resolver.name, [Finding(part, Match.USE, "") for part, _ in parts], keywords=(written.old.argument, new)
-    )
+    moved, names = [Finding(part, Match.USE, "") for part, _ in parts], (written.old.argument, new)
+    claim = Claim(resolver.name, moved, keywords=names, keys=names if found.changes_definition else ())
     return Batch(resolver.name, list(_sites(outcomes, number)), editing(*unique(edits_for(parts))), claim, rule)
 
 

@@ -20,6 +20,7 @@ from codemods.templates import is_statement
 from discover.errors import blaming
 from discover.model.findings import Finding
 from discover.model.occurrences import Doubt, Role
+from discover.resolve.fields import is_field
 from discover.resolve.libraries import is_read
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
@@ -242,6 +243,13 @@ def _claim(task: Task, uses: Uses, sites: Sequence[Site]) -> Claim:
         headless=frozenset(use.finding.occurrence.position for use in headless),
         repointed=frozenset(use.finding.assigned_to for use in moved if use.finding.assigned_to),
         is_blind=task.is_blind,
+        keys=_keys(task),
         relocates=task.rule.relocates,
         is_switch=(task.rule.mode == "switch" or not task.rule.target.root.is_editable) and not is_same,
     )
+
+
+def _keys(task: Task) -> tuple[str, ...]:
+    target, new = task.rule.target, task.rule.new_name
+    is_renamed = task.rule.mode == "rename" and target.root.is_editable
+    return (target.name, new) if new and is_renamed and is_field(task.resolver, target) else ()

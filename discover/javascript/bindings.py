@@ -148,9 +148,10 @@ def _variable(file: ParsedFile, name: Node, declarator: Node) -> Binding:
 
 
 def _type_alias(binding: Binding, value: Node | None) -> Binding:
-    first = next(iter(items(field(binding.declaration, "type_parameters"))), None)
-    if first is not None and value is not None:
-        binding = binding._replace(wraps_argument=is_built_on(binding.file, value, field(first, "name")))
+    names = enumerate(field(own, "name") for own in items(field(binding.declaration, "type_parameters")))
+    binding = binding._replace(
+        wraps=tuple(at for at, name in names if value and is_built_on(binding.file, value, name))
+    )
     if value is not None and (value.type == "intersection_type" or has_own_members(value)):
         return binding._replace(kind=Kind.CLASS)
     return binding._replace(kind=Kind.TYPE, value=type_of(binding.file, value))

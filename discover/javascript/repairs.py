@@ -35,6 +35,7 @@ class Repair(NamedTuple):
     stand_in: Callable[[bytes], bytes] = _blank
     lands_in: tuple[str, ...] = ()  # the nodes in which it is right; any, if there are none
     after: bytes = b""  # how the code before it ends, comments aside
+    sign: bytes = b""  # a quick pattern for code that is misread without an error
 
 
 class Proposal(NamedTuple):
@@ -59,6 +60,8 @@ _JSX_TEXT = ("jsx_text", "string_fragment")
 _PRIMITIVES = rb"(any|string|number|boolean|symbol|object|unknown|never)"
 
 _JAVASCRIPT = (
+    # At the end of a line, `export` is taken for a variable.
+    Repair(rb"export(?<![\w$.]export)([ \t\r]*\n\s*)[\w@]", lambda gap: b" " * len(gap), sign=rb"export[ \t\r]*\n"),
     Repair(rb"""from\s*["'][^"'\n]*["']([ \t]*(?:with|assert)\s*\{[^}]*\})"""),
     Repair(rb"import\s+(defer(?=\s*\*)|source(?=\s+[\w$]+\s+from\b))"),
     # Babel's `export default from "./a"` and `export A from "./a"`. The second imports a default, and passes it on.
@@ -67,11 +70,6 @@ _JAVASCRIPT = (
     Repair(rb"\b(accessor)[ \t]+[\w$#\[]", lands_in=(*_MEMBER_LISTS, "field_definition", "public_field_definition")),
     # href="/find?q=1&page=2"
     Repair(rb"(&)(?!#?\w+;)", lambda _: b"|", lands_in=_JSX_TEXT),
-)
-# These are misread without an error: sql<Row>`...` as two comparisons.
-_MISREAD = (
-    Repair(rb"(<(?<=[\w$)]<)" + _angled(5)[1:] + b")`", _comment, lands_in=("comment", "call_expression")),
-    Repair(rb"(<typeof(?<=[\w$]<typeof) import\([^)]*\)>)\(", _comment),
 )
 # Typed libraries are full of these, and mostly need no other.
 _COMMON = (
@@ -90,7 +88,9 @@ _COMMON = (
 )
 _TYPESCRIPT = (
     *_JAVASCRIPT,
-    *_MISREAD,
+    # sql<Row>`...` is taken for two comparisons.
+    Repair(rb"(<(?<=[\w$)]<)" + _angled(5)[1:] + b")`", _comment, ("comment", "call_expression"), sign=b">`"),
+    Repair(rb"(<typeof(?<=[\w$]<typeof) import\([^)]*\)>)\(", _comment, sign=b"<typeof import"),
     *_COMMON,
     Repair(rb"export\s+(type)\s*\*"),
     Repair(_IMPORTED_TYPE + _TYPE_ARGUMENTS + rb"((?:\[\])*)", _comment),
@@ -150,8 +150,7 @@ def _repaired(file: ParsedFile, parser: Parser, repairs: Sequence[Repair]) -> Pa
     first, text = parse_with(file, parser), with_line_feeds(file.text)
     if first.is_repaired:
         return first
-    may_be_misread = b">`" in text or b"<typeof import(" in text
-    needed = [repair for repair in repairs if may_be_misread and repair in _MISREAD]
+    needed = [repair for repair in repairs if repair.sign and re.search(repair.sign, text)]
     if not first.tree.root_node.has_error:
         return _with_repairs(first.tree, text, parser, needed)
     attempt = _with_repairs(first.tree, text, parser, [*needed, *(repair for repair in repairs if repair in _COMMON)])

@@ -20,7 +20,7 @@ class Binding(NamedTuple):
     value: Expr | None = None  # None where the declaration itself is the value
     is_annotated: bool = False  # the value is a declared type, which holds whatever else is assigned
     is_static: bool = False  # a member that the class has, and its instances do not
-    wraps_argument: bool = False  # a generic type with the members of its first argument: `Loose<T> = Partial<T>`
+    wraps: tuple[int, ...] = ()  # the arguments whose members a generic type has: `Loose<T> = Partial<T>`
 
 
 def is_alias(binding: Binding) -> bool:

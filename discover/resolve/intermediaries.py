@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator
 
-from discover.graphs import reachable
+from discover.graphs import reachable, unique
 from discover.model.bags import Fate, Given
 from discover.model.bindings import Binding
 from discover.model.expressions import Vague
@@ -88,6 +88,17 @@ def _parameters(search: Search) -> Iterator[tuple[Occurrence, Symbol]]:
         bindings = resolver.bindings(key.binds) if key.role is Role.PARAMETER and key.binds else []
         functions = (own for taken in map(language.parameter, bindings) if taken for own in resolver.symbols(taken[0]))
         yield from ((key, function) for function in functions if function not in search.ways.callee.functions)
+
+
+def handing_on(search: Search) -> list[Symbol]:
+    """The functions, or their classes, that have a parameter of that name themselves and give it to the callee."""
+    resolver, ways = search.resolver, search.ways
+    reads = ((read, field(enclosing(read.node, ("call",)), "function")) for read in search.occurrences if read.variable)
+    calls = ((read, ways.language.expression(read.file, callee)) for read, callee in reads if callee)
+    passed = {read.variable for read, callee in calls if resolver.reaches(callee, ways.callee.functions)}
+    functions = (function for key, function in _parameters(search) if key.binds in passed)
+    offered = (own for own in functions if not own.is_local and not is_test(own.module))
+    return unique(own.parent if own.name in CONSTRUCTORS else own for own in offered)
 
 
 def in_fakes(search: Search) -> Iterator[Finding]:

@@ -24,7 +24,7 @@ from discover.resolve.points import Member, Point, Slot, Within
 from discover.resolve.strays import strays
 from discover.resolve.targets import target_of
 from discover.symbols import Kind, Symbol
-from discover.syntax.nodes import contains, descendants, enclosing, field
+from discover.syntax.nodes import contains, descendants, enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 from discover.workspace.source import Position
 
@@ -91,7 +91,7 @@ def named_uses(search: Search) -> NamedUses:
     is_own = ways.callee.target.root.is_editable
     found_again += _in_inner_objects(search) if renamed and not search.places and not region.doors and is_own else []
     further += suspects.in_declarations(search, definitions) if opened and not region.members else ()
-    further += _in_variable_types(search, definitions) if opened and not region.members else ()
+    further += _in_named_types(search, definitions, opened) if opened and not region.members else ()
     if renamed and any(end.fate is Fate.LOST for end in unread):
         found_again += _anywhere_behind(search, ways.inside(own_doors))
     if renamed and unread and not ways.language.HAS_KEYWORDS and (any(groups) or further):
@@ -149,8 +149,8 @@ def _anywhere_behind(search: Search, inside: list[Point]) -> list[Finding]:
     return [*_doubted(typed, reason), *lost_arguments.after_lost_argument(search, paths, also_literals=True)]
 
 
-def _in_variable_types(search: Search, definitions: list[Binding]) -> list[Finding]:
-    """In `const show: Handler<Props> = (props) => ...` the parameter has its type from the variable's."""
+def _in_named_types(search: Search, definitions: list[Binding], opened: list[Slot]) -> list[Finding]:
+    """The parameter's type may be made of others, or come from a variable's: `const show: Handler<Props> = ...`."""
     resolver = search.resolver
 
     def named(written: tuple[ParsedFile, Node]) -> Iterator[tuple[ParsedFile, Node]]:
@@ -160,7 +160,10 @@ def _in_variable_types(search: Search, definitions: list[Binding]) -> list[Findi
         return ((own.file, own.declaration) for end in ends if end.is_editable for own in resolver.bindings(end))
 
     declarators = ((own.file, enclosing(own.node, ("variable_declarator",))) for own in definitions)
-    annotations = [(file, written) for file, node in declarators if (written := field(node, "type"))]
+    places = {slot.place for slot in opened}
+    lists = ((own.file, items(field(own.declaration, "parameters"))) for own in definitions)
+    parameters = ((file, node) for file, nodes in lists for place, node in enumerate(nodes) if place in places)
+    annotations = [(file, written) for file, node in (*declarators, *parameters) if (written := field(node, "type"))]
     types = list(islice(reachable(annotations, named), _MOST_TYPES))
     keys = (key for file, node in types for key in search.occurrences if key.file is file and contains(node, key.node))
     members = unique(key.binds for key in keys if key.binds and key.binds.is_nested)

@@ -15,6 +15,7 @@ from discover.symbols import Symbol
 
 _OF_SEQUENCES = ("slice", "concat", "includes", "indexOf", "length", "toString")
 OF_ARRAYS = (*_OF_SEQUENCES, "map", "filter", "find", "some", "every", "reduce", "forEach", "join", "keys", "values")
+_OF_OBJECTS = ("toString", "valueOf", "toJSON")
 _OWN = ("", "self", "this", "cls")
 _COMMON = 2  # where so many other members are read from outside their classes, the name alone speaks for none
 
@@ -36,7 +37,8 @@ def suggest_another(resolver: Resolver, target: Target, read: Occurrence) -> boo
         return len({member for members in elsewhere for member in members} - target.symbols) >= _COMMON
     # `slice` is a method of strings and arrays too, so only a `buf` is likely to be a Buffer.
     is_named_so = target.root.parent.name.lower().startswith(word)
-    return target.name in _OF_SEQUENCES and not target.root.is_global and not is_named_so
+    is_common = target.name in _OF_OBJECTS or (target.name in _OF_SEQUENCES and not target.root.is_global)
+    return is_common and not is_named_so
 
 
 @memoized

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator
 from itertools import islice, product
 
-from discover.graphs import reachable, unique
+from discover.graphs import grouped, reachable, unique
 from discover.memo import memoized
 from discover.model.bindings import is_alias
 from discover.model.expressions import (
@@ -170,9 +170,10 @@ class Resolver(Reader):
                 return [member for owner in self.values(base) for member in self._member(owner, name)]
             case Called(callee):
                 return [result for function in self.values(callee) for result in self._result(function)]
-            case Typed(named, arguments) if arguments and (aliases := self._wrapping(named)):
+            case Typed(named, arguments) if arguments and (aliases := self._wrapping(named, arguments)):
                 adding = (alias for alias in aliases if any(shape.names - {""} for shape in self.shapes(alias)))
-                return [*self.evaluate(arguments[0]), *map(Instance, adding)]
+                wrapped = (value for own in aliases.values() for argument in own for value in self.evaluate(argument))
+                return [*wrapped, *map(Instance, adding)]
             case Typed(named, arguments):
                 return [instance for cls in self.values(named) for instance in _instance_of(cls, arguments)]
             case Item(container):
@@ -182,9 +183,11 @@ class Resolver(Reader):
             case Loaded(specifier, importer, manner):
                 return [module for name in self.strings(specifier) for module in self._loaded(name, importer, manner)]
 
-    def _wrapping(self, named: Expr) -> list[Symbol]:
+    def _wrapping(self, named: Expr, arguments: tuple[Expr, ...]) -> dict[Symbol, list[Expr]]:
+        """The generic types that it names, each with the arguments whose members it has."""
         steps = (step for symbol in self.symbols(named) for step in self.chain(symbol))
-        return [step for step in steps if any(binding.wraps_argument for binding in self.bindings(step))]
+        places = ((step, at) for step in steps for binding in self.bindings(step) for at in binding.wraps)
+        return grouped((step, arguments[at]) for step, at in places if at < len(arguments))
 
     def _held_by(self, value: Value) -> list[Value]:
         if not isinstance(value, Symbol):

@@ -31,6 +31,7 @@ _LISTENS = regex(rb"\.(?:on|once|add\w*Listener|subscribe|connect)\([^()]*\Z")
 _EMITS = regex(r"\.(?:emit|publish|trigger|fire|next|send)$")
 _VIEW_METHODS = ("get", "post", "put", "patch", "delete", "dispatch")
 _STARTS_STATEMENT = r"(?:\A|[\n;]|\\n)[ \t]*(?:\w+ = |@|return |assert |await )?(?:\w+[.(])*"
+_COMPARES_TEXT = regex(rb"\A(?:assert |self\.assert\w+\()[^\"']*\b(?:repr|str)\(")
 NAMESPACE = regex(r"(?:globals|locals|vars)\(\)")
 _FLAGS = regex(rb"(?:-\w,? )?\S*(?: [<[].*[]>])?")  # `-i, --include <regex>`
 _LISTS_FIELDS = regex(rb"""namedtuple\(\s*["']\w+["'],\s*["'][\w\s,]*\Z""")
@@ -245,7 +246,8 @@ def in_scripts(search: Search) -> Iterator[Finding]:
     ):
         before = key.file.text[key.node.start_byte : key.start].decode(errors="replace")
         may_run = is_test(key.file.path) or key.file.offsets("exec") or before.startswith(("from ", "import "))
-        if may_run and re.search(call, before):
+        is_expected = _COMPARES_TEXT.search(key.file.bytes_of(statement_of(key.node)))
+        if may_run and not is_expected and re.search(call, before):
             yield unsure(key, Cause.STRING, "it is in a string that may be run as code")
 
 

@@ -1,17 +1,21 @@
-"""The type errors in a file that would also fail at run time."""
+"""The type errors in a file: those that would also fail at run time, or those about a key."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from discover.memo import memoized
+from discover.regexes import regex
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.nodes import enclosing
 from discover.syntax.parsed_file import ParsedFile
 from discover.types.lsp import Json
 from discover.types.session import Session, session_of
+
+_ERROR = 1
+_QUOTED = regex(r"""(?:[Pp]roperty |and |but |[Tt]ype |mean |write )'"?([\w$]+)"?\'""")
 
 
 class Failure(NamedTuple):
@@ -21,6 +25,8 @@ class Failure(NamedTuple):
     code: str
     message: str
     checker: str
+    is_fatal: bool
+    quoted: frozenset[str]  # the names in the whole message
 
 
 def may_tell(resolver: Resolver, news: Collection[Symbol]) -> bool:
@@ -29,8 +35,16 @@ def may_tell(resolver: Resolver, news: Collection[Symbol]) -> bool:
     return session is not None and (not news or any(session.checker.knows_result(resolver, new) for new in news))
 
 
-def failures_in(resolver: Resolver, files: Sequence[ParsedFile]) -> list[Failure] | None:
-    """None if there is no checker to tell."""
+def with_typed_keys(resolver: Resolver, keys: Collection[str]) -> list[ParsedFile]:
+    """The files that spell one, and whose compiler knows every object's keys. None unless that is installed."""
+    session = session_of(resolver)
+    files = resolver.files_holding(keys, code_only=True) if session and session.checker.COMPILED else []
+    compiled = [file for file in files if session and file.path.endswith(session.checker.COMPILED)]
+    return compiled if session and compiled and session.is_installed(resolver.project) else []
+
+
+def failures_in(resolver: Resolver, files: Sequence[ParsedFile], keys: Collection[str] = ()) -> list[Failure] | None:
+    """The fatal ones, or those that name one of the keys. None if there is no checker to tell."""
     session, known = session_of(resolver), _known(resolver)
     files = [file for file in files if session and session.reads(file)]
     if session is None or not files:
@@ -42,8 +56,9 @@ def failures_in(resolver: Resolver, files: Sequence[ParsedFile]) -> list[Failure
     for file, diagnostics in zip(unasked, session.diagnostics(resolver.snapshot, unasked), strict=True):
         if diagnostics is None:
             return None
-        known[file] = list(_fatal(session, file, diagnostics))
-    return [failure for file in files for failure in known[file]]
+        known[file] = [_failure(session, file, own) for own in diagnostics if own.get("severity", _ERROR) == _ERROR]
+    failures = (failure for file in files for failure in known[file])
+    return [failure for failure in failures if (failure.quoted.intersection(keys) if keys else failure.is_fatal)]
 
 
 @memoized
@@ -52,13 +67,12 @@ def _known(resolver: Resolver) -> dict[ParsedFile, list[Failure]]:
     return {}
 
 
-def _fatal(session: Session, file: ParsedFile, diagnostics: list[Json]) -> Iterator[Failure]:
-    for diagnostic in diagnostics:
-        code, message = str(diagnostic.get("code")), diagnostic["message"]
-        if session.checker.fails_at_run_time(code, message):
-            start, end = session.span(file, diagnostic)
-            # In plain JS, what a checker takes `this` for in a literal's method is a guess.
-            is_in_literal = enclosing(file.at(start, end), ("object",)) is not None and "on type '{" in message
-            if is_in_literal and file.path.endswith(session.checker.UNTYPED):
-                continue
-            yield Failure(file, start, end, code, message.partition("\n")[0], session.checker.TITLE)
+def _failure(session: Session, file: ParsedFile, diagnostic: Json) -> Failure:
+    code, message = str(diagnostic.get("code")), diagnostic["message"]
+    start, end = session.span(file, diagnostic)
+    is_fatal = session.checker.fails_at_run_time(code, message)
+    # In plain JS, what a checker takes `this` for in a literal's method is a guess.
+    if is_fatal and "on type '{" in message and file.path.endswith(session.checker.UNTYPED):
+        is_fatal = enclosing(file.at(start, end), ("object",)) is None
+    quoted = frozenset(_QUOTED.findall(message))
+    return Failure(file, start, end, code, message.partition("\n")[0], session.checker.TITLE, is_fatal, quoted)

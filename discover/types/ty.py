@@ -28,6 +28,7 @@ TITLE = "ty"
 HOW_TO_GET = "ty is missing, so no Python types were asked. Install cst-migrate again, with its dependencies"
 FINDS_MODULES_BY_NAME = True
 UNTYPED = ()
+COMPILED = ()
 
 _FATAL = (
     *("missing-attribute", "not-callable", "not-subscriptable", "not-iterable", "unsupported-operator"),

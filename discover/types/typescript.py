@@ -28,6 +28,7 @@ TITLE = "TypeScript"
 HOW_TO_GET = "TypeScript 7 could have told more about the types: npm install --global typescript@7"
 FINDS_MODULES_BY_NAME = False
 UNTYPED = (".js", ".jsx", ".mjs", ".cjs")
+COMPILED = (".ts", ".tsx", ".mts", ".cts")
 
 _LANGUAGE_IDS = {
     **dict.fromkeys((".ts", ".mts", ".cts"), "typescript"),

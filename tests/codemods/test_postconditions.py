@@ -248,6 +248,16 @@ def test_keywords_are_taken(repo, monkeypatch, forgotten):
     assert output(program) == "ok\n"
 
 
+def test_keys_still_compile(repo, monkeypatch):
+    edits_for = argument.edits_for
+    monkeypatch.setattr(argument, "edits_for", lambda parts: edits_for(p for p in parts if p[0].file.path == "net.ts"))
+    net = "export function load({ timeout }: { timeout?: number }) {\n  return timeout;\n}\n"
+    program = repo({"net.ts": net, "main.ts": 'import { load } from "./net";\n\nconsole.log(load({ timeout: 2 }));\n'})
+
+    assert "main.ts:3 would not compile, says TypeScript" in refused(program, "load(timeout=)", "wait")
+    assert program.run("tsx", "main.ts").stdout == "2\n"
+
+
 @pytest.mark.parametrize(
     ("security", "reason"),
     [("", "`GREETING` at auth.py:5 would not be defined"), ("GREETING = 'other'\n", "would change its meaning")],

@@ -177,3 +177,18 @@ def test_a_full_path_in_settings_is_guessed_to_be_a_use(repo):
         "migrate handle respond --receiver template.yaml:1 --remove-old\n"
         in service.migrate("handle", "respond").output
     )
+
+
+def test_no_word_is_guessed_to_be_a_use_where_the_module_has_to_change_too(repo):
+    files = {"app.py": "def handle(): ...\n", "api.py": "def respond(): ...\n", "stack.yaml": "Handler: app.handle\n"}
+
+    result = repo(files).migrate("handle", "respond")
+
+    assert result.code == 1 and "stack.yaml:1:14" in result.output
+    assert "--receiver stack.yaml" not in result.output
+
+
+def test_a_method_of_every_object_is_guessed_by_its_receiver(repo):
+    service = repo({"main.js": "export const show = (err, reply) => err.toString() + reply.toString();\n"})
+
+    assert "--receiver err --not-receiver reply\n" in service.migrate("Error.toString()", "$SELF.message").output
