@@ -14,7 +14,7 @@ def moves_definition(batch: Batch) -> bool:
 def compatible(batches: list[Batch]) -> list[Batch]:
     """The batches that can go in one pass. One that binds a name that another binds in the same file waits."""
     # A move of files changes how every import is spelled, so it goes last, and alone.
-    batches = [batch for batch in batches if not batch.fix.renamed] or _first_move(batches)
+    batches = [batch for batch in batches if not batch.fix.renamed] or batches[:1]
     # A name that is taken now may be free, or mean the very thing, once the other rules have been through the file.
     edited = {path for batch in batches if not _with_made_up_names(batch) for path in batch.fix.paths}
     batches = [batch for batch in batches if edited.isdisjoint(_with_made_up_names(batch))]
@@ -34,12 +34,6 @@ def compatible(batches: list[Batch]) -> list[Batch]:
             bound |= names
             renamed.update(batch.rule.renamed if batch.rule else ())
     return chosen
-
-
-def _first_move(moves: list[Batch]) -> list[Batch]:
-    """One that would make an empty `__init__.py` waits for the one that moves a file there."""
-    arrivals = {new for batch in moves for _, new in batch.fix.renamed}
-    return sorted(moves, key=lambda batch: not arrivals.isdisjoint(batch.fix.created))[:1]
 
 
 def _with_made_up_names(batch: Batch) -> set[str]:

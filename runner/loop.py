@@ -82,7 +82,7 @@ class Migration:
         self._dependencies = Dependencies()
         # The caller names sites by where they are on disk, whatever earlier passes have moved.
         self.policy = policy._replace(
-            successors={rule.old: rule.new for rule in rules if rule.old.path},
+            successors={rule.old: rule.new for rule in rules},
             held_site=lambda path, at: policy.held_site(*self.on_disk(path, at)),
             confirmed=lambda path, at: policy.confirmed(*self.on_disk(path, at)),
         )

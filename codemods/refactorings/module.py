@@ -111,7 +111,8 @@ def _uses(resolver: Resolver, old: str, new: str | None) -> list[Finding]:
     if new and new.startswith((f"{old}.", f"{old}/")):  # what already names NEW also starts with OLD
         occurrences = [use for use in occurrences if not use.file.text.startswith(new.encode(), use.start)]
     uses = [Finding(occurrence, Match.USE, f"loads {old}") for occurrence in occurrences]
-    return [use.doubted(doubt) if (doubt := why_illegible(use.occurrence)) else use for use in uses]
+    doubts = (use.occurrence.doubt or why_illegible(use.occurrence) for use in uses)
+    return [use.doubted(doubt) if doubt else use for use, doubt in zip(uses, doubts, strict=True)]
 
 
 def _repointed(resolver: Resolver, uses: list[Occurrence], old: str, new: str | None) -> tuple[Outcome, Fix]:

@@ -12,7 +12,7 @@ from codemods.refactorings import module
 from codemods.refactorings.movable import require_movable
 from codemods.refactorings.planning import Batch
 from codemods.rules import Rule
-from codemods.sites import IGNORED, OUT_OF_SCOPE, Outcome, Policy, Site, renamed, review, site_at
+from codemods.sites import IGNORED, OUT_OF_SCOPE, Outcome, Policy, Site, renamed, review, site_at, waiting
 from discover.errors import Refusal
 from discover.languages import language_of
 from discover.model.occurrences import Role
@@ -86,7 +86,7 @@ def _planned(
     sites = [site._replace(path=origins.get(site.path, site.path)) for batch in batches for site in batch.sites]
     sites = [site._replace(advice=_BY_HAND) if "`migrate: ignore`" in site.advice else site for site in sites]
     tied = _tied_to_place(resolvers, relocation, number, rule, policy)
-    sites = [*tied, *sites, _own_site(resolvers, relocation, number, policy)]
+    sites = [*tied, *sites, _own_site(owner, relocation, number, rule, policy)]
     if obstacle := next(filter(_stays, sites), None):
         return Batch(owner.name, [_waiting(site, obstacle) for site in sites], Fix(), mode="move")
     repointing = _from_origins(moved, combined(batch.fix for batch in batches), origins)
@@ -121,17 +121,29 @@ def _tied_to_place(
                 yield site_at(source, start, Role.REFERENCE.value, review(reason, _CHECK_IT), number)
 
 
-def _own_site(resolvers: Resolvers, relocation: Relocation, number: int, policy: Policy) -> Site:
+def _own_site(resolver: Resolver, relocation: Relocation, number: int, rule: Rule, policy: Policy) -> Site:
     """One site stands for all the files: the first that has to stay, or else the first with code."""
-    sources = [resolvers.snapshot.source(path) or Source(path, b"") for path in relocation.files]
+    sources = [resolver.snapshot.source(path) or Source(path, b"") for path in relocation.files]
     for source in sources:
         if why := _why_file_stays(policy, source.path):
             return site_at(source, 0, Role.DEFINITION.value, why, number)
     if policy.deprecate:
         return site_at(sources[0], 0, Role.DEFINITION.value, _NO_OLD_MODULE, number)
-    links = resolvers.snapshot.repository.listing.links
+    if first_to_move := next(_becoming_its_package(resolver, relocation, rule, policy), None):
+        why = waiting(f"{first_to_move} has to become its package first", "settle that move first")
+        return site_at(sources[0], 0, Role.DEFINITION.value, why, number)
+    links = resolver.snapshot.repository.listing.links
     first = min(sources, key=lambda source: (source.path in links, not language_of(source), source.path.count("/")))
     return site_at(first, 0, Role.DEFINITION.value, renamed(f"{relocation.old} moves to {relocation.new}"), number)
+
+
+def _becoming_its_package(resolver: Resolver, relocation: Relocation, rule: Rule, policy: Policy) -> Iterator[str]:
+    """The modules whose new place this move would fill with an empty `__init__.py`."""
+    for old, new in policy.successors.items():
+        if old.module and new and new.module and not old.path and old != rule.old:
+            is_taken = any(path == new.module or _is_path_of(path, new.module) for path in relocation.created)
+            if is_taken and module_editor_for(resolver).relocation(resolver, old.module, new.module):
+                yield old.module
 
 
 def _why_file_stays(policy: Policy, path: str) -> Outcome | None:

@@ -7,6 +7,7 @@ from codemods.calls.compatibility import signatures
 from codemods.calls.forms import Forms
 from codemods.calls.parsing import parse_pattern, parse_replacement
 from codemods.calls.sorts import sorts_of
+from codemods.calls.variables import declared
 from codemods.resolved import Imported, Variant
 from codemods.rules import CONSTANTS, Rule, has_parentheses
 from codemods.templates import HEAD, SELF, Sort, Template, is_statement, placeholders
@@ -91,7 +92,15 @@ def _parentheses_matter(resolver: Resolver, variant: Variant, target: Target) ->
     is_attribute = variant.importable is not None and bool(variant.importable.members) and not is_beside(new, old)
     takes_nothing = not any(signature.parameters or signature.rest for signature in signatures(resolver, old))
     may_be_value = not new.is_editable and not signatures(resolver, new)
-    return _is_value(resolver, new) or (may_be_value and is_attribute and takes_nothing)  # `timezone.utc`
+    is_constant = may_be_value and is_attribute and takes_nothing  # `timezone.utc`
+    return _is_value(resolver, new) or is_constant or _is_instance(resolver, new, old)
+
+
+def _is_instance(resolver: Resolver, new: Symbol, old: Symbol) -> bool:
+    """`Parser()` to `parser`, a variable that is not seen to hold a function or a class."""
+    is_variable = resolver.kind(declared(resolver, new)) is Kind.VARIABLE
+    is_named_so = old.name[:1].isupper() and (new.name.islower() or new.name.isupper())
+    return is_variable and is_named_so and natures.is_callable(resolver, new) is None
 
 
 def _is_value(resolver: Resolver, symbol: Symbol) -> bool:

@@ -29,7 +29,8 @@ from discover.symbols import Symbol
 from discover.syntax.nodes import enclosing, field
 from discover.syntax.parsed_file import Form, ParsedFile
 
-_LOADERS = ("import_module", "__import__", "importorskip", "find_spec", "run_module", "import_string", "PackageLoader")
+_OF_TOOLS = ("importorskip", "register_assert_rewrite", "import_string", "PackageLoader")
+_LOADERS = ("import_module", "__import__", "find_spec", "run_module", *_OF_TOOLS)
 _DATA_LOADERS = regex(
     r"(?:\w+\.)*(?:\w*resources\.\w+|pkgutil\.get_data)|files|get_data|resource_\w+|(?:read|open)_(?:text|binary)"
 )

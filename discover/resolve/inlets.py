@@ -24,6 +24,7 @@ class Inlets(NamedTuple):
     expressions: set[Written]
     members: list[Symbol]  # the fields of that name, in the classes and types of what is passed
     unknown: list[str]  # the places where a bag comes from nowhere that can be seen
+    untraced: list[Written]  # the expressions there
     functions: list[Symbol]  # whose argument it is, on the way
     escapes: list[Occurrence]  # where one of those is handed to code that may call it under any name
 
@@ -58,7 +59,7 @@ def _given(ways: Ways, call: Occurrence, wanted: Collection[Place]) -> Iterator[
 class _Tracing:
     def __init__(self, ways: Ways) -> None:
         self.ways, self.resolver, self.language = ways, ways.resolver, ways.language
-        self.found = Inlets([], set(), [], [], [], [])
+        self.found = Inlets([], set(), [], [], [], [], [])
 
     def behind(self, step: _Step) -> Iterator[_Step]:
         source, keys = step
@@ -72,6 +73,7 @@ class _Tracing:
         return self._parameter(source, keys)
 
     def _lose(self, source: Written) -> None:
+        self.found.untraced.append(source)
         self.found.unknown.append(source.file.source.where(source.file.span_of(source.node)[0]))
 
     def _expression(self, source: Written, keys: _Keys) -> Iterator[_Step]:

@@ -70,6 +70,7 @@ def named_uses(search: Search) -> NamedUses:
         *suspects.in_passed_bags(search),
         *suspects.on_leaked_bags(search, (use for group in groups for use in group)),
         *suspects.written_elsewhere(search),
+        *suspects.through_unknown_calls(search),
         *suspects.for_unknown_bag(search),
         *suspects.in_namespaces(search),
         *suspects.in_scripts(search),

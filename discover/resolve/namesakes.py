@@ -15,6 +15,7 @@ from discover.symbols import Symbol
 
 _OF_SEQUENCES = ("slice", "concat", "includes", "indexOf", "length", "toString")
 OF_ARRAYS = (*_OF_SEQUENCES, "map", "filter", "find", "some", "every", "reduce", "forEach", "join", "keys", "values")
+_OF_LISTS = ("append", "extend", "insert", "push")
 _OF_OBJECTS = ("toString", "valueOf", "toJSON")
 _OWN = ("", "self", "this", "cls")
 _COMMON = 2  # where so many other members are read from outside their classes, the name alone speaks for none
@@ -32,11 +33,14 @@ def suggest_another(resolver: Resolver, target: Target, read: Occurrence) -> boo
     named = [member for member in everyone if member.parent.name.lower().endswith(word)]
     if members := known.get(word) or named:
         return target.symbols.isdisjoint(members)
+    owner = target.root.parent.name
+    is_named_so = owner.lower().startswith(word) or word == re.sub("[^A-Z]", "", owner).lower()  # `df`
+    if target.name in _OF_LISTS and not target.root.is_global and not is_named_so:
+        return True
     if target.root.is_editable:
         elsewhere = (members for receiver, members in known.items() if receiver not in _OWN)
         return len({member for members in elsewhere for member in members} - target.symbols) >= _COMMON
     # `slice` is a method of strings and arrays too, so only a `buf` is likely to be a Buffer.
-    is_named_so = target.root.parent.name.lower().startswith(word)
     is_common = target.name in _OF_OBJECTS or (target.name in _OF_SEQUENCES and not target.root.is_global)
     return is_common and not is_named_so
 

@@ -22,7 +22,7 @@ from discover.resolve.callees import may_be_field
 from discover.resolve.loose_declarations import may_describe
 from discover.resolve.points import Slot, Written
 from discover.resolve.targets import is_test
-from discover.syntax.nodes import climb, contains
+from discover.syntax.nodes import climb, contains, field
 from discover.syntax.parsed_file import ParsedFile
 
 _BLOCKS = ("module", "block", "program", "statement_block")
@@ -64,6 +64,17 @@ def on_leaked_bags(search: Search, keys: Iterable[Finding]) -> Iterator[Finding]
     members = {key.binds for key in leaked if key.binds and len(key.binds.path) > 1}
     for read in (read for read in search.occurrences if members and search.resolver.reaches(read.reads, members)):
         yield unsure(key_part(search, read), Cause.CONVENTION, "it is that key of an object which is passed")
+
+
+def through_unknown_calls(search: Search) -> Iterator[Finding]:
+    """In `<Picker {...omit(props, "id")} />`, a call that cannot be followed may return a copy of its argument."""
+    ways = search.ways
+    heads = {Written(own.file, head) for own in search.inlets.untraced if (head := field(own.node, "function"))}
+    for key in search.occurrences if heads else ():
+        calls = (point for point in ways.ahead(ways.start_at(key)) if isinstance(point, Given))
+        if call := next((call for call in calls if Written(call.file, call.callee) in heads), None):
+            reason = f"it goes to {call.file.spelling(call.callee)}, whose result is passed"
+            yield unsure(key_part(search, key), Cause.STRING, reason)
 
 
 def for_unknown_bag(search: Search) -> Iterator[Finding]:

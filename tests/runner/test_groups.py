@@ -192,3 +192,10 @@ def test_a_method_of_every_object_is_guessed_by_its_receiver(repo):
     service = repo({"main.js": "export const show = (err, reply) => err.toString() + reply.toString();\n"})
 
     assert "--receiver err --not-receiver reply\n" in service.migrate("Error.toString()", "$SELF.message").output
+
+
+def test_a_method_of_every_list_is_guessed_by_its_receiver(repo):
+    frames = "class DataFrame:\n    def append(self, row): ...\n"
+    service = repo({"frames.py": frames, "main.py": "def add(df, seen):\n    df.append(1)\n    seen.append(1)\n"})
+
+    assert "--receiver df --not-receiver seen" in service.migrate("DataFrame.append", "add_row").output

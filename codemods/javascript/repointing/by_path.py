@@ -21,6 +21,7 @@ from discover.javascript.resolution.paths import (
     without_ending,
 )
 from discover.javascript.stale_paths import rebuilt
+from discover.model.occurrences import Cause, Doubt
 from discover.resolve.resolver import Resolver
 from discover.symbols import Origin, Symbol
 from discover.syntax.parsed_file import ParsedFile
@@ -30,7 +31,10 @@ def of_file(resolver: Resolver, written: Written, move: Move, new: str | None) -
     origin = move.origins.get(written.file.path, written.file.path)
     was = modules.locate(move.earlier, written.text, origin, written.load.manner)
     if was.is_missing and _may_be_alias_of(written, move):
-        return Repointing(written.use(was), Unfixable(f"it leads to no file, and may be an alias for {move.old}"))
+        reason = f"it leads to no file, and may be an alias for {move.old}"
+        return Repointing(
+            written.use(was)._replace(doubt=Doubt(Cause.MODULE, reason, is_shared=True)), Unfixable(reason)
+        )
     if written.load.is_computed or not was.is_readable:
         return _to_unlisted_file(written, origin) or _without_a_file(written, move, origin)
     if was.module in move.destinations and resolver.project.has(was.module):
