@@ -12,14 +12,14 @@ from codemods.imports.liveness import Liveness
 from codemods.imports.plan import ImportPlan
 from codemods.imports.rewriter import Rewriter
 from codemods.postconditions.claims import Claim
-from codemods.refactorings.ties import Tie, ties
+from codemods.refactorings.ties import Tie, catches_any, ties
 from codemods.resolved import ResolvedRule
 from codemods.sites import NEEDED, Outcome, Policy, Site, needs_refactor, renamed, site_at
 from codemods.skips import DEFINITION, SkipReason, by_policy, is_inner
 from codemods.templates import is_statement
 from discover.errors import blaming
 from discover.model.findings import Finding
-from discover.model.occurrences import Doubt, Role
+from discover.model.occurrences import Cause, Doubt, Role
 from discover.resolve.fields import is_field
 from discover.resolve.libraries import is_read
 from discover.resolve.resolver import Resolver
@@ -27,6 +27,8 @@ from discover.symbols import Symbol
 
 if TYPE_CHECKING:
     from codemods.calls.safety import Rewrite
+
+_BYPASSED = Doubt(Cause.CONVENTION, "it stands in for calls that the rule takes elsewhere", is_shared=True)
 
 
 class Task(NamedTuple):
@@ -120,7 +122,21 @@ def with_templates(task: Task, uses: Uses) -> Uses:
             return use._replace(matched=result)
         return use._replace(skip=result) if use.skip is None or result.status == "unrelated" else use
 
-    return [decided(use) for use in uses]
+    return _with_bypassed_doubles(task, [decided(use) for use in uses])
+
+
+def _with_bypassed_doubles(task: Task, uses: Uses) -> Uses:
+    """A double has no pattern's shape, and would yet miss the calls that leave OLD."""
+    matched = (use for use in uses if use.matched and not use.skip and not use.matched.variant.rule.pack)
+    leaving = [use.finding for use in matched if use.matched and not task.rule.within_old(use.matched.variant.new)]
+
+    def decided(use: Use) -> Use:
+        if not (_is_unrelated(use) and catches_any(task.resolver, use.finding, leaving)):
+            return use
+        doubted = _in_doubt(task, Use(use.finding), _BYPASSED)
+        return doubted if doubted.skip else use
+
+    return list(map(decided, uses))
 
 
 def _in_doubt(task: Task, use: Use, doubt: Doubt) -> Use:

@@ -80,6 +80,10 @@ def _doubles(resolver: Resolver, findings: Sequence[Finding]) -> Iterator[Tie]:
         yield Tie(caught, [double], _standing_in_for)
 
 
+def catches_any(resolver: Resolver, site: Finding, uses: Sequence[Finding]) -> bool:
+    return bool(uses) and _is_double(resolver, site) and any(_may_catch(resolver, site, use) for use in uses)
+
+
 def _is_double(resolver: Resolver, finding: Finding) -> bool:
     occurrence = finding.occurrence
     if replaces(occurrence):

@@ -14,6 +14,7 @@ from codemods.templates import HEAD, SELF, Sort, Template, is_statement, placeho
 from discover.errors import Refusal
 from discover.model.api_names import ApiName
 from discover.model.findings import Target
+from discover.model.occurrences import Role
 from discover.resolve import libraries, packages
 from discover.resolve.candidates import qualified
 from discover.resolve.new_symbols import new_symbol
@@ -202,6 +203,12 @@ def require_new(resolver: Resolver, new: Symbol, rule: Rule) -> None:
     if may_be_inherited and rule.template:
         return
     if not rule.template and len(new.path) == 1 and rule.new and not rule.new.is_bare:
+        defined = (found for found in resolver.everywhere(rule.old.name) if found.role is Role.DEFINITION)
+        if found := next((found for found in defined if found.binds and found.binds.is_local), None):
+            raise Refusal(
+                f"{resolver.describe(new)} does not exist, and the {rule.old.name} at {found.where} is inside a"
+                " function. Lift it to the top of its module, and run this again."
+            )
         raise Refusal(
             f"{resolver.describe(new)} does not exist, and {rule.old} is no definition that could move there."
             f" Define or re-export it in {new.module}, and run this again to repoint the uses."

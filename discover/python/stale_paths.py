@@ -33,6 +33,14 @@ _OPTION_BEFORE = regex(rb"""(?:\s-[mp]|["']-m["'],|--cov|--pyargs|_MODULE["'],)[
 _IMPORT_BEFORE = regex(rb"""(?m)(?:^|[;"']|\\n)\s*(?:import|from) $""")  # code for another process to run
 _VALUE_BEFORE = regex(rb"(?:[\w.-]+ *= *|ext://)?")  # of an entry point, or in the settings of `logging`
 _LOGGER_BEFORE = regex(rb"""(?:getLogger\(|assertLogs\(|logger=|loggers["']?\s*[:=])\s*$""")
+# With its options and other paths. A word after a short option is that option's value.
+_CHECKER = (
+    rb"(?<![\w/-])(?:flake8|black|isort|mypy|ruff (?:check|format)|pylint|pyright|py(?:code|doc)style|pyflakes)"
+    rb" +(?:--(?:check|diff|fix|strict|check-only) +|--?[\w-]+(?:=| +)[\w./,]+ +|[\w.][\w./-]* +)*"
+)
+_CHECKER_BEFORE = regex(_CHECKER + rb"\Z")
+_VARIABLE_BEFORE = regex(rb"""(?m)^(?:export )?(\w+) *[:?]?= *["']?(?:[\w./-]+ +)*\Z""")
+_PATHS_BEFORE = regex(rb"""(?:\b(?:src|files|\w*paths)|paths\]\s*\w+) *=[\s\[]*+%s["']?\Z""" % _ITEMS)
 _JOINT = rb"""["']\s*[,/]\s*["']"""  # in `join(HERE, "shop", "tax")` and `HERE / "shop" / "tax"`
 _PATH = regex(rb"(?:(?<=[}*]/)|(?<=\+ [\"']/)|(?<![\w@./:-]))[\w.][\w./-]*(?:%s[\w./-]+)*" % _JOINT)
 _PART = regex(rb"[\w.][\w./-]*")
@@ -48,7 +56,8 @@ def stale_paths_after(resolver: Resolver, move: Move) -> Iterator[StalePath]:
         if code or language_of(source) is None or source.path.endswith(_OWN_SETTINGS):
             stale = (*_names(resolver, move, source, code), *_paths(resolver, move, source, code))
             stale += tuple(stale_words(source, move.old, move.new)) if code else ()
-            yield from (path for path in stale if not names_a_rule(source, path.start))
+            first = {path.start: path for path in reversed(stale)}
+            yield from (first[start] for start in sorted(first) if not names_a_rule(source, start))
 
 
 def _names(resolver: Resolver, move: Move, source: Source, code: ParsedFile | None) -> Iterator[StalePath]:
@@ -145,18 +154,36 @@ def _paths(resolver: Resolver, move: Move, source: Source, code: ParsedFile | No
         ending = ".py" if source.text.startswith(b"\\.py", match.end()) else ""  # in a regular expression
         path = re.sub(_JOINT, b"/", match[0]).decode() + ending
         is_path = "/" in path or path.endswith((".py", ".pyi")) or is_joined
-        if not is_path or is_commented(source, start) or (code and _string_at(code, start) is None):
+        as_folder = None if is_path or code else _certainty_as_folder(source, start)
+        if (
+            (not is_path and as_folder is None)
+            or is_commented(source, start)
+            or (code and _string_at(code, start) is None)
+        ):
             continue
         bases = folders.upwards(posixpath.dirname(origin)) if code else (posixpath.dirname(origin), "")
         is_glob = source.text.endswith(b"*/", 0, start)
         stale: StalePath | None
         if not is_glob and (mended := next(filter(None, (_mended(move, base, path) for base in bases)), None)):
-            stale = StalePath(source, *match.span(), path, mended, is_sure=code is None or _is_opened(source, start))
+            is_sure = as_folder is not False and (code is None or _is_opened(source, start))
+            stale = StalePath(source, *match.span(), path, mended, is_sure)
         else:
             stale = stale_tail(resolver.project, move.old, move.origins, source, match.span(), path, code is not None)
         if stale and stale.mended:
             written = stale.mended.removesuffix(ending)
             yield stale._replace(mended=written.replace("/", joint[0].decode()) if joint else written)
+
+
+def _certainty_as_folder(source: Source, start: int) -> bool | None:
+    """Of a plain word: `flake8 shop`, `src = ["shop"]`, or `APP=shop` for `$(APP)/`. None if nothing speaks for it."""
+    before = source.text[max(start - 300, 0) : start]
+    if variable := _VARIABLE_BEFORE.search(before):
+        read = rb"\$[({]?%b[)}]?" % variable[1]
+        if re.search(rb"%b/|%b%b" % (read, _CHECKER, read), source.text):
+            return False  # the variable may be the distribution's name too
+    if _CHECKER_BEFORE.search(before):
+        return None if b" install " in before.rpartition(b"\n")[2] else True
+    return source.path.endswith(_OWN_SETTINGS) if _PATHS_BEFORE.search(before) else None
 
 
 def _is_opened(source: Source, start: int) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -17,6 +18,7 @@ from discover.syntax.parsed_file import ParsedFile
 
 _LISTS = frozenset({"list", "tuple", "set", "expression_list", "array"})
 _QUOTED_NAME = regex(r"""(["'])([\w$]+)\1""")
+_KEY = rb"""[{,]\s*["']%b["']\s*:"""
 _MOST_NEIGHBOURS = 12
 _IN_LIST = Doubt(Cause.STRING, "the other strings of its list are names too, so something may look it up")
 
@@ -27,7 +29,10 @@ def as_listed(resolver: Resolver, target: Target, string: Occurrence) -> Occurre
     for owner in _owners(resolver, target, string) if neighbours else ():
         known = [name for name in neighbours if _has(resolver, owner, name)]
         if len(known) * 2 > len(neighbours):
-            return string._replace(role=Role.STRING, reads=Attr(owner, string.word), doubt=_IN_LIST)
+            # Beside a key that stays, the list is more likely to be of that data's keys.
+            is_key = target.is_member and re.search(_KEY % re.escape(string.word.encode()), string.file.text)
+            doubt = _IN_LIST._replace(is_remote=bool(is_key))
+            return string._replace(role=Role.STRING, reads=Attr(owner, string.word), doubt=doubt)
     return string
 
 

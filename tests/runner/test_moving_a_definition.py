@@ -61,3 +61,11 @@ def test_a_place_that_cannot_be_written_is_refused(repo, arguments, says):
     assert result.code == 2, result
     assert says in " ".join(result.stderr.split())
     assert program.snapshot() == before
+
+
+def test_a_list_of_exports_is_no_part_of_what_a_definition_needs(repo):
+    store = "const seed = new Map();\nconst box = { seed };\nconst open = () => [box];\nexport { box, open };\n"
+
+    result = repo({"store.ts": store}).migrate("store.ts:box", "box.ts:box")
+
+    assert result.code == 2 and result.stderr.endswith("\n  migrate store.ts:seed box.ts:seed\n")

@@ -8,9 +8,10 @@ from functools import partial
 from codemods.imports.cycles import loaded_by
 from codemods.language import editor_for
 from codemods.moving import Passage, mover_for
-from codemods.refactorings.moving.passages import words_in
+from codemods.refactorings.moving.passages import is_private, words_in
 from codemods.refactorings.moving.uses import Ends
 from discover.graphs import reachable
+from discover.model.bindings import is_alias
 from discover.model.findings import Finding
 from discover.model.occurrences import Role
 from discover.resolve import flows
@@ -57,7 +58,7 @@ def first_steps(ends: Ends) -> list[str]:
     seen = {ends.rule.target.name}
 
     def steps(needed: Symbol) -> Iterator[str]:
-        for binding in resolver.bindings(needed):
+        for binding in (own for own in resolver.bindings(needed) if not is_alias(own)):
             leaves = (node for node in descendants(editor.GRAMMAR.statement_of(binding.node)) if not node.child_count)
             for read in (resolver.occurrence_at(binding.file, leaf).variable for leaf in leaves):
                 if read and read.name not in seen and _is_defined_in(resolver, read, ends.old):
@@ -78,11 +79,12 @@ def _only_for(resolver: Resolver, passage: Passage) -> Iterator[str]:
     source, import_entry = passage.source, editor_for(resolver).import_entry
     for word in words_in(passage):
         symbol = resolver.language.lookup(source, source.root, word)
-        bindings = resolver.bindings(symbol) if word.startswith("_") or symbol.is_private else []
-        if not bindings or any(own.file is not source or import_entry(own) for own in bindings):
+        bindings = resolver.bindings(symbol) if is_private(resolver, symbol) else []
+        if not bindings or any(
+            own.file is not source or import_entry(own) or passage.has(own.node) for own in bindings
+        ):
             continue
         reads = [read for read in resolver.occurrences(source, word) if read.variable == symbol]
         is_alone = all(passage.holds(*read.position) and read.role is not Role.LISTING for read in reads)
-        is_exported = symbol.is_private and resolver.exists(symbol.as_export())
-        if reads and is_alone and not is_exported:
+        if reads and is_alone:
             yield word

@@ -82,6 +82,9 @@ class Supplier:
     def _is_borrowed(self, symbol: Symbol) -> bool:
         if symbol.is_nested or symbol in self.rule.homes or symbol.whole_module != self.passage.source.module:
             return False
+        own = self.resolver.bindings(symbol)
+        if own and all(binding.file is self.passage.source and self.passage.has(binding.node) for binding in own):
+            return False  # it comes along
         # A star from a module that cannot be read may bring any name, but hardly a builtin's.
         is_builtin = symbol.name in self.resolver.language.BUILTINS
         return not is_builtin or any(map(self.resolver.bindings, self.resolver.chain(symbol)))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from tree_sitter import Node
 
 from codemods.calls.sorts import sorts_of
@@ -19,7 +21,8 @@ from discover.graphs import grouped, unique
 from discover.model.occurrences import Occurrence, Role
 from discover.regexes import regex
 from discover.resolve.resolver import Resolver
-from discover.syntax.nodes import climb, field, items
+from discover.symbols import Symbol
+from discover.syntax.nodes import climb, contains, descendants, field, items
 from discover.syntax.parsed_file import Form, ParsedFile
 from discover.syntax.parser import syntax_errors
 
@@ -58,12 +61,38 @@ def _passage(resolver: Resolver, rule: ResolvedRule, source: ParsedFile, definin
     readers = [read for read in resolver.occurrences(source, rule.target.name) if read.reads in rule.homes]
     setting_up = (statement for read in readers if (statement := _setting_up(resolver, read)))
     adding = [statement for read in readers if (statement := _adding_data(resolver, read, defining[-1]))]
-    statements = sorted(unique([*defining, *setting_up, *adding]), key=lambda statement: statement.start_byte)
+    state = _own_state(resolver, source, destination, defining)
+    statements = sorted(unique([*state, *defining, *setting_up, *adding]), key=lambda statement: statement.start_byte)
     spans = _joined(source, mover_for(resolver).lifted(source, statements))
     passage = Passage(source, destination, tuple(statements), tuple(spans))
     if len(defining) > 1 or adding:
         _require_no_reader_between(resolver, rule, passage, defining[0], [*defining, *adding][-1])
     return passage
+
+
+def _own_state(resolver: Resolver, source: ParsedFile, destination: ParsedFile, defining: list[Node]) -> Iterator[Node]:
+    """The declarations of the private variables that it sets and no other code spells, such as a cache."""
+    grammar = editor_for(resolver).GRAMMAR
+    leaves = (node for statement in defining for node in descendants(statement) if node.type in grammar.variables)
+    writes = (resolver.occurrence_at(source, leaf) for leaf in leaves if grammar.is_target(leaf))
+    for variable in unique(filter(None, (write.binds or write.variable for write in writes))):
+        if variable.is_nested or not is_private(resolver, variable) or destination.offsets(variable.name):
+            continue
+        spelled = (
+            resolver.occurrences(source, variable.name) if variable.is_private else resolver.everywhere(variable.name)
+        )
+        code = (found for found in spelled if found.role is not Role.COMMENT)
+        match [
+            found
+            for found in code
+            if found.file is not source or not any(contains(own, found.node) for own in defining)
+        ]:
+            case [only] if only.binds == variable and grammar.statement_of(only.node).parent == source.root:
+                yield grammar.statement_of(only.node)
+
+
+def is_private(resolver: Resolver, symbol: Symbol) -> bool:
+    return not resolver.exists(symbol.as_export()) if symbol.is_private else symbol.name.startswith("_")
 
 
 def _at_top(resolver: Resolver, source: ParsedFile, definition: Node) -> Node:
