@@ -21,7 +21,6 @@ from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import climb, contains, descendants, enclosing, field
 from discover.syntax.parsed_file import ParsedFile
 
-_DEFINED = (Kind.CLASS, Kind.FUNCTION)
 _ALLOW = "--allow-reorder says that the order does not matter"
 
 
@@ -128,20 +127,9 @@ def _evaluated_regardless(rewrite: Rewrite) -> str | None:
     editor, old_holes = rewrite.editor, dict(rewrite.taken())
     for code, hole in rewrite.arrangement.placed():
         is_unguarded = editor.is_conditional(old_holes[code]) and not editor.is_conditional(hole)
-        if is_unguarded and not rewrite.grammar.is_constant(code) and not _is_defined_by_then(rewrite, code):
+        if is_unguarded and not rewrite.grammar.is_constant(code):
             return f"the template would always evaluate {rewrite.quoted(code)}, which is now skipped or put off"
     return None
-
-
-def _is_defined_by_then(rewrite: Rewrite, code: Node) -> bool:
-    """A class or a function that its file defines once, further up and under no condition."""
-    resolver, statement_of = rewrite.resolver, rewrite.grammar.statement_of
-    named = read_by(resolver, rewrite.file, code)
-    if not isinstance(named, Symbol) or is_reassigned(resolver, named):
-        return False
-    own = (own for own in resolver.bindings(named) if own.file is rewrite.file and own.kind in _DEFINED)
-    statements = (statement_of(binding.node) for binding in own)
-    return any(node.parent == rewrite.file.root and node.end_byte <= code.start_byte for node in statements)
 
 
 def _reordered(rewrite: Rewrite) -> str | None:

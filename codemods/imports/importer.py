@@ -143,7 +143,10 @@ def _existing_name(resolver: Resolver, use: Occurrence, what: Importable, local:
     word = local.rpartition(".")[2]
     imports = (entry for entry in resolver.occurrences(use.file.outermost, word) if entry.role is Role.IMPORT)
     goals = {symbol, resolver.chain(symbol)[-1]}
-    for name in unique([word, *(entry.assigned_to.name for entry in imports if entry.assigned_to)]):
+    namespaces = (load.namespace for load in resolver.language.imports_of(use.file) if load.module == symbol)
+    for name in unique(
+        [word, *(entry.assigned_to.name for entry in imports if entry.assigned_to), *filter(None, namespaces)]
+    ):
         seen = resolver.visible(use, name)
         if name != resolver.default and resolver.reaches(seen, goals) and is_ready(resolver, seen, use):
             return name

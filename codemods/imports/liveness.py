@@ -62,7 +62,10 @@ class Liveness:
         is_searched = any(use.occurrence.key and use.reads and use.reads.module not in own for use in staying)
         if (is_blind or with_unknown or is_searched) and not self.rule.target.is_member:
             needed += self._re_exports
-            needed += (symbol for symbol, entries in self.entries.items() if entries[0].file.path in with_unknown)
+            # No object has a name that its module does not export.
+            with_bare = {use.occurrence.file.path for use in staying if not (use.symbol or use.occurrence.receiver)}
+            for symbol, entries in self.entries.items():
+                needed += [symbol] if entries[0].file.path in (with_bare if symbol.is_private else with_unknown) else []
         if self.rule.relocates and self.rule.new_name == self.rule.target.name:
             # It stays one object of one name, so `getattr(package, key)` finds it through a repointed import too.
             certain = self._behind(use.symbol for use in staying if use.symbol and not use.doubt)

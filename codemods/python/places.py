@@ -21,7 +21,7 @@ from discover.resolve import import_graph
 from discover.resolve.resolver import Resolver
 from discover.resolve.targets import is_test
 from discover.symbols import Kind, Symbol
-from discover.syntax.nodes import field, items
+from discover.syntax.nodes import enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 from discover.workspace.project import Project
 
@@ -85,7 +85,9 @@ def _steps_up(file: ParsedFile, at: int, seen: frozenset[str] = frozenset()) -> 
     name = file.spelling(field(next(iter(items(statement)), None), "left"))
     if not name.isidentifier() or name in seen:
         return steps
-    later = (read for read in file.offsets(name) if read >= statement.end_byte)
+    scope = enclosing(statement, ("function_definition",)) or file.root
+    end = file.root.end_byte if b"global " in file.bytes_of(scope) else scope.end_byte
+    later = (read for read in file.offsets(name) if statement.end_byte <= read < end)
     return steps + max((_steps_up(file, read, seen | {name}) for read in later), default=0)
 
 

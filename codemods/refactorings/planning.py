@@ -134,7 +134,7 @@ def _with_bypassed_doubles(task: Task, uses: Uses) -> Uses:
         if not (_is_unrelated(use) and catches_any(task.resolver, use.finding, leaving)):
             return use
         doubted = _in_doubt(task, Use(use.finding), _BYPASSED)
-        return doubted if doubted.skip else use
+        return doubted._replace(skip=doubted.skip or needs_refactor(_BYPASSED.reason))
 
     return list(map(decided, uses))
 

@@ -13,14 +13,18 @@ from codemods.rules import CONSTANTS, Rule, has_parentheses
 from codemods.templates import HEAD, SELF, Sort, Template, is_statement, placeholders
 from discover.errors import Refusal
 from discover.model.api_names import ApiName
+from discover.model.expressions import Instance
 from discover.model.findings import Target
 from discover.model.occurrences import Role
+from discover.regexes import regex
 from discover.resolve import libraries, packages
 from discover.resolve.candidates import qualified
 from discover.resolve.new_symbols import new_symbol
 from discover.resolve.resolver import Resolver
 from discover.resolve.targets import is_beside
 from discover.symbols import GLOBALS, Kind, Symbol
+
+_NAME_AS_VALUE = regex(r"\A\(([\w.:/@-]+)\)\Z")
 
 
 def variant_of(resolver: Resolver, number: int, rule: Rule, target: Target) -> Variant:
@@ -53,7 +57,8 @@ def parsed(resolver: Resolver, variant: Variant) -> Variant:
     if template is None:
         return variant
     pattern = parse_pattern(resolver, template.pattern)
-    replacement = parse_replacement(resolver, template.replacement, pattern) if template.replacement else None
+    written = _NAME_AS_VALUE.sub(r"\1", template.replacement or "")
+    replacement = parse_replacement(resolver, written, pattern) if written else None
     return variant._replace(pattern=pattern, parsed=replacement)
 
 
@@ -94,14 +99,21 @@ def _parentheses_matter(resolver: Resolver, variant: Variant, target: Target) ->
     takes_nothing = not any(signature.parameters or signature.rest for signature in signatures(resolver, old))
     may_be_value = not new.is_editable and not signatures(resolver, new)
     is_constant = may_be_value and is_attribute and takes_nothing  # `timezone.utc`
-    return _is_value(resolver, new) or is_constant or _is_instance(resolver, new, old)
+    return _is_value(resolver, new) or is_constant or _is_instance(resolver, rule, new, old)
 
 
-def _is_instance(resolver: Resolver, new: Symbol, old: Symbol) -> bool:
-    """`Parser()` to `parser`, a variable that is not seen to hold a function or a class."""
+def _is_instance(resolver: Resolver, rule: Rule, new: Symbol, old: Symbol) -> bool:
+    """In `Parser()` to `parser`, that variable may hold an instance, or something that makes one."""
     is_variable = resolver.kind(declared(resolver, new)) is Kind.VARIABLE
     is_named_so = old.name[:1].isupper() and (new.name.islower() or new.name.isupper())
-    return is_variable and is_named_so and natures.is_callable(resolver, new) is None
+    if not (is_variable and is_named_so) or natures.is_callable(resolver, new):
+        return False
+    if all(isinstance(value, Instance) and old in resolver.ancestors(value.cls) for value in resolver.values(new)):
+        return True
+    raise Refusal(
+        f"It cannot be told whether {rule.new_text} is to be called. If so, write NEW as '{rule.new_text}()'."
+        f" If it is the instance, write '({rule.new_text})'."
+    )
 
 
 def _is_value(resolver: Resolver, symbol: Symbol) -> bool:

@@ -21,6 +21,10 @@ def _blank(text: bytes) -> bytes:
     return re.sub(rb"[^\n]", b" ", text)
 
 
+def _one_line(gap: bytes) -> bytes:
+    return b" " * len(gap)
+
+
 def _name(keyword: bytes) -> bytes:
     return b"_" * len(keyword)
 
@@ -61,7 +65,7 @@ _PRIMITIVES = rb"(any|string|number|boolean|symbol|object|unknown|never)"
 
 _JAVASCRIPT = (
     # At the end of a line, `export` is taken for a variable.
-    Repair(rb"export(?<![\w$.]export)([ \t\r]*\n\s*)[\w@]", lambda gap: b" " * len(gap), sign=rb"export[ \t\r]*\n"),
+    Repair(rb"(?m)^[ \t]*export([ \t\r]*\n(?:\s|//.*)*+)[\w@]", _one_line, sign=rb"export[ \t\r]*\n"),
     Repair(rb"""from\s*["'][^"'\n]*["']([ \t]*(?:with|assert)\s*\{[^}]*\})"""),
     Repair(rb"import\s+(defer(?=\s*\*)|source(?=\s+[\w$]+\s+from\b))"),
     # Babel's `export default from "./a"` and `export A from "./a"`. The second imports a default, and passes it on.

@@ -208,7 +208,8 @@ def is_loaded(file: ParsedFile, string: Node) -> bool:
     if function.endswith("patch.dict") and grammar.is_field(string, "pair", "key"):
         return "sys.modules" in file.spelling(first)
     is_loader = function.rpartition(".")[2] in _LOADERS or _DATA_LOADERS.fullmatch(function) is not None
-    return paths.is_patch_target(file, string) or (string == first and is_loader)
+    is_name = string == first or function.endswith("register_assert_rewrite")
+    return paths.is_patch_target(file, string) or (is_name and is_loader)
 
 
 def _loads_relatively(file: ParsedFile, string: Node, wanted: _Wanted) -> bool:

@@ -33,14 +33,15 @@ _OPTION_BEFORE = regex(rb"""(?:\s-[mp]|["']-m["'],|--cov|--pyargs|_MODULE["'],)[
 _IMPORT_BEFORE = regex(rb"""(?m)(?:^|[;"']|\\n)\s*(?:import|from) $""")  # code for another process to run
 _VALUE_BEFORE = regex(rb"(?:[\w.-]+ *= *|ext://)?")  # of an entry point, or in the settings of `logging`
 _LOGGER_BEFORE = regex(rb"""(?:getLogger\(|assertLogs\(|logger=|loggers["']?\s*[:=])\s*$""")
-# With its options and other paths. A word after a short option is that option's value.
-_CHECKER = (
-    rb"(?<![\w/-])(?:flake8|black|isort|mypy|ruff (?:check|format)|pylint|pyright|py(?:code|doc)style|pyflakes)"
-    rb" +(?:--(?:check|diff|fix|strict|check-only) +|--?[\w-]+(?:=| +)[\w./,]+ +|[\w.][\w./-]* +)*"
+_CHECKER = rb"(?:flake8|black|isort|mypy|ruff (?:check|format)|pylint|pyright|py(?:code|doc)style|pyflakes) "
+# It is the line's command, and the word is no value of `-p` or `-m`.
+_CHECKER_BEFORE = regex(
+    rb"(?m)(?<!\\\n)^[ \t@-]*(?:(?:run|script|commands) *[:=] *)?(?:\w+ run |\S*python\S* -m )?%b"
+    rb"(?P<arguments>[\w./,= -]*)(?<!-[pm] )\Z" % _CHECKER
 )
-_CHECKER_BEFORE = regex(_CHECKER + rb"\Z")
 _VARIABLE_BEFORE = regex(rb"""(?m)^(?:export )?(\w+) *[:?]?= *["']?(?:[\w./-]+ +)*\Z""")
 _PATHS_BEFORE = regex(rb"""(?:\b(?:src|files|\w*paths)|paths\]\s*\w+) *=[\s\[]*+%s["']?\Z""" % _ITEMS)
+_GOES_ON = regex(rb" [a-z]+[ .]")
 _JOINT = rb"""["']\s*[,/]\s*["']"""  # in `join(HERE, "shop", "tax")` and `HERE / "shop" / "tax"`
 _PATH = regex(rb"(?:(?<=[}*]/)|(?<=\+ [\"']/)|(?<![\w@./:-]))[\w.][\w./-]*(?:%s[\w./-]+)*" % _JOINT)
 _PART = regex(rb"[\w.][\w./-]*")
@@ -161,6 +162,8 @@ def _paths(resolver: Resolver, move: Move, source: Source, code: ParsedFile | No
             or (code and _string_at(code, start) is None)
         ):
             continue
+        if code and _is_in_sentence(source, *match.span()) and not _names_a_moved_file(move, path):
+            continue  # "update the file/media_dirs setting"
         bases = folders.upwards(posixpath.dirname(origin)) if code else (posixpath.dirname(origin), "")
         is_glob = source.text.endswith(b"*/", 0, start)
         stale: StalePath | None
@@ -174,15 +177,23 @@ def _paths(resolver: Resolver, move: Move, source: Source, code: ParsedFile | No
             yield stale._replace(mended=written.replace("/", joint[0].decode()) if joint else written)
 
 
+def _is_in_sentence(source: Source, start: int, end: int) -> bool:
+    return source.text.endswith(b" ", 0, start) and _GOES_ON.match(source.text, end) is not None
+
+
+def _names_a_moved_file(move: Move, path: str) -> bool:
+    return any(f"/{posixpath.normpath(path)}/" in f"/{origin}/" for origin in move.origins.values())
+
+
 def _certainty_as_folder(source: Source, start: int) -> bool | None:
     """Of a plain word: `flake8 shop`, `src = ["shop"]`, or `APP=shop` for `$(APP)/`. None if nothing speaks for it."""
-    before = source.text[max(start - 300, 0) : start]
+    before = source.text[max(start - 600, 0) : start]
     if variable := _VARIABLE_BEFORE.search(before):
         read = rb"\$[({]?%b[)}]?" % variable[1]
-        if re.search(rb"%b/|%b%b" % (read, _CHECKER, read), source.text):
+        if re.search(rb"%b/|%b.*%b" % (read, _CHECKER, read), source.text):
             return False  # the variable may be the distribution's name too
-    if _CHECKER_BEFORE.search(before):
-        return None if b" install " in before.rpartition(b"\n")[2] else True
+    if command := _CHECKER_BEFORE.search(before):
+        return not re.search(rb"(?:^| )-[\w-]+ +\Z", command["arguments"])  # or else it may be an option's value
     return source.path.endswith(_OWN_SETTINGS) if _PATHS_BEFORE.search(before) else None
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Collection, Iterator
 
 from discover.memo import memoized
@@ -58,4 +59,6 @@ def _hints(resolver: Resolver, load: Expr | None) -> Iterator[list[str]]:
     names = resolver.strings(load.specifier if isinstance(load, Loaded) else Vague.UNKNOWN)
     for name in (name for name in names if constant(name) is None):
         pieces = "".join(part.text if isinstance(part, Text) else "\n" for part in name.parts).split("\n")
+        if pieces[0] == "./" and isinstance(load, Loaded):
+            pieces[0] = posixpath.dirname(load.importer)
         yield [*_WORD.findall(pieces[0])[-1:], *_WORD.findall(pieces[-1])[:1]]

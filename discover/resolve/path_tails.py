@@ -19,10 +19,8 @@ _COMPARED = regex(rb"""["'`]\s*(?:[=!]=|(?:not )?in\b)""")
 _LABELS = regex(rb":[ \t]+\S+\.md\b")  # `cli.py: reference/cli.md`, in the menu of a manual
 _IMPORTS = regex(rb"""\b(?:from|import|require)[\s(]*["'][^"'\n]*\Z""")
 # "test/cases", f"cases/{name}" and join(here, "cases")
-_ENDS_AT_FOLDER = (
-    rb"""(?:(?:/|/ *["']|(?:join|resolve|Path)\w*\((?:[^()]|\([^()]*\))*, *["'])%(name)b/?|\b%(name)b/)"""
-    rb"""(?:["'`]|\$?\{|%%s)"""
-)
+_ENDS_AT_FOLDER = rb"""(?:(?:/|[,/] *["'])%(name)b/?|\b%(name)b/)(?:["'`]|\$?\{|%%s)"""
+_BUILDS_PATH = regex(rb"(?i)join|resolve|path|dir")
 _FILE_IN_FOLDER = rb"""\b%(name)b/(?:\$?\{[^{}\n]*\}|%%s)\.\w+["'`]"""  # f"cases/{name}.py"
 _QUOTES = (b'"', b"'", b"`")
 
@@ -68,11 +66,18 @@ def stale_words(source: Source, old: str, new: str) -> Iterator[StalePath]:
     folder, word = posixpath.split(old)
     parent, mended = re.escape(posixpath.basename(folder).encode()), posixpath.relpath(new, folder or ".")
     starts = re.finditer((_ENDS_AT_FOLDER if is_test(f"{old}/") else _FILE_IN_FOLDER) % {b"name": parent}, source.text)
-    if not folder or mended == word or all(_IMPORTS.search(source.text, 0, start.start()) for start in starts):
+    if not folder or mended == word or not any(_starts_path(source, start) for start in starts):
         return
     for string in re.finditer(rb"""(?<=["'`])%b(?=["'`])""" % re.escape(word.encode()), source.text):
         if _is_whole_string(source, *string.span()):
             yield StalePath(source, *string.span(), old, mended, is_sure=False)
+
+
+def _starts_path(source: Source, folder: re.Match[bytes]) -> bool:
+    """And is neither an import, nor just any call's argument."""
+    around = source.text[max(folder.start() - 200, 0) : folder.end() + 60]
+    is_path = b"/" in folder[0] or _BUILDS_PATH.search(around) is not None
+    return is_path and not _IMPORTS.search(source.text, 0, folder.start())
 
 
 def _is_whole_string(source: Source, start: int, end: int) -> bool:

@@ -33,6 +33,7 @@ _SETTINGS = regex(
     r"|(?:^|/)(?:Procfile|Dockerfile[\w.-]*|Makefile|entry_points\.txt)$"
 )
 _FILE_PATH = regex(rb"[\w./-]*/[\w.-]*\.\w+")
+_ANY_PATH = regex(rb"[\w./*!-]+")
 _PROSE = regex(r"(?i)\.(?:md|rst|txt|adoc|snap|log|lock|patch|diff)$|-lock\.\w+$|(?:^|/)(?:changelog|readme)$")
 # Fenced and inline code is matched first, so that nothing in it counts. The group is what runs.
 _MDX = regex(
@@ -194,7 +195,8 @@ def may_name_paths(source: Source) -> bool:
 def _lists_paths(source: Source) -> bool:
     """A text file with one path a line, such as a list of files for a checker to pass over."""
     lines = [line for line in source.text.split(b"\n", 50)[:50] if line.strip() and not line.startswith(b"#")]
-    return all(_FILE_PATH.fullmatch(line.strip()) for line in lines)
+    paths = [line.strip() for line in lines]
+    return all(map(_ANY_PATH.fullmatch, paths)) and any(map(_FILE_PATH.fullmatch, paths))
 
 
 def is_commented(source: Source, at: int) -> bool:

@@ -28,7 +28,7 @@ def _sources(resolver: Resolver, symbol: Symbol) -> list[Symbol]:
     last = max((binding.node.start_byte for binding in own), default=0)
     stars = (load for load in resolver.language.imports_spelling(file, "*") if load.is_star and load.is_eager)
     later = (load.module.child(symbol.name) for load in stars if load.module and load.span[0] > last)
-    there = [source for source in later if source.is_editable and resolver.exists(source)]
+    there = [source for source in later if source.is_editable and any(map(resolver.bindings, resolver.chain(source)))]
     if there and not resolver.registration.has_export_table:  # an `__all__` may hold the name back
         there = [source for source in resolver.language.inherited(resolver.snapshot, symbol) if source in there]
     return [symbol, *there] if own else there

@@ -31,7 +31,7 @@ _LISTENS = regex(rb"\.(?:on|once|add\w*Listener|subscribe|connect)\([^()]*\Z")
 _EMITS = regex(r"\.(?:emit|publish|trigger|fire|next|send)$")
 _VIEW_METHODS = ("get", "post", "put", "patch", "delete", "dispatch")
 _STARTS_STATEMENT = r"(?:\A|[\n;]|\\n)[ \t]*(?:\w+ = |@|return |assert |await )?(?:\w+[.(])*"
-_COMPARES_TEXT = regex(rb"\A(?:assert |self\.assert\w+\()[^\"']*\b(?:repr|str)\(")
+_COMPARES_TEXT = regex(rb"\A(?:assert |self\.assert\w+\()[^\"']*\b(?:repr|str)\((?!eval)")
 NAMESPACE = regex(r"(?:globals|locals|vars)\(\)")
 _FLAGS = regex(rb"(?:-\w,? )?\S*(?: [<[].*[]>])?")  # `-i, --include <regex>`
 _LISTS_FIELDS = regex(rb"""namedtuple\(\s*["']\w+["'],\s*["'][\w\s,]*\Z""")

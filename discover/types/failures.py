@@ -36,11 +36,13 @@ def may_tell(resolver: Resolver, news: Collection[Symbol]) -> bool:
 
 
 def with_typed_keys(resolver: Resolver, keys: Collection[str]) -> list[ParsedFile]:
-    """The files that spell one, and whose compiler knows every object's keys. None unless that is installed."""
+    """The files that spell one, and whose compiler is installed and knows every object's keys."""
     session = session_of(resolver)
-    files = resolver.files_holding(keys, code_only=True) if session and session.checker.COMPILED else []
-    compiled = [file for file in files if session and file.path.endswith(session.checker.COMPILED)]
-    return compiled if session and compiled and session.is_installed(resolver.project) else []
+    if session is None:
+        return []
+    files = resolver.files_holding(keys, code_only=True)
+    compiled = [file for file in files if file.path.endswith(session.checker.COMPILED)]
+    return compiled if compiled and session.is_installed(resolver.project) else []
 
 
 def failures_in(resolver: Resolver, files: Sequence[ParsedFile], keys: Collection[str] = ()) -> list[Failure] | None:

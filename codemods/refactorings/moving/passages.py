@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from tree_sitter import Node
 
 from codemods.calls.sorts import sorts_of
@@ -70,25 +68,29 @@ def _passage(resolver: Resolver, rule: ResolvedRule, source: ParsedFile, definin
     return passage
 
 
-def _own_state(resolver: Resolver, source: ParsedFile, destination: ParsedFile, defining: list[Node]) -> Iterator[Node]:
+def _own_state(resolver: Resolver, source: ParsedFile, destination: ParsedFile, defining: list[Node]) -> list[Node]:
     """The declarations of the private variables that it sets and no other code spells, such as a cache."""
     grammar = editor_for(resolver).GRAMMAR
     leaves = (node for statement in defining for node in descendants(statement) if node.type in grammar.variables)
     writes = (resolver.occurrence_at(source, leaf) for leaf in leaves if grammar.is_target(leaf))
-    for variable in unique(filter(None, (write.binds or write.variable for write in writes))):
-        if variable.is_nested or not is_private(resolver, variable) or destination.offsets(variable.name):
-            continue
-        spelled = (
-            resolver.occurrences(source, variable.name) if variable.is_private else resolver.everywhere(variable.name)
-        )
-        code = (found for found in spelled if found.role is not Role.COMMENT)
-        match [
-            found
-            for found in code
-            if found.file is not source or not any(contains(own, found.node) for own in defining)
-        ]:
-            case [only] if only.binds == variable and grammar.statement_of(only.node).parent == source.root:
-                yield grammar.statement_of(only.node)
+    variables = unique(filter(None, (write.binds or write.variable for write in writes)))
+    free = (own for own in variables if not own.is_nested and not destination.offsets(own.name))
+    private = (variable for variable in free if is_private(resolver, variable))
+    return list(filter(None, (_only_declaration(resolver, variable, source, defining) for variable in private)))
+
+
+def _only_declaration(resolver: Resolver, variable: Symbol, source: ParsedFile, defining: list[Node]) -> Node | None:
+    """If that is all that spells it outside the definition, and gives it a literal or nothing."""
+    grammar, name = editor_for(resolver).GRAMMAR, variable.name
+    spelled = list(resolver.occurrences(source, name) if variable.is_private else resolver.everywhere(name))
+    inside = {found for found in spelled if found.file is source and any(contains(own, found.node) for own in defining)}
+    others = [found for found in spelled if found not in inside and found.role is not Role.COMMENT]
+    if len(others) != 1 or others[0].binds != variable:
+        return None
+    statement = grammar.statement_of(others[0].node)
+    values = (initial_value(own) for own in resolver.bindings(variable) if contains(statement, own.node))
+    reads = (node for value in values if value for node in descendants(value) if node.type in grammar.variables)
+    return statement if statement.parent == source.root and not any(reads) else None
 
 
 def is_private(resolver: Resolver, symbol: Symbol) -> bool:
