@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import PurePosixPath
 from typing import NamedTuple, TypeAlias
 
 from codemods.analysis import Analysis, Pinned, analyse, merged
@@ -23,13 +22,14 @@ from discover.model.api_names import ApiName
 from discover.resolve.resolver import Resolvers
 from discover.workspace.snapshot import Snapshot
 from discover.workspace.source import Position, Source
+from runner import notes
 from runner.batching import compatible, moves_definition
 from runner.changes import Change, ChangeSet, Choice, Stop
 from runner.choices import choices_in
 from runner.dependencies import Dependencies
 from runner.packs import notices
 from runner.refusals import Refusals
-from runner.results import changes_between, final_sites
+from runner.results import changes_between, final_sites, without_unfilled
 
 # What gets a turn when the rules can do no more: a user's codemod, or the answers for a plan's units.
 # It returns whether it changed the overlay.
@@ -38,9 +38,6 @@ Stage: TypeAlias = Callable[["Migration", Analysis], bool]
 Tidy: TypeAlias = Callable[[Sequence[Change]], tuple[Fix, list[str]]]
 
 _OUT_OF_PASSES = review("the run stopped at --max-passes", "run again")
-_UNCHECKED = "NEW cannot be read, so the calls were not checked against its signature"
-_MISSING = "{} is not installed, and is not among the project's dependencies. Add its package"
-_UNLISTED = "files that spell the name and cannot get at the API"
 _NO_EDIT = review("no edit could be found for it", "change it by hand")
 
 
@@ -155,8 +152,8 @@ class Migration:
     ) -> ChangeSet:
         analysis, stop = self._passes(max_passes, stages)
         if tidy:
-            fix, notes = tidy(changes_between(self.start, self._without_unfilled(), self._history, self._dependencies))
-            self.notes += notes
+            fix, said = tidy(self._changes())
+            self.notes += said
             if fix.edits:  # they change the layout alone, so the refusals still hold
                 self._advance(apply_fix(self.resolvers, fix))
                 analysis = self.analyse()
@@ -237,14 +234,8 @@ class Migration:
         )
         for batch in (batch for batch in batches if batch.uses):
             self._dependencies.note(self.resolvers[batch.language], batch.uses)
-        unchecked = (
-            batch.has_unchecked_calls(attempt.applied.after[batch.language]) for batch in batches if batch.claim
-        )
-        if _UNCHECKED not in self.notes and any(unchecked):
-            self.notes.append(_UNCHECKED)
-        edited = (batch for batch in batches if batch.claim and batch.fix.paths)
-        missing = (module for batch in edited for module in batch.missing_modules(self.resolvers[batch.language]))
-        self.notes += sorted({_MISSING.format(module) for module in missing}.difference(self.notes))
+        said = notes.on_pass(batches, self.resolvers, attempt.applied.after)
+        self.notes += [note for note in said if note not in self.notes]
         self.accept(attempt, [site for site in sites if site.status == "migrated"])
         self._moves += any(batch.fix.renamed or moves_definition(batch) for batch in batches)
         if moves := dict(batches[0].fix.renamed):
@@ -256,10 +247,7 @@ class Migration:
         unfinished = _OUT_OF_PASSES if stop == "max-passes" else _NO_EDIT
         left = [(self.on_disk(site.path, site.start), site) for site in self._sites(analysis)]
         sites = final_sites(self.migrated, left, self._unsure, self.evidence, unfinished)
-        self.notes += self._refusals.unmentioned(sites)
-        unlisted = set[str]().union(*(batch.unlisted for batch in analysis.batches)) - {site.path for site in sites}
-        if count := sum(map(self.policy.in_scope, unlisted)):
-            self.notes.append(f"{_UNLISTED}: {count}. `migrate scan` lists their occurrences")
+        self.notes += [*self._refusals.unmentioned(sites), *notes.on_unlisted(analysis.batches, sites, self.policy)]
         return self._change_set(sites, self.stop or stop)
 
     def scan(self) -> ChangeSet:
@@ -273,32 +261,22 @@ class Migration:
         sites = merged(site for batch in analysis.batches for site in batch.sites)
         return [site._replace(origin=self.on_disk(site.path, site.start).offset) for site in sites]
 
-    def _without_unfilled(self) -> Snapshot:
-        """A move that was not made leaves no file."""
-        snapshot = self.resolvers.snapshot
-        filled = [paths for paths in self._made if (module := snapshot.source(paths[0])) and module.raw]
-        made = (path for paths in self._made if paths not in filled for path in paths)
-        folders = {folder for paths in filled for folder in PurePosixPath(paths[0]).parents}
-        unfilled = [path for path in made if "/__init__." not in path or PurePosixPath(path).parent not in folders]
-        return snapshot.replacing((), unfilled) if unfilled else snapshot
+    def _changes(self) -> tuple[Change, ...]:
+        end = without_unfilled(self.resolvers.snapshot, self._made)
+        return changes_between(self.start, end, self._history, self._dependencies)
 
     def _change_set(self, sites: list[Site], stop: Stop) -> ChangeSet:
         """`stop` is the reason to give if a use remains."""
-        changes = changes_between(self.start, self._without_unfilled(), self._history, self._dependencies)
-        nested = filter(self.policy.in_scope, self.start.repository.listing.nested)
-        notes = [f"{path} is a submodule or a repository of its own, and was left alone" for path in nested]
-        if environment := self.start.repository.environment:
-            notes += environment.notes
         if not any(site.status == "remaining" for site in sites):
             stop = "converged"
         choices = tuple(choice for _, choice in self.choices)
         return ChangeSet(
             self.rules,
             choices,
-            changes,
+            self._changes(),
             tuple(sites),
             self.passes,
             stop,
-            (*self.notes, *notes, *notices(self.rules)),
+            (*self.notes, *notes.on_repository(self.start.repository, self.policy), *notices(self.rules)),
             reasons=tuple(self.reasons),
         )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
+from pathlib import PurePosixPath
 
 from codemods.edits.splicing import History
 from codemods.sites import Outcome, Site, excerpt_at
@@ -62,6 +63,15 @@ def as_on_disk(repository: Repository, site: Site) -> Site:
 
 def _on_disk(site: Site) -> Position:
     return Position(site.path, site.origin)
+
+
+def without_unfilled(snapshot: Snapshot, made: Sequence[Sequence[str]]) -> Snapshot:
+    """A move that was not made leaves no file. `made`: for each new module, its files, which began empty."""
+    filled = [paths for paths in made if (module := snapshot.source(paths[0])) and module.raw]
+    others = (path for paths in made if paths not in filled for path in paths)
+    folders = {folder for paths in filled for folder in PurePosixPath(paths[0]).parents}
+    unfilled = [path for path in others if "/__init__." not in path or PurePosixPath(path).parent not in folders]
+    return snapshot.replacing((), unfilled) if unfilled else snapshot
 
 
 def changes_between(start: Snapshot, end: Snapshot, history: History, dependencies: Dependencies) -> tuple[Change, ...]:

@@ -155,13 +155,12 @@ def _aliases(file: ParsedFile, path: str, manner: Manner, like: str) -> list[str
 
 def _is_closed(file: ParsedFile, manifest: Manifest, path: str, like: str) -> bool:
     """To deep imports. A package does not know its own name, and one that is built does not publish its src/."""
-    is_own = manifest is nearest_manifest(file.project, file.path)
-    mains = (join(manifest.folder, main) for main in manifest.entries[:1] if "/" in join(main))
-    sources = join(manifest.folder, "src")
-    is_unbuilt = below(sources, path) is not None and any(below(sources, main) is None for main in mains)
-    start = f"{manifest.name}/src/" if is_unbuilt else f"{manifest.name}/" if is_own else ""
-    written = (like, *(load.written.specifier for load in _plain_loads(file)))
-    return manifest.exports is None and not any(text.startswith(start) for text in written)
+    main, sources = join(manifest.entries[0]), join(manifest.folder, "src")
+    is_unbuilt = below(sources, path) is not None and "/" in main and not main.startswith("src/")
+    if manifest.exports is not None or not (is_unbuilt or manifest is nearest_manifest(file.project, file.path)):
+        return False
+    start = f"{manifest.name}/src/" if is_unbuilt else f"{manifest.name}/"
+    return not any(text.startswith(start) for text in (like, *(own.written.specifier for own in _plain_loads(file))))
 
 
 def _deep_paths(manifest: Manifest, written: str) -> list[str]:

@@ -1,0 +1,35 @@
+"""What a report says besides its sites: what was not checked, what is lacking, and what was left alone."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from codemods.refactorings.planning import Batch
+from codemods.sites import Policy, Site
+from discover.resolve.resolver import Resolvers
+from discover.workspace.repository import Repository
+
+_UNCHECKED = "NEW cannot be read, so the calls were not checked against its signature"
+_MISSING = "{} is not installed, and is not among the project's dependencies. Add its package"
+_UNLISTED = "files that spell the name and cannot get at the API: {}. `migrate scan` lists their occurrences"
+
+
+def on_pass(batches: Sequence[Batch], before: Resolvers, after: Resolvers) -> Iterator[str]:
+    claiming = [batch for batch in batches if batch.claim]
+    if any(batch.has_unchecked_calls(after[batch.language]) for batch in claiming):
+        yield _UNCHECKED
+    edited = (batch for batch in claiming if batch.fix.paths)
+    missing = {module for batch in edited for module in batch.missing_modules(before[batch.language])}
+    yield from map(_MISSING.format, sorted(missing))
+
+
+def on_unlisted(batches: Sequence[Batch], sites: Sequence[Site], policy: Policy) -> list[str]:
+    unlisted = set[str]().union(*(batch.unlisted for batch in batches)) - {site.path for site in sites}
+    count = sum(map(policy.in_scope, unlisted))
+    return [_UNLISTED.format(count)] if count else []
+
+
+def on_repository(repository: Repository, policy: Policy) -> Iterator[str]:
+    for path in filter(policy.in_scope, repository.listing.nested):
+        yield f"{path} is a submodule or a repository of its own, and was left alone"
+    yield from repository.environment.notes if repository.environment else ()
