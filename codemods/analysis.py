@@ -170,7 +170,7 @@ def _for_name(
         for resolved, plan in _refactorings(resolver, group, typed.targets(resolver, widened, rule, policy)):
             searches.append(search_for(resolver, resolved.target))
             findings = typed.findings(resolver, resolved, policy, searches[-1].findings)
-            findings = [_for_prose(finding, resolved, policy) for finding in findings]
+            findings = [_unless_arrived(resolver, _for_prose(own, resolved, policy), resolved) for own in findings]
             decided = partial(receivers.decided, rules=[rule for _, rule in group], policy=policy)
             findings = list(map(decided, findings))
             if resolved.mode == "rename" and resolved.target.is_member:
@@ -198,6 +198,13 @@ def _for_name(
     if not all(batch.rule.only_respells for batch in batches if batch.rule):
         sites = [mentions.without_rewriting_guess(site, resolvers.snapshot.source(site.path)) for site in sites]
     return [*batches, Batch("", sites, fix, unlisted=() if policy.lists_all or policy.mentions else distant)]
+
+
+def _unless_arrived(resolver: Resolver, finding: Finding, rule: ResolvedRule) -> Finding:
+    """NEW's class may inherit OLD for all that can be read, and is yet what the user has asked for."""
+    named = {variant.new for variant in rule.variants if variant.new} - rule.target.symbols
+    is_new = finding.doubt and not finding.symbol and named.intersection(resolver.symbols(finding.occurrence.reads))
+    return Finding(finding.occurrence, Match.UNRELATED, "it is NEW already") if is_new else finding
 
 
 def _may_match(hit: Hit, group: Numbered) -> bool:

@@ -172,7 +172,7 @@ def _argument_rule(old: str, new: str | None) -> Rule | None:
     if renamed and renamed["callee"] != named["callee"]:
         raise Refusal(f"{new!r} names another function than {old!r}. Rename the two in a rule each.")
     names = [named["name"], *([renamed["name"] if renamed else new.removesuffix("=")] if new is not None else [])]
-    for name in names:
+    for name in (names[0], *(name.replace("-", "_") for name in names[1:] if not name.startswith("-"))):
         if not name.replace("$", "_").isidentifier():
             raise Refusal(f"{name!r} is not an identifier. Write it as in: migrate 'send_file(filename=)' path")
     if names[1:] == names[:1]:

@@ -35,6 +35,7 @@ _NAMES_PACKAGES = regex(rb"(?m)^(?:packages|only-include|module-name) *=")
 _BUILD_FILES = ("setup.py", "setup.cfg", "pyproject.toml")
 _SELECTS_PACKAGES = regex(rb"\b(?:packages|py.modules) *=")
 _LISTS_PACKAGE = rb"""\b(?:packages|include) *= *\[[^\]]*["'/]%s[/*]*["']"""
+_BY_SETUPTOOLS = regex(rb"\bsetup\(|\[tool\.setuptools")
 _FIXTURE = regex(rb"(?m)^@[\w.]*fixture\b[^@]*?^(?:async )?def (\w+)")
 _LISTS_MODULES = regex(rb"\b(?:iter_modules|walk_packages)\(")
 
@@ -205,7 +206,7 @@ def _unlisted_packages(project: Project, relocation: Relocation) -> Iterator[Pla
         added = posixpath.dirname(relocation.created[0])
         is_new_top = "." in name and not any(folders.has_init(project, above) for above in folders.upwards(added))
         for setting in own_top.finditer(source.text):
-            if is_new_top or (b"setup" in source.text and setting[0].startswith(b"packages")):
+            if is_new_top or (_BY_SETUPTOOLS.search(source.text) and setting[0].startswith(b"packages")):
                 yield PlaceBound(source, setting.start(), f"the build's list of packages has to name {added}/")
                 break
 

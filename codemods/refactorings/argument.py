@@ -110,7 +110,8 @@ def _unshared(use: Finding) -> Finding:
 
 def _require_new(search: Search, new: str) -> None:
     resolver, callee = search.resolver, search.ways.callee
-    if not resolver.language.is_name(new, not search.ways.language.HAS_KEYWORDS):
+    is_key = not search.ways.language.HAS_KEYWORDS
+    if not resolver.language.is_name(new.replace("-", "_") if is_key else new, is_key):
         raise Refusal(f"{new!r} cannot name an argument in {resolver.registration.title}. Choose another name.")
     for root in callee.target.roots if search.ways.language.HAS_KEYWORDS else ():
         is_made = not search.places and any(shape.makes_constructor for shape in resolver.shapes(root))

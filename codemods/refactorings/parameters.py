@@ -12,6 +12,7 @@ from discover.model.occurrences import Occurrence, Role
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import climb, contains, field
+from discover.syntax.parsed_file import Form
 
 Respelling = tuple[Occurrence, str]  # one part of a token, and its new name
 
@@ -20,6 +21,8 @@ def respellings(resolver: Resolver, key: Occurrence, old: str, new: str) -> list
     """The key's own comes first. Raises `Unfixable`."""
     if key.word != old:
         raise Unfixable("it does not spell the name")
+    if "-" in new and key.file.form is Form.COMPONENT:
+        raise Unfixable("a name with a hyphen is not written into a Vue or Svelte file")
     variable = key.binds if key.role in (Role.PARAMETER, Role.IMPORT) else None
     if variable is None:
         return [(key, new)]
@@ -76,6 +79,20 @@ def edits_for(changes: Iterable[Respelling]) -> list[Edit]:
         is_key = part.node.type == "property_identifier" and entry is not None and entry.type.startswith("pair")
         if entry and is_key and part.file.spelling(entry) == f"{part.word}: {name}":
             edits.append(splice(part.file, part.start, entry.end_byte, name))  # `{ ttl: maxAge }` to `{ maxAge }`
+        elif "-" in name and not part.is_quoted:
+            edits.append(_with_hyphen(part, name))
         else:
             edits.append(splice(part.file, part.start, part.end, name if is_whole else part.spell.format(name)))
     return edits
+
+
+def _with_hyphen(key: Occurrence, name: str) -> Edit:
+    """Only an attribute of a tag can be written so. Elsewhere it takes quotes, of the kind that the file has most."""
+    file, entry = key.file, key.node.parent
+    quote = "'" if file.text.count(b"'") > file.text.count(b'"') else '"'
+    if entry is not None and entry.type == "member_expression":
+        is_optional = field(entry, "optional_chain") is not None
+        start = key.start if is_optional else file.text.rindex(b".", 0, key.start)
+        return splice(file, start, key.end, f"[{quote}{name}{quote}]")
+    is_bare = key.node.type == "comment" or (entry is not None and entry.type == "jsx_attribute")
+    return splice(file, key.start, key.end, name if is_bare else key.spell.format(f"{quote}{name}{quote}"))

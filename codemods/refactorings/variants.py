@@ -13,17 +13,19 @@ from codemods.rules import CONSTANTS, Rule, has_parentheses
 from codemods.templates import HEAD, SELF, Sort, Template, is_statement, placeholders
 from discover.errors import Refusal
 from discover.model.api_names import ApiName
-from discover.model.expressions import Instance
+from discover.model.expressions import Attr, Instance
 from discover.model.findings import Target
 from discover.model.occurrences import Role
 from discover.regexes import regex
 from discover.resolve import libraries, packages
 from discover.resolve.candidates import qualified
 from discover.resolve.new_symbols import new_symbol
+from discover.resolve.registration import decorators_of
 from discover.resolve.resolver import Resolver
 from discover.resolve.targets import is_beside
 from discover.symbols import GLOBALS, Kind, Symbol
 
+_ASSIGNED_MEMBER = regex(r"\$SELF\.(\w+) = ")
 _NAME_AS_VALUE = regex(r"\A\(([\w.:/@-]+)\)\Z")
 
 
@@ -246,7 +248,16 @@ def _require_receiver(resolver: Resolver, rule: Rule, target: Target) -> None:
         )
 
 
+def _require_setter(resolver: Resolver, rule: Rule, target: Target) -> None:
+    assigned = _ASSIGNED_MEMBER.match(rule.new_text or "")
+    for member in resolver.symbols(Attr(Instance(target.root.parent), assigned[1])) if assigned else ():
+        decorators = (own.file.spelling(node) for own in resolver.bindings(member) for node in decorators_of(own))
+        if list(decorators) == ["@property"]:
+            raise Refusal(f"{resolver.describe(member)} is a property without a setter. Give it one first.")
+
+
 def _checked(resolver: Resolver, variant: Variant, target: Target) -> Variant:
+    _require_setter(resolver, variant.rule, target)
     pattern, replacement = variant.pattern, variant.parsed
     if pattern is None or replacement is None or is_statement(variant.rule.new_text or ""):
         return variant

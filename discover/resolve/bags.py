@@ -248,7 +248,7 @@ class Ways:
             # It may be a method that hands its arguments on.
             methods = [owner.child(name.word) for owner in sorted(declaring(self.resolver, name.word))]
             hands_on = any(isinstance(after, Holder) for own in methods for after in self.next(Slot(own, call.place)))
-            is_remote = not hands_on and name.word not in self.callee.holders
+            is_remote = not hands_on and name.word not in (*self.callee.holders, self.callee.target.name)
             self.guesses[call] = name, Doubt(Cause.RECEIVER, "its receiver's type is not known", is_remote=is_remote)
             yield from (Slot(method, call.place) for method in methods)
             yield from ours if self.callee.escapes and may_be_field(self.resolver, name.word) else ()

@@ -165,7 +165,8 @@ def around_definitions(search: Search, definitions: Collection[Binding]) -> Iter
             code = [own for step in steps if step.is_editable for own in resolver.bindings(step)]
             spans = [(binding.file, decorator), *((own.file, own.declaration) for own in code)]
             for key in search.occurrences:
-                is_named = (key.role is Role.TEXT and is_in_short_string(key)) or search.ways.language.bag_of(key)
+                is_string = key.role in (Role.TEXT, Role.STRING) and is_in_short_string(key)
+                is_named = is_string or search.ways.language.bag_of(key)
                 if is_named and any(key.file is file and contains(node, key.node) for file, node in spans):
                     yield unsure(key, Cause.CONVENTION, _BY_DECORATOR)
             if code and decorator.type == "decorator" and b"(" in binding.file.bytes_of(decorator):

@@ -46,6 +46,8 @@ def stale_tail(
     if found is None:
         return None
     meant, now = found
+    if now == posixpath.join(posixpath.dirname(source.path), name):
+        return None  # it leads to the new place as it is
     namesakes = [path for path in project.files if f"/{name}/" in f"/{path}/" and project.has(path)]
     if is_glob or _is_compared(source, *span):
         mended = "/".join(now.split("/")[-len(name.split("/")) :])

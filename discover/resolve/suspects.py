@@ -22,7 +22,7 @@ from discover.resolve.callees import may_be_field
 from discover.resolve.loose_declarations import may_describe
 from discover.resolve.points import Slot, Written
 from discover.resolve.targets import is_test
-from discover.syntax.nodes import climb, contains, field
+from discover.syntax.nodes import climb, contains, enclosing, field
 from discover.syntax.parsed_file import ParsedFile
 
 _BLOCKS = ("module", "block", "program", "statement_block")
@@ -106,11 +106,20 @@ def _may_fill_any_bag(search: Search, occurrence: Occurrence) -> bool:
         is_word = occurrence.is_quoted and is_in_short_string(occurrence) and not _is_own_value(occurrence)
         is_flag = is_flag and _FLAGS.fullmatch(occurrence.file.bytes_of(occurrence.node)) is not None
         is_name = is_word or is_flag or is_field or _is_group(occurrence)
-        return occurrence.role in (Role.TEXT, Role.STRING) and bool(is_name)
+        return occurrence.role in (Role.TEXT, Role.STRING) and bool(is_name) and not _names_parameter(occurrence)
     if not bag.is_literal:
         fates = fates_of(search, occurrence) if search.ways.start_at(occurrence) else {Fate.LOST}
         return _is_written(occurrence) and not fates <= {Fate.SHOWN}
     return not fates_of(search, occurrence).isdisjoint({Fate.LOST} if bag.is_inline else {Fate.LOST, Fate.FOREIGN})
+
+
+def _names_parameter(string: Occurrence) -> bool:
+    """In `@positional("mask")` it stands for a parameter of the function below."""
+    decorator = enclosing(string.node, ("decorator",))
+    parameters = field(field(decorator and decorator.parent, "definition"), "parameters")
+    return parameters is not None and any(
+        contains(parameters, string.file.at(at, at + 1)) for at in string.file.offsets(string.word)
+    )
 
 
 def _is_group(name: Occurrence) -> bool:
