@@ -44,6 +44,8 @@ def route_to(resolver: Resolver, rule: Rule, symbol: Symbol, typed: ApiName) -> 
     editor = editor_for(resolver)
     if (by_import := imported(resolver, rule, typed)) and by_import.request.what.name and symbol.is_outside:
         return by_import.request.what._replace(members=by_import.members)  # `timezone.utc` is in no module `timezone`
+    if symbol.is_outside and typed.module and len(typed.path) > 1 and typed.path[0] == resolver.default:
+        return Importable(symbol.whole_module, typed.path[0], typed.path[1:], typed.module)  # it may be no named export
     for split in range(1, len(typed.path)) if symbol.is_readable and len(symbol.path) > 1 else ():
         owner_name = typed._replace(path=typed.path[:split])
         for owner in symbols_named(resolver, rule, owner_name):

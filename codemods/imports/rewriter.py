@@ -192,7 +192,7 @@ class Rewriter:
 
     def _local_name(self, occurrence: Occurrence, variant: Variant, what: Importable) -> str:
         """A default export is called by its own name, or else by its module's."""
-        own = variant.new.path[0] if variant.new else None
+        own = variant.new.path[0] if variant.new and not (variant.new.is_outside and what.members) else None
         name = next((name for name in (what.name, own) if name and name != self.resolver.default), None)
         return name or self.editor.module_local(occurrence.file, what.module, None)
 

@@ -44,7 +44,8 @@ def specifier_for(resolver: Resolver, file: ParsedFile, what: Importable, manner
     # Of `node.js` and `browser.js`, only the name that stands for both is right everywhere.
     is_conditional = len({without_platform(file.project, twin) for twin in implementations}) > 1
     if is_conditional or _prefers_alias(file, path, like):
-        aliases = [what.spelled, *_aliases(file, path, manner, like)]
+        # The user's path from the root may happen to resolve by `baseUrl`, and is no specifier for that.
+        aliases = [*([] if typed else [what.spelled]), *_aliases(file, path, manner, like)]
         exact = (alias for alias in aliases if _leads_to(file, alias, manner, like) == module)
         passing = (alias for alias in _entry_points(file, path) if _passes_on(resolver, file, alias, manner, what))
         if alias := next(exact, None) or next(passing, None):

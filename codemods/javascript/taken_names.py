@@ -11,6 +11,7 @@ from tree_sitter import Node
 from codemods.fix import Unfixable
 from codemods.javascript.entries import statement_of
 from discover.javascript import modules
+from discover.javascript.resolution.paths import DECLARATION_FILES, TYPED
 from discover.model.expressions import Manner
 from discover.model.occurrences import Occurrence, Role
 from discover.regexes import regex
@@ -21,6 +22,7 @@ from discover.syntax.nodes import descendants, enclosing, field
 
 _NEXT_NAME = regex(rb"\)?\??\.([\w$]+)")
 _EXPORTS_UNLISTED = regex(rb"\bexport\s*(?:type\s*)?[=*]|\bexports\b\s*[.=,\[]|\bdeclare module\b")
+_GOES_ON = regex(rb"\bexport\s*(?:type\s*)?\*|\b(?:import|require|reference)\b")
 _LIST_BUILTIN = """
 const name = process.argv[1];
 if (require("node:module").isBuiltin(name)) for (let it = require(name); it; it = Object.getPrototypeOf(it))
@@ -40,6 +42,7 @@ def require_names(resolver: Resolver, use: Occurrence, specifier: str) -> None:
     builtin = _names_of_builtin(specifier) if names else frozenset()
     lacking = [name for name in names if name not in builtin] if builtin else []
     lacking += (name for name in exports if not builtin and _lacks(resolver, module.child(name)))
+    lacking += (name for name in _listed(use) if not builtin and _is_undeclared(resolver, module.child(name)))
     if lacking:
         raise Unfixable(f"{specifier} has no {lacking[0]}")
 
@@ -50,6 +53,21 @@ def _lacks(resolver: Resolver, export: Symbol) -> bool:
     source = resolver.snapshot.source(installed.symbol.module) if installed else None
     is_listed = source is not None and b"export " in source.text and not _EXPORTS_UNLISTED.search(source.text)
     return is_listed and is_absent(resolver, export)
+
+
+def _listed(use: Occurrence) -> list[str]:
+    """The names in the braces of a TypeScript import, also those of types."""
+    entries = descendants(statement_of(use.node)) if use.file.path.endswith(TYPED) else ()
+    names = (use.file.spelling(field(entry, "name")) for entry in entries if entry.type == "import_specifier")
+    return [name for name in names if name != DEFAULT]
+
+
+def _is_undeclared(resolver: Resolver, export: Symbol) -> bool:
+    """The package's declarations neither spell it, nor take names from another file."""
+    installed = resolver.installed(export)
+    source = resolver.snapshot.source(installed.symbol.module) if installed else None
+    is_whole = source is not None and source.path.endswith(DECLARATION_FILES) and not _GOES_ON.search(source.text)
+    return source is not None and is_whole and export.name.encode() not in source.text
 
 
 def _taken(resolver: Resolver, use: Occurrence, through_default: bool) -> list[str]:

@@ -13,6 +13,7 @@ from discover.python.binders import Declaration
 from discover.python.calls import signature
 from discover.python.embedded.annotations import quoted
 from discover.python.embedded.doctests import doctest_in
+from discover.python.imports import imports_of
 from discover.python.installed import implementation, module_named
 from discover.python.values import binding_of
 from discover.symbols import GLOBALS, Kind, Symbol
@@ -60,7 +61,7 @@ def inherited(snapshot: Snapshot, symbol: Symbol) -> list[Symbol]:
         return []
     starred = stars.bringing(snapshot, symbol.module, symbol.name)
     submodule = modules.submodule(snapshot.project, symbol.module, symbol.name)
-    if submodule and not any(star.is_proved for star in starred):
+    if submodule and not any(star.is_proved and not _takes_it_back(snapshot, star, symbol) for star in starred):
         return [submodule]
     if starred:
         return [star.source for star in starred]
@@ -69,6 +70,12 @@ def inherited(snapshot: Snapshot, symbol: Symbol) -> list[Symbol]:
         return served
     has_stars = any(scopes.star_imports(file) for file in files)
     return [GLOBALS.child(symbol.name)] if has_stars else []
+
+
+def _takes_it_back(snapshot: Snapshot, star: stars.Star, symbol: Symbol) -> bool:
+    """The starred module has the name by `from . import name`, and so only passes the submodule on."""
+    loads = (load for file in stars.files_of(snapshot, star.source.module) for load in imports_of(file))
+    return any(load.module == symbol.whole_module and symbol.name in load.names for load in loads)
 
 
 def installed(snapshot: Snapshot, outside: Symbol) -> Installed | None:

@@ -254,7 +254,7 @@ class Ways:
             yield from ours if self.callee.escapes and may_be_field(self.resolver, name.word) else ()
         elif (self.callee.escapes or name.word in self.callee.holders) and not self.callee.is_out_of_reach(call.file):
             is_named = any(use.occurrence.file is call.file for use in self.callee.uses)
-            is_remote = is_test(call.file.path) and not is_named
+            is_remote = (is_test(call.file.path) and not is_named) or self.callee.is_apart_from(name)
             self.guesses[call] = name._replace(receiver=call.callee), _UNKNOWN_CALLEE._replace(is_remote=is_remote)
             yield from ours
 

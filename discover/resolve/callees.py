@@ -93,6 +93,12 @@ class Callee:
         finding = self.findings.get(name.position) if name.base else None
         return finding if finding and finding.may_be_use else None
 
+    def is_apart_from(self, name: Occurrence) -> bool:
+        """Whether the name is made at the top of a module that does not use the callee, as another component is."""
+        ends = [self.resolver.chain(symbol)[-1] for symbol in self.resolver.symbols(name.reads)]
+        using = {use.occurrence.file.path for use in self.uses}
+        return bool(ends) and all(len(end.path) == 1 and not end.is_local and end.module not in using for end in ends)
+
     def is_out_of_reach(self, file: ParsedFile) -> bool:
         """A JS test gets all its code by imports, so one that does not load the callee never meets it."""
         resolver, roots = self.resolver, self.target.roots
