@@ -28,6 +28,7 @@ from codemods.templates import HEAD
 from discover.graphs import grouped
 from discover.languages import language_of, parsed_file
 from discover.model.api_names import ApiName
+from discover.model.expressions import Called
 from discover.model.findings import Finding, Match, Target
 from discover.regexes import regex
 from discover.resolve import plain_text
@@ -201,10 +202,14 @@ def _for_name(
 
 
 def _unless_arrived(resolver: Resolver, finding: Finding, rule: ResolvedRule) -> Finding:
-    """NEW's class may inherit OLD for all that can be read, and is yet what the user has asked for."""
+    """What a template writes may spell the name again: `Sub.old(...)`, or `constants().old`."""
+    if finding.doubt is None or finding.symbol is not None:
+        return finding
     named = {variant.new for variant in rule.variants if variant.new} - rule.target.symbols
-    is_new = finding.doubt and not finding.symbol and named.intersection(resolver.symbols(finding.occurrence.reads))
-    return Finding(finding.occurrence, Match.UNRELATED, "it is NEW already") if is_new else finding
+    reads, base = finding.occurrence.reads, finding.occurrence.base
+    is_of_result = any((own.rule.new_text or "").endswith(f").{rule.target.name}") for own in rule.variants)
+    heads = resolver.symbols(base.callee if is_of_result and isinstance(base, Called) else reads)
+    return finding if named.isdisjoint(heads) else Finding(finding.occurrence, Match.UNRELATED, "it is NEW already")
 
 
 def _may_match(hit: Hit, group: Numbered) -> bool:

@@ -219,6 +219,8 @@ class Migration:
         if any(violation.refuses for violation in attempt.violations):
             suspects = batches  # a cycle is blamed on whichever of its files loads last
         if len(suspects) > 1:  # perhaps they only got in each other's way
+            # A member goes first: another rule may give its receiver another type.
+            suspects = sorted(suspects, key=lambda batch: not (batch.rule and batch.rule.target.is_member))
             postponed = {id(batch) for batch in suspects[len(suspects) // 2 :]}
             self._apply([batch for batch in batches if id(batch) not in postponed], is_part=True)
             return

@@ -13,7 +13,7 @@ from discover.javascript.imports import imports_of, manner_at
 from discover.javascript.module_systems import is_declaration_file
 from discover.javascript.resolution.formats import compiles_to_commonjs, is_native_esm
 from discover.javascript.resolution.manifests import manifests_above
-from discover.javascript.resolution.paths import CODE, DECLARATION_FILES, is_typescript_source
+from discover.javascript.resolution.paths import CODE, DECLARATION_FILES, TYPED, is_typescript_source
 from discover.javascript.resolution.tsconfig import config_of
 from discover.model.bindings import Binding, is_alias
 from discover.model.expressions import Manner
@@ -76,6 +76,13 @@ def _keeps_imports(file: ParsedFile, entry: Node) -> bool:
     config = config_of(file.project, file.path)
     options = (*_KEEP_IMPORTS, "isolatedModules") if entry.type == "export_specifier" else _KEEP_IMPORTS
     return config is not None and any(config.value(option) not in (None, False, "remove") for option in options)
+
+
+def drops_type_imports(file: ParsedFile) -> bool:
+    """Whether the compiler takes out an import whose names only annotations read."""
+    config = config_of(file.project, file.path)
+    values = (config.value(option) for option in (*_KEEP_IMPORTS, "emitDecoratorMetadata") if config)
+    return file.path.endswith(TYPED) and all(value in (None, False, "remove") for value in values)
 
 
 def is_hidden_here(resolver: Resolver, file: ParsedFile, what: Importable, manner: Manner) -> bool:

@@ -7,12 +7,12 @@ from functools import partial
 from itertools import islice
 
 from codemods.imports.cycles import loaded_by, loads_any
+from codemods.moving import mover_for
 from codemods.postconditions.claims import Claim, Violation
 from codemods.postconditions.comparison import Comparison
 from codemods.setups import effects_on_others
 from discover.graphs import reachable
 from discover.model.bindings import Import
-from discover.model.occurrences import Role
 from discover.resolve import import_graph
 from discover.resolve.resolver import Resolver
 from discover.resolve.targets import is_test
@@ -26,11 +26,7 @@ def effects_still_run(code: Comparison, claims: Sequence[Claim]) -> Iterator[Vio
         return
     for old, new in ((old, new) for old, new in code.edited if old):
         before, after = code.imports(old, new)
-        # Some settings keep an import that is only for types, so one that goes counts in any case.
-        left = {load.module for load in after if load.at_load}
-        gone = {load.module for load in before if load.at_load and load.module and load.module not in left}
-        dropped = {module for module in gone if module.is_editable}
-        dropped |= _loaded(code.before, old, before) - _loaded(code.after, new, after)
+        dropped = _loaded(code.before, old, before) - _loaded(code.after, new, after)
         for module in sorted(dropped):
             for effect in islice(_lost_effects(code.after, module, new), 1):
                 reason = f"nothing would load {module.module} any more, which sets up {effect}; import it for that"
@@ -38,15 +34,8 @@ def effects_still_run(code: Comparison, claims: Sequence[Claim]) -> Iterator[Vio
 
 
 def _loaded(resolver: Resolver, file: ParsedFile, loads: Iterable[Import]) -> set[Symbol]:
-    return {load.module for load in loads if load.module and load.module.is_editable and _runs(resolver, file, load)}
-
-
-def _runs(resolver: Resolver, file: ParsedFile, load: Import) -> bool:
-    """TypeScript erases an import whose names are only used as types."""
-    may_be_erased = file.path.endswith(("ts", "tsx")) and not load.holds_module
-    names = (own for name in load.names for own in resolver.occurrences(file, name)) if may_be_erased else ()
-    roles = {name.role for name in names if name.variable and not name.entry}
-    return load.at_load and roles != {Role.ANNOTATION}
+    running = (load for load in loads if mover_for(resolver).runs(resolver, file, load))
+    return {load.module for load in running if load.module and load.module.is_editable}
 
 
 def _lost_effects(resolver: Resolver, module: Symbol, user: ParsedFile) -> Iterator[str]:
@@ -77,5 +66,9 @@ def _is_loaded(resolver: Resolver, module: Symbol, user: ParsedFile, gone: Colle
         return is_imported or loads_any(resolver, file.module, {user.module})
 
     importers = (file for file in import_graph.importers(resolver, [module]) if file.module not in gone)
-    loading = (file for file in importers if module in loaded_by(resolver, file.module, partial(_runs, resolver)))
+    loading = (
+        file
+        for file in importers
+        if module in loaded_by(resolver, file.module, partial(mover_for(resolver).runs, resolver))
+    )
     return any(map(runs_with_user, loading))

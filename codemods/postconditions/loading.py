@@ -121,9 +121,11 @@ def _bodies(resolver: Resolver, call: Occurrence) -> Iterator[tuple[ParsedFile, 
 def _imports(resolver: Resolver, module: Symbol) -> list[Import]:
     """In the order in which they run. ES imports come before all else."""
     file = resolver.file(module.module)
-    imports = resolver.language.imports_of(file) if file else []
-    own = (load for load in imports if load.at_load and load.module and load.module.is_editable)
-    return sorted(own, key=lambda load: (load.is_eager, load.span))
+    if file is None:
+        return []
+    own = (load for load in resolver.language.imports_of(file) if load.module and load.module.is_editable)
+    running = (load for load in own if mover_for(resolver).runs(resolver, file, load))
+    return sorted(running, key=lambda load: (load.is_eager, load.span))
 
 
 def _loaded_by(resolver: Resolver, module: Symbol) -> list[Symbol]:

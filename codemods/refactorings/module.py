@@ -15,7 +15,7 @@ from codemods.refactorings.module_doubles import waiting_files
 from codemods.refactorings.module_fitness import misfits
 from codemods.refactorings.planning import Batch
 from codemods.rules import Rule
-from codemods.sites import NEEDED, Outcome, Policy, Site, kept, needs_refactor, renamed, review, site_at
+from codemods.sites import NEEDED, Outcome, Policy, Site, kept, needs_refactor, renamed, site_at
 from codemods.skips import SkipReason
 from discover.errors import Refusal
 from discover.graphs import grouped, unique
@@ -35,6 +35,7 @@ from discover.workspace.snapshot import Snapshot
 
 _IMPORTING = (".html", ".htm", ".astro", ".css", ".scss", ".sass", ".less", ".styl", ".coffee")
 _IMPORT_BEFORE = regex(rb"""(?:\b(?:from|import|require)|@use|@forward)[\s(]*["']~?$""")
+_BY_HAND = "move or mend it too, or pass --unsure ignore"
 _INSIDE_NEW = kept("inside the new module, which would import itself")
 
 
@@ -187,8 +188,6 @@ def _paths(resolver: Resolver, number: int, rule: Rule, policy: Policy, earlier:
         if (path.source.path, path.start) in taken:
             continue
         outcome = policy.skip_reason(path.source, path.start)
-        if outcome is None and path.mended is None:
-            outcome = review(f"it stands for {path.meant}, which has been moved", "move it too, and run again")
         if outcome is None and not path.is_sure:
             outcome = _unless_vouched_for(policy, path)
         if outcome is None:
@@ -202,6 +201,8 @@ def _unless_vouched_for(policy: Policy, path: StalePath) -> Outcome | None:
     verdict = policy.verdict(path.source, path.start)
     if verdict == "unrelated":
         return Outcome("unrelated", None, "its place was ruled out")
+    if path.mended is None:
+        return policy.unsure_outcome(f"it stands for {path.meant}, which has been moved")._replace(advice=_BY_HAND)
     if verdict == "use" or policy.unsure == "rewrite" or policy.confirmed(path.source.path, path.start):
         return None
     return policy.unsure_outcome(f"it may stand for {path.meant}, and has to follow it if so", guess="use")

@@ -48,7 +48,7 @@ def stale_paths_after(snapshot: Snapshot, move: Move) -> Iterator[StalePath]:
         paths = list(_spelled_out(snapshot, move, source, word))
         yield from paths
         words = stale_words(source, without_ending(move.old), without_ending(move.new)) if move.new else ()
-        parts = (*(words if language_of(source) else ()), *_in_patterns(source, move))
+        parts = (*(words if language_of(source) else ()), *_in_patterns(source, move), *_in_mappers(source, move))
         yield from (
             part for part in parts if not any(part.start < path.end and path.start < part.end for path in paths)
         )
@@ -73,6 +73,14 @@ def _in_patterns(source: Source, move: Move) -> Iterator[StalePath]:
             if is_lost and (at := source.text.find(old.encode(), *pattern.span(1))) >= 0:
                 mended = new if posixpath.dirname(move.old) == posixpath.dirname(move.new or "") else None
                 yield StalePath(source, at, at + len(old.encode()), move.old, mended, is_sure=False)
+
+
+def _in_mappers(source: Source, move: Move) -> Iterator[StalePath]:
+    """`"^(ui|helpers)(.*)": "<rootDir>/src/$1$2"` leads to the folder by a group."""
+    parent, name = (re.escape(part.encode()) for part in posixpath.split(without_ending(move.old)))
+    if re.search(rb"[>/]%b/\$\d" % parent.rpartition(b"/")[2] if parent else rb"<rootDir>/\$\d", source.text):
+        for word in re.finditer(rb"(?<=[(|])%b(?=[|)])" % name, source.text):
+            yield StalePath(source, *word.span(), move.old, None, is_sure=False)
 
 
 def _as_tail(project: Project, move: Move, written: Written) -> StalePath | None:

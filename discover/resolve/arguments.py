@@ -14,6 +14,7 @@ from discover.resolve.bags import Ways
 from discover.resolve.callees import Callee
 from discover.resolve.fields import signatures_of
 from discover.resolve.inlets import Inlets, inlets
+from discover.resolve.overrides import overriding
 from discover.resolve.points import Member, Point, Slot, is_within_function
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
@@ -30,7 +31,8 @@ def entrances(ways: Ways, functions: Iterable[Symbol]) -> list[Slot]:
 
 def takes(ways: Ways, entrance: Slot) -> bool:
     """Whether the definition has the name here."""
-    points = ways.inside([entrance], lambda point: is_filled_by_position(ways, point))
+    below = {Slot(override, entrance.place) for override in overriding(ways.resolver, entrance.function)}
+    points = ways.inside([entrance], lambda point: point in below or is_filled_by_position(ways, point))
     return any(isinstance(point, Key | Member) for point in points)
 
 

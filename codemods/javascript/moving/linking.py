@@ -22,7 +22,7 @@ from codemods.javascript.entries import (
 )
 from codemods.javascript.forms import Form, Placement, placement_for, top_imports
 from codemods.javascript.imports import at_top, list_to_join
-from codemods.javascript.linking import binds_type, can_say_type, is_type_only, says_type
+from codemods.javascript.linking import binds_type, can_say_type, drops_type_imports, is_type_only, says_type
 from codemods.javascript.moving import typedefs
 from codemods.javascript.moving.files import whole_export
 from codemods.javascript.moving.lifting import is_es_module, preamble, respelled
@@ -36,7 +36,7 @@ from discover.javascript.module_systems import has_module_syntax, is_script
 from discover.javascript.resolution.paths import DECLARATION_FILES
 from discover.model.bindings import Binding, Import
 from discover.model.expressions import Manner
-from discover.model.occurrences import Occurrence
+from discover.model.occurrences import Occurrence, Role
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind
 from discover.syntax.nodes import field, items
@@ -65,6 +65,15 @@ def may_be_unset(bindings: Sequence[Binding]) -> bool:
 
 def is_own_logger(binding: Binding) -> bool:
     return False
+
+
+def runs(resolver: Resolver, file: ParsedFile, load: Import) -> bool:
+    def is_only_type(name: str) -> bool:
+        reads = (read for read in resolver.occurrences(file, name) if read.variable and read.role is not Role.IMPORT)
+        return {read.role for read in reads} == {Role.ANNOTATION}
+
+    may_be_dropped = bool(load.names) and not load.holds_module and drops_type_imports(file)
+    return load.at_load and not (may_be_dropped and all(map(is_only_type, load.names)))
 
 
 def binds_late(file: ParsedFile) -> bool:

@@ -19,6 +19,7 @@ from codemods.javascript.moving.linking import (
     is_own_logger,
     is_unevaluated,
     may_be_unset,
+    runs,
     star_entry,
     tidied,
 )
@@ -49,6 +50,7 @@ __all__ = [
     "only_chooses",
     "packages_above",
     "preamble",
+    "runs",
     "star_entry",
     "stub_of",
     "tidied",

@@ -71,6 +71,10 @@ def is_own_logger(binding: Binding) -> bool:
     return is_on_top and _OWN_LOGGER.fullmatch(file.bytes_of(binding.declaration)) is not None
 
 
+def runs(resolver: Resolver, file: ParsedFile, load: Import) -> bool:
+    return load.at_load
+
+
 def binds_late(file: ParsedFile) -> bool:
     return False
 

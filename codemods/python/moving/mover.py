@@ -11,6 +11,7 @@ from codemods.python.moving.linking import (
     is_own_logger,
     is_unevaluated,
     may_be_unset,
+    runs,
     star_entry,
     tidied,
 )
@@ -42,6 +43,7 @@ __all__ = [
     "only_chooses",
     "packages_above",
     "preamble",
+    "runs",
     "star_entry",
     "stub_of",
     "tidied",
