@@ -134,7 +134,7 @@ def inside_old(resolver: Resolver, rule: ResolvedRule) -> SkipReason:
 def inside_new(resolver: Resolver, rule: ResolvedRule, news: Iterable[Symbol]) -> SkipReason:
     """NEW is often written in terms of OLD, and would call itself. So would a function that NEW calls."""
     reason = cache(lambda: _inside_new(resolver, rule, news))  # the last pass has no use to ask about
-    return lambda use: reason()(use) if use.match is Match.USE else None
+    return lambda use: reason()(use) if use.match is Match.USE or use.is_confirmed else None
 
 
 def _inside_new(resolver: Resolver, rule: ResolvedRule, news: Iterable[Symbol]) -> SkipReason:

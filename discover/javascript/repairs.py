@@ -97,6 +97,7 @@ _TYPESCRIPT = (
     Repair(rb"(<typeof(?<=[\w$]<typeof) import\([^)]*\)>)\(", _comment, sign=b"<typeof import"),
     *_COMMON,
     Repair(rb"export\s+(type)\s*\*"),
+    Repair(rb"\{\s*(\[[\w$]+: *\w+\])\s*\}"),  # an index signature without a type
     Repair(_IMPORTED_TYPE + _TYPE_ARGUMENTS + rb"((?:\[\])*)", _comment),
     Repair(_IMPORTED_TYPE + rb"((?:\[\])+)"),
     Repair(_IMPORTED_TYPE + rb"((?:\[[^\[\]]+\])+)", _comment),

@@ -32,6 +32,9 @@ from discover.workspace.snapshot import Snapshot
 from discover.workspace.source import Source
 
 _PATTERNS = regex(rb"""(?:IgnorePatterns|testRegex)["']?\s*:\s*(\[[^\]]*|"[^"]*"|'[^']*')""")
+_SCRIPTS = regex(rb'"scripts"\s*:\s*\{(?:"(?:[^"\\]|\\.)*+"|[^}"])*+')
+_GIVEN_FOLDER = rb"""\b(?:eslint|prettier|standard|xo|jshint|tslint|mocha|jest|babel|swc)\b[^"&|;]* (%b)(?=[ "])"""
+_BARE_MOCHA = regex(rb"""\bmocha\b(?=(?: +-[^ "]*(?: +\w+)?)* *["&|;])""")
 _STRING = regex(rb"""["']([^"'\n]+)["']""")
 _FIRST_FIELD = regex(rb'\s*\{(?P<gap>\s*)(?=")')
 _NAME_AND_VERSION = regex(rb'(?:"(?:name|version)"\s*:\s*"[^"]*",\s*)+')
@@ -52,6 +55,7 @@ def stale_paths_after(snapshot: Snapshot, move: Move) -> Iterator[StalePath]:
         yield from (
             part for part in parts if not any(part.start < path.end and path.start < part.end for path in paths)
         )
+    yield from _in_scripts(snapshot, move)
     yield from _left_behind(snapshot, move)
     yield from _default_main(snapshot, move)
 
@@ -81,6 +85,20 @@ def _in_mappers(source: Source, move: Move) -> Iterator[StalePath]:
     if re.search(rb"[>/]%b/\$\d" % parent.rpartition(b"/")[2] if parent else rb"<rootDir>/\$\d", source.text):
         for word in re.finditer(rb"(?<=[(|])%b(?=[|)])" % name, source.text):
             yield StalePath(source, *word.span(), move.old, None, is_sure=False)
+
+
+def _in_scripts(snapshot: Snapshot, move: Move) -> Iterator[StalePath]:
+    """`eslint lib test` names a folder by a plain word, and a bare `mocha` looks into test/."""
+    folder, name = posixpath.split(move.old)
+    source = snapshot.source(join(folder, "package.json"))
+    scripts = _SCRIPTS.search(source.text) if source and move.new and not ending_of(name) else None
+    if source is None or scripts is None or not any(path.startswith(f"{move.old}/") for path in move.origins.values()):
+        return
+    for word in re.compile(_GIVEN_FOLDER % re.escape(name.encode())).finditer(source.text, *scripts.span()):
+        yield StalePath(source, *word.span(1), move.old, posixpath.relpath(move.new or "", folder or "."), False)
+    has_settings = any(path.startswith(join(folder, ".mocharc")) for path in snapshot.project.files)
+    for runner in _BARE_MOCHA.finditer(source.text, *scripts.span()) if name == "test" and not has_settings else ():
+        yield StalePath(source, *runner.span(), move.old, None, is_sure=False)
 
 
 def _as_tail(project: Project, move: Move, written: Written) -> StalePath | None:

@@ -96,6 +96,7 @@ def _from_reads(resolver: Resolver, symbol: Symbol, as_itself: bool) -> list[Des
     return unique(step for read in reads_of(resolver, symbol) for step in _from_read(resolver, read, makes))
 
 
+@memoized
 def reads_of(resolver: Resolver, symbol: Symbol) -> list[Occurrence]:
     """Under its own name."""
     parts = (part for file in _readers(resolver, symbol) for part in _parts(resolver, file, symbol.name))

@@ -73,6 +73,7 @@ def named_uses(search: Search) -> NamedUses:
         *suspects.through_unknown_calls(search),
         *suspects.for_unknown_bag(search),
         *suspects.in_namespaces(search),
+        *suspects.among_recorded_names(search),
         *suspects.in_scripts(search),
         *suspects.through_bundle(search),
         *_in_passed_types(search),
@@ -147,7 +148,10 @@ def _anywhere_behind(search: Search, inside: list[Point]) -> list[Finding]:
     members = unique(member for member in declared if is_structural(resolver, member.parent))
     typed = (use for member in members for use in _of_member(search, member))
     reason = "it is the key of a type that the callee's argument may have"
-    return [*_doubted(typed, reason), *lost_arguments.after_lost_argument(search, paths, also_literals=True)]
+    return [
+        *_doubted(typed, reason, Cause.SPELLING),
+        *lost_arguments.after_lost_argument(search, paths, also_literals=True),
+    ]
 
 
 def _in_named_types(search: Search, definitions: list[Binding], opened: list[Slot]) -> list[Finding]:
@@ -169,7 +173,7 @@ def _in_named_types(search: Search, definitions: list[Binding], opened: list[Slo
     keys = (key for file, node in types for key in search.occurrences if key.file is file and contains(node, key.node))
     members = unique(key.binds for key in keys if key.binds and key.binds.is_nested)
     uses = (use for member in members for use in _of_member(search, member) if use.symbol)
-    return _doubted(uses, "it is the key of a type that the callee's argument may have")
+    return _doubted(uses, "it is the key of a type that the callee's argument may have", Cause.SPELLING)
 
 
 def _at_other_positions(search: Search) -> list[Finding]:

@@ -12,7 +12,7 @@ from tree_sitter import Node
 
 from discover.model.bags import End, Fate, Given, Key
 from discover.model.bindings import Binding
-from discover.model.expressions import Attr, Vague
+from discover.model.expressions import Attr, Instance, Vague
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.regexes import regex
@@ -35,6 +35,7 @@ _COMPARES_TEXT = regex(rb"\A(?:assert |self\.assert\w+\()[^\"']*\b(?:repr|str)\(
 NAMESPACE = regex(r"(?:globals|locals|vars)\(\)")
 _FLAGS = regex(rb"(?:-\w,? )?\S*(?: [<[].*[]>])?")  # `-i, --include <regex>`
 _LISTS_FIELDS = regex(rb"""namedtuple\(\s*["']\w+["'],\s*["'][\w\s,]*\Z""")
+_IS_IN = regex(rb"""["'] (?:not )?in """)
 _ASSIGNED = regex(rb"""(?:["']\])?\s*(?:\?\?|\|\|)?=(?![=>])""")
 
 
@@ -159,6 +160,17 @@ def in_namespaces(search: Search) -> Iterator[Finding]:
         if search.resolver.bindings(search.resolver.language.lookup(bag.file, scope, search.name)):
             call = Occurrence(bag.file, bag.node, *bag.node.byte_range, Role.KEYWORD, key=Vague.UNKNOWN)
             yield unsure(call, Cause.KEY, f"it passes the variable {search.name} under that name")
+
+
+def among_recorded_names(search: Search) -> Iterator[Finding]:
+    """`"size" in box.given`, where a Box may keep the names of the keywords that it was made with."""
+    resolver, classes = search.resolver, search.ways.callee.target.symbols
+    for key in (key for key in search.occurrences if key.is_quoted and _IS_IN.match(key.file.text, key.end)):
+        test = enclosing(key.node, ("comparison_operator",))
+        holder = search.ways.language.expression(key.file, test.named_children[-1]) if test else None
+        owners = resolver.values(holder.base) if isinstance(holder, Attr) else []
+        if any(isinstance(own, Instance) and not classes.isdisjoint(resolver.ancestors(own.cls)) for own in owners):
+            yield unsure(key, Cause.STRING, "it is looked for in the object that the keyword is given to")
 
 
 def beside_the_callee(search: Search) -> Iterator[Finding]:
