@@ -106,8 +106,8 @@ class Mover(Protocol):
     def is_unevaluated(self, reader: Occurrence) -> bool:
         """Whether it stands in an annotation that nothing looks at as the program runs."""
 
-    def runs(self, resolver: Resolver, file: ParsedFile, load: Import) -> bool:
-        """Whether the import loads its module as the file loads, and is not dropped by a compiler."""
+    def runs(self, resolver: Resolver, file: ParsedFile, load: Import) -> bool | None:
+        """Whether the import loads its module as the file loads. None if a compiler may drop it, or may not."""
 
     def may_be_unset(self, bindings: Sequence[Binding]) -> bool:
         """Whether the module may load without giving the name a value, so that importing it would fail."""

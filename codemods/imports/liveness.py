@@ -65,7 +65,8 @@ class Liveness:
             # No object has a name that its module does not export.
             with_bare = {use.occurrence.file.path for use in staying if not (use.symbol or use.occurrence.receiver)}
             for symbol, entries in self.entries.items():
-                needed += [symbol] if entries[0].file.path in (with_bare if symbol.is_private else with_unknown) else []
+                if entries[0].file.path in (with_bare if symbol.is_private else with_unknown):
+                    needed.append(symbol)
         if self.rule.relocates and self.rule.new_name == self.rule.target.name:
             # It stays one object of one name, so `getattr(package, key)` finds it through a repointed import too.
             certain = self._behind(use.symbol for use in staying if use.symbol and not use.doubt)

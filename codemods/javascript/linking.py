@@ -13,7 +13,7 @@ from discover.javascript.imports import imports_of, manner_at
 from discover.javascript.module_systems import is_declaration_file
 from discover.javascript.resolution.formats import compiles_to_commonjs, is_native_esm
 from discover.javascript.resolution.manifests import manifests_above
-from discover.javascript.resolution.paths import CODE, DECLARATION_FILES, TYPED, is_typescript_source
+from discover.javascript.resolution.paths import CODE, DECLARATION_FILES, is_typescript_source
 from discover.javascript.resolution.tsconfig import config_of
 from discover.model.bindings import Binding, is_alias
 from discover.model.expressions import Manner
@@ -65,24 +65,22 @@ def needs_type_keyword(resolver: Resolver, file: ParsedFile, what: Importable, l
     if like is None or module is None or name is None:
         return True
     if not module.is_readable:
-        return _keeps_imports(file, like)
+        return _keeps_entry(file, like)
     return not is_type_only(resolver, module.child(name))
 
 
-def _keeps_imports(file: ParsedFile, entry: Node) -> bool:
+def _keeps_entry(file: ParsedFile, entry: Node) -> bool:
     """Whether the compiler leaves the entry in the output, since it does not look at other files."""
     if not grammar.is_typed(file):
         return grammar.dialect_of(file) == "js"
-    config = config_of(file.project, file.path)
     options = (*_KEEP_IMPORTS, "isolatedModules") if entry.type == "export_specifier" else _KEEP_IMPORTS
-    return config is not None and any(config.value(option) not in (None, False, "remove") for option in options)
+    return keeps_imports(file, options)
 
 
-def drops_type_imports(file: ParsedFile) -> bool:
-    """Whether the compiler takes out an import whose names only annotations read."""
+def keeps_imports(file: ParsedFile, options: tuple[str, ...] = _KEEP_IMPORTS) -> bool:
+    """Whether the compiler is told to leave an import whose names only annotations read."""
     config = config_of(file.project, file.path)
-    values = (config.value(option) for option in (*_KEEP_IMPORTS, "emitDecoratorMetadata") if config)
-    return file.path.endswith(TYPED) and all(value in (None, False, "remove") for value in values)
+    return config is not None and any(config.value(option) not in (None, False, "remove") for option in options)
 
 
 def is_hidden_here(resolver: Resolver, file: ParsedFile, what: Importable, manner: Manner) -> bool:
@@ -134,7 +132,7 @@ def link_error(resolver: Resolver, read: Occurrence) -> str | None:
     if is_declaration_file(file) or (entry and is_entry and says_type(entry)):
         return None
     for symbol in resolver.symbols(read.reads):
-        if entry and is_entry and _keeps_imports(file, entry) and is_type_only(resolver, symbol):
+        if entry and is_entry and _keeps_entry(file, entry) and is_type_only(resolver, symbol):
             return f"{symbol.name} is only a type"
         what = Importable(symbol.whole_module, symbol.name)
         manner = _manner_of_namespace(resolver, read) if symbol.is_export and len(symbol.path) == 1 else None

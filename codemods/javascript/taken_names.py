@@ -19,6 +19,7 @@ from discover.resolve.libraries import is_absent
 from discover.resolve.resolver import Resolver
 from discover.symbols import DEFAULT, Symbol
 from discover.syntax.nodes import descendants, enclosing, field
+from discover.workspace.source import word_offsets
 
 _NEXT_NAME = regex(rb"\)?\??\.([\w$]+)")
 _EXPORTS_UNLISTED = regex(rb"\bexport\s*(?:type\s*)?[=*]|\bexports\b\s*[.=,\[]|\bdeclare module\b")
@@ -66,8 +67,9 @@ def _is_undeclared(resolver: Resolver, export: Symbol) -> bool:
     """The package's declarations neither spell it, nor take names from another file."""
     installed = resolver.installed(export)
     source = resolver.snapshot.source(installed.symbol.module) if installed else None
-    is_whole = source is not None and source.path.endswith(DECLARATION_FILES) and not _GOES_ON.search(source.text)
-    return source is not None and is_whole and export.name.encode() not in source.text
+    if source is None or not source.path.endswith(DECLARATION_FILES):
+        return False
+    return not (_GOES_ON.search(source.text) or word_offsets(source.text, export.name.encode()))
 
 
 def _taken(resolver: Resolver, use: Occurrence, through_default: bool) -> list[str]:

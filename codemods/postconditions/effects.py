@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import partial
 from itertools import islice
 
 from codemods.imports.cycles import loaded_by, loads_any
@@ -26,15 +25,17 @@ def effects_still_run(code: Comparison, claims: Sequence[Claim]) -> Iterator[Vio
         return
     for old, new in ((old, new) for old, new in code.edited if old):
         before, after = code.imports(old, new)
-        dropped = _loaded(code.before, old, before) - _loaded(code.after, new, after)
+        dropped = _loaded(code.before, old, before, (True, None)) - _loaded(code.after, new, after, (True,))
         for module in sorted(dropped):
             for effect in islice(_lost_effects(code.after, module, new), 1):
                 reason = f"nothing would load {module.module} any more, which sets up {effect}; import it for that"
                 yield Violation(reason, old.path)
 
 
-def _loaded(resolver: Resolver, file: ParsedFile, loads: Iterable[Import]) -> set[Symbol]:
-    running = (load for load in loads if mover_for(resolver).runs(resolver, file, load))
+def _loaded(
+    resolver: Resolver, file: ParsedFile, loads: Iterable[Import], answers: Collection[bool | None]
+) -> set[Symbol]:
+    running = (load for load in loads if mover_for(resolver).runs(resolver, file, load) in answers)
     return {load.module for load in running if load.module and load.module.is_editable}
 
 
@@ -66,9 +67,6 @@ def _is_loaded(resolver: Resolver, module: Symbol, user: ParsedFile, gone: Colle
         return is_imported or loads_any(resolver, file.module, {user.module})
 
     importers = (file for file in import_graph.importers(resolver, [module]) if file.module not in gone)
-    loading = (
-        file
-        for file in importers
-        if module in loaded_by(resolver, file.module, partial(mover_for(resolver).runs, resolver))
-    )
+    loads = ((file, resolver.language.imports_of(file)) for file in importers)
+    loading = (file for file, own in loads if module in _loaded(resolver, file, own, (True,)))
     return any(map(runs_with_user, loading))

@@ -124,7 +124,7 @@ def _imports(resolver: Resolver, module: Symbol) -> list[Import]:
     if file is None:
         return []
     own = (load for load in resolver.language.imports_of(file) if load.module and load.module.is_editable)
-    running = (load for load in own if mover_for(resolver).runs(resolver, file, load))
+    running = (load for load in own if mover_for(resolver).runs(resolver, file, load) is not False)
     return sorted(running, key=lambda load: (load.is_eager, load.span))
 
 

@@ -35,7 +35,7 @@ _NAMES_PACKAGES = regex(rb"(?m)^(?:packages|only-include|module-name) *=")
 _BUILD_FILES = ("setup.py", "setup.cfg", "pyproject.toml")
 _SELECTS_PACKAGES = regex(rb"\b(?:packages|py.modules) *=")
 _LISTS_PACKAGE = rb"""\b(?:packages|include) *= *\[[^\]]*["'/]%s[/*]*["']"""
-_BY_SETUPTOOLS = regex(rb"\bsetup\(|\[tool\.setuptools")
+_BY_SETUPTOOLS = regex(rb"\bsetup\(|\bsetuptools[\].]")
 _FIXTURE = regex(rb"(?m)^@[\w.]*fixture\b[^@]*?^(?:async )?def (\w+)")
 _LISTS_MODULES = regex(rb"\b(?:iter_modules|walk_packages)\(")
 

@@ -42,6 +42,7 @@ from discover.workspace.source import word_offsets
 
 _IN_TAG = regex(rb"\{(?:%|\{[^{}(]*\()(?:(?![}%]\}).)*\Z", re.DOTALL)
 _ASSIGNED = regex(rb"\s*=(?!=)")
+_TYPED_TAG = regex(rb"@\w+ \{")
 _KEY_ENDS = regex(rb"""["']?\s*:""")
 _LONGEST_TAG = 300
 _HOW_TO_FREE = "settle that one, and run again"
@@ -66,7 +67,8 @@ def plan(
         _require_new(search, new)
     found = named_uses(search)
     hits = [_in_page(_in_template(_in_settings(hit, old, search.inlets.unknown), search), search) for hit in hits]
-    strict = policy._replace(mentions=False)
+    word = "" if new is None or "-" in new else new  # in plain text, nobody knows whether a hyphen needs quotes
+    strict = mentions.for_word(policy, old, word)._replace(mentions=False)
     unread = [
         (hit, mentions.unread(hit, strict)) for hit in hits if hit.may_be_use and hit.language in (None, resolver.name)
     ]
@@ -100,7 +102,7 @@ def plan(
     others = [other for other in others if other.occurrence.position not in settled]
     hits = [hit for hit in hits if (hit.source.path, hit.start) not in claimed]
     is_waiting = found.changes_definition and not batch.fix.paths
-    return [batch, Batch("", *mentions.judge(number, old, "" if is_waiting else new or "", policy, others, hits))]
+    return [batch, Batch("", *mentions.judge(number, old, "" if is_waiting else word, policy, others, hits))]
 
 
 def _unshared(use: Finding) -> Finding:
@@ -113,6 +115,8 @@ def _require_new(search: Search, new: str) -> None:
     is_key = not search.ways.language.HAS_KEYWORDS
     if not resolver.language.is_name(new.replace("-", "_") if is_key else new, is_key):
         raise Refusal(f"{new!r} cannot name an argument in {resolver.registration.title}. Choose another name.")
+    for entry in filter(_is_in_jsdoc_type, search.occurrences) if "-" in new else ():
+        raise Refusal(f"JSDoc has no way to say {new} at {entry.where}. Take that entry out, and run this again.")
     for root in callee.target.roots if search.ways.language.HAS_KEYWORDS else ():
         is_made = not search.places and any(shape.makes_constructor for shape in resolver.shapes(root))
         if is_made and resolver.bindings(private := root.child(f"_{search.name}")):
@@ -127,6 +131,13 @@ def _require_new(search: Search, new: str) -> None:
         if signatures and new not in names and not any(signature.rest_keywords for signature in signatures):
             hint = nearest(new, names) or " Install the version that has it."
             raise Refusal(f"{resolver.describe(root)}, as it is installed, has no parameter {new}.{hint}")
+
+
+def _is_in_jsdoc_type(found: Occurrence) -> bool:
+    source = found.file.source
+    return (
+        found.node.type == "comment" and _TYPED_TAG.search(source.line(source.position(found.span[0])[0])) is not None
+    )
 
 
 def near_callee(hit: Hit, callee: str, name: str, has_stub: bool) -> Hit:

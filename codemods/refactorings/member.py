@@ -243,9 +243,8 @@ def _unseen_callers(resolver: Resolver, rule: ResolvedRule) -> str:
 def _lacking_new(resolver: Resolver, rule: ResolvedRule) -> list[Symbol]:
     """The overrides of OLD in classes that do not override NEW, whose behaviour a switched call would miss."""
     new = rule.new
-    is_protocol = (
-        new is not None and rule.target.name == f"__{new.name}__" and not new.is_editable
-    )  # `len` calls `__len__`
+    # `len` calls each `__len__`.
+    is_protocol = new is not None and rule.target.name == f"__{new.name}__" and not new.is_editable
     if new is None or rule.keeps_head or is_protocol:
         return []
     others = [

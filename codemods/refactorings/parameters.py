@@ -77,8 +77,9 @@ def edits_for(changes: Iterable[Respelling]) -> list[Edit]:
         is_whole = len({other.spell for other, _ in parts}) > 1
         entry = part.node.parent
         is_key = part.node.type == "property_identifier" and entry is not None and entry.type.startswith("pair")
-        if entry and is_key and part.file.spelling(entry) == f"{part.word}: {name}":
-            edits.append(splice(part.file, part.start, entry.end_byte, name))  # `{ ttl: maxAge }` to `{ maxAge }`
+        long_form = f"{part.word}: {name}"  # `{ ttl: maxAge }` becomes `{ maxAge }`, also with a default
+        if is_key and part.file.spelling(entry).partition(" = ")[0] == long_form:
+            edits.append(splice(part.file, part.start, part.start + len(long_form.encode()), name))
         elif "-" in name and not part.is_quoted:
             edits.append(_with_hyphen(part, name))
         else:

@@ -251,8 +251,8 @@ def _require_receiver(resolver: Resolver, rule: Rule, target: Target) -> None:
 def _require_setter(resolver: Resolver, rule: Rule, target: Target) -> None:
     assigned = _ASSIGNED_MEMBER.match(rule.new_text or "")
     for member in resolver.symbols(Attr(Instance(target.root.parent), assigned[1])) if assigned else ():
-        decorators = (own.file.spelling(node) for own in resolver.bindings(member) for node in decorators_of(own))
-        if list(decorators) == ["@property"]:
+        decorators = {own.file.spelling(node) for own in resolver.bindings(member) for node in decorators_of(own)}
+        if "@property" in decorators and f"@{member.name}.setter" not in decorators:
             raise Refusal(f"{resolver.describe(member)} is a property without a setter. Give it one first.")
 
 

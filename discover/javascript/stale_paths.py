@@ -34,7 +34,10 @@ from discover.workspace.source import Source
 _PATTERNS = regex(rb"""(?:IgnorePatterns|testRegex)["']?\s*:\s*(\[[^\]]*|"[^"]*"|'[^']*')""")
 _SCRIPTS = regex(rb'"scripts"\s*:\s*\{(?:"(?:[^"\\]|\\.)*+"|[^}"])*+')
 _GIVEN_FOLDER = rb"""\b(?:eslint|prettier|standard|xo|jshint|tslint|mocha|jest|babel|swc)\b[^"&|;]* (%b)(?=[ "])"""
-_BARE_MOCHA = regex(rb"""\bmocha\b(?=(?: +-[^ "]*(?: +\w+)?)* *["&|;])""")
+_BARE_MOCHA = regex(
+    rb"""(?<!run )\bmocha\b(?=(?: +(?:-[rRtu]|--(?:require|reporter|timeout|ui)) +[^ "]+| +-[^ "]*+)*+"""
+    rb""" *(?:"(?!:)|[&|;]))"""
+)
 _STRING = regex(rb"""["']([^"'\n]+)["']""")
 _FIRST_FIELD = regex(rb'\s*\{(?P<gap>\s*)(?=")')
 _NAME_AND_VERSION = regex(rb'(?:"(?:name|version)"\s*:\s*"[^"]*",\s*)+')
@@ -82,9 +85,10 @@ def _in_patterns(source: Source, move: Move) -> Iterator[StalePath]:
 def _in_mappers(source: Source, move: Move) -> Iterator[StalePath]:
     """`"^(ui|helpers)(.*)": "<rootDir>/src/$1$2"` leads to the folder by a group."""
     parent, name = (re.escape(part.encode()) for part in posixpath.split(without_ending(move.old)))
-    if re.search(rb"[>/]%b/\$\d" % parent.rpartition(b"/")[2] if parent else rb"<rootDir>/\$\d", source.text):
-        for word in re.finditer(rb"(?<=[(|])%b(?=[|)])" % name, source.text):
-            yield StalePath(source, *word.span(), move.old, None, is_sure=False)
+    target = rb"[>/]%b/\$\d" % parent.rpartition(b"/")[2] if parent else rb"<rootDir>/\$\d"
+    if without_ending(move.old) != without_ending(move.new or "") and re.search(target, source.text):
+        for key in re.finditer(rb"""["'][^"'\s]*[(|](%b)[|)]""" % name, source.text):
+            yield StalePath(source, *key.span(1), move.old, None, is_sure=False)
 
 
 def _in_scripts(snapshot: Snapshot, move: Move) -> Iterator[StalePath]:
@@ -97,8 +101,9 @@ def _in_scripts(snapshot: Snapshot, move: Move) -> Iterator[StalePath]:
     for word in re.compile(_GIVEN_FOLDER % re.escape(name.encode())).finditer(source.text, *scripts.span()):
         yield StalePath(source, *word.span(1), move.old, posixpath.relpath(move.new or "", folder or "."), False)
     has_settings = any(path.startswith(join(folder, ".mocharc")) for path in snapshot.project.files)
-    for runner in _BARE_MOCHA.finditer(source.text, *scripts.span()) if name == "test" and not has_settings else ():
-        yield StalePath(source, *runner.span(), move.old, None, is_sure=False)
+    if name == "test" and not (has_settings or re.search(rb'"mocha"\s*:\s*\{', source.text)):
+        runners = _BARE_MOCHA.finditer(source.text, *scripts.span())
+        yield from (StalePath(source, *runner.span(), move.old, None, is_sure=False) for runner in runners)
 
 
 def _as_tail(project: Project, move: Move, written: Written) -> StalePath | None:

@@ -57,7 +57,8 @@ def derived(snapshot: Snapshot, binding: Binding) -> Iterator[Occurrence]:
 def _is_made_by_attrs(member: Binding, cls: Node) -> bool:
     """Whether attrs makes a keyword of this field."""
     file = member.file
-    has_constructor = any(file.spelling(field(own, "name")) == "__init__" for own in items(field(cls, "body")))
+    members = (field(own, "definition") or own for own in items(field(cls, "body")))
+    has_constructor = any(file.spelling(field(own, "name")) == "__init__" for own in members)
     if _OWN_KEYWORD.search(file.bytes_of(member.declaration)) or has_constructor:
         return False
     head = file.text[grammar.parent_of(cls).start_byte : cls.start_byte]
@@ -71,7 +72,7 @@ def _keywords(snapshot: Snapshot, cls: str, keyword: str) -> Iterator[Occurrence
     for file in (file for file in files_holding(snapshot, "python", [keyword]) if file.offsets(cls)):
         for use in (_at(file, start, keyword, None) for start in file.offsets(keyword)):
             call = enclosing(use.node, ("call",)) if grammar.is_field(use.node, "keyword_argument", "name") else None
-            if call and is_only_class and called_word(file, call) == cls:
+            if call and is_only_class and file.spelling(field(call, "function")) == cls:
                 yield use
             elif call and (called_word(file, call) in _MAKE_INSTANCES or called_word(file, call)[:1].isupper()):
                 yield use._replace(doubt=_FOR_ATTRS)

@@ -34,11 +34,11 @@ _IMPORT_BEFORE = regex(rb"""(?m)(?:^|[;"']|\\n)\s*(?:import|from) $""")  # code 
 _VALUE_BEFORE = regex(rb"(?:[\w.-]+ *= *|ext://)?")  # of an entry point, or in the settings of `logging`
 _LOGGER_BEFORE = regex(rb"""(?:getLogger\(|assertLogs\(|logger=|loggers["']?\s*[:=])\s*$""")
 _CHECKER = rb"(?:flake8|black|isort|mypy|ruff (?:check|format)|pylint|pyright|py(?:code|doc)style|pyflakes) "
-# It is the line's command, and the word is no value of `-p` or `-m`.
-_CHECKER_BEFORE = regex(
-    rb"(?m)(?<!\\\n)^[ \t@-]*(?:(?:run|script|commands) *[:=] *)?(?:\w+ run |\S*python\S* -m )?%b"
-    rb"(?P<arguments>[\w./,= -]*)(?<!-[pm] )\Z" % _CHECKER
-)
+# The word is no value of `-p` or `-m`, and the line goes on no other, as a list of packages does.
+_CHECKER_BEFORE = regex(rb"(?m)(?<!\\\n)^(?P<lead>.*?)\b%b(?P<arguments>[\w./,= -]*)(?<!-[pm] )\Z" % _CHECKER)
+_STARTS_COMMAND = regex(rb"[ \t@-]*(?:(?:run|script|commands) *[:=] *)?(?:\w+ run |\S*python\S* -m )?")
+_NO_COMMAND = regex(rb"\b(?:install|add) |\bname:|^[\w.-]+:(?!=)| -\w $")
+_TAKES_VALUE = regex(rb"(?:^| )(?!--(?:check|strict|fix|diff) |-q )-[\w-]+ +\Z")
 _VARIABLE_BEFORE = regex(rb"""(?m)^(?:export )?(\w+) *[:?]?= *["']?(?:[\w./-]+ +)*\Z""")
 _PATHS_BEFORE = regex(rb"""(?:\b(?:src|files|\w*paths)|paths\]\s*\w+) *=[\s\[]*+%s["']?\Z""" % _ITEMS)
 _GOES_ON = regex(rb" [a-z]+[ .]")
@@ -192,8 +192,10 @@ def _certainty_as_folder(source: Source, start: int) -> bool | None:
         read = rb"\$[({]?%b[)}]?" % variable[1]
         if re.search(rb"%b/|%b.*%b" % (read, _CHECKER, read), source.text):
             return False  # the variable may be the distribution's name too
-    if command := _CHECKER_BEFORE.search(before):
-        return not re.search(rb"(?:^| )-[\w-]+ +\Z", command["arguments"])  # or else it may be an option's value
+    if (command := _CHECKER_BEFORE.search(before)) and _STARTS_COMMAND.fullmatch(command["lead"]):
+        return not _TAKES_VALUE.search(command["arguments"])
+    if command:
+        return None if _NO_COMMAND.search(command["lead"]) else False
     return source.path.endswith(_OWN_SETTINGS) if _PATHS_BEFORE.search(before) else None
 
 

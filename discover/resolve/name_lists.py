@@ -52,8 +52,8 @@ def _in_like_calls(file: ParsedFile, literal: Node) -> list[Node]:
         return []
     callee = file.spelling(field(call, "function"))
     alike = (other for other in items(call.parent) if file.spelling(field(other, "function")) == callee)
-    is_class = callee.rpartition(".")[2][:1].isupper()  # `row.get("id")` looks into other data
-    return list(filter(None, map(_first_argument, alike))) if is_class else []
+    is_lookup = callee.endswith((".get", ".pop"))  # `row.get("id")` looks into other data
+    return [] if is_lookup else list(filter(None, map(_first_argument, alike)))
 
 
 def _first_argument(call: Node) -> Node | None:

@@ -35,6 +35,7 @@ _COMPARES_TEXT = regex(rb"\A(?:assert |self\.assert\w+\()[^\"']*\b(?:repr|str)\(
 NAMESPACE = regex(r"(?:globals|locals|vars)\(\)")
 _FLAGS = regex(rb"(?:-\w,? )?\S*(?: [<[].*[]>])?")  # `-i, --include <regex>`
 _LISTS_FIELDS = regex(rb"""namedtuple\(\s*["']\w+["'],\s*["'][\w\s,]*\Z""")
+_RECORD = regex(r"^_|args|fields|given|provided|_set")
 _IS_IN = regex(rb"""["'] (?:not )?in """)
 _ASSIGNED = regex(rb"""(?:["']\])?\s*(?:\?\?|\|\|)?=(?![=>])""")
 
@@ -163,12 +164,12 @@ def in_namespaces(search: Search) -> Iterator[Finding]:
 
 
 def among_recorded_names(search: Search) -> Iterator[Finding]:
-    """`"size" in box.given`, where a Box may keep the names of the keywords that it was made with."""
+    """`"size" in box._given`, where a Box may keep the names of the keywords that it was made with."""
     resolver, classes = search.resolver, search.ways.callee.target.symbols
     for key in (key for key in search.occurrences if key.is_quoted and _IS_IN.match(key.file.text, key.end)):
         test = enclosing(key.node, ("comparison_operator",))
         holder = search.ways.language.expression(key.file, test.named_children[-1]) if test else None
-        owners = resolver.values(holder.base) if isinstance(holder, Attr) else []
+        owners = resolver.values(holder.base) if isinstance(holder, Attr) and _RECORD.search(holder.name) else []
         if any(isinstance(own, Instance) and not classes.isdisjoint(resolver.ancestors(own.cls)) for own in owners):
             yield unsure(key, Cause.STRING, "it is looked for in the object that the keyword is given to")
 

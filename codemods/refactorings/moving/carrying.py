@@ -63,6 +63,8 @@ def carried(task: Task, ends: Ends, passage: Passage, uses: Uses, forwarded: set
 
 def passed_on(resolver: Resolver, ends: Ends, barrel: ParsedFile) -> Fix:
     """Beside its star from the old module. Whether NEW is only a type shows once it is there."""
+    if (problem := editor_for(resolver).import_problem(resolver, barrel, ends.new, None)) not in (None, CYCLE):
+        raise Unfixable(f"{barrel.path} has to pass it on, and {problem}")
 
     def request(now: Resolver, file: ParsedFile) -> Fix:
         star = next(load for load in now.language.imports_of(file) if load.is_star and load.module == ends.old)

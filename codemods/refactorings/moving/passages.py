@@ -25,6 +25,7 @@ from discover.syntax.parsed_file import Form, ParsedFile
 from discover.syntax.parser import syntax_errors
 
 _WORD = regex(r"(?:[^\W\d]|\$)[\w$]*")
+_STARTS = frozenset({"Map", "Set", "WeakMap", "Infinity", "undefined", "dict", "list", "set"})  # as good as literals
 _SETS_PART = regex(rb"(?:\.[\w$]+|\[[^\]\n]*\])+\s*=(?![=>])")
 _ADDS = regex(rb"\.(?:append|extend|insert|update|add|push|set)\(")
 
@@ -90,7 +91,7 @@ def _only_declaration(resolver: Resolver, variable: Symbol, source: ParsedFile, 
     statement = grammar.statement_of(others[0].node)
     values = (initial_value(own) for own in resolver.bindings(variable) if contains(statement, own.node))
     reads = (node for value in values if value for node in descendants(value) if node.type in grammar.variables)
-    return statement if statement.parent == source.root and not any(reads) else None
+    return statement if statement.parent == source.root and _STARTS.issuperset(map(source.spelling, reads)) else None
 
 
 def is_private(resolver: Resolver, symbol: Symbol) -> bool:

@@ -15,7 +15,7 @@ from discover.javascript.patterns import annotated
 from discover.javascript.typings import returned_type, type_of
 from discover.model.bags import Bag, Declared, Fate, Filled, Given, Held, Key, Step, Wrapped, ending
 from discover.model.expressions import Vague, attribute_path
-from discover.model.occurrences import Occurrence
+from discover.model.occurrences import Occurrence, Role
 from discover.regexes import regex
 from discover.syntax.nodes import climb, descendants, enclosing, field, items
 from discover.syntax.parsed_file import Form, ParsedFile
@@ -33,6 +33,8 @@ _SPREAD = regex(rb"""(?:v-bind=["']|\{\s*\.\.\.)\s*\Z""")
 
 
 def bag_of(occurrence: Occurrence) -> Bag | None:
+    if occurrence.role is Role.LABEL:
+        return None  # the `label` of `aria-label`
     node = occurrence.node.parent if occurrence.is_quoted else occurrence.node
     entry = node if node is None or node.type.startswith("shorthand") else node.parent
     if node is None or entry is None or entry.parent is None or node.type == "identifier":
