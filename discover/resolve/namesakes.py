@@ -8,6 +8,7 @@ from discover.graphs import grouped
 from discover.memo import memoized
 from discover.model.findings import Target
 from discover.model.occurrences import Occurrence
+from discover.resolve.libraries import has_no_members
 from discover.resolve.resolver import Resolver
 from discover.resolve.stand_ins import is_data
 from discover.resolve.targets import is_test
@@ -18,6 +19,7 @@ OF_ARRAYS = (*_OF_SEQUENCES, "map", "filter", "find", "some", "every", "reduce",
 _OF_LISTS = ("append", "extend", "insert", "push")
 _OF_OBJECTS = ("toString", "valueOf", "toJSON")
 _OWN = ("", "self", "this", "cls")
+_NEAR = 300  # bytes
 _COMMON = 2  # where so many other members are read from outside their classes, the name alone speaks for none
 
 
@@ -27,6 +29,8 @@ def suggest_another(resolver: Resolver, target: Target, read: Occurrence) -> boo
     if word in _OWN:
         return False
     if target.root.is_editable and resolver.call_of(read) and is_data(resolver, target.root):
+        return True
+    if target.root.is_editable and _has_other_members(resolver, target, read):
         return True
     known = _known(resolver, target.name)
     everyone = target.symbols.union(*known.values())
@@ -43,6 +47,17 @@ def suggest_another(resolver: Resolver, target: Target, read: Occurrence) -> boo
     # `slice` is a method of strings and arrays too, so only a `buf` is likely to be a Buffer.
     is_common = target.name in _OF_OBJECTS or (target.name in _OF_SEQUENCES and not target.root.is_global)
     return is_common and not is_named_so
+
+
+def _has_other_members(resolver: Resolver, target: Target, read: Occurrence) -> bool:
+    """Beside `i.start` stand `i.stop` and `i.step`, which no file with a class of OLD's even spells."""
+    receiver, nearby = re.escape(read.file.spelling(read.receiver)), slice(max(read.start - _NEAR, 0), read.end + _NEAR)
+    others = set(re.findall(rf"(?<![\w.]){receiver}\.(\w+)", read.file.text[nearby].decode(errors="ignore")))
+    classes = [cls for member in target.symbols for cls in resolver.ancestors(member.parent)]
+    files = {own.file for cls in classes for own in resolver.bindings(cls)}
+    is_all_read = all(cls.is_readable or has_no_members(cls) for cls in classes)
+    others.discard(target.name)
+    return is_all_read and len(others) > 1 and not any(file.offsets(name) for file in files for name in others)
 
 
 @memoized

@@ -199,3 +199,10 @@ def test_a_method_of_every_list_is_guessed_by_its_receiver(repo):
     service = repo({"frames.py": frames, "main.py": "def add(df, seen):\n    df.append(1)\n    seen.append(1)\n"})
 
     assert "--receiver df --not-receiver seen" in service.migrate("DataFrame.append", "add_row").output
+
+
+def test_a_receiver_with_members_that_the_class_lacks_is_guessed_to_be_another(repo):
+    fold = "class Fold:\n    def __init__(self):\n        self.start = 0\n"
+    service = repo({"fold.py": fold, "path.py": "def parts(i):\n    return i.start, i.stop, i.step\n"})
+
+    assert "init --not-receiver i " in service.migrate("Fold.start", "init").output
