@@ -21,6 +21,7 @@ from discover.syntax.nodes import items
 from discover.syntax.parsed_file import ParsedFile
 
 _EXCUSE = regex(rb"#.*(?:noqa(?!:)|F401|unused-import)")
+_EXCUSES_ALL = regex(rb"(?m)^# *(?:flake8|ruff): *noqa(?!:)|^# *(?:flake8|ruff):.*F401")
 _PATH = regex(rb"[\w.]*")
 
 
@@ -72,7 +73,8 @@ def _removable_entry(binding: Binding) -> Node | None:
     if entry is None or is_re_export(file, entry):
         return None
     is_excused = _EXCUSE.search(file.text, entry.start_byte, layout.next_line(file, entry.end_byte))
-    return None if is_excused else entry
+    is_offered = file.path.endswith("__init__.py") and _EXCUSES_ALL.search(file.text)
+    return None if is_excused or is_offered else entry
 
 
 def _is_dotted(entry: Node) -> bool:

@@ -99,6 +99,7 @@ def plan_rename(task: Task) -> Batch:
     uses = skipping(
         task.findings,
         skips.staying_definition(rule),
+        _look_alike_with_new(resolver, rule),
         skips.inside_old(resolver, rule),
         skips.inside_new(resolver, rule, _new_members(rule)),
         _called_by_library(resolver, rule),
@@ -121,6 +122,7 @@ def plan_switch(task: Task) -> Batch:
         _override_without_new(task, lacking),
         _vouched_stand_in(task),
         skips.staying_definition(rule),
+        _look_alike_with_new(resolver, rule),
         skips.setting_up_definition(rule),
         skips.inside_old(resolver, rule),
         skips.inside_new(resolver, rule, _new_members(rule)),
@@ -130,6 +132,20 @@ def plan_switch(task: Task) -> Batch:
     )
     uses, imports = with_fixes(task, with_templates(task, uses))
     return removal(task, uses) or marking(task, uses) or batch_of(task, uses, imports)
+
+
+def _look_alike_with_new(resolver: Resolver, rule: ResolvedRule) -> SkipReason:
+    """Its class has NEW already, which a second definition of that name would replace."""
+
+    def reason(use: Finding) -> Outcome | None:
+        found = use.occurrence
+        if use.doubt is None or use.doubt.cause is not Cause.OWNER or rule.new_name is None:
+            return None
+        is_part = use.role is Role.DEFINITION or found.file.text.endswith(b"@", 0, found.start)
+        members = resolver.symbols(found.binds or found.reads) if is_part else []
+        return skips.DEFINITION if any(resolver.bindings(own.renamed(rule.new_name)) for own in members) else None
+
+    return reason
 
 
 def _called_by_library(resolver: Resolver, rule: ResolvedRule) -> SkipReason:

@@ -134,6 +134,9 @@ def qualified(resolver: Resolver, api: ApiName) -> list[Symbol]:
         is_inner = len(api.path) > 1 and not any(resolver.exists(module.child(api.path[0])) for module in modules)
         inner = _inner_classes(resolver, api.path[0]) if is_inner else []
         own = [cls for cls in inner if any(cls.module == module.module for module in modules)]
+        # `function Model() {}` has members too, and may be its module's whole export.
+        private = (module.child(api.path[0]).as_private() for module in modules if is_inner and module.is_editable)
+        own = own or [head for head in private if resolver.bindings(head.child(*api.path[1:]))]
         return _below(resolver, own, api.path[1:]) or _below(resolver, modules, api.path)
     return _in_own_module(resolver, api) or _in_class_or_package(resolver, api)
 
