@@ -14,7 +14,7 @@ from discover.model.expressions import Instance, attribute_path
 from discover.model.occurrences import Occurrence, Role
 from discover.resolve.libraries import has_no_members
 from discover.resolve.resolver import Resolver
-from discover.symbols import GLOBALS, Kind, Symbol
+from discover.symbols import DEFAULT, GLOBALS, Kind, Symbol
 from discover.syntax.parsed_file import Form
 from discover.workspace.generated import why_generated
 
@@ -134,11 +134,17 @@ def qualified(resolver: Resolver, api: ApiName) -> list[Symbol]:
         is_inner = len(api.path) > 1 and not any(resolver.exists(module.child(api.path[0])) for module in modules)
         inner = _inner_classes(resolver, api.path[0]) if is_inner else []
         own = [cls for cls in inner if any(cls.module == module.module for module in modules)]
-        # `function Model() {}` has members too, and may be its module's whole export.
-        private = (module.child(api.path[0]).as_private() for module in modules if is_inner and module.is_editable)
-        own = own or [head for head in private if resolver.bindings(head.child(*api.path[1:]))]
-        return _below(resolver, own, api.path[1:]) or _below(resolver, modules, api.path)
+        heads = [module.child(api.path[0]).as_private() for module in modules if is_inner]
+        members = _below(resolver, own, api.path[1:]) or _of_whole_export(resolver, heads, api.path[1:])
+        return members or _below(resolver, modules, api.path)
     return _in_own_module(resolver, api) or _in_class_or_package(resolver, api)
+
+
+def _of_whole_export(resolver: Resolver, heads: list[Symbol], rest: tuple[str, ...]) -> list[Symbol]:
+    """After `module.exports = Model`, what is set on the function `Model` is a name of its module."""
+    functions = (head for head in heads if head.is_editable and resolver.kind(head) is Kind.FUNCTION)
+    whole = (head for head in functions if resolver.reaches(head.whole_module.child(DEFAULT), {head}))
+    return [name for head in whole if resolver.bindings(name := head.whole_module.child(*rest))]
 
 
 def _in_own_module(resolver: Resolver, api: ApiName) -> list[Symbol]:
@@ -160,7 +166,8 @@ def _in_class_or_package(resolver: Resolver, api: ApiName) -> list[Symbol]:
         outside = _below(resolver, resolver.language.modules_named(resolver.project, head), rest)
     things = candidates(resolver, head).things or _inner_classes(resolver, head)
     # `Point = namedtuple("Point", "x y")` has members, though nothing declares them.
-    own = _below(resolver, things, rest) or [thing.child(*rest) for thing in things if thing.is_editable]
+    own = _of_whole_export(resolver, things, rest) or _below(resolver, things, rest)
+    own = own or [thing.child(*rest) for thing in things if thing.is_editable]
     options = unique([*own, *outside, *(() if any(map(resolver.exists, own)) else _behind_alias(resolver, head, rest))])
     spelled = [occurrence.reads or occurrence.binds for occurrence in resolver.everywhere(api.name)]
     used = [option for option in options if any(resolver.reaches(expr, {option}) for expr in spelled)]
