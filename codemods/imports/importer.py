@@ -144,9 +144,8 @@ def _existing_name(resolver: Resolver, use: Occurrence, what: Importable, local:
     imports = (entry for entry in resolver.occurrences(use.file.outermost, word) if entry.role is Role.IMPORT)
     goals = {symbol, resolver.chain(symbol)[-1]}
     namespaces = (load.namespace for load in resolver.language.imports_of(use.file) if load.module == symbol)
-    for name in unique(
-        [word, *(entry.assigned_to.name for entry in imports if entry.assigned_to), *filter(None, namespaces)]
-    ):
+    aliases = (entry.assigned_to.name for entry in imports if entry.assigned_to)
+    for name in unique([word, *aliases, *filter(None, namespaces)]):
         seen = resolver.visible(use, name)
         if name != resolver.default and resolver.reaches(seen, goals) and is_ready(resolver, seen, use):
             return name

@@ -115,7 +115,7 @@ def _require_new(search: Search, new: str) -> None:
     is_key = not search.ways.language.HAS_KEYWORDS
     if not resolver.language.is_name(new.replace("-", "_") if is_key else new, is_key):
         raise Refusal(f"{new!r} cannot name an argument in {resolver.registration.title}. Choose another name.")
-    for entry in filter(_is_in_jsdoc_type, search.occurrences) if "-" in new else ():
+    if "-" in new and (entry := next(filter(_is_in_jsdoc_type, search.occurrences), None)):
         raise Refusal(f"JSDoc has no way to say {new} at {entry.where}. Take that entry out, and run this again.")
     for root in callee.target.roots if search.ways.language.HAS_KEYWORDS else ():
         is_made = not search.places and any(shape.makes_constructor for shape in resolver.shapes(root))

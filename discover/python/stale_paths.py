@@ -11,6 +11,7 @@ from tree_sitter import Node
 from discover.languages import language_of
 from discover.model.findings import StalePath
 from discover.python import built_names, folders, grammar, loads, modules
+from discover.python.folder_words import ITEMS, OWN_SETTINGS, certainty_as_folder
 from discover.python.imports import imports_of
 from discover.python.moves import Move
 from discover.regexes import regex
@@ -21,26 +22,15 @@ from discover.syntax.nodes import enclosing
 from discover.syntax.parsed_file import Form, ParsedFile
 from discover.workspace.source import Source
 
-_OWN_SETTINGS = ("pyproject.toml", "setup.cfg", "tox.ini", "pytest.ini", "mypy.ini", ".coveragerc", ".importlinter")
 _MODULE_KEYS = (
     rb"(?i:packages|py.modules|package.data|\w*modules?|source(?:_pkgs)?|known.first.party|include|\w*plugins"
     rb"|\w*apps|root_urlconf)"
 )
-# The key may be some lines up, with other items of its list in between.
-_ITEMS = rb"""(?:["']?[\w.*]++["']?(?:,\s*+|[ \t\r]*\n[ \t]++))*"""
-_KEY_BEFORE = regex(rb"""\b%s["']?\s*[+=:]+[\s\[({]*+%s["']?$""" % (_MODULE_KEYS, _ITEMS))
+_KEY_BEFORE = regex(rb"""\b%s["']?\s*[+=:]+[\s\[({]*+%s["']?$""" % (_MODULE_KEYS, ITEMS))
 _OPTION_BEFORE = regex(rb"""(?:\s-[mp]|["']-m["'],|--cov|--pyargs|_MODULE["'],)[\s="']+$|\[mypy-$""")
 _IMPORT_BEFORE = regex(rb"""(?m)(?:^|[;"']|\\n)\s*(?:import|from) $""")  # code for another process to run
 _VALUE_BEFORE = regex(rb"(?:[\w.-]+ *= *|ext://)?")  # of an entry point, or in the settings of `logging`
 _LOGGER_BEFORE = regex(rb"""(?:getLogger\(|assertLogs\(|logger=|loggers["']?\s*[:=])\s*$""")
-_CHECKER = rb"(?:flake8|black|isort|mypy|ruff (?:check|format)|pylint|pyright|py(?:code|doc)style|pyflakes) "
-# The word is no value of `-p` or `-m`, and the line goes on no other, as a list of packages does.
-_CHECKER_BEFORE = regex(rb"(?m)(?<!\\\n)^(?P<lead>.*?)\b%b(?P<arguments>[\w./,= -]*)(?<!-[pm] )\Z" % _CHECKER)
-_STARTS_COMMAND = regex(rb"[ \t@-]*(?:(?:run|script|commands) *[:=] *)?(?:\w+ run |\S*python\S* -m )?")
-_NO_COMMAND = regex(rb"\b(?:install|add) |\bname:|^[\w.-]+:(?!=)| -\w $")
-_TAKES_VALUE = regex(rb"(?:^| )(?!--(?:check|strict|fix|diff) |-q )-[\w-]+ +\Z")
-_VARIABLE_BEFORE = regex(rb"""(?m)^(?:export )?(\w+) *[:?]?= *["']?(?:[\w./-]+ +)*\Z""")
-_PATHS_BEFORE = regex(rb"""(?:\b(?:src|files|\w*paths)|paths\]\s*\w+) *=[\s\[]*+%s["']?\Z""" % _ITEMS)
 _GOES_ON = regex(rb" [a-z]+[ .]")
 _JOINT = rb"""["']\s*[,/]\s*["']"""  # in `join(HERE, "shop", "tax")` and `HERE / "shop" / "tax"`
 _PATH = regex(rb"(?:(?<=[}*]/)|(?<=\+ [\"']/)|(?<![\w@./:-]))[\w.][\w./-]*(?:%s[\w./-]+)*" % _JOINT)
@@ -54,7 +44,7 @@ def stale_paths_after(resolver: Resolver, move: Move) -> Iterator[StalePath]:
             continue
         file = resolver.file(source.path) if language_of(source) == resolver.name else None
         code = file if file and file.form is Form.MODULE else None
-        if code or language_of(source) is None or source.path.endswith(_OWN_SETTINGS):
+        if code or language_of(source) is None or source.path.endswith(OWN_SETTINGS):
             stale = (*_names(resolver, move, source, code), *_paths(resolver, move, source, code))
             stale += tuple(stale_words(source, move.old, move.new)) if code else ()
             first = {path.start: path for path in reversed(stale)}
@@ -77,7 +67,7 @@ def _names(resolver: Resolver, move: Move, source: Source, code: ParsedFile | No
         if code:
             is_sure = _certainty_in_code(resolver, move, code, match, is_named)
         elif is_named or rest or "." in old:
-            is_sure = source.path.endswith(_OWN_SETTINGS) or bool(_OPTION_BEFORE.search(before))
+            is_sure = source.path.endswith(OWN_SETTINGS) or bool(_OPTION_BEFORE.search(before))
         else:
             is_sure = None  # a plain word, such as the distribution's name
         if is_sure is not None:
@@ -155,7 +145,7 @@ def _paths(resolver: Resolver, move: Move, source: Source, code: ParsedFile | No
         ending = ".py" if source.text.startswith(b"\\.py", match.end()) else ""  # in a regular expression
         path = re.sub(_JOINT, b"/", match[0]).decode() + ending
         is_path = "/" in path or path.endswith((".py", ".pyi")) or is_joined
-        as_folder = None if is_path or code else _certainty_as_folder(source, start)
+        as_folder = None if is_path or code else certainty_as_folder(source, start)
         if (
             (not is_path and as_folder is None)
             or is_commented(source, start)
@@ -183,20 +173,6 @@ def _is_in_sentence(source: Source, start: int, end: int) -> bool:
 
 def _names_a_moved_file(move: Move, path: str) -> bool:
     return any(f"/{posixpath.normpath(path)}/" in f"/{origin}/" for origin in move.origins.values())
-
-
-def _certainty_as_folder(source: Source, start: int) -> bool | None:
-    """Of a plain word: `flake8 shop`, `src = ["shop"]`, or `APP=shop` for `$(APP)/`. None if nothing speaks for it."""
-    before = source.text[max(start - 600, 0) : start]
-    if variable := _VARIABLE_BEFORE.search(before):
-        read = rb"\$[({]?%b[)}]?" % variable[1]
-        if re.search(rb"%b/|%b.*%b" % (read, _CHECKER, read), source.text):
-            return False  # the variable may be the distribution's name too
-    if (command := _CHECKER_BEFORE.search(before)) and _STARTS_COMMAND.fullmatch(command["lead"]):
-        return not _TAKES_VALUE.search(command["arguments"])
-    if command:
-        return None if _NO_COMMAND.search(command["lead"]) else False
-    return source.path.endswith(_OWN_SETTINGS) if _PATHS_BEFORE.search(before) else None
 
 
 def _is_opened(source: Source, start: int) -> bool:
