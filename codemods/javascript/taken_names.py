@@ -19,7 +19,7 @@ from discover.resolve.libraries import is_absent
 from discover.resolve.resolver import Resolver
 from discover.symbols import DEFAULT, Symbol
 from discover.syntax.nodes import descendants, enclosing, field
-from discover.workspace.source import word_offsets
+from discover.workspace.source import Source, word_offsets
 
 _NEXT_NAME = regex(rb"\)?\??\.([\w$]+)")
 _EXPORTS_UNLISTED = regex(rb"\bexport\s*(?:type\s*)?[=*]|\bexports\b\s*[.=,\[]|\bdeclare module\b")
@@ -48,10 +48,14 @@ def require_names(resolver: Resolver, use: Occurrence, specifier: str) -> None:
         raise Unfixable(f"{specifier} has no {lacking[0]}")
 
 
+def _installed_file(resolver: Resolver, export: Symbol) -> Source | None:
+    installed = resolver.installed(export)
+    return resolver.snapshot.source(installed.symbol.module) if installed else None
+
+
 def _lacks(resolver: Resolver, export: Symbol) -> bool:
     """`chalk` spells `blue`, but as a member of its default export."""
-    installed = resolver.installed(export)
-    source = resolver.snapshot.source(installed.symbol.module) if installed else None
+    source = _installed_file(resolver, export)
     is_listed = source is not None and b"export " in source.text and not _EXPORTS_UNLISTED.search(source.text)
     return is_listed and is_absent(resolver, export)
 
@@ -65,8 +69,7 @@ def _listed(use: Occurrence) -> list[str]:
 
 def _is_undeclared(resolver: Resolver, export: Symbol) -> bool:
     """The package's declarations neither spell it, nor take names from another file."""
-    installed = resolver.installed(export)
-    source = resolver.snapshot.source(installed.symbol.module) if installed else None
+    source = _installed_file(resolver, export)
     if source is None or not source.path.endswith(DECLARATION_FILES):
         return False
     return not (_GOES_ON.search(source.text) or word_offsets(source.text, export.name.encode()))

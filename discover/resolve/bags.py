@@ -299,6 +299,11 @@ class Ways:
         """As far as the callee's door."""
         return list(reachable(starts, lambda point: [] if self.is_entrance(point) else self.next(point)))
 
+    @memoized
+    def calls_with(self, key: Occurrence) -> list[Given]:
+        """Those that the bag with this key is given to."""
+        return [point for point in self.ahead(self.start_at(key)) if isinstance(point, Given)]
+
     def inside(self, entrances: Iterable[Point], is_closed: Callable[[Point], bool] = lambda _: False) -> list[Point]:
         """What the callee's argument is certain to reach."""
 

@@ -64,7 +64,7 @@ def _is_loose(search: Search, key: Occurrence) -> bool:
     """It is given to what is not known, or in JS read from what is not."""
     ways, bag = search.ways, search.ways.language.bag_of(key)
     if bag and bag.is_literal:
-        calls = (point for point in ways.ahead(ways.start_at(key)) if isinstance(point, Given))
+        calls = ways.calls_with(key)
         unknown = (call for call in calls if not _is_of_a_library(search, call))
         return any(isinstance(end, End) and end.fate is Fate.LOST for call in unknown for end in ways.next(call))
     is_own_prop = bag is not None and key.file.spelling(bag.node) == "this.props"

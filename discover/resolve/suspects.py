@@ -73,7 +73,7 @@ def through_unknown_calls(search: Search) -> Iterator[Finding]:
     ways = search.ways
     heads = {Written(own.file, head) for own in search.inlets.untraced if (head := field(own.node, "function"))}
     for key in search.occurrences if heads else ():
-        calls = (point for point in ways.ahead(ways.start_at(key)) if isinstance(point, Given))
+        calls = ways.calls_with(key)
         if call := next((call for call in calls if Written(call.file, call.callee) in heads), None):
             reason = f"it goes to {call.file.spelling(call.callee)}, whose result is passed"
             yield unsure(key_part(search, key), Cause.STRING, reason)
@@ -189,7 +189,7 @@ def beside_the_callee(search: Search) -> Iterator[Finding]:
 
 def _is_given_in(search: Search, key: Occurrence, file: ParsedFile, statement: Node) -> bool:
     """`Thread(target=fetch, kwargs=self.options)` gets a key that was set elsewhere."""
-    calls = (point for point in search.ways.ahead(search.ways.start_at(key)) if isinstance(point, Given))
+    calls = search.ways.calls_with(key)
     return any(call.file is file and statement_of(call.callee) == statement for call in calls)
 
 
@@ -205,7 +205,7 @@ def in_events(search: Search) -> Iterator[Finding]:
     listening = (read for read in escapes if _LISTENS.search(read.file.text, max(read.start - 120, 0), read.start))
     for listener in islice(listening, 1):
         for key in search.occurrences:
-            calls = (point for point in search.ways.ahead(search.ways.start_at(key)) if isinstance(point, Given))
+            calls = search.ways.calls_with(key)
             if any(_EMITS.search(call.file.spelling(call.callee)) for call in calls):
                 reason = f"it is emitted, and the function listens at {listener.where}"
                 yield unsure(key_part(search, key), Cause.CONVENTION, reason)
@@ -231,7 +231,7 @@ def for_escaped_wrapper(search: Search) -> Iterator[Finding]:
     for escape in search.inlets.escapes[:1]:
         reason = f"it is not known what gets it, and {escape.word}, which hands it on, is passed around"
         for key in search.occurrences:
-            calls = (point for point in ways.ahead(ways.start_at(key)) if isinstance(point, Given))
+            calls = ways.calls_with(key)
             if call := next((call for call in calls if _may_call_anything(search, call)), None):
                 receiver = call.callee if call.file is key.file else None
                 yield unsure(key_part(search, key)._replace(receiver=receiver), Cause.RECEIVER, reason)
@@ -263,7 +263,7 @@ def through_bundle(search: Search) -> Iterator[Finding]:
     """`geojsonvt(data, { maxZoom })`, where that global is the library's default export."""
     ways = search.ways
     for key in search.occurrences if bundle_globals.names(search.resolver, ways.callee.target) else ():
-        calls = (point for point in ways.ahead(ways.start_at(key)) if isinstance(point, Given))
+        calls = ways.calls_with(key)
         called = (ways.language.expression(call.file, call.callee) for call in calls)
         heads = (symbol for expr in called for symbol in search.resolver.symbols(expr) if len(symbol.path) == 1)
         for doubt in filter(None, (bundle_globals.doubt_about(search.resolver, ways.callee.target, h) for h in heads)):
