@@ -124,7 +124,7 @@ def _for_api(
 def _for_argument(
     resolvers: Resolvers, present: list[Resolver], number: int, rule: Rule, policy: Policy, pinned: Pinned
 ) -> list[Batch]:
-    from codemods.refactorings import argument
+    from codemods.refactorings import argument, unread_keys
 
     callee, name = rule._replace(old=rule.old.callee, new=None), rule.old.argument
     targets = {resolver: _targets(resolvers, resolver.name, callee, policy, pinned) for resolver in present}
@@ -132,7 +132,7 @@ def _for_argument(
     hits = [habitat.within(rule, hit) for hit in plain_text.hits(resolvers.snapshot, name, Reach(targets))]
     symbols = (symbol for own in targets.values() for target in own for symbol in target.symbols)
     has_stub = any(symbol.is_editable and symbol.module.endswith(".pyi") for symbol in symbols)
-    hits = [argument.near_callee(hit, rule.old.name, name, has_stub) for hit in hits]
+    hits = [unread_keys.near_callee(hit, rule.old.name, name, has_stub) for hit in hits]
     batches = []
     for resolver, own in targets.items():
         if own:

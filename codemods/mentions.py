@@ -10,7 +10,7 @@ from codemods.sites import Outcome, Policy, Site, Verdict, renamed, review, site
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Cause, Doubt, Role
 from discover.regexes import regex
-from discover.resolve.plain_text import AS_PATH, AS_REGISTERED, Hit, names_a_rule
+from discover.resolve.plain_text import AS_PATH, AS_PROP, AS_REGISTERED, Hit, names_a_rule
 from discover.workspace.generated import is_bundle, why_generated
 from discover.workspace.source import Position, Source
 
@@ -84,7 +84,7 @@ def unread(hit: Hit, policy: Policy) -> Outcome:
         return renamed(f"{hit.reason}; rewritten by --unsure rewrite")
     if verdict == "use" and hit.editable:
         return renamed("its place was taken as a use")
-    is_data = hit.source.path.endswith((*SETTINGS, ".mdx")) and hit.reason != AS_PATH
+    is_data = hit.source.path.endswith((*SETTINGS, ".mdx")) and hit.reason not in (AS_PATH, AS_PROP)
     is_data = is_data and not _TELLING_KEY.match(hit.source.text, hit.start)
     return policy.unsure_outcome(hit.reason, guess="unrelated" if is_data else "use")
 

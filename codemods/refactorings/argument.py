@@ -5,7 +5,6 @@ A parameter has no alias. So where a definition changes, everything changes or n
 
 from __future__ import annotations
 
-import re
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -14,6 +13,7 @@ from typing import NamedTuple
 from codemods import mentions, receivers, skips, typed
 from codemods.fix import Unfixable, editing
 from codemods.postconditions.claims import Claim
+from codemods.refactorings import unread_keys
 from codemods.refactorings.parameters import Respelling, edits_for, respellings
 from codemods.refactorings.planning import Batch
 from codemods.resolved import Mode, ResolvedRule, Variant
@@ -25,26 +25,18 @@ from discover.model.bags import Fate
 from discover.model.findings import Finding, Match, Target
 from discover.model.occurrences import Cause, Occurrence
 from discover.regexes import regex
-from discover.resolve import pages
 from discover.resolve.arguments import Search
 from discover.resolve.callees import Callee
-from discover.resolve.dialects import may_be_keyword, signature_before
 from discover.resolve.fields import signatures_of
 from discover.resolve.intermediaries import handing_on
 from discover.resolve.libraries import is_read
 from discover.resolve.matching import non_match
 from discover.resolve.named_uses import NamedUses, named_uses
-from discover.resolve.plain_text import IN_SCRIPT, Hit, is_prose
-from discover.resolve.registration import registering_decorator
+from discover.resolve.plain_text import Hit
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind
-from discover.workspace.source import word_offsets
 
-_IN_TAG = regex(rb"\{(?:%|\{[^{}(]*\()(?:(?![}%]\}).)*\Z", re.DOTALL)
-_ASSIGNED = regex(rb"\s*=(?!=)")
 _TYPED_TAG = regex(rb"@\w+ \{")
-_KEY_ENDS = regex(rb"""["']?\s*:""")
-_LONGEST_TAG = 300
 _HOW_TO_FREE = "settle that one, and run again"
 _NO_OLD_PARAMETER = waiting(
     "--deprecate cannot keep a parameter's old name", "let the function take both names, and run again without it"
@@ -66,7 +58,7 @@ def plan(
     if new is not None:
         _require_new(search, new)
     found = named_uses(search)
-    hits = [_in_page(_in_template(_in_settings(hit, old, search.inlets.unknown), search), search) for hit in hits]
+    hits = [unread_keys.judged(hit, search) for hit in hits]
     word = "" if new is None or "-" in new else new  # in plain text, nobody knows whether a hyphen needs quotes
     strict = mentions.for_word(policy, old, word)._replace(mentions=False)
     unread = [
@@ -138,53 +130,6 @@ def _is_in_jsdoc_type(found: Occurrence) -> bool:
     return (
         found.node.type == "comment" and _TYPED_TAG.search(source.line(source.position(found.span[0])[0])) is not None
     )
-
-
-def near_callee(hit: Hit, callee: str, name: str, has_stub: bool) -> Hit:
-    """Code that cannot be resolved passes the argument only if it names the callee."""
-    if not hit.may_be_use or hit.source.problem:
-        return hit
-    if not word_offsets(hit.source.text, callee.encode()):
-        return hit._replace(reason=f"in code that does not name {callee}", may_be_use=False, editable=False)
-    if not may_be_keyword(hit, name, callee, has_stub):
-        return hit._replace(reason="it is no keyword of a call", may_be_use=False, editable=False)
-    return hit._replace(editable=False) if signature_before(hit) else hit  # its reads would not follow
-
-
-def _in_settings(hit: Hit, name: str, unknown: Sequence[str]) -> Hit:
-    """A key in a file of settings may be in the bag whose source is not known."""
-    is_key = re.compile(rb"""["']?\s*[:=]""").match(hit.source.text, hit.start + len(name.encode()))
-    is_key = None if hit.source.text.endswith(b"(", 0, hit.start) else is_key  # as a rule names it
-    is_setting = hit.source.path.endswith(mentions.SETTINGS) and not is_prose(hit.source)
-    if unknown and is_key and is_setting and not hit.is_unrelated:
-        return hit._replace(reason=f"it may get into what is passed at {unknown[0]}", may_be_use=True)
-    return hit
-
-
-def _in_template(hit: Hit, search: Search) -> Hit:
-    """`{{ names|min(case_sensitive=true) }}` may call a function that was put in a table, under any name."""
-    source, callee = hit.source, search.ways.callee
-    if hit.is_unrelated or not search.ways.language.HAS_KEYWORDS or source.path.endswith((".md", ".rst")):
-        return hit
-    is_keyword = _ASSIGNED.match(source.text, hit.start + len(search.name.encode()))
-    if not is_keyword or not _IN_TAG.search(source.text, max(hit.start - _LONGEST_TAG, 0), hit.start):
-        return hit
-    if callee.escapes or any(registering_decorator(search.resolver, root) for root in callee.target.roots):
-        return hit._replace(reason="a template may pass it to the function", may_be_use=True, editable=True)
-    return hit
-
-
-def _in_page(hit: Hit, search: Search) -> Hit:
-    """A page's script may get at the callee by a bundle, and by any function that hands its argument on."""
-    text, callee = hit.source.text, search.ways.callee.target
-    if hit.may_be_use or hit.is_unrelated or search.ways.language.HAS_KEYWORDS or not callee.root.is_editable:
-        return hit
-    if not hit.source.path.endswith((".html", ".htm")) or not _KEY_ENDS.match(text, hit.start + len(search.name)):
-        return hit
-    called = (re.escape(name.encode()) for name in search.forwarding_names)
-    if pages.is_inside(hit.start, pages.scripts(text)) and re.search(rb"\b(?:%b)\(" % b"|".join(called), text):
-        return hit._replace(reason=IN_SCRIPT, may_be_use=True, editable=True)
-    return hit
 
 
 def _change(

@@ -9,7 +9,7 @@ from tree_sitter import Node
 from discover.javascript import dynamic, grammar, keys, modules, scopes
 from discover.javascript.expressions import expression
 from discover.model.expressions import Attr, Either, Expr, Item, Vague, attribute_path
-from discover.model.occurrences import Cause, Doubt, Occurrence, Role
+from discover.model.occurrences import RUN_AS_CODE, Cause, Doubt, Occurrence, Role
 from discover.regexes import regex
 from discover.syntax.nodes import enclosing, field
 from discover.syntax.parsed_file import ParsedFile
@@ -101,7 +101,7 @@ def _evaluated(here: Occurrence, string: Node) -> Occurrence | None:
     assert before is not None
     head, *rest = (before[0].decode() + here.word).split(".")
     reads = attribute_path(scopes.lookup(file, string, head), rest)
-    return _doubted(here, reads, "it is in a string that is run as code")
+    return here._replace(role=Role.STRING, reads=reads, doubt=RUN_AS_CODE)
 
 
 def _imported(here: Occurrence, string: Node) -> Occurrence | None:

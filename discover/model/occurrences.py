@@ -103,6 +103,9 @@ class Doubt(NamedTuple):
     through: frozenset[Symbol] = frozenset()  # it can get at OLD only as a name of these modules, which import it
 
 
+RUN_AS_CODE = Doubt(Cause.STRING, "it is in a string that is run as code")
+
+
 class Occurrence(NamedTuple):
     file: ParsedFile
     node: Node

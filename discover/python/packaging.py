@@ -14,6 +14,7 @@ from discover.workspace.project import Project
 _SETTINGS = regex(r"(?:^|/)(?:pyproject\.toml|setup\.(?:py|cfg)|pytest\.ini|tox\.ini)$")
 _REQUIREMENTS = regex(r"(?:^|/)(?:requirements[^/]*\.txt|pyproject\.toml|setup\.(?:py|cfg)|Pipfile)$")
 _REQUIREMENT = regex(rb"""(?m)(?:^\s*|["'])([\w.-]+)(?:\[[\w,-]*\])?\s*(?:[<>~!=]=|[<>]|$)""")
+_OWN_NAME = regex(r"""(?m)(?:^|\bsetup\(\s*)name *= *["']?([\w.-]+)""")
 
 # A value in brackets, or else the rest of the line with the indented lines below it.
 _VALUE = r"""[ \t]*[=:][ \t]*(\[[^\]]*\]|\{[^}]*\}|["'][^"'\n]*["']|.*(?:\n[ \t]+\S.*)*)"""
@@ -67,6 +68,13 @@ def dependencies(project: Project) -> frozenset[str]:
     sources = map(project.source, filter(_REQUIREMENTS.search, _settings_paths(project)))
     names = (name for source in sources if source for name in _REQUIREMENT.findall(source.text))
     return frozenset(name.decode().lower().replace("-", "_") for name in names)
+
+
+@memoized
+def distributions(project: Project) -> frozenset[str]:
+    """Those that are made of the repository."""
+    names = (name for _, text in _settings(project) for name in _OWN_NAME.findall(text))
+    return frozenset(name.lower().replace("-", "_") for name in names)
 
 
 def package_names(project: Project) -> set[str]:

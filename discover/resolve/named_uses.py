@@ -75,6 +75,7 @@ def named_uses(search: Search) -> NamedUses:
         *suspects.in_namespaces(search),
         *suspects.among_recorded_names(search),
         *suspects.in_scripts(search),
+        *suspects.in_evaluated_code(search),
         *suspects.through_bundle(search),
         *_in_passed_types(search),
     ]

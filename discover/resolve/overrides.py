@@ -101,6 +101,9 @@ def _classes(resolver: Resolver, owners: Owners) -> Owners:
 def _by_descent(resolver: Resolver, name: str, classes: Owners) -> Links:
     links = [link for cls in sorted(classes) for link in _by_inheritance(resolver, cls, name, classes)]
     links += [link for cls in sorted(classes) for link in _among([cls, *_conforming(resolver, cls, classes)])]
+    # A subclass's `class Meta` takes the place of its base's, without deriving from it.
+    nested = ((cls, classes.intersection(overridden(resolver, cls))) for cls in sorted(classes))
+    links += [link for cls, above in nested for link in _among([cls, *sorted(above)])]
     return grouped(links)
 
 

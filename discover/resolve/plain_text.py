@@ -35,11 +35,6 @@ _SETTINGS = regex(
 _FILE_PATH = regex(rb"[\w./-]*/[\w.-]*\.\w+")
 _ANY_PATH = regex(rb"[\w./*!-]+")
 _PROSE = regex(r"(?i)\.(?:md|rst|txt|adoc|snap|log|lock|patch|diff)$|-lock\.\w+$|(?:^|/)(?:changelog|readme)$")
-# Fenced and inline code is matched first, so that nothing in it counts. The group is what runs.
-_MDX = regex(
-    rb"(?ms)^[ \t]*```.*?^[ \t]*```|`[^`\n]*`"
-    rb"|(^(?:import|export)\s.*?(?=\r?\n[ \t]*\r?\n|\Z)|\{(?:[^{}]|\{[^{}]*\})*\}|</?[A-Z][\w.]*|</?\w+\.[\w.]+)"
-)
 _COMMENT_LINE = regex(rb"\s*(?://|/\*|\* |#(?: |$)|-- |;)")
 _PATH_BEFORE = regex(rb"""(?:^|[\s"'=:,\[(>!])((?:[\w-]+[./])*\w+(?::(?:\w+\.)*|\.))$""")
 _HANDLER_BEFORE = regex(rb"""(?i)handler["']?\s*[:=]\s*["']?(?:[\w.-]*[./])*?([\w-]+)\.\Z""")
@@ -47,10 +42,12 @@ _LOADED_BEFORE = regex(rb"""\s-[cep]\s.*?\b(?:from|import|require)\b[\s("'\\]+(?
 _PATH_END = regex(rb"""["'](?!\s*[=:])|[\s,\])<(]|$""")  # of a value, and not of a key
 _HELD = regex(rb"""(?<=[.$])|(?<=\w:)|(?<=[^"']["'])\w+["']""")  # np.int, np$int, numpy:int or "int"
 _MOST_HITS_OF_UNREAD_FILE = 100
+_UNSUPPORTED = "its language is not supported"
 IN_SCRIPT = "code inside a page is not supported"
 IN_TAG = "a template's tag may reach it"
 AS_REGISTERED = "a template may know it by the name under which its decorator saw it"
 AS_PATH = "it is the full path, in a file of settings"
+AS_PROP = "it is given to the component, in a language that is not supported"
 _ONLY_FOR: dict[str | None, str] = {IN_SCRIPT: "javascript"}
 
 Why: TypeAlias = Callable[[int], str | None]  # why the hit at an offset may be a use
@@ -137,7 +134,7 @@ def _other_language(source: Source, name: str, reach: Reach) -> Why:
 
     def why(at: int) -> str | None:
         is_bare = needs_holder and not _HELD.match(source.text, at)
-        return None if is_bare or is_commented(source, at) else "its language is not supported"
+        return None if is_bare or is_commented(source, at) else _UNSUPPORTED
 
     return why
 
@@ -167,15 +164,14 @@ def _page(source: Source, name: str, reach: Reach) -> Why:
 
 def _mdx(source: Source, name: str, reach: Reach) -> Why:
     """Most of an MDX page is prose. A provider can give it components that it does not import."""
-    code = [part.span(1) for part in _MDX.finditer(source.text) if part[1]]
+    code = pages.code_in_mdx(source.text)
     has_it = reach.is_member or reach.is_global("javascript") or reach.is_imported_by(source)
     is_listed = re.search(rb"(?m)^import\s[^;'\"]*\b" + re.escape(name.encode()) + rb"\b", source.text)
 
     def why(at: int) -> str | None:
         is_tag = source.text[at - 1 : at] in (b"<", b"/")
-        return (
-            "its language is not supported" if pages.is_inside(at, code) and (has_it or is_listed or is_tag) else None
-        )
+        is_read = pages.is_inside(at, code) and (has_it or is_listed or is_tag)
+        return _UNSUPPORTED if is_read or (reach.is_member and pages.component_in_mdx(source.text, at)) else None
 
     return why
 

@@ -14,7 +14,7 @@ from discover.model.bags import End, Fate, Given, Key
 from discover.model.bindings import Binding
 from discover.model.expressions import Attr, Instance, Vague
 from discover.model.findings import Finding, Match
-from discover.model.occurrences import Cause, Doubt, Occurrence, Role
+from discover.model.occurrences import RUN_AS_CODE, Cause, Doubt, Occurrence, Role
 from discover.regexes import regex
 from discover.resolve import builds, bundle_globals
 from discover.resolve.arguments import Search
@@ -24,6 +24,7 @@ from discover.resolve.points import Slot, Written
 from discover.resolve.targets import is_test
 from discover.syntax.nodes import climb, contains, enclosing, field
 from discover.syntax.parsed_file import ParsedFile
+from discover.workspace.source import word_offsets
 
 _BLOCKS = ("module", "block", "program", "statement_block")
 _RUNS_TASK = regex(rb"\.(?:delay|s|si|send|enqueue|defer|remote|submit)\(")  # of Celery and its kin
@@ -36,6 +37,7 @@ NAMESPACE = regex(r"(?:globals|locals|vars)\(\)")
 _FLAGS = regex(rb"(?:-\w,? )?\S*(?: [<[].*[]>])?")  # `-i, --include <regex>`
 _LISTS_FIELDS = regex(rb"""namedtuple\(\s*["']\w+["'],\s*["'][\w\s,]*\Z""")
 _RECORD = regex(r"^_|args|fields|given|provided|_set")
+_SPLITS = regex(rb"""["'`]+\)?\.split(?:lines)?\(""")
 _IS_IN = regex(rb"""["'] (?:not )?in """)
 _ASSIGNED = regex(rb"""(?:["']\])?\s*(?:\?\?|\|\|)?=(?![=>])""")
 
@@ -88,6 +90,7 @@ def for_unknown_bag(search: Search) -> Iterator[Finding]:
         for occurrence in filter(lambda occurrence: _may_fill_any_bag(search, occurrence), search.occurrences):
             is_near = occurrence.file.path in passing or any(map(occurrence.file.offsets, names))
             is_key = search.ways.language.bag_of(occurrence) is not None or _is_group(occurrence)
+            is_key = is_key or _is_split_off(occurrence)
             is_remote = not (is_key and is_near) or _is_keyword_for_unknown(search, occurrence)
             doubt = Doubt(Cause.STRING, f"it may get into what is passed at {where}", is_remote=is_remote)
             yield Finding(key_part(search, occurrence), Match.USE, "").doubted(doubt)
@@ -107,7 +110,7 @@ def _may_fill_any_bag(search: Search, occurrence: Occurrence) -> bool:
         is_field = _LISTS_FIELDS.search(occurrence.file.text, max(occurrence.start - 200, 0), occurrence.start)
         is_word = occurrence.is_quoted and is_in_short_string(occurrence) and not _is_own_value(occurrence)
         is_flag = is_flag and _FLAGS.fullmatch(occurrence.file.bytes_of(occurrence.node)) is not None
-        is_name = is_word or is_flag or is_field or _is_group(occurrence)
+        is_name = is_word or is_flag or is_field or _is_group(occurrence) or _is_split_off(occurrence)
         return occurrence.role in (Role.TEXT, Role.STRING) and bool(is_name) and not _names_parameter(occurrence)
     if not bag.is_literal:
         fates = fates_of(search, occurrence) if search.ways.start_at(occurrence) else {Fate.LOST}
@@ -127,6 +130,11 @@ def _names_parameter(string: Occurrence) -> bool:
 def _is_group(name: Occurrence) -> bool:
     """Of a regular expression, for `**match.groupdict()`."""
     return name.file.text.endswith(b"(?P<", 0, name.start)
+
+
+def _is_split_off(word: Occurrence) -> bool:
+    """`"host port".split()`"""
+    return _SPLITS.match(word.file.text, word.node.end_byte) is not None
 
 
 def _is_own_value(string: Occurrence) -> bool:
@@ -284,6 +292,13 @@ def in_scripts(search: Search) -> Iterator[Finding]:
             yield unsure(key, Cause.STRING, "it is in a string that may be run as code")
 
 
+def in_evaluated_code(search: Search) -> Iterator[Finding]:
+    """`eval("connect(timeout=3)")`"""
+    for key in (key for key in search.occurrences if key.doubt == RUN_AS_CODE):
+        if any(word_offsets(key.file.bytes_of(key.node), name.encode()) for name in search.forwarding_names):
+            yield Finding(key, Match.USE, "").doubted(RUN_AS_CODE)
+
+
 def takes_by_name(search: Search, occurrence: Occurrence) -> bool:
     bag = search.ways.language.bag_of(occurrence)
     if occurrence.role is Role.PARAMETER:
@@ -296,13 +311,14 @@ def in_declarations(search: Search, definitions: Collection[Binding]) -> Iterato
     stems = {binding.file.path.rpartition(".")[0] for binding in definitions}
     resolver, callee = search.resolver, search.ways.callee.target
     keys = [(key, key.binds) for key in search.occurrences if key.binds and key.binds.is_nested]
-    is_any_loose = any(may_describe(resolver, callee, member.module) for _, member in keys)
+    is_any_loose = any(may_describe(resolver, callee, key.file.path) for key, _ in keys)
     # A default export is declared under its file's name.
     name = posixpath.basename(callee.root.module).partition(".")[0] if callee.is_default else callee.name
     naming = resolver.files_holding([name]) if is_any_loose else []
-    loose = [file for file in naming if may_describe(resolver, callee, file.module.module)]
+    loose = [file for file in naming if may_describe(resolver, callee, file.path)]
     stems |= {use.occurrence.file.path.rpartition(".d.")[0] for use in search.ways.callee.uses if use.binds} - {""}
     for key, member in keys:
         is_named = any(file is key.file or file.offsets(member.parent.name) for file in loose)
-        if (is_named and may_describe(resolver, callee, member.module)) or key.file.path.rpartition(".d.")[0] in stems:
+        is_loose = is_named and may_describe(resolver, callee, key.file.path)
+        if is_loose or key.file.path.rpartition(".d.")[0] in stems:
             yield unsure(key, Cause.STRING, "it may declare the key for the callee's users")

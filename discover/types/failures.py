@@ -15,6 +15,8 @@ from discover.types.lsp import Json
 from discover.types.session import Session, session_of
 
 _ERROR = 1
+_PRIMITIVE = "'(?:string|number|boolean|bigint)'"
+_OTHER_PRIMITIVE = regex(f"Argument of type {_PRIMITIVE} is not assignable to parameter of type {_PRIMITIVE}")
 _QUOTED = regex(r"""(?:[Pp]roperty |and |but |[Tt]ype |mean |write )'"?([\w$]+)"?\'""")
 
 
@@ -76,5 +78,8 @@ def _failure(session: Session, file: ParsedFile, diagnostic: Json) -> Failure:
     # In plain JS, what a checker takes `this` for in a literal's method is a guess.
     if is_fatal and "on type '{" in message and file.path.endswith(session.checker.UNTYPED):
         is_fatal = enclosing(file.at(start, end), ("object",)) is None
+    # JS has no error for this, but Node's own functions do, and the build stops at it.
+    if _OTHER_PRIMITIVE.match(message) and file.path.endswith(session.checker.COMPILED):
+        is_fatal = True
     quoted = frozenset(_QUOTED.findall(message))
     return Failure(file, start, end, code, message.partition("\n")[0], session.checker.TITLE, is_fatal, quoted)

@@ -169,7 +169,9 @@ def knows_result(resolver: Resolver, new: Symbol) -> bool:
 
 def for_errors(file: ParsedFile) -> list[Insertion]:
     after_shebang = len(file.source.line(1)) if file.source.shebang else 0
-    return [Insertion(after_shebang, b"// @ts-check\n")] if file.path.endswith(UNTYPED) else []
+    # Up to version 5, TypeScript read Node's types without being told to.
+    lines = b"// @ts-check\n" * file.path.endswith(UNTYPED) + b'/// <reference types="node" />\n'
+    return [Insertion(after_shebang, lines)]
 
 
 def fails_at_run_time(code: str, message: str) -> bool:

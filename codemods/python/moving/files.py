@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from codemods.moving import Passage
 from discover.errors import Refusal
-from discover.python import folders, modules, moves
+from discover.python import folders, modules, moves, packaging
 from discover.resolve.packages import is_package
 from discover.resolve.resolver import Resolver
 from discover.syntax.nodes import field, items
@@ -77,7 +77,9 @@ def last_place(passage: Passage) -> Node | None:
 
 
 def is_published(file: ParsedFile) -> bool:
-    return False  # they name packages, whose modules can all be imported
+    """The package that has the distribution's name. Other modules may or may not be for its users."""
+    name = modules.dotted_name(file.project, file.path)
+    return folders.is_package(file.path) and "." not in name and name in packaging.distributions(file.project)
 
 
 def may_be_entry(file: ParsedFile) -> bool:

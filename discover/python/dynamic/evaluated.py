@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from discover.memo import memoized
 from discover.model.expressions import Attr, Expr
-from discover.model.occurrences import Cause, Doubt, Occurrence, Role
+from discover.model.occurrences import RUN_AS_CODE, Occurrence, Role
 from discover.python import grammar, modules, scopes
 from discover.python.names import called_name, named_in_text
 from discover.regexes import regex
@@ -18,7 +18,6 @@ from discover.syntax.parsed_file import ParsedFile
 _RUNNERS = regex(r"(?:builtins\.)?(?:eval|exec|compile)|(?:timeit\.)?(?:timeit|repeat|Timer)|c?[pP]rofile\.run\w*")
 _IMPORT_BEFORE = regex(rb"\bfrom +([\w.]+) +import +(?:\([^)]*|[\w, ]*)$")
 _SCRIPT = regex(rb"(?s)(?:[\s\\]*|.*\n)(?:import|from) [^\n;]*(?:[\n;]|\\n).*\S")
-_RUN_AS_CODE = Doubt(Cause.STRING, "it is in a string that is run as code")
 
 
 def in_string(here: Occurrence, string: Node) -> Occurrence | None:
@@ -29,7 +28,7 @@ def in_string(here: Occurrence, string: Node) -> Occurrence | None:
     imported = _imported(here, string)
     if is_run or (imported and _is_script(here, string)):
         reads = imported or named_in_text(file, string, here.start, here.end)
-        return here._replace(role=Role.STRING, reads=reads, doubt=_RUN_AS_CODE)
+        return here._replace(role=Role.STRING, reads=reads, doubt=RUN_AS_CODE)
     return None
 
 
