@@ -14,7 +14,7 @@ from discover.model.bindings import Binding
 from discover.model.expressions import Vague
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
-from discover.resolve import docs, flows, intermediaries, lost_arguments, suspects
+from discover.resolve import docs, flows, handed_keys, intermediaries, lost_arguments, suspects, unknown_bags
 from discover.resolve.arguments import Region, Search, is_filled_by_position
 from discover.resolve.bags import Ways
 from discover.resolve.elements import in_elements, in_stories
@@ -61,17 +61,17 @@ def named_uses(search: Search) -> NamedUses:
     if opened:
         groups[0] = _with_doubts_inside(groups[0], region, definitions)
     further = [
-        *suspects.beside_the_callee(search),
-        *suspects.in_events(search),
-        *suspects.in_urls(search),
-        *suspects.for_escaped_wrapper(search),
+        *handed_keys.beside_the_callee(search),
+        *handed_keys.in_events(search),
+        *handed_keys.in_urls(search),
+        *handed_keys.for_escaped_wrapper(search),
         *in_elements(search),
         *in_stories(search),
         *suspects.in_passed_bags(search),
         *suspects.on_leaked_bags(search, (use for group in groups for use in group)),
         *suspects.written_elsewhere(search),
         *suspects.through_unknown_calls(search),
-        *suspects.for_unknown_bag(search),
+        *unknown_bags.for_unknown_bag(search),
         *suspects.in_namespaces(search),
         *suspects.among_recorded_names(search),
         *suspects.in_scripts(search),

@@ -1,0 +1,82 @@
+"""The keys and strings that may get into a bag of unknown origin, which the callee is given."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+from discover.model.bags import Fate, Given
+from discover.model.findings import Finding, Match
+from discover.model.occurrences import Cause, Doubt, Occurrence, Role
+from discover.regexes import regex
+from discover.resolve.arguments import Search
+from discover.resolve.points import Slot
+from discover.resolve.suspects import fates_of, is_in_short_string, is_written, key_part
+from discover.syntax.nodes import contains, enclosing, field
+
+_FLAGS = regex(rb"(?:-\w,? )?\S*(?: [<[].*[]>])?")  # `-i, --include <regex>`
+_LISTS_FIELDS = regex(rb"""namedtuple\(\s*["']\w+["'],\s*["'][\w\s,]*\Z""")
+_SPLITS = regex(rb"""["'`]+\)?\.split(?:lines)?\(""")
+
+
+def for_unknown_bag(search: Search) -> Iterator[Finding]:
+    """The callee gets a bag that comes from nowhere, so it may be any that was lost from sight."""
+    passing = {where.rpartition(":")[0] for where in search.inlets.unknown}
+    # A wrapper is often named as its file is.
+    names = {search.ways.callee.target.root.path[0], *(PurePosixPath(path).stem for path in passing)} - {"index"}
+    for where in search.inlets.unknown[:1]:
+        for occurrence in filter(lambda occurrence: _may_fill_any_bag(search, occurrence), search.occurrences):
+            is_near = occurrence.file.path in passing or any(map(occurrence.file.offsets, names))
+            is_key = search.ways.language.bag_of(occurrence) is not None or _is_group(occurrence)
+            is_key = is_key or _is_split_off(occurrence)
+            is_remote = not (is_key and is_near) or _is_keyword_for_unknown(search, occurrence)
+            doubt = Doubt(Cause.STRING, f"it may get into what is passed at {where}", is_remote=is_remote)
+            yield Finding(key_part(search, occurrence), Match.USE, "").doubted(doubt)
+
+
+def _is_keyword_for_unknown(search: Search, key: Occurrence) -> bool:
+    """A function that cannot be told is far more likely to take a keyword than to keep it for later."""
+    ways = search.ways
+    points = ways.ahead(ways.start_at(key)) if key.role is Role.KEYWORD else []
+    return any(isinstance(point, Given) for point in points) and not any(isinstance(point, Slot) for point in points)
+
+
+def _may_fill_any_bag(search: Search, occurrence: Occurrence) -> bool:
+    bag = search.ways.language.bag_of(occurrence)
+    if bag is None:
+        is_flag = occurrence.file.text[occurrence.start - 2 : occurrence.start] == b"--"  # for `**vars(options)`
+        is_field = _LISTS_FIELDS.search(occurrence.file.text, max(occurrence.start - 200, 0), occurrence.start)
+        is_word = occurrence.is_quoted and is_in_short_string(occurrence) and not _is_own_value(occurrence)
+        is_flag = is_flag and _FLAGS.fullmatch(occurrence.file.bytes_of(occurrence.node)) is not None
+        is_name = is_word or is_flag or is_field or _is_group(occurrence) or _is_split_off(occurrence)
+        return occurrence.role in (Role.TEXT, Role.STRING) and bool(is_name) and not _names_parameter(occurrence)
+    if not bag.is_literal:
+        fates = fates_of(search, occurrence) if search.ways.start_at(occurrence) else {Fate.LOST}
+        return is_written(occurrence) and not fates <= {Fate.SHOWN}
+    return not fates_of(search, occurrence).isdisjoint({Fate.LOST} if bag.is_inline else {Fate.LOST, Fate.FOREIGN})
+
+
+def _names_parameter(string: Occurrence) -> bool:
+    """In `@positional("mask")` it stands for a parameter of the function below."""
+    decorator = enclosing(string.node, ("decorator",))
+    parameters = field(field(decorator and decorator.parent, "definition"), "parameters")
+    return parameters is not None and any(
+        contains(parameters, string.file.at(at, at + 1)) for at in string.file.offsets(string.word)
+    )
+
+
+def _is_group(name: Occurrence) -> bool:
+    """Of a regular expression, for `**match.groupdict()`."""
+    return name.file.text.endswith(b"(?P<", 0, name.start)
+
+
+def _is_split_off(word: Occurrence) -> bool:
+    """`"host port".split()`"""
+    return _SPLITS.match(word.file.text, word.node.end_byte) is not None
+
+
+def _is_own_value(string: Occurrence) -> bool:
+    """`{ include: "include" }`"""
+    key = re.escape(string.word.encode()) + rb"""["']?\s*[:=]\s*["']\Z"""
+    return re.search(key, string.file.text[max(string.start - 80, 0) : string.start]) is not None
