@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from codemods import habitat
 from codemods.refactorings.module import is_in_repository
-from codemods.refactorings.relocation import as_package_of_others, with_current_module
+from codemods.refactorings.relocation import as_package_of_others, in_moved_folder, with_current_module
 from codemods.rule_chains import holds, rebased
 from codemods.rules import Rule
 from discover.graphs import grouped
@@ -22,7 +22,13 @@ def with_current_names(resolvers: Resolvers, rules: Sequence[Rule]) -> Sequence[
     for move in moves:
         rules = [with_current_module(resolvers, rule, move) if rule.old.path else rule for rule in rules]
     rules = _following(resolvers, list(rules))
-    return [as_package_of_others(resolvers, rule, moves) if rule in moves else rule for rule in rules]
+    return [_among_moves(resolvers, rule, moves) if rule in moves else rule for rule in rules]
+
+
+def _among_moves(resolvers: Resolvers, move: Rule, moves: Sequence[Rule]) -> Rule:
+    for outer in moves:
+        move = in_moved_folder(resolvers, move, outer)
+    return as_package_of_others(resolvers, move, moves)
 
 
 def _following(resolvers: Resolvers, rules: list[Rule]) -> list[Rule]:

@@ -51,9 +51,9 @@ def as_called(resolver: Resolver, signature: Signature, use: Occurrence) -> Sign
     """`Client.login(client, user)` passes the receiver as an argument."""
     if not signature.takes_receiver or use.base is None:
         return signature
-    if not all(
-        isinstance(own, Symbol) and resolver.kind(own) is not Kind.FUNCTION for own in resolver.values(use.base)
-    ):
+    # A module's function may be a bound method, as `random.randint` is.
+    owners = resolver.values(use.base)
+    if not all(isinstance(own, Symbol) and own.path and resolver.kind(own) is not Kind.FUNCTION for own in owners):
         return signature
     return signature._replace(parameters=(Parameter("self"), *signature.parameters))
 

@@ -23,7 +23,7 @@ def plain_fix(rewriter: Rewriter, use: Finding) -> Fix | None:
     if use.role is Role.TABLE and use.reads:
         return _in_table(rewriter, occurrence, use.reads)
     if use.reads is None:
-        return _binder(rewriter, occurrence, use.binds) if use.binds else rewriter.guess(occurrence)
+        return _binder(rewriter, occurrence, use.binds) if use.binds else rewriter.guess(use)
     if use.assigned_to and use.role.is_entry:
         return _entry(rewriter, occurrence, use.reads, use.assigned_to)
     if use.role is Role.LISTING:

@@ -54,12 +54,16 @@ class Rewriter:
         text = self.editor.spelled(occurrence, self.rule.target.root.renamed(name))
         return editing(splice(occurrence.file, occurrence.start, occurrence.end, text))
 
-    def guess(self, occurrence: Occurrence) -> Fix:
+    def guess(self, use: Finding) -> Fix:
         """An unsure use, rewritten on the user's word."""
-        name = self.plan.name(self.rule.target.root)
-        if name is None:
+        occurrence, what = use.occurrence, self.rule.importable
+        if name := self.plan.name(self.rule.target.root):
+            return self.token(occurrence, name)
+        is_on_variable = occurrence.receiver is not None and occurrence.receiver.type == "identifier"
+        if not (what and what.module.is_global and is_on_variable and use.role is Role.CALL and occurrence.whole):
             raise Unfixable("it is not known what to import here")
-        return self.token(occurrence, name)
+        text, fix = self._direct(use, self.rule.variants[0], what)
+        return fix + editing(replace(occurrence.file, occurrence.whole, text))
 
     def reader(self, use: Finding) -> Fix:
         occurrence = use.occurrence

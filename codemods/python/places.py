@@ -37,6 +37,7 @@ _SELECTS_PACKAGES = regex(rb"\b(?:packages|py.modules) *=")
 _LISTS_PACKAGE = rb"""\b(?:packages|include) *= *\[[^\]]*["'/]%s[/*]*["']"""
 _BY_SETUPTOOLS = regex(rb"\bsetup\(|\bsetuptools[\].]")
 _FIXTURE = regex(rb"(?m)^@[\w.]*fixture\b[^@]*?^(?:async )?def (\w+)")
+_FOR_EVERY_TEST = regex(rb"autouse(?![^@:]*?\(doctest_namespace\):)")
 _LISTS_MODULES = regex(rb"\b(?:iter_modules|walk_packages)\(")
 
 
@@ -110,7 +111,8 @@ def _lost_fixtures(file: ParsedFile, relocation: Relocation) -> Iterator[PlaceBo
         conftest = file.project.source(posixpath.join(folder, "conftest.py"))
         if conftest is None or folders.is_below(destination, relocation.moved(folder)):
             continue
-        if b"autouse" in conftest.text or any(file.offsets(name.decode()) for name in _FIXTURE.findall(conftest.text)):
+        is_served = _FOR_EVERY_TEST.search(conftest.text) or (b"autouse" in conftest.text and b">>>" in file.text)
+        if is_served or any(file.offsets(name.decode()) for name in _FIXTURE.findall(conftest.text)):
             yield PlaceBound(file.source, 0, f"it would lose the fixtures of {conftest.path}")
 
 

@@ -21,7 +21,10 @@ def relocation(resolver: Resolver, old: str, new: str) -> Relocation | None:
         return _reshaped(project, posixpath.normpath(old), posixpath.normpath(new))
     stems = moves.stems_named(project, old)
     _refuse_own_package(project, stems, new)
-    if not stems or not _is_free(resolver, old, new) or not _is_python(project, stems[0], old):
+    if not stems or not _is_python(project, stems[0], old):
+        return None
+    if not _is_free(resolver, old, new):
+        _refuse_merge(project, stems[0], old, new)
         return None
     if len(stems) > 1:
         raise Refusal(f"{old} may be {' or '.join(stems)}. Name it and NEW by their paths.")
@@ -47,6 +50,17 @@ def relocation(resolver: Resolver, old: str, new: str) -> Relocation | None:
         after = f"{after}/__init__"
         files = {path: after + path[len(before) :] for path in files}
     return Relocation(before + ending, after + ending, files, created, as_package)
+
+
+def _refuse_merge(project: Project, stem: str, old: str, new: str) -> None:
+    """A folder's path means its files. A switch goes by the names in imports."""
+    if moves.is_path(old) and not old.endswith((".py", ".pyi")):
+        stems = (stem, *(moves.stems_named(project, new) or [moves.stem_typed(new)]))
+        before, after, *_ = (modules.dotted_name(project, f"{own}.py") for own in stems)
+        raise Refusal(
+            f"{old} cannot move to {new}, which is there already. Move what is in it one by one, or only repoint "
+            f"its imports:\n  migrate {before}: {after}:"
+        )
 
 
 def _refuse_module_above(project: Project, stem: str, leaving: Collection[str]) -> None:

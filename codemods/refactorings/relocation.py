@@ -14,11 +14,12 @@ from codemods.refactorings.planning import Batch
 from codemods.rules import Rule
 from codemods.sites import IGNORED, OUT_OF_SCOPE, Outcome, Policy, Site, renamed, review, site_at, waiting
 from discover.errors import Refusal
-from discover.languages import language_of
+from discover.languages import LANGUAGES, language_of
 from discover.model.occurrences import Role
 from discover.resolve.resolver import Resolver, Resolvers
 from discover.workspace.source import Source
 
+_ENDINGS = tuple(suffix for language in LANGUAGES.values() for suffix in language.suffixes)
 _BY_HAND = "correct it by hand, or pass --unsure rewrite|ignore"
 _CHECK_IT = "see that it holds in the new place, and mark its line `migrate: ignore` or pass --unsure ignore"
 _NO_OLD_MODULE = review(
@@ -54,6 +55,26 @@ def with_current_module(resolvers: Resolvers, rule: Rule, move: Rule) -> Rule:
 def _is_path_of(path: str, dotted: str) -> bool:
     stem = posixpath.splitext(path)[0].removesuffix("/__init__")
     return f"/{stem}".endswith("/" + dotted.replace(".", "/"))
+
+
+def rest_below(outer: str, inner: str | None) -> str | None:
+    """`/b` of `./a/b` below `a`, and `.b` of `a.b`."""
+    outer, inner = posixpath.normpath(outer), posixpath.normpath(inner or "")
+    rest = inner.removeprefix(outer)
+    is_below = rest.startswith("/") or (rest.startswith(".") and "/" not in inner and not inner.endswith(_ENDINGS))
+    return rest if inner.startswith(outer) and is_below else None
+
+
+def in_moved_folder(resolvers: Resolvers, inner: Rule, outer: Rule) -> Rule:
+    """After the folder has moved, a module that was in it is looked for in the new one."""
+    rest = rest_below(outer.old.module or "", inner.old.module)
+    if rest is None or outer.new is None or outer.new.module is None:
+        return inner
+    old, now = inner.old.module or "", outer.new.module + rest
+    for resolver in module.languages_for(resolvers, inner):
+        if module.is_in_repository(resolver, now) and not module.is_in_repository(resolver, old):
+            return inner._replace(old=inner.old._replace(module=now))
+    return inner
 
 
 def as_package_of_others(resolvers: Resolvers, move: Rule, moves: Sequence[Rule]) -> Rule:
@@ -138,10 +159,11 @@ def _own_site(resolver: Resolver, relocation: Relocation, number: int, rule: Rul
 
 
 def _becoming_its_package(resolver: Resolver, relocation: Relocation, rule: Rule, policy: Policy) -> Iterator[str]:
-    """The modules whose new place this move would fill with an empty `__init__.py`."""
+    """The modules whose new place this move would fill: with its own files, or with an empty `__init__.py`."""
     for old, new in policy.successors.items():
         if old.module and new and new.module and not old.path and old != rule.old:
             is_taken = any(path == new.module or _is_path_of(path, new.module) for path in relocation.created)
+            is_taken = is_taken or rest_below(new.module, rule.new.module if rule.new else None) is not None
             if is_taken and module_editor_for(resolver).relocation(resolver, old.module, new.module):
                 yield old.module
 

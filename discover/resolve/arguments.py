@@ -232,10 +232,14 @@ class Region:
         """The keys that others give to a function which the callee hands its argument to."""
         # Where a declared type has the key, a function that is not seen to look for it hardly does.
         keys: list[Point] = [point for point in self.points if isinstance(point, Key)]
-        reading = set(reachable(keys, lambda point: self._before.get(point, ()))) if self.members else self.points
-        entering = (before for point in self.points if point in reading for before in self._before.get(point, ()))
-        others = (before for before in entering if before not in self.points)
+        reading = set(reachable(keys, lambda point: self._before.get(point, ())))
+        read = dict.fromkeys(self._given_by_others(point for point in self.points if point in reading))
+        for key in read if self.members else self._given_by_others(self.points):
+            doubt = _OTHER_SOURCE._replace(is_remote=key not in read)
+            yield Finding(self.search.occurrence(key), Match.USE, "").doubted(doubt)
+
+    def _given_by_others(self, points: Iterable[Point]) -> Iterator[Key]:
+        others = (before for point in points for before in self._before.get(point, ()) if before not in self.points)
         for point in reachable(others, lambda point: [] if point in self.points else self._before.get(point, ())):
             near = reachable([point], self._beside) if point not in self.points else ()
-            for key in (key for key in near if isinstance(key, Key) and key not in self.points):
-                yield Finding(self.search.occurrence(key), Match.USE, "").doubted(_OTHER_SOURCE)
+            yield from (key for key in near if isinstance(key, Key) and key not in self.points)

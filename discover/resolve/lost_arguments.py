@@ -6,13 +6,15 @@ from collections.abc import Collection, Iterator
 
 from discover.model.bags import Key
 from discover.model.bindings import Binding
+from discover.model.expressions import Instance, Vague
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.regexes import regex
 from discover.resolve.arguments import Search
 from discover.resolve.overrides import is_literal
 from discover.resolve.suspects import NAMESPACE, is_in_short_string, key_part, statement_of, takes_by_name, unsure
-from discover.syntax.nodes import contains
+from discover.symbols import Kind
+from discover.syntax.nodes import contains, enclosing
 
 _COMES_BACK = "its object may be the callee's argument, which cannot be followed all the way"
 _STORED_OPTIONS = regex(r"\._?(?:options|opts|config|settings)$")
@@ -21,7 +23,7 @@ _STORED_OPTIONS = regex(r"\._?(?:options|opts|config|settings)$")
 def beside_lost_argument(search: Search, definitions: Collection[Binding]) -> Iterator[Finding]:
     """The argument gets out of sight, and `omit(props, ["open"])` may take the key by this string."""
     for key in (key for key in search.occurrences if key.role in (Role.TEXT, Role.STRING) and key.is_quoted):
-        if any(key.file is own.file and contains(own.declaration, key.node) for own in definitions):
+        if any(_is_in(own, key) for own in definitions):
             yield unsure(key, Cause.STRING, "it may name the key, where the callee's argument cannot be followed")
 
 
@@ -31,6 +33,32 @@ def beside_locals(search: Search, definitions: Collection[Binding]) -> Iterator[
     for key in (key for key in search.occurrences if key.file in files and key.role in (Role.TEXT, Role.STRING)):
         if key.is_quoted and is_in_short_string(key):
             yield unsure(key, Cause.STRING, "it may name the parameter, which the function takes from its locals")
+
+
+def in_made_class(search: Search) -> Iterator[Finding]:
+    """A constructor that does not spell the keyword may go by a list of names, and make an attribute of each."""
+    resolver = search.resolver
+    entrances = {cls for cls in search.ways.callee.entrances if cls.is_editable and resolver.kind(cls) is Kind.CLASS}
+    classes = {cls for entrance in entrances for cls in resolver.ancestors(entrance) if cls.is_editable}
+    bodies = [own for cls in classes for own in resolver.bindings(cls)]
+    inside = [key for key in search.occurrences if any(_is_in(own, key) for own in bodies)]
+    names = [key for key in inside if key.is_quoted and is_in_short_string(key) and not _is_in_method(key)]
+    reason = "the class may take its keywords by a list of names"
+    yield from (unsure(key, Cause.STRING, reason) for key in names)
+    for read in (read for read in search.occurrences if names and read.base and read.receiver):
+        owners = [own.cls for own in resolver.values(read.base or Vague.UNKNOWN) if isinstance(own, Instance)]
+        is_other = bool(owners) and all(entrances.isdisjoint(resolver.ancestors(cls)) for cls in owners)
+        if not is_other and not any(map(resolver.bindings, resolver.symbols(read.reads))):
+            yield unsure(read, Cause.STRING, reason)
+
+
+def _is_in(definition: Binding, key: Occurrence) -> bool:
+    return key.file is definition.file and contains(definition.declaration, key.node)
+
+
+def _is_in_method(key: Occurrence) -> bool:
+    around = enclosing(key.node, ("function_definition", "class_definition"))
+    return around is not None and around.type == "function_definition"
 
 
 def imported_by(search: Search, path: str) -> list[str]:

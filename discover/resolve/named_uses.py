@@ -93,6 +93,8 @@ def named_uses(search: Search) -> NamedUses:
     found_again += _at_other_positions(search) if renamed and not search.taking else []
     is_own = ways.callee.target.root.is_editable
     found_again += _in_inner_objects(search) if renamed and not search.places and not region.doors and is_own else []
+    if renamed and not search.places and ways.language.HAS_KEYWORDS:
+        found_again += lost_arguments.in_made_class(search)
     further += suspects.in_declarations(search, definitions) if opened and not region.members else ()
     further += _in_named_types(search, definitions, opened) if opened and not region.members else ()
     if renamed and any(end.fate is Fate.LOST for end in unread):

@@ -1,7 +1,8 @@
 """Keys that no way ties to the callee, and that nothing else explains.
 
 If only one API in the repository has a name such as `rowsCount`, a key of that name that goes out of sight is meant
-for it, by whatever means it gets there. A plain word such as `size` may well be for a library.
+for it, by whatever means it gets there. The same holds within a test of that API.
+A plain word such as `size` may well be for a library.
 """
 
 from __future__ import annotations
@@ -9,19 +10,19 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 
 from discover.model.bags import End, Fate, Given
-from discover.model.expressions import Attr
+from discover.model.expressions import Attr, Instance
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Cause, Doubt, Occurrence
 from discover.regexes import regex
 from discover.resolve.arguments import Search
 from discover.resolve.callees import may_be_field
 from discover.resolve.suspects import key_part, takes_by_name
+from discover.resolve.targets import is_test
 from discover.workspace.source import Position
 
 _COMPOUND = regex(r"[a-z][A-Z]|[a-z]_[a-z]")
 _OPTIONS = regex(r"(?i)(?:props|options|opts?|config|settings|args)\W*$")
 _CALLS_ITS_OWNER = ("call", "apply", "create", "build", "delay")
-_REASON = "nothing else in the repository has a key of that name, and its object cannot be followed"
 
 
 def strays(search: Search, found: Collection[Position]) -> Iterator[Finding]:
@@ -30,9 +31,13 @@ def strays(search: Search, found: Collection[Position]) -> Iterator[Finding]:
         return
     keys = (key_part(search, key) for key in search.occurrences if key.position not in found)
     others = [key for key in keys if search.ways.language.bag_of(key) or takes_by_name(search, key) or _is_member(key)]
-    if all(_is_loose(search, key) for key in others):
-        for key in (key for key in others if not _gives_value(search, key, found)):
-            doubt = Doubt(Cause.STRING, _REASON, is_remote=_is_from_other_data(search, key))
+    explained = {key.file for key in others if not _is_loose(search, key)}
+    testing = {use.occurrence.file for use in search.ways.callee.uses if is_test(use.occurrence.file.path)}
+    place = "test" if explained else "repository"
+    for key in (key for key in others if not explained or key.file in testing - explained):
+        if not _gives_value(search, key, found):
+            reason = f"nothing else in the {place} has a key of that name, and its object cannot be followed"
+            doubt = Doubt(Cause.STRING, reason, is_remote=_is_from_other_data(search, key))
             yield Finding(key, Match.USE, "").doubted(doubt)
 
 
@@ -56,6 +61,13 @@ def _is_of_a_library(search: Search, call: Given) -> bool:
     return not any(name.binds for name in resolver.everywhere(callee.name)) and not may_be_field(resolver, callee.name)
 
 
+def _may_reach(search: Search, call: Given, end: End) -> bool:
+    """A test's harness may come from elsewhere, and have been given the callee: `new Testbed(<Tag />).render(...)`."""
+    callee = search.ways.language.expression(call.file, call.callee)
+    owners = search.resolver.values(callee.base) if isinstance(callee, Attr) and is_test(call.file.path) else []
+    return end.fate is Fate.LOST or any(isinstance(owner, Instance) for owner in owners)
+
+
 def _is_member(key: Occurrence) -> bool:
     return key.binds is not None and len(key.binds.path) > 1
 
@@ -66,7 +78,9 @@ def _is_loose(search: Search, key: Occurrence) -> bool:
     if bag and bag.is_literal:
         calls = ways.calls_with(key)
         unknown = (call for call in calls if not _is_of_a_library(search, call))
-        return any(isinstance(end, End) and end.fate is Fate.LOST for call in unknown for end in ways.next(call))
+        return any(
+            isinstance(end, End) and _may_reach(search, call, end) for call in unknown for end in ways.next(call)
+        )
     is_own_prop = bag is not None and key.file.spelling(bag.node) == "this.props"
     is_read = takes_by_name(search, key) and not search.resolver.symbols(key.reads)
     return is_read and not (ways.language.HAS_KEYWORDS or is_own_prop)
