@@ -21,11 +21,19 @@ def choices_in(analysis: Analysis, rules: Sequence[Rule]) -> Iterator[tuple[int,
             continue  # likewise
         if batch.rule:
             yield batch.rule.variants[0].number, _choice(resolver, batch.rule)
+            yield from _other_successors(resolver, batch.rule)
         else:
             number = batch.sites[0].rule
             rule = rules[number]
             mode = batch.mode or ("switch" if rule.new else "ban")
             yield number, Choice(resolver.registration.title, mode, rule.old_text, rule.new_text or "")
+
+
+def _other_successors(resolver: Resolver, resolved: ResolvedRule) -> Iterator[tuple[int, Choice]]:
+    """Each pattern for an API may lead somewhere else."""
+    others = {own.new: own for own in resolved.variants if own.new and own.new != resolved.new and not own.rule.pack}
+    for own in (own for own in others.values() if own is not resolved.variants[0]):
+        yield own.number, _choice(resolver, resolved._replace(variants=(own,), warning=""))
 
 
 def _choice(resolver: Resolver, resolved: ResolvedRule) -> Choice:

@@ -262,6 +262,7 @@ class Migration:
         left = [(self.on_disk(site.path, site.start), site) for site in self._sites(analysis)]
         sites = final_sites(self.migrated, left, self._unsure, self.evidence, unfinished)
         self.notes += [*self._refusals.unmentioned(sites), *notes.on_unlisted(analysis.batches, sites, self.policy)]
+        self.notes += notes.on_passed_over(sites)
         return self._change_set(sites, self.stop or stop)
 
     def scan(self) -> ChangeSet:

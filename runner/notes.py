@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from codemods.refactorings.planning import Batch
-from codemods.sites import Policy, Site
+from codemods.sites import PASSED_OVER, Policy, Site
+from discover.graphs import unique
 from discover.resolve.resolver import Resolvers
 from discover.workspace.repository import Repository
 
+_MOST_PLACES = 12
 _UNCHECKED = "NEW cannot be read, so the calls were not checked against its signature"
 _MISSING = "{} is not installed, and is not among the project's dependencies. Add its package"
 _UNLISTED = "files that spell the name and cannot get at the API: {}. `migrate scan` lists their occurrences"
@@ -27,6 +29,15 @@ def on_unlisted(batches: Sequence[Batch], sites: Sequence[Site], policy: Policy)
     unlisted = set[str]().union(*(batch.unlisted for batch in batches)) - {site.path for site in sites}
     count = sum(map(policy.in_scope, unlisted))
     return [_UNLISTED.format(count)] if count else []
+
+
+def on_passed_over(sites: Sequence[Site]) -> Iterator[str]:
+    """A call beside the rewritten ones may have been meant too."""
+    changed = {(site.rule, site.path) for site in sites if site.status == "migrated"}
+    near = (site for site in sites if site.reason == PASSED_OVER.reason and (site.rule, site.path) in changed)
+    if places := unique(f"{site.path}:{site.line}" for site in near):
+        rest = f" and {len(places) - _MOST_PLACES} more" if len(places) > _MOST_PLACES else ""
+        yield f"calls in the changed files that do not match, and stay: {', '.join(places[:_MOST_PLACES])}{rest}"
 
 
 def on_repository(repository: Repository, policy: Policy) -> Iterator[str]:

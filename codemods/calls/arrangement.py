@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from codemods.calls.captures import Captures
+from codemods.calls.captures import Captures, OpenedList
 from codemods.calls.lists import items_of
 from codemods.language import Grammar
 from codemods.resolved import ParsedTemplate
 from codemods.templates import SELF, is_rest
 from discover.model.signatures import Argument
+from discover.syntax.nodes import contains
 
 
 class Placed(NamedTuple):
@@ -60,6 +61,13 @@ class Arrangement(NamedTuple):
             spread_out += [Item(item, carried) for carried in self.captures.of(rest)] if rest else [Item(item)]
         arranged = self._in_place(written, spread_out)
         return _keywords_last(arranged) if listed.type == "argument_list" else arranged
+
+    def takes_only_one(self, listed: Node, source: OpenedList) -> bool:
+        """`load($A) == $B` shares out the old items, and so has no list that stands for theirs."""
+        is_split = any(
+            contains(source.node, code) and hole.start_byte >= listed.end_byte for code, hole in self.placed()
+        )
+        return is_split and len(self.items(listed)) == 1
 
     def _in_place(self, written: tuple[Argument, ...], spread_out: list[Item]) -> list[Item]:
         """`f(new=$X, $$$REST)` makes `f(1, new=2, last=3)` of `f(1, old=2, last=3)`: a keyword stays where it stood."""

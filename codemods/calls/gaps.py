@@ -33,7 +33,8 @@ def kept_layouts(file: ParsedFile, arrangement: Arrangement) -> dict[Node, Gaps]
         if not any(b"\n" in file.text[gap.start : gap.end] for gap in old):
             continue
         for listed in (listed for listed in lists if listed.type == source.node.type and listed not in kept):
-            if gaps := _reused(file, old, _origins(arrangement, listed, source)):
+            gaps = _reused(file, old, _origins(arrangement, listed, source))
+            if gaps and not arrangement.takes_only_one(listed, source):
                 kept[listed] = gaps
                 break
     return kept

@@ -207,6 +207,7 @@ class Renderer:
             heir = self._heir_of(source)
             # `encode(\n text\n)` to `$TEXT.encode("utf8")` leaves nothing of the old list in the new one.
             is_inherited = heir is not None and any(self.arrangement.placed(heir))
+            is_inherited = is_inherited and heir is not None and not self.arrangement.takes_only_one(heir, source)
             is_kept_inside = heir is not None and any(contains(heir, listed) for listed in self.kept)
             if heir and (has_comments or (is_tall and is_inherited and not is_kept_inside)):
                 exploded.setdefault(heir, source)

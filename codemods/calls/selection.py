@@ -16,7 +16,7 @@ from codemods.calls.safety import Rewrite, hazard
 from codemods.calls.variables import is_reassigned
 from codemods.language import editor_for
 from codemods.resolved import ResolvedRule, Variant
-from codemods.sites import Outcome, kept, needs_refactor
+from codemods.sites import PASSED_OVER, Outcome, kept, needs_refactor
 from codemods.skips import NEW_BODY
 from codemods.templates import MATCH, SELF, is_rest
 from codemods.texts import is_for
@@ -142,7 +142,8 @@ class Selection:
         if rule.keeps_head or (rule.mode == "ban" and not first.rule.codemod):  # only some calls are retired
             reasons = (self._why_old(use.occurrence, call, *failure) for failure in failures)
             reason = next(filter(None, reasons), None)
-            return needs_refactor(reason) if reason else ALREADY_NEW
+            is_passed_over = call is not None and first.rule.only_matches and not first.rule.pack
+            return needs_refactor(reason) if reason else PASSED_OVER if is_passed_over else ALREADY_NEW
         if use.role is Role.ANNOTATION and self.fitness[first.number].is_class:
             return None
         if hidden := next((failure for _, failure in failures if failure.is_hidden), None):

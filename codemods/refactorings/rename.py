@@ -111,9 +111,8 @@ def waiting_for_definitions(task: Task, uses: Uses) -> Uses:
                 f"{task.rule.variants[0].rule.new} does not exist, and the definition to rename, {where}, is outside"
                 " the scope. Add its folder with --path, or define NEW first."
             )
-        outcome = waiting(
-            f"the definition at {where} cannot be renamed: {skip.reason}", "free that definition, and run again"
-        )
+        what = "key" if finding.role is Role.KEY else "definition"
+        outcome = waiting(f"the {what} at {where} cannot be renamed: {skip.reason}", f"free that {what}, and run again")
         return [use._replace(skip=use.skip or outcome) for use in uses]
     return uses
 

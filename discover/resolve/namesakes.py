@@ -6,11 +6,12 @@ import re
 
 from discover.graphs import grouped
 from discover.memo import memoized
+from discover.model.expressions import Called
 from discover.model.findings import Target
 from discover.model.occurrences import Occurrence
 from discover.resolve.libraries import has_no_members
 from discover.resolve.resolver import Resolver
-from discover.resolve.stand_ins import is_data
+from discover.resolve.stand_ins import is_a_packages_own, is_data
 from discover.resolve.targets import is_test
 from discover.symbols import Symbol
 
@@ -26,6 +27,8 @@ _COMMON = 2  # where so many other members are read from outside their classes, 
 def suggest_another(resolver: Resolver, target: Target, read: Occurrence) -> bool:
     """Where the type of a `message` is known, it is never OLD's. Or else it is named after another class."""
     word = _last_word(read)
+    if isinstance(read.base, Called) and is_a_packages_own(resolver, target, read.file, read.base.callee):
+        return True
     if word in _OWN:
         return False
     if target.root.is_editable and resolver.call_of(read) and is_data(resolver, target.root):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from discover.languages import bags_of
 from discover.memo import memoized
 from discover.model.bags import Given
-from discover.model.expressions import Attr, Called, Instance, Many, Passed, Text, Vague, Value
+from discover.model.expressions import Attr, Called, Expr, Instance, Many, Passed, Text, Vague, Value
 from discover.model.findings import Target
 from discover.model.occurrences import Cause, Doubt
 from discover.resolve import escapes, flows, name_sources
@@ -22,6 +22,7 @@ from discover.resolve.resolver import Resolver
 from discover.resolve.targets import is_test
 from discover.symbols import Symbol
 from discover.syntax.nodes import field, items
+from discover.syntax.parsed_file import ParsedFile
 
 
 @memoized
@@ -44,7 +45,28 @@ def doubts(resolver: Resolver, target: Target) -> dict[Symbol, Doubt]:
 def _is_unlike(resolver: Resolver, target: Target, member: Symbol) -> bool:
     """Only a guess hangs on this."""
     has_other_value = is_data(resolver, member) and holds_instance(resolver, target.root)
-    return has_other_value or _has_foreign_keys(resolver, target, member)
+    callees = (
+        (call.file, bags_of(resolver.name).expression(call.file, call.callee)) for call in _calls(resolver, member)
+    )
+    is_for_package = any(is_a_packages_own(resolver, target, *callee) for callee in callees)
+    return has_other_value or is_for_package or _has_foreign_keys(resolver, target, member)
+
+
+def is_a_packages_own(resolver: Resolver, target: Target, file: ParsedFile, callee: Expr) -> bool:
+    """Whether what it takes and gives is likely to be of a package's types, since no import here leads to OLD's."""
+    functions, owner = [resolver.chain(own)[-1] for own in resolver.symbols(callee)], target.root.parent
+    if not (functions and all(own.is_outside for own in functions) and is_structural(resolver, owner)):
+        return False
+    loaded = (load.module for load in resolver.language.imports_of(file) if load.module and load.module.is_editable)
+    near = filter(None, (file, *(resolver.file(module.module) for module in loaded)))
+    return owner.is_editable and not any(own.offsets(owner.name) or own.module == owner.whole_module for own in near)
+
+
+def _calls(resolver: Resolver, key: Symbol) -> list[Given]:
+    """Those that its literal is written in."""
+    tables = resolver.bindings(key.parent) if is_literal(resolver, key.parent) else []
+    steps = (step for own in tables for step in bags_of(resolver.name).onward(own.file, own.declaration, key.name))
+    return [step for step in steps if isinstance(step, Given)]
 
 
 def _has_foreign_keys(resolver: Resolver, target: Target, key: Symbol) -> bool:
@@ -120,10 +142,8 @@ def _is_prop(resolver: Resolver, target: Target, member: Symbol) -> bool:
     """A tag's attribute, or a key of `propTypes`, stands for no method of a class."""
     if not is_literal(resolver, member.parent) or any(is_structural(resolver, old.parent) for old in target.symbols):
         return False
-    onward, tables = bags_of(resolver.name).onward, resolver.bindings(member.parent)
-    steps = (step for table in tables for step in onward(table.file, table.declaration, member.name))
-    is_tag = any(table.declaration.type.startswith("jsx") for table in tables)
-    return is_tag or any(isinstance(step, Given) and step.is_own for step in steps)
+    is_tag = any(table.declaration.type.startswith("jsx") for table in resolver.bindings(member.parent))
+    return is_tag or any(call.is_own for call in _calls(resolver, member))
 
 
 def _about_key(resolver: Resolver, target: Target, key: Symbol) -> str | None:

@@ -11,6 +11,7 @@ from codemods.gate.reading import reading_for
 from codemods.gate.reasons import Reason
 from codemods.language import editor_for
 from codemods.resolved import ResolvedRule
+from codemods.sites import PASSED_OVER
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Occurrence
 from discover.model.signatures import Call, Signature, misfit
@@ -51,7 +52,7 @@ def _staying_calls(change: Change, path: str) -> Iterator[tuple[Call, Call]]:
 
 def _is_old_form(resolver: Resolver, move: ResolvedRule, found: Occurrence) -> bool:
     use = Finding(found, Match.USE, "", resolver.reaches(found.reads, move.target.symbols))
-    return Selection(resolver, move, refactor_all=False).judge(use) is not ALREADY_NEW
+    return Selection(resolver, move, refactor_all=False).judge(use) not in (ALREADY_NEW, PASSED_OVER)
 
 
 def new_has_come(change: Change) -> Iterator[Reason]:
