@@ -11,6 +11,7 @@ from discover.model.findings import Finding, Match
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.regexes import regex
 from discover.resolve.arguments import Search
+from discover.resolve.loose_keys import callee_of
 from discover.resolve.points import Slot
 from discover.resolve.suspects import fates_of, is_in_short_string, is_written, key_part
 from discover.syntax.nodes import contains, enclosing, field
@@ -30,9 +31,18 @@ def for_unknown_bag(search: Search) -> Iterator[Finding]:
             is_near = occurrence.file.path in passing or any(map(occurrence.file.offsets, names))
             is_key = search.ways.language.bag_of(occurrence) is not None or _is_group(occurrence)
             is_key = is_key or _is_split_off(occurrence)
-            is_remote = not (is_key and is_near) or _is_keyword_for_unknown(search, occurrence)
+            is_likely = (is_key and is_near) or _is_asked_of_callee(search, occurrence)
+            is_remote = not is_likely or _is_keyword_for_unknown(search, occurrence)
             doubt = Doubt(Cause.STRING, f"it may get into what is passed at {where}", is_remote=is_remote)
             yield Finding(key_part(search, occurrence), Match.USE, "").doubted(doubt)
+
+
+def _is_asked_of_callee(search: Search, string: Occurrence) -> bool:
+    """`config.get("ttl")`, where the callee is the class Config, which has a `get`."""
+    cls, method = search.ways.callee.target.root, callee_of(string)
+    receiver = f"{cls.name}.{method}(".lower().encode()
+    is_named_so = string.file.text[string.start - 1 - len(receiver) : string.start - 1].lower() == receiver
+    return is_named_so and bool(search.resolver.bindings(cls.child(method)))
 
 
 def _is_keyword_for_unknown(search: Search, key: Occurrence) -> bool:
