@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from codemods import habitat
 from codemods.refactorings.module import is_in_repository
-from codemods.refactorings.relocation import as_package_of_others, in_moved_folder, with_current_module
+from codemods.refactorings.relocation import as_package_of_others, in_moved_folder, refuse_handover, with_current_module
 from codemods.rule_chains import holds, rebased
 from codemods.rules import Rule
 from discover.graphs import grouped
@@ -26,8 +26,9 @@ def with_current_names(resolvers: Resolvers, rules: Sequence[Rule]) -> Sequence[
 
 
 def _among_moves(resolvers: Resolvers, move: Rule, moves: Sequence[Rule]) -> Rule:
-    for outer in moves:
-        move = in_moved_folder(resolvers, move, outer)
+    for other in moves:
+        refuse_handover(resolvers, move, other)
+        move = in_moved_folder(resolvers, move, other)
     return as_package_of_others(resolvers, move, moves)
 
 

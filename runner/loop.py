@@ -75,8 +75,6 @@ class Migration:
         self._pinned: Pinned = {}
         self._unsure: list[Site] = []
         self._made: list[Sequence[str]] = []  # for each new module of a move, its files, which begin empty
-        self._vacated: dict[str, int] = {}  # the paths that moves have left, and their rules
-        self._succeeded: set[int] = set()  # the moves whose OLD now names what another has put in its place
         self._refusals = Refusals()
         self._dependencies = Dependencies()
         # The caller names sites by where they are on disk, whatever earlier passes have moved.
@@ -102,9 +100,6 @@ class Migration:
                 self.resolvers = Resolvers(
                     self.resolvers.snapshot.replacing(Source(path, b"") for path in needed.paths)
                 )
-        if self._succeeded:
-            own = (batch for batch in analysis.batches if all(site.rule not in self._succeeded for site in batch.sites))
-            analysis = analysis._replace(batches=list(own))
         # Later passes see a finished rename as a switch, so only the first word on a rule counts.
         known = {(number, choice.language) for number, choice in self.choices}
         for number, choice in choices_in(analysis, self.rules):
@@ -247,14 +242,7 @@ class Migration:
         self._moves += any(batch.fix.renamed or moves_definition(batch) for batch in batches)
         if moves := dict(batches[0].fix.renamed):
             self._pinned = {key: [target.moved(moves) for target in own] for key, own in self._pinned.items()}
-            self._note_places(moves, sites[0].rule)
         self.passes += 1
-
-    def _note_places(self, moves: Mapping[str, str], number: int) -> None:
-        for earlier in {self._vacated[path] for path in moves.values() if path in self._vacated} - self._succeeded:
-            self._succeeded.add(earlier)
-            self.notes.append(f"{self.rules[earlier].old} now names another module, so take its rule out of the file")
-        self._vacated |= dict.fromkeys(moves, number)
 
     def _result(self, analysis: Analysis, stop: Stop) -> ChangeSet:
         """What the last, fresh analysis found is what is left."""

@@ -33,7 +33,7 @@ def final_sites(
         if site.status in ("remaining", "kept") or position not in done:
             sites.append((position, site))
     # An edit can hide why a site was unsure, without making it any surer. A rewrite by a stage may have removed it.
-    settled = {position for position, site in sites if site.status != "unrelated"}
+    settled = {position for position, site in sites if site.status not in ("unrelated", "mention")}
     rewritten = {site.path for site in migrated if site.owner not in ("rename", "template")}
     hidden = {
         _on_disk(site): site for site in once_unsure if _on_disk(site) not in settled and site.path not in rewritten

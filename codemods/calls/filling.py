@@ -8,7 +8,7 @@ from codemods.calls import names
 from codemods.calls.compatibility import definitions
 from codemods.calls.inlining import NAMED_CONSTANT
 from codemods.calls.rendering import Renderer
-from codemods.calls.safety import Rewrite
+from codemods.calls.rewrite import Rewrite
 from codemods.calls.variables import declared
 from codemods.fix import Fix, Importable, Piece, Span, Unfixable, combined
 from codemods.imports.importer import Spelling, reach, through_module

@@ -11,7 +11,7 @@ from codemods.calls import natures, option_keys, reliance
 from codemods.calls.compatibility import call_taking, lost_keywords, signatures, why_not_enough, why_wider
 from codemods.calls.inlining import wrapper_of
 from codemods.calls.natures import Yield
-from codemods.calls.safety import Rewrite
+from codemods.calls.rewrite import Rewrite
 from codemods.calls.sorts import ANY, PLAIN_DATA, sorts_held, sorts_of
 from codemods.language import editor_for
 from codemods.resolved import Variant

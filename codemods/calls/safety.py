@@ -3,65 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from tree_sitter import Node
 
-from codemods.calls import natures
-from codemods.calls.arrangement import Arrangement, Placed
-from codemods.calls.captures import brief
-from codemods.calls.parsing import binders, is_in_scope
+from codemods.calls import scoping
+from codemods.calls.rewrite import Rewrite
 from codemods.calls.sorts import sorts_of
 from codemods.calls.variables import is_reassigned, read_by
-from codemods.language import Editor, Grammar, editor_for, variables_in
-from codemods.resolved import Variant
-from codemods.templates import Sort, is_rest
-from discover.resolve.resolver import Resolver
+from codemods.templates import Sort
 from discover.symbols import Kind, Symbol
-from discover.syntax.nodes import climb, contains, descendants, enclosing, field
-from discover.syntax.parsed_file import ParsedFile
+from discover.syntax.nodes import contains, descendants, enclosing, field
 
 _ALLOW = "--allow-reorder says that the order does not matter"
-
-
-class Rewrite(NamedTuple):
-    """One template at one use."""
-
-    resolver: Resolver
-    variant: Variant
-    file: ParsedFile
-    replaced: Node
-    arrangement: Arrangement
-
-    @property
-    def editor(self) -> Editor:
-        return editor_for(self.resolver)
-
-    @property
-    def grammar(self) -> Grammar:
-        return self.arrangement.grammar
-
-    def taken(self) -> list[Placed]:
-        """What the pattern took, in the old order, each with the pattern's hole for it."""
-        pattern = self.variant.pattern
-        assert pattern is not None
-        holes = {name: hole for hole, name in pattern.holes.items()}
-        taken = [
-            Placed(argument.node if is_rest(name) else argument.value, holes.get(name, pattern.top))
-            for name, arguments in self.arrangement.captures.taken.items()
-            for argument in arguments
-        ]
-        return sorted(taken, key=lambda placed: placed.code.start_byte)
-
-    def has_effects(self, code: Node) -> bool:
-        """Or reads a property that has some."""
-        grammar, resolver = self.grammar, self.resolver
-        attributes = (node for node in descendants(code, stop=grammar.functions) if node.type == grammar.attribute)
-        members = (member for node in attributes for member in resolver.symbols(read_by(resolver, self.file, node)))
-        return grammar.has_effects(code) or any(natures.is_changing_property(resolver, member) for member in members)
-
-    def quoted(self, node: Node) -> str:
-        return f"`{brief(self.file, node)}`"
 
 
 def hazard(rewrite: Rewrite) -> str | None:
@@ -127,9 +80,20 @@ def _evaluated_regardless(rewrite: Rewrite) -> str | None:
     editor, old_holes = rewrite.editor, dict(rewrite.taken())
     for code, hole in rewrite.arrangement.placed():
         is_unguarded = editor.is_conditional(old_holes[code]) and not editor.is_conditional(hole)
-        if is_unguarded and not rewrite.grammar.is_constant(code):
+        if is_unguarded and not rewrite.grammar.is_constant(code) and not _is_set_by_then(rewrite, code):
             return f"the template would always evaluate {rewrite.quoted(code)}, which is now skipped or put off"
     return None
+
+
+def _is_set_by_then(rewrite: Rewrite, code: Node) -> bool:
+    """Whether it is a variable with one value, which it has got whichever way the code went."""
+    if code.type != "identifier" or not _is_steady(rewrite, code):
+        return False
+    variable = read_by(rewrite.resolver, rewrite.file, code)
+    (binding, *_) = rewrite.resolver.bindings(variable) if isinstance(variable, Symbol) else []
+    block = rewrite.grammar.statement_of(binding.node).parent
+    is_above = binding.file is rewrite.file and binding.declaration.end_byte <= code.start_byte
+    return binding.kind is Kind.PARAMETER or (is_above and contains(block, code))
 
 
 def _reordered(rewrite: Rewrite) -> str | None:
@@ -167,59 +131,6 @@ def _is_steady(rewrite: Rewrite, code: Node) -> bool:
     return bool(bindings) and bindings[0].kind is not Kind.OTHER and not grammar.is_set_in_loop(bindings[0].node)
 
 
-def _rebound_this(rewrite: Rewrite) -> str | None:
-    """`invoke(user.greet)` calls it on nothing, and `user.greet()` would call it on `user`."""
-    grammar, template = rewrite.grammar, rewrite.arrangement.template
-    if not grammar.is_loose:
-        return None
-    old_holes = dict(rewrite.taken())
-    for code, hole in rewrite.arrangement.placed():
-        place = rewrite.replaced if hole == template.top else hole
-        is_called = hole != template.head and place == field(place.parent, "function")
-        if is_called and grammar.unwrapped(code).type in (grammar.attribute, "subscript_expression"):
-            return f"the template would call {rewrite.quoted(code)} with another `this`"
-        words = {rewrite.file.spelling(node) for node in descendants(code) if node.type in ("this", "identifier")}
-        around = (parent for own in (hole, old_holes[code]) for _, parent in climb(own))
-        if (bound := words & {"this", "arguments"}) and any(_has_own_this(grammar, parent) for parent in around):
-            return f"the template would give {rewrite.quoted(code)} another `{max(bound)}`"
-    return None
-
-
-def _has_own_this(grammar: Grammar, node: Node) -> bool:
-    return node.type in grammar.functions and node.type != "arrow_function"
-
-
-def _captured_name(rewrite: Rewrite) -> str | None:
-    """`map(lambda x: x * $FACTOR, $ITEMS)` cannot take an argument that reads another `x`."""
-    resolver, template = rewrite.resolver, rewrite.arrangement.template
-    for code, hole in rewrite.arrangement.placed():
-        for variable in variables_in(resolver, rewrite.file, code):
-            is_bound_there = resolver.language.lookup(template.file, hole, variable.word).is_local
-            if is_bound_there and variable.variable and not _is_bound_in(rewrite, variable.variable):
-                return f"the template binds `{variable.word}`, which its arguments use too"
-    return None
-
-
-def _rebound_variable(rewrite: Rewrite) -> str | None:
-    """What `$X => $BODY` took reads `$X`, so the two stay together, and no other code comes under that name."""
-    resolver, pattern, template = rewrite.resolver, rewrite.variant.pattern, rewrite.arrangement.template
-    assert pattern is not None
-    old_holes = dict(rewrite.taken())
-    written = {template.file.spelling(node) for node in descendants(template.top) if node.type == "identifier"}
-    written |= {api.name for api in (*template.apis.values(), rewrite.variant.rule.new) if api}
-    for binder in binders(resolver, pattern):
-        declared = [argument.value for argument in rewrite.arrangement.captures.of(binder)]
-        words = {rewrite.file.spelling(node) for code in declared for node in descendants(code)}
-        if binder in binders(resolver, template) and (hidden := words & written):
-            return f"its variable `{min(hidden)}` would hide that name of the template"
-        for code, hole in rewrite.arrangement.placed():
-            names = (variable.word for variable in variables_in(resolver, rewrite.file, code))
-            was, now = (is_in_scope(resolver, *at, binder) for at in ((pattern, old_holes[code]), (template, hole)))
-            if was != now and (word := next((name for name in names if name in words), None)):
-                return f"the template would give `{word}` in {rewrite.quoted(code)} another meaning"
-    return None
-
-
 def _no_expression(rewrite: Rewrite) -> str | None:
     for code, hole in rewrite.arrangement.placed():
         if code.type == "statement_block" and hole != field(hole.parent, "body"):
@@ -227,11 +138,6 @@ def _no_expression(rewrite: Rewrite) -> str | None:
         if code.type == "slice" and hole != field(hole.parent, "subscript"):
             return f"{rewrite.quoted(code)} is a slice, and the template needs an expression"
     return None
-
-
-def _is_bound_in(rewrite: Rewrite, variable: Symbol) -> bool:
-    bindings = rewrite.resolver.bindings(variable) if variable.is_local else []
-    return bool(bindings) and all(contains(rewrite.replaced, binding.node) for binding in bindings)
 
 
 def _overridden_entry(rewrite: Rewrite) -> str | None:
@@ -281,16 +187,17 @@ def _quoted_type(rewrite: Rewrite) -> str | None:
 _CHECKS: tuple[Callable[[Rewrite], str | None], ...] = (
     _written_to,
     _no_expression,
-    _rebound_variable,
+    scoping.rebound_variable,
     _misplaced_await,
     _lost_or_repeated,
     _evaluated_regardless,
     _reordered,
     _read_too_late,
-    _rebound_this,
-    _captured_name,
+    scoping.rebound_this,
+    scoping.captured_name,
     _overridden_entry,
     _misplaced_item,
     _default_for_undefined,
     _quoted_type,
+    scoping.other_super,
 )

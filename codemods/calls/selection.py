@@ -12,7 +12,8 @@ from codemods.calls.compatibility import as_called, call_taking, signatures
 from codemods.calls.fitness import Fitness
 from codemods.calls.forms import Forms
 from codemods.calls.matching import NOT_A_CALL
-from codemods.calls.safety import Rewrite, hazard
+from codemods.calls.rewrite import Rewrite
+from codemods.calls.safety import hazard
 from codemods.calls.variables import is_reassigned
 from codemods.language import editor_for
 from codemods.resolved import ResolvedRule, Variant
@@ -34,6 +35,7 @@ _SECOND_HAND = Outcome("unrelated", None, "it reads a variable that was given th
 _OWN_METHOD = kept("it defines a method of that name, and a switch leaves definitions")
 _OWN_MEMBER = regex(r"(?:await )?(?:self|cls|this)\.([\w$]+)")
 _NO_FORM = "it has none of the forms that the pack rewrites"
+_THROUGH_CLASS = NoMatch("it calls the method through its class; a pattern for that is `(Class).name(...)`", True)
 _IF_MEANT_TO_STAY = "If uses of another shape are to stay, pass --only-matches, or `only_matches = true` in a rule"
 _NO_REPLACEMENT = needs_refactor("the rule names no replacement")
 
@@ -156,8 +158,11 @@ class Selection:
 
     def _why_old(self, use: Occurrence, call: Call | None, variant: Variant, failure: NoMatch) -> str | None:
         forms = self.forms.get(variant.number)
-        if forms is None or use.whole is None or variant.rule.only_matches:
+        if forms is None or use.whole is None:
             return None
+        if variant.rule.only_matches:
+            may_match = failure is _THROUGH_CLASS and not variant.rule.pack
+            return failure.reason if may_match else None
         if call is None:
             return self._why_old_value(use, forms)
         # No `new Buffer(...)` is left by a rule that leads from it to `Buffer.from(...)`.
@@ -189,7 +194,7 @@ class Selection:
         if isinstance(other_class, Outcome):
             return other_class
         if self.old is not None and as_called(self.resolver, self.old, occurrence) != self.old:
-            return NoMatch("it calls the method through its class", is_hidden=True)
+            return _THROUGH_CLASS
         matcher = forms.matcher(occurrence.file, occurrence.whole)
         captures = matcher.result()
         if isinstance(captures, NoMatch):

@@ -12,6 +12,7 @@ from codemods.fix import Edit
 from codemods.javascript.entries import DECLARATIONS, LISTS, STATEMENTS, import_entry, statement_of
 from codemods.javascript.syntax import GRAMMAR
 from discover.graphs import unique
+from discover.model.bindings import Binding
 from discover.resolve.resolver import Resolver
 from discover.syntax.nodes import climb, field, items
 from discover.syntax.parsed_file import ParsedFile
@@ -53,6 +54,17 @@ def unused_imports(resolver: Resolver, file: ParsedFile, paths: Collection[str])
     return [(file, entry) for head in sorted(heads) for entry in _unread_entries(resolver, file, head)]
 
 
+def _of_global(resolver: Resolver, binding: Binding) -> Node | None:
+    """`const assign = Object.assign` is as good as an import."""
+    declarator, value = binding.declaration, field(binding.declaration, "value")
+    is_member = value is not None and value.type == "member_expression" and binding.node.parent == declarator
+    owner = binding.file.spelling(field(value, "object"))
+    is_builtin = (
+        owner in resolver.language.BUILTINS and resolver.language.lookup(binding.file, declarator, owner).is_global
+    )
+    return declarator if is_member and is_builtin and statement_of(declarator).parent == binding.file.root else None
+
+
 def _unread_entries(resolver: Resolver, file: ParsedFile, name: str) -> Iterator[Node]:
     occurrences = resolver.occurrences(file, name)
     read = {symbol for occurrence in occurrences for symbol in resolver.symbols(occurrence.reads)}
@@ -60,6 +72,6 @@ def _unread_entries(resolver: Resolver, file: ParsedFile, name: str) -> Iterator
         if variable is None or variable.is_export or variable in read:
             continue
         bindings = [binding for binding in resolver.bindings(variable) if binding.file is file]
-        entry = import_entry(bindings[0]) if len(bindings) == 1 else None
+        entry = import_entry(bindings[0]) or _of_global(resolver, bindings[0]) if len(bindings) == 1 else None
         if entry is not None and statement_of(entry).type != "export_statement":
             yield entry

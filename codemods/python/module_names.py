@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import posixpath
+
 from codemods.imports.names import names_another
-from codemods.python.removals import is_read_from_afar
+from codemods.python.removals import readers_from_afar
 from codemods.sites import is_ignored
 from discover.model.occurrences import Occurrence, Role
-from discover.python import folders
+from discover.python import folders, moved, scopes
+from discover.python.moves import Move
 from discover.resolve.resolver import Resolver
+from discover.symbols import Symbol
 from discover.syntax.nodes import field
-from discover.syntax.parsed_file import Form
+from discover.syntax.parsed_file import Form, ParsedFile
 
 
-def readers_to_follow(resolver: Resolver, use: Occurrence, new: str) -> list[Occurrence] | None:
+def readers_to_follow(resolver: Resolver, use: Occurrence, move: Move, new: str) -> list[Occurrence] | None:
     """The use is an import's entry. None where the file has to go on calling the module by its old name."""
     file, entry = use.file, use.entry
     old = file.spelling(entry)
@@ -20,12 +24,23 @@ def readers_to_follow(resolver: Resolver, use: Occurrence, new: str) -> list[Occ
         return None
     symbol = resolver.language.lookup(file, entry, old)
     is_taken = names_another(resolver, file, new) or any(own.binds for own in resolver.occurrences(file, new))
-    if is_taken or folders.is_package(file.module.module) or len(resolver.bindings(symbol)) != 1:
+    is_home = all(file.path == f"{posixpath.dirname(stem)}/__init__.py" for stem in (move.old, move.new))
+    if is_taken or (folders.is_package(file.module.module) and not is_home) or len(resolver.bindings(symbol)) != 1:
         return None
     spelled = resolver.occurrences(file, old)
-    readers = [own for own in spelled if own.variable == symbol and own.node != use.node]
-    is_by_string = any(own.is_quoted or (own.path_start is not None and own.reads == symbol) for own in spelled)
-    is_held = any(own.role is Role.LISTING or is_ignored(file.source, own.span[0]) for own in readers)
-    if not readers or is_by_string or is_held or is_read_from_afar(resolver, file, symbol):
+    listed = [own for own in spelled if is_home and own.role is Role.LISTING]
+    others = [own for own in spelled if own not in listed]
+    readers = [*listed, *(own for own in others if own.variable == symbol and own.node != use.node)]
+    is_by_string = any(own.is_quoted or (own.path_start is not None and own.reads == symbol) for own in others)
+    if is_by_string or any(is_ignored(file.source, own.span[0]) for own in readers):
         return None
-    return readers
+    if is_home:
+        return readers if _all_others_follow(resolver, move, file, symbol) else None
+    return readers if readers and not readers_from_afar(resolver, file, symbol) else None
+
+
+def _all_others_follow(resolver: Resolver, move: Move, package: ParsedFile, symbol: Symbol) -> bool:
+    """In its own package the name is the module's, and whoever takes the module by it is repointed."""
+    repointed = {use.file for use in moved.broken_uses(resolver, move)}
+    reading = {read.file for read in readers_from_afar(resolver, package, symbol)}
+    return all(file in repointed and not scopes.star_imports(file) for file in reading)

@@ -84,12 +84,13 @@ def _steps_up(file: ParsedFile, at: int, seen: frozenset[str] = frozenset()) -> 
     if body := field(statement, "body") or field(statement, "consequence"):
         text = file.text[statement.start_byte : body.start_byte].decode(errors="replace")
     steps = sum(int(step[1] or 0) + 1 for step in _STEP_UP.finditer(text))
-    name = file.spelling(field(next(iter(items(statement)), None), "left"))
+    owner, _, name = file.spelling(field(next(iter(items(statement)), None), "left")).rpartition(".")
     if not name.isidentifier() or name in seen:
         return steps
     scope = enclosing(statement, ("function_definition",)) or file.root
     end = file.root.end_byte if b"global " in file.bytes_of(scope) else scope.end_byte
-    later = (read for read in file.offsets(name) if statement.end_byte <= read < end)
+    later = (read for read in file.offsets(name) if owner or statement.end_byte <= read < end)
+    later = (read for read in later if not statement.start_byte <= read < statement.end_byte)
     return steps + max((_steps_up(file, read, seen | {name}) for read in later), default=0)
 
 

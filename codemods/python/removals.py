@@ -55,7 +55,7 @@ def _unused_entries(
     if not entries or len(entries) < len(bindings):
         return
     readers = [use for use in resolver.occurrences(file, symbol.name) if symbol in resolver.symbols(use.reads)]
-    if not readers and is_read_from_afar(resolver, file, symbol):
+    if not readers and readers_from_afar(resolver, file, symbol):
         return
     # `import app.auth` and `import app.db` both bind `app`, and each serves only the paths that begin with it.
     dotted = {entry: host.spelling(entry) for host, entry in entries if _is_dotted(entry)}
@@ -92,10 +92,10 @@ def _is_served_by(reader: Occurrence, others: list[str], own: str | None) -> boo
     return not needs_own and any(_begins_with(path, other) for other in others)
 
 
-def is_read_from_afar(resolver: Resolver, file: ParsedFile, symbol: Symbol) -> bool:
-    """Whether another module imports or patches the name here."""
+def readers_from_afar(resolver: Resolver, file: ParsedFile, symbol: Symbol) -> list[Occurrence]:
+    """Where another module imports or patches the name here."""
     if symbol.is_local:
-        return False
+        return []
     others = (other for other in name_sources.reading(resolver, [file.module], symbol.name) if other is not file)
     occurrences = (occurrence for other in others for occurrence in resolver.occurrences(other, symbol.name))
-    return any(resolver.reaches(occurrence.reads, {symbol}) for occurrence in occurrences)
+    return [occurrence for occurrence in occurrences if resolver.reaches(occurrence.reads, {symbol})]

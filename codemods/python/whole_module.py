@@ -58,7 +58,7 @@ def repoint_module(resolver: Resolver, uses: Sequence[Occurrence], old: str, new
         _require_heads_free(resolver, uses, old.partition(".")[0], name.partition(".")[0])
     if move:
         _require_package_unneeded(uses, old, name)
-    followed = {use: _followed(resolver, use, module, name) for use in uses if move and not has_paths}
+    followed = {use: _followed(resolver, use, move, module, name) for use in uses if move and not has_paths}
     fix = combined(
         followed.get(use) or _repointed(use, module, _name_for(use) if move else name, has_paths) for use in uses
     )
@@ -103,10 +103,10 @@ def _loading(fix: Fix, file: ParsedFile, submodules: list[ImportRequest]) -> Fix
     return fix._replace(requests=others + added)
 
 
-def _followed(resolver: Resolver, use: Occurrence, module: Symbol, name: str) -> Fix | None:
+def _followed(resolver: Resolver, use: Occurrence, move: moves.Move, module: Symbol, name: str) -> Fix | None:
     file, entry, last = use.file, use.entry, name.rpartition(".")[2]
     is_listed = entry is not None and entry in entries_of(grammar.parent_of(entry))
-    readers = readers_to_follow(resolver, use, last) if is_listed and _name_for(use) == name else None
+    readers = readers_to_follow(resolver, use, move, last) if is_listed and _name_for(use) == name else None
     if entry is None or readers is None or (is_plain_import(entry) and last != name):
         return None
     renamed = editing(*(splice(reader.file, reader.start, reader.end, last) for reader in readers))

@@ -31,6 +31,7 @@ from discover.resolve.reach import Reach
 from discover.resolve.resolver import Resolver, Resolvers
 from discover.symbols import Symbol
 from discover.syntax.nodes import descendants
+from discover.workspace.generated import is_bundle
 from discover.workspace.snapshot import Snapshot
 
 _IMPORTING = (".html", ".htm", ".astro", ".css", ".scss", ".sass", ".less", ".styl", ".coffee")
@@ -162,10 +163,9 @@ def _is_ignored_path(resolver: Resolver, typed: str) -> bool:
 
 def is_in_repository(resolver: Resolver, typed: str) -> bool:
     is_own = any(module.is_editable for module in resolver.language.modules_named(resolver.project, typed))
-    folder = posixpath.normpath(typed) + "/"
-    return is_own or any(
-        path.startswith(folder) and path.endswith(resolver.registration.suffixes) for path in resolver.project.files
-    )
+    folder, project = posixpath.normpath(typed) + "/", resolver.project
+    below = (path for path in project.files if path.startswith(folder) and project.has(path))
+    return is_own or any(path.endswith(resolver.registration.suffixes) for path in below)
 
 
 def _is_broken(use: Occurrence) -> bool:
@@ -226,7 +226,11 @@ def _other_hits(snapshot: Snapshot, number: int, rule: Rule, policy: Policy, sit
         else:
             is_doc = hit.editable and source.path.endswith((".md", ".rst"))
             hits.append(Hit(source, hit.start, "it does not load the module", may_be_use=False, editable=is_doc))
-    return Batch("", *mentions.judge(number, old, new, policy, [], hits))
+    judged, fix = mentions.judge(number, old, new, policy, [], hits)
+    if snapshot.project.moves:  # a bundle has its own copy of what has moved
+        bundles = {hit.source.path for hit in hits if is_bundle(hit.source)}
+        judged = [site._replace(guess="unrelated") if site.guess and site.path in bundles else site for site in judged]
+    return Batch("", judged, fix)
 
 
 def _is_imported_by_text(hit: Hit) -> bool:

@@ -26,7 +26,7 @@ from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 
 if TYPE_CHECKING:
-    from codemods.calls.safety import Rewrite
+    from codemods.calls.rewrite import Rewrite
 
 _BYPASSED = Doubt(Cause.CONVENTION, "it stands in for calls that the rule takes elsewhere", is_shared=True)
 

@@ -77,6 +77,20 @@ def in_moved_folder(resolvers: Resolvers, inner: Rule, outer: Rule) -> Rule:
     return inner
 
 
+def refuse_handover(resolvers: Resolvers, move: Rule, other: Rule) -> None:
+    """To a second run, the module that took the name would be the one to replace."""
+    old, new = move.old.module or "", move.new.module if move.new else None
+    if new is None or other.new is None or other.new.module != old:
+        return
+    for resolver in module.languages_for(resolvers, move):
+        is_there = module.is_in_repository(resolver, other.old.module or "")
+        if is_there and module_editor_for(resolver).relocation(resolver, old, new):
+            raise Refusal(
+                f"One rule moves {old} away, and another leads to it. Run them one after the other:\n"
+                f"  migrate {move.old_text} {move.new_text} && migrate {other.old_text} {other.new_text}"
+            )
+
+
 def as_package_of_others(resolvers: Resolvers, move: Rule, moves: Sequence[Rule]) -> Rule:
     """With `app.finders.git:` as another rule's NEW, `app.finders:` has to become a package."""
     new = move.new.module if move.new else None

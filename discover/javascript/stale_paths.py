@@ -25,7 +25,7 @@ from discover.javascript.written_paths import JOINT, Base, Written, as_stub_key,
 from discover.languages import language_of
 from discover.model.findings import StalePath
 from discover.regexes import regex
-from discover.resolve.path_tails import stale_tail, stale_words
+from discover.resolve.path_tails import stale_tail, stale_words, with_backslashes
 from discover.resolve.plain_text import may_name_paths
 from discover.workspace.project import Project
 from discover.workspace.snapshot import Snapshot
@@ -55,6 +55,7 @@ def stale_paths_after(snapshot: Snapshot, move: Move) -> Iterator[StalePath]:
         yield from paths
         words = stale_words(source, without_ending(move.old), without_ending(move.new)) if move.new else ()
         parts = (*(words if language_of(source) else ()), *_in_patterns(source, move), *_in_mappers(source, move))
+        parts += tuple(with_backslashes(source, move.origins))
         yield from (
             part for part in parts if not any(part.start < path.end and path.start < part.end for path in paths)
         )

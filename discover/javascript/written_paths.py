@@ -16,6 +16,7 @@ from discover.javascript.resolution.manifests import nearest_manifest
 from discover.javascript.resolution.paths import COMPONENTS, ending_of, is_relative, join, without_ending
 from discover.languages import language_of, parsed_file
 from discover.regexes import regex
+from discover.resolve.path_tails import is_title
 from discover.resolve.plain_text import is_commented, names_a_rule
 from discover.workspace.snapshot import Snapshot
 from discover.workspace.source import Source
@@ -98,7 +99,7 @@ def paths_in(snapshot: Snapshot, move: Move, source: Source, word: str) -> Itera
         elif match["variable"]:
             is_sure = not is_code and _ROOT_VARIABLE.search(match["variable"]) is not None
             yield from [Written(source, span, path, [*roots, own], is_sure)] if ending_of(path) or not is_code else ()
-        elif is_code and not match["root"] and _is_label(source, path, span[0]):
+        elif is_code and not match["root"] and (_is_label(source, path, span[0]) or is_title(source, span[0])):
             continue
         elif match["root"] or is_relative(path):
             yield Written(source, span, path, [own, *roots], is_sure=True)

@@ -16,12 +16,14 @@ from discover.python.embedded.doctests import doctest_in
 from discover.python.imports import imports_of
 from discover.python.installed import implementation, module_named
 from discover.python.values import binding_of
+from discover.regexes import regex
 from discover.symbols import GLOBALS, Kind, Symbol
 from discover.syntax.nodes import enclosing
 from discover.syntax.parsed_file import ParsedFile
 from discover.workspace.snapshot import Snapshot
 from discover.workspace.source import Source, word_offsets
 
+_HAS_CODE = regex(rb"(?m)^[^#\s]")
 _MAKES_NAMES = (
     *(b"\ndef __getattr__", b"sys.modules[__name__]"),
     *(namespace + write for namespace in (b"globals()", b"locals()", b"vars()") for write in (b"[", b".update")),
@@ -100,6 +102,8 @@ def _may_have_unseen(snapshot: Snapshot, symbol: Symbol) -> bool:
         return True  # a star of a module that cannot be read
     behind = snapshot.source(code.module) if code and code != module else None
     is_made = behind is not None and _makes_names(behind) and word_offsets(behind.text, symbol.name.encode())
+    if behind and not _HAS_CODE.search(own.text):
+        return True
     is_bound = code is not None and code != module and bindings(snapshot, code.child(symbol.name))
     return bool(is_made or is_bound) or (code != module and symbol.name.startswith("_"))
 

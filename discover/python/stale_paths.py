@@ -15,7 +15,7 @@ from discover.python.folder_words import ITEMS, OWN_SETTINGS, certainty_as_folde
 from discover.python.imports import imports_of
 from discover.python.moves import Move
 from discover.regexes import regex
-from discover.resolve.path_tails import stale_tail, stale_words
+from discover.resolve.path_tails import stale_tail, stale_words, with_backslashes
 from discover.resolve.plain_text import is_commented, may_name_paths, names_a_rule
 from discover.resolve.resolver import Resolver
 from discover.syntax.nodes import enclosing
@@ -47,6 +47,7 @@ def stale_paths_after(resolver: Resolver, move: Move) -> Iterator[StalePath]:
         if code or language_of(source) is None or source.path.endswith(OWN_SETTINGS):
             stale = (*_names(resolver, move, source, code), *_paths(resolver, move, source, code))
             stale += tuple(stale_words(source, move.old, move.new)) if code else ()
+            stale += tuple(with_backslashes(source, move.origins))
             first = {path.start: path for path in reversed(stale)}
             yield from (first[start] for start in sorted(first) if not names_a_rule(source, start))
 

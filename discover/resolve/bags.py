@@ -16,7 +16,7 @@ from discover.model.expressions import Attr, Expr, Instance, Super, Value
 from discover.model.findings import Match
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.regexes import regex
-from discover.resolve import flows, mocks
+from discover.resolve import builds, flows, mocks
 from discover.resolve.callees import CONSTRUCTORS, Callee, constructors, may_be_field
 from discover.resolve.overrides import declaring, overridden, overrides, overriding
 from discover.resolve.points import MOST_NESTING, Holder, Member, Point, Slot, Within, Written
@@ -254,6 +254,7 @@ class Ways:
             yield from ours if self.callee.escapes and may_be_field(self.resolver, name.word) else ()
         elif (self.callee.escapes or name.word in self.callee.holders) and not self.callee.is_out_of_reach(call.file):
             is_named = any(use.occurrence.file is call.file for use in self.callee.uses)
+            is_named = is_named or name.word == builds.own_name(self.callee.target)
             is_remote = (is_test(call.file.path) and not is_named) or self.callee.is_apart_from(name)
             self.guesses[call] = name._replace(receiver=call.callee), _UNKNOWN_CALLEE._replace(is_remote=is_remote)
             yield from ours
@@ -284,7 +285,9 @@ class Ways:
                 return [Member(field) for field in fields]
             if slot.place != KEYWORDS and any(shape.makes_constructor for shape in resolver.shapes(function)):
                 return [End(Fate.LOST, resolver.describe(function))]  # it is the value of a field
-            return [Slot(base, slot.place) for base in resolver.bases(function)]
+            bases = resolver.bases(function)
+            unknown = [End(Fate.LOST, resolver.describe(function))] * (len(resolver.heritage(function)) > len(bases))
+            return [*(Slot(base, slot.place) for base in bases), *unknown]
         held = resolver.values(function)
         others = [value for value in held if isinstance(value, Symbol) and value != function]  # `run = Base.run`
         if behind := resolver.aliased(function) or (others if others == held else []):

@@ -31,10 +31,15 @@ def copies(resolver: Resolver, target: Target, files: Sequence[ParsedFile]) -> s
     for file in (file for file in files if _COMPILED.search(file.text)):
         build = list(reachable([file], partial(_loaded, resolver)))
         compiled = [part for part in build if _COMPILED.search(part.text)]
-        has_copy = any(_defines(resolver, part, target.root.path[0]) for part in compiled)
+        has_copy = any(_defines(resolver, part, own_name(target)) for part in compiled)
         if has_copy and homes.isdisjoint(part.path for part in build):
             found.update(compiled)
     return found
+
+
+def own_name(target: Target) -> str:
+    """Of it or of its class. A default export goes by its file's."""
+    return posixpath.basename(target.root.module).partition(".")[0] if target.is_default else target.root.path[0]
 
 
 @memoized

@@ -110,6 +110,8 @@ class Callee:
 
     def may_be_held_as(self, value: Value) -> bool:
         """Any function passes for a `Callable`, a function type, or a protocol with a `__call__`."""
+        if isinstance(value, Symbol) and len(value.path) == 1:  # a compiler may give a module names that it lacks
+            return value.is_editable and value.name == builds.own_name(self.target) and not self.resolver.exists(value)
         if isinstance(value, Symbol):  # a type's member has only a signature
             return len(value.path) > 1 and value not in self.functions and is_structural(self.resolver, value.parent)
         if not isinstance(value, Instance):

@@ -95,7 +95,7 @@ def named_uses(search: Search) -> NamedUses:
     found_again += _in_inner_objects(search) if renamed and not search.places and not region.doors and is_own else []
     if renamed and not search.places and ways.language.HAS_KEYWORDS:
         found_again += lost_arguments.in_made_class(search)
-    further += suspects.in_declarations(search, definitions) if opened and not region.members else ()
+    further += _in_declarations(search, definitions) if opened and not region.members else ()
     further += _in_named_types(search, definitions, opened) if opened and not region.members else ()
     if renamed and any(end.fate is Fate.LOST for end in unread):
         found_again += _anywhere_behind(search, ways.inside(own_doors))
@@ -155,6 +155,14 @@ def _anywhere_behind(search: Search, inside: list[Point]) -> list[Finding]:
         *_doubted(typed, reason, Cause.SPELLING),
         *lost_arguments.after_lost_argument(search, paths, also_literals=True),
     ]
+
+
+def _in_declarations(search: Search, definitions: list[Binding]) -> list[Finding]:
+    """With the keys of the code that goes by those declarations."""
+    keys = list(suspects.in_declarations(search, definitions))
+    members = unique(filter(None, (key.occurrence.binds for key in keys)))
+    uses = (use for member in members for use in _of_member(search, member) if use.symbol)
+    return [*keys, *_doubted(uses, "its type may be the one that is declared for the callee", Cause.STRING)]
 
 
 def _in_named_types(search: Search, definitions: list[Binding], opened: list[Slot]) -> list[Finding]:

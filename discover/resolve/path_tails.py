@@ -22,6 +22,7 @@ _IMPORTS = regex(rb"""\b(?:from|import|require)[\s(]*["'][^"'\n]*\Z""")
 _ENDS_AT_FOLDER = rb"""(?:(?:/|[,/] *["'])%(name)b/?|\b%(name)b/)(?:["'`]|\$?\{|%%s)"""
 _BUILDS_PATH = regex(rb"(?i)join|resolve|path|dir")
 _FILE_IN_FOLDER = rb"""\b%(name)b/(?:\$?\{[^{}\n]*\}|%%s)\.\w+["'`]"""  # f"cases/{name}.py"
+_WINDOWS_PATH = regex(rb"(?<![\w.-])\w[\w.-]*+(?:(?P<joint>\\+)[\w.-]++)+")
 _QUOTES = (b'"', b"'", b"`")
 
 
@@ -75,6 +76,15 @@ def stale_words(source: Source, old: str, new: str) -> Iterator[StalePath]:
             yield StalePath(source, *string.span(), old, mended, is_sure=False)
 
 
+def with_backslashes(source: Source, origins: Mapping[str, str]) -> Iterator[StalePath]:
+    """A moved file's path from the root, as a script for Windows writes it."""
+    destinations = {origin: path for path, origin in origins.items()}
+    for written in _WINDOWS_PATH.finditer(source.text) if b"\\" in source.text else ():
+        joint = written["joint"].decode()
+        if path := destinations.get(meant := written[0].decode().replace(joint, "/")):
+            yield StalePath(source, *written.span(), meant, path.replace("/", joint), is_sure=False)
+
+
 def _starts_path(source: Source, folder: re.Match[bytes]) -> bool:
     """And is neither an import, nor just any call's argument."""
     around = source.text[max(folder.start() - 200, 0) : folder.end() + 60]
@@ -85,7 +95,11 @@ def _starts_path(source: Source, folder: re.Match[bytes]) -> bool:
 def _is_whole_string(source: Source, start: int, end: int) -> bool:
     """A sentence and a test's title may name a file too, and open none."""
     before = source.text[max(start - 40, 0) : start]
-    return bool(_OPENS.search(before)) and source.text.startswith(_QUOTES, end) and not _TITLE.search(before)
+    return bool(_OPENS.search(before)) and source.text.startswith(_QUOTES, end) and not is_title(source, start)
+
+
+def is_title(source: Source, start: int) -> bool:
+    return _TITLE.search(source.text, max(start - 40, 0), start) is not None
 
 
 def _is_compared(source: Source, start: int, end: int) -> bool:

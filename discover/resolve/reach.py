@@ -35,11 +35,8 @@ class Reach:
 
     @property
     def is_in_python_library(self) -> bool:
-        """Whether it is a name in one of its modules, and no member."""
-        return bool(self._targets) and all(
-            resolver.name == "python" and target.root.is_outside and not target.is_member
-            for resolver, target in self._targets
-        )
+        outside = [resolver.name == "python" and target.root.is_outside for resolver, target in self._targets]
+        return bool(outside) and all(outside)
 
     @property
     def is_registered(self) -> bool:

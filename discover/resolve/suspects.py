@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 from collections.abc import Collection, Iterable, Iterator
 
@@ -166,8 +165,7 @@ def in_declarations(search: Search, definitions: Collection[Binding]) -> Iterato
     resolver, callee = search.resolver, search.ways.callee.target
     keys = [(key, key.binds) for key in search.occurrences if key.binds and key.binds.is_nested]
     is_any_loose = any(may_describe(resolver, callee, key.file.path) for key, _ in keys)
-    # A default export is declared under its file's name.
-    name = posixpath.basename(callee.root.module).partition(".")[0] if callee.is_default else callee.name
+    name = builds.own_name(callee) if callee.is_default else callee.name
     naming = resolver.files_holding([name]) if is_any_loose else []
     loose = [file for file in naming if may_describe(resolver, callee, file.path)]
     stems |= {use.occurrence.file.path.rpartition(".d.")[0] for use in search.ways.callee.uses if use.binds} - {""}

@@ -137,7 +137,10 @@ def _may_be_alias_of(written: Written, move: Move) -> bool:
     """`@core/auth`, where only a run of the bundler's config would tell what `@core` is."""
     if is_relative(written.text) or written.leads_to.is_readable:
         return False
-    return posixpath.basename(without_ending(move.old)) in without_ending(written.text).split("/")
+    word = posixpath.basename(without_ending(move.old))
+    _, found, rest = f"/{without_ending(written.text)}/".rpartition(f"/{word}/")
+    inside = (f"{without_ending(origin)}/" for origin in move.destinations)
+    return bool(found) and (not rest or any(origin.startswith(f"{move.old}/{rest}") for origin in inside))
 
 
 def _may_pick(written: Written, move: Move, start: str) -> bool:

@@ -19,6 +19,7 @@ _HOOKS = frozenset(
     {"__getattr__", "__getattribute__", "__setattr__", "__delattr__", "__getstate__", "__setstate__", "__reduce__"}
 )
 _IN_SETTINGS = Doubt(Cause.STRING, "the class lists this string, which may name its member")
+_AS_LISTED = Doubt(Cause.STRING, "the class also lists this string, and the two may have to agree")
 _IN_HOOK = Doubt(Cause.STRING, "the method deals in the names of the object's attributes")
 _BESIDE = Doubt(Cause.STRING, "the string is passed along with an object that has a member of this name")
 _AFTER_MODULE = Doubt(Cause.STRING, "the string before it is the name of the module that has it")
@@ -35,6 +36,7 @@ def in_string(here: Occurrence, string: Node) -> Occurrence | None:
         (_module_before, Role.STRING, _AFTER_MODULE),
         (_argument_before, Role.STRING, _BESIDE),
         (_object_before, Role.STRING, _BESIDE),
+        (_class_listing_it_too, Role.STRING, _AS_LISTED),
     ):
         if owner := owner_of(here.file, string):
             return here._replace(role=role, reads=Attr(owner, here.word), doubt=doubt)
@@ -46,6 +48,19 @@ def _listing_class(file: ParsedFile, string: Node) -> Expr | None:
     is_listed = grammar.parent_of(string).type in grammar.SEQUENCES or enclosing(string, ("decorator",))
     classes = list(takewhile(lambda scope: scope.type == "class_definition", scopes.scopes_around(file, string)))
     return scopes.defined(file, classes[-1]) if is_listed and classes else None
+
+
+def _class_listing_it_too(file: ParsedFile, string: Node) -> Expr | None:
+    """`data["name"]` in a method, below `fields = ["name"]`."""
+    cls, word = grammar.class_around(string), file.spelling(string).strip("\"'")
+    is_key = grammar.is_field(string, "pair", "key") or grammar.is_field(string, "subscript", "subscript")
+    spelled = (
+        file.at(at, at + 1) for at in file.offsets(word) if is_key and cls and cls.start_byte < at < cls.end_byte
+    )
+    alike = (
+        grammar.parent_of(node) for node in spelled if node.type == "string_content" and file.spelling(node) == word
+    )
+    return next(filter(None, (_listing_class(file, other) for other in alike)), None)
 
 
 def _hooked_class(file: ParsedFile, string: Node) -> Expr | None:
