@@ -22,7 +22,7 @@ from codemods.resolved import ResolvedRule
 from codemods.sites import Outcome, Policy, waiting
 from codemods.skips import SkipReason
 from discover.model.findings import Finding
-from discover.model.occurrences import Role
+from discover.model.occurrences import Cause, Role
 from discover.resolve import import_graph, name_lists
 from discover.resolve.doubles import replaces
 from discover.resolve.resolver import Resolver
@@ -59,11 +59,12 @@ def plan(task: Task) -> Batch:
 
 
 def _spelled_the_same(resolver: Resolver, rule: ResolvedRule) -> SkipReason:
-    """`client._Client__key` and `visit_Old` go by the name, and not by the module."""
+    """`client._Client__key`, `visit_Old` and `url_for("old")` go by the name, and not by the module."""
     outcome = Outcome("unrelated", None, "it is made of the name, which stays as it is")
 
     def reason(use: Finding) -> Outcome | None:
-        if use.role is not Role.DERIVED or rule.new_name != rule.target.name:
+        is_label = use.doubt is not None and use.doubt.cause is Cause.SPELLING and use.symbol is None
+        if not (use.role is Role.DERIVED or is_label) or rule.new_name != rule.target.name:
             return None
         is_looked_up = name_lists.as_listed(resolver, rule.target, use.occurrence).role is Role.STRING
         return None if is_looked_up else outcome

@@ -130,3 +130,12 @@ def test_a_plan_holds_a_move(program, tmp_path):
 
     assert program.run(sys.executable, "main.py").stdout == "$\n"
     assert not (program.root / "shop/billing").exists()
+
+
+def test_a_folder_moves_after_a_file_has_left_it_unstaged(repo):
+    project = repo({"src/day/a.js": "export const a = 1;\n", "src/day/b.js": "export { a } from './a.js';\n"})
+    assert project.migrate("src/day/a.js:", "src/a.js:").code == 0
+
+    assert project.migrate("src/day:", "src/week/day:").code == 0
+
+    assert (project.root / "src/week/day/b.js").read_text() == "export { a } from '../../a.js';\n"
