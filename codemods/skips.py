@@ -9,10 +9,11 @@ from typing import TypeAlias
 
 from codemods.receivers import guess_for, hangs_on_receiver
 from codemods.resolved import ResolvedRule
-from codemods.sites import Outcome, Policy, excerpt_at, is_ignored, kept, review
+from codemods.sites import OUT_OF_SCOPE, Outcome, Policy, excerpt_at, is_ignored, kept, review
 from discover.graphs import grouped, reachable
 from discover.model.bindings import Binding
 from discover.model.findings import Finding, Match
+from discover.model.occurrences import Role
 from discover.regexes import regex
 from discover.resolve.callees import CONSTRUCTORS
 from discover.resolve.resolver import Resolver
@@ -28,6 +29,7 @@ OWN_BODY = kept("inside the old definition")
 NEW_BODY = kept("inside the new definition, which would call itself")
 VOUCHED = Outcome("unrelated", None, "its key is computed, and on your word it does not need the old name")
 _IGNORED_RECEIVER = Outcome("unrelated", None, "no alias can serve it, and by --unsure ignore it needs none")
+_LET_GO = Outcome("unrelated", None, "it is out of scope, and on your word no test double has to catch it")
 
 _COPIES_BY_KEY = regex(
     rb"\[([^\[\]]+)\]\s*=\s*[\w$.]+\[\1\]|setattr\([\w.]+, (\w+), (?:getattr\([\w.]+, \2\)|[\w.]+\[\2\])"
@@ -52,7 +54,8 @@ def by_policy(resolver: Resolver, policy: Policy, uses: Sequence[Finding]) -> Sk
     def reason(use: Finding) -> Outcome | None:
         source, start = use.occurrence.file.source, use.occurrence.span[0]
         if skipped := policy.skip_reason(source, start):
-            return skipped
+            is_let_go = policy.verdict(source, start) == "unrelated" and may_be_let_go(resolver, use, skipped)
+            return _LET_GO if is_let_go else skipped
         if source.problem:
             return review(source.problem, "make the file available, and run again")
         is_vouched_for = policy.unsure == "rewrite" or policy.confirmed(source.path, start)
@@ -66,6 +69,12 @@ def by_policy(resolver: Resolver, policy: Policy, uses: Sequence[Finding]) -> Sk
         return None
 
     return reason
+
+
+def may_be_let_go(resolver: Resolver, use: Finding, why: Outcome) -> bool:
+    """A library's OLD goes on working for a call that is out of scope, so only a test double can depend on that."""
+    is_of_library = use.symbol is not None and not resolver.chain(use.symbol)[-1].is_editable
+    return why is OUT_OF_SCOPE and use.role is Role.CALL and is_of_library
 
 
 def vouched_key(policy: Policy) -> SkipReason:

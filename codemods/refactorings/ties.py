@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple, TypeAlias
@@ -9,6 +10,7 @@ from typing import NamedTuple, TypeAlias
 from codemods.language import editor_for
 from codemods.resolved import ResolvedRule
 from codemods.sites import IGNORED, OUT_OF_SCOPE, Outcome, kept, waiting
+from codemods.skips import may_be_let_go
 from discover.graphs import grouped
 from discover.languages import language_of
 from discover.model.expressions import Value, is_telling
@@ -77,7 +79,7 @@ def _doubles(resolver: Resolver, findings: Sequence[Finding]) -> Iterator[Tie]:
     for double in doubles:
         caught = [use for group in alike if _may_catch(resolver, double, group[0]) for use in group]
         yield Tie([double], caught, _caught_by)
-        yield Tie(caught, [double], _standing_in_for)
+        yield Tie(caught, [double], partial(_standing_in_for, resolver))
 
 
 def catches_any(resolver: Resolver, site: Finding, uses: Sequence[Finding]) -> bool:
@@ -126,15 +128,20 @@ def _caught_by(double: Finding, why: Outcome) -> Outcome | None:
     return _waiting_for(f"it has to meet the {noun} at {double.occurrence.where}", double, why)
 
 
-def _standing_in_for(use: Finding, why: Outcome) -> Outcome | None:
+def _standing_in_for(resolver: Resolver, use: Finding, why: Outcome) -> Outcome | None:
     if _is_waived(use, why):
         return None
-    return kept(f"the use at {use.occurrence.where} stays, and has to go on meeting it")
+    outcome = kept(f"the use at {use.occurrence.where} stays, and has to go on meeting it")
+    if not may_be_let_go(resolver, use, why):
+        return outcome
+    place = shlex.quote(use.occurrence.file.path)
+    return outcome._replace(advice=f"widen the scope, or if no test needs it caught there, pass --not-receiver {place}")
 
 
 def _waiting_for(dependence: str, leader: Finding, why: Outcome) -> Outcome:
     path = leader.occurrence.file.path
     advice = f"bring {path} into the scope with --path" if why is OUT_OF_SCOPE else "settle that site first"
+    advice = why.advice if why.status == "kept" and why.advice else advice
     return waiting(f"{dependence}, which stays ({why.reason})", advice)
 
 
