@@ -13,6 +13,7 @@ from codemods import (
     leniency,
     mentions,
     receivers,
+    second_look,
     texts,
     typed,
     version_branches,
@@ -20,7 +21,6 @@ from codemods import (
 )
 from codemods.refactorings.choose import choose
 from codemods.refactorings.planning import Batch, Refactoring, Task
-from codemods.resolved import ResolvedRule
 from codemods.rules import Numbered, Rule
 from codemods.searching import start_first_search, start_search
 from codemods.sites import Policy, Site
@@ -28,7 +28,6 @@ from codemods.templates import HEAD
 from discover.graphs import grouped
 from discover.languages import language_of, parsed_file
 from discover.model.api_names import ApiName
-from discover.model.expressions import Called
 from discover.model.findings import Finding, Match, Target
 from discover.regexes import regex
 from discover.resolve import plain_text
@@ -171,7 +170,7 @@ def _for_name(
         for resolved, plan in _refactorings(resolver, group, typed.targets(resolver, widened, rule, policy)):
             searches.append(search_for(resolver, resolved.target))
             findings = typed.findings(resolver, resolved, policy, searches[-1].findings)
-            findings = [_unless_arrived(resolver, _for_prose(own, resolved, policy), resolved) for own in findings]
+            findings = [second_look.judged(resolver, own, resolved, policy) for own in findings]
             decided = partial(receivers.decided, rules=[rule for _, rule in group], policy=policy)
             findings = list(map(decided, findings))
             if resolved.mode == "rename" and resolved.target.is_member:
@@ -199,17 +198,6 @@ def _for_name(
     if not all(batch.rule.only_respells for batch in batches if batch.rule):
         sites = [mentions.without_rewriting_guess(site, resolvers.snapshot.source(site.path)) for site in sites]
     return [*batches, Batch("", sites, fix, unlisted=() if policy.lists_all or policy.mentions else distant)]
-
-
-def _unless_arrived(resolver: Resolver, finding: Finding, rule: ResolvedRule) -> Finding:
-    """What a template writes may spell the name again: `Sub.old(...)`, or `constants().old`."""
-    if finding.doubt is None or finding.symbol is not None:
-        return finding
-    named = {variant.new for variant in rule.variants if variant.new} - rule.target.symbols
-    reads, base = finding.occurrence.reads, finding.occurrence.base
-    is_of_result = any((own.rule.new_text or "").endswith(f").{rule.target.name}") for own in rule.variants)
-    heads = resolver.symbols(base.callee if is_of_result and isinstance(base, Called) else reads)
-    return finding if named.isdisjoint(heads) else Finding(finding.occurrence, Match.UNRELATED, "it is NEW already")
 
 
 def _may_match(hit: Hit, group: Numbered) -> bool:
@@ -241,15 +229,6 @@ def _in_distant(resolvers: Resolvers, name: str, paths: Iterable[str]) -> list[F
         judged = (non_match(resolver, part) for part in parts)
         findings += (Finding(own.occurrence, Match.MENTION, reason) if own.may_be_use else own for own in judged)
     return findings
-
-
-def _for_prose(finding: Finding, rule: ResolvedRule, policy: Policy) -> Finding:
-    """`{@link old}` follows a rename. Where OLD stays it is still right, and nothing ever waits for it."""
-    occurrence = finding.occurrence
-    if not (finding.role.is_prose and finding.reads):
-        return finding
-    follows = rule.mode == "rename" and not policy.skip_reason(occurrence.file.source, occurrence.span[0])
-    return finding if follows and not finding.doubt else Finding(occurrence, Match.MENTION, "in a comment")
 
 
 def _targets(resolvers: Resolvers, language: str, rule: Rule, policy: Policy, pinned: Pinned) -> list[Target]:

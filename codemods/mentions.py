@@ -15,6 +15,7 @@ from discover.workspace.generated import is_bundle, why_generated
 from discover.workspace.source import Position, Source
 
 SETTINGS = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg")
+_RULED_OUT = Outcome("unrelated", None, "its place was ruled out")
 # A key of three words, such as `autoSchemaCreate`, is hardly there by chance.
 _TELLING_KEY = regex(rb"""[a-z]+(?:(?:_[a-z]|[A-Z])[a-z]+){2,}["']?\s*[:=]""")
 
@@ -63,7 +64,8 @@ def _outcomes(
 def _non_match(finding: Finding, policy: Policy) -> Outcome:
     source, start = finding.occurrence.file.source, finding.occurrence.span[0]
     if finding.match is Match.UNSURE:
-        return policy.skip_reason(source, start) or policy.unsure_outcome(finding.reason)
+        ruled_out = _RULED_OUT if policy.verdict(source, start) == "unrelated" else None
+        return policy.skip_reason(source, start) or ruled_out or policy.unsure_outcome(finding.reason)
     if finding.match is Match.MENTION:
         # A string that is just the name is a key, which code that stays unchanged may look for.
         is_key = finding.role is not Role.COMMENT and finding.occurrence.is_quoted
@@ -77,7 +79,7 @@ def unread(hit: Hit, policy: Policy) -> Outcome:
         return skipped
     verdict = policy.verdict(hit.source, hit.start)
     if verdict == "unrelated":
-        return Outcome("unrelated", None, "its place was ruled out")
+        return _RULED_OUT
     if not hit.editable and policy.unsure != "ignore":
         return review(hit.reason, "change it by hand, or leave it out with --exclude")
     if policy.unsure == "rewrite":

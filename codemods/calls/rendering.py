@@ -204,12 +204,12 @@ class Renderer:
         for source in self.captures.lists:
             is_tall = bool(source.items) and layout.starts_line(self.file, source.items[0].node)
             has_comments = any(self._innermost(comment) == source for comment in self.comments.left)
-            heir = self._heir_of(source)
+            if (heir := self._heir_of(source)) is None:
+                continue
             # `encode(\n text\n)` to `$TEXT.encode("utf8")` leaves nothing of the old list in the new one.
-            is_inherited = heir is not None and any(self.arrangement.placed(heir))
-            is_inherited = is_inherited and heir is not None and not self.arrangement.takes_only_one(heir, source)
-            is_kept_inside = heir is not None and any(contains(heir, listed) for listed in self.kept)
-            if heir and (has_comments or (is_tall and is_inherited and not is_kept_inside)):
+            is_inherited = any(self.arrangement.placed(heir)) and not self.arrangement.takes_only_one(heir, source)
+            is_kept_inside = any(contains(heir, listed) for listed in self.kept)
+            if has_comments or (is_tall and is_inherited and not is_kept_inside):
                 exploded.setdefault(heir, source)
         return exploded
 

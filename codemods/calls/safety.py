@@ -86,14 +86,17 @@ def _evaluated_regardless(rewrite: Rewrite) -> str | None:
 
 
 def _is_set_by_then(rewrite: Rewrite, code: Node) -> bool:
-    """Whether it is a variable with one value, which it has got whichever way the code went."""
-    if code.type != "identifier" or not _is_steady(rewrite, code):
+    """Whether it is a parameter, or a variable that the same function has set further up. Either has one value."""
+    resolver, grammar = rewrite.resolver, rewrite.grammar
+    variable = read_by(resolver, rewrite.file, code)
+    if code.type != "identifier" or not isinstance(variable, Symbol) or not _is_steady(rewrite, code):
         return False
-    variable = read_by(rewrite.resolver, rewrite.file, code)
-    (binding, *_) = rewrite.resolver.bindings(variable) if isinstance(variable, Symbol) else []
-    block = rewrite.grammar.statement_of(binding.node).parent
-    is_above = binding.file is rewrite.file and binding.declaration.end_byte <= code.start_byte
-    return binding.kind is Kind.PARAMETER or (is_above and contains(block, code))
+    binding = resolver.bindings(variable)[0]
+    if binding.kind is not Kind.VARIABLE or binding.file is not rewrite.file:
+        return binding.kind is Kind.PARAMETER
+    is_beside = enclosing(binding.node, grammar.functions) == enclosing(rewrite.replaced, grammar.functions)
+    is_above = binding.declaration.end_byte <= code.start_byte
+    return is_beside and is_above and contains(grammar.statement_of(binding.node).parent, code)
 
 
 def _reordered(rewrite: Rewrite) -> str | None:

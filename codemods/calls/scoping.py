@@ -2,20 +2,13 @@
 
 from __future__ import annotations
 
-import re
-
 from tree_sitter import Node
 
 from codemods.calls.parsing import binders, is_in_scope
 from codemods.calls.rewrite import Rewrite
 from codemods.language import Grammar, variables_in
-from discover.regexes import regex
 from discover.symbols import Symbol
-from discover.syntax.nodes import climb, contains, descendants, field
-
-_BARE_SUPER = regex(r"\bsuper\(\)")
-_SUPER_WITH = regex(r"\bsuper\(\s*([^,()]+|type\(\w+\)),\s*([^,()]+?),?\s*\)")
-_SCOPE = regex(r"(?:function|class)_definition|lambda$|_comprehension|generator_expression")
+from discover.syntax.nodes import climb, contains, descendants, field, items
 
 
 def rebound_this(rewrite: Rewrite) -> str | None:
@@ -78,14 +71,34 @@ def _is_bound_in(rewrite: Rewrite, variable: Symbol) -> bool:
 
 def other_super(rewrite: Rewrite) -> str | None:
     """Python's `super()` stands for `super(Class, first)`, with the method's own class and first parameter."""
-    template, file = rewrite.arrangement.template, rewrite.file
-    if rewrite.grammar.is_loose or not _BARE_SUPER.search(template.file.spelling(template.top)):
+    template, file, replaced = rewrite.arrangement.template, rewrite.file, rewrite.replaced
+    if rewrite.grammar.is_loose or "super()" not in template.file.spelling(template.top):
         return None
-    scopes = [parent for _, parent in climb(rewrite.replaced) if _SCOPE.search(parent.type)]
+    scopes = [parent for _, parent in climb(replaced) if _is_scope_of(parent, replaced)]
     if [scope.type for scope in scopes[:2]] != ["function_definition", "class_definition"]:
         return "`super()` works only right in a method"
-    cls = file.spelling(field(scopes[1], "name"))
-    first = next(iter(re.findall(r"\w+", file.spelling(field(scopes[0], "parameters")))), "")
-    written = _SUPER_WITH.search(file.spelling(rewrite.replaced))
-    is_same = written is None or (written[1] in (cls, "__class__") and written[2] == first)
-    return None if is_same else f"`super()` would be `super({cls}, {first})` here"
+    cls, parameters = file.spelling(field(scopes[1], "name")), field(scopes[0], "parameters") or replaced
+    first = next((file.spelling(node) for node in descendants(parameters) if node.type == "identifier"), "")
+    for call in (node for node in (replaced, *descendants(replaced)) if node.type == "call"):
+        arguments = [file.spelling(node).rpartition(".")[2] for node in items(field(call, "arguments"))]
+        if file.spelling(field(call, "function")) == "super" and arguments not in (
+            [],
+            [cls, first],
+            ["__class__", first],
+        ):
+            return f"`super()` would be `super({cls}, {first})` here"
+    owner = field(field(replaced, "function"), "object")
+    is_through_class = (
+        owner is not None and file.spelling(next(iter(items(field(replaced, "arguments"))), None)) == first
+    )
+    bases = [file.spelling(base) for base in items(field(scopes[1], "superclasses")) if base.type != "keyword_argument"]
+    if is_through_class and owner and owner.type != "call" and bases != [file.spelling(owner)]:
+        return f"`super()` may be another class than {file.spelling(owner)}, which is not the only base of {cls}"
+    return None
+
+
+def _is_scope_of(node: Node, inner: Node) -> bool:
+    """What a comprehension first loops over is evaluated outside it."""
+    if node.type.endswith(("_comprehension", "generator_expression")):
+        return not contains(field(next(part for part in items(node) if part.type == "for_in_clause"), "right"), inner)
+    return node.type in ("function_definition", "class_definition", "lambda")

@@ -161,7 +161,9 @@ class Selection:
         if forms is None or use.whole is None:
             return None
         if variant.rule.only_matches:
-            may_match = failure is _THROUGH_CLASS and not variant.rule.pack
+            wanted = {own.keyword for own in forms.pattern.call.arguments} - {""} if forms.pattern.call else set()
+            has_keywords = call is not None and wanted <= {own.keyword for own in call.arguments}
+            may_match = failure is _THROUGH_CLASS and has_keywords and not variant.rule.pack
             return failure.reason if may_match else None
         if call is None:
             return self._why_old_value(use, forms)

@@ -60,6 +60,9 @@ class Rewriter:
         if name := self.plan.name(self.rule.target.root):
             return self.token(occurrence, name)
         is_on_variable = occurrence.receiver is not None and occurrence.receiver.type == "identifier"
+        is_on_variable = is_on_variable and "?." not in occurrence.file.spelling(
+            occurrence.whole and occurrence.whole.parent
+        )
         if not (what and what.module.is_global and is_on_variable and use.role is Role.CALL and occurrence.whole):
             raise Unfixable("it is not known what to import here")
         text, fix = self._direct(use, self.rule.variants[0], what)

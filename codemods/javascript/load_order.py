@@ -8,16 +8,19 @@ from codemods.imports.cycles import CYCLE, loaded_by, would_cycle
 from codemods.javascript.builds import why_out_of_build
 from codemods.javascript.entries import DECLARATIONS, STATEMENTS, source_module, statement_of
 from codemods.javascript.forms import NEVER_REQUIRED, placement_for, uses_es_modules
-from codemods.javascript.linking import format_problem, says_type
+from codemods.javascript.linking import format_problem, keeps_imports, says_type
 from codemods.javascript.module_traits import is_require
 from discover.javascript import grammar
 from discover.javascript.imports import imports_of
 from discover.javascript.module_systems import has_module_syntax, is_script
-from discover.model.bindings import Binding
+from discover.javascript.resolution.paths import TYPED
+from discover.javascript.resolution.tsconfig import config_of
+from discover.model.bindings import Binding, Import
+from discover.model.occurrences import Occurrence, Role
 from discover.resolve import import_graph
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
-from discover.syntax.nodes import climb, contains, enclosing, items
+from discover.syntax.nodes import climb, contains, descendants, enclosing, items
 from discover.syntax.parsed_file import ParsedFile
 
 _IN_TYPES = ("type_identifier", "type_query", "nested_type_identifier", "comment")
@@ -38,7 +41,32 @@ def import_problem(resolver: Resolver, file: ParsedFile, module: Symbol, like: N
     if not form.is_for_types and (problem := format_problem(resolver, file, module, form.manner)):
         return problem
     is_lazy = like is not None and enclosing(like, grammar.FUNCTIONS) is not None
-    return CYCLE if not (is_lazy or form.is_for_types) and _would_cycle(resolver, file, module) else None
+    if is_lazy or form.is_for_types or not _would_cycle(resolver, file, module):
+        return None
+    loads = [load for load in imports_of(file) if like and load.span[0] in range(*statement_of(like).byte_range)]
+    return None if loads and runs(resolver, file, loads[0]) is False else CYCLE
+
+
+def runs(resolver: Resolver, file: ParsedFile, load: Import) -> bool | None:
+    statement = statement_of(file.at(*load.span))
+    clause = next((part for part in items(statement) if part.type == "import_clause"), None)
+    if not load.at_load or clause is None or not file.path.endswith(TYPED) or keeps_imports(file):
+        return load.at_load
+    names = {file.spelling(node) for node in descendants(clause) if node.type == "identifier"}
+    found = (read for name in names for read in resolver.occurrences(file, name) if read.variable)
+    reads = (read for read in found if not contains(clause, read.node))
+    if not all(map(_is_for_types, reads)):
+        return True
+    config = config_of(file.project, file.path)
+    return None if config and config.value("emitDecoratorMetadata") else False
+
+
+def _is_for_types(read: Occurrence) -> bool:
+    is_exported_so = read.file.spelling(
+        enclosing(read.node, ("export_clause",)) and statement_of(read.node)
+    ).startswith("export type")
+    is_in_type = read.role is Role.ANNOTATION or enclosing(read.node, ("nested_type_identifier", "implements_clause"))
+    return bool(is_in_type) or is_exported_so or read.role.is_prose
 
 
 def _is_required(resolver: Resolver, file: ParsedFile) -> bool:

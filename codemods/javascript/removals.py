@@ -12,6 +12,7 @@ from codemods.fix import Edit
 from codemods.javascript.entries import DECLARATIONS, LISTS, STATEMENTS, import_entry, statement_of
 from codemods.javascript.syntax import GRAMMAR
 from discover.graphs import unique
+from discover.javascript.module_systems import is_script
 from discover.model.bindings import Binding
 from discover.resolve.resolver import Resolver
 from discover.syntax.nodes import climb, field, items
@@ -62,7 +63,8 @@ def _of_global(resolver: Resolver, binding: Binding) -> Node | None:
     is_builtin = (
         owner in resolver.language.BUILTINS and resolver.language.lookup(binding.file, declarator, owner).is_global
     )
-    return declarator if is_member and is_builtin and statement_of(declarator).parent == binding.file.root else None
+    is_private = statement_of(declarator).parent == binding.file.root and not is_script(binding.file)
+    return declarator if is_member and is_builtin and is_private else None
 
 
 def _unread_entries(resolver: Resolver, file: ParsedFile, name: str) -> Iterator[Node]:
@@ -72,6 +74,6 @@ def _unread_entries(resolver: Resolver, file: ParsedFile, name: str) -> Iterator
         if variable is None or variable.is_export or variable in read:
             continue
         bindings = [binding for binding in resolver.bindings(variable) if binding.file is file]
-        entry = import_entry(bindings[0]) or _of_global(resolver, bindings[0]) if len(bindings) == 1 else None
+        entry = (import_entry(bindings[0]) or _of_global(resolver, bindings[0])) if len(bindings) == 1 else None
         if entry is not None and statement_of(entry).type != "export_statement":
             yield entry

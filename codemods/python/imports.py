@@ -17,7 +17,7 @@ from codemods.python.entries import entries_of, is_re_export
 from codemods.python.removals import remove_statements
 from codemods.python.specifiers import dotted, is_plain_import, spelled, spelled_like
 from discover.graphs import grouped
-from discover.python import grammar, modules
+from discover.python import folders, grammar, modules
 from discover.python.imports import imported_module
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
@@ -222,6 +222,8 @@ def section_for(module: Symbol | None) -> str:
 def joinable(file: ParsedFile, anchor: Node | None, source: str, drops: Collection[Node]) -> Node | None:
     """The last entry that stays, of a `from` import of the same module that runs early enough."""
     module = modules.resolve(file.project, source, file.path)
+    if f"{folders.stem_of(module.module)}.py" in file.project.moves:
+        return None  # a module has just moved into a package of its name, and those imports are going to follow it
     for statement in top_imports(file) if anchor is None else _up_to_group_of(anchor):
         staying = [entry for entry in entries_of(statement) if entry not in drops]
         if staying and statement.type == "import_from_statement" and imported_module(file, statement) == module:

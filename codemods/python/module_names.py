@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 
 from codemods.imports.names import names_another
 from codemods.python.removals import readers_from_afar
@@ -10,10 +11,13 @@ from codemods.sites import is_ignored
 from discover.model.occurrences import Occurrence, Role
 from discover.python import folders, moved, scopes
 from discover.python.moves import Move
+from discover.regexes import regex
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.nodes import field
 from discover.syntax.parsed_file import Form, ParsedFile
+
+_SEARCHES_ITSELF = regex(rb"\b(?:globals|locals|vars)\(\)|sys\.modules")
 
 
 def readers_to_follow(resolver: Resolver, use: Occurrence, move: Move, new: str) -> list[Occurrence] | None:
@@ -40,7 +44,23 @@ def readers_to_follow(resolver: Resolver, use: Occurrence, move: Move, new: str)
 
 
 def _all_others_follow(resolver: Resolver, move: Move, package: ParsedFile, symbol: Symbol) -> bool:
-    """In its own package the name is the module's, and whoever takes the module by it is repointed."""
-    repointed = {use.file for use in moved.broken_uses(resolver, move)}
-    reading = {read.file for read in readers_from_afar(resolver, package, symbol)}
-    return all(file in repointed and not scopes.star_imports(file) for file in reading)
+    """In its own package the name is the module's. All that may take the module by it has to be repointed."""
+    repointed = moved.broken_uses(resolver, move)
+
+    def may_need_name(found: Occurrence) -> bool:
+        if any(use.file is found.file and use.start <= found.start < use.end for use in repointed):
+            return False
+        if found.is_quoted:
+            return not (found.file is package and found.role is Role.LISTING)
+        reads = resolver.symbols(found.reads)
+        if found.receiver:
+            return symbol in reads or not any(map(resolver.bindings, reads))
+        return found.file is not package and bool(
+            scopes.star_imports(found.file) and resolver.reaches(found.reads, {symbol})
+        )
+
+    word = posixpath.basename(posixpath.dirname(package.path))
+    lookup = re.compile(rb"\b(?:getattr|vars|dir)\([\w.]*\b%b\b" % re.escape(word.encode()))
+    is_searched = any(lookup.search(file.text) for file in resolver.files_holding([word], code_only=True))
+    is_searched = is_searched or _SEARCHES_ITSELF.search(package.text) is not None
+    return not is_searched and not any(map(may_need_name, resolver.everywhere(symbol.name)))

@@ -21,7 +21,7 @@ from discover.resolve import import_graph
 from discover.resolve.resolver import Resolver
 from discover.resolve.targets import is_test
 from discover.symbols import Kind, Symbol
-from discover.syntax.nodes import enclosing, field, items
+from discover.syntax.nodes import contains, enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 from discover.workspace.project import Project
 
@@ -38,6 +38,7 @@ _LISTS_PACKAGE = rb"""\b(?:packages|include) *= *\[[^\]]*["'/]%s[/*]*["']"""
 _BY_SETUPTOOLS = regex(rb"\bsetup\(|\bsetuptools[\].]")
 _FIXTURE = regex(rb"(?m)^@[\w.]*fixture\b[^@]*?^(?:async )?def (\w+)")
 _FOR_EVERY_TEST = regex(rb"autouse(?![^@:]*?\(doctest_namespace\):)")
+_SHARES = regex(rb"\b(?:global|nonlocal) ")
 _LISTS_MODULES = regex(rb"\b(?:iter_modules|walk_packages)\(")
 
 
@@ -88,9 +89,14 @@ def _steps_up(file: ParsedFile, at: int, seen: frozenset[str] = frozenset()) -> 
     if not name.isidentifier() or name in seen:
         return steps
     scope = enclosing(statement, ("function_definition",)) or file.root
-    end = file.root.end_byte if b"global " in file.bytes_of(scope) else scope.end_byte
-    later = (read for read in file.offsets(name) if owner or statement.end_byte <= read < end)
-    later = (read for read in later if not statement.start_byte <= read < statement.end_byte)
+    is_shared = bool(owner) or _SHARES.search(file.bytes_of(scope)) is not None
+
+    def may_be_later(read: int) -> bool:
+        node = file.at(read, read + 1)
+        is_deferred = (enclosing(node, ("function_definition",)) or file.root) != scope
+        return is_shared or (contains(scope, node) and (statement.end_byte <= read or is_deferred))
+
+    later = (read for read in file.offsets(name) if may_be_later(read) and read not in range(*statement.byte_range))
     return steps + max((_steps_up(file, read, seen | {name}) for read in later), default=0)
 
 

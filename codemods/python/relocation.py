@@ -32,7 +32,7 @@ def relocation(resolver: Resolver, old: str, new: str) -> Relocation | None:
     files = {path: after + path[len(before) :] for path in moves.files_at(project, before)}
     if not files:
         return None
-    if after == before or after.startswith(f"{before}/"):
+    if after == before or (after.startswith(f"{before}/") and f"{before}.py" not in files):
         third = f"{before}_moving{'.py' if f'{before}.py' in files else ''}"
         raise Refusal(
             f"{old} cannot move into itself. Move it to a third name first:\n"
@@ -58,7 +58,7 @@ def _refuse_merge(project: Project, stem: str, old: str, new: str) -> None:
         stems = (stem, *(moves.stems_named(project, new) or [moves.stem_typed(new)]))
         before, after, *_ = (modules.dotted_name(project, f"{own}.py") for own in stems)
         raise Refusal(
-            f"{old} cannot move to {new}, which is there already. Move what is in it one by one, or only repoint "
+            f"{old} cannot move to {new}, which names another module. Move what is in it one by one, or only repoint "
             f"its imports:\n  migrate {before}: {after}:"
         )
 
@@ -119,6 +119,10 @@ def _new_packages(project: Project, before: str, after: str) -> tuple[str, ...]:
     parent = posixpath.dirname(before)
     if "." in modules.dotted_name(project, f"{before}.py") and not folders.has_init(project, parent):
         return ()
-    above = (folder for folder in folders.upwards(posixpath.dirname(after)) if not folders.module_at(project, folder))
+    above = (
+        folder
+        for folder in folders.upwards(posixpath.dirname(after))
+        if folder == before or not folders.module_at(project, folder)
+    )
     packages = (folder for folder in above if _is_name(posixpath.basename(folder)))
     return tuple(f"{folder}/__init__.py" for folder in packages if not folders.is_project_root(project, folder))

@@ -32,7 +32,17 @@ _NEXT_NAME = regex(rb"\.(\w+)")
 
 def module_uses(resolver: Resolver, old: str, new: str | None) -> Iterator[Occurrence]:
     move = moves.move_for(resolver.project, old, new) if new else None
-    return iter(moved.broken_uses(resolver, move)) if move else loads.module_uses(resolver, old)
+    if move:
+        return iter(moved.broken_uses(resolver, move))
+    uses = loads.module_uses(resolver, old)
+    is_inside = new is not None and new.startswith(f"{old}.")
+    return (use for use in uses if not (is_inside and _takes_only_submodules(resolver, use, old)))
+
+
+def _takes_only_submodules(resolver: Resolver, use: Occurrence, package: str) -> bool:
+    """Those stay where they are, if the package's own names go to one of them."""
+    names = _taken(resolver, use)
+    return bool(names) and all(moves.stems_named(resolver.project, f"{package}.{name}") for name in names)
 
 
 def stale_paths(resolver: Resolver, old: str, new: str) -> Sequence[StalePath]:

@@ -60,6 +60,10 @@ def plan(
     found = named_uses(search)
     hits = [unread_keys.judged(hit, search) for hit in hits]
     word = "" if new is None or "-" in new else new  # in plain text, nobody knows whether a hyphen needs quotes
+    if new and not word:
+        hits = [hit._replace(editable=False) for hit in hits]
+        if entry := next(filter(_is_in_jsdoc_type, found.docs), None):
+            raise Refusal(f"JSDoc has no way to say {new} at {entry.where}. Take that entry out, and run this again.")
     strict = mentions.for_word(policy, old, word)._replace(mentions=False)
     unread = [
         (hit, mentions.unread(hit, strict)) for hit in hits if hit.may_be_use and hit.language in (None, resolver.name)
@@ -107,8 +111,6 @@ def _require_new(search: Search, new: str) -> None:
     is_key = not search.ways.language.HAS_KEYWORDS
     if not resolver.language.is_name(new.replace("-", "_") if is_key else new, is_key):
         raise Refusal(f"{new!r} cannot name an argument in {resolver.registration.title}. Choose another name.")
-    if "-" in new and (entry := next(filter(_is_in_jsdoc_type, search.occurrences), None)):
-        raise Refusal(f"JSDoc has no way to say {new} at {entry.where}. Take that entry out, and run this again.")
     for root in callee.target.roots if search.ways.language.HAS_KEYWORDS else ():
         is_made = not search.places and any(shape.makes_constructor for shape in resolver.shapes(root))
         if is_made and resolver.bindings(private := root.child(f"_{search.name}")):

@@ -78,9 +78,11 @@ def edits_for(changes: Iterable[Respelling]) -> list[Edit]:
         entry = part.node.parent
         is_key = part.node.type == "property_identifier" and entry is not None and entry.type.startswith("pair")
         long_form = f"{part.word}: {name}"  # `{ ttl: maxAge }` becomes `{ maxAge }`, also with a default
-        if is_key and part.file.spelling(entry).partition(" = ")[0] == long_form:
+        written = part.file.spelling(entry)
+        has_default = entry is not None and entry.type == "pair_pattern" and written.startswith(f"{long_form} = ")
+        if is_key and (written == long_form or has_default):
             edits.append(splice(part.file, part.start, part.start + len(long_form.encode()), name))
-        elif "-" in name and not part.is_quoted:
+        elif "-" in name and part.node.type != "string_fragment":
             edits.append(_with_hyphen(part, name))
         else:
             edits.append(splice(part.file, part.start, part.end, name if is_whole else part.spell.format(name)))

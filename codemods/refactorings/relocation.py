@@ -14,12 +14,11 @@ from codemods.refactorings.planning import Batch
 from codemods.rules import Rule
 from codemods.sites import IGNORED, OUT_OF_SCOPE, Outcome, Policy, Site, renamed, review, site_at, waiting
 from discover.errors import Refusal
-from discover.languages import LANGUAGES, language_of
+from discover.languages import language_of
 from discover.model.occurrences import Role
 from discover.resolve.resolver import Resolver, Resolvers
 from discover.workspace.source import Source
 
-_ENDINGS = tuple(suffix for language in LANGUAGES.values() for suffix in language.suffixes)
 _BY_HAND = "correct it by hand, or pass --unsure rewrite|ignore"
 _CHECK_IT = "see that it holds in the new place, and mark its line `migrate: ignore` or pass --unsure ignore"
 _NO_OLD_MODULE = review(
@@ -31,10 +30,32 @@ def plan(resolvers: Resolvers, number: int, rule: Rule, policy: Policy) -> Batch
     """None unless OLD is in the repository, and NEW is a place there that is still free."""
     old, new = rule.old.module or "", rule.new.module if rule.new else None
     for resolver in module.languages_for(resolvers, rule) if new else ():
+        if site := _behind_other_move(resolver, number, rule, policy):
+            return Batch(resolver.name, [site], Fix(), mode="move")
         if relocation := module_editor_for(resolver).relocation(resolver, old, new or ""):
             require_movable(resolver.project, relocation, policy)
             return _planned(resolvers, resolver, relocation, number, rule, policy)
     return None
+
+
+def _behind_other_move(resolver: Resolver, number: int, rule: Rule, policy: Policy) -> Site | None:
+    """`shop/cart.py` has to make way before anything can go into `shop/cart/`."""
+    new = (rule.new and rule.new.module) or ""
+    others = (
+        old.module for old, own in policy.successors.items() if old.module and own and not old.path and old != rule.old
+    )
+    above = (old for old in others if _rest_below(resolver, old.removesuffix(".py"), new))
+    in_the_way = next((old for old in above if _file_named(resolver, old)), None)
+    source = _file_named(resolver, rule.old.module or "") if in_the_way else None
+    why = waiting(f"{in_the_way} has to move first", "settle that move first")
+    return site_at(source, 0, Role.DEFINITION.value, why, number) if source else None
+
+
+def _file_named(resolver: Resolver, typed: str) -> Source | None:
+    """That of a Python module which is no package."""
+    paths = (own.module for own in resolver.language.modules_named(resolver.project, typed) if own.is_editable)
+    plain = (path for path in paths if path.endswith(".py") and not path.endswith("__init__.py"))
+    return next(map(resolver.snapshot.source, plain), None)
 
 
 def with_current_module(resolvers: Resolvers, rule: Rule, move: Rule) -> Rule:
@@ -57,22 +78,25 @@ def _is_path_of(path: str, dotted: str) -> bool:
     return f"/{stem}".endswith("/" + dotted.replace(".", "/"))
 
 
-def rest_below(outer: str, inner: str | None) -> str | None:
-    """`/b` of `./a/b` below `a`, and `.b` of `a.b`."""
-    outer, inner = posixpath.normpath(outer), posixpath.normpath(inner or "")
-    rest = inner.removeprefix(outer)
-    is_below = rest.startswith("/") or (rest.startswith(".") and "/" not in inner and not inner.endswith(_ENDINGS))
-    return rest if inner.startswith(outer) and is_below else None
+def _rest_below(resolver: Resolver, outer: str, inner: str) -> str | None:
+    """`/b` of `./a/b` below `a`, and in Python `.b` of `a.b`."""
+    is_dotted = not resolver.registration.has_export_table and "/" not in inner and not inner.endswith(".py")
+    start = posixpath.normpath(outer)
+    path = posixpath.normpath(inner)
+    return path.removeprefix(start) if path.startswith(start + ("." if is_dotted else "/")) else None
 
 
 def in_moved_folder(resolvers: Resolvers, inner: Rule, outer: Rule) -> Rule:
-    """After the folder has moved, a module that was in it is looked for in the new one."""
-    rest = rest_below(outer.old.module or "", inner.old.module)
-    if rest is None or outer.new is None or outer.new.module is None:
-        return inner
-    old, now = inner.old.module or "", outer.new.module + rest
-    for resolver in module.languages_for(resolvers, inner):
-        if module.is_in_repository(resolver, now) and not module.is_in_repository(resolver, old):
+    """After the folder has moved, a module that was in it, and is still to move, is looked for in the new one."""
+    old, new = inner.old.module or "", inner.new.module if inner.new else None
+    for resolver in module.languages_for(resolvers, inner) if new and outer.new else ():
+        rest = _rest_below(resolver, outer.old.module or "", old)
+        now = f"{outer.new and outer.new.module}{rest}"
+        if (
+            rest
+            and not module.is_in_repository(resolver, old)
+            and module_editor_for(resolver).relocation(resolver, now, new or "")
+        ):
             return inner._replace(old=inner.old._replace(module=now))
     return inner
 
@@ -111,7 +135,8 @@ def _planned(
     moved = Resolvers(resolvers.snapshot.moving(relocation.files, relocation.created))
     meant = moved[owner.name].language.modules_named(moved[owner.name].project, rule.old.module or "")
     is_itself = [one.module for one in meant] == [relocation.new]  # `auth.js` still leads to auth.ts
-    if module.is_in_repository(moved[owner.name], rule.old.module or "") and not is_itself:
+    is_its_package = relocation.new.startswith(posixpath.splitext(relocation.old)[0] + "/")
+    if module.is_in_repository(moved[owner.name], rule.old.module or "") and not (is_itself or is_its_package):
         raise Refusal(
             f"With {relocation.old} gone, {rule.old.module} would mean another module. Name it by its full path:\n"
             f"  migrate ./{relocation.old}: {rule.new_text}"
@@ -177,7 +202,7 @@ def _becoming_its_package(resolver: Resolver, relocation: Relocation, rule: Rule
     for old, new in policy.successors.items():
         if old.module and new and new.module and not old.path and old != rule.old:
             is_taken = any(path == new.module or _is_path_of(path, new.module) for path in relocation.created)
-            is_taken = is_taken or rest_below(new.module, rule.new.module if rule.new else None) is not None
+            is_taken = is_taken or bool(_rest_below(resolver, new.module, (rule.new and rule.new.module) or ""))
             if is_taken and module_editor_for(resolver).relocation(resolver, old.module, new.module):
                 yield old.module
 

@@ -12,11 +12,12 @@ from discover.resolve.arguments import Search
 from discover.resolve.dialects import may_be_keyword, signature_before
 from discover.resolve.plain_text import AS_PROP, IN_SCRIPT, Hit, is_prose
 from discover.resolve.registration import registering_decorator
+from discover.resolve.suspects import KEY_ENDS
 from discover.workspace.source import word_offsets
 
 _IN_TAG = regex(rb"\{(?:%|\{[^{}(]*\()(?:(?![}%]\}).)*\Z", re.DOTALL)
 _ASSIGNED = regex(rb"\s*=(?!=)")
-_KEY_ENDS = regex(rb"""["']?\s*:""")
+_OF_CI = regex(r"(?:^|/)\.(?:github/|circleci/|gitlab-ci|travis|pre-commit|readthedocs)")
 _LONGEST_TAG = 300
 
 
@@ -38,9 +39,10 @@ def judged(hit: Hit, search: Search) -> Hit:
 
 def _in_settings(hit: Hit, name: str, unknown: Sequence[str]) -> Hit:
     """A key in a file of settings may be in the bag whose source is not known."""
-    is_key = re.compile(rb"""["']?\s*[:=]""").match(hit.source.text, hit.start + len(name.encode()))
+    is_key = KEY_ENDS.match(hit.source.text, hit.start + len(name.encode()))
     is_key = None if hit.source.text.endswith(b"(", 0, hit.start) else is_key  # as a rule names it
     is_setting = hit.source.path.endswith(mentions.SETTINGS) and not is_prose(hit.source)
+    is_setting = is_setting and not _OF_CI.search(hit.source.path)
     if unknown and is_key and is_setting and not hit.is_unrelated:
         return hit._replace(reason=f"it may get into what is passed at {unknown[0]}", may_be_use=True)
     return hit
@@ -64,7 +66,7 @@ def _in_page(hit: Hit, search: Search) -> Hit:
     text, callee = hit.source.text, search.ways.callee.target
     if hit.may_be_use or hit.is_unrelated or search.ways.language.HAS_KEYWORDS or not callee.root.is_editable:
         return hit
-    if not hit.source.path.endswith((".html", ".htm")) or not _KEY_ENDS.match(text, hit.start + len(search.name)):
+    if not hit.source.path.endswith((".html", ".htm")) or not KEY_ENDS.match(text, hit.start + len(search.name)):
         return hit
     called = (re.escape(name.encode()) for name in search.forwarding_names)
     if pages.is_inside(hit.start, pages.scripts(text)) and re.search(rb"\b(?:%b)\(" % b"|".join(called), text):

@@ -218,7 +218,9 @@ def require_new(resolver: Resolver, new: Symbol, rule: Rule) -> None:
         return
     if not rule.template and len(new.path) == 1 and rule.new and not rule.new.is_bare:
         defined = (found for found in resolver.everywhere(rule.old.name) if found.role is Role.DEFINITION)
-        if found := next((found for found in defined if found.binds and found.binds.is_local), None):
+        homes = resolver.language.modules_named(resolver.project, rule.old.module) if rule.old.module else None
+        inner = (found for found in defined if found.binds and found.binds.is_local)
+        if found := next((found for found in inner if homes is None or found.file.module in homes), None):
             raise Refusal(
                 f"{resolver.describe(new)} does not exist, and the {rule.old.name} at {found.where} is inside a"
                 " function. Lift it to the top of its module, and run this again."
@@ -252,7 +254,8 @@ def _require_setter(resolver: Resolver, rule: Rule, target: Target) -> None:
     assigned = _ASSIGNED_MEMBER.match(rule.new_text or "")
     for member in resolver.symbols(Attr(Instance(target.root.parent), assigned[1])) if assigned else ():
         decorators = {own.file.spelling(node) for own in resolver.bindings(member) for node in decorators_of(own)}
-        if "@property" in decorators and f"@{member.name}.setter" not in decorators:
+        has_setter = any(f"{member.name}.setter".encode() in own.file.text for own in resolver.bindings(member))
+        if "@property" in decorators and not has_setter:
             raise Refusal(f"{resolver.describe(member)} is a property without a setter. Give it one first.")
 
 

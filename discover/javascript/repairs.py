@@ -65,7 +65,7 @@ _PRIMITIVES = rb"(any|string|number|boolean|symbol|object|unknown|never)"
 
 _JAVASCRIPT = (
     # At the end of a line, `export` is taken for a variable.
-    Repair(rb"(?m)(?:^|\*/)[ \t]*export([ \t\r]*\n(?:\s|//.*)*+)[\w@]", _one_line, sign=rb"export[ \t\r]*\n"),
+    Repair(rb"(?m)(?:^|\*/|;)[ \t]*export([ \t\r]*\n(?:\s|//.*)*+)[\w@]", _one_line, sign=rb"export[ \t\r]*\n"),
     Repair(rb"""from\s*["'][^"'\n]*["']([ \t]*(?:with|assert)\s*\{[^}]*\})"""),
     Repair(rb"import\s+(defer(?=\s*\*)|source(?=\s+[\w$]+\s+from\b))"),
     # Babel's `export default from "./a"` and `export A from "./a"`. The second imports a default, and passes it on.

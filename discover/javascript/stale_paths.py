@@ -25,7 +25,7 @@ from discover.javascript.written_paths import JOINT, Base, Written, as_stub_key,
 from discover.languages import language_of
 from discover.model.findings import StalePath
 from discover.regexes import regex
-from discover.resolve.path_tails import stale_tail, stale_words, with_backslashes
+from discover.resolve.path_tails import stale_tail, stale_words, with_backslashes, without_overlaps
 from discover.resolve.plain_text import may_name_paths
 from discover.workspace.project import Project
 from discover.workspace.snapshot import Snapshot
@@ -35,8 +35,8 @@ _PATTERNS = regex(rb"""(?:IgnorePatterns|testRegex)["']?\s*:\s*(\[[^\]]*|"[^"]*"
 _SCRIPTS = regex(rb'"scripts"\s*:\s*\{(?:"(?:[^"\\]|\\.)*+"|[^}"])*+')
 _GIVEN_FOLDER = rb"""\b(?:eslint|prettier|standard|xo|jshint|tslint|mocha|jest|babel|swc)\b[^"&|;]* (%b)(?=[ "])"""
 _BARE_MOCHA = regex(
-    rb"""(?<!run )\bmocha\b(?=(?: +(?:-[rRtu]|--(?:require|reporter|timeout|ui)) +[^ "]+| +-[^ "]*+)*+"""
-    rb""" *(?:"(?!:)|[&|;]))"""
+    rb"(?<!run )(?<!-g )(?<!install )\bmocha\b"
+    rb"""(?=(?: +(?:-[rRtu]|--(?:require|reporter|timeout|ui)) +[^ "]+| +-[^ "]*+)*+ *(?:"(?!:)|[&|;]))"""
 )
 _STRING = regex(rb"""["']([^"'\n]+)["']""")
 _FIRST_FIELD = regex(rb'\s*\{(?P<gap>\s*)(?=")')
@@ -51,14 +51,10 @@ def stale_paths_after(snapshot: Snapshot, move: Move) -> Iterator[StalePath]:
     for source in unique([*snapshot.holding([word]), *moved]):
         if not may_name_paths(source):
             continue
-        paths = list(_spelled_out(snapshot, move, source, word))
-        yield from paths
+        paths = (*with_backslashes(source, move.origins), *_spelled_out(snapshot, move, source, word))
         words = stale_words(source, without_ending(move.old), without_ending(move.new)) if move.new else ()
         parts = (*(words if language_of(source) else ()), *_in_patterns(source, move), *_in_mappers(source, move))
-        parts += tuple(with_backslashes(source, move.origins))
-        yield from (
-            part for part in parts if not any(part.start < path.end and path.start < part.end for path in paths)
-        )
+        yield from without_overlaps((*paths, *parts))
     yield from _in_scripts(snapshot, move)
     yield from _left_behind(snapshot, move)
     yield from _default_main(snapshot, move)
@@ -88,7 +84,7 @@ def _in_mappers(source: Source, move: Move) -> Iterator[StalePath]:
     parent, name = (re.escape(part.encode()) for part in posixpath.split(without_ending(move.old)))
     target = rb"[>/]%b/\$\d" % parent.rpartition(b"/")[2] if parent else rb"<rootDir>/\$\d"
     if without_ending(move.old) != without_ending(move.new or "") and re.search(target, source.text):
-        for key in re.finditer(rb"""["'][^"'\s]*[(|](%b)[|)]""" % name, source.text):
+        for key in re.finditer(rb"""["'][^"'\s]*[(|](%b)[|)][^"'\s]*["']\s*:""" % name, source.text):
             yield StalePath(source, *key.span(1), move.old, None, is_sure=False)
 
 

@@ -99,7 +99,7 @@ def paths_in(snapshot: Snapshot, move: Move, source: Source, word: str) -> Itera
         elif match["variable"]:
             is_sure = not is_code and _ROOT_VARIABLE.search(match["variable"]) is not None
             yield from [Written(source, span, path, [*roots, own], is_sure)] if ending_of(path) or not is_code else ()
-        elif is_code and not match["root"] and (_is_label(source, path, span[0]) or is_title(source, span[0])):
+        elif is_code and not match["root"] and _is_label(source, path, span[0]):
             continue
         elif match["root"] or is_relative(path):
             yield Written(source, span, path, [own, *roots], is_sure=True)
@@ -128,7 +128,9 @@ def _selects_files(move: Move, source: Source, start: int, root: str) -> bool:
 
 
 def _is_label(source: Source, path: str, start: int) -> bool:
-    """`title = "./checks"`, in a file that neither opens nor loads anything by a path, and sets up no tool."""
+    """A test's title; or `title = "./checks"`, in a file that opens or loads nothing by a path, and sets up no tool."""
+    if is_title(source, start) and not is_relative(path) and not posixpath.splitext(path)[1]:
+        return True
     setting = _SET_BEFORE.search(source.text, max(start - 80, 0), start)
     if setting is None or posixpath.splitext(path)[1] or re.search(r"config|rc\.|file\.", source.path):
         return False

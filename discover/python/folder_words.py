@@ -14,7 +14,7 @@ _CHECKER = rb"(?:flake8|black|isort|mypy|ruff (?:check|format)|pylint|pyright|py
 # The word is no value of `-p` or `-m`, and the line goes on no other, as a list of packages does.
 _CHECKER_BEFORE = regex(rb"(?m)(?<!\\\n)^(?P<lead>.*?)\b%b(?P<arguments>[\w./,= -]*)(?<!-[pm] )\Z" % _CHECKER)
 _STARTS_COMMAND = regex(rb"[ \t@-]*(?:(?:run|script|commands) *[:=] *)?(?:\w+ run |\S*python\S* -m )?")
-_NO_COMMAND = regex(rb"\b(?:install|add) |\bname:|^[\w.-]+:(?!=)| -\w $")
+_NO_COMMAND = regex(rb"\b(?:install|add|inject) |_requires?\b|\bname:|^[\w.-]+:(?!=)| -\w $")
 _TAKES_VALUE = regex(rb"(?:^| )(?!--(?:check|strict|fix|diff) |-q )-[\w-]+ +\Z")
 _VARIABLE_BEFORE = regex(rb"""(?m)^(?:export )?(\w+) *[:?]?= *["']?(?:[\w./-]+ +)*\Z""")
 _PATHS_BEFORE = regex(rb"""(?:\b(?:src|files|\w*paths)|paths\]\s*\w+) *=[\s\[]*+%s["']?\Z""" % ITEMS)

@@ -92,7 +92,7 @@ def move_for(project: Project, old: str, new: str) -> Move | None:
     """None unless NEW is in the repository, and OLD may have been but is no longer."""
     arrivals = stems_named(project, new)
     is_there = project.has(posixpath.normpath(old)) if is_reshaped(old, new) else stems_named(project, old)
-    if not arrivals or is_there or not (project.moves or _may_have_been_there(project, old)):
+    if not arrivals or (is_there and not project.moves) or not (project.moves or _may_have_been_there(project, old)):
         return None
     before, after = stem_like(project, old, new, arrivals[0]), arrivals[0]
     guessed = {path: before + path[len(after) :] for path in files_at(project, after)}

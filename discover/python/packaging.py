@@ -14,7 +14,9 @@ from discover.workspace.project import Project
 _SETTINGS = regex(r"(?:^|/)(?:pyproject\.toml|setup\.(?:py|cfg)|pytest\.ini|tox\.ini)$")
 _REQUIREMENTS = regex(r"(?:^|/)(?:requirements[^/]*\.txt|pyproject\.toml|setup\.(?:py|cfg)|Pipfile)$")
 _REQUIREMENT = regex(rb"""(?m)(?:^\s*|["'])([\w.-]+)(?:\[[\w,-]*\])?\s*(?:[<>~!=]=|[<>]|$)""")
-_OWN_NAME = regex(r"""(?m)(?:^|\bsetup\(\s*)name *= *["']?([\w.-]+)""")
+_OWN_NAME = regex(
+    r"""(?:\[(?:project|metadata|tool\.poetry)\](?:\n(?!\[).*)*?\n|\bsetup\([^()]*?\b)name *= *["']?([\w.-]+)"""
+)
 
 # A value in brackets, or else the rest of the line with the indented lines below it.
 _VALUE = r"""[ \t]*[=:][ \t]*(\[[^\]]*\]|\{[^}]*\}|["'][^"'\n]*["']|.*(?:\n[ \t]+\S.*)*)"""

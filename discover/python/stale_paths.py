@@ -15,7 +15,7 @@ from discover.python.folder_words import ITEMS, OWN_SETTINGS, certainty_as_folde
 from discover.python.imports import imports_of
 from discover.python.moves import Move
 from discover.regexes import regex
-from discover.resolve.path_tails import stale_tail, stale_words, with_backslashes
+from discover.resolve.path_tails import stale_tail, stale_words, with_backslashes, without_overlaps
 from discover.resolve.plain_text import is_commented, may_name_paths, names_a_rule
 from discover.resolve.resolver import Resolver
 from discover.syntax.nodes import enclosing
@@ -31,6 +31,7 @@ _OPTION_BEFORE = regex(rb"""(?:\s-[mp]|["']-m["'],|--cov|--pyargs|_MODULE["'],)[
 _IMPORT_BEFORE = regex(rb"""(?m)(?:^|[;"']|\\n)\s*(?:import|from) $""")  # code for another process to run
 _VALUE_BEFORE = regex(rb"(?:[\w.-]+ *= *|ext://)?")  # of an entry point, or in the settings of `logging`
 _LOGGER_BEFORE = regex(rb"""(?:getLogger\(|assertLogs\(|logger=|loggers["']?\s*[:=])\s*$""")
+_DIRECTIVE = regex(rb"(?m)^[ \t]*(?:\.\. (?:py:)?(?:auto\w+|currentmodule|module)::|:::(?= +\w+\.)) +([\w.]+)")
 _GOES_ON = regex(rb" [a-z]+[ .]")
 _JOINT = rb"""["']\s*[,/]\s*["']"""  # in `join(HERE, "shop", "tax")` and `HERE / "shop" / "tax"`
 _PATH = regex(rb"(?:(?<=[}*]/)|(?<=\+ [\"']/)|(?<![\w@./:-]))[\w.][\w./-]*(?:%s[\w./-]+)*" % _JOINT)
@@ -41,15 +42,18 @@ _IN_PATH_CALL = regex(rb"""(?:/\s*|(?:join|joinpath|Path)\((?:[^()]|\([^()]*\))*
 def stale_paths_after(resolver: Resolver, move: Move) -> Iterator[StalePath]:
     for source in resolver.snapshot.holding([posixpath.basename(move.old)]):
         if not may_name_paths(source):
+            yield from _in_directives(resolver, move, source)
             continue
         file = resolver.file(source.path) if language_of(source) == resolver.name else None
         code = file if file and file.form is Form.MODULE else None
         if code or language_of(source) is None or source.path.endswith(OWN_SETTINGS):
-            stale = (*_names(resolver, move, source, code), *_paths(resolver, move, source, code))
-            stale += tuple(stale_words(source, move.old, move.new)) if code else ()
-            stale += tuple(with_backslashes(source, move.origins))
-            first = {path.start: path for path in reversed(stale)}
-            yield from (first[start] for start in sorted(first) if not names_a_rule(source, start))
+            paths = (
+                *with_backslashes(source, move.origins),
+                *_names(resolver, move, source, code),
+                *_paths(resolver, move, source, code),
+            )
+            words = stale_words(source, move.old, move.new) if code else ()
+            yield from (path for path in without_overlaps((*paths, *words)) if not names_a_rule(source, path.start))
 
 
 def _names(resolver: Resolver, move: Move, source: Source, code: ParsedFile | None) -> Iterator[StalePath]:
@@ -73,6 +77,16 @@ def _names(resolver: Resolver, move: Move, source: Source, code: ParsedFile | No
             is_sure = None  # a plain word, such as the distribution's name
         if is_sure is not None:
             yield StalePath(source, start, end, old, new, is_sure)
+
+
+def _in_directives(resolver: Resolver, move: Move, source: Source) -> Iterator[StalePath]:
+    """Sphinx and mkdocstrings import what these name."""
+    old, new = move.old_name, modules.dotted_name(resolver.project, f"{move.new}.py")
+    directives = _DIRECTIVE.finditer(source.text) if source.path.endswith((".rst", ".md")) and old != new else ()
+    for name in directives if not source.problem else ():
+        written = f"{name[1].decode()}."
+        if written.startswith(f"{old}.") and not (new.startswith(f"{old}.") and written.startswith(f"{new}.")):
+            yield StalePath(source, name.start(1), name.start(1) + len(old.encode()), old, new, is_sure=True)
 
 
 def _has(resolver: Resolver, source: Source, module: str, rest: str) -> bool:

@@ -286,7 +286,9 @@ class Ways:
             if slot.place != KEYWORDS and any(shape.makes_constructor for shape in resolver.shapes(function)):
                 return [End(Fate.LOST, resolver.describe(function))]  # it is the value of a field
             bases = resolver.bases(function)
-            unknown = [End(Fate.LOST, resolver.describe(function))] * (len(resolver.heritage(function)) > len(bases))
+            unknown = (
+                [End(Fate.LOST, resolver.describe(function))] if len(resolver.heritage(function)) > len(bases) else []
+            )
             return [*(Slot(base, slot.place) for base in bases), *unknown]
         held = resolver.values(function)
         others = [value for value in held if isinstance(value, Symbol) and value != function]  # `run = Base.run`

@@ -144,7 +144,8 @@ def _of_whole_export(resolver: Resolver, heads: list[Symbol], rest: tuple[str, .
     """After `module.exports = Model`, what is set on the function `Model` is a name of its module."""
     functions = (head for head in heads if head.is_editable and resolver.kind(head) is Kind.FUNCTION)
     whole = (head for head in functions if resolver.reaches(head.whole_module.child(DEFAULT), {head}))
-    return [name for head in whole if resolver.bindings(name := head.whole_module.child(*rest))]
+    final = (head for head in whole if not any(read.role is Role.BASE for read in resolver.everywhere(head.name)))
+    return [name for head in final if resolver.bindings(name := head.whole_module.child(*rest))]
 
 
 def _in_own_module(resolver: Resolver, api: ApiName) -> list[Symbol]:

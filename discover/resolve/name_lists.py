@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from tree_sitter import Node
 
@@ -13,10 +14,11 @@ from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.regexes import regex
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
-from discover.syntax.nodes import field, items
+from discover.syntax.nodes import climb, descendants, field, items
 from discover.syntax.parsed_file import ParsedFile
 
 _LISTS = frozenset({"list", "tuple", "set", "expression_list", "array"})
+_IN_UNION = ("literal_type", "union_type")
 _QUOTED_NAME = regex(r"""(["'])([\w$]+)\1""")
 _KEY = rb"""[{,]\s*["']%b["']\s*:"""
 _MOST_NEIGHBOURS = 12
@@ -41,8 +43,15 @@ def _neighbours(string: Occurrence) -> list[str]:
     if literal is None or literal.parent is None:
         return []
     others = items(literal.parent) if literal.parent.type in _LISTS else _in_like_calls(string.file, literal)
+    others = others or _in_union(literal)
     quoted = (_QUOTED_NAME.fullmatch(string.file.spelling(item)) for item in others)
     return [name[2] for name in quoted if name and name[2] != string.word]
+
+
+def _in_union(literal: Node) -> list[Node]:
+    """So does `type Required = "id" | "title"`."""
+    unions = list(takewhile(lambda node: node.type in _IN_UNION, (parent for _, parent in climb(literal))))
+    return [node for node in descendants(unions[-1]) if node.type == "literal_type"] if unions else []
 
 
 def _in_like_calls(file: ParsedFile, literal: Node) -> list[Node]:

@@ -110,7 +110,7 @@ def named_uses(search: Search) -> NamedUses:
 
     inside = (point for point in ways.inside(search.taking) if isinstance(point, Key))
     staying = [search.occurrence(key) for key in inside if key not in region.points]
-    if opened:
+    if opened or found_again:
         groups[0] += strays(search, {use.occurrence.position for group in groups for use in group})
     groups = _once_each(groups, {key.position for key in staying})
     clashing = set(_clashing(search, renamed, region, parts)) if renamed else set()

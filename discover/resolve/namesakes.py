@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 
-from discover.graphs import grouped
+from discover.graphs import grouped, reachable
 from discover.memo import memoized
 from discover.model.expressions import Called
 from discover.model.findings import Target
 from discover.model.occurrences import Occurrence
 from discover.resolve.libraries import has_no_members
+from discover.resolve.overrides import subclasses
 from discover.resolve.resolver import Resolver
 from discover.resolve.stand_ins import is_a_packages_own, is_data
 from discover.resolve.targets import is_test
@@ -57,7 +58,8 @@ def _has_other_members(resolver: Resolver, target: Target, read: Occurrence) -> 
     receiver, nearby = re.escape(read.file.spelling(read.receiver)), slice(max(read.start - _NEAR, 0), read.end + _NEAR)
     others = set(re.findall(rf"(?<![\w.]){receiver}\.(\w+)", read.file.text[nearby].decode(errors="ignore")))
     classes = [cls for member in target.symbols for cls in resolver.ancestors(member.parent)]
-    files = {own.file for cls in classes for own in resolver.bindings(cls)}
+    heirs = reachable([target.root.parent], lambda cls: subclasses(resolver, [cls])) if len(others) > 1 else ()
+    files = {own.file for cls in (*classes, *heirs) for own in resolver.bindings(cls)}
     is_all_read = all(cls.is_readable or has_no_members(cls) for cls in classes)
     others.discard(target.name)
     return is_all_read and len(others) > 1 and not any(file.offsets(name) for file in files for name in others)

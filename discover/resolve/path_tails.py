@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from discover.model.findings import StalePath
 from discover.regexes import regex
@@ -83,6 +83,15 @@ def with_backslashes(source: Source, origins: Mapping[str, str]) -> Iterator[Sta
         joint = written["joint"].decode()
         if path := destinations.get(meant := written[0].decode().replace(joint, "/")):
             yield StalePath(source, *written.span(), meant, path.replace("/", joint), is_sure=False)
+
+
+def without_overlaps(paths: Iterable[StalePath]) -> list[StalePath]:
+    """Of one file. The first reading of some text counts."""
+    chosen: list[StalePath] = []
+    for path in paths:
+        if not any(path.start == own.start or (path.start < own.end and own.start < path.end) for own in chosen):
+            chosen.append(path)
+    return sorted(chosen, key=lambda path: path.start)
 
 
 def _starts_path(source: Source, folder: re.Match[bytes]) -> bool:

@@ -27,6 +27,8 @@ def doubt_about(resolver: Resolver, target: Target, occurrence: Occurrence, read
         return occurrence.doubt if target.root.is_editable and not target.is_member else None
     if occurrence.role.is_prose or (occurrence.role is Role.STRING and occurrence.doubt):
         return None  # a string beside an object of unknown type is two guesses too many
+    if target.is_member and occurrence.role is Role.IMPORT and not resolver.registration.has_export_table:
+        return None  # only in JS may what is imported from be an instance
     if target.is_member and (doubt := _about_owner(resolver, target, occurrence)):
         return doubt
     if not target.is_member and (doubt := rival_stars.doubt_about(resolver, target, occurrence)):

@@ -55,7 +55,8 @@ def _is_unlike(resolver: Resolver, target: Target, member: Symbol) -> bool:
 def is_a_packages_own(resolver: Resolver, target: Target, file: ParsedFile, callee: Expr) -> bool:
     """Whether what it takes and gives is likely to be of a package's types, since no import here leads to OLD's."""
     functions, owner = [resolver.chain(own)[-1] for own in resolver.symbols(callee)], target.root.parent
-    if not (functions and all(own.is_outside for own in functions) and is_structural(resolver, owner)):
+    is_hook = any(own.name.startswith("use") for own in functions)  # it gives back what the program has put in
+    if is_hook or not (functions and all(own.is_outside for own in functions) and is_structural(resolver, owner)):
         return False
     loaded = (load.module for load in resolver.language.imports_of(file) if load.module and load.module.is_editable)
     near = filter(None, (file, *(resolver.file(module.module) for module in loaded)))

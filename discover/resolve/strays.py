@@ -18,6 +18,7 @@ from discover.resolve.arguments import Search
 from discover.resolve.callees import may_be_field
 from discover.resolve.suspects import key_part, takes_by_name
 from discover.resolve.targets import is_test
+from discover.syntax.nodes import climb, field
 from discover.workspace.source import Position
 
 _COMPOUND = regex(r"[a-z][A-Z]|[a-z]_[a-z]")
@@ -62,10 +63,12 @@ def _is_of_a_library(search: Search, call: Given) -> bool:
 
 
 def _may_reach(search: Search, call: Given, end: End) -> bool:
-    """A test's harness may come from elsewhere, and have been given the callee: `new Testbed(<Tag />).render(...)`."""
+    """Also code from elsewhere: a harness in `new Testbed(<Tag />).render(...)`, a global in `$.i18n.init(...)`."""
     callee = search.ways.language.expression(call.file, call.callee)
     owners = search.resolver.values(callee.base) if isinstance(callee, Attr) and is_test(call.file.path) else []
-    return end.fate is Fate.LOST or any(isinstance(owner, Instance) for owner in owners)
+    around = (field(node, "function") for _, node in climb(call.callee) if "call" in node.type)
+    is_for_namesake = any(call.file.spelling(head).endswith(f".{search.ways.callee.target.name}") for head in around)
+    return end.fate is Fate.LOST or is_for_namesake or any(isinstance(owner, Instance) for owner in owners)
 
 
 def _is_member(key: Occurrence) -> bool:

@@ -25,7 +25,9 @@ _BLOCKS = ("module", "block", "program", "statement_block")
 _STARTS_STATEMENT = r"(?:\A|[\n;]|\\n)[ \t]*(?:\w+ = |@|return |assert |await )?(?:\w+[.(])*"
 _COMPARES_TEXT = regex(rb"\A(?:assert |self\.assert\w+\()[^\"']*\b(?:repr|str)\((?!eval)")
 NAMESPACE = regex(r"(?:globals|locals|vars)\(\)")
-_RECORD = regex(r"^_|args|fields|given|provided|_set")
+_RECORD = regex(r"args|fields|given|provided|_set")
+KEY_ENDS = regex(rb"""(?:\\?["'])?\s*(?::|=(?![=>]))""")
+_IN_OBJECT = regex(rb"\{(?:[^{}()[\]]*,)?\s*\Z")
 _IS_IN = regex(rb"""["'] (?:not )?in """)
 ASSIGNED = regex(rb"""(?:["']\])?\s*(?:\?\?|\|\|)?=(?![=>])""")
 
@@ -148,8 +150,13 @@ def in_scripts(search: Search) -> Iterator[Finding]:
 def in_evaluated_code(search: Search) -> Iterator[Finding]:
     """`eval("connect(timeout=3)")`"""
     for key in (key for key in search.occurrences if key.doubt == RUN_AS_CODE):
-        if any(word_offsets(key.file.bytes_of(key.node), name.encode()) for name in search.forwarding_names):
+        if not any(word_offsets(key.file.bytes_of(key.node), name.encode()) for name in search.forwarding_names):
+            continue
+        text = key.file.text
+        if KEY_ENDS.match(text, key.end):
             yield Finding(key, Match.USE, "").doubted(RUN_AS_CODE)
+        elif not search.ways.language.HAS_KEYWORDS and _IN_OBJECT.search(text, key.node.start_byte, key.start):
+            yield Finding(key._replace(spell=f"{{}}: {key.word}"), Match.USE, "").doubted(RUN_AS_CODE)
 
 
 def takes_by_name(search: Search, occurrence: Occurrence) -> bool:

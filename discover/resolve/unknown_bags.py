@@ -6,13 +6,12 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from discover.model.bags import Fate, Given
+from discover.model.bags import End, Fate, Given
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.regexes import regex
 from discover.resolve.arguments import Search
 from discover.resolve.loose_keys import callee_of
-from discover.resolve.points import Slot
 from discover.resolve.suspects import fates_of, is_in_short_string, is_written, key_part
 from discover.syntax.nodes import contains, enclosing, field
 
@@ -49,7 +48,8 @@ def _is_keyword_for_unknown(search: Search, key: Occurrence) -> bool:
     """A function that cannot be told is far more likely to take a keyword than to keep it for later."""
     ways = search.ways
     points = ways.ahead(ways.start_at(key)) if key.role is Role.KEYWORD else []
-    return any(isinstance(point, Given) for point in points) and not any(isinstance(point, Slot) for point in points)
+    ending = [point for point in points if any(isinstance(after, End) for after in ways.next(point))]
+    return bool(ending) and all(isinstance(point, Given) for point in ending)
 
 
 def _may_fill_any_bag(search: Search, occurrence: Occurrence) -> bool:
@@ -70,6 +70,8 @@ def _may_fill_any_bag(search: Search, occurrence: Occurrence) -> bool:
 def _names_parameter(string: Occurrence) -> bool:
     """In `@positional("mask")` it stands for a parameter of the function below."""
     decorator = enclosing(string.node, ("decorator",))
+    if "parametrize" in string.file.spelling(decorator):
+        return False  # the test can get at these as data
     parameters = field(field(decorator and decorator.parent, "definition"), "parameters")
     return parameters is not None and any(
         contains(parameters, string.file.at(at, at + 1)) for at in string.file.offsets(string.word)

@@ -170,8 +170,8 @@ def knows_result(resolver: Resolver, new: Symbol) -> bool:
 def for_errors(file: ParsedFile) -> list[Insertion]:
     after_shebang = len(file.source.line(1)) if file.source.shebang else 0
     # Up to version 5, TypeScript read Node's types without being told to.
-    lines = b"// @ts-check\n" * file.path.endswith(UNTYPED) + b'/// <reference types="node" />\n'
-    return [Insertion(after_shebang, lines)]
+    node = b'/// <reference types="node" />\n'
+    return [Insertion(after_shebang, b"// @ts-check\n" + node if file.path.endswith(UNTYPED) else node)]
 
 
 def fails_at_run_time(code: str, message: str) -> bool:

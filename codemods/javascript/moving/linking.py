@@ -22,7 +22,7 @@ from codemods.javascript.entries import (
 )
 from codemods.javascript.forms import Form, Placement, placement_for, top_imports
 from codemods.javascript.imports import at_top, list_to_join
-from codemods.javascript.linking import binds_type, can_say_type, is_type_only, keeps_imports, says_type
+from codemods.javascript.linking import binds_type, can_say_type, is_type_only, says_type
 from codemods.javascript.moving import typedefs
 from codemods.javascript.moving.files import whole_export
 from codemods.javascript.moving.lifting import is_es_module, preamble, respelled
@@ -33,14 +33,13 @@ from discover.graphs import grouped, unique
 from discover.javascript import grammar
 from discover.javascript.imports import manner_at
 from discover.javascript.module_systems import has_module_syntax, is_script
-from discover.javascript.resolution.paths import DECLARATION_FILES, TYPED
-from discover.javascript.resolution.tsconfig import config_of
+from discover.javascript.resolution.paths import DECLARATION_FILES
 from discover.model.bindings import Binding, Import
 from discover.model.expressions import Manner
-from discover.model.occurrences import Occurrence, Role
+from discover.model.occurrences import Occurrence
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind
-from discover.syntax.nodes import contains, descendants, enclosing, field, items
+from discover.syntax.nodes import field, items
 from discover.syntax.parsed_file import ParsedFile
 
 
@@ -66,22 +65,6 @@ def may_be_unset(bindings: Sequence[Binding]) -> bool:
 
 def is_own_logger(binding: Binding) -> bool:
     return False
-
-
-def runs(resolver: Resolver, file: ParsedFile, load: Import) -> bool | None:
-    statement = statement_of(file.at(*load.span))
-    clause = next((part for part in items(statement) if part.type == "import_clause"), None)
-    if not load.at_load or clause is None or not file.path.endswith(TYPED) or keeps_imports(file):
-        return load.at_load
-    names = {file.spelling(node) for node in descendants(clause) if node.type == "identifier"}
-    found = (read for name in names for read in resolver.occurrences(file, name) if read.variable)
-    reads = (read for read in found if not contains(clause, read.node))
-    if any(
-        read.role is not Role.ANNOTATION and not enclosing(read.node, ("nested_type_identifier",)) for read in reads
-    ):
-        return True
-    config = config_of(file.project, file.path)
-    return None if config and config.value("emitDecoratorMetadata") else False
 
 
 def binds_late(file: ParsedFile) -> bool:

@@ -1,5 +1,6 @@
 """JavaScript and TypeScript, as the `Mover` protocol wants them."""
 
+from codemods.javascript.load_order import runs
 from codemods.javascript.moving.files import (
     is_published,
     is_stub,
@@ -19,7 +20,6 @@ from codemods.javascript.moving.linking import (
     is_own_logger,
     is_unevaluated,
     may_be_unset,
-    runs,
     star_entry,
     tidied,
 )

@@ -30,7 +30,9 @@ _CHANGES_ARGUMENT = regex(r"\b(?:assign|inherits|define\w+|set\w+|freeze|extend|
 _AS_A_WHOLE = rb"(?:\b(?:Object\.\w+|combine\w+|bind\w+)\(|\.\.\.)%b\s*[,)}]"
 _FILLS = regex(rb"\[[^\]\n]*\]\s*=(?!=)|\.(?:append|add|extend|insert|update|setdefault|push|set|register)\(")
 _METACLASS = regex(rb"\bmetaclass\s*=\s*(?:\w+\.)*(\w+)")
-_FILLS_MEMBER = regex(rb"\.\w+(?:\[|\.\w+[(\[]| *[+|]=)|\bsetattr\(|\b(?:globals?|import)\b|\.\w*regist\w*\(")
+_FILLS_MEMBER = regex(
+    rb"\.\w+(?:\[|\.\w+[(\[]| *[+|]=)|\bsetattr\(|\bglobals\(|\n\s*(?:global|import|from \S+ import) |\.\w*regist\w*\("
+)
 # A class that is noted as it is made: as an ORM's model, or by a static block.
 _IS_NOTED = regex(rb"\(models\.Model\)|\b__tablename__\b|\bstatic\s*\{")
 

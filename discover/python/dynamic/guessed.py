@@ -60,7 +60,9 @@ def _class_listing_it_too(file: ParsedFile, string: Node) -> Expr | None:
     alike = (
         grammar.parent_of(node) for node in spelled if node.type == "string_content" and file.spelling(node) == word
     )
-    return next(filter(None, (_listing_class(file, other) for other in alike)), None)
+    # `__slots__` and its kin are known to name attributes, and say nothing of keys.
+    listed = (other for other in alike if not file.spelling(enclosing(other, ("assignment",))).startswith("__"))
+    return next(filter(None, (_listing_class(file, other) for other in listed)), None)
 
 
 def _hooked_class(file: ParsedFile, string: Node) -> Expr | None:
