@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from discover.javascript import grammar
+from discover.javascript import grammar, scopes
 from discover.javascript.declarations import Declaration, class_of_property
 from discover.javascript.expressions import expression
 from discover.javascript.owners import TAGS, is_static, owner_of
@@ -96,7 +96,29 @@ def _assignment(file: ParsedFile, target: Node, assignment: Node) -> Member | No
     owner = value.type if is_own and isinstance(value, Typed) else value
     if isinstance(owner, Symbol) and (is_own or owner in (file.module, GLOBALS)):
         return Member(owner, assignment, None, _is_in_static(assignment))
+    if isinstance(owner, Symbol) and _is_beside_definition(file, receiver, assignment):
+        return Member(owner, assignment, None, is_static=True)
     return None
+
+
+def _is_beside_definition(file: ParsedFile, receiver: Node, assignment: Node) -> bool:
+    """`Client.create = f` declares a member in the block that defines Client. Elsewhere it is a patch."""
+    block = assignment.parent.parent if assignment.parent and assignment.parent.type == "expression_statement" else None
+    name = file.spelling(receiver)
+    if block is None or receiver.type != "identifier" or assignment.parent is None:
+        return False
+    if file.spelling(field(field(assignment, "left"), "property")) == "prototype":
+        return False
+    for declaration in scopes.visible(file, receiver, name)[:1]:
+        made = grammar.unwrapped(field(declaration.construct, "value")) or declaration.construct
+        is_made = (
+            made.type in (*grammar.FUNCTIONS, *grammar.CLASSES) and declaration.node.parent == declaration.construct
+        )
+        is_parameter = declaration.node != field(declaration.construct, "name")
+        return (
+            is_made and not is_parameter and enclosing(declaration.construct, ("program", "statement_block")) == block
+        )
+    return False
 
 
 def _is_declared_elsewhere(file: ParsedFile, target: Node) -> bool:
