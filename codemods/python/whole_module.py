@@ -34,6 +34,8 @@ def module_uses(resolver: Resolver, old: str, new: str | None) -> Iterator[Occur
     move = moves.move_for(resolver.project, old, new) if new else None
     if move:
         return iter(moved.broken_uses(resolver, move))
+    if new and old.endswith(".py") and new.startswith(f"{old.removesuffix('.py')}/"):
+        return iter(())  # the file is gone, and its name means the package that it went into
     uses = loads.module_uses(resolver, old)
     is_inside = new is not None and new.startswith(f"{old}.")
     return (use for use in uses if not (is_inside and _takes_only_submodules(resolver, use, old)))
