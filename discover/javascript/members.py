@@ -91,8 +91,9 @@ def _assignment(file: ParsedFile, target: Node, assignment: Node) -> Member | No
         return None
     if receiver.type == "this" and _is_declared_elsewhere(file, target):
         return None
-    value = expression(file, grammar.unwrapped(receiver))
-    is_own = receiver.type == "this" or file.spelling(field(receiver, "property")) == "prototype"
+    spelled = _own_object(file, receiver)
+    value = expression(file, grammar.unwrapped(spelled))
+    is_own = spelled.type == "this" or file.spelling(field(spelled, "property")) == "prototype"
     owner = value.type if is_own and isinstance(value, Typed) else value
     if isinstance(owner, Symbol) and (is_own or owner in (file.module, GLOBALS)):
         return Member(owner, assignment, None, _is_in_static(assignment))
@@ -101,24 +102,29 @@ def _assignment(file: ParsedFile, target: Node, assignment: Node) -> Member | No
     return None
 
 
+def _initial_value(file: ParsedFile, name: Node) -> Node | None:
+    """What its declaration makes of a name: the function or the class itself, or a variable's value."""
+    declarations = scopes.visible(file, name, file.spelling(name)) if name.type == "identifier" else []
+    constructs = (own.construct for own in declarations[:1] if own.node == field(own.construct, "name"))
+    return next((grammar.unwrapped(field(construct, "value")) or construct for construct in constructs), None)
+
+
+def _own_object(file: ParsedFile, receiver: Node) -> Node:
+    """`this` after `var self = this`, and the prototype after `var proto = Client.prototype`."""
+    value = None if grammar.is_typed(file) else _initial_value(file, receiver)
+    is_own = value is not None and (value.type == "this" or file.spelling(field(value, "property")) == "prototype")
+    return value if value and is_own else receiver
+
+
 def _is_beside_definition(file: ParsedFile, receiver: Node, assignment: Node) -> bool:
     """`Client.create = f` declares a member in the block that defines Client. Elsewhere it is a patch."""
-    block = assignment.parent.parent if assignment.parent and assignment.parent.type == "expression_statement" else None
-    name = file.spelling(receiver)
-    if block is None or receiver.type != "identifier" or assignment.parent is None:
+    made, statement = _initial_value(file, receiver), assignment.parent
+    if made is None or statement is None or enclosing(made, ("program", "statement_block")) != statement.parent:
         return False
-    if file.spelling(field(field(assignment, "left"), "property")) == "prototype":
-        return False
-    for declaration in scopes.visible(file, receiver, name)[:1]:
-        made = grammar.unwrapped(field(declaration.construct, "value")) or declaration.construct
-        is_made = (
-            made.type in (*grammar.FUNCTIONS, *grammar.CLASSES) and declaration.node.parent == declaration.construct
-        )
-        is_parameter = declaration.node != field(declaration.construct, "name")
-        return (
-            is_made and not is_parameter and enclosing(declaration.construct, ("program", "statement_block")) == block
-        )
-    return False
+    if made.type == "object":  # only a method: `options.size = 1` fills in data
+        return not items(made) and (field(assignment, "right") or made).type in grammar.FUNCTIONS
+    is_prototype = file.spelling(field(field(assignment, "left"), "property")) == "prototype"
+    return made.type in (*grammar.FUNCTIONS, *grammar.CLASSES) and not is_prototype
 
 
 def _is_declared_elsewhere(file: ParsedFile, target: Node) -> bool:

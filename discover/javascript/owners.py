@@ -30,6 +30,8 @@ def owner_of(file: ParsedFile, container: Node) -> Symbol:
 def _named(file: ParsedFile, container: Node) -> Symbol | None:
     if container.type in TAGS:
         return None
+    if container.type == "object" and (cls := _assigned_to_prototype(file, container)):
+        return cls
     own_name = field(container, "name")
     holder = _holder_of(file, container) if container.type in _EXPRESSIONS else None
     if holder is not None and holder.type in ("variable_declarator", "type_alias_declaration"):
@@ -51,6 +53,14 @@ def _named(file: ParsedFile, container: Node) -> Symbol | None:
         is_exports_object = container.type == "object" and not grammar.has_token(holder, "default")  # export = {}
         return file.module if is_exports_object else file.module.child(DEFAULT)
     return None
+
+
+def _assigned_to_prototype(file: ParsedFile, literal: Node) -> Symbol | None:
+    """`Object.assign(Client.prototype, { ... })`"""
+    call = grammar.call_taking(literal)
+    target = grammar.arguments(call)[0] if grammar.callee(file, call) == "Object.assign" else None
+    is_prototype = file.spelling(field(target, "property")) == "prototype"
+    return _assigned(file, target, literal) if is_prototype and file.spelling(target).count(".") == 1 else None
 
 
 def _holder_of(file: ParsedFile, container: Node) -> Node | None:

@@ -159,6 +159,8 @@ def _about_symbol(resolver: Resolver, target: Target, receiver: Symbol) -> str |
         return _UNKNOWN if may_be_instance and not is_builtin_class else None
     if resolver.kind(receiver) is Kind.FUNCTION and (decorator := registering_decorator(resolver, receiver)):
         return f"its receiver is whatever @{decorator} returns"  # `@cli.command()`, after `@click.group() def cli()`
+    if target.root.parent in resolver.ancestors(receiver) and not is_literal(resolver, receiver):
+        return f"{receiver.name} does not declare it, and may get it from anywhere"
     if is_literal(resolver, receiver):
         return "its object does not start with such a member, and may get it from anywhere"
     if stand_ins.may_inherit(resolver, target, Instance(receiver)):
