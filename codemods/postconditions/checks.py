@@ -122,7 +122,13 @@ def staying_uses_keep_their_meaning(code: Comparison, claims: Sequence[Claim]) -
 def _is_set_by(resolver: Resolver, read: Occurrence, moved: set[Position]) -> bool:
     """After `version = old().version`, the variable follows the call."""
     steps = (step for symbol in resolver.symbols(read.reads) for step in resolver.chain(symbol))
-    variables = (binding for step in steps for binding in resolver.bindings(step) if binding.kind is Kind.VARIABLE)
+    bindings = ((step, binding) for step in steps for binding in resolver.bindings(step))
+    variables = (
+        own
+        for step, own in bindings
+        if own.kind is Kind.VARIABLE
+        or (step.is_local and own.kind is Kind.IMPORT and own.node.type.startswith("shorthand"))
+    )
     spans = ((binding.file.path, *binding.file.span_of(binding.declaration)) for binding in variables)
     return any(use.path == path and start <= use.offset < end for path, start, end in spans for use in moved)
 

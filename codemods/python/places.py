@@ -38,6 +38,8 @@ _LISTS_PACKAGE = rb"""\b(?:packages|include) *= *\[[^\]]*["'/]%s[/*]*["']"""
 _BY_SETUPTOOLS = regex(rb"\bsetup\(|\bsetuptools[\].]")
 _FIXTURE = regex(rb"(?m)^@[\w.]*fixture\b[^@]*?^(?:async )?def (\w+)")
 _FOR_EVERY_TEST = regex(rb"autouse(?![^@:]*?\(doctest_namespace\):)")
+_EXTENDS_PATH = regex(rb"(?m)^sys\.path\.(?:insert|append)\(")
+_GOES_BY_PATHS = regex(rb"package[-_]dir|\[tool\.hatch\.build")
 _SHARES = regex(rb"\b(?:global|nonlocal) ")
 _LISTS_MODULES = regex(rb"\b(?:iter_modules|walk_packages)\(")
 
@@ -53,7 +55,7 @@ def tied_to_place(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceB
         yield from _found_by_name(files, relocation)
         yield from _found_by_the_build(resolver.project, relocation)
         yield from _unlisted_packages(resolver.project, relocation)
-        yield from _leaves_its_root(resolver.project, relocation)
+        yield from _leaves_its_root(resolver, relocation)
         yield from _found_by_listing(resolver, relocation)
         yield from _new_cycles(resolver, files, relocation)
         yield from _in_new_package(resolver, relocation)
@@ -256,16 +258,21 @@ def _is_listed_as_before(resolver: Resolver, relocation: Relocation) -> bool:
     return any(not is_test(file.path) and file.path not in relocation.files for file in importers)
 
 
-def _leaves_its_root(project: Project, relocation: Relocation) -> Iterator[PlaceBound]:
+def _leaves_its_root(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceBound]:
     """After `shop/: src/shop/:` every import is as it was, and the build has to look in another folder."""
+    project = resolver.project
     before, after = map(posixpath.dirname, (relocation.old, relocation.new))
     if not folders.has_init(project, relocation.old):
         return
     if before == after or relocation.created or folders.has_init(project, before) or folders.has_init(project, after):
         return
     for source in filter(None, (project.source(posixpath.join(before, name)) for name in _BUILD_FILES)):
-        if (setting := _SELECTS_PACKAGES.search(source.text)) and b"package_dir" not in source.text.replace(b"-", b"_"):
+        if (setting := _SELECTS_PACKAGES.search(source.text)) and not _GOES_BY_PATHS.search(source.text):
             yield PlaceBound(source, setting.start(), f"the build has to be told to look in {after or '.'}/")
+    for file in resolver.files_holding(["sys.path"], code_only=True):
+        added = _EXTENDS_PATH.search(file.text)
+        if added and file.path not in relocation.files and file.offsets(posixpath.basename(relocation.old)):
+            yield PlaceBound(file.source, added.start(), f"the search path may have to lead to {after or '.'}/")
 
 
 def _new_cycles(resolver: Resolver, files: list[ParsedFile], relocation: Relocation) -> Iterator[PlaceBound]:

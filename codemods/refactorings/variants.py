@@ -203,7 +203,10 @@ def require_new(resolver: Resolver, new: Symbol, rule: Rule) -> None:
     if new.is_missing and new.name == resolver.default:
         raise Refusal(f"A move makes no default export. Move it under a name, as in {new.module}:{rule.old.name}.")
     if new.is_missing:
-        raise Refusal(f"The module {new.module} is not there. Create it with {new.name} in it, or check its spelling.")
+        raise Refusal(
+            f"The module {new.module} is not there. Create it with {new.name} in it, or check its spelling."
+            " If it is a package, add that to the dependencies first."
+        )
     packages.refuse_slip(resolver, new)
     if libraries.surely_lacks(resolver, new) or libraries.is_misspelled(resolver, new):
         meant = "".join(f" Did you mean {name}?" for name in libraries.near_names(resolver, new)[:1])

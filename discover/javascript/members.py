@@ -122,7 +122,7 @@ def _is_beside_definition(file: ParsedFile, receiver: Node, assignment: Node) ->
     if made is None or statement is None or enclosing(made, ("program", "statement_block")) != statement.parent:
         return False
     if made.type == "object":  # only a method: `options.size = 1` fills in data
-        return not items(made) and (field(assignment, "right") or made).type in grammar.FUNCTIONS
+        return not items(made) and (field(assignment, "right") or made).type in (*grammar.FUNCTIONS, "class")
     is_prototype = file.spelling(field(field(assignment, "left"), "property")) == "prototype"
     return made.type in (*grammar.FUNCTIONS, *grammar.CLASSES) and not is_prototype
 

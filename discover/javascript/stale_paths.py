@@ -25,7 +25,7 @@ from discover.javascript.written_paths import JOINT, Base, Written, as_stub_key,
 from discover.languages import language_of
 from discover.model.findings import StalePath
 from discover.regexes import regex
-from discover.resolve.path_tails import stale_tail, stale_words, with_backslashes, without_overlaps
+from discover.resolve.path_tails import if_a_path, stale_tail, stale_words, with_backslashes, without_overlaps
 from discover.resolve.plain_text import may_name_paths
 from discover.workspace.project import Project
 from discover.workspace.snapshot import Snapshot
@@ -153,7 +153,9 @@ def _if_stale(project: Project, move: Move, written: Written) -> StalePath | Non
             return None
         if target is not None:
             text = _respelled(written, posixpath.relpath(target or ".", base.after or "."))
-            return StalePath(written.source, *written.span, meant, text, written.is_sure)
+            stale = StalePath(written.source, *written.span, meant, text, written.is_sure)
+            is_inside = below(move.old, meant) is not None and not is_relative(written.path)
+            return if_a_path(stale, meant, move.origins) if is_inside else stale
         if target := _bundled(move, written, base):
             return StalePath(written.source, *written.span, meant, _respelled(written, target), is_sure=False)
     return None

@@ -18,6 +18,9 @@ _NO_COMMAND = regex(rb"\b(?:install|add|inject) |_requires?\b|\bname:|^[\w.-]+:(
 _TAKES_VALUE = regex(rb"(?:^| )(?!--(?:check|strict|fix|diff) |-q )-[\w-]+ +\Z")
 _VARIABLE_BEFORE = regex(rb"""(?m)^(?:export )?(\w+) *[:?]?= *["']?(?:[\w./-]+ +)*\Z""")
 _PATHS_BEFORE = regex(rb"""(?:\b(?:src|files|\w*paths)|paths\]\s*\w+) *=[\s\[]*+%s["']?\Z""" % ITEMS)
+_FOR_HATCH = regex(
+    rb"""\[tool\.hatch\.build[\w.]*\](?:\n(?!\[).*)*?\n(?:packages|(?:only-)?include) *=[\s\[]*+%s["']\Z""" % ITEMS
+)
 
 
 def certainty_as_folder(source: Source, start: int) -> bool | None:
@@ -31,4 +34,5 @@ def certainty_as_folder(source: Source, start: int) -> bool | None:
         return not _TAKES_VALUE.search(command["arguments"])
     if command:
         return None if _NO_COMMAND.search(command["lead"]) else False
-    return source.path.endswith(OWN_SETTINGS) if _PATHS_BEFORE.search(before) else None
+    is_listed = _PATHS_BEFORE.search(before) or _FOR_HATCH.search(before)
+    return source.path.endswith(OWN_SETTINGS) if is_listed else None

@@ -15,7 +15,14 @@ from discover.python.folder_words import ITEMS, OWN_SETTINGS, certainty_as_folde
 from discover.python.imports import imports_of
 from discover.python.moves import Move
 from discover.regexes import regex
-from discover.resolve.path_tails import stale_tail, stale_words, with_backslashes, without_overlaps
+from discover.resolve.path_tails import (
+    among_folders,
+    if_a_path,
+    stale_tail,
+    stale_words,
+    with_backslashes,
+    without_overlaps,
+)
 from discover.resolve.plain_text import is_commented, may_name_paths, names_a_rule
 from discover.resolve.resolver import Resolver
 from discover.syntax.nodes import enclosing
@@ -32,9 +39,12 @@ _IMPORT_BEFORE = regex(rb"""(?m)(?:^|[;"']|\\n)\s*(?:import|from) $""")  # code 
 _VALUE_BEFORE = regex(rb"(?:[\w.-]+ *= *|ext://)?")  # of an entry point, or in the settings of `logging`
 _LOGGER_BEFORE = regex(rb"""(?:getLogger\(|assertLogs\(|logger=|loggers["']?\s*[:=])\s*$""")
 _DIRECTIVE = regex(rb"(?m)^[ \t]*(?:\.\. (?:py:)?(?:auto\w+|currentmodule|module)::|:::(?= +\w+\.)) +([\w.]+)")
+_INCLUDES = regex(rb"(?m)^[ \t]*\.\. (?:(?:literal)?include|image|figure):: +([\w.][\w./-]*)")
 _GOES_ON = regex(rb" [a-z]+[ .]")
 _JOINT = rb"""["']\s*[,/]\s*["']"""  # in `join(HERE, "shop", "tax")` and `HERE / "shop" / "tax"`
-_PATH = regex(rb"(?:(?<=[}*]/)|(?<=\+ [\"']/)|(?<![\w@./:-]))[\w.][\w./-]*(?:%s[\w./-]+)*" % _JOINT)
+_PATH = regex(
+    rb"(?:(?<=[}*]/)|(?<=\+ [\"']/)|(?<=\"/)(?=[\w/-]+\.py\")|(?<![\w@./:-]))[\w.][\w./-]*(?:%s[\w./-]+)*" % _JOINT
+)
 _PART = regex(rb"[\w.][\w./-]*")
 _IN_PATH_CALL = regex(rb"""(?:/\s*|(?:join|joinpath|Path)\((?:[^()]|\([^()]*\))*)["']$""")
 
@@ -52,7 +62,12 @@ def stale_paths_after(resolver: Resolver, move: Move) -> Iterator[StalePath]:
                 *_names(resolver, move, source, code),
                 *_paths(resolver, move, source, code),
             )
-            words = stale_words(source, move.old, move.new) if code else ()
+            words = [*stale_words(source, move.old, move.new)] if code else []
+            words += (
+                among_folders(resolver.project, source, move.old, move.new)
+                if code and f"{move.old}.py" not in move.origins.values()
+                else ()
+            )
             yield from (path for path in without_overlaps((*paths, *words)) if not names_a_rule(source, path.start))
 
 
@@ -80,13 +95,16 @@ def _names(resolver: Resolver, move: Move, source: Source, code: ParsedFile | No
 
 
 def _in_directives(resolver: Resolver, move: Move, source: Source) -> Iterator[StalePath]:
-    """Sphinx and mkdocstrings import what these name."""
+    """Sphinx and mkdocstrings import or read what these name."""
     old, new = move.old_name, modules.dotted_name(resolver.project, f"{move.new}.py")
     directives = _DIRECTIVE.finditer(source.text) if source.path.endswith((".rst", ".md")) and old != new else ()
     for name in directives if not source.problem else ():
         written = f"{name[1].decode()}."
         if written.startswith(f"{old}.") and not (new.startswith(f"{old}.") and written.startswith(f"{new}.")):
             yield StalePath(source, name.start(1), name.start(1) + len(old.encode()), old, new, is_sure=True)
+    for path in _INCLUDES.finditer(source.text) if source.path.endswith(".rst") and not source.problem else ():
+        if mended := _mended(move, posixpath.dirname(source.path), path[1].decode()):
+            yield StalePath(source, *path.span(1), path[1].decode(), mended, is_sure=True)
 
 
 def _has(resolver: Resolver, source: Source, module: str, rest: str) -> bool:
@@ -172,9 +190,11 @@ def _paths(resolver: Resolver, move: Move, source: Source, code: ParsedFile | No
         bases = folders.upwards(posixpath.dirname(origin)) if code else (posixpath.dirname(origin), "")
         is_glob = source.text.endswith(b"*/", 0, start)
         stale: StalePath | None
-        if not is_glob and (mended := next(filter(None, (_mended(move, base, path) for base in bases)), None)):
+        base = None if is_glob else next((base for base in bases if _mended(move, base, path)), None)
+        if base is not None:
             is_sure = as_folder is not False and (code is None or _is_opened(source, start))
-            stale = StalePath(source, *match.span(), path, mended, is_sure)
+            stale = StalePath(source, *match.span(), path, _mended(move, base, path), is_sure)
+            stale = if_a_path(stale, posixpath.normpath(posixpath.join(base, path)), move.origins)
         else:
             stale = stale_tail(resolver.project, move.old, move.origins, source, match.span(), path, code is not None)
         if stale and stale.mended:

@@ -76,6 +76,9 @@ def after_lost_argument(search: Search, paths: Collection[str], also_literals: b
     resolver, language = search.resolver, search.ways.language
 
     def is_open(read: Occurrence) -> bool:
+        bag = language.bag_of(read)
+        if also_literals and bag and read.file.spelling(bag.node) == "this.props":  # a wrapper may hand them on
+            return not any(map(resolver.bindings, resolver.symbols(read.reads)))
         return all(also_literals and is_literal(resolver, key.parent) for key in resolver.symbols(read.reads))
 
     keys = [key_part(search, key) for key in search.occurrences if key.file.path in paths]

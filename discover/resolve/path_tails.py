@@ -6,6 +6,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
+from discover.languages import language_of
 from discover.model.findings import StalePath
 from discover.regexes import regex
 from discover.resolve.targets import is_test
@@ -23,6 +24,9 @@ _ENDS_AT_FOLDER = rb"""(?:(?:/|[,/] *["'])%(name)b/?|\b%(name)b/)(?:["'`]|\$?\{|
 _BUILDS_PATH = regex(rb"(?i)join|resolve|path|dir")
 _FILE_IN_FOLDER = rb"""\b%(name)b/(?:\$?\{[^{}\n]*\}|%%s)\.\w+["'`]"""  # f"cases/{name}.py"
 _WINDOWS_PATH = regex(rb"(?<![\w.-])\w[\w.-]*+(?:(?P<joint>\\+)[\w.-]++)+")
+_GOES_ON = regex(rb"(?s)/|.[/*{$%]")  # a folder, a glob, or a start that something is added to
+_LIST_OF_WORDS = regex(rb"""\[(?:\s*["'][\w.-]+["'],?)++\s*\]""")
+_WORD = regex(rb"[\w.-]+")
 _QUOTES = (b'"', b"'", b"`")
 
 
@@ -83,6 +87,28 @@ def with_backslashes(source: Source, origins: Mapping[str, str]) -> Iterator[Sta
         joint = written["joint"].decode()
         if path := destinations.get(meant := written[0].decode().replace(joint, "/")):
             yield StalePath(source, *written.span(), meant, path.replace("/", joint), is_sure=False)
+
+
+def if_a_path(stale: StalePath, meant: str, origins: Mapping[str, str]) -> StalePath | None:
+    """`shop/version` may be a key or a repository, if the folder had no such thing. `meant` starts at the root."""
+    source = stale.source
+    by_stem = (origin.startswith(f"{meant}.") for origin in origins.values() if not origin.endswith(".py"))
+    was_there = any(f"{origin}/".startswith(f"{meant}/") for origin in origins.values()) or any(by_stem)
+    looks_so = posixpath.splitext(meant)[1] or _GOES_ON.match(source.text, stale.end - 1)
+    if (was_there and not _is_compared(source, stale.start, stale.end)) or looks_so or source.path.endswith("ignore"):
+        return stale
+    is_data = language_of(source) or source.path.endswith(".json") or _is_compared(source, stale.start, stale.end)
+    return None if is_data and not was_there else stale._replace(is_sure=False)
+
+
+def among_folders(project: Project, source: Source, old: str, new: str) -> Iterator[StalePath]:
+    """`["docs", "shop", "tests"]`, where the others are folders beside it."""
+    parent, word = posixpath.split(old)
+    for listed in _LIST_OF_WORDS.finditer(source.text) if parent == posixpath.dirname(source.path) else ():
+        words = {own[0].decode(): own.span() for own in _WORD.finditer(source.text, *listed.span())}
+        others = [posixpath.join(parent, other, "") for other in words if other != word]
+        if word in words and others and all(any(path.startswith(own) for path in project.files) for own in others):
+            yield StalePath(source, *words[word], old, posixpath.relpath(new, parent or "."), is_sure=False)
 
 
 def without_overlaps(paths: Iterable[StalePath]) -> list[StalePath]:
