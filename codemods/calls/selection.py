@@ -163,8 +163,8 @@ class Selection:
         if variant.rule.only_matches:
             wanted = {own.keyword for own in forms.pattern.call.arguments} - {""} if forms.pattern.call else set()
             has_keywords = call is not None and wanted <= {own.keyword for own in call.arguments}
-            may_match = failure is _THROUGH_CLASS and has_keywords and not variant.rule.pack
-            return failure.reason if may_match else None
+            may_match = (failure is _THROUGH_CLASS and has_keywords) or (call and failure.reason == call.unusual)
+            return failure.reason if may_match and not variant.rule.pack else None
         if call is None:
             return self._why_old_value(use, forms)
         # No `new Buffer(...)` is left by a rule that leads from it to `Buffer.from(...)`.

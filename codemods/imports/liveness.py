@@ -91,8 +91,10 @@ class Liveness:
     def follows(self, symbol: Symbol) -> bool:
         """Whether the symbol has its name from OLD, and so changes it along with OLD."""
         target = self.rule.target
-        if target.is_default:  # `import moment from "moment"`
-            return symbol.is_private and target.root.is_outside and symbol.name == target.root.module
+        if target.is_default:  # `import moment from "moment"`, `import fileUrl from "file-url"`
+            first, *others = target.root.module.split("-")
+            is_named_so = symbol.name == first + "".join(map(str.capitalize, others))
+            return symbol.is_private and target.root.is_outside and is_named_so
         if symbol.name != target.name:
             return False
         kinds = {binding.kind for binding in self.resolver.bindings(symbol)}

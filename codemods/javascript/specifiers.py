@@ -148,10 +148,21 @@ def _aliases(file: ParsedFile, path: str, manner: Manner, like: str) -> list[str
     aliases += listed
     # An alias that no table lists, or `baseUrl`: the start of `like`, or nothing, before an end of the path.
     starts = [like[: index + 1] for index, letter in enumerate(like) if letter == "/" and not is_relative(like)]
-    aliases += (start + tail for start in (*starts, "") for tail in _tails(written))
+    starts += [""] if (like and not is_relative(like)) or _goes_by_base(file) else []  # Node and Jest know no `baseUrl`
+    aliases += (start + tail for start in starts for tail in _tails(written))
     closed = tuple(f"{own.name}/" for own in manifests_above(project, path) if _is_closed(file, own, path, like))
     usable = (alias for alias in aliases if alias in listed or not alias.startswith(closed))
     return sorted(unique(usable), key=lambda alias: alias.partition("/")[0] != like.partition("/")[0])
+
+
+def _goes_by_base(file: ParsedFile) -> bool:
+    """Whether it already imports one of the repository's files by the end of its path."""
+    texts = (load.written.specifier for load in _plain_loads(file) if not is_relative(load.written.specifier))
+    return any(
+        (module := modules.resolve(file.project, text, file.path)).is_editable and f"/{text}" in f"/{module.module}"
+        for text in texts
+        if not packages.is_known(file.project, text)
+    )
 
 
 def _is_closed(file: ParsedFile, manifest: Manifest, path: str, like: str) -> bool:

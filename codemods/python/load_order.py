@@ -42,6 +42,7 @@ def _is_in_body(node: Node) -> bool:
 def _runs_own_code(file: ParsedFile) -> bool:
     """Whether its top level calls a function or a class of its own, or hands one to a call."""
     calls = (node for node in descendants(file.root, stop=grammar.FUNCTIONS) if node.type in ("call", "decorator"))
+    calls = (call for call in calls if not file.spelling(call).endswith((".setter", ".getter", ".deleter")))
     called = {file.spelling(node) for call in calls for node in descendants(call) if node.type == "identifier"}
     definitions = descendants(file.root, stop=("block",))
     return any(file.spelling(field(own, "name")) in called for own in definitions if own.type.endswith("_definition"))

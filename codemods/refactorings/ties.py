@@ -141,6 +141,8 @@ def _standing_in_for(resolver: Resolver, use: Finding, why: Outcome) -> Outcome 
 def _waiting_for(dependence: str, leader: Finding, why: Outcome) -> Outcome:
     path = leader.occurrence.file.path
     advice = f"bring {path} into the scope with --path" if why is OUT_OF_SCOPE else "settle that site first"
+    if leader.doubt and why is not OUT_OF_SCOPE:
+        advice += f", or rule it out with --not-receiver {shlex.quote(leader.occurrence.where)}"
     advice = why.advice if why.status == "kept" and why.advice else advice
     return waiting(f"{dependence}, which stays ({why.reason})", advice)
 

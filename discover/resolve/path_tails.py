@@ -22,7 +22,7 @@ _IMPORTS = regex(rb"""\b(?:from|import|require)[\s(]*["'][^"'\n]*\Z""")
 # "test/cases", f"cases/{name}" and join(here, "cases")
 _ENDS_AT_FOLDER = rb"""(?:(?:/|[,/] *["'])%(name)b/?|\b%(name)b/)(?:["'`]|\$?\{|%%s)"""
 _BUILDS_PATH = regex(rb"(?i)join|resolve|path|dir")
-_FILE_IN_FOLDER = rb"""\b%(name)b/(?:\$?\{[^{}\n]*\}|%%s)\.\w+["'`]"""  # f"cases/{name}.py"
+_FILE_IN_FOLDER = rb"""\b%(name)b/(?:\$?\{[^{}\n]*\}|%%s)(?:/[\w/-]+)?\.\w+["'`]"""  # f"cases/{name}.py"
 _WINDOWS_PATH = regex(rb"(?<![\w.-])\w[\w.-]*+(?:(?P<joint>\\+)[\w.-]++)+")
 _GOES_ON = regex(rb"(?s)/|.[/*{$%]")  # a folder, a glob, or a start that something is added to
 _LIST_OF_WORDS = regex(rb"""\[(?:\s*["'][\w.-]+["'],?)++\s*\]""")

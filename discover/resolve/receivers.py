@@ -17,6 +17,7 @@ from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 
 _UNKNOWN = "its receiver's type is not known"
+_OF_EVERY_OBJECT = ("hasOwnProperty", "isPrototypeOf", "propertyIsEnumerable")
 # Classes whose instances have whatever members they are given.
 _CHAMELEONS = regex(r"\w*Mock|SimpleNamespace|Proxy|Object")
 
@@ -138,6 +139,9 @@ def _about_unproved(resolver: Resolver, target: Target, occurrence: Occurrence, 
 
 
 def _about_receiver(resolver: Resolver, target: Target, receiver: Value) -> str | None:
+    if target.root.is_global and target.name in _OF_EVERY_OBJECT:
+        own = (member for member in resolver.symbols(Attr(receiver, target.name)) if member.is_editable)
+        return None if any(map(resolver.bindings, own)) else _UNKNOWN
     if isinstance(receiver, Instance | Super):
         return _about_instance(resolver, target, receiver)
     if isinstance(receiver, Symbol):

@@ -142,6 +142,9 @@ def _require_same_kind(resolver: Resolver, passage: Passage) -> None:
         raise Unfixable("one of the two files is an ES module, and the other is CommonJS")
     if grammar.is_typed(source) != grammar.is_typed(destination):
         raise Unfixable("one of the two files is TypeScript, and the other is not")
+    has_tags = any(node.type.startswith("jsx_") for statement in passage.statements for node in descendants(statement))
+    if has_tags and grammar.is_typed(destination) and not destination.path.endswith("x"):
+        raise Unfixable(f"it has JSX, which {destination.path} cannot hold")
     says, other = ({text.strip("\"';") for text in _directives(file)} for file in (source, destination))
     differing = says ^ other if minds_strictness(resolver, passage) else (says ^ other) - {"use strict"}
     if destination.text.strip() and differing:
