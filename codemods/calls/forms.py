@@ -122,6 +122,8 @@ class Forms:
         """Whether the template would have made this very call."""
         if not self.keeps_old or self.replacement is None or not self.replacement.is_one_call:
             return False
+        if not self.pattern.is_one_call:
+            return False  # the template takes away what stands around the call
         call = self.resolver.language.call_at(file, head)
         if call and self._only_adds and self._added & self._passed(file, call).keys():
             return True

@@ -139,6 +139,9 @@ class ImportPlan:
         assert new is not None and new_name is not None
         if not self.liveness.follows(symbol) or (new_name == symbol.name and not old_is_needed):
             return symbol.name
+        is_tag = any(reader.role is Role.TAG and reader.variable for reader in self.liveness.readers.get(symbol, ()))
+        if is_tag and new_name[:1].islower() and new_name != self.resolver.default:
+            return symbol.name  # `<icon />` would be an element of HTML
         file = self.liveness.entries[symbol][0].file
         if new_name == self.resolver.default:  # importers have to name it for themselves
             chosen = self.editor.module_local(file, new.parent, None)

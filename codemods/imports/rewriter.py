@@ -175,11 +175,12 @@ class Rewriter:
         occurrence, members = use.occurrence, what.members
         rewritten = self._rewritten_import(occurrence, what)
         is_dotted = occurrence.receiver or (use.reads and self.plan.goes_through_module(use.reads))
+        is_hidden = bool(what.name) and self.resolver.visible(occurrence, what.name or "").is_nested
         if rewritten and self._serves(rewritten, occurrence):
             head = Spelling(self.plan.name(rewritten) or "")
         elif use.reads and use.reads in self.rule.renamed and use.reads.is_editable and occurrence.variable:
             head = second_name(self.resolver, occurrence, use.reads, self.rule.new_name or "")
-        elif is_dotted and (path := through_module(self.resolver, occurrence, what)):
+        elif (is_dotted or is_hidden) and (path := through_module(self.resolver, occurrence, what)):
             return Spelling(path, released(occurrence))
         elif self._prefers_module(occurrence, what):
             head = reach(self.resolver, occurrence, Importable(what.module, None))

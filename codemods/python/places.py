@@ -41,7 +41,7 @@ _FOR_EVERY_TEST = regex(rb"autouse(?![^@:]*?\(doctest_namespace\):)")
 _EXTENDS_PATH = regex(rb"(?m)^sys\.path\.(?:insert|append)\(")
 _GOES_BY_PATHS = regex(rb"package[-_]dir|\[tool\.hatch\.build")
 _SHARES = regex(rb"\b(?:global|nonlocal) ")
-_LISTS_MODULES = regex(rb"\b(?:iter_modules|walk_packages)\(")
+_LISTS_MODULES = regex(rb"(?<!def )\b(?:iter_modules|walk_packages)\((?!\):)")
 
 
 def tied_to_place(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceBound]:

@@ -30,7 +30,8 @@ def respellings(resolver: Resolver, key: Occurrence, old: str, new: str) -> list
     rivals = [part for part in _parts(resolver, key, new) if _is_inside(part, variable) and _symbol(part)]
     if key.role is Role.PARAMETER:
         return [(key, new), *reads, *_making_way(resolver, key, variable, rivals, new)]
-    if variable.is_local and not rivals and resolver.language.is_name(new, False):
+    would_be_html = new[:1].islower() and any(read.role is Role.TAG for read, _ in reads)  # `<icon />`
+    if variable.is_local and not rivals and not would_be_html and resolver.language.is_name(new, False):
         return [(key, new), *reads]
     return [(key._replace(spell=f"{{}}: {old}"), new)]  # `{ ttl }` becomes `{ maxAge: ttl }`
 

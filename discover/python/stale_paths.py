@@ -34,7 +34,7 @@ _MODULE_KEYS = (
     rb"|\w*apps|root_urlconf)"
 )
 _KEY_BEFORE = regex(rb"""\b%s["']?\s*[+=:]+[\s\[({]*+%s["']?$""" % (_MODULE_KEYS, ITEMS))
-_OPTION_BEFORE = regex(rb"""(?:\s-[mp]|["']-m["'],|--cov|--pyargs|_MODULE["'],)[\s="']+$|\[mypy-$""")
+_OPTION_BEFORE = regex(rb"""(?:\s-[mp]|["']-m["'],|--cov|--pyargs|_MODULE["'],)[\s="']+$|\[mypy-$|!!python/[\w/]+:$""")
 _IMPORT_BEFORE = regex(rb"""(?m)(?:^|[;"']|\\n)\s*(?:import|from) $""")  # code for another process to run
 _VALUE_BEFORE = regex(rb"(?:[\w.-]+ *= *|ext://)?")  # of an entry point, or in the settings of `logging`
 _LOGGER_BEFORE = regex(rb"""(?:getLogger\(|assertLogs\(|logger=|loggers["']?\s*[:=])\s*$""")

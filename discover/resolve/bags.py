@@ -215,7 +215,7 @@ class Ways:
         # `self.form_class(...)` is whatever a subclass puts there.
         swapped = (other for member in resolver.symbols(expr) if not told for other in overriding(resolver, member))
         for value in unique([*values, *(value for other in swapped for value in resolver.values(other))]):
-            functions = self.callee.functions_run_by(value, is_any_subclass=is_own_class)
+            functions = self.callee.functions_run_by(value, self.name, is_any_subclass=is_own_class)
             yield from (Slot(function, call.place) for function in functions)
             if not functions and not (isinstance(value, Symbol) and not value.path):
                 yield _end(Fate.LOST if self.callee.may_be_held_as(value) else Fate.FOREIGN, file, call.callee)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import takewhile
 from typing import TypeAlias
 
 from tree_sitter import Node
@@ -122,22 +123,31 @@ class Callee:
         has_call = self.resolver.registration.has_export_table or self.resolver.bindings(value.cls.child("__call__"))
         return bool(has_call) and is_structural(self.resolver, value.cls)
 
-    def functions_run_by(self, value: Value, is_any_subclass: bool) -> list[Symbol]:
+    def functions_run_by(self, value: Value, name: str, is_any_subclass: bool) -> list[Symbol]:
         """A call of the value. `cls(...)` and `type(self)(...)` may make a subclass."""
         resolver = self.resolver
         if isinstance(value, Super):
             return resolver.bases(value.cls) or _mixed_with(resolver, value.cls)
         if isinstance(value, Instance):
             called = [method for method in resolver.symbols(Attr(value, "__call__")) if resolver.bindings(method)]
-            return called or (self.functions_run_by(value.cls, True) if value.cls.is_editable else [])
+            return called or (self.functions_run_by(value.cls, name, True) if value.cls.is_editable else [])
         if not isinstance(value, Symbol):
             return []
         if not value.path:  # a compiler can make a required ES module its default export
             default = value.child(resolver.default) if resolver.default and value.is_editable else None
             return [default] if default and resolver.bindings(default) else []
         if not value.is_editable and value not in self.functions:
-            return []
+            return self.entrances[:1] if self._is_inherited_by(value, name) else []
         return [value, *subclasses(resolver, value)] if is_any_subclass else [value]
+
+    def _is_inherited_by(self, cls: Symbol, name: str) -> bool:
+        """Whether it is a library's subclass of the callee, whose constructors hand this keyword up."""
+        resolver = self.resolver
+        lineage = resolver.ancestors(cls) if cls.is_library and resolver.kind(cls) is Kind.CLASS else []
+        below = list(takewhile(lambda own: own not in self.functions, lineage))
+        own = (signature for heir in below for signature in signatures_of(resolver, heir.child("__init__")))
+        hands_up = (one.rest_keywords and all(taken.name != name for taken in one.parameters) for one in own)
+        return len(below) < len(lineage) and all(hands_up)
 
     @cached_property
     def holders(self) -> set[str]:

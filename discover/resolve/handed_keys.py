@@ -44,9 +44,9 @@ def _is_given_in(search: Search, key: Occurrence, file: ParsedFile, statement: N
 
 
 def _is_listed(key: Occurrence) -> bool:
-    """`styled(Item, { forwardProps: ["open"] })`"""
+    """`styled(Item, { forwardProps: ["open"] })`, or `expectClassFor(Item, "open")`"""
     holder = key.node.parent.parent if key.is_quoted and key.node.parent else None
-    return holder is not None and holder.type in ("array", "list")
+    return holder is not None and holder.type in ("array", "list", "arguments", "argument_list")
 
 
 def in_events(search: Search) -> Iterator[Finding]:

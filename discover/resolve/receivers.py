@@ -128,6 +128,9 @@ def _lacks_it(resolver: Resolver, target: Target, receiver: Value) -> bool:
 
 
 def _about_unproved(resolver: Resolver, target: Target, occurrence: Occurrence, others: list[Value]) -> str | None:
+    if target.root.is_global and target.name in _OF_EVERY_OBJECT:
+        own = (member for member in resolver.symbols(occurrence.reads) if member.is_editable)
+        return None if any(map(resolver.bindings, own)) else _UNKNOWN
     # Where one half of `Props & Extra` declares it, the other half does not matter.
     is_declared = any(_is_declared(resolver, target, member) for member in resolver.symbols(occurrence.reads))
     # `import xml.dom.minidom` shows that path to be a module. In JS, what is imported may be an instance.
@@ -139,9 +142,6 @@ def _about_unproved(resolver: Resolver, target: Target, occurrence: Occurrence, 
 
 
 def _about_receiver(resolver: Resolver, target: Target, receiver: Value) -> str | None:
-    if target.root.is_global and target.name in _OF_EVERY_OBJECT:
-        own = (member for member in resolver.symbols(Attr(receiver, target.name)) if member.is_editable)
-        return None if any(map(resolver.bindings, own)) else _UNKNOWN
     if isinstance(receiver, Instance | Super):
         return _about_instance(resolver, target, receiver)
     if isinstance(receiver, Symbol):

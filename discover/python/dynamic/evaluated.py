@@ -17,6 +17,7 @@ from discover.syntax.parsed_file import ParsedFile
 
 _RUNNERS = regex(r"(?:builtins\.)?(?:eval|exec|compile)|(?:timeit\.)?(?:timeit|repeat|Timer)|c?[pP]rofile\.run\w*")
 _IMPORT_BEFORE = regex(rb"\bfrom +([\w.]+) +import +(?:\([^)]*|[\w, ]*)$")
+_YAML_TAG = regex(rb"!!python/[\w/]+:((?:\w+\.)+)\Z")
 _SCRIPT = regex(rb"(?s)(?:[\s\\]*|.*\n)(?:import|from) [^\n;]*(?:[\n;]|\\n).*\S")
 
 
@@ -25,6 +26,12 @@ def in_string(here: Occurrence, string: Node) -> Occurrence | None:
     call = enclosing(string, ("call",))
     is_run = call is not None and _RUNNERS.fullmatch(called_name(file, call)) is not None
     is_run = is_run or _is_example(here, string) or _may_be_run_later(here, string)
+    if tag := _YAML_TAG.search(file.text, string.start_byte, here.start):
+        return here._replace(
+            role=Role.STRING,
+            reads=modules.full_path(file.project, tag[1].decode() + here.word, file.path),
+            doubt=RUN_AS_CODE,
+        )
     imported = _imported(here, string)
     if is_run or (imported and _is_script(here, string)):
         reads = imported or named_in_text(file, string, here.start, here.end)
