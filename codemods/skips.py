@@ -135,7 +135,9 @@ def setting_up_definition(rule: ResolvedRule) -> SkipReason:
 def inside_old(resolver: Resolver, rule: ResolvedRule) -> SkipReason:
     """A class of which only certain uses are retired is not on its way out, so its plain methods follow."""
     staying = sorted(rule.target.symbols.difference(rule.renamed))
-    if rule.target.name in CONSTRUCTORS:  # a subclass's constructor is no part of its base's
+    # A subclass's constructor is no part of its base's, and an override's call of a method that stays has to follow.
+    stays = all(f".{rule.target.name}(" in (variant.rule.new_text or "") for variant in rule.variants)
+    if rule.target.name in CONSTRUCTORS or (rule.target.is_member and rule.keeps_head and stays):
         staying = [symbol for symbol in staying if symbol in rule.target.roots]
     if rule.keeps_head and any(resolver.kind(symbol) is Kind.CLASS for symbol in staying):
         staying = [symbol.child(name) for symbol in staying for name in CONSTRUCTORS]

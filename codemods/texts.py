@@ -52,10 +52,11 @@ def _regex(text: str) -> re.Pattern[bytes]:
 
 @cache
 def _matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
-    from pathspec import GitIgnoreSpec
+    from pathspec import GitIgnoreSpec, PathSpec
 
     try:
-        return cache(GitIgnoreSpec.from_lines(patterns).match_file)
+        # The last match counts. For git, `*` would win over a later `!vendor/`.
+        return cache(PathSpec(GitIgnoreSpec.from_lines(patterns).patterns).match_file)
     except ValueError as error:
         raise Refusal(f"`files`: {error}. Write the pattern as in .gitignore.") from None
 

@@ -33,9 +33,10 @@ def on_unlisted(batches: Sequence[Batch], sites: Sequence[Site], policy: Policy)
 
 def on_passed_over(sites: Sequence[Site]) -> Iterator[str]:
     """A call beside the rewritten ones may have been meant too."""
-    changed = {site.path for site in sites if site.status == "migrated"}
+    lines = {(site.path, site.line) for site in sites if site.status == "migrated"}
+    changed = {path for path, _ in lines}
     near = (site for site in sites if site.reason == PASSED_OVER.reason and site.path in changed)
-    if places := unique(f"{site.path}:{site.line}" for site in near):
+    if places := unique(f"{site.path}:{site.line}" for site in near if (site.path, site.line) not in lines):
         rest = f" and {len(places) - _MOST_PLACES} more" if len(places) > _MOST_PLACES else ""
         yield f"calls in the changed files that do not match, and stay: {', '.join(places[:_MOST_PLACES])}{rest}"
 

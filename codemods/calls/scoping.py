@@ -71,8 +71,8 @@ def _is_bound_in(rewrite: Rewrite, variable: Symbol) -> bool:
 
 def other_super(rewrite: Rewrite) -> str | None:
     """Python's `super()` stands for `super(Class, first)`, with the method's own class and first parameter."""
-    template, file, replaced = rewrite.arrangement.template, rewrite.file, rewrite.replaced
-    if rewrite.grammar.is_loose or "super()" not in template.file.spelling(template.top):
+    file, replaced = rewrite.file, rewrite.replaced
+    if rewrite.grammar.is_loose or "super()" not in (rewrite.variant.rule.new_text or ""):
         return None
     scopes = [parent for _, parent in climb(replaced) if _is_scope_of(parent, replaced)]
     if [scope.type for scope in scopes[:2]] != ["function_definition", "class_definition"]:

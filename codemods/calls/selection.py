@@ -33,7 +33,8 @@ from discover.syntax.nodes import climb, field
 ALREADY_NEW = Outcome("unrelated", None, "it is not a call in the old form")
 _SECOND_HAND = Outcome("unrelated", None, "it reads a variable that was given the old value elsewhere")
 _OWN_METHOD = kept("it defines a method of that name, and a switch leaves definitions")
-_OWN_MEMBER = regex(r"(?:await )?(?:self|cls|this)\.([\w$]+)")
+_OWN = frozenset({"self", "cls", "this"})
+_ON_NAME = regex(r"(?<![\w$.])([\w$]+)\.([\w$]+)")
 _NO_FORM = "it has none of the forms that the pack rewrites"
 _THROUGH_CLASS = NoMatch("it calls the method through its class; a pattern for that is `(Class).name(...)`", True)
 _IF_MEANT_TO_STAY = "If uses of another shape are to stay, pass --only-matches, or `only_matches = true` in a rule"
@@ -234,7 +235,7 @@ class Selection:
             return _NO_REPLACEMENT._replace(rule=variant.number)
         if template is None:
             return needs_refactor(f"the template is not a valid {self.resolver.registration.title} expression")
-        if self._would_call_itself(occurrence, variant.rule.new_text):
+        if self._would_call_itself(occurrence, variant.rule.new_text, captures):
             return NEW_BODY
         if variable := self._variable_behind(use):
             if forms.pattern.top == forms.pattern.head:
@@ -257,11 +258,16 @@ class Selection:
         )
         return needs_refactor(reason) if reason else rewrite
 
-    def _would_call_itself(self, use: Occurrence, new: str) -> bool:
-        """`self.width()`, in the method `width`."""
-        own = _OWN_MEMBER.match(new)
+    def _would_call_itself(self, use: Occurrence, new: str, captures: Captures) -> bool:
+        """`self.width()`, in the method `width`. So is `$BOX.width()`, if that stands for `self`."""
+
+        def is_own(receiver: str) -> bool:
+            taken = [use.file.spelling(own.value) for own in captures.of(receiver)] if receiver != SELF else []
+            return not _OWN.isdisjoint([receiver, *taken])
+
+        called = {member[2] for member in _ON_NAME.finditer(new) if is_own(member[1])}
         names = (field(parent, "name") for _, parent in climb(use.node) if parent.type in self.grammar.functions)
-        return own is not None and own[1] in map(use.file.spelling, names)
+        return not called.isdisjoint(map(use.file.spelling, names))
 
     def _variable_behind(self, use: Finding) -> Symbol | None:
         """`login`, for a use after `login = old`."""

@@ -69,12 +69,22 @@ class Liveness:
                     needed.append(symbol)
         if self.rule.relocates and self.rule.new_name == self.rule.target.name:
             # It stays one object of one name, so `getattr(package, key)` finds it through a repointed import too.
-            certain = self._behind(use.symbol for use in staying if use.symbol and not use.doubt)
+            certain = {symbol for use in staying if not use.doubt for symbol in self._short_of_barrels(use)}
             return certain | (self._behind(needed) - (self.entries.keys() - self.rule.homes))
         if not self.rule.renamed:
             return self._behind(needed)
         # OLD and NEW are then one object, so `import old as login` can go on to NEW, and `login` still works.
         return set(reachable(filter(self.follows, needed), lambda symbol: filter(self.follows, self.sources(symbol))))
+
+    def _short_of_barrels(self, use: Finding) -> Iterable[Symbol]:
+        """What it goes through, as far as another file's import that is free to be repointed."""
+
+        def stays(symbol: Symbol) -> bool:
+            is_free = symbol in self.entries and symbol not in self.skipped and symbol not in self.rule.homes
+            return not is_free or symbol.module == use.occurrence.file.module.module
+
+        starts = filter(stays, [use.symbol] if use.symbol else [])
+        return reachable(starts, lambda symbol: filter(stays, self.sources(symbol)))
 
     def _behind(self, symbols: Iterable[Symbol]) -> set[Symbol]:
         return set(reachable(symbols, self.sources))

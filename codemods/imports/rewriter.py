@@ -17,6 +17,7 @@ from discover.model.findings import Finding
 from discover.model.occurrences import Occurrence, Role
 from discover.resolve.doubles import replaces
 from discover.symbols import GLOBALS, Symbol
+from discover.syntax.nodes import field
 
 _NOT_EXPORTED = "NEW is not exported by its module"
 
@@ -59,9 +60,9 @@ class Rewriter:
         occurrence, what = use.occurrence, self.rule.importable
         if name := self.plan.name(self.rule.target.root):
             return self.token(occurrence, name)
-        is_on_variable = occurrence.receiver is not None and occurrence.receiver.type == "identifier"
-        is_on_variable = is_on_variable and "?." not in occurrence.file.spelling(
-            occurrence.whole and occurrence.whole.parent
+        is_optional = field(occurrence.whole, "optional_chain") is not None
+        is_on_variable = (
+            occurrence.receiver is not None and occurrence.receiver.type == "identifier" and not is_optional
         )
         if not (what and what.module.is_global and is_on_variable and use.role is Role.CALL and occurrence.whole):
             raise Unfixable("it is not known what to import here")

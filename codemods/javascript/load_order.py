@@ -48,6 +48,7 @@ def import_problem(resolver: Resolver, file: ParsedFile, module: Symbol, like: N
 
 
 def runs(resolver: Resolver, file: ParsedFile, load: Import) -> bool | None:
+    """TypeScript drops an import that only types need. None where its settings may keep it all the same."""
     statement = statement_of(file.at(*load.span))
     clause = next((part for part in items(statement) if part.type == "import_clause"), None)
     if not load.at_load or clause is None or not file.path.endswith(TYPED) or keeps_imports(file):

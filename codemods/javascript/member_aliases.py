@@ -68,7 +68,8 @@ def _is_writable(file: ParsedFile, entry: Node, name: str) -> bool:
 
 def _in_literal(binding: Binding, member: Symbol, new: str, entry: Node, demands: Demands) -> Edit:
     file, old = binding.file, member.name
-    if member.is_anonymous and not _is_method(binding):
+    is_copied = grammar.callee(file, grammar.call_taking(entry.parent or entry)) == "Object.assign"
+    if (member.is_anonymous or is_copied) and not _is_method(binding):
         raise Unfixable("a second key would be more data, and a copy of the object would part the two")
     forwarders = _forwarders(binding, old, new, demands, _is_writable(file, entry, old))
     return layout.item_after(file, entry, ", ".join(forwarders))

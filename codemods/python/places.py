@@ -271,7 +271,8 @@ def _leaves_its_root(resolver: Resolver, relocation: Relocation) -> Iterator[Pla
             yield PlaceBound(source, setting.start(), f"the build has to be told to look in {after or '.'}/")
     for file in resolver.files_holding(["sys.path"], code_only=True):
         added = _EXTENDS_PATH.search(file.text)
-        if added and file.path not in relocation.files and file.offsets(posixpath.basename(relocation.old)):
+        is_imported = any(load.module and load.module.module in relocation.files for load in imports_of(file))
+        if added and file.path not in relocation.files and (is_imported or file.path.endswith("/conf.py")):
             yield PlaceBound(file.source, added.start(), f"the search path may have to lead to {after or '.'}/")
 
 

@@ -32,7 +32,7 @@ def relocation(resolver: Resolver, old: str, new: str) -> Relocation | None:
     files = {path: after + path[len(before) :] for path in moves.files_at(project, before)}
     if not files:
         return None
-    if after == before or (after.startswith(f"{before}/") and f"{before}.py" not in files):
+    if after == before or (after.startswith(f"{before}/") and not _can_make_way(resolver, before, after)):
         third = f"{before}_moving{'.py' if f'{before}.py' in files else ''}"
         raise Refusal(
             f"{old} cannot move into itself. Move it to a third name first:\n"
@@ -50,6 +50,14 @@ def relocation(resolver: Resolver, old: str, new: str) -> Relocation | None:
         after = f"{after}/__init__"
         files = {path: after + path[len(before) :] for path in files}
     return Relocation(before + ending, after + ending, files, created, as_package)
+
+
+def _can_make_way(resolver: Resolver, before: str, after: str) -> bool:
+    """A module can, for a package of its name. Not if `cli.main` is its function, and is going to be the module."""
+    file = resolver.file(f"{before}.py")
+    return file is not None and not resolver.exists(
+        file.module.child(after.removeprefix(f"{before}/").partition("/")[0])
+    )
 
 
 def _refuse_merge(project: Project, stem: str, old: str, new: str) -> None:

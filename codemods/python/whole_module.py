@@ -32,13 +32,13 @@ _NEXT_NAME = regex(rb"\.(\w+)")
 
 def module_uses(resolver: Resolver, old: str, new: str | None) -> Iterator[Occurrence]:
     move = moves.move_for(resolver.project, old, new) if new else None
-    if move:
-        return iter(moved.broken_uses(resolver, move))
-    if new and old.endswith(".py") and new.startswith(f"{old.removesuffix('.py')}/"):
+    is_inside = new is not None and new.startswith((f"{old}.", f"{old.removesuffix('.py')}/"))
+    if move is None and is_inside and old.endswith(".py"):
         return iter(())  # the file is gone, and its name means the package that it went into
-    uses = loads.module_uses(resolver, old)
-    is_inside = new is not None and new.startswith(f"{old}.")
-    return (use for use in uses if not (is_inside and _takes_only_submodules(resolver, use, old)))
+    uses = moved.broken_uses(resolver, move) if move else loads.module_uses(resolver, old)
+    is_settled = is_inside and not resolver.project.moves
+    package = move.old_name if move else old
+    return (use for use in uses if not (is_settled and _takes_only_submodules(resolver, use, package)))
 
 
 def _takes_only_submodules(resolver: Resolver, use: Occurrence, package: str) -> bool:

@@ -55,7 +55,18 @@ def _takes_name(resolver: Resolver, target: Target, variants: Sequence[Variant])
     is_inherited = target.root.is_library and new.is_library and new.parent in resolver.ancestors(target.root.parent)
     if not (is_inherited or is_beside(new, target.root)):
         return False
+    if target.is_member and resolver.default:
+        _refuse_other_side(resolver, target.root, new)
     return target.root.is_outside or target.root.is_library or not resolver.exists(new)
+
+
+def _refuse_other_side(resolver: Resolver, old: Symbol, new: Symbol) -> None:
+    """In JS a class and its instances have members of their own, and a function has a fixed `name` and `length`."""
+    olds, news = ({binding.is_static for binding in resolver.bindings(own)} for own in (old, new))
+    is_fixed = olds == {True} and new.name in ("name", "length") and resolver.kind(old.parent) is Kind.FUNCTION
+    if old.is_editable and (is_fixed or (olds and news and olds.isdisjoint(news))):
+        side = "on the class itself" if True in news or is_fixed else "on its instances"
+        raise Refusal(f"{resolver.describe(new)} is taken {side}. Choose another name, or write a template.")
 
 
 def _group_of(rule: ResolvedRule) -> object:

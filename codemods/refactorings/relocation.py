@@ -35,6 +35,8 @@ def plan(resolvers: Resolvers, number: int, rule: Rule, policy: Policy) -> Batch
         if relocation := module_editor_for(resolver).relocation(resolver, old, new or ""):
             require_movable(resolver.project, relocation, policy)
             return _planned(resolvers, resolver, relocation, number, rule, policy)
+        if (new or "").startswith(f"{old}.") and module.is_in_repository(resolver, new or ""):
+            break  # `cart.core` is a module in that folder, and no other name for the folder
     return None
 
 
@@ -89,9 +91,10 @@ def _rest_below(resolver: Resolver, outer: str, inner: str) -> str | None:
 def in_moved_folder(resolvers: Resolvers, inner: Rule, outer: Rule) -> Rule:
     """After the folder has moved, a module that was in it, and is still to move, is looked for in the new one."""
     old, new = inner.old.module or "", inner.new.module if inner.new else None
-    for resolver in module.languages_for(resolvers, inner) if new and outer.new else ():
+    place = outer.new.module if outer.new else None
+    for resolver in module.languages_for(resolvers, inner) if new and place else ():
         rest = _rest_below(resolver, outer.old.module or "", old)
-        now = f"{outer.new and outer.new.module}{rest}"
+        now = f"{place}{rest}"
         if (
             rest
             and not module.is_in_repository(resolver, old)

@@ -19,6 +19,7 @@ from discover.model.occurrences import Role
 from discover.regexes import regex
 from discover.resolve.doubles import catches, loads, replaces
 from discover.resolve.resolver import Resolver
+from discover.resolve.targets import is_test
 from discover.symbols import Symbol
 from discover.syntax.nodes import descendants
 
@@ -49,11 +50,17 @@ def ties(resolver: Resolver, rule: ResolvedRule, findings: Sequence[Finding]) ->
     if is_field and rule.renamed:
         return []  # its alias forwards writes as well as reads
     return [
-        *_doubles(resolver, findings),
+        *_doubles(resolver, [use for use in findings if not _is_namesake_of_builtin(rule, use)]),
         *_class_tests(resolver, rule, findings),
         *_variables(findings),
         *_tables(resolver, findings),
     ]
+
+
+def _is_namesake_of_builtin(rule: ResolvedRule, use: Finding) -> bool:
+    """Outside the tests, `{ map: fn }` fakes no array."""
+    is_own = use.symbol is None and (use.role.may_implement or use.role is Role.ASSIGNMENT)
+    return is_own and rule.target.is_member and rule.target.root.is_global and not is_test(use.occurrence.file.path)
 
 
 def _variables(findings: Sequence[Finding]) -> Iterator[Tie]:

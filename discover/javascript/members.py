@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -9,7 +10,7 @@ from tree_sitter import Node
 from discover.javascript import grammar, scopes
 from discover.javascript.declarations import Declaration, class_of_property
 from discover.javascript.expressions import expression
-from discover.javascript.owners import TAGS, is_static, owner_of
+from discover.javascript.owners import TAGS, initial_value, is_own_prototype, is_prototype, is_static, owner_of
 from discover.javascript.paths import is_exports
 from discover.javascript.typings import type_of
 from discover.model.bindings import Binding
@@ -93,38 +94,48 @@ def _assignment(file: ParsedFile, target: Node, assignment: Node) -> Member | No
         return None
     spelled = _own_object(file, receiver)
     value = expression(file, grammar.unwrapped(spelled))
-    is_own = spelled.type == "this" or file.spelling(field(spelled, "property")) == "prototype"
+    is_own = spelled.type == "this" or (is_prototype(file, spelled) and not _is_parameter(file, items(spelled)[0]))
     owner = value.type if is_own and isinstance(value, Typed) else value
     if isinstance(owner, Symbol) and (is_own or owner in (file.module, GLOBALS)):
         return Member(owner, assignment, None, _is_in_static(assignment))
-    if isinstance(owner, Symbol) and _is_beside_definition(file, receiver, assignment):
+    if isinstance(owner, Symbol) and _is_beside_definition(file, target, assignment):
         return Member(owner, assignment, None, is_static=True)
     return None
 
 
-def _initial_value(file: ParsedFile, name: Node) -> Node | None:
-    """What its declaration makes of a name: the function or the class itself, or a variable's value."""
+def _is_parameter(file: ParsedFile, name: Node) -> bool:
+    """A plugin is given the class that it adds to."""
     declarations = scopes.visible(file, name, file.spelling(name)) if name.type == "identifier" else []
-    constructs = (own.construct for own in declarations[:1] if own.node == field(own.construct, "name"))
-    return next((grammar.unwrapped(field(construct, "value")) or construct for construct in constructs), None)
+    return any(
+        enclosing(own.node, ("formal_parameters",)) or own.node == field(own.node.parent, "parameter")
+        for own in declarations[:1]
+        if own.node != field(own.construct, "name")
+    )
 
 
 def _own_object(file: ParsedFile, receiver: Node) -> Node:
-    """`this` after `var self = this`, and the prototype after `var proto = Client.prototype`."""
-    value = None if grammar.is_typed(file) else _initial_value(file, receiver)
-    is_own = value is not None and (value.type == "this" or file.spelling(field(value, "property")) == "prototype")
-    return value if value and is_own else receiver
+    """`this` after `var self = this`, and the prototype after `var proto = Client.prototype`, if each is set once."""
+    value = None if grammar.is_typed(file) else initial_value(file, receiver)
+    if value is None or not (value.type == "this" or is_own_prototype(file, value)):
+        return receiver
+    scope = enclosing(value, grammar.FUNCTIONS) or file.root
+    writes = re.findall(rb"(?<![\w$.])%b\s*=(?![=>])" % re.escape(file.bytes_of(receiver)), file.bytes_of(scope))
+    return value if len(writes) == 1 else receiver
 
 
-def _is_beside_definition(file: ParsedFile, receiver: Node, assignment: Node) -> bool:
+def _is_beside_definition(file: ParsedFile, target: Node, assignment: Node) -> bool:
     """`Client.create = f` declares a member in the block that defines Client. Elsewhere it is a patch."""
-    made, statement = _initial_value(file, receiver), assignment.parent
+    made, statement = initial_value(file, field(target, "object")), assignment.parent
     if made is None or statement is None or enclosing(made, ("program", "statement_block")) != statement.parent:
         return False
     if made.type == "object":  # only a method: `options.size = 1` fills in data
         return not items(made) and (field(assignment, "right") or made).type in (*grammar.FUNCTIONS, "class")
-    is_prototype = file.spelling(field(field(assignment, "left"), "property")) == "prototype"
-    return made.type in (*grammar.FUNCTIONS, *grammar.CLASSES) and not is_prototype
+    # A symbol does not tell a static member from the instances' one of the same name.
+    name = file.spelling(field(target, "property"))
+    is_shared = f".prototype.{name} ".encode() in file.text or any(
+        name_of(file, own) == name for own in items(field(made, "body"))
+    )
+    return made.type in (*grammar.FUNCTIONS, *grammar.CLASSES) and not is_prototype(file, target) and not is_shared
 
 
 def _is_declared_elsewhere(file: ParsedFile, target: Node) -> bool:

@@ -59,8 +59,25 @@ def _assigned_to_prototype(file: ParsedFile, literal: Node) -> Symbol | None:
     """`Object.assign(Client.prototype, { ... })`"""
     call = grammar.call_taking(literal)
     target = grammar.arguments(call)[0] if grammar.callee(file, call) == "Object.assign" else None
-    is_prototype = file.spelling(field(target, "property")) == "prototype"
-    return _assigned(file, target, literal) if is_prototype and file.spelling(target).count(".") == 1 else None
+    return _assigned(file, target, literal) if is_own_prototype(file, target) else None
+
+
+def is_prototype(file: ParsedFile, node: Node | None) -> bool:
+    return file.spelling(field(node, "property")) == "prototype"
+
+
+def is_own_prototype(file: ParsedFile, node: Node | None) -> bool:
+    """That of a class or a function which the file defines, and not of a parameter or an import."""
+    made = initial_value(file, field(node, "object")) if is_prototype(file, node) else None
+    return made is not None and made.type in (*grammar.FUNCTIONS, *grammar.CLASSES)
+
+
+def initial_value(file: ParsedFile, name: Node | None) -> Node | None:
+    """What its one declaration makes of a name: the function or the class itself, or a variable's value."""
+    match scopes.visible(file, name, file.spelling(name)) if name and name.type == "identifier" else []:
+        case [only] if only.node == field(only.construct, "name"):
+            return grammar.unwrapped(field(only.construct, "value")) or only.construct
+    return None
 
 
 def _holder_of(file: ParsedFile, container: Node) -> Node | None:

@@ -129,7 +129,7 @@ def _selects_files(move: Move, source: Source, start: int, root: str) -> bool:
 
 def _is_label(source: Source, path: str, start: int) -> bool:
     """A test's title; or `title = "./checks"`, in a file that opens or loads nothing by a path, and sets up no tool."""
-    if is_title(source, start) and not is_relative(path) and not posixpath.splitext(path)[1]:
+    if is_title(source, start):
         return True
     setting = _SET_BEFORE.search(source.text, max(start - 80, 0), start)
     if setting is None or posixpath.splitext(path)[1] or re.search(r"config|rc\.|file\.", source.path):

@@ -19,7 +19,7 @@ _TAKES_VALUE = regex(rb"(?:^| )(?!--(?:check|strict|fix|diff) |-q )-[\w-]+ +\Z")
 _VARIABLE_BEFORE = regex(rb"""(?m)^(?:export )?(\w+) *[:?]?= *["']?(?:[\w./-]+ +)*\Z""")
 _PATHS_BEFORE = regex(rb"""(?:\b(?:src|files|\w*paths)|paths\]\s*\w+) *=[\s\[]*+%s["']?\Z""" % ITEMS)
 _FOR_HATCH = regex(
-    rb"""\[tool\.hatch\.build[\w.]*\](?:\n(?!\[).*)*?\n(?:packages|(?:only-)?include) *=[\s\[]*+%s["']\Z""" % ITEMS
+    rb"""\[tool\.hatch\.build[\w.]*\].*(?:\n(?!\[).*)*?\n(?:packages|(?:only-)?include) *=[\s\[]*+%s["']\Z""" % ITEMS
 )
 
 

@@ -92,15 +92,23 @@ def move_for(project: Project, old: str, new: str) -> Move | None:
     """None unless NEW is in the repository, and OLD may have been but is no longer."""
     arrivals = stems_named(project, new)
     is_there = project.has(posixpath.normpath(old)) if is_reshaped(old, new) else stems_named(project, old)
-    if not arrivals or (is_there and not project.moves) or not (project.moves or _may_have_been_there(project, old)):
+    is_gone = (not is_there and _may_have_been_there(project, old)) or _has_made_way(project, old, arrivals)
+    if not arrivals or not (project.moves or is_gone):
         return None
     before, after = stem_like(project, old, new, arrivals[0]), arrivals[0]
+    before = next(iter(stems_named(project, old)), before) if is_there and not project.moves else before
     guessed = {path: before + path[len(after) :] for path in files_at(project, after)}
     if is_reshaped(old, new) or (old.endswith(".py") and is_package(new) and not is_package(old)):
         guessed = {posixpath.normpath(new): posixpath.normpath(old)}
     origins = {path: origin for origin, path in project.moves.items()} or guessed
     restored = {origin: _restored(project, path, origin) for path, origin in origins.items()}
     return Move(before, after, project.changed({**dict.fromkeys(origins), **restored}), origins)
+
+
+def _has_made_way(project: Project, old: str, arrivals: list[str]) -> bool:
+    """After `git mv cart.py cart/core.py`, the name means a package. Only git knows that it was a module."""
+    stems = (stem for stem in stems_named(project, old) if any(own.startswith(f"{stem}/") for own in arrivals))
+    return any(not project.has(f"{stem}.py") and project.repository.committed(f"{stem}.py") for stem in stems)
 
 
 def _may_have_been_there(project: Project, typed: str) -> bool:

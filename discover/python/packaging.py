@@ -14,9 +14,9 @@ from discover.workspace.project import Project
 _SETTINGS = regex(r"(?:^|/)(?:pyproject\.toml|setup\.(?:py|cfg)|pytest\.ini|tox\.ini)$")
 _REQUIREMENTS = regex(r"(?:^|/)(?:requirements[^/]*\.txt|pyproject\.toml|setup\.(?:py|cfg)|Pipfile)$")
 _REQUIREMENT = regex(rb"""(?m)(?:^\s*|["'])([\w.-]+)(?:\[[\w,-]*\])?\s*(?:[<>~!=]=|[<>]|$)""")
-_OWN_NAME = regex(
-    r"""(?:\[(?:project|metadata|tool\.poetry)\](?:\n(?!\[).*)*?\n|\bsetup\([^()]*?\b)name *= *["']?([\w.-]+)"""
-)
+_IN_TABLE = r"\[(?:project|metadata|tool\.poetry)\].*(?:\n(?!\[).*)*?\n"
+_IN_SETUP = r"\bsetup\([^()]*?\b|(?m:^)(?=(?s:.*)\bsetup\()"  # as its argument, or in a variable above it
+_OWN_NAME = regex(rf"""(?:{_IN_TABLE}|{_IN_SETUP})(?i:name) *= *["']?([\w.-]+)""")
 
 # A value in brackets, or else the rest of the line with the indented lines below it.
 _VALUE = r"""[ \t]*[=:][ \t]*(\[[^\]]*\]|\{[^}]*\}|["'][^"'\n]*["']|.*(?:\n[ \t]+\S.*)*)"""

@@ -38,7 +38,9 @@ _OPTION_BEFORE = regex(rb"""(?:\s-[mp]|["']-m["'],|--cov|--pyargs|_MODULE["'],)[
 _IMPORT_BEFORE = regex(rb"""(?m)(?:^|[;"']|\\n)\s*(?:import|from) $""")  # code for another process to run
 _VALUE_BEFORE = regex(rb"(?:[\w.-]+ *= *|ext://)?")  # of an entry point, or in the settings of `logging`
 _LOGGER_BEFORE = regex(rb"""(?:getLogger\(|assertLogs\(|logger=|loggers["']?\s*[:=])\s*$""")
-_DIRECTIVE = regex(rb"(?m)^[ \t]*(?:\.\. (?:py:)?(?:auto\w+|currentmodule|module)::|:::(?= +\w+\.)) +([\w.]+)")
+_DIRECTIVE = regex(
+    rb"(?m)^[ \t]*(?:\.\. (?:py:)?(?P<kind>auto\w+|currentmodule|module)::|:::(?= +\w+\.)) +(?P<name>[\w.]+)"
+)
 _INCLUDES = regex(rb"(?m)^[ \t]*\.\. (?:(?:literal)?include|image|figure):: +([\w.][\w./-]*)")
 _GOES_ON = regex(rb" [a-z]+[ .]")
 _JOINT = rb"""["']\s*[,/]\s*["']"""  # in `join(HERE, "shop", "tax")` and `HERE / "shop" / "tax"`
@@ -97,11 +99,14 @@ def _names(resolver: Resolver, move: Move, source: Source, code: ParsedFile | No
 def _in_directives(resolver: Resolver, move: Move, source: Source) -> Iterator[StalePath]:
     """Sphinx and mkdocstrings import or read what these name."""
     old, new = move.old_name, modules.dotted_name(resolver.project, f"{move.new}.py")
-    directives = _DIRECTIVE.finditer(source.text) if source.path.endswith((".rst", ".md")) and old != new else ()
-    for name in directives if not source.problem else ():
-        written = f"{name[1].decode()}."
-        if written.startswith(f"{old}.") and not (new.startswith(f"{old}.") and written.startswith(f"{new}.")):
-            yield StalePath(source, name.start(1), name.start(1) + len(old.encode()), old, new, is_sure=True)
+    is_doc = source.path.endswith((".rst", ".md")) and not source.problem
+    for directive in _DIRECTIVE.finditer(source.text) if is_doc and old != new else ():
+        written, start = directive["name"].decode(), directive.start("name")
+        rest = written.removeprefix(old)
+        is_module = not rest and not (directive["kind"] or b"module").endswith((b"function", b"class"))
+        if is_module or (rest.startswith(".") and written.startswith(old) and _has(resolver, source, new, rest)):
+            is_absolute = "." in old or is_module or b"currentmodule::" not in source.text
+            yield StalePath(source, start, start + len(old.encode()), old, new, is_sure=is_absolute)
     for path in _INCLUDES.finditer(source.text) if source.path.endswith(".rst") and not source.problem else ():
         if mended := _mended(move, posixpath.dirname(source.path), path[1].decode()):
             yield StalePath(source, *path.span(1), path[1].decode(), mended, is_sure=True)

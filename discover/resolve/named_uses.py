@@ -60,6 +60,7 @@ def named_uses(search: Search) -> NamedUses:
         groups = [[*(use for group in groups for use in group), *typed, *region.intruders()]]
     if opened:
         groups[0] = _with_doubts_inside(groups[0], region, definitions)
+    loose = list(unknown_bags.for_unknown_bag(search))
     further = [
         *handed_keys.beside_the_callee(search),
         *handed_keys.in_events(search),
@@ -71,7 +72,8 @@ def named_uses(search: Search) -> NamedUses:
         *suspects.on_leaked_bags(search, (use for group in groups for use in group)),
         *suspects.written_elsewhere(search),
         *suspects.through_unknown_calls(search),
-        *unknown_bags.for_unknown_bag(search),
+        *loose,
+        *unknown_bags.feeding(search, loose),
         *suspects.in_namespaces(search),
         *suspects.among_recorded_names(search),
         *suspects.in_scripts(search),

@@ -6,7 +6,6 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
-from discover.languages import language_of
 from discover.model.findings import StalePath
 from discover.regexes import regex
 from discover.resolve.targets import is_test
@@ -15,6 +14,7 @@ from discover.workspace.source import Source
 
 _OPENS = regex(rb"""(?:["'`]/?|[})]/)\Z""")
 _TITLE = regex(rb"""\b(?:describe|it|test|suite|context)(?:\.\w+)?\(\s*["'`]\Z""")
+_BEFORE_FUNCTION = regex(rb"""[^"'`]*["'`]\s*,\s*(?:async\b|function\b|\(|\w+ =>)""")
 _COMPARED_BEFORE = regex(rb"""(?:[=!]=|\.(?:ends[wW]ith|includes)\()\s*["'`]/?\Z""")
 _COMPARED = regex(rb"""["'`]\s*(?:[=!]=|(?:not )?in\b)""")
 _LABELS = regex(rb":[ \t]+\S+\.md\b")  # `cli.py: reference/cli.md`, in the menu of a manual
@@ -24,7 +24,8 @@ _ENDS_AT_FOLDER = rb"""(?:(?:/|[,/] *["'])%(name)b/?|\b%(name)b/)(?:["'`]|\$?\{|
 _BUILDS_PATH = regex(rb"(?i)join|resolve|path|dir")
 _FILE_IN_FOLDER = rb"""\b%(name)b/(?:\$?\{[^{}\n]*\}|%%s)(?:/[\w/-]+)?\.\w+["'`]"""  # f"cases/{name}.py"
 _WINDOWS_PATH = regex(rb"(?<![\w.-])\w[\w.-]*+(?:(?P<joint>\\+)[\w.-]++)+")
-_GOES_ON = regex(rb"(?s)/|.[/*{$%]")  # a folder, a glob, or a start that something is added to
+_MORE_OF_PATH = regex(rb"(?s)/|.[/*?[{$%]")  # it is a folder, a glob, or the start of a template
+_AS_KEY = rb"""(?:[\w)\]]\[|\.(?:get|pop)\()["']%(text)b["']|["']%(text)b["']\s*:"""
 _LIST_OF_WORDS = regex(rb"""\[(?:\s*["'][\w.-]+["'],?)++\s*\]""")
 _WORD = regex(rb"[\w.-]+")
 _QUOTES = (b'"', b"'", b"`")
@@ -91,14 +92,17 @@ def with_backslashes(source: Source, origins: Mapping[str, str]) -> Iterator[Sta
 
 def if_a_path(stale: StalePath, meant: str, origins: Mapping[str, str]) -> StalePath | None:
     """`shop/version` may be a key or a repository, if the folder had no such thing. `meant` starts at the root."""
-    source = stale.source
-    by_stem = (origin.startswith(f"{meant}.") for origin in origins.values() if not origin.endswith(".py"))
-    was_there = any(f"{origin}/".startswith(f"{meant}/") for origin in origins.values()) or any(by_stem)
-    looks_so = posixpath.splitext(meant)[1] or _GOES_ON.match(source.text, stale.end - 1)
-    if (was_there and not _is_compared(source, stale.start, stale.end)) or looks_so or source.path.endswith("ignore"):
+    source, (folder, name) = stale.source, posixpath.split(meant)
+    was_there = any(f"{origin}/".startswith(f"{meant}/") for origin in origins.values())
+    if was_there or posixpath.splitext(name)[1] or _MORE_OF_PATH.match(source.text, stale.end - 1):
         return stale
-    is_data = language_of(source) or source.path.endswith(".json") or _is_compared(source, stale.start, stale.end)
-    return None if is_data and not was_there else stale._replace(is_sure=False)
+    as_key = re.compile(_AS_KEY % {b"text": re.escape(source.text[stale.start : stale.end])})
+    if _is_compared(source, stale.start, stale.end) or as_key.search(
+        source.text, max(stale.start - 7, 0), stale.end + 9
+    ):
+        return None
+    is_in_doubt = name == folder or is_test(source.path)  # `shop/shop`, or an expected result
+    return stale._replace(is_sure=False) if is_in_doubt else stale
 
 
 def among_folders(project: Project, source: Source, old: str, new: str) -> Iterator[StalePath]:
@@ -107,7 +111,11 @@ def among_folders(project: Project, source: Source, old: str, new: str) -> Itera
     for listed in _LIST_OF_WORDS.finditer(source.text) if parent == posixpath.dirname(source.path) else ():
         words = {own[0].decode(): own.span() for own in _WORD.finditer(source.text, *listed.span())}
         others = [posixpath.join(parent, other, "") for other in words if other != word]
-        if word in words and others and all(any(path.startswith(own) for path in project.files) for own in others):
+        if (
+            word in words
+            and len(others) > 1
+            and all(any(path.startswith(own) for path in project.files) for own in others)
+        ):
             yield StalePath(source, *words[word], old, posixpath.relpath(new, parent or "."), is_sure=False)
 
 
@@ -134,7 +142,8 @@ def _is_whole_string(source: Source, start: int, end: int) -> bool:
 
 
 def is_title(source: Source, start: int) -> bool:
-    return _TITLE.search(source.text, max(start - 40, 0), start) is not None
+    """Of a test, and so followed by its function."""
+    return bool(_TITLE.search(source.text, max(start - 40, 0), start) and _BEFORE_FUNCTION.match(source.text, start))
 
 
 def _is_compared(source: Source, start: int, end: int) -> bool:

@@ -18,6 +18,7 @@ from discover.resolve.doubles import module_doubles
 from discover.resolve.holders import Holders
 from discover.resolve.namesakes import OF_ARRAYS
 from discover.resolve.overrides import is_structural
+from discover.resolve.path_tails import is_title
 from discover.resolve.registration import decorators_of
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
@@ -92,7 +93,8 @@ class _Doubts:
         if plain_text.handler_module(before).decode() in import_graph.words_for(resolver, self._modules):
             yield "it may be the path of a cloud function's handler"
         method = _METHOD_BEFORE.search(before)
-        if not string.is_quoted or (method and _SPEAKERS.fullmatch(method[1])):
+        is_spoken = (method and _SPEAKERS.fullmatch(method[1])) or is_title(string.file.source, string.span[0])
+        if not string.is_quoted or is_spoken:
             return
         # `double.expects("old")`, in a file that has `double = mock(auth)`
         for escape in self._escapes_in(string.file) if method and string.file in self._holders else ():

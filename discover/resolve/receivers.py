@@ -14,7 +14,7 @@ from discover.resolve.libraries import has_no_members
 from discover.resolve.overrides import is_literal, is_structural
 from discover.resolve.registration import registering_decorator
 from discover.resolve.resolver import Resolver
-from discover.symbols import Kind, Symbol
+from discover.symbols import GLOBALS, Kind, Symbol
 
 _UNKNOWN = "its receiver's type is not known"
 _OF_EVERY_OBJECT = ("hasOwnProperty", "isPrototypeOf", "propertyIsEnumerable")
@@ -44,7 +44,10 @@ def doubt_about(resolver: Resolver, target: Target, occurrence: Occurrence, read
     if not others:
         return None
     if not target.is_member:
-        cause, reason = Cause.MODULE, _about_module(others, reads)
+        cause, reason = (
+            Cause.MODULE,
+            _about_module(others, reads) or _about_global(resolver, target, occurrence, others),
+        )
     elif reads is not None:
         cause, reason = Cause.RECEIVER, _about_mixed(resolver, target, others)
     elif enums.cannot_be_receiver(resolver, target, occurrence):
@@ -101,6 +104,16 @@ def _about_module(others: list[Value], reads: Symbol | None) -> str | None:
     if reads is not None and not all(_is_one_library(module, reads) for module in modules):
         return "its object is the old module in some runs and another in others"
     return None
+
+
+def _about_global(resolver: Resolver, target: Target, write: Occurrence, others: list[Value]) -> str | None:
+    """Nothing defines the global, unless `root.old = ...` does."""
+    root = target.root
+    is_unexplained = (
+        root.parent == GLOBALS and not resolver.bindings(root) and root.name not in resolver.language.BUILTINS
+    )
+    may_define = is_unexplained and write.role is Role.ASSIGNMENT and Vague.UNKNOWN in others
+    return "its object may be the global one" if may_define else None
 
 
 def _is_one_library(first: Symbol, second: Symbol) -> bool:

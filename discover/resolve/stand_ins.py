@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from discover.languages import bags_of
 from discover.memo import memoized
 from discover.model.bags import Given
@@ -55,7 +57,7 @@ def _is_unlike(resolver: Resolver, target: Target, member: Symbol) -> bool:
 def is_a_packages_own(resolver: Resolver, target: Target, file: ParsedFile, callee: Expr) -> bool:
     """Whether what it takes and gives is likely to be of a package's types, since no import here leads to OLD's."""
     functions, owner = [resolver.chain(own)[-1] for own in resolver.symbols(callee)], target.root.parent
-    is_hook = any(own.name.startswith("use") for own in functions)  # it gives back what the program has put in
+    is_hook = any(re.match(r"use[A-Z]", own.name) for own in functions)  # it gives back what the program has put in
     if is_hook or not (functions and all(own.is_outside for own in functions) and is_structural(resolver, owner)):
         return False
     loaded = (load.module for load in resolver.language.imports_of(file) if load.module and load.module.is_editable)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from discover.model.bags import End, Fate, Given
@@ -34,6 +34,18 @@ def for_unknown_bag(search: Search) -> Iterator[Finding]:
             is_remote = not is_likely or _is_keyword_for_unknown(search, occurrence)
             doubt = Doubt(Cause.STRING, f"it may get into what is passed at {where}", is_remote=is_remote)
             yield Finding(key_part(search, occurrence), Match.USE, "").doubted(doubt)
+
+
+def feeding(search: Search, suspects: Sequence[Finding]) -> Iterator[Finding]:
+    """In `{ ttl: source.ttl }` that object may be one of the suspects, and has to be read by their name."""
+    bag_of = search.ways.language.bag_of
+    written = [own.doubt for own in suspects if own.doubt and (bag := bag_of(own.occurrence)) and bag.is_literal]
+    entries = {(key.file, key.node.parent) for key in search.occurrences if written and key.role is Role.KEY}
+    is_remote = all(doubt.is_remote for doubt in written)
+    doubt = Doubt(Cause.STRING, "its object may be one whose key is in doubt", is_remote=is_remote)
+    for read in (read for read in search.occurrences if read.receiver and read.whole):
+        if read.whole and (read.file, read.whole.parent) in entries and not search.resolver.symbols(read.reads):
+            yield Finding(read, Match.USE, "").doubted(doubt)
 
 
 def _is_asked_of_callee(search: Search, string: Occurrence) -> bool:

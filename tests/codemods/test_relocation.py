@@ -139,3 +139,15 @@ def test_a_folder_moves_after_a_file_has_left_it_unstaged(repo):
     assert project.migrate("src/day:", "src/week/day:").code == 0
 
     assert (project.root / "src/week/day/b.js").read_text() == "export { a } from '../../a.js';\n"
+
+
+@pytest.mark.parametrize("names", [("shop/cart.py:", "shop/cart/core.py:"), ("shop.cart:", "shop.cart.core:")])
+def test_git_mv_into_a_package_of_its_name_is_mended(repo, names):
+    cart = "from .money import SIGN\n"
+    project = repo({**FILES, "shop/cart.py": cart, "main.py": "from shop.cart import SIGN\n\nprint(SIGN)\n"})
+    project.write("shop/cart/__init__.py", "")
+    project.git("mv", "shop/cart.py", "shop/cart/core.py")
+
+    assert project.migrate(*names).code == 0
+
+    assert project.run(sys.executable, "main.py").stdout == "$\n"

@@ -48,6 +48,12 @@ def _path_in_package(resolver: Resolver, typed: str, source: ParsedFile, kept_na
         if not named:
             continue
         package, rest = named[0], names[length:]
+        if rest and not folders.is_package(package.module) and not resolver.exists(package.child(rest[0])):
+            stem = folders.stem_of(package.module)
+            raise Refusal(
+                f"{package.module} is a module, so there can be no {typed}. Make it a package first:\n"
+                f"  migrate {package.module}: {stem}/__init__.py:"
+            )
         if not rest or len(named) > 1 or not folders.is_package(package.module):
             return None
         folder = folders.stem_of(package.module)

@@ -17,7 +17,7 @@ from codemods.python.moving.lifting import has_lazy_annotations
 from codemods.python.moving.paragraphs import own_paragraphs
 from codemods.python.specifiers import spelled_like
 from discover.model.bindings import Binding, Import
-from discover.model.occurrences import Occurrence
+from discover.model.occurrences import Occurrence, Role
 from discover.python import folders, grammar, modules, scopes
 from discover.python.imports import imported_module, written_module
 from discover.regexes import regex
@@ -53,6 +53,8 @@ def is_unevaluated(reader: Occurrence) -> bool:
     node = file.at(*reader.span)
     function = enclosing(node, ("function_definition",))
     is_lazy = has_lazy_annotations(file) or reader.file is not file
+    if reader.file is not file and scopes.scope_of(file, node) == file.root and function is None:
+        return reader.role is Role.ANNOTATION and not _READS_HINTS.search(file.text)  # `Link = Union["URL", str]`
     if function is None or not is_lazy or not grammar.is_in_annotation(node) or _READS_HINTS.search(file.text):
         return False
     is_field = scopes.scope_of(file, node).type == "class_definition" and enclosing(node, ("assignment",)) is not None

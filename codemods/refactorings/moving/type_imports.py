@@ -26,7 +26,7 @@ def _may_be_inspected(resolver: Resolver, reader: Occurrence) -> bool:
     name = field(enclosing(file.at(*reader.span), editor_for(resolver).GRAMMAR.functions), "name")
     function = resolver.occurrence_at(file, name).binds if name else None
     if function is None or function.name == "__call__":
-        return True
+        return name is not None
     holders = [function, function.parent] if len(function.path) > 1 else [function]
     return any(_is_given_away(resolver, read) for holder in holders for read in flows.reads_of(resolver, holder))
 
