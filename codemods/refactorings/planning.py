@@ -131,7 +131,7 @@ def _with_bypassed_doubles(task: Task, uses: Uses) -> Uses:
     leaving = [use.finding for use in matched if use.matched and not task.rule.within_old(use.matched.variant.new)]
 
     def decided(use: Use) -> Use:
-        if not (_is_unrelated(use) and catches_any(task.resolver, use.finding, leaving)):
+        if not (_is_unrelated(use) and catches_any(task.resolver, task.rule, use.finding, leaving)):
             return use
         doubted = _in_doubt(task, Use(use.finding), _BYPASSED)
         return doubted._replace(skip=doubted.skip or needs_refactor(_BYPASSED.reason))

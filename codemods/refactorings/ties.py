@@ -50,7 +50,7 @@ def ties(resolver: Resolver, rule: ResolvedRule, findings: Sequence[Finding]) ->
     if is_field and rule.renamed:
         return []  # its alias forwards writes as well as reads
     return [
-        *_doubles(resolver, [use for use in findings if not _is_namesake_of_builtin(rule, use)]),
+        *_doubles(resolver, rule, findings),
         *_class_tests(resolver, rule, findings),
         *_variables(findings),
         *_tables(resolver, findings),
@@ -76,9 +76,11 @@ def _always(outcome: Outcome, leader: Finding, why: Outcome) -> Outcome:
     return outcome
 
 
-def _doubles(resolver: Resolver, findings: Sequence[Finding]) -> Iterator[Tie]:
+def _doubles(resolver: Resolver, rule: ResolvedRule, findings: Sequence[Finding]) -> Iterator[Tie]:
     """A patch of `old` catches no call of `new`, and a write to `old` is not seen by a read of `new`."""
-    doubles = [finding for finding in findings if _is_double(resolver, finding)]
+    doubles = [
+        finding for finding in findings if _is_double(resolver, finding) and not _is_namesake_of_builtin(rule, finding)
+    ]
     if not doubles:
         return
     uses = [use for use in findings if not (use.role.passes_on or use.binds or _is_double(resolver, use))]
@@ -89,8 +91,9 @@ def _doubles(resolver: Resolver, findings: Sequence[Finding]) -> Iterator[Tie]:
         yield Tie(caught, [double], partial(_standing_in_for, resolver))
 
 
-def catches_any(resolver: Resolver, site: Finding, uses: Sequence[Finding]) -> bool:
-    return bool(uses) and _is_double(resolver, site) and any(_may_catch(resolver, site, use) for use in uses)
+def catches_any(resolver: Resolver, rule: ResolvedRule, site: Finding, uses: Sequence[Finding]) -> bool:
+    is_double = bool(uses) and _is_double(resolver, site) and not _is_namesake_of_builtin(rule, site)
+    return is_double and any(_may_catch(resolver, site, use) for use in uses)
 
 
 def _is_double(resolver: Resolver, finding: Finding) -> bool:
