@@ -164,7 +164,11 @@ LANGUAGES = {
         name_readers=(".__name__", ".__qualname__"),
         doubling=(rb"patch(?<!ispatch)", rb"ock(?<=[mM]ock)", b"spy", b"stub", b"setattr", rb"sys\.modules"),
         line_comment=b"#",
-        hosts=((("pyproject.toml", "setup.cfg"), b""), ((".txt", ".rst", ".md", ".doctest"), b">>> ")),
+        hosts=(
+            (("pyproject.toml", "setup.cfg"), b""),
+            ((".txt", ".rst", ".md", ".doctest"), b">>> "),
+            ((".txt", ".rst"), b".. test"),
+        ),
         private_member=r"__\w*(?<!__)",
     ),
     "javascript": Registration(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -177,13 +177,23 @@ def remove_items(file: ParsedFile, listed: list[Node], unwanted: Collection[Node
     kept = [item for item in listed if item not in unwanted]
     last_kept = kept[-1].start_byte if kept else None
     extents = [_extent(file, item, unwanted, last_kept) for item in listed if item in unwanted]
-    edits = [splice(file, *extent) for extent in extents]
+    edits = [splice(file, *extent) for extent in (*extents, *_left_at_line_ends(file, extents))]
     if len(kept) != 1 or kept[0].parent is None or kept[0].parent.type not in _TUPLES:
         return edits
     # `("a")` is no tuple.
     commas = (token.start_byte for token in kept[0].parent.children if token.type == ",")
     has_comma = any(not any(start <= at < end for start, end in extents) for at in commas)
     return edits if has_comma else [insert(file, kept[0].end_byte, ","), *edits]
+
+
+def _left_at_line_ends(file: ParsedFile, removed: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    """The space after `a,` once the rest of its line has gone."""
+    starts = {end: start for start, end in removed}
+    for at in (end for end in starts if file.text.startswith((b"\r", b"\n"), end)):
+        while at in starts:
+            at = starts[at]
+        if file.text.endswith(b", ", 0, at):
+            yield at - 1, at
 
 
 def _extent(file: ParsedFile, item: Node, unwanted: Collection[Node], last_kept: int | None) -> tuple[int, int]:

@@ -6,7 +6,7 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from codemods import habitat, mentions, skips
+from codemods import habitat, mentions, receivers, skips
 from codemods.fix import Edit, Fix, Unfixable, combined, editing
 from codemods.imports.cycles import CYCLE
 from codemods.language import editor_for, module_editor_for
@@ -71,7 +71,8 @@ def _sites_of(batches: list[Batch]) -> list[Site]:
 
 def _imports(resolver: Resolver, number: int, rule: Rule, policy: Policy) -> Batch:
     old, new = rule.old.module or "", rule.new.module if rule.new else None
-    uses = _uses(resolver, old, new)
+    found = (receivers.decided(use, [rule], policy) for use in _uses(resolver, old, new))
+    uses = [use for use in found if use.may_be_use]
     if uses and new:
         _require(resolver, old, new)
         for module in _unread(resolver, new):

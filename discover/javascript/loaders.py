@@ -20,6 +20,7 @@ REQUIRERS = regex(
 IMPORTERS = ("import", "vi.importActual", "vi.importMock")
 MOCKERS = regex(r"(?:jest|vi)\.(?:mock|doMock|setMock|unstable_mockModule)|(?:t\.)?mock\.module")
 
+_STUBBING_LOADER = regex(r"proxyquire(?:(?:\s*\.\w+\(\))*\s*\.load)?")
 _CREATES_REQUIRE = regex(r"(?:[\w$]+\.)?createRequire")
 _PATHS_BESIDE = (
     re.compile(r'(?:path\.)?(?:join|resolve)\((?:__dirname|import\.meta\.dirname),"([\w@./-]+(?:","[\w@./-]+)*)"\)'),
@@ -58,6 +59,9 @@ def loaded_by(file: ParsedFile, call: Node) -> Expr | None:
     """What the call gives, if it loads a module whose name is written out."""
     if call.type != "call_expression":
         return None
+    if b"proxyquire" in file.text and _STUBBING_LOADER.fullmatch(file.spelling(field(call, "function"))):
+        named = grammar.literal(file, next(iter(grammar.arguments(call)), None))
+        return Loaded(Text(named), file.path, Manner.REQUIRE) if named else None
     argument = specifier_in(file, call)
     specifier = grammar.literal(file, argument) or _path_beside(file, argument)
     if specifier is None:

@@ -207,9 +207,15 @@ def _bundled(move: Move, written: Written, base: Base) -> str | None:
     """A bundler names its outputs as it is told to, so this is only a guess."""
     if posixpath.basename(written.source.path) != "package.json" or not ending_of(written.path):
         return None
-    path = join(written.path)
-    target = _rebuilt(move, join(base.before, path), files.conventional_sources(base.before, path))
+    target = rebundled(move, base.before, join(written.path))
     return target and posixpath.relpath(target, base.after or ".")
+
+
+def rebundled(move: Move, package: str, output: str) -> str | None:
+    """Where that file of the package is going to be, if its bundler names the outputs after their sources."""
+    sources = files.conventional_sources(package, output)
+    has_followed = any(without_ending(path) in sources for path in move.origins)
+    return None if has_followed else _rebuilt(move, join(package, output), sources)
 
 
 def _respelled(written: Written, path: str) -> str:

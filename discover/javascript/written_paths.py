@@ -42,6 +42,7 @@ _PATH_SETTING = regex(
 )
 _IMPORT_BEFORE = regex(rb"""\b(?:from|import|require)[\s(]*["']$""")
 _SET_BEFORE = regex(rb"""(?:\w+\s*[=:]|console\.\w+\()\s*["'`]$""")
+_FOLDER_BEFORE = regex(rb"""(?i)(?:dir(?:ectory)?|folder)["']?\s*[=:]\s*["'`]$""")
 _NAMES_A_PATH = regex(rb"(?i)dir|path|file|folder|root|entry|module|main|src|plugin|load")
 _USES_PATHS = regex(rb"""["'](?:node:)?(?:fs|path|child_process)\b|\b(?:require|import)\((?!\s*["'][^"']*["']\s*\))""")
 _KEY_END = regex(rb'[^"\s]*"\s*:')
@@ -99,7 +100,7 @@ def paths_in(snapshot: Snapshot, move: Move, source: Source, word: str) -> Itera
         elif match["variable"]:
             is_sure = not is_code and _ROOT_VARIABLE.search(match["variable"]) is not None
             yield from [Written(source, span, path, [*roots, own], is_sure)] if ending_of(path) or not is_code else ()
-        elif is_code and not match["root"] and _is_label(source, path, span[0]):
+        elif is_code and not match["root"] and (_is_label(source, path, span[0]) or _is_namesake(move, source, span)):
             continue
         elif match["root"] or is_relative(path):
             yield Written(source, span, path, [own, *roots], is_sure=True)
@@ -135,6 +136,12 @@ def _is_label(source: Source, path: str, start: int) -> bool:
     if setting is None or posixpath.splitext(path)[1] or re.search(r"config|rc\.|file\.", source.path):
         return False
     return not (_NAMES_A_PATH.search(setting[0]) or _USES_PATHS.search(source.text))
+
+
+def _is_namesake(move: Move, source: Source, span: tuple[int, int]) -> bool:
+    """`outDir: "./coverage"` is a folder, and not the coverage.ts that moves."""
+    is_folder = _FOLDER_BEFORE.search(source.text, max(span[0] - 80, 0), span[0]) is not None
+    return is_folder and bool(ending_of(move.old)) and not ending_of(source.text[slice(*span)].decode())
 
 
 def _is_as_committed(snapshot: Snapshot, source: Source, origin: str) -> bool:

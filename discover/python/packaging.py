@@ -74,9 +74,9 @@ def dependencies(project: Project) -> frozenset[str]:
 
 @memoized
 def distributions(project: Project) -> frozenset[str]:
-    """Those that are made of the repository."""
+    """Those that are made of the repository, without what joins their words: `cfn-lint` may hold `cfnlint`."""
     names = (name for _, text in _settings(project) for name in _OWN_NAME.findall(text))
-    return frozenset(name.lower().replace("-", "_") for name in names)
+    return frozenset(name.lower().replace("-", "").replace("_", "") for name in names)
 
 
 def package_names(project: Project) -> set[str]:

@@ -14,7 +14,7 @@ from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.nodes import contains, enclosing, field, items
 
-_MODEL = regex(r"\w*(?:Model|Document)|DeclarativeBase|Abstract\w*User")
+_MODEL = regex(r"\w*(?:Model|Document)|Schema|DeclarativeBase|Abstract\w*User")
 _DUMPERS = ("asdict", "model_dump", "model_dump_json", "TypeAdapter", "unstructure")
 _OPENS_PATH = regex(rb"""["'][-^=]?(?:\w+\.)*\Z""")  # a sign for the order or the search, and the way to the model
 

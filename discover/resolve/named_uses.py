@@ -14,7 +14,7 @@ from discover.model.bindings import Binding
 from discover.model.expressions import Vague
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
-from discover.resolve import docs, flows, handed_keys, intermediaries, lost_arguments, suspects, unknown_bags
+from discover.resolve import builds, docs, flows, handed_keys, intermediaries, lost_arguments, suspects, unknown_bags
 from discover.resolve.arguments import Region, Search, is_filled_by_position
 from discover.resolve.bags import Ways
 from discover.resolve.elements import in_elements, in_stories
@@ -97,7 +97,7 @@ def named_uses(search: Search) -> NamedUses:
     found_again += _in_inner_objects(search) if renamed and not search.places and not region.doors and is_own else []
     if renamed and not search.places and ways.language.HAS_KEYWORDS:
         found_again += lost_arguments.in_made_class(search)
-    further += _in_declarations(search, definitions) if opened and not region.members else ()
+    further += _in_declarations(search, definitions) if opened else ()
     further += _in_named_types(search, definitions, opened) if opened and not region.members else ()
     if renamed and any(end.fate is Fate.LOST for end in unread):
         found_again += _anywhere_behind(search, ways.inside(own_doors))
@@ -164,7 +164,19 @@ def _in_declarations(search: Search, definitions: list[Binding]) -> list[Finding
     keys = list(suspects.in_declarations(search, definitions))
     members = unique(filter(None, (key.occurrence.binds for key in keys)))
     uses = (use for member in members for use in _of_member(search, member) if use.symbol)
-    return [*keys, *_doubted(uses, "its type may be the one that is declared for the callee", Cause.STRING)]
+    given = _given_to_declared(search, {key.occurrence.file for key in keys})
+    return [*keys, *_doubted((*uses, *given), "its type may be the one that is declared for the callee", Cause.STRING)]
+
+
+def _given_to_declared(search: Search, declarations: set[ParsedFile]) -> Iterator[Finding]:
+    """`const Nav: FunctionComponent<NavProps>` shows no parameter that the key could be followed to."""
+    ways, resolver = search.ways, search.resolver
+    name = builds.own_name(ways.callee.target)
+    for key in search.occurrences if declarations else ():
+        called = (ways.language.expression(call.file, call.callee) for call in ways.calls_with(key))
+        steps = (step for expr in called for symbol in resolver.symbols(expr) for step in resolver.chain(symbol))
+        if any(own.file in declarations for step in steps if step.path == (name,) for own in resolver.bindings(step)):
+            yield Finding(suspects.key_part(search, key), Match.USE, "")
 
 
 def _in_named_types(search: Search, definitions: list[Binding], opened: list[Slot]) -> list[Finding]:

@@ -176,7 +176,8 @@ def in_declarations(search: Search, definitions: Collection[Binding]) -> Iterato
     naming = resolver.files_holding([name]) if is_any_loose else []
     loose = [file for file in naming if may_describe(resolver, callee, file.path)]
     stems |= {use.occurrence.file.path.rpartition(".d.")[0] for use in search.ways.callee.uses if use.binds} - {""}
-    for key, member in keys:
+    # Beside `NavProps`, the same key of `CardProps` is not for `Nav`.
+    for key, member in [pair for pair in keys if pair[0].file in loose and name in pair[1].parent.name] or keys:
         is_named = any(file is key.file or file.offsets(member.parent.name) for file in loose)
         is_loose = is_named and may_describe(resolver, callee, key.file.path)
         if is_loose or key.file.path.rpartition(".d.")[0] in stems:

@@ -39,7 +39,7 @@ def with_line_feeds(text: bytes) -> bytes:
 def parse_with(file: ParsedFile, parser: Parser) -> Parse:
     text = with_line_feeds(file.text)
     earlier, file.earlier = file.earlier, None
-    if earlier is None:
+    if earlier is None or earlier.tree.language != parser.language:  # a file may have gained `@flow`
         return Parse(parsed(parser, text))
     if not earlier.stand_ins:
         return Parse(parsed(parser, text, earlier.tree))

@@ -38,6 +38,7 @@ _TRAILING_COMMENT = regex(rb"[ \t]*(?://[^\r\n]*|/\*[^\n]*?\*/)?[ \t]*(?=\r|\n|\
 _DIRECTIVE = regex(r"""["']use \w+["'];?""")
 _INTERFACE = regex(r"\binterface ([\w$]+)")
 _AUGMENTATION = regex(rb"""declare module ["']([^"']+)""")
+_FLOW_PRAGMA = regex(rb"(?m)^(?://|/\*+| \*) *(@flow(?: strict(?:-local)?)?)\b")
 _EXPORT_DEFAULT = regex(rb"export\s+(default\s+)")
 
 
@@ -91,7 +92,9 @@ def _directives(file: ParsedFile) -> list[str]:
 
 
 def preamble(source: ParsedFile) -> str:
-    return "".join(f"{directive}\n\n" for directive in _directives(source))
+    pragma = _FLOW_PRAGMA.search(source.text)
+    lines = [f"// {pragma[1].decode()}"] if pragma else []
+    return "".join(f"{line}\n\n" for line in (*lines, *_directives(source)))
 
 
 def implied(passage: Passage) -> list[str]:

@@ -11,6 +11,8 @@ from discover.javascript import modules
 from discover.javascript.files import parse_file
 from discover.javascript.imports import loads_of
 from discover.javascript.moves import Move, files_below
+from discover.javascript.resolution.files import module_file
+from discover.javascript.resolution.manifests import nearest_manifest
 from discover.javascript.resolution.paths import (
     CODE,
     DECLARATION_FILES,
@@ -18,10 +20,11 @@ from discover.javascript.resolution.paths import (
     ending_of,
     is_relative,
     join,
+    split_package,
     without_ending,
 )
-from discover.javascript.stale_paths import rebuilt
-from discover.model.occurrences import Cause, Doubt
+from discover.javascript.stale_paths import rebuilt, rebundled
+from discover.model.occurrences import Cause, Doubt, Occurrence
 from discover.resolve.resolver import Resolver
 from discover.symbols import Origin, Symbol
 from discover.syntax.parsed_file import ParsedFile
@@ -40,17 +43,41 @@ def of_file(resolver: Resolver, written: Written, move: Move, new: str | None) -
     if was.module in move.destinations and resolver.project.has(was.module):
         return _switched(resolver, written, move, was.module, new)
     target = move.destinations.get(was.module, was.module)
-    if not _is_broken(written, origin, was.module, target):
+    if not _is_broken(written, origin, was.module, target) or _is_up_to_manifest(written, was.module, target):
         return None
     use = written.use(Symbol(written.text, origin=Origin.MISSING))
-    if is_relative(written.text) and (
-        built := rebuilt(resolver.project, move, join(posixpath.dirname(origin), written.text))
-    ):
-        path = posixpath.relpath(built, posixpath.dirname(written.file.path) or ".")
-        return Repointing(use, path if is_relative(path) else f"./{path}")
+    meant = join(posixpath.dirname(origin), written.text)
+    if is_relative(written.text) and (built := rebuilt(resolver.project, move, meant)):
+        return Repointing(use, _relative(written, built))
+    is_guessed_build = is_relative(written.text) and not module_file(move.earlier, meant, is_typed=True)
+    if is_guessed_build and target != was.module and target is not None:
+        return _to_bundled(written, use, move, meant)
     if target is not None:
         return Repointing(use, written.respelled(target))
     return Repointing(use, _without_counterpart(written, move, was.module, new))
+
+
+def _is_up_to_manifest(written: Written, was: str, target: str | None) -> bool:
+    """`kit/config` is a name in the package's `exports`, which say where it leads after the move too."""
+    project = written.file.project
+    manifest = nearest_manifest(project, was)
+    if manifest is None or target is None or nearest_manifest(project, target) != manifest:
+        return False
+    name, subpath = split_package(written.text)
+    return name == manifest.name and f"./{subpath}".removesuffix("/") in (manifest.exports or ())
+
+
+def _to_bundled(written: Written, use: Occurrence, move: Move, meant: str) -> Repointing | None:
+    """`./dist/auth.js` stays an import of the build, whose name only the bundler's settings tell."""
+    manifest = nearest_manifest(written.file.project, meant)
+    bundled = rebundled(move, manifest.folder, below(manifest.folder, meant) or "") if manifest else None
+    doubt = Doubt(Cause.MODULE, f"it loads a build, which may or may not follow {move.old}")
+    return Repointing(use._replace(doubt=doubt), _relative(written, bundled)) if bundled else None
+
+
+def _relative(written: Written, target: str) -> str:
+    path = posixpath.relpath(target, posixpath.dirname(written.file.path) or ".")
+    return path if is_relative(path) else f"./{path}"
 
 
 def _switched(resolver: Resolver, written: Written, move: Move, old_file: str, new: str | None) -> Repointing | None:
@@ -88,8 +115,7 @@ def _to_unlisted_file(written: Written, origin: str) -> Repointing | None:
     )
     if not is_meant_there or is_reached_there:
         return None
-    path = posixpath.relpath(meant, posixpath.dirname(file.path) or ".")
-    return Repointing(use, path if is_relative(path) else f"./{path}")
+    return Repointing(use, _relative(written, meant))
 
 
 def _without_a_file(written: Written, move: Move, origin: str) -> Repointing | None:
@@ -128,9 +154,7 @@ def _with_moved_folder(written: Written, move: Move, origin: str, fixed: str) ->
         return None  # some of its files may have gone, and others not
     if not files_below(project, folder):
         return None
-    path = posixpath.relpath(folder, posixpath.dirname(written.file.path) or ".")
-    use = written.use(Symbol(folder, origin=Origin.MISSING), start_only=head)
-    return Repointing(use, path if is_relative(path) else f"./{path}")
+    return Repointing(written.use(Symbol(folder, origin=Origin.MISSING), start_only=head), _relative(written, folder))
 
 
 def _may_be_alias_of(written: Written, move: Move) -> bool:

@@ -84,7 +84,7 @@ def last_place(passage: Passage) -> Node | None:
 
 def is_published(file: ParsedFile) -> bool:
     """The package that has the distribution's name. Other modules may or may not be for its users."""
-    name = modules.dotted_name(file.project, file.path)
+    name = modules.dotted_name(file.project, file.path).lower().replace("_", "")
     return folders.is_package(file.path) and "." not in name and name in packaging.distributions(file.project)
 
 

@@ -14,6 +14,8 @@ from codemods.fix import Edit, Unfixable
 from codemods.moving import Passage
 from codemods.python.definitions import defines_nothing_else
 from codemods.python.specifiers import spelled_like
+from codemods.sites import is_ignored
+from discover.model.occurrences import Occurrence
 from discover.python import folders, modules
 from discover.python.imports import imported_module, imports_of, written_module
 from discover.regexes import regex
@@ -117,12 +119,32 @@ def implied(passage: Passage) -> list[str]:
     return []
 
 
+def _stays_below_its_logger(passage: Passage, name: Occurrence) -> bool:
+    """The logger of a package's module gets its settings from the package's."""
+    is_for_logger = name.file.text.endswith(b"getLogger(", 0, name.start)
+    package = passage.source.path.removesuffix("__init__.py")
+    return is_for_logger and passage.destination.path.startswith(package) and package != passage.source.path
+
+
+def _require_no_test_of_module(resolver: Resolver, passage: Passage) -> None:
+    """`cls.__module__ == "shop.base"`, beside the name of what moves."""
+    module = re.escape(resolver.describe(passage.source.module).rstrip(":").encode())
+    test = re.compile(rb"""__module__ *[=!]= *["']%b["']""" % module)
+    names = [passage.source.spelling(field(field(own, "definition") or own, "name")) for own in passage.statements]
+    for file in resolver.files_holding(["__module__"], code_only=True):
+        found = test.search(file.text) if any(map(file.offsets, filter(None, names))) else None
+        if found and not is_ignored(file.source, found.start()):
+            raise Unfixable(f"{file.source.where(found.start())} may know it by its module's name")
+
+
 def adapted(resolver: Resolver, passage: Passage) -> list[Edit]:
     source, destination = passage.source, passage.destination
     for name in _OF_THE_MODULE:
         for found in resolver.occurrences(source, name):
-            if found.variable and not found.variable.is_nested and found.file is source and passage.has(found.node):
+            is_moved = found.file is source and passage.has(found.node) and not _stays_below_its_logger(passage, found)
+            if found.variable and not found.variable.is_nested and is_moved:
                 raise Unfixable(f"`{name}` at {found.where} would mean another module")
+    _require_no_test_of_module(resolver, passage)
     if _EVALUATES.search(passage.text):
         raise Unfixable("it evaluates a string, which may name anything in its module")
     nodes = [node for statement in passage.statements for node in descendants(statement)]

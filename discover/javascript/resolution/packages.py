@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from typing import NamedTuple
 
 from discover.graphs import grouped
@@ -93,7 +94,7 @@ def _accepts(wanted: str, version: str) -> bool:
     if ":" in wanted or "/" in wanted:
         return False  # an address, or another name
     ranges, own = _RANGE.findall(wanted), _RANGE.match(version)
-    if not ranges or own is None:
+    if not ranges or own is None or re.search(r"<|>(?!=)| - ", wanted):  # those are written to be wide
         return True
     return any(_is_in_range(_numbers(own[2]), operator, _numbers(lowest)) for operator, lowest in ranges)
 
