@@ -17,12 +17,14 @@ from discover.javascript.resolution.paths import TYPED
 from discover.javascript.resolution.tsconfig import config_of
 from discover.model.bindings import Binding, Import
 from discover.model.occurrences import Occurrence, Role
+from discover.regexes import regex
 from discover.resolve import import_graph
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.nodes import climb, contains, descendants, enclosing, items
 from discover.syntax.parsed_file import ParsedFile
 
+_WITH_STUBS = regex(rb"""["'](?:proxyquire|rewire)["']|\b(?:proxyquire|rewire)[.(]""")
 _IN_TYPES = ("type_identifier", "type_query", "nested_type_identifier", "comment")
 
 
@@ -35,6 +37,8 @@ def import_problem(resolver: Resolver, file: ParsedFile, module: Symbol, like: N
         return "the old import is not a statement of its own"
     if like is not None and like.parent and any(entry.type == "rest_pattern" for entry in items(like.parent)):
         return "the rest element beside the old import would gain the old name"
+    if module.is_editable and _WITH_STUBS.search(file.bytes_of(statement_of(like) if like else file.root)):
+        return "the old module is loaded with stubs, which a plain import would lack"
     if module.is_editable and (problem := why_out_of_build(file, module.module)):
         return problem
     form = placement_for(file, like).form

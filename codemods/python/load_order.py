@@ -11,6 +11,7 @@ from codemods.imports.cycles import CYCLE, would_cycle
 from codemods.python.syntax import GRAMMAR
 from discover.model.bindings import Binding, Import
 from discover.python import grammar, scopes
+from discover.python.embedded.doctests import has_several_groups
 from discover.python.imports import packages_above
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
@@ -21,6 +22,8 @@ _BRANCHES = ("if_statement", "elif_clause", "else_clause", "for_statement", "whi
 
 
 def import_problem(resolver: Resolver, file: ParsedFile, module: Symbol, like: Node | None) -> str | None:
+    if file.form is Form.DOCTEST and has_several_groups(file.source.text):
+        return "each group of test blocks needs an import of its own"
     is_late = like is not None and (enclosing(like, grammar.FUNCTIONS) or _skipped_block(file, like))
     if is_late or file.form is not Form.MODULE:
         return None

@@ -100,7 +100,8 @@ def _parentheses_matter(resolver: Resolver, variant: Variant, target: Target) ->
     is_attribute = variant.importable is not None and bool(variant.importable.members) and not is_beside(new, old)
     takes_nothing = not any(signature.parameters or signature.rest for signature in signatures(resolver, old))
     may_be_value = not new.is_editable and not signatures(resolver, new)
-    is_its_getter = old.name.lower().replace("_", "") == f"get{new.name}".lower().replace("_", "")
+    is_named_so = old.name.lower().replace("_", "") == f"get{new.name}".lower().replace("_", "")
+    is_its_getter = is_named_so and len(old.path) > 1 and old.parent == new.parent
     is_constant = may_be_value and takes_nothing and (is_attribute or is_its_getter)  # `timezone.utc`, `app.name`
     return _is_value(resolver, new) or is_constant or _is_instance(resolver, rule, new, old)
 

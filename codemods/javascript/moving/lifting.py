@@ -38,7 +38,7 @@ _TRAILING_COMMENT = regex(rb"[ \t]*(?://[^\r\n]*|/\*[^\n]*?\*/)?[ \t]*(?=\r|\n|\
 _DIRECTIVE = regex(r"""["']use \w+["'];?""")
 _INTERFACE = regex(r"\binterface ([\w$]+)")
 _AUGMENTATION = regex(rb"""declare module ["']([^"']+)""")
-_FLOW_PRAGMA = regex(rb"(?m)^(?://|/\*+| \*) *(@flow(?: strict(?:-local)?)?)\b")
+_FLOW_PRAGMA = regex(rb"(?m)^(?://|/\*+| \*) *(@flow(?: strict(?:-local)?)?) *(?:\*/|\r?$)")
 _EXPORT_DEFAULT = regex(rb"export\s+(default\s+)")
 
 

@@ -11,7 +11,7 @@ from discover.javascript import modules
 from discover.javascript.files import parse_file
 from discover.javascript.imports import loads_of
 from discover.javascript.moves import Move, files_below
-from discover.javascript.resolution.files import module_file
+from discover.javascript.resolution.files import file_at, folder_entry
 from discover.javascript.resolution.manifests import nearest_manifest
 from discover.javascript.resolution.paths import (
     CODE,
@@ -49,9 +49,9 @@ def of_file(resolver: Resolver, written: Written, move: Move, new: str | None) -
     meant = join(posixpath.dirname(origin), written.text)
     if is_relative(written.text) and (built := rebuilt(resolver.project, move, meant)):
         return Repointing(use, _relative(written, built))
-    is_guessed_build = is_relative(written.text) and not module_file(move.earlier, meant, is_typed=True)
-    if is_guessed_build and target != was.module and target is not None:
-        return _to_bundled(written, use, move, meant)
+    is_there = file_at(move.earlier, meant, is_typed=True) or folder_entry(move.earlier, meant, is_typed=True)
+    if is_relative(written.text) and not is_there and target is not None:
+        return _to_build(written, use, move, meant)
     if target is not None:
         return Repointing(use, written.respelled(target))
     return Repointing(use, _without_counterpart(written, move, was.module, new))
@@ -67,12 +67,15 @@ def _is_up_to_manifest(written: Written, was: str, target: str | None) -> bool:
     return name == manifest.name and f"./{subpath}".removesuffix("/") in (manifest.exports or ())
 
 
-def _to_bundled(written: Written, use: Occurrence, move: Move, meant: str) -> Repointing | None:
+def _to_build(written: Written, use: Occurrence, move: Move, meant: str) -> Repointing | None:
     """`./dist/auth.js` stays an import of the build, whose name only the bundler's settings tell."""
+    if move.new and (rest := below(move.old, meant)) is not None:
+        return Repointing(use, _relative(written, join(move.new, rest)))
     manifest = nearest_manifest(written.file.project, meant)
-    bundled = rebundled(move, manifest.folder, below(manifest.folder, meant) or "") if manifest else None
-    doubt = Doubt(Cause.MODULE, f"it loads a build, which may or may not follow {move.old}")
-    return Repointing(use._replace(doubt=doubt), _relative(written, bundled)) if bundled else None
+    if manifest and (bundled := rebundled(move, manifest.folder, below(manifest.folder, meant) or "")):
+        doubt = Doubt(Cause.MODULE, f"it loads a build, which may or may not follow {move.old}")
+        return Repointing(use._replace(doubt=doubt), _relative(written, bundled))
+    return Repointing(use, _relative(written, meant)) if written.file.path in move.origins else None
 
 
 def _relative(written: Written, target: str) -> str:

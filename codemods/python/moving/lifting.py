@@ -20,7 +20,7 @@ from discover.python import folders, modules
 from discover.python.imports import imported_module, imports_of, written_module
 from discover.regexes import regex
 from discover.resolve.resolver import Resolver
-from discover.syntax.nodes import contains, descendants, field, items
+from discover.syntax.nodes import contains, descendants, enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
 
 # Each of these means the module that it is written in.
@@ -120,8 +120,10 @@ def implied(passage: Passage) -> list[str]:
 
 
 def _stays_below_its_logger(passage: Passage, name: Occurrence) -> bool:
-    """The logger of a package's module gets its settings from the package's."""
-    is_for_logger = name.file.text.endswith(b"getLogger(", 0, name.start)
+    """A class's logger gets its settings from the package's. Any other may be there to make those settings."""
+    owner = enclosing(name.node, ("class_definition", "function_definition"))
+    is_of_class = owner is not None and owner.type == "class_definition"
+    is_for_logger = is_of_class and name.file.text.endswith(b"getLogger(", 0, name.start)
     package = passage.source.path.removesuffix("__init__.py")
     return is_for_logger and passage.destination.path.startswith(package) and package != passage.source.path
 

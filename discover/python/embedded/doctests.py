@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import partial
+from typing import TypeAlias
 
 from tree_sitter import Node
 
@@ -19,37 +21,46 @@ _RAW_LINE = regex(_PROMPT + rb"(?P<code>[^\n]*\n?)")
 _COOKED_LINE = regex(_PROMPT + rb"(?P<code>(?:\\\r?\n(?![ \t]*\.\.\. )|\\[^\r\n]|[^\n])*\n?)")
 # Sphinx runs these blocks too. The lines of options that they start with are no code.
 _BLOCK = regex(
-    rb"""(?mx) ^(?P<outer>[ \t]*) \.\.[ ]test(?:code|setup|cleanup):: .*\n (?:[ \t]+:.*\n)* (?:[ \t]*\r?\n)*
-    (?P<code> (?P<indent>(?P=outer)[ \t]+) \S.*\n? (?: (?:[ \t]*\r?\n)* (?P=indent) .*\n? )* )"""
+    rb"""(?mx) ^(?P<outer>[ \t]*) \.\.[ ]test(?:code|setup|cleanup):: (?P<groups>.*)\n (?:[ \t]+:.*\n)*
+    (?P<code> (?: (?:[ \t]*\r?\n)* (?P=outer)[ \t]+ \S.*\n? )+ )"""
 )
+_BLOCK_LINE = regex(rb"(?m)^(?P<indent>[ \t]*)\S.*\n?")
 _ESCAPED = regex(rb"""\\([\\"'])""")
+
+_Line: TypeAlias = tuple[tuple[int, int], bytes]  # the span of its code, and what starts a further line
+
+
+def has_several_groups(text: bytes) -> bool:
+    """Sphinx runs each group of blocks in a namespace of its own."""
+    groups = {group.strip() for block in _BLOCK.finditer(text) for group in block["groups"].split(b",")}
+    return len({group or b"default" for group in groups} - {b"*"}) > 1
 
 
 def examples(text: bytes, start: int, end: int, is_raw: bool = True) -> Injection:
     injection = Injection(text)
-    for block in _BLOCK.finditer(text, start, end) if is_raw else ():
-        _copy_prompted(injection, start, block.start(), is_raw)
-        _copy_block(injection, *block.span("code"), block["indent"])
-        start = block.end()
-    _copy_prompted(injection, start, end, is_raw)
+    copy = injection.copy if is_raw else partial(_copy_unescaped, injection)
+    lines = (*_prompted(text, start, end, is_raw), *_in_blocks(text, start, end))
+    for (first, last), margin in sorted(lines):
+        copy(first, last, partial(_with_margin, margin))
     return injection
 
 
-def _copy_block(injection: Injection, start: int, end: int, indent: bytes) -> None:
-    for line in injection.host[start:end].splitlines(keepends=True):
-        first = start + len(indent) if line.startswith(indent) else start
-        start += len(line)
-        injection.copy(first, start, partial(_with_margin, indent))
-
-
-def _copy_prompted(injection: Injection, start: int, end: int, is_raw: bool) -> None:
+def _prompted(text: bytes, start: int, end: int, is_raw: bool) -> Iterator[_Line]:
     last_end = -1
-    for line in (_RAW_LINE if is_raw else _COOKED_LINE).finditer(injection.host, start, end):
+    for line in (_RAW_LINE if is_raw else _COOKED_LINE).finditer(text, start, end):
         # Dots that follow no code are part of the expected output.
         if line["prompt"] == b">>>" or line.start() == last_end:
-            copy = injection.copy if is_raw else partial(_copy_unescaped, injection)
-            copy(*line.span("code"), partial(_with_margin, line["indent"] + b">>> "))
+            yield line.span("code"), line["indent"] + b">>> "
             last_end = line.end()
+
+
+def _in_blocks(text: bytes, start: int, end: int) -> Iterator[_Line]:
+    for block in (block for block in _BLOCK.finditer(text, start, end) if b">>> " not in block["code"]):
+        lines = list(_BLOCK_LINE.finditer(text, *block.span("code")))
+        margin = min((line["indent"] for line in lines), key=lambda indent: len(indent.expandtabs()))
+        for line in lines:
+            first = line.start() + len(margin) if line["indent"].startswith(margin) else line.end("indent")
+            yield (first, line.end()), margin
 
 
 def _copy_unescaped(injection: Injection, start: int, end: int, escape: Escape) -> None:
@@ -67,7 +78,7 @@ def _with_margin(margin: bytes, code: bytes) -> bytes:
 @memoized
 def doctest_in(file: ParsedFile, string: Node) -> ParsedFile | None:
     start, end = grammar.inside_quotes(string)
-    if file.form is Form.DOCTEST or file.text.find(b">>>", start, end) < 0:
+    if file.form is Form.DOCTEST or all(file.text.find(sign, start, end) < 0 for sign in (b">>>", b".. test")):
         return None
     is_raw = "r" in file.spelling(string.children[0]).lower()
     return file.embedded(string, examples(file.text, start, end, is_raw), Form.DOCTEST)
