@@ -55,8 +55,10 @@ def _prompted(text: bytes, start: int, end: int, is_raw: bool) -> Iterator[_Line
 
 
 def _in_blocks(text: bytes, start: int, end: int) -> Iterator[_Line]:
-    for block in (block for block in _BLOCK.finditer(text, start, end) if b">>> " not in block["code"]):
+    for block in _BLOCK.finditer(text, start, end):
         lines = list(_BLOCK_LINE.finditer(text, *block.span("code")))
+        if any(text.startswith(b">>>", line.end("indent")) for line in lines):
+            continue  # it is read by its prompts
         margin = min((line["indent"] for line in lines), key=lambda indent: len(indent.expandtabs()))
         for line in lines:
             first = line.start() + len(margin) if line["indent"].startswith(margin) else line.end("indent")
