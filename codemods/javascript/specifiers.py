@@ -19,6 +19,7 @@ from discover.javascript.resolution.paths import (
     below,
     is_relative,
     join,
+    relative_specifier,
     split_package,
     with_built_ending,
 )
@@ -77,8 +78,7 @@ def _already_written(file: ParsedFile, module: Symbol, manner: Manner) -> Iterat
 def _of_outside(file: ParsedFile, what: Importable, manner: Manner, like: str) -> str:
     name = what.module.module
     if name.startswith(("./", "../")):  # a file that git does not list
-        relative = posixpath.relpath(name, posixpath.dirname(file.path) or ".")
-        return relative if is_relative(relative) else f"./{relative}"
+        return relative_specifier(file.path, name)
     if split_package(name)[0] in packages.BUILTINS:
         specifiers = (like, what.spelled, *(load.written.specifier for load in _plain_loads(file)))
         return f"node:{name}" if any(specifier.startswith("node:") for specifier in specifiers) else name

@@ -24,7 +24,7 @@ from discover.javascript.imports import manner_at
 from discover.javascript.loads import real_loads
 from discover.javascript.module_systems import is_script
 from discover.javascript.resolution.formats import is_native_esm
-from discover.javascript.resolution.paths import is_relative, join
+from discover.javascript.resolution.paths import is_relative, join, relative_specifier
 from discover.model.expressions import Manner
 from discover.regexes import regex
 from discover.resolve.resolver import Resolver
@@ -202,9 +202,8 @@ def respelled(source: ParsedFile, file: ParsedFile, specifier: str, manner: Mann
     project = source.project
     start, end = modules.path_span(specifier)
     if is_relative(specifier[start:end]):
-        folder = posixpath.dirname(file.path) or "."
-        path = posixpath.relpath(join(posixpath.dirname(source.path), specifier[start:end]) or ".", folder)
-        moved = specifier[:start] + (path if is_relative(path) else f"./{path}") + specifier[end:]
+        target = join(posixpath.dirname(source.path), specifier[start:end]) or "."
+        moved = specifier[:start] + relative_specifier(file.path, target) + specifier[end:]
     else:
         moved = specifier
     located = modules.locate(project, specifier, source.path, manner)

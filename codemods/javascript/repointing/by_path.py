@@ -20,6 +20,7 @@ from discover.javascript.resolution.paths import (
     ending_of,
     is_relative,
     join,
+    relative_specifier,
     split_package,
     without_ending,
 )
@@ -48,7 +49,7 @@ def of_file(resolver: Resolver, written: Written, move: Move, new: str | None) -
     use = written.use(Symbol(written.text, origin=Origin.MISSING))
     meant = join(posixpath.dirname(origin), written.text)
     if is_relative(written.text) and (built := rebuilt(resolver.project, move, meant)):
-        return Repointing(use, _relative(written, built))
+        return Repointing(use, relative_specifier(written.file.path, built))
     is_there = file_at(move.earlier, meant, is_typed=True) or folder_entry(move.earlier, meant, is_typed=True)
     if is_relative(written.text) and not is_there and target is not None:
         return _to_build(written, use, move, meant)
@@ -70,17 +71,12 @@ def _is_up_to_manifest(written: Written, was: str, target: str | None) -> bool:
 def _to_build(written: Written, use: Occurrence, move: Move, meant: str) -> Repointing | None:
     """`./dist/auth.js` stays an import of the build, whose name only the bundler's settings tell."""
     if move.new and (rest := below(move.old, meant)) is not None:
-        return Repointing(use, _relative(written, join(move.new, rest)))
+        return Repointing(use, relative_specifier(written.file.path, join(move.new, rest)))
     manifest = nearest_manifest(written.file.project, meant)
     if manifest and (bundled := rebundled(move, manifest.folder, below(manifest.folder, meant) or "")):
         doubt = Doubt(Cause.MODULE, f"it loads a build, which may or may not follow {move.old}")
-        return Repointing(use._replace(doubt=doubt), _relative(written, bundled))
-    return Repointing(use, _relative(written, meant)) if written.file.path in move.origins else None
-
-
-def _relative(written: Written, target: str) -> str:
-    path = posixpath.relpath(target, posixpath.dirname(written.file.path) or ".")
-    return path if is_relative(path) else f"./{path}"
+        return Repointing(use._replace(doubt=doubt), relative_specifier(written.file.path, bundled))
+    return Repointing(use, relative_specifier(written.file.path, meant)) if written.file.path in move.origins else None
 
 
 def _switched(resolver: Resolver, written: Written, move: Move, old_file: str, new: str | None) -> Repointing | None:
@@ -118,7 +114,7 @@ def _to_unlisted_file(written: Written, origin: str) -> Repointing | None:
     )
     if not is_meant_there or is_reached_there:
         return None
-    return Repointing(use, _relative(written, meant))
+    return Repointing(use, relative_specifier(written.file.path, meant))
 
 
 def _without_a_file(written: Written, move: Move, origin: str) -> Repointing | None:
@@ -157,7 +153,10 @@ def _with_moved_folder(written: Written, move: Move, origin: str, fixed: str) ->
         return None  # some of its files may have gone, and others not
     if not files_below(project, folder):
         return None
-    return Repointing(written.use(Symbol(folder, origin=Origin.MISSING), start_only=head), _relative(written, folder))
+    return Repointing(
+        written.use(Symbol(folder, origin=Origin.MISSING), start_only=head),
+        relative_specifier(written.file.path, folder),
+    )
 
 
 def _may_be_alias_of(written: Written, move: Move) -> bool:

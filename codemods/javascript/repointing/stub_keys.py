@@ -11,7 +11,7 @@ from codemods.javascript.specifiers import specifier_of_file
 from discover.javascript import grammar, modules
 from discover.javascript.imports import Load, loads_of
 from discover.javascript.moves import Move
-from discover.javascript.resolution.paths import is_relative, join
+from discover.javascript.resolution.paths import is_relative, join, relative_specifier
 from discover.resolve.resolver import Resolver
 from discover.symbols import Origin, Symbol
 from discover.syntax.nodes import enclosing, field, items
@@ -35,8 +35,7 @@ def as_own_paths(file: ParsedFile) -> Iterator[Written]:
     for load, stub, key in _keys(file):
         subject = modules.locate(file.project, load.written.specifier, file.path, load.manner)
         if subject.is_readable:
-            path = posixpath.relpath(join(posixpath.dirname(subject.module), key), posixpath.dirname(file.path) or ".")
-            text = path if is_relative(path) else f"./{path}"
+            text = relative_specifier(file.path, join(posixpath.dirname(subject.module), key))
             yield Written(file, stub, text, modules.locate(file.project, text, file.path, load.manner), True)
 
 

@@ -65,6 +65,11 @@ def is_relative(specifier: str) -> bool:
     return specifier.startswith(("./", "../")) or specifier in (".", "..")
 
 
+def relative_specifier(importer: str, target: str) -> str:
+    path = posixpath.relpath(target, posixpath.dirname(importer) or ".")
+    return path if is_relative(path) else f"./{path}"
+
+
 def names_folder(specifier: str) -> bool:
     """`./auth/` and `..` never mean the file beside the folder."""
     return specifier.rpartition("/")[2] in ("", ".", "..")
