@@ -236,7 +236,7 @@ class Migration:
         )
         for batch in (batch for batch in batches if batch.uses):
             self._dependencies.note(self.resolvers[batch.language], batch.uses)
-        said = notes.on_pass(batches, self.resolvers, attempt.applied.after)
+        said = notes.on_pass(batches, attempt.applied)
         self.notes += [note for note in said if note not in self.notes]
         self.accept(attempt, [site for site in sites if site.status == "migrated"])
         self._moves += any(batch.fix.renamed or moves_definition(batch) for batch in batches)

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from codemods.edits.apply import Applied
+from codemods.postconditions.claims import Claim
+from codemods.postconditions.comparison import Comparison
 from codemods.refactorings.planning import Batch
 from codemods.sites import PASSED_OVER, Policy, Site
-from discover.graphs import unique
-from discover.resolve.resolver import Resolvers
+from discover.graphs import grouped, unique
 from discover.workspace.repository import Repository
 
 _MOST_PLACES = 12
@@ -16,13 +18,32 @@ _MISSING = "{} is not installed, and is not among the project's dependencies. Ad
 _UNLISTED = "files that spell the name and cannot get at the API: {}. `migrate scan` lists their occurrences"
 
 
-def on_pass(batches: Sequence[Batch], before: Resolvers, after: Resolvers) -> Iterator[str]:
+def on_pass(batches: Sequence[Batch], applied: Applied) -> Iterator[str]:
+    before, after = applied.before, applied.after
     claiming = [batch for batch in batches if batch.claim]
     if any(batch.has_unchecked_calls(after[batch.language]) for batch in claiming):
         yield _UNCHECKED
     edited = (batch for batch in claiming if batch.fix.paths)
     missing = {module for batch in edited for module in batch.missing_modules(before[batch.language])}
     yield from map(_MISSING.format, sorted(missing))
+    switches = grouped((batch.language, batch.claim) for batch in claiming if batch.claim and batch.claim.is_switch)
+    for language, claims in switches.items():
+        yield from _on_build(Comparison(applied, language), claims)
+
+
+def _on_build(code: Comparison, claims: Sequence[Claim]) -> Iterator[str]:
+    if code.after.snapshot.repository.environment is None:
+        return
+    from codemods.postconditions import type_errors
+
+    if failures := type_errors.stopping_a_build(code, claims):
+        places = _some_of(unique(type_errors.place(code, failure) for failure in failures))
+        yield f"the types need mending before the next build, at {places}. {failures[0].checker}: {failures[0].message}"
+
+
+def _some_of(places: Sequence[str]) -> str:
+    rest = f" and {len(places) - _MOST_PLACES} more" if len(places) > _MOST_PLACES else ""
+    return ", ".join(places[:_MOST_PLACES]) + rest
 
 
 def on_unlisted(batches: Sequence[Batch], sites: Sequence[Site], policy: Policy) -> list[str]:
@@ -37,8 +58,7 @@ def on_passed_over(sites: Sequence[Site]) -> Iterator[str]:
     changed = {path for path, _ in lines}
     near = (site for site in sites if site.reason == PASSED_OVER.reason and site.path in changed)
     if places := unique(f"{site.path}:{site.line}" for site in near if (site.path, site.line) not in lines):
-        rest = f" and {len(places) - _MOST_PLACES} more" if len(places) > _MOST_PLACES else ""
-        yield f"calls in the changed files that do not match, and stay: {', '.join(places[:_MOST_PLACES])}{rest}"
+        yield f"calls in the changed files that do not match, and stay: {_some_of(places)}"
 
 
 def on_repository(repository: Repository, policy: Policy) -> Iterator[str]:

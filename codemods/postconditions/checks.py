@@ -6,12 +6,12 @@ report is going to say. So a fault in a planner ends as a listed refusal, and no
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from codemods.edits.apply import Applied
 from codemods.language import editor_for
 from codemods.postconditions.catching import slips
-from codemods.postconditions.claims import Claim, Violation, blamed
+from codemods.postconditions.claims import Claim, Violation, blamed, reads
 from codemods.postconditions.comparison import Comparison
 from codemods.postconditions.effects import effects_still_run
 from codemods.postconditions.linking import (
@@ -24,7 +24,6 @@ from codemods.postconditions.linking import (
 )
 from discover import progress
 from discover.graphs import grouped, unique
-from discover.model.findings import Finding
 from discover.model.occurrences import Occurrence, Role
 from discover.model.signatures import misfit
 from discover.resolve import libraries
@@ -86,18 +85,13 @@ def _is_absent(resolver: Resolver, symbol: Symbol) -> bool:
 
 def moved_uses_reach_new(code: Comparison, claims: Sequence[Claim]) -> Iterator[Violation]:
     for claim in (claim for claim in claims if claim.new):
-        uses = [use for use in _reads(claim.moved) if use.position not in claim.headless]
+        uses = [use for use in reads(claim.moved) if use.position not in claim.headless]
         arrived = code.counterparts(uses, claim.new)
         by_checker = {use.occurrence.position for use in claim.moved if use.is_by_checker} - arrived.keys()
         if unseen := [use for use in uses if use.position in by_checker]:
             arrived |= code.counterparts(unseen, claim.new, asks_checker=True)
         for use in (use for use in uses if use.position not in arrived):
             yield Violation(f"the use at {use.where} would not lead to NEW", *use.position)
-
-
-def _reads(uses: Iterable[Finding]) -> list[Occurrence]:
-    """The uses that are known to read the API. Imports have a check of their own."""
-    return [use.occurrence for use in uses if use.reads and not (use.role.passes_on or use.doubt)]
 
 
 def staying_uses_keep_their_meaning(code: Comparison, claims: Sequence[Claim]) -> Iterator[Violation]:
@@ -148,7 +142,7 @@ def unsure_uses_find_old(code: Comparison, claims: Sequence[Claim]) -> Iterator[
 
 def doubles_catch_the_same_uses(code: Comparison, claims: Sequence[Claim]) -> Iterator[Violation]:
     for claim in (claim for claim in claims if claim.new):
-        uses = [use for use in _reads([*claim.moved, *claim.staying]) if use.role is not Role.ANNOTATION]
+        uses = [use for use in reads([*claim.moved, *claim.staying]) if use.role is not Role.ANNOTATION]
         arrived = code.counterparts(uses, claim.new | claim.old)
         moved = {use.occurrence.position for use in claim.moved}
         pairs = [(use, arrived[use.position]) for use in uses if use.position in arrived]
@@ -162,13 +156,11 @@ def doubles_catch_the_same_uses(code: Comparison, claims: Sequence[Claim]) -> It
 
 def types_still_fit(code: Comparison, claims: Sequence[Claim]) -> Iterator[Violation]:
     """`load(url).json()` fails if what NEW returns has no `json`."""
-    switches = [claim for claim in claims if claim.is_switch]
-    if not switches or code.after.snapshot.repository.environment is None:
+    if not any(claim.is_switch for claim in claims) or code.after.snapshot.repository.environment is None:
         return
     from codemods.postconditions import type_errors
-    from discover.types.failures import may_tell
 
-    switched = [use for claim in switches if may_tell(code.after, claim.named) for use in _reads(claim.moved)]
+    switched = type_errors.switched_reads(code, claims)
     for failure in type_errors.new_failures(code, switched):
         reason = f"{type_errors.place(code, failure)} would fail, says {failure.checker}: {failure.message}"
         for use in type_errors.culprits(code, failure, switched):
@@ -179,10 +171,8 @@ def keys_still_compile(code: Comparison, claims: Sequence[Claim]) -> Iterator[Vi
     """A compiler follows types that the resolver cannot, and so knows of a key that was missed."""
     for claim in (claim for claim in claims if claim.keys and claim.moved and not claim.staying):
         from codemods.postconditions import type_errors
-        from discover.types.failures import with_typed_keys
 
-        paths = [file.path for file in with_typed_keys(code.before, claim.keys)]
-        if failures := type_errors.new_failures_in(code, paths, claim.keys):
+        if failures := type_errors.naming(code, claim.keys):
             places = ", ".join(unique(type_errors.place(code, failure) for failure in failures))
             reason = f"{places} would not compile, says {failures[0].checker}: {failures[0].message}"
             yield Violation(reason, *claim.moved[0].occurrence.position, failures[0].message)
@@ -193,7 +183,7 @@ def results_still_fit(code: Comparison, claims: Sequence[Claim]) -> Iterator[Vio
     for claim in (claim for claim in claims if claim.is_switch and claim.moved):
         from codemods.postconditions.results import why_unfit
 
-        calls = [use for use in _reads(claim.moved) if use.role is Role.CALL]
+        calls = [use for use in reads(claim.moved) if use.role is Role.CALL]
         arrived = code.counterparts(calls, claim.new)
         for use in (use for use in calls if use.position in arrived):
             if reason := why_unfit(code.before, use, code.after, arrived[use.position]):

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from codemods.postconditions.comparison import Comparison, Pair
 from discover.model.findings import Finding
+from discover.model.occurrences import Occurrence
 from discover.symbols import Symbol
 from discover.workspace.source import Position
 
@@ -38,6 +39,11 @@ class Violation(NamedTuple):
     is_misfit: bool = False  # a new name is not enough for the use
     refuses: bool = False  # leaving a part out would not help
     first_steps: tuple[str, ...] = ()  # the commands that would
+
+
+def reads(uses: Iterable[Finding]) -> list[Occurrence]:
+    """The uses that are known to read the API. Imports have a check of their own."""
+    return [use.occurrence for use in uses if use.reads and not (use.role.passes_on or use.doubt)]
 
 
 def blamed(code: Comparison, pair: Pair, reason: str) -> Violation:

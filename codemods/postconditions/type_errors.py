@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 from tree_sitter import Node
 
 from codemods.language import editor_for
+from codemods.postconditions.claims import Claim, reads
 from codemods.postconditions.comparison import Comparison
 from discover.graphs import grouped, reachable, unique
 from discover.model.occurrences import Occurrence
@@ -16,13 +17,25 @@ from discover.resolve.resolver import Resolver
 from discover.symbols import Kind
 from discover.syntax.nodes import climb, descendants
 from discover.syntax.parsed_file import ParsedFile
-from discover.types.failures import Failure, failures_in
+from discover.types.failures import Failure, compiled_among, failures_in, may_tell
 from discover.workspace.source import Position
 
 Code = tuple[ParsedFile, Node]
 
 _MOST_READERS = 20  # of what a use's result is kept in. A checker takes as long for each as for an edited file
 _MOST_STEPS = 50
+_NO_MODULE = ("2307", "2591", "2688", "2792", "7016")
+
+
+def is_fatal(failure: Failure) -> bool:
+    return failure.is_fatal
+
+
+def switched_reads(code: Comparison, claims: Sequence[Claim]) -> list[Occurrence]:
+    """Those about whose new result a checker may know something."""
+    return [
+        use for claim in claims if claim.is_switch and may_tell(code.after, claim.named) for use in reads(claim.moved)
+    ]
 
 
 def new_failures(code: Comparison, changed: Sequence[Occurrence]) -> list[Failure]:
@@ -31,13 +44,26 @@ def new_failures(code: Comparison, changed: Sequence[Occurrence]) -> list[Failur
     return new_failures_in(code, paths)
 
 
-def new_failures_in(code: Comparison, paths: Sequence[str], keys: Sequence[str] = ()) -> list[Failure]:
-    failures = failures_in(code.after, list(filter(None, map(code.new_file, paths))), keys) or []
+def naming(code: Comparison, keys: Sequence[str]) -> list[Failure]:
+    files = compiled_among(code.before, code.before.files_holding(keys, code_only=True))
+    return new_failures_in(code, [file.path for file in files], lambda failure: not failure.quoted.isdisjoint(keys))
+
+
+def stopping_a_build(code: Comparison, claims: Sequence[Claim]) -> list[Failure]:
+    """The program runs as before, so these hold nothing back. A module that is not installed has a note of its own."""
+    files = compiled_among(code.before, unique(use.file for use in switched_reads(code, claims)))
+    return new_failures_in(code, [file.path for file in files], lambda failure: failure.code not in _NO_MODULE)
+
+
+def new_failures_in(
+    code: Comparison, paths: Sequence[str], counts: Callable[[Failure], bool] = is_fatal
+) -> list[Failure]:
+    failures = list(filter(counts, failures_in(code.after, list(filter(None, map(code.new_file, paths)))) or []))
     old_files = (code.before.file(code.history.old_path(failure.file.path)) for failure in failures)
-    earlier = failures_in(code.before, unique(filter(None, old_files)), keys)
+    earlier = failures_in(code.before, unique(filter(None, old_files)))
     if earlier is None:
         return []
-    by_code = grouped(((old.file.path, old.code), old) for old in earlier)
+    by_code = grouped(((old.file.path, old.code), old) for old in filter(counts, earlier))
 
     def is_new(failure: Failure) -> bool:
         path, start, end = origin(code, failure)

@@ -32,8 +32,11 @@ from discover.resolve.callees import subclasses
 from discover.resolve.libraries import calls_by_name, has_no_members
 from discover.resolve.overrides import is_literal, is_structural, overrides, supertypes
 from discover.resolve.resolver import Resolver
+from discover.resolve.targets import is_test
 from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import contains, field
+
+_BYPASSED = review("it stands in for the old method, which the calls no longer reach", "let it stand in for NEW")
 
 
 def resolve_rename(resolver: Resolver, rule: ResolvedRule) -> Refactoring:
@@ -291,7 +294,10 @@ def _vouched_stand_in(task: Task) -> SkipReason:
     def reason(use: Finding) -> Outcome | None:
         is_stand_in = use.doubt is not None and use.doubt.cause is Cause.OWNER and use.role.may_implement
         is_vouched_for = task.policy.unsure == "rewrite" or use.is_confirmed
-        return skips.DEFINITION if is_stand_in and is_vouched_for and not task.rule.siblings else None
+        if not (is_stand_in and is_vouched_for) or task.rule.siblings:
+            return None
+        file, start = use.occurrence.file, use.occurrence.span[0]
+        return (task.policy.skip_reason(file.source, start) or _BYPASSED) if is_test(file.path) else skips.DEFINITION
 
     return reason
 

@@ -11,6 +11,7 @@ from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.regexes import regex
 from discover.resolve import (
     bundle_globals,
+    doctest_globals,
     fields,
     loose_declarations,
     loose_keys,
@@ -184,10 +185,15 @@ def _leads_nowhere(resolver: Resolver, target: Target, occurrence: Occurrence) -
         is_of_class = not target.is_member and len(missing.path) > 1 and not _is_named_like_module(missing, target)
         is_remote = is_of_class or (missing.module.startswith(".") and target.root.is_outside)
         return Doubt(Cause.MODULE, f"it comes from {missing.module}, {fate}", is_remote=is_remote)
-    members = (member for member in resolver.symbols(occurrence.reads) if len(member.path) > 1)
-    of_bundle = next(filter(None, (bundle_globals.doubt_about(resolver, target, member) for member in members)), None)
-    doubt = of_bundle or _undeclared(resolver, target, occurrence)
+    doubt = _of_given_global(resolver, target, occurrence) or _undeclared(resolver, target, occurrence)
     return doubt or loose_declarations.doubt_about(resolver, target, occurrence)
+
+
+def _of_given_global(resolver: Resolver, target: Target, occurrence: Occurrence) -> Doubt | None:
+    reads = [read for read in resolver.symbols(occurrence.reads) if read.is_global and read.path]
+    of_bundles = (bundle_globals.doubt_about(resolver, target, read) for read in reads if len(read.path) > 1)
+    of_doctests = (doctest_globals.doubt_about(resolver, occurrence, read) for read in reads)
+    return next(filter(None, (*of_bundles, *of_doctests)), None)
 
 
 def _is_named_like_module(missing: Symbol, target: Target) -> bool:

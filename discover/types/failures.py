@@ -1,8 +1,8 @@
-"""The type errors in a file: those that would also fail at run time, or those about a key."""
+"""The type errors in a file: and which of them would also fail at run time."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from discover.memo import memoized
@@ -37,18 +37,17 @@ def may_tell(resolver: Resolver, news: Collection[Symbol]) -> bool:
     return session is not None and (not news or any(session.checker.knows_result(resolver, new) for new in news))
 
 
-def with_typed_keys(resolver: Resolver, keys: Collection[str]) -> list[ParsedFile]:
-    """The files that spell one, and whose compiler is installed and knows every object's keys."""
+def compiled_among(resolver: Resolver, files: Iterable[ParsedFile]) -> list[ParsedFile]:
+    """Those whose compiler is installed. It knows every object's keys, and any error of its stops a build."""
     session = session_of(resolver)
     if session is None:
         return []
-    files = resolver.files_holding(keys, code_only=True)
     compiled = [file for file in files if file.path.endswith(session.checker.COMPILED)]
     return compiled if compiled and session.is_installed(resolver.project) else []
 
 
-def failures_in(resolver: Resolver, files: Sequence[ParsedFile], keys: Collection[str] = ()) -> list[Failure] | None:
-    """The fatal ones, or those that name one of the keys. None if there is no checker to tell."""
+def failures_in(resolver: Resolver, files: Sequence[ParsedFile]) -> list[Failure] | None:
+    """None if there is no checker to tell."""
     session, known = session_of(resolver), _known(resolver)
     files = [file for file in files if session and session.reads(file)]
     if session is None or not files:
@@ -61,8 +60,7 @@ def failures_in(resolver: Resolver, files: Sequence[ParsedFile], keys: Collectio
         if diagnostics is None:
             return None
         known[file] = [_failure(session, file, own) for own in diagnostics if own.get("severity", _ERROR) == _ERROR]
-    failures = (failure for file in files for failure in known[file])
-    return [failure for failure in failures if (failure.quoted.intersection(keys) if keys else failure.is_fatal)]
+    return [failure for file in files for failure in known[file]]
 
 
 @memoized

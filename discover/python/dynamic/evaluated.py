@@ -18,6 +18,7 @@ from discover.syntax.parsed_file import ParsedFile
 _RUNNERS = regex(r"(?:builtins\.)?(?:eval|exec|compile)|(?:timeit\.)?(?:timeit|repeat|Timer)|c?[pP]rofile\.run\w*")
 _IMPORT_BEFORE = regex(rb"\bfrom +([\w.]+) +import +(?:\([^)]*|[\w, ]*)$")
 _YAML_TAG = regex(rb"!!python/[\w/]+:((?:\w+\.)+)\Z")
+_RUNS_IT = regex(rb"""["']-c["']|\Adoctest_global_setup""")
 _SCRIPT = regex(rb"(?s)(?:[\s\\]*|.*\n)(?:import|from) [^\n;]*(?:[\n;]|\\n).*\S")
 
 
@@ -42,7 +43,7 @@ def in_string(here: Occurrence, string: Node) -> Occurrence | None:
 def _is_script(here: Occurrence, string: Node) -> bool:
     """`[sys.executable, "-c", "from auth import old; old()"]`, or a text with imports, such as a template."""
     file = here.file
-    if re.search(rb"""["']-c["']""", file.bytes_of(grammar.parent_of(string))):
+    if _RUNS_IT.search(file.bytes_of(grammar.parent_of(string))):
         return True
     return not grammar.is_docstring(string) and _SCRIPT.match(file.text, *grammar.inside_quotes(string)) is not None
 

@@ -190,7 +190,7 @@ def test_the_checker_sees_the_overlay_and_is_silent_about_a_module_that_is_only_
 
     def failures(snapshot):
         resolver = Resolver(snapshot, "python")
-        return [failure.message for failure in failures_in(resolver, [resolver.file("main.py")])]
+        return [failure.message for failure in failures_in(resolver, [resolver.file("main.py")]) if failure.is_fatal]
 
     edited = on_disk.replacing(Source(path, text) for path, text in overlay.items())
     assert failures(edited) == ["Object of type `Cart` has no attribute `copy`"]
