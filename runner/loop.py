@@ -168,7 +168,7 @@ class Migration:
             if batches:
                 self._apply(batches)
                 self._make_further_moves(analysis, batches)
-            elif self._refusals.cycles:
+            elif self._refusals.cycles and not self._refusals.await_a_word:
                 self._move_together(self._refusals.cycles)
             elif any(stage(self, analysis) for stage in stages):
                 self.passes += 1

@@ -24,6 +24,11 @@ class Refusals:
         self.cycles: dict[ApiName, Refusal] = {}  # each ends the run, unless another rule's pass clears the way
         self._unsure: set[Position] = set()  # these keep their own reasons, since the user's word on them is the way on
 
+    @property
+    def await_a_word(self) -> bool:
+        """A move that waits for unsure sites may be the one that clears the way for the others."""
+        return bool(self._unsure)
+
     def concern(self, old: ApiName) -> bool:
         return old in self._parts
 
