@@ -149,3 +149,7 @@ def editing(*edits: Edit) -> Fix:
 
 class Unfixable(Exception):
     """The message says why a use cannot be given NEW."""
+
+
+class HeldUp(Unfixable):
+    """It could, but for another use that stays."""

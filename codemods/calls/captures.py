@@ -34,6 +34,7 @@ class Captures(NamedTuple):
 class NoMatch(NamedTuple):
     reason: str
     is_hidden: bool = False  # the code may well have the pattern's shape
+    but_for_call: Captures | None = None  # what the pattern takes, if only the manner of the call is in its way
 
 
 Result: TypeAlias = Captures | NoMatch

@@ -152,7 +152,7 @@ class Matcher:
             if call.unusual == HAS_TYPE_ARGUMENTS and call.awaited != call.node:
                 return result
         if call.unusual and isinstance(result, Captures) and not (self.keeps_callee and call == self.call):
-            return NoMatch(call.unusual, is_hidden=True)
+            return NoMatch(call.unusual, is_hidden=True, but_for_call=result)
         return result
 
     def _type_arguments(self, wanted: Node, call: Call) -> Result:

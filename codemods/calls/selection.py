@@ -199,7 +199,8 @@ class Selection:
         if self.old is not None and as_called(self.resolver, self.old, occurrence) != self.old:
             return _THROUGH_CLASS
         matcher = forms.matcher(occurrence.file, occurrence.whole)
-        captures = matcher.result()
+        result = matcher.result()
+        captures = (isinstance(result, NoMatch) and forms.pattern.is_one_call and result.but_for_call) or result
         if isinstance(captures, NoMatch):
             return captures
         if self.rule.target.is_member and occurrence.receiver:
@@ -208,6 +209,8 @@ class Selection:
         doubt = sorts.check(self.resolver, occurrence.file, variant.rule.where, tested, self.told)
         if isinstance(doubt, NoMatch):
             return doubt
+        if isinstance(result, NoMatch):
+            return result
         if forms.is_new(occurrence.file, occurrence.whole, captures, doubt):
             return ALREADY_NEW
         decided = self._decided(use, variant, self._with_omitted(occurrence, variant, captures))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from codemods.edits.edit import replace, splice
-from codemods.fix import Fix, Importable, Piece, Span, Unfixable, editing
+from codemods.fix import Fix, HeldUp, Importable, Piece, Span, Unfixable, editing
 from codemods.imports.importer import Spelling, import_behind, reach, second_name, through_module
 from codemods.imports.load_order import has_value_at, is_ready
 from codemods.imports.names import fresh_name
@@ -76,7 +76,7 @@ class Rewriter:
         if (name := self._offered(use)) is not None:
             return self.token(occurrence, name)
         if use.reads and self.plan.liveness.is_shared(use.reads):
-            raise Unfixable("its name is also bound to something else, and another use keeps it")
+            raise HeldUp("its name is also bound to something else, and another use keeps it")
         what = self.importable()
         if name := self._name_at_home(use, what):
             return self.token(occurrence, name)
@@ -177,11 +177,12 @@ class Rewriter:
         rewritten = self._rewritten_import(occurrence, what)
         is_dotted = occurrence.receiver or (use.reads and self.plan.goes_through_module(use.reads))
         is_hidden = bool(what.name) and self.resolver.visible(occurrence, what.name or "").is_nested
+        is_builtin = self.rule.target.root.is_global  # it has no import whose style NEW's could take
         if rewritten and self._serves(rewritten, occurrence):
             head = Spelling(self.plan.name(rewritten) or "")
         elif use.reads and use.reads in self.rule.renamed and use.reads.is_editable and occurrence.variable:
             head = second_name(self.resolver, occurrence, use.reads, self.rule.new_name or "")
-        elif (is_dotted or is_hidden) and (path := through_module(self.resolver, occurrence, what)):
+        elif (is_dotted or is_hidden or is_builtin) and (path := through_module(self.resolver, occurrence, what)):
             return Spelling(path, released(occurrence))
         elif self._prefers_module(occurrence, what):
             head = reach(self.resolver, occurrence, Importable(what.module, None))

@@ -14,7 +14,7 @@ from codemods import mentions, receivers, skips, typed
 from codemods.fix import Unfixable, editing
 from codemods.postconditions.claims import Claim
 from codemods.refactorings import unread_keys
-from codemods.refactorings.parameters import Respelling, edits_for, respellings
+from codemods.refactorings.parameters import Respelling, edits_for, reads_of, respellings
 from codemods.refactorings.planning import Batch
 from codemods.resolved import Mode, ResolvedRule, Variant
 from codemods.rules import Rule, nearest
@@ -41,6 +41,7 @@ _HOW_TO_FREE = "settle that one, and run again"
 _NO_OLD_PARAMETER = waiting(
     "--deprecate cannot keep a parameter's old name", "let the function take both names, and run again without it"
 )
+_BESIDE_NEW = review("the function takes both names, and --remove-old cannot join them", "take this one out by hand")
 
 
 class _Change(NamedTuple):
@@ -202,7 +203,8 @@ def _batch(resolver: Resolver, rule: ResolvedRule, found: NamedUses, changes: li
         *((change.use.occurrence, _outcome(change)) for change in changes),
         *((entry, renamed("its entry in the docs")) for entry, _ in docs),
         *((part, renamed("it reads the parameter")) for part, name in parts if name == new),
-        *((key, skips.DEFINITION) for key in found.staying),
+        *((key, _BESIDE_NEW if policy.remove_old and new else skips.DEFINITION) for key in found.staying),
+        *((read, skips.OWN_BODY) for key in found.staying for read in reads_of(resolver, key)),
     ]
     moved, names = [Finding(part, Match.USE, "") for part, _ in parts], (written.old.argument, new)
     claim = Claim(resolver.name, moved, keywords=names, keys=names if found.changes_definition else ())

@@ -23,10 +23,10 @@ def respellings(resolver: Resolver, key: Occurrence, old: str, new: str) -> list
         raise Unfixable("it does not spell the name")
     if "-" in new and key.file.form is Form.COMPONENT:
         raise Unfixable("a name with a hyphen is not written into a Vue or Svelte file")
-    variable = key.binds if key.role in (Role.PARAMETER, Role.IMPORT) else None
+    variable = _bound_by(key)
     if variable is None:
         return [(key, new)]
-    reads = [(read, new) for read in _naming(resolver, key, variable) if read.position != key.position]
+    reads = [(read, new) for read in reads_of(resolver, key)]
     rivals = [part for part in _parts(resolver, key, new) if _is_inside(part, variable) and _symbol(part)]
     if key.role is Role.PARAMETER:
         return [(key, new), *reads, *_making_way(resolver, key, variable, rivals, new)]
@@ -34,6 +34,16 @@ def respellings(resolver: Resolver, key: Occurrence, old: str, new: str) -> list
     if variable.is_local and not rivals and not would_be_html and resolver.language.is_name(new, False):
         return [(key, new), *reads]
     return [(key._replace(spell=f"{{}}: {old}"), new)]  # `{ ttl }` becomes `{ maxAge: ttl }`
+
+
+def _bound_by(key: Occurrence) -> Symbol | None:
+    return key.binds if key.role in (Role.PARAMETER, Role.IMPORT) else None
+
+
+def reads_of(resolver: Resolver, key: Occurrence) -> list[Occurrence]:
+    """Of the variable that a parameter or a destructured key is."""
+    variable = _bound_by(key)
+    return [read for read in _naming(resolver, key, variable) if read.position != key.position] if variable else []
 
 
 def _parts(resolver: Resolver, near: Occurrence, name: str) -> list[Occurrence]:

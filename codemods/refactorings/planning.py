@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from codemods import receivers
-from codemods.fix import Fix, Unfixable, combined
+from codemods.fix import Fix, HeldUp, Unfixable, combined
 from codemods.imports.fixes import plain_fix
 from codemods.imports.liveness import Liveness
 from codemods.imports.plan import ImportPlan
@@ -14,7 +14,7 @@ from codemods.imports.rewriter import Rewriter
 from codemods.postconditions.claims import Claim
 from codemods.refactorings.ties import Tie, catches_any, ties
 from codemods.resolved import ResolvedRule
-from codemods.sites import NEEDED, Outcome, Policy, Site, needs_refactor, renamed, site_at
+from codemods.sites import NEEDED, Outcome, Policy, Site, needs_refactor, renamed, site_at, waiting
 from codemods.skips import DEFINITION, SkipReason, by_policy, is_inner
 from codemods.templates import is_statement
 from discover.errors import blaming
@@ -200,6 +200,8 @@ def _fixed(rewriter: Rewriter, use: Use, fixer: Fixer) -> Use:
 
                 return use._replace(fix=template_fix(rewriter, use.finding, use.matched))
             return use._replace(fix=fixer(rewriter, use.finding))
+    except HeldUp as reason:
+        return use._replace(skip=waiting(str(reason), "settle that use, and run again"))
     except Unfixable as reason:
         return use._replace(skip=needs_refactor(str(reason)))
 

@@ -85,7 +85,7 @@ def _chain(assignment: Node) -> Iterable[Node]:
     return reachable([assignment], lambda link: filter(None, [field(link, "right")]))
 
 
-def _directives(file: ParsedFile) -> list[str]:
+def directives(file: ParsedFile) -> list[str]:
     """An ES module is strict anyway."""
     written = (text for node in items(file.root)[:3] if _DIRECTIVE.fullmatch(text := file.spelling(node)))
     return [text for text in written if "strict" not in text or not uses_es_modules(file)]
@@ -94,7 +94,7 @@ def _directives(file: ParsedFile) -> list[str]:
 def preamble(source: ParsedFile) -> str:
     pragma = _FLOW_PRAGMA.search(source.text)
     lines = [f"// {pragma[1].decode()}"] if pragma else []
-    return "".join(f"{line}\n\n" for line in (*lines, *_directives(source)))
+    return "".join(f"{line}\n\n" for line in (*lines, *directives(source)))
 
 
 def implied(passage: Passage) -> list[str]:
@@ -148,7 +148,7 @@ def _require_same_kind(resolver: Resolver, passage: Passage) -> None:
     has_tags = any(node.type.startswith("jsx_") for statement in passage.statements for node in descendants(statement))
     if has_tags and grammar.is_typed(destination) and not destination.path.endswith("x"):
         raise Unfixable(f"it has JSX, which {destination.path} cannot hold")
-    says, other = ({text.strip("\"';") for text in _directives(file)} for file in (source, destination))
+    says, other = ({text.strip("\"';") for text in directives(file)} for file in (source, destination))
     differing = says ^ other if minds_strictness(resolver, passage) else (says ^ other) - {"use strict"}
     if destination.text.strip() and differing:
         raise Unfixable(f'only one of the two files says "{min(differing)}"')

@@ -25,7 +25,7 @@ from codemods.javascript.imports import at_top, list_to_join
 from codemods.javascript.linking import binds_type, can_say_type, is_type_only, says_type
 from codemods.javascript.moving import typedefs
 from codemods.javascript.moving.files import whole_export
-from codemods.javascript.moving.lifting import is_es_module, preamble, respelled
+from codemods.javascript.moving.lifting import directives, is_es_module, respelled
 from codemods.javascript.specifiers import specifier_for
 from codemods.javascript.statements import Style, entry_for, style_of
 from codemods.moving import Need
@@ -113,7 +113,7 @@ def import_edits(resolver: Resolver, file: ParsedFile, needs: Sequence[Need], so
     lines += (line for form, own in others.items() for line in _written(resolver, file, form, own, style, source))
     lines += typedefs.lacking(file, source, style.quote)
     if lines:
-        is_below_directive = bool(preamble(file)) and not top_imports(file)
+        is_below_directive = bool(directives(file)) and not top_imports(file)
         edits.append(at_top(file, "\n".join(["", *lines] if is_below_directive else lines)))
     for form, own in forwards.items():
         edits.append(_at_end(file, _written(resolver, file, form, own, style, source)))

@@ -13,6 +13,7 @@ from codemods.language import editor_for
 from codemods.moving import Passage, mover_for
 from codemods.postconditions.loading import reads_at_load
 from codemods.refactorings.moving.destination import definitions
+from codemods.refactorings.moving.notices import notice_for
 from codemods.resolved import ResolvedRule
 from codemods.templates import Sort
 from discover.graphs import grouped, unique
@@ -171,6 +172,8 @@ def transfer(resolver: Resolver, rule: ResolvedRule, passage: Passage) -> Fix:
     elif end:
         pasted = splice(file, end, len(file.text), gap, *pieces, "\n")
     else:  # an empty file has no line ends of its own to go by
-        written = insert(source, passage.spans[0][0], mover.preamble(source), *pieces, "\n")
+        written = insert(
+            source, passage.spans[0][0], notice_for(resolver, passage), mover.preamble(source), *pieces, "\n"
+        )
         pasted = written._replace(path=file.path, start=0, end=len(file.text))
     return editing(pasted, *(layout.remove_block(source, *span) for span in passage.spans))
