@@ -134,6 +134,9 @@ class Mover(Protocol):
     ) -> list[Edit]:
         """List these names of the file's own among its exports."""
 
+    def unexported(self, export: Binding) -> Fix:
+        """Take back one of those."""
+
     def tidied(self, file: ParsedFile, earlier: ParsedFile) -> Fix:
         """Remove the blank lines that imports have left behind."""
 

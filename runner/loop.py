@@ -75,6 +75,7 @@ class Migration:
         self._pinned: Pinned = {}
         self._unsure: list[Site] = []
         self._made: list[Sequence[str]] = []  # for each new module of a move, its files, which begin empty
+        self._moved: list[Claim] = []  # of the definitions that have moved
         self._refusals = Refusals()
         self._dependencies = Dependencies()
         # The caller names sites by where they are on disk, whatever earlier passes have moved.
@@ -151,6 +152,8 @@ class Migration:
         self, max_passes: int = DEFAULT_PASSES, stages: Sequence[Stage] = (), tidy: Tidy | None = None
     ) -> ChangeSet:
         analysis, stop = self._passes(max_passes, stages)
+        if len(self._moved) > 1 and self._restore_privacy():
+            analysis = self.analyse()
         if tidy:
             fix, said = tidy(self._changes())
             self.notes += said
@@ -158,6 +161,16 @@ class Migration:
                 self._advance(apply_fix(self.resolvers, fix))
                 analysis = self.analyse()
         return self._result(analysis, stop)
+
+    def _restore_privacy(self) -> bool:
+        from codemods.refactorings.moving.privacy import without_needless_exports
+
+        fix = without_needless_exports(Resolvers(self.start), self.resolvers, self._moved)
+        attempt = self.attempt(fix) if fix.paths else None
+        if attempt is None or attempt.violations:
+            return False
+        self._advance(attempt.applied)
+        return True
 
     def _passes(self, max_passes: int, stages: Sequence[Stage]) -> tuple[Analysis, Stop]:
         while True:
@@ -240,6 +253,7 @@ class Migration:
         self.notes += [note for note in said if note not in self.notes]
         self.accept(attempt, [site for site in sites if site.status == "migrated"])
         self._moves += any(batch.fix.renamed or moves_definition(batch) for batch in batches)
+        self._moved += (batch.claim for batch in batches if batch.claim and moves_definition(batch))
         if moves := dict(batches[0].fix.renamed):
             self._pinned = {key: [target.moved(moves) for target in own] for key, own in self._pinned.items()}
         self.passes += 1

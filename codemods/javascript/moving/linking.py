@@ -228,6 +228,15 @@ def export_edits(resolver: Resolver, file: ParsedFile, names: Sequence[str], sou
     return [*edits, _at_end(file, [f"export {style.braced(listed)}{style.end}"])] if listed else edits
 
 
+def unexported(export: Binding) -> Fix:
+    file, statement = export.file, statement_of(export.node)
+    if declaration := field(statement, "declaration"):
+        return editing(splice(file, statement.start_byte, declaration.start_byte, ""))
+    if export.declaration.type == "assignment_expression":
+        return editing(layout.remove_block(file, *statement.byte_range))
+    return Fix(drops=((file, export.declaration),))
+
+
 def _exports(resolver: Resolver, file: ParsedFile, name: str) -> bool:
     return any(binding.file is file for binding in resolver.bindings(file.module.child(name)))
 

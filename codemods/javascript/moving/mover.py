@@ -22,6 +22,7 @@ from codemods.javascript.moving.linking import (
     may_be_unset,
     star_entry,
     tidied,
+    unexported,
 )
 from codemods.javascript.moving.side_effects import bare_import_edits
 
@@ -54,4 +55,5 @@ __all__ = [
     "star_entry",
     "stub_of",
     "tidied",
+    "unexported",
 ]

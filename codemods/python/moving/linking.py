@@ -155,5 +155,9 @@ def export_edits(resolver: Resolver, file: ParsedFile, names: Sequence[str], sou
     return [insert(file, listed.end_byte - 1, text + ("," if listed.type == "tuple" else "")) for text in texts]
 
 
+def unexported(export: Binding) -> Fix:
+    return Fix()  # every name of a module can be imported
+
+
 def tidied(file: ParsedFile, earlier: ParsedFile) -> Fix:
     return without_gaps(file, earlier)

@@ -14,6 +14,7 @@ from codemods.python.moving.linking import (
     runs,
     star_entry,
     tidied,
+    unexported,
 )
 from codemods.python.moving.side_effects import bare_import_edits
 from discover.python.imports import packages_above
@@ -47,4 +48,5 @@ __all__ = [
     "star_entry",
     "stub_of",
     "tidied",
+    "unexported",
 ]
