@@ -43,10 +43,12 @@ def new_failures(
     # A barrel that its own modules import from sets the order, and most of them could never be loaded first.
     had_circle = any(len(_in_circles_with(before, [old])) > 1 for old in olds)
     inner = [module for module in (*olds, *news) if had_circle and _is_never_first(after, module)]
+    now, earlier = frozenset(watched), frozenset(were_watched)
     for first in (module for module in watched if module not in inner):
-        starts = [first, *olds] if first in news else [first]
-        known = {old.read.word for start in starts for old in _failures(before, start, were_watched)}
-        yield from (new for new in _failures(after, first, watched) if new.read.word not in known)
+        if failures := _failures(after, first, now):
+            starts = [first, *olds] if first in news else [first]
+            known = {old.read.word for start in starts for old in _failures(before, start, earlier)}
+            yield from (new for new in failures if new.read.word not in known)
     known = {read.word for module in (*olds, *news) for read in _early_reads(before, module)}
     early = (read for module in sorted(news) for read in _early_reads(after, module))
     yield from (Failure(read, ()) for read in early if read.word not in known)
@@ -130,8 +132,7 @@ def _imports(resolver: Resolver, module: Symbol) -> list[Import]:
 
 def _loaded_by(resolver: Resolver, module: Symbol) -> list[Symbol]:
     named = [load.module for load in _imports(resolver, module) if load.module]
-    packages = mover_for(resolver).packages_above
-    return [*named, *(package for other in (module, *named) for package in packages(resolver.project, other))]
+    return [*named, *(package for other in (module, *named) for package in _with_packages(resolver, other)[-2::-1])]
 
 
 def _in_circles_with(resolver: Resolver, modules: Collection[Symbol]) -> list[Symbol]:
@@ -169,30 +170,43 @@ def _runs(resolver: Resolver, statement: Node, read: Occurrence) -> bool:
     return not is_skipped and not (read.entry is not None and read.entry.type == "export_specifier")
 
 
-def _failures(resolver: Resolver, first: Symbol, watched: Collection[Symbol]) -> list[Failure]:
+@memoized
+def _with_packages(resolver: Resolver, module: Symbol) -> list[Symbol]:
+    """In the order in which an import of the module runs them."""
+    return [*reversed(mover_for(resolver).packages_above(resolver.project, module)), module]
+
+
+def _failures(resolver: Resolver, first: Symbol, watched: frozenset[Symbol]) -> list[Failure]:
     """When this module is the first to be loaded. Only the reads of the watched modules are looked at."""
+    *packages, _ = _with_packages(resolver, first)
+    # Most modules of a big circle are loaded by their package, which is then all that they have to try.
+    starts = (start for start in packages if first in _loaded_from(resolver, start, watched).begun)
+    return _loaded_from(resolver, next(starts, first), watched).failures
+
+
+@memoized
+def _loaded_from(resolver: Resolver, first: Symbol, watched: frozenset[Symbol]) -> _Loader:
     loader = _Loader(resolver, watched)
     loader.load(first)
-    return loader.failures
+    return loader
 
 
 class _Loader:
     def __init__(self, resolver: Resolver, watched: Collection[Symbol]) -> None:
         self.resolver, self.watched = resolver, watched
         self.failures: list[Failure] = []
-        self._begun: set[Symbol] = set()
+        self.begun: set[Symbol] = set()
         self._waiting: dict[Symbol, Import] = {}  # the modules that are loading, and the import that each has got to
         self._early: set[Symbol] = set()  # those that import one of them, even if by way of others
 
     def load(self, module: Symbol) -> None:
-        for package in reversed(mover_for(self.resolver).packages_above(self.resolver.project, module)):
-            self._run(package)
-        self._run(module)
+        for step in _with_packages(self.resolver, module):
+            self._run(step)
 
     def _run(self, module: Symbol) -> None:
-        if module in self._begun or module not in self.watched:
+        if module in self.begun or module not in self.watched:
             return
-        self._begun.add(module)
+        self.begun.add(module)
         for load in _imports(self.resolver, module):
             assert load.module is not None
             self._waiting[module] = load
