@@ -167,6 +167,8 @@ def _for_name(
         is_blind = policy.deprecate or any(hit.language in (None, resolver.name) for hit in unread)
         searches = []
         widened = [fakes.with_look_alikes(resolver, target, policy) for target in own]
+        if policy.unsure == "rewrite" or any(rule.receivers for _, rule in group):
+            widened = [fakes.with_unresolved_paths(resolver, target, policy) for target in widened]
         for resolved, plan in _refactorings(resolver, group, typed.targets(resolver, widened, rule, policy)):
             searches.append(search_for(resolver, resolved.target))
             findings = typed.findings(resolver, resolved, policy, searches[-1].findings)

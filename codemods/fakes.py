@@ -1,15 +1,17 @@
-"""What else has to follow, once the user has taken an unsure site of a member for a use."""
+"""What else has to follow, once the user has taken an unsure site for a use."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
 from codemods.sites import Policy
+from discover.graphs import grouped
 from discover.model.bindings import Binding
 from discover.model.findings import Finding, Match, Target
 from discover.model.occurrences import Cause, Doubt, Role
 from discover.resolve import stand_ins
 from discover.resolve.overrides import is_structural, overrides
+from discover.resolve.references import find
 from discover.resolve.resolver import Resolver
 from discover.resolve.targets import is_test
 from discover.symbols import Kind, Symbol
@@ -21,12 +23,27 @@ def with_look_alikes(resolver: Resolver, target: Target, policy: Policy) -> Targ
         return target
 
     def is_taken(own: Binding) -> bool:
-        verdict = policy.verdict(own.file.source, own.file.span_of(own.node)[0])
-        return verdict == "use" or (verdict is None and policy.unsure == "rewrite")
+        return policy.takes(own.file.source, own.file.span_of(own.node)[0])
 
     doubted = (member for member in stand_ins.doubts(resolver, target) if is_structural(resolver, member.parent))
     taken = (member for member in doubted if any(map(is_taken, resolver.bindings(member))))
     return target._replace(symbols=target.symbols.union(*(overrides(resolver, member) for member in taken)))
+
+
+def with_unresolved_paths(resolver: Resolver, target: Target, policy: Policy) -> Target:
+    """If each import of it by an alias that leads to no file is taken for a use, that is one more path to OLD."""
+    if target.is_member or target.is_default:
+        return target
+    entries = (use.occurrence for use in find(resolver, target) if use.doubt and use.role.is_entry)
+    reads = ((read, entry) for entry in entries for read in resolver.symbols(entry.reads) if read.is_missing)
+    by_path = grouped((read, entry) for read, entry in reads if read.path == (target.name,) and _is_alias(read))
+    taken = (path for path, own in by_path.items() if all(policy.takes(one.file.source, one.span[0]) for one in own))
+    return target._replace(symbols=target.symbols.union(taken))
+
+
+def _is_alias(missing: Symbol) -> bool:
+    """A path that leads nowhere may be that of a build, whose importer cannot be sent to a source."""
+    return not missing.module.startswith(".")
 
 
 def with_fakes(resolver: Resolver, target: Target, findings: Sequence[Finding], policy: Policy) -> list[Finding]:

@@ -147,6 +147,11 @@ class Policy(NamedTuple):
             return IGNORED
         return self.held_site(source.path, start) or self.held_files.get(source.path)
 
+    def takes(self, source: Source, start: int) -> bool:
+        """Whether an unsure site there is a use, on the user's word."""
+        verdict = self.verdict(source, start)
+        return verdict == "use" or (verdict is None and self.unsure == "rewrite")
+
     def unsure_outcome(self, reason: str, by_receiver: bool = False, guess: Verdict = None) -> Outcome:
         if self.unsure == "ignore":
             return kept(f"{reason}; passed over by --unsure ignore")

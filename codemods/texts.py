@@ -17,10 +17,12 @@ from discover.errors import Refusal
 from discover.graphs import grouped, unique
 from discover.languages import language_of, parsed_file
 from discover.model.occurrences import Role
+from discover.regexes import regex
 from discover.resolve.resolver import Resolvers
 from discover.syntax.parsed_file import ParsedFile
 from discover.workspace.source import Source
 
+_WORD = regex(rb"(?<![\w$.])[A-Za-z_$][\w$]*")
 _OTHER_FILE = Outcome("unrelated", None, "the rule is not for this file")
 
 
@@ -103,18 +105,31 @@ def _meets(resolvers: Resolvers, source: Source, match: re.Match[bytes], conditi
 
 def fix_for(resolvers: Resolvers, rule: Rule, matches: Sequence[Listed]) -> Fix:
     edits = [match.edit for match in matches if match.edit]
-    requests = (request for path in unique(edit.path for edit in edits) for request in _imports(resolvers, rule, path))
-    return Fix(tuple(edits), requests=tuple(requests))
+    in_code = [(edit, file) for edit in edits if (file := _file_with_code_at(resolvers, edit))]
+    requests = (request for file in unique(file for _, file in in_code) for request in _imports(resolvers, rule, file))
+    words = (
+        (file.path, word.decode()) for edit, file in in_code for word in _WORD.findall(file.text, edit.start, edit.end)
+    )
+    return Fix(tuple(edits), requests=tuple(requests), released=tuple(unique(words)))
 
 
-def _imports(resolvers: Resolvers, rule: Rule, path: str) -> Iterator[tuple[ParsedFile, ImportRequest]]:
-    """Those of the rule's that the file lacks."""
-    file = parsed_file(resolvers.snapshot, path) if rule.imports else None
+def _file_with_code_at(resolvers: Resolvers, edit: Edit) -> ParsedFile | None:
+    """An edit of a comment or of a string's text needs no import, and frees none."""
+    file = parsed_file(resolvers.snapshot, edit.path)
     if file is None:
-        return
+        return None
+    node, word = file.at(edit.start, edit.end), _WORD.search(file.text, edit.start, edit.end)
+    if word is None or node.type not in ("comment", "string_content", "string_fragment"):
+        return file
+    found = resolvers[language_of(file.source) or ""].language.occurrence(file, *word.span())
+    return None if found.role.is_prose else file
+
+
+def _imports(resolvers: Resolvers, rule: Rule, file: ParsedFile) -> Iterator[tuple[ParsedFile, ImportRequest]]:
+    """Those of the rule's that the file lacks."""
     resolver = resolvers[language_of(file.source) or ""]
     for statement in rule.imports:
-        for request in editor_for(resolver).parse_import(resolver, statement, path):
+        for request in editor_for(resolver).parse_import(resolver, statement, file.path):
             if not resolver.bindings(resolver.language.lookup(file, file.root, request.local)):
                 yield file, request
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -183,7 +184,7 @@ def rule_of(entry: Mapping[str, Any]) -> Rule:
     """From a table of a rule file or a plan, whose keys have been checked."""
     text = entry.get("text", "")
     rule = parse_rule(
-        entry["old"],
+        re.sub(r"(?<=\w)[- ](?=\w)", "_", entry["old"]) if text else entry["old"],  # there it is only a label
         None if text else entry.get("new"),
         tuple(entry.get("imports", ())),
         entry.get("note", ""),
@@ -192,7 +193,9 @@ def rule_of(entry: Mapping[str, Any]) -> Rule:
         entry.get("allow_reorder", False),
     ).narrowed(entry.get("language", ""), entry.get("receivers", ()), entry.get("not_receivers", ()))
     if text:
-        rule = rule._replace(new_text=entry.get("new"), where=parse_conditions(entry.get("where", {})))
+        rule = rule._replace(
+            old_text=entry["old"], new_text=entry.get("new"), where=parse_conditions(entry.get("where", {}))
+        )
     if entry.get("only_matches"):
         rule = rule.for_matches_only()
     if entry.get("unsure_beside") and not rule.declaration:

@@ -59,6 +59,7 @@ class Rewriter:
         """An unsure use, rewritten on the user's word."""
         occurrence, what = use.occurrence, self.rule.importable
         if name := self.plan.name(self.rule.target.root):
+            self._require_free(occurrence, name)
             return self.token(occurrence, name)
         is_optional = field(occurrence.whole, "optional_chain") is not None
         is_on_variable = (
@@ -68,6 +69,16 @@ class Rewriter:
             raise Unfixable("it is not known what to import here")
         text, fix = self._direct(use, self.rule.variants[0], what)
         return fix + editing(replace(occurrence.file, occurrence.whole, text))
+
+    def _require_free(self, guessed: Occurrence, name: str) -> None:
+        """No import plan speaks for a variable that the resolver cannot follow."""
+        if guessed.variable is None and not (guessed.role.is_entry and guessed.assigned_to):
+            return
+        if not self.resolver.language.is_name(name, as_member=False):
+            raise Unfixable("it is not known what to import here")
+        bound = (other.binds for other in self.resolver.occurrences(guessed.file, name) if name != guessed.word)
+        if any(symbol and len(symbol.path) == 1 and symbol.is_nested for symbol in bound):
+            raise Unfixable(f"the name {name} is taken in this file")
 
     def reader(self, use: Finding) -> Fix:
         occurrence = use.occurrence

@@ -73,6 +73,9 @@ def new_exists(code: Comparison, claims: Sequence[Claim]) -> Iterator[Violation]
         absent = [new for new in sorted(claim.named) if _is_absent(code.after, new)]
         for use in claim.moved if absent else ():
             yield Violation(f"{code.after.describe(absent[0])} would not exist", *use.occurrence.position)
+        for new in sorted(new for new in claim.new if new.is_export and code.before.bindings(new)):
+            if _is_absent(code.after, new):
+                yield Violation(f"{code.after.describe(new)} would be gone", new.module)
 
 
 def _is_absent(resolver: Resolver, symbol: Symbol) -> bool:
@@ -147,10 +150,14 @@ def doubles_catch_the_same_uses(code: Comparison, claims: Sequence[Claim]) -> It
         moved = {use.occurrence.position for use in claim.moved}
         pairs = [(use, arrived[use.position]) for use in uses if use.position in arrived]
         for double, use, is_lost in slips(code, pairs, claim.old | claim.new):
+            is_of_new = not is_lost and double.position not in moved
+            if is_of_new and claim.is_meant(double):
+                continue
             change = "no longer catch" if is_lost else "begin to catch"
+            word = f". If it is meant to, pass --receiver {double.where}" if is_of_new else ""
             culprit = use if use.position in moved else double
             yield Violation(
-                f"what {double.where} puts in its place would {change} the use at {use.where}", *culprit.position
+                f"what {double.where} puts in its place would {change} the use at {use.where}{word}", *culprit.position
             )
 
 

@@ -28,6 +28,7 @@ class Claim(NamedTuple):
     is_switch: bool = False  # NEW is another thing than OLD, and may have other types
     keywords: tuple[str, ...] = ()  # the old and the new name of an argument
     keys: tuple[str, ...] = ()  # those of a key or a field whose definition is renamed
+    is_meant: Callable[[Occurrence], bool] = lambda double: False  # the user's word that it may catch the moved uses
     first_steps: Callable[[], list[str]] = list  # the commands that move what a moved definition needs of its module
 
 

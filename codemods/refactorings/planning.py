@@ -261,6 +261,7 @@ def _claim(task: Task, uses: Uses, sites: Sequence[Site]) -> Claim:
         headless=frozenset(use.finding.occurrence.position for use in headless),
         repointed=frozenset(use.finding.assigned_to for use in moved if use.finding.assigned_to),
         is_blind=task.is_blind,
+        is_meant=lambda double: task.policy.takes(double.file.source, double.span[0]),
         keys=_keys(task),
         relocates=task.rule.relocates,
         is_switch=(task.rule.mode == "switch" or not task.rule.target.root.is_editable) and not is_same,

@@ -27,6 +27,8 @@ def removal(task: Task, uses: Uses) -> Batch | None:
     if any(task.policy.skip_reason(occurrence.file.source, occurrence.span[0]) for occurrence in occurrences):
         return None
     homes = [home for home in sorted(rule.homes) if home.is_editable and resolver.reaches(home, rule.target.symbols)]
+    if _defines_new(task, homes):
+        return None
     bindings = [binding for home in homes for binding in resolver.bindings(home)]
     if reason := next(filter(None, (_why_it_runs(resolver, home) for home in homes)), None):
         outcome = review(f"the definition is not removed, because {reason}", "remove it by hand if that is safe")
@@ -43,6 +45,11 @@ def removal(task: Task, uses: Uses) -> Batch | None:
     }
     drops = tuple((listing.file, listing.entry) for listing in listings if listing.entry)
     return reported(task, uses, [_REMOVED] * len(uses), Fix(edits, drops=drops, released=tuple(sorted(released))))
+
+
+def _defines_new(task: Task, homes: list[Symbol]) -> bool:
+    """`export default class Old` is one statement for both."""
+    return any(task.resolver.reaches(new, homes) for new in task.rule.arrivals)
 
 
 def succession(task: Task, uses: Uses) -> Batch | None:

@@ -138,8 +138,8 @@ def _are_aliases_of(resolver: Resolver, symbols: list[Symbol], new: ApiName | No
 
 
 def _forwarding(resolver: Resolver, old: Symbol, new: ApiName | None) -> list[Symbol]:
-    """After a move, OLD may be what its module has left for a use that stayed: an import of NEW, of the same name."""
-    if new is None or new.is_bare or new.name != old.name or not old.is_editable:
+    """OLD may be only its module's import of NEW, of the same name or as a default export. A move leaves such."""
+    if new is None or new.is_bare or new.name not in (old.name, resolver.default) or not old.is_editable:
         return []
     old, news = _or_private(resolver, old), {symbol for symbol in meanings_of(resolver, new) if symbol.is_editable}
     own = [step for step in resolver.chain(old) if step.module == old.module and resolver.bindings(step)]

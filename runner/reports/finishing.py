@@ -38,10 +38,10 @@ def finishing(words: Sequence[str], result: ChangeSet) -> Iterator[str]:
 
 
 def _left_alias(words: Sequence[str], result: ChangeSet) -> bool:
-    """To the next run a rename's alias is a definition like any other, and would stay."""
+    """To the next run a rename's alias, or a move's forwarding import, is like any other, and would stay."""
     is_said = not {"--remove-old", "--deprecate", "--dry-run"}.isdisjoint(words) or words[0] in ("scan", "plan")
-    only_renames = bool(result.changes) and all(choice.mode == "rename" for choice in result.choices)
-    return only_renames and not is_said and any(site.reason == DEFINITION.reason for site in result.sites)
+    is_own = bool(result.changes) and all(choice.mode in ("rename", "move") for choice in result.choices)
+    return is_own and not is_said and any(site.reason == DEFINITION.reason for site in result.sites)
 
 
 def _subject(rule: Rule) -> object:

@@ -13,7 +13,7 @@ from codemods.javascript import statements
 from codemods.javascript.repointing import by_path
 from codemods.postconditions import checks
 from codemods.python import editor
-from codemods.refactorings import argument, choose, planning, rename
+from codemods.refactorings import argument, choose, planning, removal, rename
 from codemods.refactorings.moving import needs as moved_needs
 from codemods.refactorings.moving import passages
 from discover.model.occurrences import Role
@@ -55,6 +55,16 @@ def test_new_exists(repo, monkeypatch):
 
     assert "security:authorise would not exist" in refused(program, "auth:legacy", "security:authorise")
     assert output(program) == "old\n"
+
+
+def test_new_still_exists(repo, monkeypatch):
+    monkeypatch.setattr(removal, "_defines_new", lambda *_: False)
+    program = repo({"fault.mjs": "export default class Fault {}\n"})
+
+    result = program.migrate("fault.mjs:Fault", "fault.mjs:default", "--remove-old")
+
+    assert "fault.mjs:default would be gone" in result.output
+    assert program.read("fault.mjs") == "export default class Fault {}\n"
 
 
 @pytest.mark.parametrize(
