@@ -11,11 +11,16 @@ from tree_sitter import Node
 from codemods.edits.edit import insert, splice
 from codemods.fix import Edit, Piece
 from discover.regexes import regex
+from discover.syntax.nodes import items
 from discover.syntax.parsed_file import Form, ParsedFile
 
 _REST_OF_LINE = regex(rb"[ \t]*;?[ \t]*((?:#|//)[^\r\n]*|/\*[^\n]*?\*/[ \t]*)?(?=\r|\n|\Z)")
 _LINE_END = regex(rb"\r\n|\r|\n")
 _ENDS_WITH_BLANK_LINE = regex(rb"\n[ \t\r]*\n\Z")
+LICENCE = regex(rb"(?i)copyright|licen[sc]e|SPDX")
+DIRECTIVE = regex(
+    rb"#!|coding[:=]|(?:flake8|ruff|mypy|pyright):|@(?:file|module|flow|jsx|ts-nocheck|ts-check)|eslint-disable\s|///"
+)
 _BLANK_LINES = regex(rb"(?:[ \t]*\r?\n)+")
 _TUPLES = ("tuple", "expression_list")
 _SPACES = b" \t"
@@ -149,11 +154,25 @@ def with_comments_above(file: ParsedFile, statement: Node) -> int:
     return first.start_byte
 
 
+def is_about_the_file(comments: bytes) -> bool:
+    return bool(LICENCE.search(comments) or DIRECTIVE.search(comments))
+
+
+def own_start(file: ParsedFile, statement: Node) -> int:
+    """The same, without the file's header. Of the comments that touch that, only a last one in `/* */` is its own."""
+    start, last = with_comments_above(file, statement), statement.prev_sibling
+    earlier = (node for node in items(file.root) if node.start_byte < start)
+    is_first = all(file.text.startswith((b'"', b"'"), node.start_byte) for node in earlier)  # a docstring, a directive
+    if not (is_first and last and is_about_the_file(file.text[start : statement.start_byte])):
+        return start
+    is_own = file.text.startswith(b"/*", last.start_byte) and not is_about_the_file(file.bytes_of(last))
+    return last.start_byte if is_own else statement.start_byte
+
+
 def _is_comment_on(file: ParsedFile, above: Node, below: Node) -> bool:
     if not above.is_extra or above.end_point.row != below.start_point.row - 1:
         return False
-    is_about_the_file = file.bytes_of(above).startswith((b"#!", b"# -*-"))
-    return starts_line(file, above) and not is_about_the_file
+    return starts_line(file, above) and not file.bytes_of(above).startswith((b"#!", b"# -*-"))
 
 
 # Items of comma-separated lists

@@ -155,7 +155,7 @@ def remove_definitions(file: ParsedFile, bindings: Sequence[Binding]) -> list[Ed
         elif declarator and declarator.type == "variable_declarator" and len(items(declarator.parent)) > 1:
             listed.append(declarator)
         elif not spans or spans[-1][1] < statement.end_byte:
-            start = layout.with_comments_above(file, statement)
+            start = layout.own_start(file, statement)
             joins_last = spans and not file.text[spans[-1][1] : start].strip(b" \t\r\n;")
             spans.append((spans.pop()[0] if joins_last else start, statement.end_byte))
     return [*removals(file, listed), *(layout.remove_block(file, *span) for span in spans)]

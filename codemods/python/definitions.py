@@ -45,7 +45,7 @@ def _joined(file: ParsedFile, statements: list[Node]) -> list[tuple[int, int]]:
     """Neighbours, such as overloads, go as one stretch, so that the gap around them is judged once."""
     spans: list[tuple[int, int]] = []
     for statement in statements:
-        start = layout.with_comments_above(file, statement)
+        start = layout.own_start(file, statement)
         if spans and not file.text[spans[-1][1] : start].strip():
             start = spans.pop()[0]
         spans.append((start, statement.end_byte))

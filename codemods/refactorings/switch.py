@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache, partial
 
 from codemods import skips
 from codemods.refactorings import mocks
@@ -13,6 +14,7 @@ from codemods.refactorings.removal import removal, succession
 from codemods.resolved import ResolvedRule
 from codemods.sites import Outcome, kept, needs_refactor
 from codemods.skips import SkipReason
+from codemods.texts import is_for
 from discover.model.findings import Finding
 from discover.model.occurrences import Role
 from discover.resolve.resolver import Resolver
@@ -28,7 +30,7 @@ def plan(task: Task) -> Batch:
         _arrived(resolver, rule),
         _served_by_package(task),
         skips.inside_old(resolver, rule),
-        skips.inside_new(resolver, rule, [variant.new for variant in rule.variants if variant.new]),
+        _inside_own_new(resolver, rule),
         skips.setting_up_definition(rule),
         skips.by_policy(resolver, task.policy, task.findings),
         skips.alias_on_ignored_line(resolver, rule, task.findings),
@@ -45,6 +47,17 @@ def plan(task: Task) -> Batch:
         return batch
     uses, imports = with_fixes(task, uses)
     return removal(task, uses) or marking(task, uses) or batch_of(task, uses, imports)
+
+
+def _inside_own_new(resolver: Resolver, rule: ResolvedRule) -> SkipReason:
+    """A rule that is for other files sends no use of this one to its NEW."""
+    inside = cache(partial(skips.inside_new, resolver, rule))
+
+    def reason(use: Finding) -> Outcome | None:
+        variants = (variant for variant in rule.variants if is_for(variant.rule, use.occurrence.file.path))
+        return inside(tuple(variant.new for variant in variants if variant.new))(use)
+
+    return reason
 
 
 def _forwarding(resolver: Resolver, rule: ResolvedRule) -> list[Symbol]:

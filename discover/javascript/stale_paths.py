@@ -31,6 +31,7 @@ from discover.workspace.project import Project
 from discover.workspace.snapshot import Snapshot
 from discover.workspace.source import Source
 
+_BUILD_FOLDERS = ("build", "dist", "out")
 _PATTERNS = regex(rb"""(?:IgnorePatterns|testRegex)["']?\s*:\s*(\[[^\]]*|"[^"]*"|'[^']*')""")
 _SCRIPTS = regex(rb'"scripts"\s*:\s*\{(?:"(?:[^"\\]|\\.)*+"|[^}"])*+')
 _GIVEN_FOLDER = rb"""\b(?:eslint|prettier|standard|xo|jshint|tslint|mocha|jest|babel|swc)\b[^"&|;]* (%b)(?=[ "])"""
@@ -156,7 +157,7 @@ def _if_stale(project: Project, move: Move, written: Written) -> StalePath | Non
             stale = StalePath(written.source, *written.span, meant, text, written.is_sure)
             is_inside = below(move.old, meant) is not None and not is_relative(written.path)
             return if_a_path(stale, meant, move.origins) if is_inside else stale
-        if target := _bundled(move, written, base):
+        if target := _bundled(move, written, base) or _in_build_folder(move, written, base):
             return StalePath(written.source, *written.span, meant, _respelled(written, target), is_sure=False)
     return None
 
@@ -209,6 +210,14 @@ def _bundled(move: Move, written: Written, base: Base) -> str | None:
         return None
     target = rebundled(move, base.before, join(written.path))
     return target and posixpath.relpath(target, base.after or ".")
+
+
+def _in_build_folder(move: Move, written: Written, base: Base) -> str | None:
+    """`cp -r build/parser dist`, in a script that tells the compiler where to put its output."""
+    folder, _, rest = posixpath.normpath(written.path).partition("/")
+    is_output = folder in _BUILD_FOLDERS and language_of(written.source) is None
+    moved = _moved(move, join(base.before, rest)) if is_output and rest else None
+    return moved and join(folder, posixpath.relpath(moved, base.after or "."))
 
 
 def rebundled(move: Move, package: str, output: str) -> str | None:

@@ -99,7 +99,7 @@ class Doubt(NamedTuple):
     reason: str
     span: tuple[int, int] | None = None  # of the receiver, the argument or the key, in the file's bytes
     is_remote: bool = False  # nothing but the spelling speaks for a use
-    is_shared: bool = False  # neither verdict would be right, as where it may serve OLD and its namesakes alike
+    is_shared: bool = False  # neither verdict is the likelier, as where it may serve OLD and its namesakes alike
     through: frozenset[Symbol] = frozenset()  # it can get at OLD only as a name of these modules, which import it
 
 

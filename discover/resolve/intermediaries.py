@@ -36,7 +36,7 @@ def in_rival_callees(search: Search, guesses: Collection[Given]) -> Iterator[Fin
     """If `handler(ttl=1)` is taken for a call of the callee, a fake that a test passes as `handler` has to follow."""
     resolver, path = search.resolver, search.ways.callee.target.root.path
     for key, function in _parameters(search) if guesses else ():
-        if not is_test(key.file.path):
+        if not is_test(key.file.path) or function.name.startswith("test"):  # only its runner calls a test
             continue
         called = function.parent if function.name in CONSTRUCTORS else function
         is_passed = any(is_handed_on(resolver, read) for read in flows.reads_of(resolver, called))

@@ -10,11 +10,12 @@ from discover.model.expressions import Instance, Vague
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.regexes import regex
+from discover.resolve import import_graph
 from discover.resolve.arguments import Search
 from discover.resolve.overrides import is_literal
 from discover.resolve.suspects import NAMESPACE, is_in_short_string, key_part, statement_of, takes_by_name, unsure
 from discover.symbols import Kind
-from discover.syntax.nodes import contains, enclosing
+from discover.syntax.nodes import contains, descendants, enclosing
 
 _COMES_BACK = "its object may be the callee's argument, which cannot be followed all the way"
 _STORED_OPTIONS = regex(r"\._?(?:options|opts|config|settings)$")
@@ -59,6 +60,16 @@ def _is_in(definition: Binding, key: Occurrence) -> bool:
 def _is_in_method(key: Occurrence) -> bool:
     around = enclosing(key.node, ("function_definition", "class_definition"))
     return around is not None and around.type == "function_definition"
+
+
+def homes_of(search: Search, definition: Binding) -> list[str]:
+    """Its file. A plain function that says `this` becomes a method, so also those that may give it to an object."""
+    resolver, file = search.resolver, definition.file
+    is_method = search.ways.callee.target.is_member
+    if is_method or not any(node.type == "this" for node in descendants(definition.declaration)):
+        return [file.path]
+    near = import_graph.importers(resolver, [file.module])
+    return [own.path for own in (file, *near, *import_graph.importers(resolver, [one.module for one in near]))]
 
 
 def imported_by(search: Search, path: str) -> list[str]:

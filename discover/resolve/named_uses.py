@@ -147,7 +147,7 @@ def _found_again(search: Search, inside: list[Point]) -> list[Finding]:
 def _anywhere_behind(search: Search, inside: list[Point]) -> list[Finding]:
     """The callee is not seen to take the key at all. So any code that it loads may read it, or declare its type."""
     resolver = search.resolver
-    own = [binding.file.path for binding in _definitions(search, inside)]
+    own = [path for binding in _definitions(search, inside) for path in lost_arguments.homes_of(search, binding)]
     paths = set(reachable(own, lambda path: lost_arguments.imported_by(search, path)))
     declared = (key.binds for key in search.occurrences if key.binds and key.binds.is_nested and key.file.path in paths)
     members = unique(member for member in declared if is_structural(resolver, member.parent))

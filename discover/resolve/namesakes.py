@@ -9,8 +9,9 @@ from discover.memo import memoized
 from discover.model.expressions import Called
 from discover.model.findings import Target
 from discover.model.occurrences import Occurrence
+from discover.regexes import regex
 from discover.resolve.libraries import has_no_members
-from discover.resolve.overrides import subclasses
+from discover.resolve.overrides import is_literal, subclasses
 from discover.resolve.resolver import Resolver
 from discover.resolve.stand_ins import is_a_packages_own, is_data
 from discover.resolve.targets import is_test
@@ -20,13 +21,17 @@ _OF_SEQUENCES = ("slice", "concat", "includes", "indexOf", "length", "toString")
 OF_ARRAYS = (*_OF_SEQUENCES, "map", "filter", "find", "some", "every", "reduce", "forEach", "join", "keys", "values")
 _OF_LISTS = ("append", "extend", "insert", "push")
 _OF_OBJECTS = ("toString", "valueOf", "toJSON")
+_ONE_WORD = regex(r"[a-z]+")
 _OWN = ("", "self", "this", "cls")
 _NEAR = 300  # bytes
 _COMMON = 2  # where so many other members are read from outside their classes, the name alone speaks for none
 
 
-def suggest_another(resolver: Resolver, target: Target, read: Occurrence) -> bool:
-    """Where the type of a `message` is known, it is never OLD's. Or else it is named after another class."""
+def suggest_another(resolver: Resolver, target: Target, read: Occurrence) -> bool | None:
+    """Where the type of a `message` is known, it is never OLD's. Or else it is named after another class.
+
+    None if nothing speaks for either.
+    """
     word = _last_word(read)
     if isinstance(read.base, Called) and is_a_packages_own(resolver, target, read.file, read.base.callee):
         return True
@@ -47,7 +52,11 @@ def suggest_another(resolver: Resolver, target: Target, read: Occurrence) -> boo
         return True
     if target.root.is_editable:
         elsewhere = (members for receiver, members in known.items() if receiver not in _OWN)
-        return len({member for members in elsewhere for member in members} - target.symbols) >= _COMMON
+        if len({member for members in elsewhere for member in members} - target.symbols) >= _COMMON:
+            return True
+        # Any object may have a `type` or a `value`.
+        is_plain_field = _ONE_WORD.fullmatch(target.name) and not resolver.call_of(read)
+        return None if is_plain_field and not is_named_so else False
     # `slice` is a method of strings and arrays too, so only a `buf` is likely to be a Buffer.
     is_common = target.name in _OF_OBJECTS or (target.name in _OF_SEQUENCES and not target.root.is_global)
     return is_common and not is_named_so
@@ -71,7 +80,12 @@ def _known(resolver: Resolver, name: str) -> dict[str, list[Symbol]]:
     parts = ((found, resolver.symbols(found.binds or found.reads)) for found in resolver.everywhere(name))
     members = ((found, member) for found, symbols in parts for member in symbols if len(member.path) > 1)
     real = ((found, member) for found, member in members if resolver.bindings(member) and not is_test(member.module))
-    return grouped((_last_word(found), member) for found, member in real)
+    return grouped((_last_word(found), member) for found, member in real if not _may_be_any(resolver, member))
+
+
+def _may_be_any(resolver: Resolver, member: Symbol) -> bool:
+    """A function's own literal says nothing of what else has its variable's name."""
+    return member.is_local and is_literal(resolver, member.parent)
 
 
 def _last_word(read: Occurrence) -> str:

@@ -25,6 +25,7 @@ from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import climb, field
 from discover.syntax.parsed_file import ParsedFile
 
+_WITH_MEMBERS = (Kind.OBJECT, Kind.FUNCTION, Kind.CLASS)
 _METHOD_BEFORE = regex(rb"""\.(\w+)\(\s*["']$""")
 _SPEAKERS = regex(rb"log|debug|info|warn(?:ing)?|error|write|skip|only|test|it|describe|suite|todo")
 
@@ -208,13 +209,14 @@ def _admits_module(resolver: Resolver, read: Expr | None) -> bool:
     is_made = any(
         isinstance(own, Symbol) and own.is_editable and own.path and not resolver.exists(own) for own in receivers
     )
-    is_lacking = is_lacking or (any(_is_literal(resolver, own) for own in receivers) and not resolver.symbols(read))
+    is_lacking = is_lacking or (any(_can_be_filled(resolver, own) for own in receivers) and not resolver.symbols(read))
     is_vague = Vague.UNKNOWN in receivers or Vague.MODULE in receivers
     return is_vague or is_lacking or is_made or _has_protocol(resolver, read.base)
 
 
-def _is_literal(resolver: Resolver, value: Value) -> bool:
-    return isinstance(value, Symbol) and value.is_editable and resolver.kind(value) is Kind.OBJECT
+def _can_be_filled(resolver: Resolver, value: Value) -> bool:
+    """As by `Object.assign(Dialog, statics)`."""
+    return isinstance(value, Symbol) and value.is_editable and resolver.kind(value) in _WITH_MEMBERS
 
 
 def _may_look_up(resolver: Resolver, lookup: Occurrence, name: str) -> bool:
@@ -257,7 +259,7 @@ def _may_get(resolver: Resolver, receiver: Expr | None, escape: Occurrence) -> b
     """An object of a known class is filled from a module, or forwards to it, only where that class is named."""
     values = resolver.values(receiver or Vague.UNKNOWN)
     classes = [value.cls for value in values if isinstance(value, Instance) and not is_structural(resolver, value.cls)]
-    classes += (value for value in values if isinstance(value, Symbol) and _is_literal(resolver, value))
+    classes += (value for value in values if isinstance(value, Symbol) and _can_be_filled(resolver, value))
     return len(classes) < len(values) or any(escape.file.offsets(cls.name) for cls in classes)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from itertools import takewhile
 
+from discover.graphs import reachable
 from discover.model.bindings import is_alias
 from discover.model.expressions import Attr, Either, Expr, Instance, Joined, KeyOf, Super, Text, Vague, Value
 from discover.model.findings import Target
@@ -11,7 +12,7 @@ from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.regexes import regex
 from discover.resolve import enums, flows, namesakes, rival_stars, stand_ins
 from discover.resolve.libraries import has_no_members
-from discover.resolve.overrides import is_literal, is_structural
+from discover.resolve.overrides import is_literal, is_structural, subclasses
 from discover.resolve.registration import registering_decorator
 from discover.resolve.resolver import Resolver
 from discover.symbols import GLOBALS, Kind, Symbol
@@ -57,8 +58,26 @@ def doubt_about(resolver: Resolver, target: Target, occurrence: Occurrence, read
 
     if reason and _is_own_key(resolver, target, occurrence):
         cause, reason = Cause.SPELLING, "it is taken for a key of an object whose type is not known"
-    is_remote = reason == _UNKNOWN and reads is None and namesakes.suggest_another(resolver, target, occurrence)
-    return Doubt(cause, reason, span, is_remote) if reason else None
+    if reason is None:
+        return None
+    if reason == _UNKNOWN and reads is None:
+        is_remote = namesakes.suggest_another(resolver, target, occurrence)
+        return Doubt(cause, reason, span, bool(is_remote), is_shared=is_remote is None)
+    return Doubt(
+        cause, reason, span, is_remote=reads is None and all(_is_no_kin(resolver, target, own) for own in others)
+    )
+
+
+def _is_no_kin(resolver: Resolver, target: Target, receiver: Value) -> bool:
+    """Its class is declared as one that neither OLD's class nor an heir of both can be."""
+    if not (isinstance(receiver, Instance) and receiver.cls.is_editable and target.is_member):
+        return False
+    if is_structural(resolver, receiver.cls) or stand_ins.may_inherit(resolver, target, receiver):
+        return False
+    owners = {symbol.parent for symbol in target.symbols}
+    family = reachable([receiver.cls], lambda cls: subclasses(resolver, [cls]))
+    is_nominal = not any(is_structural(resolver, owner) for owner in owners)
+    return is_nominal and all(owners.isdisjoint(resolver.ancestors(cls)) for cls in family)
 
 
 def _other_receivers(resolver: Resolver, target: Target, read: Attr) -> list[Value]:

@@ -15,6 +15,7 @@ from discover.resolve import (
     escapes,
     fields,
     foreign_bases,
+    import_graph,
     load_calls,
     models,
     name_sources,
@@ -51,7 +52,9 @@ def search_for(resolver: Resolver, target: Target) -> Found:
     findings, distant = search.result()
     if target.is_member:
         return Found(foreign_bases.with_doubts(resolver, target, findings), distant)
-    return Found(possible_modules.with_doubts(resolver, target, findings, holders, search.offering_modules()), distant)
+    return Found(
+        possible_modules.with_doubts(resolver, target, findings, holders, search.held_modules(holders)), distant
+    )
 
 
 class _Search:
@@ -107,7 +110,7 @@ class _Search:
         if self._frontier.takes_loose or all(file.path in read for file in self._frontier.loose):
             return False
         is_decorated = any(registering_decorator(resolver, root) for root in self.target.roots)
-        is_passed = escapes.is_passed_around(resolver, holders, self.offering_modules())
+        is_passed = escapes.is_passed_around(resolver, holders, self.held_modules(holders))
         return is_decorated or is_passed or bool(load_calls.with_computed_names(resolver))
 
     def by_any_object(self) -> Holders:
@@ -167,6 +170,14 @@ class _Search:
         modules = {symbol.whole_module for symbol in read_from_afar | unread if symbol and symbol.is_export}
         modules.update(root.whole_module if root.is_readable else root.parent for root in self.target.roots)
         return modules - {GLOBALS}
+
+    def held_modules(self, holders: Holders) -> set[Symbol]:
+        """With the barrels that pass it on by a star, and that a holder takes as a whole."""
+        resolver, modules = self.resolver, self.offering_modules()
+        loads = (load for file in holders for load in resolver.language.imports_of(file) if load.holds_module)
+        others = {load.module for load in loads if load.module and load.module.is_editable} - modules
+        barrels = (other for other in others if not modules.isdisjoint(import_graph.behind_stars(resolver, other)))
+        return modules.union(filter(self._is_offered_by, barrels))
 
     def _holders(self, modules: set[Symbol]) -> Holders:
         resolver = self.resolver

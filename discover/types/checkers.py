@@ -35,7 +35,9 @@ class Checker(Protocol):
     HOW_TO_GET: str
     FINDS_MODULES_BY_NAME: bool  # and not by a path, so that it may take one project's module for another's
     UNTYPED: tuple[str, ...]  # the suffixes of files in which it takes a variable's first value for its type
-    COMPILED: tuple[str, ...]  # and of those in which any error fails a build
+
+    def stops_a_build(self, file: ParsedFile) -> bool:
+        """Whether any error in the file does."""
 
     def launch(self, project: Project, scratch: str) -> Launch | None:
         """None if it is not installed. `scratch` is an empty folder for its use."""

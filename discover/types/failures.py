@@ -42,7 +42,7 @@ def compiled_among(resolver: Resolver, files: Iterable[ParsedFile]) -> list[Pars
     session = session_of(resolver)
     if session is None:
         return []
-    compiled = [file for file in files if file.path.endswith(session.checker.COMPILED)]
+    compiled = list(filter(session.checker.stops_a_build, files))
     return compiled if compiled and session.is_installed(resolver.project) else []
 
 
@@ -77,7 +77,7 @@ def _failure(session: Session, file: ParsedFile, diagnostic: Json) -> Failure:
     if is_fatal and "on type '{" in message and file.path.endswith(session.checker.UNTYPED):
         is_fatal = enclosing(file.at(start, end), ("object",)) is None
     # JS has no error for this, but Node's own functions do, and the build stops at it.
-    if _OTHER_PRIMITIVE.match(message) and file.path.endswith(session.checker.COMPILED):
+    if _OTHER_PRIMITIVE.match(message) and not file.path.endswith(session.checker.UNTYPED):
         is_fatal = True
     quoted = frozenset(_QUOTED.findall(message))
     return Failure(file, start, end, code, message.partition("\n")[0], session.checker.TITLE, is_fatal, quoted)

@@ -28,7 +28,6 @@ TITLE = "ty"
 HOW_TO_GET = "ty is missing, so no Python types were asked. Install cst-migrate again, with its dependencies"
 FINDS_MODULES_BY_NAME = True
 UNTYPED = ()
-COMPILED = ()
 
 _FATAL = (
     *("missing-attribute", "not-callable", "not-subscriptable", "not-iterable", "unsupported-operator"),
@@ -217,6 +216,10 @@ def _is_untyped_function(binding: Binding) -> bool:
 
 def for_errors(file: ParsedFile) -> list[Insertion]:
     return []
+
+
+def stops_a_build(file: ParsedFile) -> bool:
+    return False
 
 
 def fails_at_run_time(code: str, message: str) -> bool:

@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from discover.javascript.owners import TAGS, is_static
+from discover.javascript.resolution.tsconfig import config_of
 from discover.model.bindings import Binding
 from discover.model.occurrences import Occurrence, Role
 from discover.regexes import regex
@@ -28,7 +29,7 @@ TITLE = "TypeScript"
 HOW_TO_GET = "TypeScript 7 could have told more about the types: npm install --global typescript@7"
 FINDS_MODULES_BY_NAME = False
 UNTYPED = (".js", ".jsx", ".mjs", ".cjs")
-COMPILED = (".ts", ".tsx", ".mts", ".cts")
+_COMPILED = (".ts", ".tsx", ".mts", ".cts")
 
 _LANGUAGE_IDS = {
     **dict.fromkeys((".ts", ".mts", ".cts"), "typescript"),
@@ -172,6 +173,13 @@ def for_errors(file: ParsedFile) -> list[Insertion]:
     # Up to version 5, TypeScript read Node's types without being told to.
     node = b'/// <reference types="node" />\n'
     return [Insertion(after_shebang, b"// @ts-check\n" + node if file.path.endswith(UNTYPED) else node)]
+
+
+def stops_a_build(file: ParsedFile) -> bool:
+    if file.path.endswith(_COMPILED) or b"@ts-check" in file.text:
+        return True
+    config = config_of(file.project, file.path)
+    return config is not None and config.value("checkJs") is True and config.includes(file.path)
 
 
 def fails_at_run_time(code: str, message: str) -> bool:

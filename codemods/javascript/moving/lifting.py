@@ -31,9 +31,6 @@ from discover.resolve.resolver import Resolver
 from discover.syntax.nodes import descendants, field, items
 from discover.syntax.parsed_file import ParsedFile
 
-_ABOUT_THE_FILE = regex(
-    rb"(?i)copyright|licen[sc]e|SPDX|@(?:file|module|flow|jsx|ts-nocheck|ts-check)|eslint-disable\s|///"
-)
 _TRAILING_COMMENT = regex(rb"[ \t]*(?://[^\r\n]*|/\*[^\n]*?\*/)?[ \t]*(?=\r|\n|\Z)")
 _DIRECTIVE = regex(r"""["']use \w+["'];?""")
 _INTERFACE = regex(r"\binterface ([\w$]+)")
@@ -48,12 +45,7 @@ def lifted(file: ParsedFile, statements: Sequence[Node]) -> list[tuple[int, int]
         rest = _TRAILING_COMMENT.match(file.text, statement.end_byte)
         if rest is None or not layout.starts_line(file, statement) or not _defines_one(statement):
             raise Unfixable(f"the statement at {file.source.where(statement.start_byte)} does more than define it")
-        start = layout.with_comments_above(file, statement)
-        is_header = statement == items(file.root)[0] and _ABOUT_THE_FILE.search(file.text, start, statement.start_byte)
-        if is_header:  # only a comment of its own below the header goes along
-            last = statement.prev_sibling or statement
-            start = statement.start_byte if _ABOUT_THE_FILE.search(file.bytes_of(last)) else last.start_byte
-        spans.append((start, rest.end()))
+        spans.append((layout.own_start(file, statement), rest.end()))
     return spans
 
 

@@ -28,7 +28,6 @@ _OF_THE_MODULE = ("__name__", "__file__", "__package__", "__spec__", "__path__",
 _DEFINITIONS = ("definition", "type_alias_statement")
 _DEPENDS_ON_NAMESPACE = regex(rb"\bimport \*|\bexcept\b[^:]*\bNameError\b")
 _EVALUATES = regex(r"(?<![\w.])(?:eval|exec)\([^,\n]*\)$", re.MULTILINE)
-_ABOUT_THE_FILE = regex(rb"#!|#.*(?:coding[:=]|(?i:copyright|licen[sc]e)|SPDX|(?:flake8|ruff|mypy|pyright):)")
 _READS_ANNOTATIONS = regex(rb"__annotations__|\bsignature\(|\bfields\(")
 _LAZY_ANNOTATIONS = regex(rb"(?m)^from __future__ import[\s\w,(]*\bannotations\b")
 
@@ -105,7 +104,7 @@ def _extents(file: ParsedFile) -> list[tuple[int, int]]:
         first = line + len(statement.leading_lines)
         line += len(module.code_for_node(statement).encode().splitlines())
         comments = len(above) - max((index for index, own in enumerate(above, 1) if own.comment is None), default=0)
-        is_header = statement is module.body[0] and any(map(_ABOUT_THE_FILE.match, lines[first - comments : first]))
+        is_header = statement is module.body[0] and any(map(layout.is_about_the_file, lines[first - comments : first]))
         start = sum(map(len, lines[: first if is_header else first - comments]))
         extents.append((start, len(b"".join(lines[:line]).rstrip())))
     return extents
