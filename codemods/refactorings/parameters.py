@@ -103,7 +103,7 @@ def edits_for(changes: Iterable[Respelling]) -> list[Edit]:
 def _with_hyphen(key: Occurrence, name: str) -> Edit:
     """Only an attribute of a tag can be written so. Elsewhere it takes quotes, of the kind that the file has most."""
     file, entry = key.file, key.node.parent
-    quote = "'" if file.text.count(b"'") > file.text.count(b'"') else '"'
+    quote = file.usual_quote
     if entry is not None and entry.type == "member_expression":
         is_optional = field(entry, "optional_chain") is not None
         start = key.start if is_optional else file.text.rindex(b".", 0, key.start)

@@ -33,7 +33,7 @@ def is_require(file: ParsedFile, call: Node | None) -> bool:
     name = grammar.callee(file, call)
     if REQUIRERS.fullmatch(name):
         return True
-    if call is None or not name or b"createRequire" not in file.text:
+    if call is None or not name or not file.spells(b"createRequire"):
         return False
     # `createRequire(url)("./auth")`, or `const load = createRequire(url)` and then `load("./auth")`.
     values = [field(call, "function"), *(field(own.construct, "value") for own in scopes.visible(file, call, name))]
@@ -59,7 +59,7 @@ def loaded_by(file: ParsedFile, call: Node) -> Expr | None:
     """What the call gives, if it loads a module whose name is written out."""
     if call.type != "call_expression":
         return None
-    if b"proxyquire" in file.text and _STUBBING_LOADER.fullmatch(file.spelling(field(call, "function"))):
+    if file.spells(b"proxyquire") and _STUBBING_LOADER.fullmatch(file.spelling(field(call, "function"))):
         named = grammar.literal(file, next(iter(grammar.arguments(call)), None))
         return Loaded(Text(named), file.path, Manner.REQUIRE) if named else None
     argument = specifier_in(file, call)
@@ -94,7 +94,7 @@ def manner_of(file: ParsedFile, call: Node) -> Manner:
 
 def _mocked_original(file: ParsedFile, call: Node) -> Symbol | None:
     """In `vi.mock("./auth", (original) => original())`, the parameter loads the real module."""
-    if grammar.arguments(call) or not (b".mock(" in file.text or b".doMock(" in file.text):
+    if grammar.arguments(call) or not (file.spells(b".mock(") or file.spells(b".doMock(")):
         return None
     factory = enclosing(call, grammar.FUNCTIONS)
     mock = grammar.call_taking(factory)

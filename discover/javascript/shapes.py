@@ -70,7 +70,7 @@ def _as_component(file: ParsedFile, heritage: list[Node]) -> Signature | None:
 def _prototypes(file: ParsedFile, function: Node) -> Iterator[Expr]:
     """The bases of a constructor function: `Sub.prototype = Object.create(Base.prototype)`, `inherits(Sub, Base)`."""
     name = field(function, "name") or field(function.parent, "name")
-    if name is None or name.type != "identifier" or b"prototype" not in file.text:
+    if name is None or name.type != "identifier" or not file.spells(b"prototype"):
         return
     for at in file.offsets(file.spelling(name)):
         subject = file.at(at, at + 1)

@@ -68,7 +68,7 @@ def _objects_before(file: ParsedFile, call: Node | None) -> list[Node]:
 
 def _in_trap(here: Occurrence, string: Node) -> Occurrence | None:
     """`new Proxy(client, { get: (target, key) => key === "old" ... })`"""
-    made = enclosing(string, ("new_expression",)) if b"Proxy" in here.file.text else None
+    made = enclosing(string, ("new_expression",)) if here.file.spells(b"Proxy") else None
     if here.file.spelling(field(made, "constructor")) != "Proxy":
         return None
     target = expression(here.file, next(iter(grammar.arguments(made)), None))

@@ -66,7 +66,7 @@ def called_word(file: ParsedFile, call: Node) -> str:
 
 
 def _unaliased(file: ParsedFile, name: str) -> str:
-    if b" as " not in file.text or not name.isidentifier():
+    if not file.spells(b" as ") or not name.isidentifier():
         return name
     for declaration in reversed(scopes.module_level(file, name)):
         entry = grammar.parent_of(declaration.node)

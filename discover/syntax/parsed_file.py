@@ -97,6 +97,15 @@ class ParsedFile:
     def offsets(self, name: str) -> list[int]:
         return word_offsets(self.text, name.encode())
 
+    @memoized
+    def spells(self, sign: bytes) -> bool:
+        """For a question that is asked at each call or name, which in a big file would take quadratic time."""
+        return sign in self.text
+
+    @cached_property
+    def usual_quote(self) -> str:
+        return "'" if self.text.count(b"'") > self.text.count(b'"') else '"'
+
     def at(self, start: int, end: int) -> Node:
         return self.root.descendant_for_byte_range(start, end) or self.root
 

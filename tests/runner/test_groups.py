@@ -206,3 +206,15 @@ def test_a_receiver_with_members_that_the_class_lacks_is_guessed_to_be_another(r
     service = repo({"fold.py": fold, "path.py": "def parts(i):\n    return i.start, i.stop, i.step\n"})
 
     assert "init --not-receiver i " in service.migrate("Fold.start", "init").output
+
+
+def test_a_field_of_one_word_gets_no_guess_without_a_sign(repo):
+    render = (
+        "export const isRadio = (input) => input.type === 'radio';\nexport const icon = (options) => options.type;\n"
+    )
+    dialog = repo({"index.d.ts": "export interface Options {\n  type?: string;\n}\n", "render.js": render})
+
+    output = dialog.migrate("Options.type", "icon").output
+
+    assert "To settle all but 1 site" in output
+    assert "migrate Options.type icon --receiver options\n" in output

@@ -69,7 +69,7 @@ def computed(file: ParsedFile) -> Iterator[Occurrence]:
 
 
 def _lookup(file: ParsedFile, access: Access) -> Occurrence:
-    quote = "'" if file.text.count(b"'") > file.text.count(b'"') else '"'
+    quote = file.usual_quote
     here = Occurrence(file, access.key, *access.key.byte_range, access.role, reads=access.target)
     key = expression(file, access.key)
     return here._replace(receiver=access.receiver, whole=access.whole, key=key, spell=f"{quote}{{}}{quote}")

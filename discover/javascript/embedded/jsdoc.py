@@ -141,7 +141,7 @@ def _imported_type(file: ParsedFile, name: str) -> Expr | None:
 
 def documented_parameter(file: ParsedFile, function: Node, name: str) -> Expr:
     # The comment above `items.map((item) => ...)` is not about the callback.
-    if b"@param" not in file.text or (grammar.call_taking(function) and not field(function, "name")):
+    if not file.spells(b"@param") or (grammar.call_taking(function) and not field(function, "name")):
         return Vague.UNKNOWN
     return _documented(file, function, rb"@param" + _SIMPLE_TYPE + rb"\s*\[?%s(?![\w$.])" % re.escape(name.encode()))
 
