@@ -6,7 +6,12 @@ from collections.abc import Iterator, Sequence
 
 from codemods import habitat
 from codemods.refactorings.module import is_in_repository
-from codemods.refactorings.relocation import as_package_of_others, in_moved_folder, refuse_handover, with_current_module
+from codemods.refactorings.related_moves import (
+    as_package_of_others,
+    in_moved_folder,
+    refuse_handover,
+    with_current_module,
+)
 from codemods.rule_chains import holds, rebased
 from codemods.rules import Rule
 from discover.graphs import grouped

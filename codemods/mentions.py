@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from codemods.fix import Edit, Fix, editing
 from codemods.receivers import receiver_of
-from codemods.sites import Outcome, Policy, Site, Verdict, renamed, review, site_at
+from codemods.sites import RULED_OUT, Outcome, Policy, Site, Verdict, renamed, review, site_at
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Cause, Doubt, Role
 from discover.regexes import regex
@@ -15,7 +15,6 @@ from discover.workspace.generated import is_bundle, why_generated
 from discover.workspace.source import Position, Source
 
 SETTINGS = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg")
-_RULED_OUT = Outcome("unrelated", None, "its place was ruled out")
 # A key of three words, such as `autoSchemaCreate`, is hardly there by chance.
 _TELLING_KEY = regex(rb"""[a-z]+(?:(?:_[a-z]|[A-Z])[a-z]+){2,}["']?\s*[:=]""")
 
@@ -64,7 +63,7 @@ def _outcomes(
 def _non_match(finding: Finding, policy: Policy) -> Outcome:
     source, start = finding.occurrence.file.source, finding.occurrence.span[0]
     if finding.match is Match.UNSURE:
-        ruled_out = _RULED_OUT if policy.verdict(source, start) == "unrelated" else None
+        ruled_out = RULED_OUT if policy.verdict(source, start) == "unrelated" else None
         return policy.skip_reason(source, start) or ruled_out or policy.unsure_outcome(finding.reason)
     if finding.match is Match.MENTION:
         # A string that is just the name is a key, which code that stays unchanged may look for.
@@ -79,7 +78,7 @@ def unread(hit: Hit, policy: Policy) -> Outcome:
         return skipped
     verdict = policy.verdict(hit.source, hit.start)
     if verdict == "unrelated":
-        return _RULED_OUT
+        return RULED_OUT
     if not hit.editable and policy.unsure != "ignore":
         return review(hit.reason, "change it by hand, or leave it out with --exclude")
     if policy.unsure == "rewrite":

@@ -54,6 +54,7 @@ def needs_refactor(reason: str) -> Outcome:
 
 NEEDED = kept("a use that stays needs it")
 OUT_OF_SCOPE = kept("outside the scope of this run")
+RULED_OUT = Outcome("unrelated", None, "its place was ruled out")
 PASSED_OVER = Outcome("unrelated", None, "it does not match, and only the matches are uses")
 IGNORED = kept("its line is marked `migrate: ignore`")
 

@@ -22,7 +22,7 @@ _BRANCHES = ("if_statement", "elif_clause", "else_clause", "for_statement", "whi
 
 
 def import_problem(resolver: Resolver, file: ParsedFile, module: Symbol, like: Node | None) -> str | None:
-    if file.form is Form.DOCTEST and has_several_groups(file.source.text):
+    if file.form is Form.DOCTEST and has_several_groups(file.source):
         return "each group of test blocks needs an import of its own"
     is_late = like is not None and (enclosing(like, grammar.FUNCTIONS) or _skipped_block(file, like))
     if is_late or file.form is not Form.MODULE:

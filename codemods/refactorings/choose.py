@@ -41,9 +41,9 @@ def _refactoring(resolver: Resolver, rule: ResolvedRule) -> Refactoring:
         return move.resolve(resolver, rule)
     takes_name = _takes_name(resolver, rule.target, rule.variants)
     if rule.target.is_member:
-        from codemods.refactorings import member
+        from codemods.refactorings import member_rename, member_switch
 
-        return member.resolve_rename(resolver, rule) if takes_name else member.resolve_switch(resolver, rule)
+        return member_rename.resolve(resolver, rule) if takes_name else member_switch.resolve(resolver, rule)
     return rename.resolve(resolver, rule) if takes_name else Refactoring(rule, switch.plan)
 
 

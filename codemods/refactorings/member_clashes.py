@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from codemods import skips
 from codemods.refactorings import rename
 from codemods.resolved import ResolvedRule
+from codemods.sites import Outcome
+from codemods.skips import SkipReason
 from discover.model.bindings import Binding
 from discover.model.expressions import Instance
-from discover.model.occurrences import Occurrence, Role
+from discover.model.findings import Finding
+from discover.model.occurrences import Cause, Occurrence, Role
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.nodes import contains, field, items
@@ -46,3 +50,23 @@ def _is_mixed_in(resolver: Resolver, occurrence: Occurrence, classes: set[Symbol
     receivers = (value.cls for value in resolver.values(occurrence.base) if isinstance(value, Instance))
     bodies = (binding for cls in classes.intersection(receivers) for binding in resolver.bindings(cls))
     return any(body.file is occurrence.file and contains(body.declaration, occurrence.node) for body in bodies)
+
+
+def look_alike_with_new(resolver: Resolver, rule: ResolvedRule) -> SkipReason:
+    """Its class has NEW already, which a second definition of that name would replace."""
+
+    def reason(use: Finding) -> Outcome | None:
+        found = use.occurrence
+        if use.doubt is None or use.doubt.cause is not Cause.OWNER or rule.new_name is None:
+            return None
+        is_part = use.role is Role.DEFINITION or found.file.text.endswith(b"@", 0, found.start)
+        members = resolver.symbols(found.binds or found.reads) if is_part else []
+        return skips.DEFINITION if any(resolver.bindings(own.renamed(rule.new_name)) for own in members) else None
+
+    return reason
+
+
+def new_members(rule: ResolvedRule) -> list[Symbol]:
+    """NEW, and its namesake in each class that has OLD."""
+    news = [variant.new for variant in rule.variants if variant.new and variant.new not in rule.homes]
+    return [*news, *(home.renamed(new.name) for new in news for home in sorted(rule.homes))]

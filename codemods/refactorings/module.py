@@ -15,7 +15,7 @@ from codemods.refactorings.module_doubles import waiting_files
 from codemods.refactorings.module_fitness import misfits
 from codemods.refactorings.planning import Batch
 from codemods.rules import Rule
-from codemods.sites import NEEDED, Outcome, Policy, Site, kept, needs_refactor, renamed, site_at
+from codemods.sites import NEEDED, RULED_OUT, Outcome, Policy, Site, kept, needs_refactor, renamed, site_at
 from codemods.skips import SkipReason
 from discover.errors import Refusal
 from discover.graphs import grouped, unique
@@ -201,7 +201,7 @@ def _paths(resolver: Resolver, number: int, rule: Rule, policy: Policy, earlier:
 def _unless_vouched_for(policy: Policy, path: StalePath) -> Outcome | None:
     verdict = policy.verdict(path.source, path.start)
     if verdict == "unrelated":
-        return Outcome("unrelated", None, "its place was ruled out")
+        return RULED_OUT
     if path.mended is None:
         return policy.unsure_outcome(f"it stands for {path.meant}, which has been moved")._replace(advice=_BY_HAND)
     if verdict == "use" or policy.unsure == "rewrite" or policy.confirmed(path.source.path, path.start):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from discover.languages import LANGUAGES
+from discover.python.embedded.doctests import may_have_examples
 from discover.regexes import regex
 from discover.resolve.plain_text import Hit
 from discover.workspace.source import word_offsets
@@ -22,7 +23,7 @@ def may_be_keyword(hit: Hit, name: str, callee: str, has_stub: bool) -> bool:
     if not hit.source.path.endswith(LANGUAGES["python"].dialects):
         return True
     docstring = next((found[0] for found in _DOCSTRING.finditer(text) if found.start() < start < found.end()), None)
-    if docstring is not None and b">>>" not in docstring and b".. test" not in docstring:
+    if docstring is not None and not may_have_examples(docstring):
         return False
     if signature := signature_before(hit):
         return bool(word_offsets(signature, callee.encode())) and (has_stub or _may_override(text))

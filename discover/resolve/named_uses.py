@@ -3,32 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from typing import NamedTuple
-
-from tree_sitter import Node
 
 from discover.graphs import reachable, unique
 from discover.model.bags import End, Fate, Given, Key
 from discover.model.bindings import Binding
-from discover.model.expressions import Vague
 from discover.model.findings import Finding, Match
-from discover.model.occurrences import Cause, Doubt, Occurrence, Role
-from discover.resolve import builds, docs, flows, handed_keys, intermediaries, lost_arguments, suspects, unknown_bags
+from discover.model.occurrences import Cause, Occurrence
+from discover.resolve import docs, handed_keys, intermediaries, lost_arguments, suspects, unknown_bags
 from discover.resolve.arguments import Region, Search, is_filled_by_position
 from discover.resolve.bags import Ways
 from discover.resolve.elements import in_elements, in_stories
-from discover.resolve.orbits import orbit_of
 from discover.resolve.overrides import is_structural
 from discover.resolve.points import Member, Point, Slot, Within
 from discover.resolve.strays import strays
-from discover.resolve.targets import target_of
-from discover.symbols import Kind, Symbol
-from discover.syntax.nodes import contains, descendants, enclosing, field, items
-from discover.syntax.parsed_file import ParsedFile
+from discover.resolve.typed_keys import by_type, doubted, in_declarations, in_named_types, in_passed_types, of_member
+from discover.symbols import Kind
 from discover.workspace.source import Position
-
-_MOST_TYPES = 8  # further away, a key of that name is another
 
 
 class NamedUses(NamedTuple):
@@ -51,10 +42,10 @@ def named_uses(search: Search) -> NamedUses:
     unread = [end for end in ways.inside(own_doors) if isinstance(end, End)]
     for end in [end for end in unread if end.fate is Fate.LOST][:1]:
         groups = [
-            _doubted(group, f"what the callee does with it cannot be followed, at {end.where}") for group in groups
+            doubted(group, f"what the callee does with it cannot be followed, at {end.where}") for group in groups
         ]
 
-    typed = list(_by_type(search, region)) if renamed else []
+    typed = list(by_type(search, region)) if renamed else []
     definitions = _definitions(search, region.downstream)
     if opened or typed:
         groups = [[*(use for group in groups for use in group), *typed, *region.intruders()]]
@@ -79,7 +70,7 @@ def named_uses(search: Search) -> NamedUses:
         *suspects.in_scripts(search),
         *suspects.in_evaluated_code(search),
         *suspects.through_bundle(search),
-        *_in_passed_types(search),
+        *in_passed_types(search),
     ]
     further += (
         [*intermediaries.in_fakes(search), *intermediaries.around_definitions(search, definitions)] if renamed else []
@@ -97,8 +88,8 @@ def named_uses(search: Search) -> NamedUses:
     found_again += _in_inner_objects(search) if renamed and not search.places and not region.doors and is_own else []
     if renamed and not search.places and ways.language.HAS_KEYWORDS:
         found_again += lost_arguments.in_made_class(search)
-    further += _in_declarations(search, definitions) if opened else ()
-    further += _in_named_types(search, definitions, opened) if opened and not region.members else ()
+    further += in_declarations(search, definitions) if opened else ()
+    further += in_named_types(search, definitions, opened) if opened and not region.members else ()
     if renamed and any(end.fate is Fate.LOST for end in unread):
         found_again += _anywhere_behind(search, ways.inside(own_doors))
     if renamed and unread and not ways.language.HAS_KEYWORDS and (any(groups) or further):
@@ -117,10 +108,6 @@ def named_uses(search: Search) -> NamedUses:
     groups = _once_each(groups, {key.position for key in staying})
     clashing = set(_clashing(search, renamed, region, parts)) if renamed else set()
     return NamedUses(groups, bool(opened), staying, list(docs.entries(search, region.downstream)), clashing, unread)
-
-
-def _doubted(uses: Iterable[Finding], reason: str, cause: Cause = Cause.CONVENTION) -> list[Finding]:
-    return [use if use.doubt else use.doubted(Doubt(cause, reason)) for use in uses]
 
 
 def _once_each(groups: list[list[Finding]], excepted: set[Position]) -> list[list[Finding]]:
@@ -151,54 +138,12 @@ def _anywhere_behind(search: Search, inside: list[Point]) -> list[Finding]:
     paths = set(reachable(own, lambda path: lost_arguments.imported_by(search, path)))
     declared = (key.binds for key in search.occurrences if key.binds and key.binds.is_nested and key.file.path in paths)
     members = unique(member for member in declared if is_structural(resolver, member.parent))
-    typed = (use for member in members for use in _of_member(search, member))
+    typed = (use for member in members for use in of_member(search, member))
     reason = "it is the key of a type that the callee's argument may have"
     return [
-        *_doubted(typed, reason, Cause.SPELLING),
+        *doubted(typed, reason, Cause.SPELLING),
         *lost_arguments.after_lost_argument(search, paths, also_literals=True),
     ]
-
-
-def _in_declarations(search: Search, definitions: list[Binding]) -> list[Finding]:
-    """With the keys of the code that goes by those declarations."""
-    keys = list(suspects.in_declarations(search, definitions))
-    members = unique(filter(None, (key.occurrence.binds for key in keys)))
-    uses = (use for member in members for use in _of_member(search, member) if use.symbol)
-    given = _given_to_declared(search, {key.occurrence.file for key in keys})
-    return [*keys, *_doubted((*uses, *given), "its type may be the one that is declared for the callee", Cause.STRING)]
-
-
-def _given_to_declared(search: Search, declarations: set[ParsedFile]) -> Iterator[Finding]:
-    """`const Nav: FunctionComponent<NavProps>` shows no parameter that the key could be followed to."""
-    ways, resolver = search.ways, search.resolver
-    name = builds.own_name(ways.callee.target)
-    for key in search.occurrences if declarations else ():
-        called = (ways.language.expression(call.file, call.callee) for call in ways.calls_with(key))
-        steps = (step for expr in called for symbol in resolver.symbols(expr) for step in resolver.chain(symbol))
-        if any(own.file in declarations for step in steps if step.path == (name,) for own in resolver.bindings(step)):
-            yield Finding(suspects.key_part(search, key), Match.USE, "")
-
-
-def _in_named_types(search: Search, definitions: list[Binding], opened: list[Slot]) -> list[Finding]:
-    """The parameter's type may be made of others, or come from a variable's: `const show: Handler<Props> = ...`."""
-    resolver = search.resolver
-
-    def named(written: tuple[ParsedFile, Node]) -> Iterator[tuple[ParsedFile, Node]]:
-        file, node = written
-        names = (resolver.occurrence_at(file, name) for name in descendants(node) if name.type == "type_identifier")
-        ends = (resolver.chain(symbol)[-1] for name in names for symbol in resolver.symbols(name.reads))
-        return ((own.file, own.declaration) for end in ends if end.is_editable for own in resolver.bindings(end))
-
-    declarators = ((own.file, enclosing(own.node, ("variable_declarator",))) for own in definitions)
-    places = {slot.place for slot in opened}
-    lists = ((own.file, items(field(own.declaration, "parameters"))) for own in definitions)
-    parameters = ((file, node) for file, nodes in lists for place, node in enumerate(nodes) if place in places)
-    annotations = [(file, written) for file, node in (*declarators, *parameters) if (written := field(node, "type"))]
-    types = list(islice(reachable(annotations, named), _MOST_TYPES))
-    keys = (key for file, node in types for key in search.occurrences if key.file is file and contains(node, key.node))
-    members = unique(key.binds for key in keys if key.binds and key.binds.is_nested)
-    uses = (use for member in members for use in _of_member(search, member) if use.symbol)
-    return _doubted(uses, "it is the key of a type that the callee's argument may have", Cause.SPELLING)
 
 
 def _at_other_positions(search: Search) -> list[Finding]:
@@ -207,7 +152,7 @@ def _at_other_positions(search: Search) -> list[Finding]:
     slots = {point for point in search.outside if ways.is_entrance(point) and not search.is_door(point)}
     reads = _found_again(search, ways.inside(slots))
     keys = (key for key in search.occurrences if reads and not slots.isdisjoint(ways.ahead(ways.start_at(key))))
-    return [*reads, *_doubted((Finding(key, Match.USE, "") for key in keys), "the callee may read it out of sight")]
+    return [*reads, *doubted((Finding(key, Match.USE, "") for key in keys), "the callee may read it out of sight")]
 
 
 def _in_inner_objects(search: Search) -> list[Finding]:
@@ -242,49 +187,7 @@ def _with_doubts_inside(uses: list[Finding], region: Region, definitions: list[B
         return uses
     inner = {region.search.occurrence(key).position for key in region.downstream if isinstance(key, Key)}
     own = [use for use in uses if use.occurrence.position in inner] or uses
-    return [*_doubted(own[:1], reasons[0], Cause.LEAK), *(use for use in uses if use is not own[0])] if own else []
-
-
-def _by_type(search: Search, region: Region) -> Iterator[Finding]:
-    """A key of the parameter's type is renamed as any member is. So is one of a wrapper's type that has no name."""
-    onward = (after for point in region.upstream if not search.is_door(point) for after in search.ways.next(point))
-    unnamed = [point.symbol for point in onward if isinstance(point, Member) and point.symbol.is_anonymous]
-    is_lost = any(isinstance(point, End) for point in region.downstream)
-    for member in unique([*region.members, *unnamed, *docs.members(search, region.downstream)]):
-        # Where nothing else has the type, the ways of the bags show every object that does.
-        is_only_here = not is_lost and not search.ways.language.HAS_KEYWORDS and not _is_shared(search, member.parent)
-        uses = [use for use in _of_member(search, member) if use.symbol or not is_only_here]
-        is_named_type = not search.ways.language.HAS_KEYWORDS and not member.is_anonymous
-        orbit = orbit_of(search.ways, member.parent) if is_named_type and not all(use.symbol for use in uses) else None
-        yield from (use for use in uses if use.symbol or orbit is None or orbit.meets(use.occurrence))
-
-
-def _is_shared(search: Search, declared: Symbol) -> bool:
-    reads = [] if declared.is_anonymous else flows.reads_of(search.resolver, declared)
-    return sum(not read.role.passes_on and not read.role.is_prose for read in reads) > 1
-
-
-def _of_member(search: Search, member: Symbol) -> Iterator[Finding]:
-    """Without the variables that only hold its value."""
-    target = target_of(search.resolver, (member,), is_member=True)
-    for use in search.ways.callee.finder(search.resolver, target):
-        occurrence = use.occurrence
-        is_declared = occurrence.role is Role.DEFINITION and occurrence.binds and len(occurrence.binds.path) == 1
-        is_read = occurrence.variable and occurrence.variable not in target.symbols  # a string may read the member
-        is_variable = is_read or is_declared or occurrence.role in (Role.ALIAS, Role.BINDING)
-        if use.with_key:
-            yield use.with_key
-        elif use.may_be_use and not is_variable and (occurrence.word == search.name or occurrence.key is not None):
-            yield use
-
-
-def _in_passed_types(search: Search) -> Iterator[Finding]:
-    for member in unique(search.inlets.members):
-        uses = [use for use in _of_member(search, member) if use.symbol]
-        names = search.resolver.chain(member) if len(member.path) == 1 else []
-        exports = (own for own in search.occurrences if own.binds in names)
-        uses += (Finding(own._replace(key=Vague.UNKNOWN), Match.USE, "") for own in exports)  # it has other readers
-        yield from _doubted(uses, f"an object with this member is passed to {search.ways.callee.target.name}")
+    return [*doubted(own[:1], reasons[0], Cause.LEAK), *(use for use in uses if use is not own[0])] if own else []
 
 
 def _clashing(search: Search, renamed: Ways, region: Region, parts: list[list[Point]]) -> Iterator[Position]:

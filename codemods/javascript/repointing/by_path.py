@@ -13,6 +13,7 @@ from discover.javascript.imports import loads_of
 from discover.javascript.moves import Move, files_below
 from discover.javascript.resolution.files import file_at, folder_entry
 from discover.javascript.resolution.manifests import nearest_manifest
+from discover.javascript.resolution.maps import export_key
 from discover.javascript.resolution.paths import (
     CODE,
     DECLARATION_FILES,
@@ -65,7 +66,7 @@ def _is_up_to_manifest(written: Written, was: str, target: str | None) -> bool:
     if manifest is None or target is None or nearest_manifest(project, target) != manifest:
         return False
     name, subpath = split_package(written.text)
-    return name == manifest.name and f"./{subpath}".removesuffix("/") in (manifest.exports or ())
+    return name == manifest.name and export_key(subpath) in (manifest.exports or ())
 
 
 def _to_build(written: Written, use: Occurrence, move: Move, meant: str) -> Repointing | None:

@@ -72,7 +72,7 @@ def _typings_of(name: str) -> str:
 def _targets(project: Project, package: str, subpath: str) -> Iterator[str]:
     manifest = Manifest(package, _fields(project, f"{package}/package.json"), is_broken=False)
     for condition in (maps.IMPORT, maps.REQUIRE) if manifest.exports else ():
-        targets = maps.package_targets(manifest.exports or {}, f"./{subpath}" if subpath else ".", condition)
+        targets = maps.package_targets(manifest.exports or {}, maps.export_key(subpath), condition)
         yield from sorted(targets, key=_is_source)
     if subpath:
         nested = _fields(project, f"{package}/{subpath}/package.json")

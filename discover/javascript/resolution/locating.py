@@ -147,7 +147,7 @@ def offered(project: Project, manifest: Manifest, subpath: str, condition: str, 
     if manifest.exports is None:
         paths = files.entry_files(project, manifest, subpath, is_typed)
     else:
-        targets = maps.package_targets(manifest.exports, f"./{subpath}" if subpath else ".", condition)
+        targets = maps.package_targets(manifest.exports, maps.export_key(subpath), condition)
         paths = files.target_files(project, manifest, targets, is_typed)
         if not targets:
             return []
@@ -165,7 +165,7 @@ def mapped(project: Project, specifier: str, importer: Importer) -> list[str] | 
         table, key = manifest.imports if manifest else None, specifier
     else:
         manifest = _likely_package(project, name, importer)
-        table, key = manifest.exports if manifest else None, f"./{subpath}".removesuffix("/")
+        table, key = manifest.exports if manifest else None, maps.export_key(subpath)
     return maps.package_targets(table, key, importer.condition) if table else None
 
 

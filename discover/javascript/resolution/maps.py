@@ -27,6 +27,10 @@ def path_targets(table: Mapping[str, Any], specifier: str) -> list[str]:
     return [] if key is None else _filled(strings_in(table[key]), key, specifier)
 
 
+def export_key(subpath: str) -> str:
+    return f"./{subpath}".removesuffix("/")
+
+
 def package_targets(table: Mapping[str, Any], specifier: str, condition: str) -> list[str]:
     """Node's rule: the longest start wins, and of equals the longer. There is a target for each environment."""
     if specifier in table:

@@ -117,7 +117,7 @@ def _offered_by(project: Project, folder: str, subpath: str) -> list[str]:
     manifest = manifest_in(project, folder)
     targets = []
     if manifest:
-        targets += maps.package_targets(manifest.exports or {}, f"./{subpath}".rstrip("/"), maps.REQUIRE)
+        targets += maps.package_targets(manifest.exports or {}, maps.export_key(subpath), maps.REQUIRE)
         targets += [] if subpath else strings_in(manifest.fields.get("tsconfig"))
     return [join(folder, target) for target in (*targets, subpath)]
 

@@ -13,6 +13,7 @@ from discover.python import grammar
 from discover.regexes import regex
 from discover.syntax.injections import Escape, Injection
 from discover.syntax.parsed_file import Form, ParsedFile
+from discover.workspace.source import Source
 
 # A prompt may also stand right after the quotes that open a docstring.
 _PROMPT = rb"""(?m)(?:^|(?<="{3})|(?<='{3}))(?P<indent>[ \t]*)(?P<prompt>>>>|\.\.\.)(?: |(?=\r?$))"""
@@ -30,9 +31,14 @@ _ESCAPED = regex(rb"""\\([\\"'])""")
 _Line: TypeAlias = tuple[tuple[int, int], bytes]  # the span of its code, and what starts a further line
 
 
-def has_several_groups(text: bytes) -> bool:
+def may_have_examples(text: bytes) -> bool:
+    return b">>>" in text or b".. test" in text
+
+
+@memoized
+def has_several_groups(source: Source) -> bool:
     """Sphinx runs each group of blocks in a namespace of its own."""
-    groups = {group.strip() for block in _BLOCK.finditer(text) for group in block["groups"].split(b",")}
+    groups = {group.strip() for block in _BLOCK.finditer(source.text) for group in block["groups"].split(b",")}
     return len({group or b"default" for group in groups} - {b"*"}) > 1
 
 
@@ -80,7 +86,7 @@ def _with_margin(margin: bytes, code: bytes) -> bytes:
 @memoized
 def doctest_in(file: ParsedFile, string: Node) -> ParsedFile | None:
     start, end = grammar.inside_quotes(string)
-    if file.form is Form.DOCTEST or all(file.text.find(sign, start, end) < 0 for sign in (b">>>", b".. test")):
+    if file.form is Form.DOCTEST or not may_have_examples(file.text[start:end]):
         return None
     is_raw = "r" in file.spelling(string.children[0]).lower()
     return file.embedded(string, examples(file.text, start, end, is_raw), Form.DOCTEST)
