@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import PurePosixPath
 
 from codemods.rules import Rule
 from codemods.sites import Policy, Verdict
 from discover.model.findings import Finding, Match
-from discover.model.occurrences import Cause, Occurrence
+from discover.model.occurrences import Cause, Occurrence, Role
 from discover.regexes import regex
+from discover.resolve import import_graph
+from discover.resolve.resolver import Resolver
 from discover.workspace.repository import Repository
 from discover.workspace.source import Source
 
@@ -35,7 +37,22 @@ def hangs_on_receiver(finding: Finding) -> bool:
     return finding.occurrence.key is None and 0 < len(receiver_of(finding.occurrence)) <= _LONGEST
 
 
-def guess_for(finding: Finding) -> Verdict:
+def guessing(resolver: Resolver, uses: Sequence[Finding]) -> Callable[[Finding], Verdict]:
+    """A key that only resembles OLD gets no guess in a file that neither has a sure use nor imports one that has."""
+    with_uses = {use.occurrence.file.module for use in uses if use.doubt is None}
+
+    def guess(use: Finding) -> Verdict:
+        file, likelier = use.occurrence.file.outermost, _guess_for(use)
+        if likelier != "use" or not use.doubt or use.doubt.cause is not Cause.OWNER or use.role is not Role.KEY:
+            return likelier
+        loaded = (load.module for load in resolver.language.imports_of(file) if load.module)
+        near = (module for own in loaded for module in import_graph.behind_stars(resolver, own))
+        return "use" if file.module in with_uses or not with_uses.isdisjoint(near) else None
+
+    return guess
+
+
+def _guess_for(finding: Finding) -> Verdict:
     if finding.doubt and finding.doubt.is_shared:
         return None
     is_foreign = _FOREIGN.search(finding.occurrence.file.path) and not finding.symbol

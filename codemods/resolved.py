@@ -11,9 +11,11 @@ from codemods.fix import Importable, ImportRequest
 from codemods.rules import Rule
 from codemods.templates import HEAD, SELF
 from discover.model.api_names import ApiName
+from discover.model.expressions import Instance
 from discover.model.findings import Finding, Target
 from discover.model.occurrences import Role
 from discover.model.signatures import Call
+from discover.resolve.resolver import Resolver
 from discover.resolve.targets import is_beside
 from discover.symbols import Symbol
 from discover.syntax.nodes import field
@@ -114,6 +116,14 @@ class ResolvedRule(NamedTuple):
         root, new = self.target.root, self.new
         is_at_hand = new is not None and (self.target.is_member or is_beside(new, root))
         return is_at_hand and not any(variant.rule.template for variant in self.variants)
+
+    def receiver_has(self, resolver: Resolver, use: Finding, new: Symbol) -> bool:
+        """Whether NEW is a member of OLD's class, or else of the subclass that the use's receiver is of."""
+        if not self.target.is_member:
+            return False
+        receivers = resolver.values(use.occurrence.base) if use.occurrence.base else []
+        heirs = [isinstance(own, Instance) and new.parent in resolver.ancestors(own.cls) for own in receivers]
+        return new.parent in resolver.ancestors((use.reads or self.target.root).parent) or (bool(heirs) and all(heirs))
 
     def within_old(self, new: Symbol | None) -> Symbol | None:
         """The symbol of OLD's that NEW is, or is a member of: `Buffer` for `Buffer.from`."""

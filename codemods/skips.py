@@ -7,7 +7,7 @@ from functools import cache
 from itertools import islice
 from typing import TypeAlias
 
-from codemods.receivers import guess_for, hangs_on_receiver
+from codemods.receivers import guessing, hangs_on_receiver
 from codemods.resolved import ResolvedRule
 from codemods.sites import OUT_OF_SCOPE, Outcome, Policy, excerpt_at, is_ignored, kept, review
 from discover.graphs import grouped, reachable
@@ -38,6 +38,7 @@ _SETS_MEMBER = regex(rb"(?:\.[\w$]+)+\s*=(?![=>])")
 _CALL = regex(rb"([A-Za-z_$][\w$]*)\s*\(")
 _WORD = regex(rb"[A-Za-z_$][\w$]*")
 MOST_HELPERS = 50
+_BY_PLACE = "decide it with --receiver FILE:LINE or --not-receiver FILE:LINE, or change it by hand"
 _HOW_TO_VOUCH = "change it by hand, or if it needs no change, mark its line `migrate: ignore` or pass --unsure ignore"
 
 
@@ -50,6 +51,8 @@ def by_policy(resolver: Resolver, policy: Policy, uses: Sequence[Finding]) -> Sk
     """What holds in every refactoring: the scope, ignored lines, generated files, and doubt."""
     paths = sorted({use.occurrence.file.path for use in uses})
     marked = resolver.snapshot.repository.marked_generated(paths)
+
+    guess = guessing(resolver, uses)
 
     def reason(use: Finding) -> Outcome | None:
         source, start = use.occurrence.file.source, use.occurrence.span[0]
@@ -65,7 +68,9 @@ def by_policy(resolver: Resolver, policy: Policy, uses: Sequence[Finding]) -> Sk
         if use.match is Match.UNSURE and use.occurrence.key is not None:
             return policy.unsure_outcome(use.reason, guess="unrelated")._replace(advice=_HOW_TO_VOUCH)
         if use.match is Match.UNSURE and not (is_vouched_for or use.is_confirmed):
-            return policy.unsure_outcome(use.reason, hangs_on_receiver(use), guess_for(use))
+            outcome = policy.unsure_outcome(use.reason, hangs_on_receiver(use), guess(use))
+            is_open = outcome.status == "remaining" and not (outcome.guess or hangs_on_receiver(use))
+            return outcome._replace(advice=_BY_PLACE) if is_open else outcome
         return None
 
     return reason

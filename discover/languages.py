@@ -103,6 +103,9 @@ class Language(Protocol):
     def package_names(self, project: Project) -> Collection[str]:
         """The language's own, and the project's dependencies."""
 
+    def lacking_sibling(self, project: Project, importer: str, specifier: str) -> str | None:
+        """The package of the repository that this names, if the importer's own package does not depend on it."""
+
     def is_undeclared(self, project: Project, module: Symbol) -> bool:
         """Whether the project lists its dependencies, and this outside module's package is not among them."""
 

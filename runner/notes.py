@@ -26,9 +26,20 @@ def on_pass(batches: Sequence[Batch], applied: Applied) -> Iterator[str]:
     edited = (batch for batch in claiming if batch.fix.paths)
     missing = {module for batch in edited for module in batch.missing_modules(before[batch.language])}
     yield from map(_MISSING.format, sorted(missing))
-    switches = grouped((batch.language, batch.claim) for batch in claiming if batch.claim and batch.claim.is_switch)
-    for language, claims in switches.items():
-        yield from _on_build(Comparison(applied, language), claims)
+    claims = (batch.claim for batch in claiming if batch.claim)
+    for language, own in grouped((one.language, one) for one in claims if one.is_switch or one.relocates).items():
+        code = Comparison(applied, language)
+        yield from unique(_on_siblings(code))
+        yield from _on_build(code, own)
+
+
+def _on_siblings(code: Comparison) -> Iterator[str]:
+    """In a workspace the import works, until the package is installed by itself."""
+    for old, new in code.edited:
+        before, after = code.imports(old, new)
+        for specifier in sorted({load.specifier for load in after} - {load.specifier for load in before}):
+            if name := code.after.language.lacking_sibling(new.project, new.path, specifier):
+                yield f"{new.path} now imports {name}. Add that to the dependencies of its own package"
 
 
 def _on_build(code: Comparison, claims: Sequence[Claim]) -> Iterator[str]:

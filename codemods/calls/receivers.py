@@ -18,8 +18,7 @@ def keeps_receiver(resolver: Resolver, rule: ResolvedRule, variant: Variant, use
     """Whether NEW is a member of the use's own receiver."""
     if not rule.target.is_member or variant.new is None or variant.passes_receiver:
         return False
-    member = use.reads or rule.target.root
-    return bool(rule.within_old(variant.new)) or variant.new.parent in resolver.ancestors(member.parent)
+    return bool(rule.within_old(variant.new)) or rule.receiver_has(resolver, use, variant.new)
 
 
 def why_unfit(rule: ResolvedRule, variant: Variant, use: Occurrence, keeps_it: bool) -> str | None:

@@ -122,7 +122,7 @@ class Rewriter:
         if old and not variant.passes_receiver:
             return Callee([Span(start, end), *(f".{name}" for name in new.path[len(old.path) :])])
         name = self._offered(use) if new == self.rule.new else None
-        if self._has_as_member(use, new):
+        if self.rule.receiver_has(self.resolver, use, new):
             name = new.name
         if name is not None and not variant.passes_receiver:
             token = Span(*occurrence.span) if self._is_spelled(occurrence, name) else occurrence.spell.format(name)
@@ -145,11 +145,6 @@ class Rewriter:
         readers = self.plan.liveness.readers.get(double.reads, ()) if double.reads else ()
         at_home = next((reader for reader in readers if reader.variable), None)
         return reach(self.resolver, at_home, what).text if at_home and not what.members else None
-
-    def _has_as_member(self, use: Finding, new: Symbol) -> bool:
-        """Whether the use's receiver has NEW too."""
-        member = use.reads or self.rule.target.root
-        return self.rule.target.is_member and new.parent in self.resolver.ancestors(member.parent)
 
     def _is_spelled(self, occurrence: Occurrence, name: str) -> bool:
         # `require("./auth")(...)` calls the module's whole export, and has no name to change.

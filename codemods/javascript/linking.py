@@ -74,7 +74,8 @@ def _keeps_entry(file: ParsedFile, entry: Node) -> bool:
     if not grammar.is_typed(file):
         return grammar.dialect_of(file) == "js"
     options = (*_KEEP_IMPORTS, "isolatedModules") if entry.type == "export_specifier" else _KEEP_IMPORTS
-    return keeps_imports(file, options)
+    manifests = manifests_above(file.project, file.path) if entry.type == "export_specifier" else []
+    return keeps_imports(file, options) or any("@babel/preset-typescript" in own.dependencies for own in manifests)
 
 
 def keeps_imports(file: ParsedFile, options: tuple[str, ...] = _KEEP_IMPORTS) -> bool:

@@ -169,7 +169,8 @@ def types_still_fit(code: Comparison, claims: Sequence[Claim]) -> Iterator[Viola
 
     switched = type_errors.switched_reads(code, claims)
     for failure in type_errors.new_failures(code, switched):
-        reason = f"{type_errors.place(code, failure)} would fail, says {failure.checker}: {failure.message}"
+        fate = "fail" if failure.is_fatal else "not compile"
+        reason = f"{type_errors.place(code, failure)} would {fate}, says {failure.checker}: {failure.message}"
         for use in type_errors.culprits(code, failure, switched):
             yield Violation(reason, *use.position, failure.message, is_misfit=True)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 from itertools import islice
 
 from tree_sitter import Node
@@ -17,14 +18,13 @@ from discover.resolve.resolver import Resolver
 from discover.symbols import Kind
 from discover.syntax.nodes import climb, descendants
 from discover.syntax.parsed_file import ParsedFile
-from discover.types.failures import Failure, compiled_among, failures_in, may_tell
+from discover.types.failures import Failure, compiled_among, failures_in, is_built_cleanly, may_tell
 from discover.workspace.source import Position
 
 Code = tuple[ParsedFile, Node]
 
 _MOST_READERS = 20  # of what a use's result is kept in. A checker takes as long for each as for an edited file
 _MOST_STEPS = 50
-_NO_MODULE = ("2307", "2591", "2688", "2792", "7016")
 
 
 def is_fatal(failure: Failure) -> bool:
@@ -41,7 +41,8 @@ def switched_reads(code: Comparison, claims: Sequence[Claim]) -> list[Occurrence
 def new_failures(code: Comparison, changed: Sequence[Occurrence]) -> list[Failure]:
     """In the files that hold the changed uses, or read their results. What failed before the fix is left out."""
     paths = unique(file.path for file in (*(use.file for use in changed), *_readers(code.before, changed)))
-    return new_failures_in(code, paths)
+    is_built = cache(partial(is_built_cleanly, code.after))
+    return new_failures_in(code, paths, lambda new: new.is_fatal or (not new.lacks_module and is_built(new.file)))
 
 
 def naming(code: Comparison, keys: Sequence[str]) -> list[Failure]:
@@ -50,9 +51,9 @@ def naming(code: Comparison, keys: Sequence[str]) -> list[Failure]:
 
 
 def stopping_a_build(code: Comparison, claims: Sequence[Claim]) -> list[Failure]:
-    """The program runs as before, so these hold nothing back. A module that is not installed has a note of its own."""
+    """Those that were not sure enough to hold a use back. A module that is not installed has a note of its own."""
     files = compiled_among(code.before, unique(use.file for use in switched_reads(code, claims)))
-    return new_failures_in(code, [file.path for file in files], lambda failure: failure.code not in _NO_MODULE)
+    return new_failures_in(code, [file.path for file in files], lambda failure: not failure.lacks_module)
 
 
 def new_failures_in(
@@ -63,11 +64,12 @@ def new_failures_in(
     earlier = failures_in(code.before, unique(filter(None, old_files)))
     if earlier is None:
         return []
-    by_code = grouped(((old.file.path, old.code), old) for old in filter(counts, earlier))
+    by_code = grouped(((old.file.path, old.code), old) for old in earlier)
 
     def is_new(failure: Failure) -> bool:
         path, start, end = origin(code, failure)
-        return not any(old.start < end and start < old.end for old in by_code.get((path, failure.code), ()))
+        alike = (old for old in by_code.get((path, failure.code), ()) if old.is_fatal or not failure.is_fatal)
+        return not any(old.start < end and start < old.end for old in alike)
 
     return list(filter(is_new, failures))
 

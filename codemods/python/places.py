@@ -60,8 +60,18 @@ def tied_to_place(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceB
         yield from _new_cycles(resolver, files, relocation)
         yield from _in_new_package(resolver, relocation)
         yield from _behind_another_name(resolver, relocation)
+        yield from _loaded_by_a_proxy(resolver, relocation)
         yield from _hides_a_library(files[0], relocation)
         yield from _by_way_of_its_place(resolver, relocation)
+
+
+def _loaded_by_a_proxy(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceBound]:
+    """`auth = LazyModule("auth")`, in the package that it leaves."""
+    folder, name = posixpath.split(stem_of(relocation.old))
+    package = resolver.file(posixpath.join(folder, "__init__.py"))
+    proxy = re.compile(rb"""(?m)^\s*(%(name)b) *= *[\w.]+\(\s*["']%(name)b["']""" % {b"name": re.escape(name.encode())})
+    if package and (found := proxy.search(package.text)):
+        yield PlaceBound(package.source, found.start(1), f"it may load the module {name} of this package, by its name")
 
 
 def _own_place(file: ParsedFile, relocation: Relocation) -> Iterator[PlaceBound]:

@@ -28,6 +28,7 @@ from discover.resolve.doubles import replaces
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 from discover.syntax.parsed_file import ParsedFile
+from discover.workspace.generated import why_generated
 
 
 def resolve(resolver: Resolver, rule: ResolvedRule) -> Refactoring:
@@ -76,7 +77,7 @@ def _looked_up_in_an_importer(task: Task) -> SkipReason:
     """`getattr(package, key)` finds the same object under the same name, once the package's import is repointed."""
     resolver, rule = task.resolver, task.rule
     outcome = Outcome("unrelated", None, "it can only look into a module that goes on importing the name")
-    starred = cache(lambda: {file.module for file in _stars(task)})
+    starred = cache(lambda: {file.module for file in _stars(task) if not _held(task, file.path)})
 
     def goes_on_offering(symbol: Symbol) -> bool:
         steps = list(takewhile(lambda step: step not in rule.homes, resolver.chain(symbol)))
@@ -106,7 +107,8 @@ def _taken_from_new_module(resolver: Resolver, rule: ResolvedRule) -> SkipReason
 
 def _moved(task: Task, uses: Uses) -> Batch:
     resolver = task.resolver
-    stars = _stars(task)
+    barrels = _stars(task)
+    stars = {file: needs_line for file, needs_line in barrels.items() if not _held(task, file.path)}
     rule = task.rule._replace(starred=frozenset(file.module for file in stars))
     task = task._replace(rule=rule)
     ends = Ends(task, passages_of(resolver, rule))
@@ -125,11 +127,12 @@ def _moved(task: Task, uses: Uses) -> Batch:
         mocks.hiding_other_exports(resolver, rule),
     )
     uses, imports = with_fixes(task, uses, ends.fix)
-    forwarded = _forwarded(ends, task.policy, imports, uses)
+    is_passed_on = any(needs_line for file, needs_line in barrels.items() if file not in stars)
+    forwarded = set(rule.homes) if is_passed_on else _forwarded(ends, task.policy, imports, uses)
     uses = [_as_definition(ends, imports, use, forwarded) if use.skip is skips.DEFINITION else use for use in uses]
-    barrels = (passed_on(resolver, ends, file) for file, needs_line in stars.items() if needs_line)
+    lines = (passed_on(resolver, ends, file) for file, needs_line in stars.items() if needs_line)
     passages = (carried(task, ends, passage, uses, forwarded, swaps) for passage in ends.passages)
-    batch = batch_of(task, uses, imports, combined([*passages, *barrels]))
+    batch = batch_of(task, uses, imports, combined([*passages, *lines]))
     assert batch.claim is not None
     # An export that goes leaves nothing in its place.
     arriving = [use for use in batch.claim.moved if not ends.exported(use)]
@@ -152,6 +155,9 @@ def _require_free(task: Task, ends: Ends, uses: Uses) -> None:
     for path in (passage.destination.path for passage in ends.passages):
         if held := _held(task, path):
             raise Unfixable(f"{path} has to stay as it is: {held.reason}")
+        source = task.resolver.snapshot.source(path)
+        if source and why_generated(source) and not task.policy.takes(source, 0):
+            raise Unfixable(f"{path} is generated, and the next build would drop it")
 
 
 def _held(task: Task, path: str) -> Outcome | None:
@@ -169,7 +175,7 @@ def _stars(task: Task) -> dict[ParsedFile, bool]:
         entry = mover_for(resolver).star_entry(file, loads[root.whole_module]) if root.whole_module in loads else None
         offered = file.module.child(root.name)
         has_it = root in resolver.chain(offered) and all(own.file is not file for own in resolver.bindings(offered))
-        if entry and has_it and file.module != new.whole_module and not _held(task, file.path):
+        if entry and has_it and file.module != new.whole_module:
             stars[file] = new.whole_module not in loads or not resolver.registration.has_export_table
     return stars
 

@@ -19,7 +19,7 @@ from discover.model.occurrences import Role
 from discover.regexes import regex
 from discover.resolve import libraries, packages
 from discover.resolve.candidates import qualified
-from discover.resolve.new_symbols import new_symbol
+from discover.resolve.new_symbols import in_own_subclass, new_symbol
 from discover.resolve.registration import decorators_of
 from discover.resolve.resolver import Resolver
 from discover.resolve.targets import is_beside
@@ -143,6 +143,8 @@ def _new_symbol(resolver: Resolver, rule: Rule, name: ApiName, target: Target) -
     # In `render($SELF)` the receiver goes elsewhere, so `render` is no method.
     may_be_member = template is None or template.on_receiver or SELF not in placeholders(template.replacement or "")
     new = new_symbol(resolver, name, rule.old, target, may_be_member)
+    if template and template.on_receiver and libraries.surely_lacks(resolver, new):
+        return in_own_subclass(resolver, new) or new
     if new in target.symbols and _means_builtin(resolver, rule, name, target):
         return GLOBALS.child(name.name)
     if template is None or template.on_receiver or not name.is_bare or _is_defined(resolver, new):

@@ -11,7 +11,7 @@ from discover.javascript.modules import describe, manual_mocks, modules_named
 from discover.javascript.names import BUILTINS, is_name
 from discover.javascript.occurrences import load_call, occurrence, subclass_at, unnamed
 from discover.javascript.resolution.installed import implementation
-from discover.javascript.resolution.packages import is_undeclared, package_names
+from discover.javascript.resolution.packages import is_undeclared, lacking_sibling, package_names
 from discover.javascript.resolution.words import module_words
 from discover.javascript.scopes import global_named, lookup
 from discover.javascript.shapes import shape
@@ -38,6 +38,7 @@ __all__ = [
     "is_core_member",
     "is_name",
     "is_undeclared",
+    "lacking_sibling",
     "load",
     "load_call",
     "lookup",

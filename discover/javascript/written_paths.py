@@ -86,6 +86,9 @@ def paths_in(snapshot: Snapshot, move: Move, source: Source, word: str) -> Itera
         may_have_moved = own.before != own.after and (is_beside or (is_relative(path) and not is_code))
         if not (word in path or may_have_moved) or not _is_read_by_a_program(snapshot, source, span[0]):
             continue
+        if is_code and manifest and path.startswith(f"{manifest.name}/") and not match["parts"]:
+            rest = path.removeprefix(f"{manifest.name}/")  # `"webpack/lib/Module"`, as the package's users name it
+            yield Written(source, (span[1] - len(rest.encode()), span[1]), rest, roots[:1], is_sure=False)
         if source.path.endswith(".json") and _KEY_END.match(source.text, span[1]):
             # A key of `exports` or `paths` is a name for others to use. One of `browser` is a file.
             yield from [Written(source, span, path, [own], is_sure=False)] if ending_of(path) else ()

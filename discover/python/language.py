@@ -11,7 +11,7 @@ from discover.python.imports import imports_of, imports_spelling
 from discover.python.installed import implementation, is_core_member
 from discover.python.modules import describe, load, manual_mocks, module_words, modules_named
 from discover.python.occurrences import load_call, occurrence, subclass_at, unnamed
-from discover.python.packaging import is_undeclared, package_names
+from discover.python.packaging import is_undeclared, lacking_sibling, package_names
 from discover.python.scopes import BUILTINS, defines_globals, global_named, lookup
 
 __all__ = [
@@ -31,6 +31,7 @@ __all__ = [
     "is_core_member",
     "is_name",
     "is_undeclared",
+    "lacking_sibling",
     "load",
     "load_call",
     "lookup",

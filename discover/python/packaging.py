@@ -83,6 +83,10 @@ def package_names(project: Project) -> set[str]:
     return {*sys.stdlib_module_names, *dependencies(project)}
 
 
+def lacking_sibling(project: Project, importer: str, specifier: str) -> str | None:
+    return None  # a module's name does not tell its distribution
+
+
 def is_undeclared(project: Project, module: Symbol) -> bool:
     top, declared = module.module.partition(".")[0], dependencies(project)
     is_named = any(top.lower() in name for name in declared)  # PyYAML has `yaml`

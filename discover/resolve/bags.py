@@ -18,6 +18,7 @@ from discover.model.occurrences import Cause, Doubt, Occurrence, Role
 from discover.regexes import regex
 from discover.resolve import builds, flows, mocks
 from discover.resolve.callees import CONSTRUCTORS, Callee, constructors, may_be_field
+from discover.resolve.namesakes import is_one_word
 from discover.resolve.overrides import declaring, overridden, overrides, overriding
 from discover.resolve.points import MOST_NESTING, Holder, Member, Point, Slot, Within, Written
 from discover.resolve.resolver import Resolver
@@ -194,7 +195,8 @@ class Ways:
         if finding is not None and finding.doubt and finding.match is Match.UNSURE:
             checked = self.callee.findings.get(name.position, finding)
             if not checked.is_by_checker and checked.may_be_use:
-                is_remote = finding.doubt.is_remote or self.callee.refuses(name, self.name)
+                is_remote = finding.doubt.is_remote and not self.callee.alone_takes(self.name)
+                is_remote = is_remote or self.callee.refuses(name, self.name)
                 self.guesses[call] = name, finding.doubt._replace(is_remote=is_remote)
             yield from ours if checked.may_be_use else [_end(Fate.FOREIGN, file, call.callee)]
             return
@@ -256,7 +258,9 @@ class Ways:
             is_named = any(use.occurrence.file is call.file for use in self.callee.uses)
             is_named = is_named or name.word == builds.own_name(self.callee.target)
             is_remote = (is_test(call.file.path) and not is_named) or self.callee.is_apart_from(name)
-            self.guesses[call] = name._replace(receiver=call.callee), _UNKNOWN_CALLEE._replace(is_remote=is_remote)
+            is_open = not (is_remote or is_named or name.word in self.callee.holders) and is_one_word(self.name)
+            doubt = _UNKNOWN_CALLEE._replace(is_remote=is_remote, is_shared=is_open)
+            self.guesses[call] = name._replace(receiver=call.callee), doubt
             yield from ours
 
     @memoized

@@ -20,7 +20,8 @@ from discover.regexes import regex
 from discover.resolve import builds, flows, import_graph
 from discover.resolve.fields import signatures_of
 from discover.resolve.matching import matched
-from discover.resolve.overrides import is_structural
+from discover.resolve.namesakes import is_one_word
+from discover.resolve.overrides import declaring, is_structural
 from discover.resolve.resolver import Resolver
 from discover.resolve.targets import is_test, target_of, with_barrel_stubs
 from discover.symbols import DEFAULT, Kind, Symbol
@@ -61,6 +62,14 @@ class Callee:
         made = self.resolver.call_of(call)
         given = {argument.keyword for argument in made.arguments if argument.keyword} if made else set()
         return name in taken and not given <= taken and not any(signature.rest_keywords for signature in signatures)
+
+    def alone_takes(self, name: str) -> bool:
+        """Whether the keyword tells more than a receiver's name: it has several words, and no namesake takes it."""
+        methods = (owner.child(self.target.name) for owner in declaring(self.resolver, self.target.name))
+        others = (method for method in methods if method not in self.functions)
+        signatures = (signature for method in others for signature in signatures_of(self.resolver, method))
+        rivals = (one for one in signatures if one.rest_keywords or any(own.name == name for own in one.parameters))
+        return self.target.root.is_editable and not is_one_word(name) and not any(rivals)
 
     @cached_property
     def uses(self) -> list[Finding]:

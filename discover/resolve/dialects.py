@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 
 from discover.languages import LANGUAGES
-from discover.python.embedded.doctests import may_have_examples
 from discover.regexes import regex
 from discover.resolve.plain_text import Hit
+from discover.syntax.injections import may_have_examples
 from discover.workspace.source import word_offsets
 
 _DOCSTRING = regex(rb'''(?ms)^[ \t]*("""|\'\'\').*?\1''')

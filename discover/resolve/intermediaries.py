@@ -61,6 +61,14 @@ def in_implementations(search: Search, definitions: Collection[Binding]) -> Iter
             yield unsure(key, Cause.CONVENTION, reason)
 
 
+def in_stubs_of_proxies(search: Search) -> Iterator[Finding]:
+    """A stub declares the methods that its class only hands on by `__getattr__`."""
+    for key, method in _parameters(search):
+        is_declared = all(own.file.path.endswith(STUBS) for own in search.resolver.bindings(method))
+        if is_declared and len(method.path) > 1 and method.name == search.ways.callee.target.name:
+            yield unsure(key, Cause.CONVENTION, "only a stub has this method, which may stand for the callee")
+
+
 def in_callbacks(search: Search) -> Iterator[Finding]:
     """The callee is only a type's member, as a render prop is, so any function that is handed on may be it."""
     resolver, language, root = search.resolver, search.ways.language, search.ways.callee.target.root

@@ -78,6 +78,7 @@ def named_uses(search: Search) -> NamedUses:
     guesses = [call for call in ways.guesses if isinstance(call, Given) and call in region.upstream]
     further += intermediaries.in_rival_callees(search, guesses) if opened else ()
     further += intermediaries.in_implementations(search, definitions) if opened else ()
+    further += intermediaries.in_stubs_of_proxies(search) if opened else ()
     further += intermediaries.in_wrappers(search) if opened else ()
     further += intermediaries.in_callbacks(search) if opened else ()
     further += lost_arguments.beside_lost_argument(search, definitions) if opened and region.ends_inside() else ()

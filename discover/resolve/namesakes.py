@@ -9,7 +9,6 @@ from discover.memo import memoized
 from discover.model.expressions import Called
 from discover.model.findings import Target
 from discover.model.occurrences import Occurrence
-from discover.regexes import regex
 from discover.resolve.libraries import has_no_members
 from discover.resolve.overrides import is_literal, subclasses
 from discover.resolve.resolver import Resolver
@@ -21,7 +20,6 @@ _OF_SEQUENCES = ("slice", "concat", "includes", "indexOf", "length", "toString")
 OF_ARRAYS = (*_OF_SEQUENCES, "map", "filter", "find", "some", "every", "reduce", "forEach", "join", "keys", "values")
 _OF_LISTS = ("append", "extend", "insert", "push")
 _OF_OBJECTS = ("toString", "valueOf", "toJSON")
-_ONE_WORD = regex(r"[a-z]+")
 _OWN = ("", "self", "this", "cls")
 _NEAR = 300  # bytes
 _COMMON = 2  # where so many other members are read from outside their classes, the name alone speaks for none
@@ -55,11 +53,15 @@ def suggest_another(resolver: Resolver, target: Target, read: Occurrence) -> boo
         if len({member for members in elsewhere for member in members} - target.symbols) >= _COMMON:
             return True
         # Any object may have a `type` or a `value`.
-        is_plain_field = _ONE_WORD.fullmatch(target.name) and not resolver.call_of(read)
+        is_plain_field = is_one_word(target.name) and not resolver.call_of(read)
         return None if is_plain_field and not is_named_so else False
     # `slice` is a method of strings and arrays too, so only a `buf` is likely to be a Buffer.
     is_common = target.name in _OF_OBJECTS or (target.name in _OF_SEQUENCES and not target.root.is_global)
     return is_common and not is_named_so
+
+
+def is_one_word(name: str) -> bool:
+    return name.isalpha() and name.islower()
 
 
 def _has_other_members(resolver: Resolver, target: Target, read: Occurrence) -> bool:

@@ -7,6 +7,7 @@ from discover.model.api_names import ApiName
 from discover.model.findings import Target
 from discover.resolve import import_graph, libraries
 from discover.resolve.candidates import candidates, qualified
+from discover.resolve.overrides import declaring
 from discover.resolve.resolver import Resolver
 from discover.resolve.targets import full_names, is_beside, is_test, meanings_of
 from discover.symbols import DEFAULT, GLOBALS, Kind, Symbol
@@ -77,6 +78,17 @@ def _beside(resolver: Resolver, old: Symbol, name: str, typed: ApiName | None = 
         # OLD may have been named through a package that exports NEW from elsewhere.
         options += qualified(resolver, typed._replace(path=(*typed.path[:-1], name)))[:1]
     return next(filter(resolver.exists, options), options[0])
+
+
+def in_own_subclass(resolver: Resolver, lacking: Symbol) -> Symbol | None:
+    """`assertAllClose`, which the repository's own base class adds to a library's `TestCase`."""
+    owners = (own for own in declaring(resolver, lacking.name) if lacking.parent in resolver.ancestors(own))
+    tops = [
+        own
+        for own in owners
+        if not any(resolver.bindings(up.child(lacking.name)) for up in resolver.ancestors(own)[1:])
+    ]
+    return tops[0].child(lacking.name) if len(tops) == 1 else None
 
 
 def _is_available(resolver: Resolver, symbol: Symbol, old: Symbol) -> bool:

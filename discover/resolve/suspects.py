@@ -177,8 +177,11 @@ def in_declarations(search: Search, definitions: Collection[Binding]) -> Iterato
     loose = [file for file in naming if may_describe(resolver, callee, file.path)]
     stems |= {use.occurrence.file.path.rpartition(".d.")[0] for use in search.ways.callee.uses if use.binds} - {""}
     # Beside `NavProps`, the same key of `CardProps` is not for `Nav`.
-    for key, member in [pair for pair in keys if pair[0].file in loose and name in pair[1].parent.name] or keys:
+    likely = [pair for pair in keys if pair[0].file in loose and name in pair[1].parent.name] or keys
+    for key, member in likely:
         is_named = any(file is key.file or file.offsets(member.parent.name) for file in loose)
         is_loose = is_named and may_describe(resolver, callee, key.file.path)
         if is_loose or key.file.path.rpartition(".d.")[0] in stems:
-            yield unsure(key, Cause.STRING, "it may declare the key for the callee's users")
+            is_one_of_many = sum(other.file is key.file for other, _ in likely) > 1
+            doubt = Doubt(Cause.STRING, "it may declare the key for the callee's users", is_shared=is_one_of_many)
+            yield Finding(key, Match.USE, "").doubted(doubt)

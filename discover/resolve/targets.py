@@ -114,6 +114,7 @@ def old_symbols(resolver: Resolver, api: ApiName, new: ApiName | None, take_all:
     if new and new.module == ".".join([api.module or "", *api.path]):  # it has moved into a module of its own name
         meanings = [symbol for symbol in meanings if not _is_module(resolver, symbol)]
     _refuse_module(resolver, api, meanings, new)
+    _refuse_part_of_constant(resolver, api, meanings)
     distinct: list[Symbol] = []
     for symbol in meanings:
         if not any(
@@ -129,6 +130,17 @@ def old_symbols(resolver: Resolver, api: ApiName, new: ApiName | None, take_all:
             + full_names(resolver, distinct)
         )
     return distinct
+
+
+def _refuse_part_of_constant(resolver: Resolver, api: ApiName, meanings: list[Symbol]) -> None:
+    """In `Library.DASK.value` the API ends at `DASK`, and the rest is a pattern."""
+    if len(api.path) < 3 or any(not symbol.is_editable or resolver.exists(symbol) for symbol in meanings):
+        return
+    head = api._replace(path=api.path[:-1])
+    members = (own for own in qualified(resolver, head) if own.is_editable and resolver.is_member(own))
+    values = {member for member in members if resolver.kind(member) is Kind.VARIABLE}
+    if values and any(resolver.reaches(read.base, values) for read in resolver.everywhere(api.name)):
+        raise Refusal(f"{head} is a value, and no class. To match what is read from it, write '({head}).{api.name}'.")
 
 
 def _are_aliases_of(resolver: Resolver, symbols: list[Symbol], new: ApiName | None) -> bool:

@@ -69,3 +69,8 @@ class Injection:
     def escaped(self, text: bytes, at: int) -> bytes:
         segment = self._segment_at(at)
         return segment.escape(text) if segment and segment.escape else text
+
+
+def may_have_examples(text: bytes) -> bool:
+    """Doctests, or Sphinx's test blocks."""
+    return b">>>" in text or b".. test" in text

@@ -39,6 +39,9 @@ class Checker(Protocol):
     def stops_a_build(self, file: ParsedFile) -> bool:
         """Whether any error in the file does."""
 
+    def is_in_project(self, file: ParsedFile) -> bool:
+        """Whether that is so by the settings of a build that has the file."""
+
     def launch(self, project: Project, scratch: str) -> Launch | None:
         """None if it is not installed. `scratch` is an empty folder for its use."""
 

@@ -15,6 +15,7 @@ from discover.types.lsp import Json
 from discover.types.session import Session, session_of
 
 _ERROR = 1
+_NO_MODULE = ("2307", "2591", "2688", "2792", "7016")
 _PRIMITIVE = "'(?:string|number|boolean|bigint)'"
 _OTHER_PRIMITIVE = regex(f"Argument of type {_PRIMITIVE} is not assignable to parameter of type {_PRIMITIVE}")
 _QUOTED = regex(r"""(?:[Pp]roperty |and |but |[Tt]ype |mean |write )'"?([\w$]+)"?\'""")
@@ -30,6 +31,10 @@ class Failure(NamedTuple):
     is_fatal: bool
     quoted: frozenset[str]  # the names in the whole message
 
+    @property
+    def lacks_module(self) -> bool:
+        return self.code in _NO_MODULE
+
 
 def may_tell(resolver: Resolver, news: Collection[Symbol]) -> bool:
     """Whether it is worth starting a checker for code that now uses these."""
@@ -44,6 +49,14 @@ def compiled_among(resolver: Resolver, files: Iterable[ParsedFile]) -> list[Pars
         return []
     compiled = list(filter(session.checker.stops_a_build, files))
     return compiled if compiled and session.is_installed(resolver.project) else []
+
+
+def is_built_cleanly(resolver: Resolver, file: ParsedFile) -> bool:
+    """Whether a project compiles it, and all that it imports is installed. Only then is a new error sure."""
+    session = session_of(resolver)
+    if session is None or not session.checker.is_in_project(file):
+        return False
+    return not any(failure.lacks_module and failure.start for failure in failures_in(resolver, [file]) or ())
 
 
 def failures_in(resolver: Resolver, files: Sequence[ParsedFile]) -> list[Failure] | None:

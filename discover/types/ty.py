@@ -222,6 +222,10 @@ def stops_a_build(file: ParsedFile) -> bool:
     return False
 
 
+def is_in_project(file: ParsedFile) -> bool:
+    return False
+
+
 def fails_at_run_time(code: str, message: str) -> bool:
     if code == "invalid-assignment":
         return "values to unpack" in message  # and not a value that differs from its annotation

@@ -176,10 +176,14 @@ def for_errors(file: ParsedFile) -> list[Insertion]:
 
 
 def stops_a_build(file: ParsedFile) -> bool:
-    if file.path.endswith(_COMPILED) or b"@ts-check" in file.text:
-        return True
+    return file.path.endswith(_COMPILED) or file.spells(b"@ts-check") or is_in_project(file)
+
+
+def is_in_project(file: ParsedFile) -> bool:
     config = config_of(file.project, file.path)
-    return config is not None and config.value("checkJs") is True and config.includes(file.path)
+    if config is None or config.is_broken or not config.includes(file.path):
+        return False
+    return file.path.endswith(_COMPILED) or config.value("checkJs") is True
 
 
 def fails_at_run_time(code: str, message: str) -> bool:

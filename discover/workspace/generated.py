@@ -8,7 +8,8 @@ from discover.workspace.source import Source
 
 _MARK = regex(
     rb"(?im)^[ \t]*(?:#|//|/?\*|<!--|\"\"\").*"
-    rb"(?:@generated\b|generated.*\bdo not (?:edit|modify)|do not edit.*generated)"
+    rb"(?:@generated\b|(?:generated|automatically written).*(?:\n[ \t]*(?:#|//|\*).*)?\bdo not (?:edit|modify)"
+    rb"|do not edit.*generated)"
 )
 _LONGEST_HAND_WRITTEN_AVERAGE = 250
 _MINIFIED = regex(r"[.-]min\.[cm]?js$")
@@ -59,4 +60,5 @@ def why_generated(source: Source) -> str:
     if is_bundle(source):
         return "the file is minified" if _is_minified(source) else "the file is a bundle"
     head = source.text[:1500]
-    return "the file is marked as generated" if b"enerated" in head and _MARK.search(head) else ""
+    is_marked = (b"enerated" in head or b"written" in head) and _MARK.search(head)
+    return "the file is marked as generated" if is_marked else ""

@@ -49,6 +49,10 @@ def can_copy(bindings: Sequence[Binding]) -> bool:
     return len(bindings) == 1 and is_at_top and entry is not None and source_string(file, entry) is not None
 
 
+def can_repeat_choice(bindings: Sequence[Binding]) -> bool:
+    return False
+
+
 def is_for_types(binding: Binding) -> bool:
     return binds_type(binding) or (binding.kind is Kind.IMPORT and says_type(binding.declaration))
 

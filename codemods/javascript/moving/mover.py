@@ -14,6 +14,7 @@ from codemods.javascript.moving.lifting import adapted, always_runs_one, implied
 from codemods.javascript.moving.linking import (
     binds_late,
     can_copy,
+    can_repeat_choice,
     export_edits,
     import_edits,
     is_for_types,
@@ -35,6 +36,7 @@ __all__ = [
     "bare_import_edits",
     "binds_late",
     "can_copy",
+    "can_repeat_choice",
     "export_edits",
     "implied",
     "import_edits",

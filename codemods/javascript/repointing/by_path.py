@@ -12,7 +12,7 @@ from discover.javascript.files import parse_file
 from discover.javascript.imports import loads_of
 from discover.javascript.moves import Move, files_below
 from discover.javascript.resolution.files import file_at, folder_entry
-from discover.javascript.resolution.manifests import nearest_manifest
+from discover.javascript.resolution.manifests import manifests_above, nearest_manifest
 from discover.javascript.resolution.maps import export_key
 from discover.javascript.resolution.paths import (
     CODE,
@@ -164,6 +164,10 @@ def _may_be_alias_of(written: Written, move: Move) -> bool:
     """`@core/auth`, where only a run of the bundler's config would tell what `@core` is."""
     if is_relative(written.text) or written.leads_to.is_readable:
         return False
+    roots = (manifest.folder for manifest in manifests_above(move.earlier, written.file.path))
+    others = (file_at(move.earlier, join(root, written.text), is_typed=False) for root in roots)
+    if "/" in written.text and any(other and other not in move.destinations for other in others):
+        return False  # from its package's root, it is the whole path of another file
     word = posixpath.basename(without_ending(move.old))
     _, found, rest = f"/{without_ending(written.text)}/".rpartition(f"/{word}/")
     inside = (f"{without_ending(origin)}/" for origin in move.destinations)

@@ -13,6 +13,7 @@ from codemods.edits.edit import replace
 from codemods.fix import Edit, Unfixable
 from codemods.moving import Passage
 from codemods.python.definitions import defines_nothing_else
+from codemods.python.moving.choices import branches
 from codemods.python.specifiers import spelled_like
 from codemods.sites import is_ignored
 from discover.model.occurrences import Occurrence
@@ -57,17 +58,13 @@ def only_chooses(statement: Node) -> bool:
     # A star brings other names, and after a `NameError` the choice depends on what else the module has.
     if _DEPENDS_ON_NAMESPACE.search(statement.text or b""):
         return False
-    return all(_only_defines(inner) for branch in _branches(statement) for inner in items(branch))
-
-
-def _branches(choice: Node) -> list[Node]:
-    return [node for node in descendants(choice, stop=("block",)) if node.type == "block"]
+    return all(_only_defines(inner) for branch in branches(statement) for inner in items(branch))
 
 
 def always_runs_one(statement: Node, definitions: Sequence[Node]) -> bool:
     if statement.type not in ("if_statement", "try_statement"):
         return any(contains(statement, definition) for definition in definitions)
-    kinds = ((block.parent.type, block) for block in _branches(statement) if block.parent)
+    kinds = ((block.parent.type, block) for block in branches(statement) if block.parent)
     ways = [(kind, any(always_runs_one(inner, definitions) for inner in items(block))) for kind, block in kinds]
     if statement.type == "if_statement":
         return ways[-1][0] == "else_clause" and all(defines for _, defines in ways)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from tree_sitter import Node
 
@@ -13,9 +14,11 @@ from codemods.moving import Need
 from codemods.python.entries import import_entry
 from codemods.python.guards import is_guard, without_gaps
 from codemods.python.imports import Entry, entry_for, lines_of, top_imports
+from codemods.python.moving import choices
 from codemods.python.moving.lifting import has_lazy_annotations
 from codemods.python.moving.paragraphs import own_paragraphs
 from codemods.python.specifiers import spelled_like
+from discover.graphs import grouped
 from discover.model.bindings import Binding, Import
 from discover.model.occurrences import Occurrence, Role
 from discover.python import folders, grammar, modules, scopes
@@ -40,6 +43,10 @@ def can_copy(bindings: Sequence[Binding]) -> bool:
     is_plain = all(own.declaration.parent == own.file.root or is_for_types(own) for own in bindings)
     is_one = len(statements) == 1 or all(statement.type == "import_statement" for statement in statements)
     return is_plain and is_one and all(map(import_entry, bindings))
+
+
+def can_repeat_choice(bindings: Sequence[Binding]) -> bool:
+    return choices.choice_of(bindings) is not None
 
 
 def is_for_types(binding: Binding) -> bool:
@@ -87,23 +94,34 @@ def star_entry(file: ParsedFile, star: Import) -> Node | None:
 
 
 def import_edits(resolver: Resolver, file: ParsedFile, needs: Sequence[Need], source: ParsedFile) -> list[Edit]:
+    chosen = grouped((choice, need) for need in needs if need.is_copy and (choice := choices.choice_of(need.bindings)))
+    needs = [need for need in needs if not any(need in own for own in chosen.values())]
+    blocks = [choices.repeated(source, choice, partial(_in_branch, file, own)) for choice, own in chosen.items()]
     guarded = [need for need in needs if need.is_for_types]
     entries = [entry for need in needs if need not in guarded for entry in _entries(file, need, source)]
+    if any(block.startswith("if") for block in blocks) and "import sys" not in map(file.spelling, top_imports(file)):
+        entries.insert(0, (modules.outside("sys"), Entry("", "sys")))
     lines = lines_of([entry for need in guarded for _, entry in _entries(file, need, source)], file, source)
     has_annotations = file.path != source.path and any(node.type == "type" for node in descendants(file.root))
     if has_annotations and has_lazy_annotations(source) and not has_lazy_annotations(file):
         entries.insert(0, (modules.outside("__future__"), Entry("__future__", "annotations")))
     if not lines:
-        return own_paragraphs(file, source, entries)
+        return own_paragraphs(file, source, entries, blocks)
     if guard := next((statement for statement in items(file.root) if is_guard(file, statement)), None):
         last = items(field(guard, "consequence"))[-1]
-        return [*own_paragraphs(file, source, entries), *(layout.statement_after(file, last, line) for line in lines)]
+        joined = (layout.statement_after(file, last, line) for line in lines)
+        return [*own_paragraphs(file, source, entries, blocks), *joined]
     flag = (modules.outside("typing"), Entry("typing", "TYPE_CHECKING"))
     has_flag = (
         any(own.construct in top_imports(file) for own in scopes.module_level(file, "TYPE_CHECKING")) or flag in entries
     )
     block = "\n    ".join(["if TYPE_CHECKING:", *lines])
-    return own_paragraphs(file, source, entries if has_flag else [*entries, flag], block)
+    return own_paragraphs(file, source, entries if has_flag else [*entries, flag], [*blocks, block])
+
+
+def _in_branch(file: ParsedFile, needs: Sequence[Need], block: Node) -> list[str]:
+    bound = ((need, binding) for need in needs for binding in need.bindings if binding.declaration.parent == block)
+    return lines_of([_copied(file, need, binding)[1] for need, binding in bound], file, needs[0].bindings[0].file)
 
 
 def _entries(file: ParsedFile, need: Need, source: ParsedFile) -> Iterator[tuple[Symbol, Entry]]:

@@ -5,6 +5,7 @@ from codemods.python.moving.lifting import adapted, always_runs_one, implied, li
 from codemods.python.moving.linking import (
     binds_late,
     can_copy,
+    can_repeat_choice,
     export_edits,
     import_edits,
     is_for_types,
@@ -28,6 +29,7 @@ __all__ = [
     "bare_import_edits",
     "binds_late",
     "can_copy",
+    "can_repeat_choice",
     "export_edits",
     "implied",
     "import_edits",

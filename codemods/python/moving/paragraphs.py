@@ -27,9 +27,9 @@ from discover.syntax.parsed_file import ParsedFile
 
 
 def own_paragraphs(
-    file: ParsedFile, model: ParsedFile, entries: Sequence[tuple[Symbol, Entry]], block: str = ""
+    file: ParsedFile, model: ParsedFile, entries: Sequence[tuple[Symbol, Entry]], blocks: Sequence[str] = ()
 ) -> list[Edit]:
-    """Add entries of these modules, and a paragraph for each section that the file lacks. `block` comes last."""
+    """Add entries of these modules, and a paragraph for each section that the file lacks. `blocks` come last."""
     edits, top = [], top_imports(file)
     apart: dict[_Rank, list[Entry]] = {}
     for module, entry in dict.fromkeys(entries):
@@ -38,7 +38,7 @@ def own_paragraphs(
         else:
             apart.setdefault(_Rank(SECTIONS.index(section_for(module)), bool(entry.source)), []).append(entry)
     texts = [(rank, "\n".join(lines_of(apart[rank], file, model))) for rank in sorted(apart)]
-    texts += [(_Rank(len(SECTIONS), is_from=False), block)] if block else []
+    texts += [(_Rank(len(SECTIONS), is_from=False), "\n\n".join(blocks))] if blocks else []
     if not top:
         sections = grouped((rank.section, text) for rank, text in texts).values()
         return add_lines(file, None, ["\n\n".join(map("\n".join, sections))], ()) if texts else []

@@ -97,6 +97,8 @@ class Supplier:
         bindings, afar = self._bindings(symbol), self._patches(symbol)
         is_copy = bool(bindings) and self.mover.can_copy(bindings)
         self._require_settled(symbol, readers)
+        if bindings and not afar and self.mover.can_repeat_choice(bindings) and self._would_close_circle:
+            return self._imported(symbol, readers, is_copy=True)
         follows = is_copy and not self._is_read_at_home(symbol) and all(map(self._may_edit, afar))
         is_unset = self.mover.may_be_unset(bindings)
         if is_unset and self.resolver.registration.has_export_table:
@@ -111,6 +113,11 @@ class Supplier:
         paths = {_path_at(reader) for reader in readers} or {symbol.name}
         released = Fix(released=tuple((self.passage.source.path, path) for path in sorted(paths)))
         return supply._replace(fix=combined([supply.fix, released, *patches]))
+
+    @property
+    def _would_close_circle(self) -> bool:
+        """An import from the old module."""
+        return loads_any(self.resolver, self.passage.source.module, self._loading_new)
 
     def _imported(self, symbol: Symbol, readers: list[Occurrence], is_copy: bool) -> Supply:
         if name := self._name_there(symbol, readers):

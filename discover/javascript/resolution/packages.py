@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from discover.graphs import grouped
 from discover.javascript.resolution import globs
-from discover.javascript.resolution.manifests import Manifest, all_manifests, manifest_in
+from discover.javascript.resolution.manifests import Manifest, all_manifests, manifest_in, nearest_manifest
 from discover.javascript.resolution.paths import below, folders_above, is_relative, join, real_path, split_package
 from discover.javascript.resolution.settings import read_json, read_text, strings_in, table_in
 from discover.memo import memoized
@@ -172,6 +172,12 @@ def _by_name(project: Project) -> dict[str, list[Manifest]]:
 
 def package_names(project: Project) -> set[str]:
     return {*BUILTINS, *(name for manifest in all_manifests(project) for name in manifest.dependencies)}
+
+
+def lacking_sibling(project: Project, importer: str, specifier: str) -> str | None:
+    name, own = split_package(specifier)[0], nearest_manifest(project, importer)
+    is_sibling = not is_relative(specifier) and any(other.name == name for other in all_manifests(project))
+    return name if is_sibling and own and own.folder and name not in (own.name, *own.dependencies) else None
 
 
 def is_undeclared(project: Project, module: Symbol) -> bool:

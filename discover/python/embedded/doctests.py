@@ -11,7 +11,7 @@ from tree_sitter import Node
 from discover.memo import memoized
 from discover.python import grammar
 from discover.regexes import regex
-from discover.syntax.injections import Escape, Injection
+from discover.syntax.injections import Escape, Injection, may_have_examples
 from discover.syntax.parsed_file import Form, ParsedFile
 from discover.workspace.source import Source
 
@@ -29,10 +29,6 @@ _BLOCK_LINE = regex(rb"(?m)^(?P<indent>[ \t]*)\S.*\n?")
 _ESCAPED = regex(rb"""\\([\\"'])""")
 
 _Line: TypeAlias = tuple[tuple[int, int], bytes]  # the span of its code, and what starts a further line
-
-
-def may_have_examples(text: bytes) -> bool:
-    return b">>>" in text or b".. test" in text
 
 
 @memoized
