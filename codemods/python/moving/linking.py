@@ -95,7 +95,8 @@ def star_entry(file: ParsedFile, star: Import) -> Node | None:
 
 def import_edits(resolver: Resolver, file: ParsedFile, needs: Sequence[Need], source: ParsedFile) -> list[Edit]:
     chosen = grouped((choice, need) for need in needs if need.is_copy and (choice := choices.choice_of(need.bindings)))
-    needs = [need for need in needs if not any(need in own for own in chosen.values())]
+    loggers = [need for need in needs if need.is_copy and is_own_logger(need.bindings[0])]
+    needs = [need for need in needs if not any(need in own for own in (loggers, *chosen.values()))]
     blocks = [choices.repeated(source, choice, partial(_in_branch, file, own)) for choice, own in chosen.items()]
     guarded = [need for need in needs if need.is_for_types]
     entries = [entry for need in needs if need not in guarded for entry in _entries(file, need, source)]
@@ -105,18 +106,19 @@ def import_edits(resolver: Resolver, file: ParsedFile, needs: Sequence[Need], so
     has_annotations = file.path != source.path and any(node.type == "type" for node in descendants(file.root))
     if has_annotations and has_lazy_annotations(source) and not has_lazy_annotations(file):
         entries.insert(0, (modules.outside("__future__"), Entry("__future__", "annotations")))
+    made = [f"{need.local} = {source.spelling(field(need.bindings[0].declaration, 'right'))}" for need in loggers]
     if not lines:
-        return own_paragraphs(file, source, entries, blocks)
+        return own_paragraphs(file, source, entries, [*blocks, *made])
     if guard := next((statement for statement in items(file.root) if is_guard(file, statement)), None):
         last = items(field(guard, "consequence"))[-1]
         joined = (layout.statement_after(file, last, line) for line in lines)
-        return [*own_paragraphs(file, source, entries, blocks), *joined]
+        return [*own_paragraphs(file, source, entries, [*blocks, *made]), *joined]
     flag = (modules.outside("typing"), Entry("typing", "TYPE_CHECKING"))
     has_flag = (
         any(own.construct in top_imports(file) for own in scopes.module_level(file, "TYPE_CHECKING")) or flag in entries
     )
     block = "\n    ".join(["if TYPE_CHECKING:", *lines])
-    return own_paragraphs(file, source, entries if has_flag else [*entries, flag], [*blocks, block])
+    return own_paragraphs(file, source, entries if has_flag else [*entries, flag], [*blocks, block, *made])
 
 
 def _in_branch(file: ParsedFile, needs: Sequence[Need], block: Node) -> list[str]:

@@ -1,4 +1,4 @@
-"""`logger = getLogger(__name__)`. Where importing the old module's would close a circle, the new one's serves."""
+"""`logger = getLogger(__name__)`. Where importing the old module's would close a circle, the new module's serves."""
 
 from __future__ import annotations
 
@@ -11,16 +11,19 @@ from codemods.refactorings.moving.passages import words_in
 from codemods.refactorings.moving.uses import Ends
 from discover.graphs import reachable
 from discover.model.findings import Finding
+from discover.regexes import regex
+from discover.resolve import flows
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.parsed_file import ParsedFile
 
+_LOGS = regex(rb"\.(?:debug|info|warn(?:ing)?|error|exception|critical|log|isEnabledFor|name)\b")
 _USUAL_NAMES = ("logger", "log", "LOGGER", "LOG", "_logger", "_log", "_LOGGER")
 
 
 class Swap(NamedTuple):
     old: Symbol
-    name: str  # of the new module's own
+    name: str | None  # of the new module's own, or None if that is yet to be made
 
 
 def swaps(ends: Ends, uses: Sequence[Finding]) -> list[Swap]:
@@ -34,9 +37,9 @@ def swaps(ends: Ends, uses: Sequence[Finding]) -> list[Swap]:
 
 def _possible(resolver: Resolver, passage: Passage) -> list[Swap]:
     destination = passage.destination
-    olds = _loggers(resolver, passage.source, words_in(passage))
+    olds = [old for old in _loggers(resolver, passage.source, words_in(passage)) if _only_logs(resolver, old)]
     news = _loggers(resolver, destination, [*(old.name for old in olds), *_USUAL_NAMES]) if olds else []
-    return [Swap(old, new.name) for old in olds for new in news[:1]]
+    return [Swap(old, news[0].name if news else None) for old in olds]
 
 
 def _loggers(resolver: Resolver, file: ParsedFile, names: Sequence[str]) -> list[Symbol]:
@@ -44,6 +47,12 @@ def _loggers(resolver: Resolver, file: ParsedFile, names: Sequence[str]) -> list
     symbols = (resolver.language.lookup(file, file.root, name) for name in names)
     bound = ((symbol, resolver.bindings(symbol)) for symbol in symbols if symbol.module == file.path)
     return [symbol for symbol, bindings in bound if len(bindings) == 1 and is_own_logger(bindings[0])]
+
+
+def _only_logs(resolver: Resolver, logger: Symbol) -> bool:
+    """A handler or a level that is set on it would not serve another."""
+    reads = (read for read in flows.reads_of(resolver, logger) if not read.role.passes_on and not read.role.is_prose)
+    return all(_LOGS.match(read.file.text, read.end) for read in reads)
 
 
 def _is_asked_for_by_name(resolver: Resolver, module: Symbol) -> bool:

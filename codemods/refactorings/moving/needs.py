@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from codemods.calls.variables import initial_value
 from codemods.edits.edit import splice
 from codemods.fix import Fix, Importable, Unfixable, combined, editing
 from codemods.imports.cycles import loads_any
@@ -58,11 +59,27 @@ class Supplier:
         )
         readers: dict[Symbol, list[Occurrence]] = {symbol: [] for symbol in implied if self._is_borrowed(symbol)}
         readers |= grouped(self._readers())
+        own = {symbol: name for symbol, name in swaps if symbol in readers and not self._patches(symbol)}
+        made = [symbol for symbol, name in own.items() if name is None]
+        readers = {self._maker_of(logger): [] for logger in made} | readers
         # The imports keep their order.
         in_order = sorted(readers, key=lambda symbol: [own.node.start_byte for own in self._bindings(symbol)])
-        own = {symbol: name for symbol, name in swaps if symbol in readers and not self._patches(symbol)}
-        swapped = [Supply(self._spelled(readers[symbol], name)) for symbol, name in own.items()]
+        swapped = [self._own_logger(symbol, name, readers[symbol]) for symbol, name in own.items()]
         return swapped + [self._supply(symbol, readers[symbol]) for symbol in in_order if symbol not in own]
+
+    def _maker_of(self, logger: Symbol) -> Symbol:
+        """`logging`, in `logging.getLogger(__name__)`."""
+        source = self.passage.source
+        name = re.split(r"[.(]", source.spelling(initial_value(self._bindings(logger)[0])))[0]
+        maker = self.resolver.language.lookup(source, source.root, name)
+        if not self._name_there(maker, []) and self._free_name(name) != name:
+            raise Unfixable(f"it needs a logger of its own, and {name} means something else in its new module")
+        return maker
+
+    def _own_logger(self, old: Symbol, name: str | None, readers: list[Occurrence]) -> Supply:
+        local = name or self._free_name(old.name)
+        need = Need(Importable(old.whole_module, old.name), local, self._bindings(old), is_copy=True)
+        return Supply(self._spelled(readers, local), None if name else need)
 
     def _readers(self) -> Iterator[tuple[Symbol, Occurrence]]:
         """Quoted annotations, doctests and JSDoc types read names too."""
