@@ -80,8 +80,9 @@ def analyse(
     plan = partial(_for_api, resolvers, lambda group: texts.holding(policy_for(as_typed(group)), group, listed), pinned)
     wanted = (group for group in groups if only in (None, as_typed(group)))
     batches = [batch for group in wanted for batch in leniency.planned(group, plan)]
+    retired = {rule.old.name for rule in rules if rule.old.path and not rule.text}
     of_texts = [
-        Batch("", [match.site for match in own], texts.fix_for(resolvers, rules[own[0].site.rule], own))
+        Batch("", [match.site for match in own], texts.fix_for(resolvers, rules[own[0].site.rule], own, retired))
         for own in by_text
         if own
     ]

@@ -100,7 +100,7 @@ class Mover(Protocol):
     def can_copy(self, bindings: Sequence[Binding]) -> bool:
         """Whether they are imports that another file can simply repeat."""
 
-    def can_repeat_choice(self, bindings: Sequence[Binding]) -> bool:
+    def can_repeat_choice(self, bindings: Sequence[Binding], destination: ParsedFile) -> bool:
         """Whether they are an import and its fallbacks, which another file can repeat along with the test."""
 
     def is_for_types(self, binding: Binding) -> bool:

@@ -16,6 +16,7 @@ from discover.model.findings import Finding, Match
 from discover.model.occurrences import Role
 from discover.regexes import regex
 from discover.resolve.callees import CONSTRUCTORS
+from discover.resolve.overrides import declaring
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import field
@@ -202,7 +203,15 @@ def called_by(resolver: Resolver, function: Binding, excepted: Collection[Symbol
         reads = resolver.language.occurrence(function.file, *call.span(1)).reads
         for callee in resolver.values(reads) if reads else ():
             if isinstance(callee, Symbol) and callee.is_editable and callee not in excepted:
-                yield from (binding for binding in resolver.bindings(callee) if binding.kind is Kind.FUNCTION)
+                functions = (own for own in (callee, *in_subclasses(resolver, callee)) if own not in excepted)
+                bindings = (binding for function in functions for binding in resolver.bindings(function))
+                yield from (binding for binding in bindings if binding.kind is Kind.FUNCTION)
+
+
+def in_subclasses(resolver: Resolver, member: Symbol) -> list[Symbol]:
+    """The overrides that a call of it may run."""
+    owners = sorted(declaring(resolver, member.name)) if len(member.path) > 1 else []
+    return [owner.child(member.name) for owner in owners if member.parent in resolver.ancestors(owner)[1:]]
 
 
 def _inside(bodies: Iterable[tuple[Binding, Outcome]]) -> SkipReason:

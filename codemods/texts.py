@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ from discover.syntax.parsed_file import ParsedFile
 from discover.workspace.source import Source
 
 _WORD = regex(rb"(?<![\w$.])[A-Za-z_$][\w$]*")
+_CALL = regex(rb"(?<![\w$.])([A-Za-z_$][\w$]*)\(")
 _OTHER_FILE = Outcome("unrelated", None, "the rule is not for this file")
 
 
@@ -103,13 +104,13 @@ def _meets(resolvers: Resolvers, source: Source, match: re.Match[bytes], conditi
     return surroundings.unmet(resolvers.__getitem__, source, conditions, texts) is None
 
 
-def fix_for(resolvers: Resolvers, rule: Rule, matches: Sequence[Listed]) -> Fix:
+def fix_for(resolvers: Resolvers, rule: Rule, matches: Sequence[Listed], retired: Collection[str]) -> Fix:
+    """`retired`: the names that other rules are about. Only such an import goes with its last call."""
     edits = [match.edit for match in matches if match.edit]
     in_code = [(edit, file) for edit in edits if (file := _file_with_code_at(resolvers, edit))]
     requests = (request for file in unique(file for _, file in in_code) for request in _imports(resolvers, rule, file))
-    words = (
-        (file.path, word.decode()) for edit, file in in_code for word in _WORD.findall(file.text, edit.start, edit.end)
-    )
+    calls = ((file, call) for edit, file in in_code for call in _CALL.findall(file.text, edit.start, edit.end))
+    words = ((file.path, call.decode()) for file, call in calls if call.decode() in retired)
     return Fix(tuple(edits), requests=tuple(requests), released=tuple(unique(words)))
 
 

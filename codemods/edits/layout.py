@@ -17,10 +17,13 @@ from discover.syntax.parsed_file import Form, ParsedFile
 _REST_OF_LINE = regex(rb"[ \t]*;?[ \t]*((?:#|//)[^\r\n]*|/\*[^\n]*?\*/[ \t]*)?(?=\r|\n|\Z)")
 _LINE_END = regex(rb"\r\n|\r|\n")
 _ENDS_WITH_BLANK_LINE = regex(rb"\n[ \t\r]*\n\Z")
-LICENCE = regex(rb"(?i)copyright|licen[sc]e|SPDX")
+# "Checks the license key" is about a function.
+LICENCE = regex(rb"(?i:copyright|@licen[sc]e|licen[sc]e[d:])|SPDX|L(?i:icen[sc]e)|[A-Z]{3} licen[sc]e")
 DIRECTIVE = regex(
-    rb"#!|coding[:=]|(?:flake8|ruff|mypy|pyright):|@(?:file|module|flow|jsx|ts-nocheck|ts-check)|eslint-disable\s|///"
+    rb"(?m)^#!|^#[ *-]*(?:vim:.*|en)?coding[:=]|(?:flake8|ruff|mypy|pyright):|^///"
+    rb"|@(?:file|module|flow|jsx|ts-nocheck|ts-check)|eslint-disable\s"
 )
+_FOR_NEXT_LINE = regex(rb"/\*|// *(?:@ts-(?:expect-error|ignore)|eslint-disable-next-line)")
 _BLANK_LINES = regex(rb"(?:[ \t]*\r?\n)+")
 _TUPLES = ("tuple", "expression_list")
 _SPACES = b" \t"
@@ -159,13 +162,13 @@ def is_about_the_file(comments: bytes) -> bool:
 
 
 def own_start(file: ParsedFile, statement: Node) -> int:
-    """The same, without the file's header. Of the comments that touch that, only a last one in `/* */` is its own."""
+    """The same, without the file's header. Of the comments that touch that, only the last may be its own."""
     start, last = with_comments_above(file, statement), statement.prev_sibling
     earlier = (node for node in items(file.root) if node.start_byte < start)
     is_first = all(file.text.startswith((b'"', b"'"), node.start_byte) for node in earlier)  # a docstring, a directive
     if not (is_first and last and is_about_the_file(file.text[start : statement.start_byte])):
         return start
-    is_own = file.text.startswith(b"/*", last.start_byte) and not is_about_the_file(file.bytes_of(last))
+    is_own = _FOR_NEXT_LINE.match(file.text, last.start_byte) and not is_about_the_file(file.bytes_of(last))
     return last.start_byte if is_own else statement.start_byte
 
 

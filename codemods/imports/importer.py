@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -71,6 +72,8 @@ def through_module(resolver: Resolver, use: Occurrence, what: Importable) -> str
     for name in unique([*names, *([own] if own in _COME_WITH_PACKAGE else ())]):
         head, *submodules = name.split(".")
         if not all(map(str.isidentifier, (head, *submodules))):
+            continue
+        if re.search(rb"\bdel [\w, ]*\b%b\b(?![.[])" % head.encode(), use.file.text):
             continue
         module = resolver.visible(use, head)
         # One of the repository's modules has it only for as long as it needs it.

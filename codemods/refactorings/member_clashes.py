@@ -66,7 +66,11 @@ def look_alike_with_new(resolver: Resolver, rule: ResolvedRule) -> SkipReason:
     return reason
 
 
-def new_members(rule: ResolvedRule) -> list[Symbol]:
-    """NEW, and its namesake in each class that has OLD."""
+def new_members(resolver: Resolver, rule: ResolvedRule) -> list[Symbol]:
+    """NEW, its overrides, and its namesake in each class that has OLD."""
     news = [variant.new for variant in rule.variants if variant.new and variant.new not in rule.homes]
-    return [*news, *(home.renamed(new.name) for new in news for home in sorted(rule.homes))]
+    return [
+        *news,
+        *(own for new in news for own in skips.in_subclasses(resolver, new)),
+        *(home.renamed(new.name) for new in news for home in sorted(rule.homes)),
+    ]

@@ -52,7 +52,7 @@ def plan(task: Task) -> Batch:
         skips.staying_definition(rule),
         look_alike_with_new(resolver, rule),
         skips.inside_old(resolver, rule),
-        skips.inside_new(resolver, rule, new_members(rule)),
+        skips.inside_new(resolver, rule, new_members(resolver, rule)),
         _called_by_library(resolver, rule),
         _calling_inherited_new(resolver, rule),
         _field_of_that_name(resolver, rule),

@@ -84,7 +84,7 @@ def plan(task: Task) -> Batch:
         look_alike_with_new(resolver, rule),
         skips.setting_up_definition(rule),
         skips.inside_old(resolver, rule),
-        skips.inside_new(resolver, rule, new_members(rule)),
+        skips.inside_new(resolver, rule, new_members(resolver, rule)),
         skips.by_policy(resolver, task.policy, task.findings),
         _bypassing(resolver, rule, lacking),
         mocks.expecting_old_arguments(resolver, rule),

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
-from codemods.fix import Fix
+from functools import partial
+
+from codemods.fix import Fix, editing
 from codemods.language import editor_for, variables_in
+from codemods.moving import mover_for
 from codemods.refactorings.planning import Batch, Task, Uses, batch_of, reported, with_fixes
 from codemods.sites import renamed, review
 from codemods.skips import DEFINITION, OWN_BODY
 from discover.graphs import grouped
 from discover.model.expressions import Called
 from discover.model.occurrences import Role
+from discover.resolve import import_graph
 from discover.resolve.registration import registering_decorator
-from discover.resolve.resolver import Resolver
+from discover.resolve.resolver import Resolver, Resolvers
 from discover.symbols import Kind, Symbol
+from discover.syntax.parsed_file import ParsedFile
 
 _REMOVED = renamed("removed with the old definition")
 
@@ -44,7 +49,19 @@ def removal(task: Task, uses: Uses) -> Batch | None:
         for variable in variables_in(resolver, binding.file, editor.GRAMMAR.statement_of(binding.node))
     }
     drops = tuple((listing.file, listing.entry) for listing in listings if listing.entry)
-    return reported(task, uses, [_REMOVED] * len(uses), Fix(edits, drops=drops, released=tuple(sorted(released))))
+    has_table = resolver.registration.has_export_table
+    later = tuple(partial(_still_a_module, resolver.name, file) for file in by_file if has_table)
+    fix = Fix(edits, drops=drops, released=tuple(sorted(released)), later=later)
+    return reported(task, uses, [_REMOVED] * len(uses), fix)
+
+
+def _still_a_module(language: str, earlier: ParsedFile, after: Resolvers) -> Fix:
+    """TypeScript refuses an import of a file that has lost its last export."""
+    resolver = after[language]
+    file = resolver.file(earlier.path)
+    if file is None or not import_graph.importers(resolver, [file.module]):
+        return Fix()
+    return editing(*mover_for(resolver).import_edits(resolver, file, [], earlier))
 
 
 def _defines_new(task: Task, homes: list[Symbol]) -> bool:

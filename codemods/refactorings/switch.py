@@ -60,8 +60,9 @@ def _inside_own_new(resolver: Resolver, rule: ResolvedRule) -> SkipReason:
     return reason
 
 
-def _forwarding(resolver: Resolver, rule: ResolvedRule) -> list[Symbol]:
-    imports = [home for home in rule.homes if home.name == rule.new_name and not rule.keeps_head]
+def _forwarding(resolver: Resolver, rule: ResolvedRule, or_default: bool = False) -> list[Symbol]:
+    is_default = or_default and rule.new is not None and resolver.is_default(rule.new)
+    imports = [home for home in rule.homes if (is_default or home.name == rule.new_name) and not rule.keeps_head]
     return [home for home in imports if home.is_editable and resolver.reaches(home, rule.arrivals)]
 
 
@@ -74,7 +75,7 @@ def _served_by_package(task: Task) -> SkipReason:
 
 def _arrived(resolver: Resolver, rule: ResolvedRule) -> SkipReason:
     """After a move, OLD may be its module's import of a NEW of the same name, which that module rightly uses."""
-    imports = _forwarding(resolver, rule)
+    imports = _forwarding(resolver, rule, or_default=True)
     outcome = Outcome("unrelated", None, "its module imports NEW under this name")
     return lambda use: outcome if use.occurrence.variable in imports and use.reads else None
 

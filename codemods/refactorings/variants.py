@@ -26,6 +26,7 @@ from discover.resolve.targets import is_beside
 from discover.symbols import GLOBALS, Kind, Symbol
 
 _ASSIGNED_MEMBER = regex(r"\$SELF\.(\w+) = ")
+_OWN_FILE = regex(r"[\w-]+\.(?:[cm]js|[cm]?ts|[jt]sx)")  # a package may be called chart.js
 _NAME_AS_VALUE = regex(r"\A\(([\w.:/@-]+)\)\Z")
 
 
@@ -206,7 +207,7 @@ def require_new(resolver: Resolver, new: Symbol, rule: Rule) -> None:
         )
     if new.is_missing and new.name == resolver.default:
         raise Refusal(f"A move makes no default export. Move it under a name, as in {new.module}:{rule.old.name}.")
-    if new.is_missing:
+    if new.is_missing or (new.is_outside and _OWN_FILE.fullmatch(new.module)):
         raise Refusal(
             f"The module {new.module} is not there. Create it with {new.name} in it, or check its spelling."
             " If it is a package, add that to the dependencies first."

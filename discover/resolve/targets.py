@@ -156,7 +156,8 @@ def _forwarding(resolver: Resolver, old: Symbol, new: ApiName | None) -> list[Sy
     old, news = _or_private(resolver, old), {symbol for symbol in meanings_of(resolver, new) if symbol.is_editable}
     own = [step for step in resolver.chain(old) if step.module == old.module and resolver.bindings(step)]
     is_elsewhere = all(symbol.module != old.module for symbol in news)
-    return own[-1:] if is_elsewhere and resolver.reaches(old, news) else []
+    ends = {resolver.chain(symbol)[-1] for symbol in news if resolver.is_default(symbol)}  # `export default Button`
+    return own[-1:] if is_elsewhere and resolver.reaches(old, news | ends) else []
 
 
 def is_barrel(symbol: Symbol) -> bool:

@@ -34,6 +34,7 @@ from discover.javascript import grammar
 from discover.javascript.imports import manner_at
 from discover.javascript.module_systems import has_module_syntax, is_script
 from discover.javascript.resolution.paths import DECLARATION_FILES
+from discover.javascript.resolution.tsconfig import config_of
 from discover.model.bindings import Binding, Import
 from discover.model.expressions import Manner
 from discover.model.occurrences import Occurrence
@@ -49,7 +50,7 @@ def can_copy(bindings: Sequence[Binding]) -> bool:
     return len(bindings) == 1 and is_at_top and entry is not None and source_string(file, entry) is not None
 
 
-def can_repeat_choice(bindings: Sequence[Binding]) -> bool:
+def can_repeat_choice(bindings: Sequence[Binding], destination: ParsedFile) -> bool:
     return False
 
 
@@ -234,6 +235,8 @@ def export_edits(resolver: Resolver, file: ParsedFile, names: Sequence[str], sou
 
 def unexported(export: Binding) -> Fix:
     file, statement = export.file, statement_of(export.node)
+    if (config := config_of(file.project, file.path)) and any(map(config.value, ("declaration", "composite"))):
+        return Fix()  # another module's declarations may have to name it
     if declaration := field(statement, "declaration"):
         return editing(splice(file, statement.start_byte, declaration.start_byte, ""))
     if export.declaration.type == "assignment_expression":

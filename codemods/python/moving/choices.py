@@ -6,10 +6,11 @@ from collections.abc import Callable, Sequence
 
 from tree_sitter import Node
 
-from codemods.python.entries import import_entry
+from codemods.python.entries import entries_of, import_entry
+from codemods.python.imports import top_imports
 from discover.model.bindings import Binding
 from discover.regexes import regex
-from discover.syntax.nodes import descendants
+from discover.syntax.nodes import descendants, items
 from discover.syntax.parsed_file import ParsedFile
 
 _HEAD = regex(
@@ -26,9 +27,30 @@ def choice_of(bindings: Sequence[Binding]) -> Node | None:
         return None
     heads = [_head(file, block) for block in branches(choice)]
     is_whole = (heads[-1] == "else:") is (choice.type == "if_statement")
-    # Where another statement of the `try` fails, the fallback is taken too.
-    is_alone = choice.type == "if_statement" or branches(choice)[0].named_child_count == 1
-    return choice if is_whole and is_alone and all(map(_HEAD.fullmatch, heads)) else None
+    return choice if is_whole and all(map(_HEAD.fullmatch, heads)) else None
+
+
+def can_repeat_choice(bindings: Sequence[Binding], destination: ParsedFile) -> bool:
+    """Nothing but the imports may bear on which branch is taken, or on what it gives."""
+    choice, file = choice_of(bindings), bindings[0].file
+    if choice is None:
+        return False
+    only_imports = all(own.type.startswith("import_") for block in branches(choice) for own in items(block))
+    earlier = (node for top in items(file.root) if top.start_byte < choice.start_byte for node in descendants(top))
+    if not only_imports or any(node.type == "call" or _is_of_sys(file, node) for node in earlier):
+        return False
+    if choice.type == "if_statement":
+        return not destination.offsets("sys") or has_sys(destination)
+    tried = items(branches(choice)[0])
+    return len(tried) == len(entries_of(tried[0])) == 1
+
+
+def _is_of_sys(file: ParsedFile, node: Node) -> bool:
+    return node.type.endswith("assignment") and file.text.startswith((b"sys.", b"os."), node.start_byte)
+
+
+def has_sys(file: ParsedFile) -> bool:
+    return "import sys" in map(file.spelling, top_imports(file))
 
 
 def repeated(file: ParsedFile, choice: Node, lines_for: Callable[[Node], list[str]]) -> str:

@@ -45,10 +45,6 @@ def can_copy(bindings: Sequence[Binding]) -> bool:
     return is_plain and is_one and all(map(import_entry, bindings))
 
 
-def can_repeat_choice(bindings: Sequence[Binding]) -> bool:
-    return choices.choice_of(bindings) is not None
-
-
 def is_for_types(binding: Binding) -> bool:
     guard = enclosing(binding.declaration, ("if_statement", "else_clause", "elif_clause", "try_statement"))
     return is_guard(binding.file, guard)
@@ -100,7 +96,7 @@ def import_edits(resolver: Resolver, file: ParsedFile, needs: Sequence[Need], so
     blocks = [choices.repeated(source, choice, partial(_in_branch, file, own)) for choice, own in chosen.items()]
     guarded = [need for need in needs if need.is_for_types]
     entries = [entry for need in needs if need not in guarded for entry in _entries(file, need, source)]
-    if any(block.startswith("if") for block in blocks) and "import sys" not in map(file.spelling, top_imports(file)):
+    if any(block.startswith("if") for block in blocks) and not choices.has_sys(file):
         entries.insert(0, (modules.outside("sys"), Entry("", "sys")))
     lines = lines_of([entry for need in guarded for _, entry in _entries(file, need, source)], file, source)
     has_annotations = file.path != source.path and any(node.type == "type" for node in descendants(file.root))

@@ -1,11 +1,11 @@
 """Python, as the `Mover` protocol wants it."""
 
+from codemods.python.moving.choices import can_repeat_choice
 from codemods.python.moving.files import is_published, is_stub, last_place, may_be_entry, new_files, stub_of
 from codemods.python.moving.lifting import adapted, always_runs_one, implied, lifted, only_chooses, preamble
 from codemods.python.moving.linking import (
     binds_late,
     can_copy,
-    can_repeat_choice,
     export_edits,
     import_edits,
     is_for_types,

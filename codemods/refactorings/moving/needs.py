@@ -114,7 +114,8 @@ class Supplier:
         bindings, afar = self._bindings(symbol), self._patches(symbol)
         is_copy = bool(bindings) and self.mover.can_copy(bindings)
         self._require_settled(symbol, readers)
-        if bindings and not afar and self.mover.can_repeat_choice(bindings) and self._would_close_circle:
+        is_choice = bool(bindings) and not afar and self.mover.can_repeat_choice(bindings, self.passage.destination)
+        if is_choice and self._would_close_circle:
             return self._imported(symbol, readers, is_copy=True)
         follows = is_copy and not self._is_read_at_home(symbol) and all(map(self._may_edit, afar))
         is_unset = self.mover.may_be_unset(bindings)

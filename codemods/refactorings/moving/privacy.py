@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from codemods.fix import Fix, combined
 from codemods.moving import mover_for
 from codemods.postconditions.claims import Claim
+from discover.resolve import import_graph
 from discover.resolve.resolver import Resolver, Resolvers
 from discover.symbols import Symbol
 
@@ -20,7 +21,8 @@ def without_needless_exports(start: Resolvers, end: Resolvers, moves: Sequence[C
 def _unexported(start: Resolver, end: Resolver, move: Claim) -> Iterator[Fix]:
     was_private = any(map(start.bindings, move.old)) and not any(start.exists(old.as_export()) for old in move.old)
     for new in move.named if was_private else ():
-        if _is_only_read_at_home(end, new):
+        # A file that nobody imports would be left with no export, and so be no module.
+        if _is_only_read_at_home(end, new) and import_graph.importers(end, [new.whole_module]):
             yield from (mover_for(end).unexported(binding) for binding in end.bindings(new.as_export()))
 
 
