@@ -67,6 +67,8 @@ def _may_be_unrelated(finding: Finding) -> bool:
 
 def decided(finding: Finding, rules: Sequence[Rule], policy: Policy) -> Finding:
     """What is proved stays as it is. The word on a receiver counts before that on a place."""
+    if hangs_on_receiver(finding) and _is_result(finding.occurrence, rules):
+        return Finding(finding.occurrence, Match.UNRELATED, "it is what the rule writes")
     if finding.match is not Match.UNSURE or not any(rule.receivers or rule.not_receivers for rule in rules):
         return finding
     occurrence, text = finding.occurrence, receiver_of(finding.occurrence)
@@ -80,6 +82,12 @@ def decided(finding: Finding, rules: Sequence[Rule], policy: Policy) -> Finding:
         case "use" if occurrence.key is None:
             return finding._replace(reason=f"{subject} was taken as a use", is_confirmed=True)
     return finding
+
+
+def _is_result(occurrence: Occurrence, rules: Sequence[Rule]) -> bool:
+    """`Device.isRTL` becomes `Device.getConstants().isRTL`, whose receiver is of no known type."""
+    text = f"{receiver_of(occurrence)}.{occurrence.word}"
+    return any(rule.template and (rule.new_text or "").rpartition(":")[2] == text for rule in rules)
 
 
 def _on_receiver(text: str, rules: Sequence[Rule]) -> Verdict:

@@ -25,7 +25,9 @@ def no_use_hints(repository: Repository, result: ChangeSet) -> list[str]:
     unused = [rule for rule in result.rules if rule.old not in used and not (rule.pack or rule.deprecation)]
     # A site counts for one rule only, and where callees hand an argument to each other, it may be another's.
     arguments = {old.argument for old in used if old.argument}
+    members = {old.name for old in used if len(old.path) > 1}  # so may a key that two types share
     unused = [rule for rule in unused if rule.old.argument not in arguments]
+    unused = [rule for rule in unused if len(rule.old.path) < 2 or rule.old.argument or rule.old.name not in members]
     if not used and not any(rule.pack or not rule.deprecation for rule in result.rules):
         return ["No use of a deprecated API was found."]
     if not used and not unused:
@@ -39,6 +41,9 @@ def no_use_hints(repository: Repository, result: ChangeSet) -> list[str]:
     old = unused[0].old
     if any(site.status == "kept" for site in result.sites):
         return [f"No use of {old} is left to migrate."]
+    new = unused[0].new
+    if not old.path and new and any(f"{path}/".startswith(f"{old.module}/") for path in repository.listing.files):
+        return [f"No use of {old} was found, and {new} was taken for a package. To move the files, write ./{new}"]
     receiver = ".".join(old.path[:-1])
     if not result.choices and receiver and any(site.receiver == receiver for site in result.sites):
         return [

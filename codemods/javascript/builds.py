@@ -19,6 +19,12 @@ from discover.workspace.project import Project
 
 _DECLARES_FOR_ALL = regex(rb"(?m)^declare (?:global|module)\b")
 _IS_MODULE = regex(rb"(?m)^(?:import|export)\b")
+_TEST_CASE = regex(r"\.(?:test|spec)\.\w+$")
+_RUNNER_SETTINGS = regex(r"(?:^|/)(?:vite|vitest|jest|playwright)\.config\.\w+$")
+_TEST_FOLDERS = regex(
+    rb"""(?:\btest: *\{[^{}]*\b(?:dir|include)|\b(?:roots|testMatch|testDir))["']?: *(\[[^\]]*|\S+)"""
+)
+_LEADING_FOLDER = regex(r"""(?<![\w*}])["'](?:<rootDir>/?|\./)?((?:[\w-]+(?:/|(?=["'])))*)""")
 _BUILT_FOLDER = regex(r"\b(?:babel|swc) +([\w./-]+)[^&|;]* (?:-d|--out-dir)\b")
 
 
@@ -26,7 +32,25 @@ def why_lost_to_build(resolver: Resolver, file: ParsedFile, relocation: Relocati
     if posixpath.dirname(file.path) == posixpath.dirname(relocation.files[file.path]):
         return None
     importers = [relocation.moved(importer.path) for importer in import_graph.importers(resolver, [file.module])]
-    return _leaves_its_project(file, relocation, importers) or _leaves_its_package(file, relocation, importers)
+    reason = _leaves_its_project(file, relocation, importers) or _leaves_its_package(file, relocation, importers)
+    return reason or _leaves_its_runner(file, relocation)
+
+
+def _leaves_its_runner(file: ParsedFile, relocation: Relocation) -> str | None:
+    """`test: { dir: "./src" }` and `roots: ["<rootDir>/src"]` say where the tests are looked for."""
+    project, destination = file.project, relocation.files[file.path]
+    paths = (path for path in project.files if _RUNNER_SETTINGS.search(path)) if _TEST_CASE.search(file.path) else ()
+    for source in filter(None, map(project.source, sorted(paths))):
+        for setting in _TEST_FOLDERS.finditer(source.text):
+            named = _LEADING_FOLDER.findall(setting[1].decode(errors="replace"))
+            folders = [join(posixpath.dirname(source.path), folder) for folder in named]
+            follows = any(below(relocation.old, folder) is not None for folder in folders)
+            is_before, is_after = (
+                any(below(own, path) is not None for own in folders) for path in (file.path, destination)
+            )
+            if is_before and not (is_after or follows or source.path in relocation.files):
+                return f"{source.where(setting.start())} would no longer find it among the tests"
+    return None
 
 
 def _leaves_its_project(file: ParsedFile, relocation: Relocation, importers: list[str]) -> str | None:

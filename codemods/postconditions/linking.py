@@ -32,7 +32,7 @@ def _lost_modules(code: Comparison, old: ParsedFile, gone: Mapping[Symbol, str])
     if new is None:
         return
     before, after = code.imports(old, new)
-    earlier = {load.specifier: load.module for load in before}
+    earlier = {load.specifier: load.module for load in before if load.module}
     for load in after:
         was = earlier.get(load.specifier)
         if load.module is None or (was is not None and code.before.leads_nowhere(was)):

@@ -9,7 +9,6 @@ from codemods.python.entries import entry_text, import_entry, parse_import, star
 from codemods.python.guards import left_empty
 from codemods.python.imports import import_edits
 from codemods.python.load_order import import_problem, is_ready
-from codemods.python.precedence import needs_parentheses
 from codemods.python.private_names import spelled
 from codemods.python.removals import unused_imports
 from codemods.python.specifiers import importable, module_local, respecify
@@ -19,6 +18,7 @@ from codemods.python.syntax import (
     can_await,
     fitted,
     is_conditional,
+    needs_parentheses,
     parse_expression,
     returned_call,
 )

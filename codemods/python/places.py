@@ -6,9 +6,11 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
 from codemods.fix import PlaceBound, Relocation
-from codemods.imports.cycles import loaded_by, would_cycle
+from codemods.imports.cycles import loaded_by, loads_any, would_cycle
+from codemods.python.builds import tied_to_build
 from codemods.python.syntax import GRAMMAR
 from codemods.setups import setups
 from discover.graphs import reachable
@@ -23,23 +25,14 @@ from discover.resolve.targets import is_test
 from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import contains, enclosing, field, items
 from discover.syntax.parsed_file import ParsedFile
-from discover.workspace.project import Project
 
 _FOUND_BY_NAME = ("conftest", "__main__", "setup", "manage")
 _STEP_UP = regex(r"""\.parent\b|parents\[(\d)|(?:dirname|with_name|path\.split)\(|pardir|["'/]\.\.(?=["'/])""")
 # These stand for the module's folder, as `Path(__file__).parent` does.
 _OWN_PACKAGE = regex(rb"\b__package__\b|(?:(?<=get_data\()|(?<=files\())__name__|\b__name__(?=\.r(?:split|part))")
 _COMPUTED_START = rb"""\s*f?["'](?:%s|\{__name__\}|\{__package__\})?\.(?:\{|%%|["'])"""
-_GUESSING_BACKEND = regex(rb"build-backend.*(?:flit|hatchling|poetry|uv_build)")
-_NAMES_PACKAGES = regex(rb"(?m)^(?:packages|only-include|module-name) *=")
-_BUILD_FILES = ("setup.py", "setup.cfg", "pyproject.toml")
-_SELECTS_PACKAGES = regex(rb"\b(?:packages|py.modules) *=")
-_LISTS_PACKAGE = rb"""\b(?:packages|include) *= *\[[^\]]*["'/]%s[/*]*["']"""
-_BY_SETUPTOOLS = regex(rb"\bsetup\(|\bsetuptools[\].]")
 _FIXTURE = regex(rb"(?m)^@[\w.]*fixture\b[^@]*?^(?:async )?def (\w+)")
 _FOR_EVERY_TEST = regex(rb"autouse(?![^@:]*?\(doctest_namespace\):)")
-_EXTENDS_PATH = regex(rb"(?m)^sys\.path\.(?:insert|append)\(")
-_GOES_BY_PATHS = regex(rb"package[-_]dir|\[tool\.hatch\.build")
 _SHARES = regex(rb"\b(?:global|nonlocal) ")
 _LISTS_MODULES = regex(rb"(?<!def )\b(?:iter_modules|walk_packages)\((?!\):)")
 
@@ -53,11 +46,10 @@ def tied_to_place(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceB
         yield from _lost_setup(resolver, file, relocation)
     if files:
         yield from _found_by_name(files, relocation)
-        yield from _found_by_the_build(resolver.project, relocation)
-        yield from _unlisted_packages(resolver.project, relocation)
-        yield from _leaves_its_root(resolver, relocation)
+        yield from tied_to_build(resolver, relocation)
         yield from _found_by_listing(resolver, relocation)
         yield from _new_cycles(resolver, files, relocation)
+        yield from _cycles_with_old_package(resolver, files, relocation)
         yield from _in_new_package(resolver, relocation)
         yield from _behind_another_name(resolver, relocation)
         yield from _loaded_by_a_proxy(resolver, relocation)
@@ -203,35 +195,6 @@ def _found_by_name(files: list[ParsedFile], relocation: Relocation) -> Iterator[
             return
 
 
-def _found_by_the_build(project: Project, relocation: Relocation) -> Iterator[PlaceBound]:
-    """Unless they are told otherwise, these backends pack the module that has the distribution's name."""
-    name = modules.dotted_name(project, f"{stem_of(relocation.old)}.py")
-    own_name = re.compile(rb"""(?mi)^name *= *["']%s["']""" % re.escape(name.encode()).replace(b"_", b"[-_.]"))
-    if "." in name or name == modules.dotted_name(project, f"{stem_of(relocation.new)}.py"):
-        return
-    for folder in folders.upwards(posixpath.dirname(relocation.old)):
-        source = project.source(posixpath.join(folder, "pyproject.toml"))
-        if source is None or not _GUESSING_BACKEND.search(source.text) or _NAMES_PACKAGES.search(source.text):
-            continue
-        if setting := own_name.search(source.text):
-            yield PlaceBound(source, setting.start(), f"the build finds {name} by the distribution's name")
-
-
-def _unlisted_packages(project: Project, relocation: Relocation) -> Iterator[PlaceBound]:
-    """setuptools packs the packages in its list, and none below them. Other backends pack those below too."""
-    folder = posixpath.dirname(relocation.old)
-    paths = (posixpath.join(above, name) for above in folders.upwards(folder) for name in _BUILD_FILES)
-    name = modules.dotted_name(project, f"{stem_of(relocation.old)}.py")
-    own_top = re.compile(_LISTS_PACKAGE % re.escape(name.partition(".")[0].encode()))
-    for source in filter(None, map(project.source, paths)) if relocation.created else ():
-        added = posixpath.dirname(relocation.created[0])
-        is_new_top = "." in name and not any(folders.has_init(project, above) for above in folders.upwards(added))
-        for setting in own_top.finditer(source.text):
-            if is_new_top or (_BY_SETUPTOOLS.search(source.text) and setting[0].startswith(b"packages")):
-                yield PlaceBound(source, setting.start(), f"the build's list of packages has to name {added}/")
-                break
-
-
 def _found_by_listing(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceBound]:
     """`import_module(f"shop.plugins.{name}")` may pick any module of that package."""
     parent = posixpath.dirname(relocation.old)
@@ -268,24 +231,6 @@ def _is_listed_as_before(resolver: Resolver, relocation: Relocation) -> bool:
     return any(not is_test(file.path) and file.path not in relocation.files for file in importers)
 
 
-def _leaves_its_root(resolver: Resolver, relocation: Relocation) -> Iterator[PlaceBound]:
-    """After `shop/: src/shop/:` every import is as it was, and the build has to look in another folder."""
-    project = resolver.project
-    before, after = map(posixpath.dirname, (relocation.old, relocation.new))
-    if not folders.has_init(project, relocation.old):
-        return
-    if before == after or relocation.created or folders.has_init(project, before) or folders.has_init(project, after):
-        return
-    for source in filter(None, (project.source(posixpath.join(before, name)) for name in _BUILD_FILES)):
-        if (setting := _SELECTS_PACKAGES.search(source.text)) and not _GOES_BY_PATHS.search(source.text):
-            yield PlaceBound(source, setting.start(), f"the build has to be told to look in {after or '.'}/")
-    for file in resolver.files_holding(["sys.path"], code_only=True):
-        added = _EXTENDS_PATH.search(file.text)
-        is_imported = any(load.module and load.module.module in relocation.files for load in imports_of(file))
-        if added and file.path not in relocation.files and (is_imported or file.path.endswith("/conf.py")):
-            yield PlaceBound(file.source, added.start(), f"the search path may have to lead to {after or '.'}/")
-
-
 def _new_cycles(resolver: Resolver, files: list[ParsedFile], relocation: Relocation) -> Iterator[PlaceBound]:
     """An import of the moved module is going to run the `__init__.py` of its new package first."""
     project, moved = resolver.project, {file.module for file in files}
@@ -297,4 +242,22 @@ def _new_cycles(resolver: Resolver, files: list[ParsedFile], relocation: Relocat
             continue
         for package in (package for package in packages if not folders.is_below(file.path, stem_of(package.module))):
             if would_cycle(resolver, file.module, package):
+                yield PlaceBound(file.source, load.span[0], f"it would make an import cycle with {package.module}")
+
+
+def _cycles_with_old_package(
+    resolver: Resolver, files: list[ParsedFile], relocation: Relocation
+) -> Iterator[PlaceBound]:
+    """Its package no longer runs ahead of it, but in the middle of its import of a former sibling."""
+    project, moved = resolver.project, {file.module for file in files}
+    above = packages_above(project, Symbol(relocation.new))
+    left = (own for own in packages_above(project, Symbol(relocation.old)) if own not in above and own not in moved)
+    for package in (own for own in left if not any(loads_any(resolver, outer, {own}) for outer in above)):
+        loaded = (resolver.file(own.module) for own in reachable([package], partial(loaded_by, resolver)))
+        loads = (load for own in loaded if own and own.module not in moved for load in imports_of(own))
+        taken = {load.module for load in loads if load.at_load and (load.names or load.is_star)}
+        for file in (file for file in files if file.module in taken):
+            siblings = (load for load in imports_of(file) if load.at_load and load.module and load.module not in moved)
+            inside = (load for load in siblings if load.module and package in packages_above(project, load.module))
+            for load in islice(inside, 1):
                 yield PlaceBound(file.source, load.span[0], f"it would make an import cycle with {package.module}")

@@ -9,6 +9,7 @@ from tree_sitter import Node
 
 from codemods.fix import Piece
 from codemods.language import Grammar
+from codemods.python import precedence
 from codemods.python.precedence import OPERATIONS
 from codemods.python.statements import parse_statement
 from codemods.templates import Sort, is_statement
@@ -125,6 +126,14 @@ def fitted(pieces: list[Piece], text: str, file: ParsedFile, place: Node) -> lis
     if "\n" in text and not enclosing(place, _BRACKETED) and not _compiles(text):
         return ["(", *pieces, ")"]
     return pieces
+
+
+def needs_parentheses(inner: Node, place: Node) -> bool:
+    """A statement cannot be put in brackets as a whole, so each part that goes on over several lines needs its own."""
+    around = enclosing(place, (*_BRACKETED, "assert_statement", "raise_statement", "assignment"))
+    is_bare = around is not None and around.type not in _BRACKETED and inner.start_point.row != inner.end_point.row
+    is_broken_off = is_bare and not _compiles((inner.text or b"").decode(errors="replace"))
+    return is_broken_off or precedence.needs_parentheses(inner, place)
 
 
 def _inside_string(pieces: list[Piece], text: str, quote: str) -> list[Piece] | None:

@@ -9,7 +9,7 @@ from discover.graphs import reachable, unique
 from discover.model.bags import End, Fate, Given, Key
 from discover.model.bindings import Binding
 from discover.model.findings import Finding, Match
-from discover.model.occurrences import Cause, Occurrence
+from discover.model.occurrences import Cause, Occurrence, Role
 from discover.resolve import docs, handed_keys, intermediaries, lost_arguments, suspects, unknown_bags
 from discover.resolve.arguments import Region, Search, is_filled_by_position
 from discover.resolve.bags import Ways
@@ -19,7 +19,8 @@ from discover.resolve.points import Member, Point, Slot, Within
 from discover.resolve.strays import strays
 from discover.resolve.typed_keys import by_type, doubted, in_declarations, in_named_types, in_passed_types, of_member
 from discover.symbols import Kind
-from discover.workspace.source import Position
+from discover.syntax.nodes import enclosing, field
+from discover.workspace.source import Position, word_offsets
 
 
 class NamedUses(NamedTuple):
@@ -104,11 +105,30 @@ def named_uses(search: Search) -> NamedUses:
 
     inside = (point for point in ways.inside(search.taking) if isinstance(point, Key))
     staying = [search.occurrence(key) for key in inside if key not in region.points]
+    if renamed and (overloaded := [key for key in staying if _is_of_overload_without(key, renamed.name)]):
+        groups = [
+            [
+                *(use for group in groups for use in group),
+                *(Finding(key, Match.USE, "the definition") for key in overloaded),
+            ]
+        ]
+        staying = [key for key in staying if key not in overloaded]
     if opened or found_again:
         groups[0] += strays(search, {use.occurrence.position for group in groups for use in group})
     groups = _once_each(groups, {key.position for key in staying})
     clashing = set(_clashing(search, renamed, region, parts)) if renamed else set()
     return NamedUses(groups, bool(opened), staying, list(docs.entries(search, region.downstream)), clashing, unread)
+
+
+def _is_of_overload_without(key: Occurrence, new: str) -> bool:
+    """Another overload has the new name, and a call has to fit one of them as a whole."""
+    function = enclosing(key.node, ("function_definition",)) if key.role is Role.PARAMETER else None
+    if (
+        function is None
+        or b"overload" not in key.file.text[(function.parent or function).start_byte : function.start_byte]
+    ):
+        return False
+    return not word_offsets(key.file.bytes_of(field(function, "parameters") or function), new.encode())
 
 
 def _once_each(groups: list[list[Finding]], excepted: set[Position]) -> list[list[Finding]]:

@@ -182,3 +182,19 @@ def test_the_quick_reader_agrees_with_typer(line):
 @pytest.mark.parametrize("line", ["a b c", "--nope", "--path", "--all=1", "--max-passes 0", "--format xml", "-h", "--"])
 def test_the_quick_reader_leaves_the_unusual_to_typer(line):
     assert quick_values(parameters_of(main._command("run")), line.split()) is None
+
+
+def test_a_key_that_two_rules_rename_is_not_said_to_have_no_use(repo):
+    rules = "[[rules]]\nold = '$EACH.wrapperStyle'\nnew = 'containerStyle'\neach = ['Options', 'Toast']\n"
+    code = (
+        "export interface Toast { id: number; wrapperStyle?: string }\n"
+        "export interface Options { wrapperStyle?: string }\n"
+        "export const notify = (toast: Partial<Toast>) => toast.wrapperStyle;\n"
+        "export const show = (options: Options) => notify(options);\n"
+    )
+    project = repo({"migrate.toml": rules, "toast.ts": code})
+
+    result = project.migrate("run")
+
+    assert project.read("toast.ts") == code.replace("wrapperStyle", "containerStyle")
+    assert "No use of" not in result.output
