@@ -10,7 +10,7 @@ from typing import TypeAlias
 from codemods.receivers import guessing, hangs_on_receiver
 from codemods.resolved import ResolvedRule
 from codemods.sites import OUT_OF_SCOPE, Outcome, Policy, excerpt_at, is_ignored, kept, review
-from discover.graphs import grouped, reachable
+from discover.graphs import grouped, reachable, unique
 from discover.model.bindings import Binding
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Role
@@ -157,11 +157,12 @@ def inside_new(resolver: Resolver, rule: ResolvedRule, news: Iterable[Symbol]) -
 
 
 def _inside_new(resolver: Resolver, rule: ResolvedRule, news: Iterable[Symbol]) -> SkipReason:
-    steps = [step for new in news for step in resolver.chain(new) if step not in rule.target.symbols]
+    held = (own for new in news for own in (new, *resolver.values(new)) if isinstance(own, Symbol))  # `new = _impl`
+    steps = unique(step for own in held for step in resolver.chain(own) if step not in rule.target.symbols)
     bindings = [binding for step in steps for binding in resolver.bindings(step)]
     # Where NEW is only `import old as new` so far, that import is its definition.
     bodies = [(binding, NEW_BODY) for binding in bindings if binding.kind is not Kind.IMPORT or rule.target.successors]
-    functions = [binding for binding in bindings if binding.kind is Kind.FUNCTION]
+    functions = unique(binding for binding in bindings if binding.kind is Kind.FUNCTION)
     called = reachable(functions, lambda function: called_by(resolver, function, rule.homes))
     for helper in islice(called, len(functions), MOST_HELPERS):
         name = helper.file.spelling(helper.node)

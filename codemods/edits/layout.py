@@ -18,9 +18,11 @@ _REST_OF_LINE = regex(rb"[ \t]*;?[ \t]*((?:#|//)[^\r\n]*|/\*[^\n]*?\*/[ \t]*)?(?
 _LINE_END = regex(rb"\r\n|\r|\n")
 _ENDS_WITH_BLANK_LINE = regex(rb"\n[ \t\r]*\n\Z")
 # "Checks the license key" is about a function.
-LICENCE = regex(rb"(?i:copyright|@licen[sc]e|licen[sc]e[d:])|SPDX|L(?i:icen[sc]e)|[A-Z]{3} licen[sc]e")
+LICENCE = regex(
+    rb"(?i:copyright|licen[sc]e[d:]|(?:@|\b(?:under|by|see) .*)licen[sc]e)|SPDX|(?:L|[A-Z]{3} l)(?i:icen[sc]e)"
+)
 DIRECTIVE = regex(
-    rb"(?m)^#!|^#[ *-]*(?:vim:.*|en)?coding[:=]|(?:flake8|ruff|mypy|pyright):|^///"
+    rb"(?m)^#!|^#.*coding[:=]|(?:flake8|ruff|mypy|pyright):|^///"
     rb"|@(?:file|module|flow|jsx|ts-nocheck|ts-check)|eslint-disable\s"
 )
 _FOR_NEXT_LINE = regex(rb"/\*|// *(?:@ts-(?:expect-error|ignore)|eslint-disable-next-line)")

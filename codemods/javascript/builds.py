@@ -12,6 +12,7 @@ from discover.javascript.resolution.settings import strings_in, table_in
 from discover.javascript.resolution.tsconfig import config_of
 from discover.regexes import regex
 from discover.resolve import import_graph
+from discover.resolve.plain_text import is_commented
 from discover.resolve.resolver import Resolver
 from discover.resolve.targets import is_test
 from discover.syntax.parsed_file import ParsedFile
@@ -22,7 +23,8 @@ _IS_MODULE = regex(rb"(?m)^(?:import|export)\b")
 _TEST_CASE = regex(r"\.(?:test|spec)\.\w+$")
 _RUNNER_SETTINGS = regex(r"(?:^|/)(?:vite|vitest|jest|playwright)\.config\.\w+$")
 _TEST_FOLDERS = regex(
-    rb"""(?:\btest: *\{[^{}]*\b(?:dir|include)|\b(?:roots|testMatch|testDir))["']?: *(\[[^\]]*|\S+)"""
+    rb"""(?x) (?: \btest:\ *\{ (?:[^{}]|\{[^{}]*\})*? \b(?:dir|include) | \b(?:roots|testMatch|testDir) )
+    ["']?:\ * ( \[ (?:"[^"]*"|'[^']*'|[^\]"'])* | \S+ )"""
 )
 _LEADING_FOLDER = regex(r"""(?<![\w*}])["'](?:<rootDir>/?|\./)?((?:[\w-]+(?:/|(?=["'])))*)""")
 _BUILT_FOLDER = regex(r"\b(?:babel|swc) +([\w./-]+)[^&|;]* (?:-d|--out-dir)\b")
@@ -41,7 +43,7 @@ def _leaves_its_runner(file: ParsedFile, relocation: Relocation) -> str | None:
     project, destination = file.project, relocation.files[file.path]
     paths = (path for path in project.files if _RUNNER_SETTINGS.search(path)) if _TEST_CASE.search(file.path) else ()
     for source in filter(None, map(project.source, sorted(paths))):
-        for setting in _TEST_FOLDERS.finditer(source.text):
+        for setting in (own for own in _TEST_FOLDERS.finditer(source.text) if not is_commented(source, own.start(1))):
             named = _LEADING_FOLDER.findall(setting[1].decode(errors="replace"))
             folders = [join(posixpath.dirname(source.path), folder) for folder in named]
             follows = any(below(relocation.old, folder) is not None for folder in folders)

@@ -254,10 +254,21 @@ def _cycles_with_old_package(
     left = (own for own in packages_above(project, Symbol(relocation.old)) if own not in above and own not in moved)
     for package in (own for own in left if not any(loads_any(resolver, outer, {own}) for outer in above)):
         loaded = (resolver.file(own.module) for own in reachable([package], partial(loaded_by, resolver)))
-        loads = (load for own in loaded if own and own.module not in moved for load in imports_of(own))
-        taken = {load.module for load in loads if load.at_load and (load.names or load.is_star)}
-        for file in (file for file in files if file.module in taken):
-            siblings = (load for load in imports_of(file) if load.at_load and load.module and load.module not in moved)
-            inside = (load for load in siblings if load.module and package in packages_above(project, load.module))
-            for load in islice(inside, 1):
+        takers = [own for own in loaded if own and own.module not in moved]
+        for file in (file for file in files if any(_takes_at_load(taker, file.module) for taker in takers)):
+            others = (load for load in imports_of(file) if load.at_load and load.module not in moved)
+            for load in islice((load for load in others if _runs(resolver, load.module, package, moved)), 1):
                 yield PlaceBound(file.source, load.span[0], f"it would make an import cycle with {package.module}")
+
+
+def _takes_at_load(file: ParsedFile, module: Symbol) -> bool:
+    name = re.escape(posixpath.basename(stem_of(module.module)).encode())
+    is_read = re.search(rb"(?m)^(?!from |import )[\w@].*\b%b\.\w" % name, file.text) is not None
+    loads = (load for load in imports_of(file) if load.at_load and load.module == module)
+    return any(load.names or load.is_star or is_read for load in loads)
+
+
+def _runs(resolver: Resolver, module: Symbol | None, package: Symbol, moved: set[Symbol]) -> bool:
+    """Whether an import of the module runs the package's `__init__.py`, once the moved ones have left."""
+    loaded = reachable([module], partial(loaded_by, resolver)) if module and module.is_editable else ()
+    return any(package in (own, *packages_above(resolver.project, own)) for own in loaded if own not in moved)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import re
 import warnings
 
@@ -132,8 +133,17 @@ def needs_parentheses(inner: Node, place: Node) -> bool:
     """A statement cannot be put in brackets as a whole, so each part that goes on over several lines needs its own."""
     around = enclosing(place, (*_BRACKETED, "assert_statement", "raise_statement", "assignment"))
     is_bare = around is not None and around.type not in _BRACKETED and inner.start_point.row != inner.end_point.row
-    is_broken_off = is_bare and not _compiles((inner.text or b"").decode(errors="replace"))
+    is_broken_off = is_bare and not _is_one_expression(inner.text or b"")
     return is_broken_off or precedence.needs_parentheses(inner, place)
+
+
+def _is_one_expression(code: bytes) -> bool:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse(code.decode(errors="replace"), mode="eval")
+    except (SyntaxError, ValueError):
+        return False
+    return True
 
 
 def _inside_string(pieces: list[Piece], text: str, quote: str) -> list[Piece] | None:

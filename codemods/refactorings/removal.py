@@ -17,6 +17,7 @@ from discover.resolve import import_graph
 from discover.resolve.registration import registering_decorator
 from discover.resolve.resolver import Resolver, Resolvers
 from discover.symbols import Kind, Symbol
+from discover.syntax.nodes import items
 from discover.syntax.parsed_file import ParsedFile
 
 _REMOVED = renamed("removed with the old definition")
@@ -56,10 +57,10 @@ def removal(task: Task, uses: Uses) -> Batch | None:
 
 
 def _still_a_module(language: str, earlier: ParsedFile, after: Resolvers) -> Fix:
-    """TypeScript refuses an import of a file that has lost its last export."""
+    """To TypeScript a file that has lost its last export cannot be imported, and its names are global."""
     resolver = after[language]
     file = resolver.file(earlier.path)
-    if file is None or not import_graph.importers(resolver, [file.module]):
+    if file is None or not (items(file.root) or import_graph.importers(resolver, [file.module])):
         return Fix()
     return editing(*mover_for(resolver).import_edits(resolver, file, [], earlier))
 

@@ -10,6 +10,7 @@ from discover.model.bags import End, Fate, Given, Key
 from discover.model.bindings import Binding
 from discover.model.findings import Finding, Match
 from discover.model.occurrences import Cause, Occurrence, Role
+from discover.regexes import regex
 from discover.resolve import docs, handed_keys, intermediaries, lost_arguments, suspects, unknown_bags
 from discover.resolve.arguments import Region, Search, is_filled_by_position
 from discover.resolve.bags import Ways
@@ -21,6 +22,8 @@ from discover.resolve.typed_keys import by_type, doubted, in_declarations, in_na
 from discover.symbols import Kind
 from discover.syntax.nodes import enclosing, field
 from discover.workspace.source import Position, word_offsets
+
+_OVERLOAD = regex(rb"(?:@[\w.]+\s+)*@(?:\w+\.)?overload\s+(?:@[\w.]+\s+)*\Z")
 
 
 class NamedUses(NamedTuple):
@@ -123,10 +126,10 @@ def named_uses(search: Search) -> NamedUses:
 def _is_of_overload_without(key: Occurrence, new: str) -> bool:
     """Another overload has the new name, and a call has to fit one of them as a whole."""
     function = enclosing(key.node, ("function_definition",)) if key.role is Role.PARAMETER else None
-    if (
-        function is None
-        or b"overload" not in key.file.text[(function.parent or function).start_byte : function.start_byte]
-    ):
+    decorators = (
+        key.file.text[function.parent.start_byte : function.start_byte] if function and function.parent else b""
+    )
+    if function is None or not _OVERLOAD.match(decorators):  # one that is `@deprecated(...)` is there for the old name
         return False
     return not word_offsets(key.file.bytes_of(field(function, "parameters") or function), new.encode())
 

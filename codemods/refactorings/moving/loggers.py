@@ -12,12 +12,13 @@ from codemods.refactorings.moving.uses import Ends
 from discover.graphs import reachable
 from discover.model.findings import Finding
 from discover.regexes import regex
-from discover.resolve import flows
+from discover.resolve import flows, import_graph
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.parsed_file import ParsedFile
 
-_LOGS = regex(rb"\.(?:debug|info|warn(?:ing)?|error|exception|critical|log|isEnabledFor|name)\b")
+_LOGS = regex(rb"\.(?:(?:debug|info|warn(?:ing)?|error|exception|critical|log|isEnabledFor)\(|name\b)")
+_GETS_LOGGER = regex(rb"get_?[Ll]ogger\(__name__\)")
 _USUAL_NAMES = ("logger", "log", "LOGGER", "LOG", "_logger", "_log", "_LOGGER")
 
 
@@ -39,7 +40,14 @@ def _possible(resolver: Resolver, passage: Passage) -> list[Swap]:
     destination = passage.destination
     olds = [old for old in _loggers(resolver, passage.source, words_in(passage)) if _only_logs(resolver, old)]
     news = _loggers(resolver, destination, [*(old.name for old in olds), *_USUAL_NAMES]) if olds else []
+    if olds and not news and _is_taken_by_a_star(resolver, destination.module):
+        return []  # a new `logger` would replace the importer's own
     return [Swap(old, news[0].name if news else None) for old in olds]
+
+
+def _is_taken_by_a_star(resolver: Resolver, module: Symbol) -> bool:
+    loads = (load for file in import_graph.importers(resolver, [module]) for load in resolver.language.imports_of(file))
+    return any(load.is_star and load.module == module for load in loads)
 
 
 def _loggers(resolver: Resolver, file: ParsedFile, names: Sequence[str]) -> list[Symbol]:
@@ -57,6 +65,9 @@ def _only_logs(resolver: Resolver, logger: Symbol) -> bool:
 
 def _is_asked_for_by_name(resolver: Resolver, module: Symbol) -> bool:
     """As in `assertLogs("shop.cart")`, or in the settings of `logging`."""
-    name = resolver.describe(module).rstrip(":")
+    name, file = resolver.describe(module).rstrip(":"), resolver.file(module.module)
+    by_module = f"ogger({name}.__name__", f"ogger({name.rpartition('.')[2]}.__name__", "setLoggerClass"
+    if resolver.snapshot.holding(by_module) or (file and len(_GETS_LOGGER.findall(file.text)) > 1):
+        return True
     spellings = [f'"{name}"', f"'{name}'", f" {name}:", f"qualname={name}", f"qualname = {name}"]
     return any(text.encode() in source.text for source in resolver.snapshot.holding([name]) for text in spellings)
