@@ -42,6 +42,7 @@ class Liveness:
         read_at_home = {use.reads for use in uses if use.is_at_home}
         self._re_exports = [symbol for symbol in self.entries if symbol.is_export and symbol not in read_at_home]
         self.needs_old = self._needs_old(staying, is_blind)
+        self._staying, self._is_blind = staying, is_blind
         reading = [use for use in moving if not use.assigned_to]
         self.read_for_new = self._behind(use.reads for use in reading if use.reads and use.role is not Role.LISTING)
         listed = [use.reads for use in reading if use.reads and use.role is Role.LISTING]
@@ -75,6 +76,14 @@ class Liveness:
             return self._behind(needed)
         # OLD and NEW are then one object, so `import old as login` can go on to NEW, and `login` still works.
         return set(reachable(filter(self.follows, needed), lambda symbol: filter(self.follows, self.sources(symbol))))
+
+    @property
+    def is_served_by_barrels(self) -> bool:
+        """Whether each use that stays gets at OLD only through an import that is repointed."""
+        ways = (
+            self._short_of_barrels(use) if use.symbol and not use.doubt else self.rule.homes for use in self._staying
+        )
+        return not self._is_blind and all(map(self.rule.homes.isdisjoint, ways))
 
     def _short_of_barrels(self, use: Finding) -> Iterable[Symbol]:
         """What it goes through, as far as another file's import that is free to be repointed."""

@@ -188,7 +188,8 @@ def _forwarded(ends: Ends, policy: Policy, imports: ImportPlan, uses: Uses) -> s
     # A default export that no file imports is there for a framework, which finds it by the file's path.
     unread = (home for home in homes if ends.resolver.is_default(home) and home not in imports.liveness.read)
     kept = filter(None, (ends.exported(use.finding) for use in uses if use.skip is not skips.DEFINITION))
-    return {*homes.intersection(imports.liveness.needs_old), *unread, *kept}
+    is_spare = policy.remove_old and not policy.deprecate and imports.liveness.is_served_by_barrels
+    return {*homes.intersection(() if is_spare else imports.liveness.needs_old), *unread, *kept}
 
 
 def _leaves_an_entry(ends: Ends, policy: Policy) -> bool:

@@ -1,4 +1,4 @@
-"""The type errors in a file: and which of them would also fail at run time."""
+"""The type errors in a file, and which of them would also fail at run time."""
 
 from __future__ import annotations
 
@@ -56,6 +56,7 @@ def is_built_cleanly(resolver: Resolver, file: ParsedFile) -> bool:
     session = session_of(resolver)
     if session is None or not session.checker.is_in_project(file):
         return False
+    # At offset 0 stands the reference to Node's types, which the checker is given and the file does not have.
     return not any(failure.lacks_module and failure.start for failure in failures_in(resolver, [file]) or ())
 
 
