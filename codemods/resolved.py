@@ -121,9 +121,11 @@ class ResolvedRule(NamedTuple):
         """Whether NEW is a member of OLD's class, or else of the subclass that the use's receiver is of."""
         if not self.target.is_member:
             return False
+        if new.parent in resolver.ancestors((use.reads or self.target.root).parent):
+            return True
         receivers = resolver.values(use.occurrence.base) if use.occurrence.base else []
-        heirs = [isinstance(own, Instance) and new.parent in resolver.ancestors(own.cls) for own in receivers]
-        return new.parent in resolver.ancestors((use.reads or self.target.root).parent) or (bool(heirs) and all(heirs))
+        heirs = (isinstance(own, Instance) and new.parent in resolver.ancestors(own.cls) for own in receivers)
+        return bool(receivers) and all(heirs)
 
     def within_old(self, new: Symbol | None) -> Symbol | None:
         """The symbol of OLD's that NEW is, or is a member of: `Buffer` for `Buffer.from`."""

@@ -16,7 +16,7 @@ from discover.model.findings import Finding, Match
 from discover.model.occurrences import Role
 from discover.regexes import regex
 from discover.resolve.callees import CONSTRUCTORS
-from discover.resolve.overrides import declaring
+from discover.resolve.overrides import in_subclasses
 from discover.resolve.resolver import Resolver
 from discover.symbols import Kind, Symbol
 from discover.syntax.nodes import field
@@ -207,12 +207,6 @@ def called_by(resolver: Resolver, function: Binding, excepted: Collection[Symbol
                 functions = (own for own in (callee, *in_subclasses(resolver, callee)) if own not in excepted)
                 bindings = (binding for function in functions for binding in resolver.bindings(function))
                 yield from (binding for binding in bindings if binding.kind is Kind.FUNCTION)
-
-
-def in_subclasses(resolver: Resolver, member: Symbol) -> list[Symbol]:
-    """The overrides that a call of it may run."""
-    owners = sorted(declaring(resolver, member.name)) if len(member.path) > 1 else []
-    return [owner.child(member.name) for owner in owners if member.parent in resolver.ancestors(owner)[1:]]
 
 
 def _inside(bodies: Iterable[tuple[Binding, Outcome]]) -> SkipReason:

@@ -11,6 +11,7 @@ from discover.model.bindings import Binding
 from discover.model.expressions import Instance
 from discover.model.findings import Finding
 from discover.model.occurrences import Cause, Occurrence, Role
+from discover.resolve.overrides import in_subclasses
 from discover.resolve.resolver import Resolver
 from discover.symbols import Symbol
 from discover.syntax.nodes import contains, field, items
@@ -71,6 +72,6 @@ def new_members(resolver: Resolver, rule: ResolvedRule) -> list[Symbol]:
     news = [variant.new for variant in rule.variants if variant.new and variant.new not in rule.homes]
     return [
         *news,
-        *(own for new in news for own in skips.in_subclasses(resolver, new)),
+        *(own for new in news for own in in_subclasses(resolver, new)),
         *(home.renamed(new.name) for new in news for home in sorted(rule.homes)),
     ]

@@ -7,7 +7,7 @@ from discover.model.api_names import ApiName
 from discover.model.findings import Target
 from discover.resolve import import_graph, libraries
 from discover.resolve.candidates import candidates, qualified
-from discover.resolve.overrides import declaring
+from discover.resolve.overrides import in_subclasses
 from discover.resolve.resolver import Resolver
 from discover.resolve.targets import full_names, is_beside, is_test, meanings_of
 from discover.symbols import DEFAULT, GLOBALS, Kind, Symbol
@@ -82,13 +82,12 @@ def _beside(resolver: Resolver, old: Symbol, name: str, typed: ApiName | None = 
 
 def in_own_subclass(resolver: Resolver, lacking: Symbol) -> Symbol | None:
     """`assertAllClose`, which the repository's own base class adds to a library's `TestCase`."""
-    owners = (own for own in declaring(resolver, lacking.name) if lacking.parent in resolver.ancestors(own))
-    tops = [
-        own
-        for own in owners
-        if not any(resolver.bindings(up.child(lacking.name)) for up in resolver.ancestors(own)[1:])
-    ]
-    return tops[0].child(lacking.name) if len(tops) == 1 else None
+
+    def overrides_another(member: Symbol) -> bool:
+        return any(resolver.bindings(base.child(member.name)) for base in resolver.ancestors(member.parent)[1:])
+
+    tops = [member for member in in_subclasses(resolver, lacking) if not overrides_another(member)]
+    return tops[0] if len(tops) == 1 else None
 
 
 def _is_available(resolver: Resolver, symbol: Symbol, old: Symbol) -> bool:

@@ -242,3 +242,9 @@ def supplied(resolver: Resolver, member: Symbol) -> list[Symbol]:
     return unique(
         declared.parent for declared in members if declared != member and not (is_union and declared in hidden)
     )
+
+
+def in_subclasses(resolver: Resolver, member: Symbol) -> list[Symbol]:
+    """The overrides that a call of it may run."""
+    owners = sorted(declaring(resolver, member.name)) if len(member.path) > 1 else []
+    return [owner.child(member.name) for owner in owners if member.parent in resolver.ancestors(owner)[1:]]
